@@ -1,0 +1,25 @@
+// Places in admitted source text.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace snipgate {
+
+// Byte offsets into Source::text(); the end is exclusive.
+struct Span {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  friend auto operator<=>(const Span&, const Span&) = default;
+};
+
+// Lines and columns start at 1, and columns count code points.
+struct Position {
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+
+  friend auto operator<=>(const Position&, const Position&) = default;
+};
+
+}  // namespace snipgate
