@@ -1,0 +1,45 @@
+// Finding the Python that snippets run on.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tl/expected.hpp>
+#include <vector>
+
+namespace snipgate::executor {
+
+struct Library {
+  std::string name;
+  // Empty if the library is installed without its metadata.
+  std::string version;
+};
+
+struct Runtime {
+  // The interpreter itself, as an absolute path: a shim has been followed, a venv's link has not.
+  std::string executable;
+  // 11 for Python 3.11.
+  int python_minor = 0;
+  // "3.11.2"
+  std::string version;
+  // How it was found: "--python", "SNIPGATE_PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "PATH" or
+  // "system".
+  std::string origin;
+  // Those of numpy, pandas, scipy and pyarrow that are installed, in that order.
+  std::vector<Library> libraries;
+  // The sandbox's sys.path: the standard library and the package folders.
+  std::vector<std::string> module_path;
+  // The other files and folders that the interpreter needs: shared libraries and time zones.
+  std::vector<std::string> support_paths;
+};
+
+struct RuntimeProblem {
+  std::string message;
+  std::string hint;
+};
+
+// Takes `requested` (a path, or a name to look up in PATH), else SNIPGATE_PYTHON, else the first of
+// the active environment, PATH and the system's that has numpy and pandas. An interpreter that was
+// asked for by name and does not fit is a problem, never a reason to take another.
+tl::expected<Runtime, RuntimeProblem> find_runtime(const std::optional<std::string>& requested);
+
+}  // namespace snipgate::executor
