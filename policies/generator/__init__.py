@@ -1,0 +1,1 @@
+"""Generates the tables in policies/members/ from the libraries that interpreters have installed."""
