@@ -88,3 +88,11 @@ def is_method(stored: object) -> bool:
     if isinstance(stored, (classmethod, staticmethod)):
         return True
     return callable(stored) and inspect.isroutine(stored)
+
+
+def is_assignable(stored: object) -> bool:
+    """Whether a class's attribute is a property that is meant to be set."""
+    if isinstance(stored, property):
+        return stored.fset is not None
+    # A compiled property, such as a frame's `index`, does not show whether it has a setter.
+    return type(stored).__name__.endswith("Property") and hasattr(stored, "__set__")

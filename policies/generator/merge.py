@@ -59,6 +59,12 @@ def find_aliases(libraries: list[Library], surveys: list[Survey]) -> dict[str, s
     return aliases
 
 
+def certain_methods(library: Library, surveys: list[Survey]) -> set[str]:
+    """`index` is a list's method and a frame's property: it may be assigned, and may hold text."""
+    methods = {name for survey in surveys for name in survey["methods"][library.name]}
+    return methods.difference(*(survey["assignable"] for survey in surveys))
+
+
 def merge(libraries: list[Library], surveys: list[Survey]) -> dict[str, MemberTable]:
     present = {name for survey in surveys for name in survey["modules"]}
     modules = {name: ModuleTable() for library in libraries for name in library.modules}
@@ -77,7 +83,7 @@ def merge(libraries: list[Library], surveys: list[Survey]) -> dict[str, MemberTa
     standard = {name for survey in surveys for name in survey["module_names"]}
     return {
         library.name: MemberTable(
-            methods={name for survey in surveys for name in survey["methods"][library.name]},
+            methods=certain_methods(library, surveys),
             module_names=standard if "builtins" in library.modules else set(),
             modules={name: modules[name] for name in library.modules},
         )

@@ -20,6 +20,7 @@ class Survey(TypedDict):
     targets: dict[str, str]  # the path of a member that is a module -> its name on offer
     identical: list[list[str]]  # paths that lead to one object
     methods: dict[str, list[str]]  # by library
+    assignable: list[str]  # properties with a setter, of any library
     module_names: list[str]
 
 
@@ -33,25 +34,30 @@ def take_survey(libraries: list[Library]) -> Survey:
     kinds: dict[str, str] = {}
     targets: dict[str, str] = {}
     methods: dict[str, list[str]] = {}
+    assignable: set[str] = set()
     # Holding the objects keeps their ids unique, also for members that are made on demand.
     objects: dict[int, tuple[object, list[str]]] = {}
     for library in libraries:
         classes: set[type] = set()
         for module in (name for name in library.modules if name in offered):
-            for name, value in crawl.public_members(library, module, offered):
+            members = dict(crawl.public_members(library, module, offered))
+            # A name that another release declares is allowed here too, declared or not.
+            for name, value in {**vars(offered[module]), **members}.items():
+                if has_identity(value) and not name.startswith("_"):
+                    objects.setdefault(id(value), (value, []))[1].append(f"{module}.{name}")
+            for name, value in members.items():
                 path = f"{module}.{name}"
                 if isinstance(value, ModuleType):
                     kinds[path] = "modules"
                     targets[path] = str(crawl.offered_name(value, offered))
                     continue
                 kinds[path] = crawl.classify(value)
-                if has_identity(value):
-                    objects.setdefault(id(value), (value, []))[1].append(path)
                 if isinstance(value, type):
                     classes.add(value)
                 elif type(value).__module__ != "builtins":
                     classes.add(type(value))
-        attributes = (pair for cls in classes for pair in crawl.class_attributes(cls))
+        attributes = [pair for cls in classes for pair in crawl.class_attributes(cls)]
+        assignable.update(name for name, stored in attributes if crawl.is_assignable(stored))
         methods[library.name] = sorted(
             {name for name, stored in attributes if crawl.is_method(stored)}
         )
@@ -61,6 +67,7 @@ def take_survey(libraries: list[Library]) -> Survey:
         targets=targets,
         identical=[paths for _, paths in objects.values() if len(paths) > 1],
         methods=methods,
+        assignable=sorted(assignable),
         module_names=sorted(sys.stdlib_module_names),
     )
 
