@@ -1,0 +1,1 @@
+snipgate_pytest(tables PATH .)
