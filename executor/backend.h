@@ -71,6 +71,8 @@ struct Outcome {
   // The protections that were in force.
   std::vector<std::string> protections;
   Timings timings;
+  // The child's peak resident size, with the libraries; zero if it did not end by itself.
+  std::uint64_t peak_memory_bytes = 0;
 };
 
 class Backend {

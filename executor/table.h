@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,13 +13,20 @@ namespace snipgate::executor {
 struct TableLimits {
   std::uint64_t rows = 1'000'000;
   std::uint64_t columns = 1000;
+  // Of the table as CSV.
   std::uint64_t bytes = std::uint64_t{64} << 20U;
+  // An empty cell is one byte of CSV but a whole string in the host's memory.
+  std::uint64_t cells = 20'000'000;
 };
 
 enum class ColumnType : std::uint8_t { kInteger, kFloat, kBoolean, kDatetime, kDuration, kText };
 
 // "integer", "float", "boolean", "datetime", "duration" or "text".
 std::string_view name_of(ColumnType type);
+std::optional<ColumnType> column_type_named(std::string_view name);
+
+// Whether `cell` is empty or a spelling of a value of `type`. Text is UTF-8 without a NUL.
+bool fits(ColumnType type, std::string_view cell);
 
 struct Column {
   std::string name;

@@ -1,0 +1,43 @@
+"""Reduces an exception to a class from the host's list and a line of the snippet."""
+
+from errno import EAGAIN, ENOMEM
+from os import strerror
+from types import TracebackType
+
+SNIPPET_FILE = "<snippet>"
+PARALLEL_PACKAGES = ("threading", "multiprocessing", "concurrent")
+# How native code words a refused thread and a library that does not fit in memory.
+NO_THREAD = strerror(EAGAIN)
+NO_MAPPING = "failed to map segment"
+
+
+def says(problem: BaseException, words: str) -> bool:
+    return any(type(part) is str and words in part for part in problem.args)
+
+
+def describe(
+    problem: BaseException, trace: TracebackType | None, known: list[str]
+) -> tuple[str, int]:
+    line = 0
+    package = ""
+    while trace:
+        frame = trace.tb_frame
+        if frame.f_code.co_filename == SNIPPET_FILE:
+            line = trace.tb_lineno or line
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        trace = trace.tb_next
+    if not line and isinstance(problem, SyntaxError) and problem.filename == SNIPPET_FILE:
+        line = problem.lineno or 0
+
+    if (
+        isinstance(problem, MemoryError)
+        or (isinstance(problem, OSError) and problem.errno == ENOMEM)
+        or (isinstance(problem, ImportError) and says(problem, NO_MAPPING))
+    ):
+        return "MemoryError", line
+    if isinstance(problem, RuntimeError | OSError) and (
+        package in PARALLEL_PACKAGES or says(problem, NO_THREAD)
+    ):
+        return "parallelism", line
+    names = (base.__name__ for base in type(problem).__mro__)
+    return next((name for name in names if name in known), "BaseException"), line

@@ -1,0 +1,82 @@
+"""What the guard watches, and whom it excuses. Data only; guard.py applies it."""
+
+# Events of our own, for what the interpreter does not audit; tripwires.py raises them.
+IMPORT_EVENT = "snipgate.import"
+STAT_EVENT = "snipgate.stat"
+
+# For each kind that a policy can switch on: the audit events, under the name of the test by which
+# such an event may be a library's own business. A name that ends in a dot is a family of events.
+EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
+    "open": {
+        "reads_runtime": ("open",),
+        "never": (
+            *("os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir"),
+            *("os.symlink", "os.truncate", "os.utime", "os.setxattr", "os.removexattr"),
+            *("shutil.", "tempfile.", "sqlite3."),
+        ),
+    },
+    "import": {"allowed_import": (IMPORT_EVENT,)},
+    "directory": {
+        "lists_runtime": ("os.listdir", "os.scandir", "os.walk", "glob.glob"),
+        "own_probe": (STAT_EVENT,),
+        "while_importing": ("os.chdir", "os.fwalk", "os.getxattr", "os.listxattr", "pathlib."),
+    },
+    "ctypes": {"while_importing": ("ctypes.",)},
+    "process": {
+        "never": (
+            *("os.exec", "os.fork", "os.forkpty", "os.kill", "os.killpg", "os.posix_spawn"),
+            *("os.spawn", "os.system", "pty.spawn", "signal.pthread_kill", "subprocess.Popen"),
+            *("_posixsubprocess.fork_exec", "webbrowser.open"),
+        )
+    },
+    "socket": {
+        "while_importing": ("socket.gethostname",),
+        "never": ("socket.", "urllib.Request", "http.client.", "ftplib.", "smtplib."),
+    },
+    "exec": {
+        "own_code": ("compile", "exec", "code.__new__", "function.__new__"),
+        "keeps_code": ("object.__setattr__",),
+    },
+    "deserialise": {"while_importing": ("marshal.", "pickle.")},
+    "frame": {
+        "own_frame": ("sys._getframe",),
+        "own_frame_attribute": ("object.__getattr__",),
+        "while_importing": (
+            *("sys._current_frames", "sys._current_exceptions", "sys.addaudithook"),
+            *("sys.setprofile", "sys.settrace", "sys.monitoring.", "gc."),
+        ),
+    },
+}
+
+FRAME_ATTRIBUTES = frozenset({"tb_frame", "gi_frame", "cr_frame", "ag_frame"})
+
+# The names by which code that means to raise the event would refer to the operation.
+CODE_NAMES = {
+    "compile": frozenset({"compile", "eval", "exec"}),
+    "exec": frozenset({"eval", "exec"}),
+    "code.__new__": frozenset({"CodeType", "replace"}),
+    "function.__new__": frozenset({"FunctionType"}),
+}
+
+# A module's name below also covers its submodules.
+
+# These run text that their caller gives them.
+EVALUATORS = ("bdb", "cProfile", "code", "doctest", "profile", "runpy", "timeit", "trace", "typing")
+
+# These give a frame to their caller, so it is the caller that is judged.
+FRAME_BROKERS = ("inspect",)
+FRAME_BROKER_FUNCTIONS = frozenset({"walk_stack", "walk_tb"})
+
+# These read files of the runtime: source lines for warnings, time zones, tables of numbers.
+RUNTIME_READERS = (
+    *("linecache", "importlib.metadata", "sysconfig"),
+    *("zoneinfo", "pytz", "dateutil", "scipy.stats", "scipy.special"),
+)
+
+# These ask whether something is a file without meaning to open one for the snippet.
+PROBERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")
+
+# Native code opens time zones with no frame of its own, so they go by the name of their folder.
+ZONE_FOLDER = "zoneinfo"
+
+ALWAYS_IMPORTABLE = ("__future__",)

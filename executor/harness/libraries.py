@@ -1,0 +1,47 @@
+"""Loading and warming the libraries in the parent, and what must be undone in each child."""
+
+import io
+import os
+import sys
+
+
+class LibraryError(Exception):
+    """Its arguments are the cause, the library's name and a detail."""
+
+
+def load(modules: list[str]) -> None:
+    # Libraries size their worker pools by these, and the sandbox has one thread.
+    for name in ("cpu_count", "process_cpu_count"):
+        if hasattr(os, name):
+            setattr(os, name, lambda: 1)
+    for module in modules:
+        library = module.partition(".")[0]
+        try:
+            __import__(library)
+        except BaseException as problem:
+            absent = isinstance(problem, ModuleNotFoundError) and problem.name == library
+            cause = "missing-module" if absent else "broken-module"
+            raise LibraryError(cause, library, f"{type(problem).__name__}: {problem}") from None
+        try:
+            __import__(module)
+        except BaseException:
+            # The snippet's own import fails in the same way, with a line, and may be caught.
+            continue
+
+
+def warm() -> None:
+    """Pays the costs of first use, so that they come out of no snippet's time or memory."""
+    # A BLAS maps a large buffer at its first call, and ends the process if it cannot.
+    if numpy := sys.modules.get("numpy"):
+        square = numpy.eye(2)
+        numpy.linalg.solve(square, square @ square)
+        if linalg := sys.modules.get("scipy.linalg"):
+            linalg.lu_factor(square)
+    if pandas := sys.modules.get("pandas"):
+        pandas.DataFrame({"n": [0.5], "t": ["a"]}).to_csv(io.StringIO(), index=False)
+
+
+def reseed() -> None:
+    for name in ("random", "numpy.random"):
+        if module := sys.modules.get(name):
+            module.seed()

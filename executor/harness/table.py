@@ -1,0 +1,144 @@
+"""Sends the snippet's `df`: column types, then the CSV text that pandas itself writes."""
+
+import codecs
+import datetime
+import io
+import sys
+from typing import Any
+
+from . import wire
+
+REPLACEMENT = "\ufffd"
+CHUNK_BYTES = 1 << 16
+TYPE_OF_KIND = {
+    "i": "integer",
+    "u": "integer",
+    "f": "float",
+    "b": "boolean",
+    "M": "datetime",
+    "m": "duration",
+}
+
+codecs.register_error("snipgate", lambda problem: (REPLACEMENT.encode(), problem.start + 1))  # type: ignore[attr-defined]
+
+
+class RejectedError(Exception):
+    """Its argument is a cause that the host knows."""
+
+
+class Sink(io.RawIOBase):
+    """Frames what is written to it, up to the byte cap."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        clean = bytes(data).replace(b"\0", REPLACEMENT.encode())
+        self.room -= len(clean)
+        if self.room < 0:
+            raise RejectedError("table-bytes")
+        wire.write_all(wire.header(wire.CSV, len(clean)) + clean)
+        return len(data)
+
+
+def type_of_objects(column: Any) -> str:
+    """Goes by exact classes: a subclass may spell its values in any way."""
+    numpy, pandas = sys.modules["numpy"], sys.modules["pandas"]
+    integers = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
+    floats = {float, numpy.float32, numpy.float64}
+    found = set(map(type, column.dropna()))
+    for name, classes in (
+        ("boolean", {bool, numpy.bool_}),
+        ("integer", integers),
+        ("float", integers | floats),
+        ("datetime", {datetime.date, datetime.datetime, pandas.Timestamp}),
+        ("duration", {pandas.Timedelta}),
+    ):
+        if found and found <= classes:
+            return name
+    return "text"
+
+
+def type_of(column: Any) -> str:
+    dtype = column.dtype
+    if dtype.name == "category":
+        return type_of(dtype.categories)
+    if dtype.name == "object":
+        return type_of_objects(column)
+    return TYPE_OF_KIND.get(dtype.kind, "text")
+
+
+def index_as_columns(frame: Any) -> Any:
+    index = frame.index
+    flat = index.nlevels == 1
+    if flat and index.names[0] is None and (len(index) == 0 or index.dtype.kind in "iu"):
+        # Only row numbers, such as filtering and sorting leave behind.
+        return frame
+    taken = list(frame.columns)
+    labels = []
+    for level, name in enumerate(index.names):
+        values = index.get_level_values(level)
+        if name is None:
+            name = "index" if flat and "index" not in taken else f"level_{level}"
+        elif list(frame.columns).count(name) == 1 and frame[name].array.equals(values.array):
+            # The column that the index was made from is still there.
+            continue
+        while name in taken:
+            name = f"{name}_index"
+        taken.append(name)
+        labels.append((name, values))
+    frame = frame.reset_index(drop=True)
+    for place, (name, values) in enumerate(labels):
+        frame.insert(place, name, values)
+    return frame
+
+
+def without_nul(frame: Any) -> Any:
+    """Python 3.10's csv module refuses to write a NUL."""
+
+    def has_nul(value: object) -> bool:
+        return isinstance(value, str) and "\0" in value
+
+    def clean(value: Any) -> Any:
+        return value.replace("\0", REPLACEMENT) if has_nul(value) else value
+
+    if any(map(has_nul, frame.columns)):
+        frame = frame.rename(columns=clean)
+    for place, (_, column) in enumerate(list(frame.items())):
+        if column.dtype.kind == "O" and any(map(has_nul, column)):
+            frame = frame.copy()
+            frame.isetitem(place, column.astype(object).map(clean))
+    return frame
+
+
+def flat_frame(value: object) -> Any:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(value, pandas.Series):
+        raise RejectedError("df-is-series")
+    if not pandas or not isinstance(value, pandas.DataFrame):
+        raise RejectedError("df-is-not-a-frame")
+    # A new object of the plain class, so that no override in a subclass shapes the output.
+    frame = pandas.DataFrame(value)
+    if frame.columns.nlevels > 1:
+        raise RejectedError("df-has-nested-columns")
+    frame.columns = frame.columns.get_level_values(0)
+    return index_as_columns(frame)
+
+
+def send(value: object, max_rows: int, max_columns: int, max_bytes: int) -> None:
+    """The host applies the caps itself; stopping here only saves the work of writing."""
+    frame = flat_frame(value)
+    if len(frame) > max_rows:
+        raise RejectedError("table-rows")
+    if len(frame.columns) > max_columns:
+        raise RejectedError("table-columns")
+    wire.send(wire.TABLE, len(frame), *[type_of(column) for _, column in frame.items()])
+    if sys.version_info[:2] == (3, 10):
+        frame = without_nul(frame)
+    buffer = io.BufferedWriter(Sink(max_bytes), CHUNK_BYTES)
+    text = io.TextIOWrapper(buffer, encoding="utf-8", errors="snipgate", newline="")
+    frame.to_csv(text, index=False)
+    text.flush()

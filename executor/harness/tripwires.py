@@ -1,0 +1,46 @@
+"""Raises audit events where the interpreter has none. The snippet can reach these functions, so
+they hold no rules and make no decisions."""
+
+import builtins
+import os
+import sys
+from collections.abc import Callable
+from sys import audit
+from typing import Any
+
+from .guard_rules import IMPORT_EVENT, STAT_EVENT
+
+
+def announced_import(
+    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+) -> Any:
+    """The interpreter audits only the first import of a module, and not who asked for it."""
+    # Native code that the snippet calls imports through here too. It passes an empty list and
+    # ignores the result, so a snippet that imitates it gains nothing.
+    native = type(fromlist) is list and not fromlist and type(globals) is dict
+    if not native:
+        fromlist = tuple(fromlist or ())
+        audit(IMPORT_EVENT, name, fromlist, level)
+    module = __import__(name, globals, locals, fromlist, level)
+    return None if native else module
+
+
+def snippet_builtins() -> dict[str, Any]:
+    return {**vars(builtins), "__import__": announced_import}
+
+
+def announced(probe: Callable[..., Any]) -> Callable[..., Any]:
+    def announce(path: Any, *arguments: Any, **options: Any) -> Any:
+        audit(STAT_EVENT, path)
+        return probe(path, *arguments, **options)
+
+    return announce
+
+
+def announce_probes() -> None:
+    """Libraries look for a file before they open it, and would give up unnoticed."""
+    for name in ("stat", "lstat", "access", "readlink"):
+        setattr(os, name, announced(getattr(os, name)))
+    # Python 3.10's pathlib has kept the original.
+    if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
+        accessor.stat = staticmethod(os.stat)

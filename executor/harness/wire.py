@@ -1,0 +1,69 @@
+"""Frames and fields, as in protocol/frames.h."""
+
+from os import read, write
+
+VERSION = 1
+
+# Host to sandbox.
+SETUP, SPAWN, RUN = 2, 3, 4
+# Parent to host.
+WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT = 16, 17, 18, 19, 20, 21
+# Child to host, carried inside OUTPUT frames.
+TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 38
+
+# The stream from the host, and the one towards it. In the child the second ends at the parent.
+INCOMING, OUTGOING = 3, 4
+# The socket over which the child tells the parent that it is confined.
+HANDOVER = 5
+
+# These hold even if the child could not send its frame.
+EXIT_VIOLATION, EXIT_MEMORY = 77, 78
+
+
+def header(kind: int, size: int) -> bytes:
+    return bytes([kind]) + size.to_bytes(4, "little")
+
+
+def write_all(data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[write(OUTGOING, view) :]
+
+
+def send(kind: int, *fields: str | int) -> None:
+    encoded = [str(field).encode(errors="replace") for field in fields]
+    payload = b"".join([len(field).to_bytes(4, "little") + field for field in encoded])
+    write_all(header(kind, len(payload)) + payload)
+
+
+def read_exactly(size: int) -> bytes:
+    """Never reads ahead: what follows may be a snippet, which the parent must not see."""
+    parts = []
+    while size:
+        part = read(INCOMING, size)
+        if not part:
+            raise EOFError
+        parts.append(part)
+        size -= len(part)
+    return b"".join(parts)
+
+
+def split(payload: bytes) -> list[bytes]:
+    fields = []
+    start = 0
+    while start < len(payload):
+        end = start + 4 + int.from_bytes(payload[start : start + 4], "little")
+        fields.append(payload[start + 4 : end])
+        start = end
+    return fields
+
+
+def texts(payload: bytes) -> list[str]:
+    return [field.decode(errors="surrogateescape") for field in split(payload)]
+
+
+def receive(kind: int) -> list[bytes]:
+    head = read_exactly(5)
+    if head[0] != kind:
+        raise ValueError(f"expected frame {kind}, got {head[0]}")
+    return split(read_exactly(int.from_bytes(head[1:], "little")))

@@ -1,0 +1,21 @@
+// Landlock: the kernel's check on which files a process may open.
+#pragma once
+
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "executor/descriptor.h"
+#include "executor/process/visible_paths.h"
+
+namespace snipgate::executor {
+
+// The kernel's ABI version; 0 without Landlock.
+int landlock_abi();
+
+// A ruleset that denies all that `abi` can deny, except the use of `paths`; or an errno.
+tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePath>& paths);
+
+// Binds the calling thread only, so call it where there is no other. Async-signal-safe.
+bool enforce_ruleset(int ruleset);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,53 @@
+// Starts a program that is confined before its first instruction.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "executor/process/namespaces.h"
+#include "executor/process_group.h"
+
+namespace snipgate::executor {
+
+enum class LaunchStep : std::uint8_t {
+  kProcess,
+  kNamespaces,
+  kNoNewPrivileges,
+  kCapabilities,
+  kLandlock,
+  kLimits,
+  kSeccomp,
+  kExec,
+};
+
+struct LaunchFailure {
+  LaunchStep step = LaunchStep::kProcess;
+  int error = 0;
+};
+
+struct LaunchPlan {
+  // The first is the program's path.
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;
+  // Become descriptors 0, 1 and 2; no other is inherited.
+  std::array<int, 3> streams{};
+  NamespaceMode namespaces = NamespaceMode::kNone;
+  // Needed with namespaces.
+  const PrivateRoot* root = nullptr;
+  // A Landlock ruleset, or -1.
+  int ruleset = -1;
+  std::string filter;
+};
+
+// Safe in a threaded program. The process is killed when the calling *thread* ends, so that thread
+// has to outlive the result.
+tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan);
+
+// Runs the async-signal-safe `trial` in a throwaway process. The error is an errno.
+tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& trial);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,13 @@
+// What a process gives up between clone and exec. Each function is async-signal-safe, and leaves
+// errno set when it returns false.
+#pragma once
+
+namespace snipgate::executor {
+
+bool forbid_new_privileges();
+// Call after forbid_new_privileges, which keeps exec from giving root its capabilities back.
+bool drop_capabilities();
+// The limits of both stages: no core, no growing file, few descriptors.
+bool lower_shared_limits();
+
+}  // namespace snipgate::executor

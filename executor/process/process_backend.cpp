@@ -1,0 +1,211 @@
+#include "executor/process/process_backend.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "executor/process/landlock.h"
+#include "executor/process/launcher.h"
+#include "executor/process/seccomp_filter.h"
+#include "executor/protocol/causes.h"
+#include "executor/protocol/session.h"
+
+namespace snipgate::executor {
+namespace {
+
+// How long the parent gets to kill and reap its child, before both are killed from here.
+constexpr std::chrono::seconds kReapingTime{5};
+
+// A confined interpreter that waits for the harness.
+struct Sandbox {
+  ProcessGroup process;
+  Channel channel;
+  // The interpreter's stderr until the harness takes over.
+  Descriptor complaints;
+  NamespaceMode namespaces;
+  int landlock_abi;
+};
+
+Outcome launch_failed(const LaunchFailure& problem) {
+  const auto because = [&](Cause cause, std::string_view what) {
+    return failure(cause, fmt::format("{} ({})", what, error_text(problem.error)));
+  };
+  switch (problem.step) {
+    case LaunchStep::kNamespaces:
+      return because(Cause::kMissingProtection, "neither Landlock nor a private root is available");
+    case LaunchStep::kNoNewPrivileges:
+      return because(Cause::kMissingProtection, "no_new_privs");
+    case LaunchStep::kCapabilities:
+      return because(Cause::kMissingProtection, "dropping capabilities");
+    case LaunchStep::kLandlock:
+      return because(Cause::kMissingProtection, "Landlock");
+    case LaunchStep::kLimits:
+      return because(Cause::kMissingProtection, "rlimits");
+    case LaunchStep::kSeccomp:
+      return because(Cause::kMissingProtection, "seccomp");
+    case LaunchStep::kExec:
+      return because(Cause::kStartUp, "the interpreter cannot be run");
+    case LaunchStep::kProcess:
+      break;
+  }
+  return because(Cause::kStartUp, "no process could be made");
+}
+
+// Takes the best namespaces that the host allows, and none only if Landlock is there instead.
+tl::expected<ProcessGroup, LaunchFailure> launch_best(LaunchPlan& plan, bool try_namespaces) {
+  std::vector<NamespaceMode> modes;
+  if (try_namespaces) {
+    modes = namespace_modes();
+  }
+  if (plan.ruleset >= 0) {
+    modes.push_back(NamespaceMode::kNone);
+  }
+  LaunchFailure last{LaunchStep::kNamespaces, EOPNOTSUPP};
+  for (const NamespaceMode mode : modes) {
+    plan.namespaces = mode;
+    auto process = launch(plan);
+    if (process || process.error().step != LaunchStep::kNamespaces) {
+      return process;
+    }
+    last = process.error();
+  }
+  return tl::unexpected(last);
+}
+
+tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
+                                                   const ProcessOptions& options) {
+  auto filter = compile_filter(FilterKind::kParent);
+  if (!filter) {
+    return tl::unexpected(LaunchFailure{LaunchStep::kSeccomp, filter.error()});
+  }
+  const std::vector<VisiblePath> paths = visible_paths(runtime);
+  const int abi = std::min(landlock_abi(), options.landlock_abi.value_or(INT_MAX));
+  const auto ruleset = abi > 0 ? make_ruleset(abi, paths) : Descriptor();
+  if (!ruleset) {
+    return tl::unexpected(LaunchFailure{LaunchStep::kLandlock, ruleset.error()});
+  }
+  std::optional<Pipe> input = open_socket_pipe();
+  std::optional<Pipe> output = open_pipe();
+  std::optional<Pipe> complaints = open_pipe();
+  if (!input || !output || !complaints ||
+      fcntl(complaints->reader.get(), F_SETFL, O_NONBLOCK) != 0) {
+    return tl::unexpected(LaunchFailure{LaunchStep::kProcess, errno});
+  }
+
+  const PrivateRoot root(paths);
+  LaunchPlan plan{.arguments = harness_arguments(),
+                  .environment = harness_environment(),
+                  .streams = {input->reader.get(), output->writer.get(), complaints->writer.get()},
+                  .root = &root,
+                  .ruleset = ruleset->get(),
+                  .filter = std::move(*filter)};
+  plan.arguments.insert(plan.arguments.begin(), runtime.executable);
+  auto process = launch_best(plan, options.namespaces);
+  if (!process) {
+    return tl::unexpected(process.error());
+  }
+  return Sandbox{std::move(*process), Channel(std::move(input->writer), std::move(output->reader)),
+                 std::move(complaints->reader), plan.namespaces, abi};
+}
+
+tl::expected<ConfinedChild, Outcome> spawn_child(Session& session, const Limits& limits,
+                                                 const ProcessOptions& options) {
+  const auto trapping = compile_filter(FilterKind::kTrappingChild);
+  if (!trapping) {
+    return tl::unexpected(launch_failed({LaunchStep::kSeccomp, trapping.error()}));
+  }
+  const std::string notifying =
+      options.notification ? compile_filter(FilterKind::kNotifyingChild).value_or("") : "";
+  return session.spawn(limits, {notifying, *trapping});
+}
+
+std::vector<std::string> modules_to_load(const Job& job) {
+  std::vector<std::string> modules = job.modules;
+  if (job.table_required) {
+    modules.insert(modules.begin(), {"numpy", "pandas"});
+  }
+  return modules;
+}
+
+std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedChild& child,
+                                        const GuardRules& guard) {
+  std::vector<std::string> names = {"no-new-privs", "no-capabilities", "rlimits", "seccomp"};
+  if (child.notifies) {
+    names.emplace_back("seccomp-notification");
+  }
+  if (sandbox.landlock_abi > 0) {
+    names.emplace_back("landlock");
+  }
+  if (sandbox.namespaces == NamespaceMode::kUser) {
+    names.emplace_back("user-namespace");
+  }
+  if (sandbox.namespaces != NamespaceMode::kNone) {
+    names.insert(names.end(), {"private-root", "pid-namespace", "network-namespace",
+                               "ipc-namespace", "uts-namespace"});
+  }
+  if (!guard.trips.empty()) {
+    names.emplace_back("guard");
+  }
+  return names;
+}
+
+// An interpreter that dies before the harness runs has said why only on stderr.
+Outcome with_complaint(Outcome outcome, const Sandbox& sandbox) {
+  std::string text;
+  if (cause_named(outcome.error_type, outcome.status) == Cause::kStartUp &&
+      read_some(sandbox.complaints, text)) {
+    return failure(Cause::kStartUp, printable_line(text));
+  }
+  return outcome;
+}
+
+std::chrono::microseconds time_since(Clock::time_point start) {
+  return std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start);
+}
+
+}  // namespace
+
+ProcessBackend::ProcessBackend(Runtime runtime, ProcessOptions options)
+    : runtime_(std::move(runtime)), options_(options) {}
+
+Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
+  const Clock::time_point started = Clock::now();
+  for (const std::string& kind : job.guard.trips) {
+    if (!cause_named("guard-" + kind, Status::kViolation)) {
+      return failure(Cause::kMissingProtection,
+                     fmt::format("the guard has no rule `{}`", printable_line(kind)));
+    }
+  }
+  auto sandbox = start_sandbox(runtime_, options_);
+  if (!sandbox) {
+    return launch_failed(sandbox.error());
+  }
+
+  Session session(sandbox->channel, stop);
+  const auto child = session.warm(runtime_, modules_to_load(job)).and_then([&] {
+    return spawn_child(session, job.limits, options_);
+  });
+  const std::chrono::microseconds start_up = time_since(started);
+  Outcome outcome;
+  if (child) {
+    const GuardRules guard = options_.guard ? job.guard : GuardRules{};
+    outcome = session.run(job, guard);
+    outcome.protections = protections_of(*sandbox, *child, guard);
+    outcome.timings.run = time_since(started) - start_up;
+  } else {
+    outcome = with_complaint(child.error(), *sandbox);
+  }
+  outcome.timings.start = start_up;
+
+  // A PID namespace is empty by the time its first process is reaped. Without one, only the parent
+  // can reap the child, so it gets the chance.
+  if (sandbox->namespaces == NamespaceMode::kNone && session.child_may_live()) {
+    sandbox->channel.hang_up();
+    sandbox->process.await_exit(deadline_in(kReapingTime));
+  }
+  return outcome;
+}
+
+}  // namespace snipgate::executor

@@ -1,0 +1,193 @@
+#include "executor/process/seccomp_filter.h"
+
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <initializer_list>
+#include <memory>
+#include <mutex>
+
+#include "executor/descriptor.h"
+#include "executor/protocol/frames.h"
+
+namespace snipgate::executor {
+namespace {
+
+using Names = std::initializer_list<const char*>;
+using Conditions = std::initializer_list<scmp_arg_cmp>;
+
+scmp_arg_cmp equal(unsigned argument, std::uint64_t value) {
+  return {argument, SCMP_CMP_EQ, value, 0};
+}
+
+scmp_arg_cmp masked(unsigned argument, std::uint64_t mask, std::uint64_t value) {
+  return {argument, SCMP_CMP_MASKED_EQ, mask, value};
+}
+
+// Keeps the first error, so that the rules below read as a list.
+class FilterBuilder {
+ public:
+  explicit FilterBuilder(std::uint32_t otherwise)
+      : context_(seccomp_init(otherwise), &seccomp_release) {
+    note(context_ ? seccomp_attr_set(context_.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS)
+                  : -EOPNOTSUPP);
+  }
+
+  void allow(Names names, Conditions conditions = {}) { add(SCMP_ACT_ALLOW, names, conditions); }
+
+  // The call fails and the run goes on.
+  void refuse(int error, Names names, Conditions conditions = {}) {
+    add(SCMP_ACT_ERRNO(error), names, conditions);
+  }
+
+  tl::expected<std::string, int> compile() {
+    const Descriptor file(memfd_create("filter", MFD_CLOEXEC));
+    if (error_ == 0) {
+      note(file ? seccomp_export_bpf(context_.get(), file.get()) : -errno);
+    }
+    if (error_ != 0) {
+      return tl::unexpected(error_);
+    }
+    std::string instructions(lseek(file.get(), 0, SEEK_CUR), '\0');
+    if (pread(file.get(), instructions.data(), instructions.size(), 0) !=
+        std::ssize(instructions)) {
+      return tl::unexpected(EIO);
+    }
+    return instructions;
+  }
+
+ private:
+  void note(int result) {
+    if (error_ == 0 && result < 0) {
+      error_ = -result;
+    }
+  }
+
+  void add(std::uint32_t action, Names names, Conditions conditions) {
+    for (const char* name : names) {
+      // A call that this architecture or this libseccomp lacks stays denied.
+      const int number = seccomp_syscall_resolve_name(name);
+      if (number >= 0 && error_ == 0) {
+        note(seccomp_rule_add_array(context_.get(), action, number,
+                                    static_cast<unsigned>(conditions.size()), conditions.begin()));
+      }
+    }
+  }
+
+  std::unique_ptr<void, decltype(&seccomp_release)> context_;
+  int error_ = 0;
+};
+
+// Which files open is for Landlock or the private root to say. But before ABI 3 Landlock lets
+// O_TRUNC empty a file that is not opened for writing, so that never gets this far.
+void allow_opening(FilterBuilder& filter, const char* name, unsigned flags) {
+  filter.allow({name}, {masked(flags, O_TRUNC, 0)});
+  filter.allow({name}, {masked(flags, O_ACCMODE, O_WRONLY)});
+  filter.allow({name}, {masked(flags, O_ACCMODE, O_RDWR)});
+}
+
+void add_computing(FilterBuilder& filter) {
+  filter.allow({"brk", "mmap", "munmap", "mremap", "mprotect", "madvise", "futex"});
+  filter.allow({"read", "readv", "pread64", "write", "writev", "lseek", "close", "close_range"});
+  filter.allow({"dup", "dup2", "dup3", "pipe", "pipe2", "poll", "ppoll", "select", "pselect6"});
+  filter.allow({"stat", "lstat", "fstat", "newfstatat", "statx", "getdents64", "getcwd"});
+  filter.allow({"access", "faccessat", "faccessat2", "readlink", "readlinkat"});
+  filter.allow({"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack"});
+  filter.allow({"clock_gettime", "clock_getres", "gettimeofday", "time", "times", "getrusage"});
+  filter.allow({"nanosleep", "clock_nanosleep", "sched_yield", "restart_syscall"});
+  filter.allow({"getpid", "getppid", "gettid", "getuid", "geteuid", "getgid", "getegid"});
+  filter.allow({"getrandom", "getcpu", "sched_getaffinity", "sysinfo", "uname", "getrlimit"});
+  filter.allow({"set_robust_list", "rseq", "exit", "exit_group"});
+  allow_opening(filter, "open", 1);
+  allow_opening(filter, "openat", 2);
+  // Not F_SETOWN, which aims signals at other processes, nor locks, leases or pipe sizes.
+  for (const int command : {F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC}) {
+    filter.allow({"fcntl"}, {equal(1, command)});
+  }
+}
+
+// Calls that ordinary libraries try, and do without when they fail.
+void add_probes(FilterBuilder& filter) {
+  // The first two keep their flags in memory, out of a filter's sight; libc falls back.
+  filter.refuse(ENOSYS, {"clone3", "openat2"});
+  filter.refuse(ENOSYS, {"mbind", "get_mempolicy", "set_mempolicy", "membarrier", "mincore"});
+  filter.refuse(ENOSYS, {"statfs", "fstatfs", "fadvise64", "epoll_create1"});
+  filter.refuse(EPERM, {"sched_setaffinity", "sched_getparam", "sched_getscheduler", "mlock"});
+  filter.refuse(EAGAIN, {"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
+  // libc looks for a name service daemon.
+  filter.refuse(EACCES, {"socket"}, {equal(0, AF_UNIX)});
+  // abort() then ends the process by a fault, which is reported as the crash that it is.
+  filter.refuse(EPERM, {"tgkill"}, {equal(2, SIGABRT)});
+}
+
+void add_parent_duties(FilterBuilder& filter) {
+  filter.allow({"execve", "arch_prctl", "set_tid_address", "seccomp", "setrlimit"});
+  filter.allow({"wait4", "splice", "sendmsg", "recvmsg", "getsockname"});
+  filter.allow({"kill"}, {equal(1, SIGKILL)});
+  filter.allow({"prlimit64"}, {equal(0, 0)});
+  filter.allow({"socketpair"}, {equal(0, AF_UNIX), masked(1, 0xf, SOCK_STREAM)});
+  filter.allow({"unshare"}, {equal(0, CLONE_THREAD)});
+  // fork(), and no other use of clone.
+  filter.allow({"clone"},
+               {masked(0, ~std::uint64_t{CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID}, SIGCHLD)});
+  for (const int option : {PR_SET_PDEATHSIG, PR_SET_DUMPABLE}) {
+    filter.allow({"prctl"}, {equal(0, option)});
+  }
+  for (const std::uint32_t request : std::initializer_list<std::uint32_t>{
+           FIOCLEX, FIONCLEX, FIONREAD, SECCOMP_IOCTL_NOTIF_RECV}) {
+    filter.allow({"ioctl"}, {masked(1, UINT32_MAX, request)});
+  }
+}
+
+void add_child_duties(FilterBuilder& filter) {
+  // To hand over the listener. The child then closes its last socket and can make no other.
+  filter.allow({"sendmsg"}, {equal(0, kHandoverDescriptor)});
+  filter.allow({"prlimit64"}, {equal(0, 0), equal(2, 0)});
+  filter.refuse(ENOTTY, {"ioctl"});
+  filter.refuse(EINVAL, {"prctl", "arch_prctl"});
+}
+
+std::uint32_t default_action(FilterKind kind) {
+  if (kind == FilterKind::kParent) {
+    // With no tracer this is ENOSYS. Unlike an errno action it ranks below the child's actions, so
+    // a call that both filters deny is still reported.
+    return SCMP_ACT_TRACE(0);
+  }
+  return kind == FilterKind::kNotifyingChild ? SCMP_ACT_NOTIFY : SCMP_ACT_TRAP;
+}
+
+}  // namespace
+
+tl::expected<std::string, int> compile_filter(FilterKind kind) {
+  // libseccomp keeps what it has learnt about the kernel in unguarded globals.
+  static std::mutex library;
+  const std::lock_guard lock(library);
+  FilterBuilder filter(default_action(kind));
+  add_computing(filter);
+  add_probes(filter);
+  if (kind == FilterKind::kParent) {
+    add_parent_duties(filter);
+  } else {
+    add_child_duties(filter);
+  }
+  return filter.compile();
+}
+
+long load_filter(const std::string& instructions, unsigned flags) {
+  const sock_fprog program{static_cast<unsigned short>(instructions.size() / sizeof(sock_filter)),
+                           reinterpret_cast<sock_filter*>(const_cast<char*>(instructions.data()))};
+  return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+}
+
+}  // namespace snipgate::executor

@@ -1,0 +1,25 @@
+// The system calls that each stage may make, compiled to BPF.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tl/expected.hpp>
+
+namespace snipgate::executor {
+
+enum class FilterKind : std::uint8_t {
+  // For the parent. A denied call fails with ENOSYS, and imports carry on without it.
+  kParent,
+  // For the child. A denied call stops, and the parent is told of it.
+  kNotifyingChild,
+  // For the child. A denied call raises SIGSYS.
+  kTrappingChild,
+};
+
+// The instructions, or an errno.
+tl::expected<std::string, int> compile_filter(FilterKind kind);
+
+// Loads the instructions into this thread; the result is that of seccomp(2). Async-signal-safe.
+long load_filter(const std::string& instructions, unsigned flags);
+
+}  // namespace snipgate::executor

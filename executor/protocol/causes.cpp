@@ -1,0 +1,208 @@
+#include "executor/protocol/causes.h"
+
+#include <fmt/format.h>
+#include <seccomp.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <memory>
+
+namespace snipgate::executor {
+namespace {
+
+struct Wording {
+  Cause cause;
+  Status status;
+  std::string_view type;
+  std::string_view message;
+  std::string_view hint;
+};
+
+constexpr std::string_view kComputeOnly =
+    "Compute the table in memory with the allowed libraries, and assign it to `df`.";
+constexpr std::string_view kDoLess = "Use fewer steps or rows, and check that every loop ends.";
+constexpr std::string_view kSmallerTable = "Aggregate, sample or select before assigning `df`.";
+constexpr std::string_view kAskDoctor = "Run `snipgate doctor` to see what this machine offers.";
+
+constexpr auto kWordings = std::to_array<Wording>({
+    {Cause::kParallelism, Status::kError, "parallelism",
+     "The snippet asked for more threads or processes, and the sandbox has one thread.",
+     "Leave out `workers` and `n_jobs`, or set them to 1."},
+    {Cause::kEarlyExit, Status::kError, "early-exit",
+     "The snippet ended its process before there was a result.",
+     "Let the snippet run to its last line."},
+    {Cause::kCrash, Status::kError, "crash", "The interpreter was ended by signal {}.",
+     "Native code failed, perhaps for lack of memory or stack; try smaller inputs."},
+
+    {Cause::kGuardOpen, Status::kViolation, "guard-open",
+     "The snippet tried to open or change a file.",
+     "Do not read or write files. Assign the table to `df`; it is returned for you."},
+    {Cause::kGuardImport, Status::kViolation, "guard-import",
+     "The snippet tried to import a module that the policy does not allow.", kComputeOnly},
+    {Cause::kGuardDirectory, Status::kViolation, "guard-directory",
+     "The snippet tried to look for a file or into a folder.",
+     "Do not read or write files. Assign the table to `df`; it is returned for you."},
+    {Cause::kGuardCtypes, Status::kViolation, "guard-ctypes",
+     "The snippet tried to reach native code or raw memory through ctypes.", kComputeOnly},
+    {Cause::kGuardProcess, Status::kViolation, "guard-process",
+     "The snippet tried to start or signal a process.", kComputeOnly},
+    {Cause::kGuardSocket, Status::kViolation, "guard-socket",
+     "The snippet tried to use the network.", kComputeOnly},
+    {Cause::kGuardExec, Status::kViolation, "guard-exec",
+     "The snippet tried to compile or run code that it made.", "Write the code out directly."},
+    {Cause::kGuardDeserialise, Status::kViolation, "guard-deserialise",
+     "The snippet tried to use pickle or marshal.", kComputeOnly},
+    {Cause::kGuardFrame, Status::kViolation, "guard-frame",
+     "The snippet tried to reach the interpreter's frames or internals.", kComputeOnly},
+    {Cause::kGuard, Status::kViolation, "guard", "The guard ended the run.", kComputeOnly},
+    {Cause::kSystemCall, Status::kViolation, "system-call",
+     "The snippet made {}, which the sandbox denies.", kComputeOnly},
+
+    {Cause::kWallTime, Status::kTimeout, "wall-time",
+     "The snippet did not finish within the time limit of {}.", kDoLess},
+    {Cause::kCpuTime, Status::kTimeout, "cpu-time", "The snippet used up its {} of CPU time.",
+     kDoLess},
+    {Cause::kMemory, Status::kMemory, "MemoryError",
+     "The snippet needed more than its {} of memory.", "Use smaller arrays, or work in pieces."},
+
+    {Cause::kNoDf, Status::kOutputRejected, "df-is-missing",
+     "The snippet ended without a value in `df`.",
+     "Assign a pandas DataFrame to `df` at module level, on every path."},
+    {Cause::kDfIsSeries, Status::kOutputRejected, "df-is-series",
+     "`df` is a Series, not a DataFrame.", "Convert it with `.to_frame()` or `.reset_index()`."},
+    {Cause::kDfIsNotAFrame, Status::kOutputRejected, "df-is-not-a-frame",
+     "`df` is not a pandas DataFrame.",
+     "Wrap the values: `df = pd.DataFrame({\"name\": values})`."},
+    {Cause::kDfHasNestedColumns, Status::kOutputRejected, "df-has-nested-columns",
+     "`df` has more than one level of column names.",
+     "Flatten them: `df.columns = [\"_\".join(map(str, c)) for c in df.columns]`."},
+    {Cause::kTableRows, Status::kOutputRejected, "table-rows",
+     "The table is over the cap of {} rows.", kSmallerTable},
+    {Cause::kTableColumns, Status::kOutputRejected, "table-columns",
+     "The table is over the cap of {} columns.", kSmallerTable},
+    {Cause::kTableCells, Status::kOutputRejected, "table-cells",
+     "The table is over the cap of {} cells.", kSmallerTable},
+    {Cause::kTableBytes, Status::kOutputRejected, "table-bytes",
+     "The table is over the cap of {} bytes.", kSmallerTable},
+    {Cause::kMalformedOutput, Status::kOutputRejected, "malformed-output",
+     "What the snippet's process sent is not a well-formed result.",
+     "Give `df` columns of plain numbers, booleans, dates or text."},
+
+    {Cause::kCancelled, Status::kCancelled, "cancelled", "The run was cancelled.", ""},
+
+    {Cause::kMissingModule, Status::kUnavailable, "missing-module",
+     "The module `{}` is not installed for this Python.",
+     "Install it, or name another interpreter with --python."},
+    {Cause::kBrokenModule, Status::kUnavailable, "broken-module",
+     "A module failed to load in the sandbox: {}.",
+     "Check that it imports in plain Python, from the interpreter's own package folders."},
+    {Cause::kMissingProtection, Status::kUnavailable, "missing-protection",
+     "A required protection is missing, so nothing was run: {}.", kAskDoctor},
+    {Cause::kStartUp, Status::kUnavailable, "start-up", "The sandbox did not start: {}.",
+     kAskDoctor},
+    {Cause::kSandboxLost, Status::kUnavailable, "sandbox-lost",
+     "The sandbox ended from outside while the snippet ran.", "Run the snippet again."},
+});
+
+// clang-format off
+constexpr auto kExceptionClasses = std::to_array<std::string_view>({
+    // Built in.
+    "ArithmeticError", "AssertionError", "AttributeError", "BaseException", "EOFError", "Exception",
+    "ExceptionGroup", "FileNotFoundError", "FloatingPointError", "ImportError", "IndentationError",
+    "IndexError", "KeyError", "KeyboardInterrupt", "LookupError", "ModuleNotFoundError",
+    "NameError", "NotImplementedError", "OSError", "OverflowError", "PermissionError",
+    "RecursionError", "RuntimeError", "StopIteration", "SyntaxError", "SystemExit", "TypeError",
+    "UnboundLocalError", "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeError", "ValueError",
+    "Warning", "ZeroDivisionError",
+    // The standard library.
+    "InvalidOperation", "JSONDecodeError", "StatisticsError", "ZoneInfoNotFoundError",
+    // numpy, pandas and scipy.
+    "AxisError", "DataError", "EmptyDataError", "IndexingError", "IntCastingNaNError",
+    "InvalidIndexError", "LinAlgError", "MergeError", "OutOfBoundsDatetime", "OutOfBoundsTimedelta",
+    "ParserError", "QhullError", "SpecificationError", "UndefinedVariableError",
+    "UnknownTimeZoneError",
+});
+// clang-format on
+
+std::string limit_passed(Cause cause, const Limits& limits) {
+  switch (cause) {
+    case Cause::kWallTime:
+      return fmt::format("{:g} s", std::chrono::duration<double>(limits.wall).count());
+    case Cause::kCpuTime:
+      return fmt::format("{} s", limits.cpu.count());
+    case Cause::kMemory:
+      return fmt::format("{:g} MiB", static_cast<double>(limits.memory_bytes) / (1U << 20U));
+    case Cause::kTableRows:
+      return std::to_string(limits.table.rows);
+    case Cause::kTableColumns:
+      return std::to_string(limits.table.columns);
+    case Cause::kTableCells:
+      return std::to_string(limits.table.cells);
+    case Cause::kTableBytes:
+      return std::to_string(limits.table.bytes);
+    default:
+      return {};
+  }
+}
+
+constexpr bool wordings_follow_causes() {
+  for (std::size_t index = 0; index < kWordings.size(); ++index) {
+    if (kWordings.at(index).cause != static_cast<Cause>(index)) {
+      return false;
+    }
+  }
+  return kWordings.back().cause == Cause::kSandboxLost;
+}
+static_assert(wordings_follow_causes());
+
+}  // namespace
+
+std::optional<Cause> cause_named(std::string_view name, Status status) {
+  for (const Wording& wording : kWordings) {
+    if (wording.type == name && wording.status == status) {
+      return wording.cause;
+    }
+  }
+  return std::nullopt;
+}
+
+Outcome failure(Cause cause, std::string_view detail) {
+  const Wording& wording = kWordings.at(static_cast<std::size_t>(cause));
+  return {.status = wording.status,
+          .error_type = std::string(wording.type),
+          .message = fmt::format(fmt::runtime(wording.message), detail),
+          .hint = std::string(wording.hint)};
+}
+
+Outcome failure(Cause cause, const Limits& limits) {
+  return failure(cause, limit_passed(cause, limits));
+}
+
+Outcome denied_call(std::optional<std::uint64_t> number) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      number && *number <= INT_MAX
+          ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, static_cast<int>(*number))
+          : nullptr,
+      &std::free);
+  return failure(Cause::kSystemCall,
+                 name ? fmt::format("the system call `{}`", name.get()) : "a system call");
+}
+
+std::span<const std::string_view> exception_classes() { return kExceptionClasses; }
+
+std::optional<Outcome> raised(std::string_view exception_class) {
+  const auto* found =
+      std::find(kExceptionClasses.begin(), kExceptionClasses.end(), exception_class);
+  if (found == kExceptionClasses.end()) {
+    return std::nullopt;
+  }
+  return Outcome{.status = Status::kError,
+                 .error_type = std::string(*found),
+                 .message = fmt::format("The snippet raised {}.", *found),
+                 .hint = *found == "SystemExit" ? "Let the snippet run to its last line."
+                                                : "Correct the line that raised it."};
+}
+
+}  // namespace snipgate::executor

@@ -1,0 +1,62 @@
+// Every way in which a run can fail, with the words for it. The child only ever picks from here.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "executor/backend.h"
+
+namespace snipgate::executor {
+
+enum class Cause : std::uint8_t {
+  kParallelism,
+  kEarlyExit,
+  kCrash,
+  kGuardOpen,
+  kGuardImport,
+  kGuardDirectory,
+  kGuardCtypes,
+  kGuardProcess,
+  kGuardSocket,
+  kGuardExec,
+  kGuardDeserialise,
+  kGuardFrame,
+  kGuard,
+  kSystemCall,
+  kWallTime,
+  kCpuTime,
+  kMemory,
+  kNoDf,
+  kDfIsSeries,
+  kDfIsNotAFrame,
+  kDfHasNestedColumns,
+  kTableRows,
+  kTableColumns,
+  kTableCells,
+  kTableBytes,
+  kMalformedOutput,
+  kCancelled,
+  kMissingModule,
+  kBrokenModule,
+  kMissingProtection,
+  kStartUp,
+  kSandboxLost,
+};
+
+// The cause whose error type is `name`, if it leads to `status`.
+std::optional<Cause> cause_named(std::string_view name, Status status);
+
+// `detail` completes the message of a cause that takes one, and is never text from the snippet.
+Outcome failure(Cause cause, std::string_view detail = {});
+// For a cause that the child brought about: the detail is the limit that was passed, if any.
+Outcome failure(Cause cause, const Limits& limits);
+// `number` is that of the system call on this architecture.
+Outcome denied_call(std::optional<std::uint64_t> number);
+
+// The exception classes that an outcome can name.
+std::span<const std::string_view> exception_classes();
+std::optional<Outcome> raised(std::string_view exception_class);
+
+}  // namespace snipgate::executor

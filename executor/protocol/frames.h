@@ -1,0 +1,66 @@
+// The wire format between host and harness; harness/wire.py is its other half.
+//
+// A frame is a kind (1 byte), a size (4 bytes, little-endian) and a payload. Most payloads are a
+// list of fields, each a size and its bytes; a number is decimal text and a list may hold lists.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace snipgate::executor {
+
+inline constexpr std::uint64_t kProtocolVersion = 1;
+inline constexpr std::size_t kFrameHeaderBytes = 5;
+
+enum class FrameKind : std::uint8_t {
+  // Host to sandbox.
+  kHarness = 1,
+  kSetup,
+  kSpawn,
+  kRun,
+  // Parent to host.
+  kWarm = 16,
+  kUnavailable,
+  kReady,
+  kOutput,
+  kDenied,
+  kExit,
+  // Child to host, carried inside kOutput frames.
+  kTable = 32,
+  kCsv,
+  kDone,
+  kError,
+  kViolation,
+  kRejected,
+  kTrapped,
+};
+
+// Exit statuses of the child, which hold even if it could not send its frame.
+inline constexpr int kExitViolation = 77;
+inline constexpr int kExitMemory = 78;
+
+// The descriptor over which the child hands its seccomp listener to the parent.
+inline constexpr int kHandoverDescriptor = 5;
+
+struct Frame {
+  FrameKind kind;
+  std::string_view payload;
+};
+
+std::string encode_frame(FrameKind kind, std::string_view payload);
+std::string encode_fields(const std::vector<std::string>& fields);
+
+// Takes one whole frame off the front of `bytes`, or leaves them as they are.
+std::optional<Frame> take_frame(std::string_view& bytes);
+// Gives nothing unless the payload is a well-formed list of at most `most` fields.
+std::optional<std::vector<std::string_view>> decode_fields(std::string_view payload,
+                                                           std::uint64_t most);
+std::optional<std::uint64_t> decode_number(std::string_view field);
+// Gives nothing unless the payload is exactly `count` numbers.
+std::optional<std::vector<std::uint64_t>> decode_numbers(std::string_view payload,
+                                                         std::size_t count);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,23 @@
+// Turns what the child sent, and how it ended, into an outcome.
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+#include "executor/backend.h"
+
+namespace snipgate::executor {
+
+// As the parent saw it.
+struct ChildExit {
+  int wait_status = 0;
+  std::chrono::milliseconds cpu{0};
+};
+
+// The most that a child within the caps sends; the host stops reading beyond it.
+std::uint64_t most_output_bytes(const TableLimits& limits);
+
+// Pure. `output` may be any bytes at all, and none of them reaches the outcome but in its table.
+Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job);
+
+}  // namespace snipgate::executor

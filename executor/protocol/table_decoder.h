@@ -1,0 +1,17 @@
+// Parses the table that the child sent, on the assumption that every byte is forged.
+#pragma once
+
+#include <string_view>
+#include <tl/expected.hpp>
+
+#include "executor/protocol/causes.h"
+#include "executor/table.h"
+
+namespace snipgate::executor {
+
+// `shape` is the payload of a kTable frame: the number of rows, then each column's type. `csv` has
+// a header and must match it exactly. Pure; memory grows only with the input and within the caps.
+tl::expected<Table, Cause> decode_table(std::string_view shape, std::string_view csv,
+                                        const TableLimits& limits);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,71 @@
+#include "executor/table.h"
+
+#include <re2/re2.h>
+#include <utf8proc.h>
+
+#include <array>
+
+namespace snipgate::executor {
+namespace {
+
+constexpr std::array<std::string_view, 6> kTypeNames = {"integer",  "float",    "boolean",
+                                                        "datetime", "duration", "text"};
+
+bool is_clean_text(std::string_view text) {
+  while (!text.empty()) {
+    utf8proc_int32_t point = 0;
+    const utf8proc_ssize_t size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                         static_cast<utf8proc_ssize_t>(text.size()), &point);
+    if (size <= 0 || point == 0) {
+      return false;
+    }
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string_view name_of(ColumnType type) { return kTypeNames.at(static_cast<std::size_t>(type)); }
+
+std::optional<ColumnType> column_type_named(std::string_view name) {
+  for (std::size_t index = 0; index < kTypeNames.size(); ++index) {
+    if (kTypeNames[index] == name) {
+      return static_cast<ColumnType>(index);
+    }
+  }
+  return std::nullopt;
+}
+
+bool fits(ColumnType type, std::string_view cell) {
+  if (cell.empty()) {
+    return true;
+  }
+  switch (type) {
+    case ColumnType::kInteger: {
+      static const RE2 pattern(R"(-?\d+)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kFloat: {
+      static const RE2 pattern(R"(-?(?:\d+(?:\.\d*)?(?:e[+-]?\d+)?|inf)|nan)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kBoolean:
+      return cell == "True" || cell == "False";
+    case ColumnType::kDatetime: {
+      static const RE2 pattern(
+          R"(-?\d+-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?(?:[+-]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kDuration: {
+      static const RE2 pattern(R"(-?\d+ days(?: \+?\d\d:\d\d:\d\d(?:\.\d+)?)?)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kText:
+      return is_clean_text(cell);
+  }
+  return false;
+}
+
+}  // namespace snipgate::executor
