@@ -18,11 +18,17 @@ class Source {
   static tl::expected<Source, Problem> admit(std::string_view bytes, const ReadOptions& options);
 
   const std::string& text() const { return text_; }
+  // Logarithmic in the number of lines, however long a line is.
   Position position(std::uint32_t offset) const;
 
  private:
+  void index();
+  std::uint32_t characters_before(std::uint32_t offset) const;
+
   std::string text_;
   std::vector<std::uint32_t> line_starts_;
+  // The number of code points before every 64th byte.
+  std::vector<std::uint32_t> checkpoints_;
 };
 
 }  // namespace snipgate

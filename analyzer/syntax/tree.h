@@ -221,7 +221,8 @@ class Children {
     Role role_;
   };
 
-  Children(const Node* nodes, NodeId first, Role role) : nodes_(nodes), first_(first), role_(role) {}
+  Children(const Node* nodes, NodeId first, Role role)
+      : nodes_(nodes), first_(first), role_(role) {}
   Iterator begin() const { return {nodes_, first_, role_}; }
   Iterator end() const { return {nodes_, kNoNode, role_}; }
 

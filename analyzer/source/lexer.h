@@ -1,0 +1,32 @@
+// The strict lexer. It owns indentation, brackets, nesting depth and the extent of every token.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/source/fault.h"
+#include "analyzer/source/problem.h"
+#include "analyzer/source/token.h"
+
+namespace snipgate {
+
+// Which of two errors CPython reports, when the grammar fails before the lexer does.
+enum class Precedence : std::uint8_t {
+  kInOrder,    // the grammar's
+  kOverrides,  // the lexer's
+  kUnclosed,   // the lexer's, a bracket left open, if the grammar fails after that bracket
+};
+
+struct Tokens {
+  // Without comments and blank lines. The last is a kEnd, or a kInvalid if there is a fault.
+  std::vector<Token> list;
+  std::optional<Fault> fault;
+  Precedence precedence = Precedence::kInOrder;
+};
+
+// `text` is valid UTF-8 without NUL, whose line ends are "\n".
+Tokens tokenize(std::string_view text, const ReadOptions& options);
+
+}  // namespace snipgate

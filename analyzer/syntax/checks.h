@@ -1,0 +1,22 @@
+// What CPython refuses after parsing, in the order in which it looks. Each gives the first fault.
+#pragma once
+
+#include <optional>
+
+#include "analyzer/source/fault.h"
+#include "analyzer/syntax/tree.h"
+
+namespace snipgate {
+
+// `from __future__` imports that are late or unknown.
+std::optional<Fault> check_futures(const Tree& tree, int python);
+bool postpones_annotations(const Tree& tree, int python);
+
+// The symbol table's rules: `global`, `nonlocal`, `:=`, repeated parameters, annotation scopes.
+std::optional<Fault> check_scopes(const Tree& tree, int python);
+
+// The code generator's rules: what may stand where. It calls check_patterns for each kMatchCase.
+std::optional<Fault> check_placement(const Tree& tree, int python);
+std::optional<Fault> check_patterns(const Tree& tree, NodeId match_case);
+
+}  // namespace snipgate
