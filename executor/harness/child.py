@@ -14,8 +14,8 @@ from . import confine, errors, guard, libraries, table, tripwires, wire
 RESERVE_BYTES = 8 << 20
 
 
-def confine_self(parent: int, spawn: list[bytes]) -> mmap.mmap:
-    cpu_seconds, memory_bytes, seccomp_call, notifying, trapping = spawn
+def confine_self(parent: int, confinement: list[bytes]) -> mmap.mmap:
+    cpu_seconds, memory_bytes, seccomp_call, notifying, trapping = confinement
     handover = socket(AF_UNIX, SOCK_STREAM, 0, wire.HANDOVER)
     try:
         confine.die_with(parent)
@@ -71,10 +71,10 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
         wire.send(wire.DONE)
 
 
-def main(parent: int, runtime: list[str], spawn: list[bytes]) -> NoReturn:
+def main(parent: int, runtime: list[str], confinement: list[bytes]) -> NoReturn:
     status = 1
     try:
-        run(runtime, confine_self(parent, spawn))
+        run(runtime, confine_self(parent, confinement))
         status = 0
     except MemoryError:
         status = wire.EXIT_MEMORY

@@ -5,8 +5,8 @@ import errno
 import mmap
 import os
 import resource
-from _signal import SIGKILL, SIGSYS
 from collections.abc import Callable
+from signal import SIGKILL, SIGSYS
 
 from . import wire
 

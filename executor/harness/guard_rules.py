@@ -21,7 +21,10 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
         "own_probe": (STAT_EVENT,),
         "while_importing": ("os.chdir", "os.fwalk", "os.getxattr", "os.listxattr", "pathlib."),
     },
-    "ctypes": {"while_importing": ("ctypes.",)},
+    "ctypes": {
+        "while_importing": ("ctypes.dlopen", "ctypes.dlsym", "ctypes.dlsym/handle"),
+        "own_pointer": ("ctypes.",),
+    },
     "process": {
         "never": (
             *("os.exec", "os.fork", "os.forkpty", "os.kill", "os.killpg", "os.posix_spawn"),
@@ -39,7 +42,7 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "deserialise": {"while_importing": ("marshal.", "pickle.")},
     "frame": {
-        "own_frame": ("sys._getframe",),
+        "own_introspection": ("sys._getframe", "gc.get_referents"),
         "own_frame_attribute": ("object.__getattr__",),
         "while_importing": (
             *("sys._current_frames", "sys._current_exceptions", "sys.addaudithook"),
@@ -52,10 +55,10 @@ FRAME_ATTRIBUTES = frozenset({"tb_frame", "gi_frame", "cr_frame", "ag_frame"})
 
 # The names by which code that means to raise the event would refer to the operation.
 CODE_NAMES = {
-    "compile": frozenset({"compile", "eval", "exec"}),
-    "exec": frozenset({"eval", "exec"}),
-    "code.__new__": frozenset({"CodeType", "replace"}),
-    "function.__new__": frozenset({"FunctionType"}),
+    "compile": ("compile", "eval", "exec"),
+    "exec": ("eval", "exec"),
+    "code.__new__": ("CodeType", "replace"),
+    "function.__new__": ("FunctionType",),
 }
 
 # A module's name below also covers its submodules.
@@ -75,6 +78,9 @@ RUNTIME_READERS = (
 
 # These ask whether something is a file without meaning to open one for the snippet.
 PROBERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")
+
+# These pass pointers to their own native callbacks.
+POINTER_USERS = ("scipy.stats", "scipy.integrate")
 
 # Native code opens time zones with no frame of its own, so they go by the name of their folder.
 ZONE_FOLDER = "zoneinfo"

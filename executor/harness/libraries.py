@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from types import SimpleNamespace
 
 
 class LibraryError(Exception):
@@ -29,6 +30,17 @@ def load(modules: list[str]) -> None:
             continue
 
 
+def discard_qhull_messages() -> None:
+    """Some builds of scipy keep Qhull's messages in a temporary file, and there is none to have."""
+    try:
+        streams = __import__("scipy._lib.messagestream", fromlist=["*"])
+    except ImportError:
+        return
+    # Standard error is the null device, open for reading and writing.
+    streams.tempfile = SimpleNamespace(mkstemp=lambda **_: (os.dup(2), b""))
+    streams.os = SimpleNamespace(remove=lambda _: None, close=os.close)
+
+
 def warm() -> None:
     """Pays the costs of first use, so that they come out of no snippet's time or memory."""
     # A BLAS maps a large buffer at its first call, and ends the process if it cannot.
@@ -37,6 +49,8 @@ def warm() -> None:
         numpy.linalg.solve(square, square @ square)
         if linalg := sys.modules.get("scipy.linalg"):
             linalg.lu_factor(square)
+    if "scipy" in sys.modules:
+        discard_qhull_messages()
     if pandas := sys.modules.get("pandas"):
         pandas.DataFrame({"n": [0.5], "t": ["a"]}).to_csv(io.StringIO(), index=False)
 

@@ -4,21 +4,25 @@ It holds no byte of a snippet or of a result, and the child cannot write to its 
 can believe what it says about how the child ended.
 """
 
+import errno
 import fcntl
 import gc
 import os
 import select
+import struct
 import sys
-from _signal import SIGKILL
 from _socket import CMSG_SPACE, socket, socketpair
+from signal import SIGKILL
 from typing import NoReturn
 
 from . import child, confine, libraries, wire
 
 FIONREAD = 0x541B
-SECCOMP_IOCTL_NOTIF_RECV = 0xC0502100
-# The size of struct seccomp_notif, and the place of the call's number in it.
-NOTIFICATION_BYTES, CALL_NUMBER = 80, slice(16, 20)
+SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND = 0xC0502100, 0xC0182101
+# Of struct seccomp_notif: the id, the call's number and its first argument.
+NOTIFICATION = struct.Struct("=Q8xI12xQ40x")
+# Of struct seccomp_notif_resp: the id and the error.
+RESPONSE = struct.Struct("=Q8xi4x")
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
 
@@ -49,7 +53,7 @@ def prepare() -> list[str]:
     return sys.path + wire.texts(support_paths)
 
 
-def fork(runtime: list[str], spawn: list[bytes]) -> tuple[int, int, socket]:
+def fork(runtime: list[str], confinement: list[bytes]) -> tuple[int, int, socket]:
     if not confine.has_one_thread():
         raise RuntimeError("a library has started a thread")
     output, child_output = os.pipe()
@@ -62,7 +66,7 @@ def fork(runtime: list[str], spawn: list[bytes]) -> tuple[int, int, socket]:
             os.dup2(child_handover.detach(), wire.HANDOVER)
             handover.close()
             os.closerange(wire.HANDOVER + 1, OPEN_FILES)
-            child.main(parent, runtime, spawn)
+            child.main(parent, runtime, confinement)
         finally:
             os._exit(1)
     os.close(child_output)
@@ -89,51 +93,59 @@ def relay(output: int) -> bool:
     return True
 
 
-def denied_call(listener: int) -> int | None:
-    notification = bytearray(NOTIFICATION_BYTES)
-    try:
-        fcntl.ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, notification)
-    except FileNotFoundError:
-        # A signal took the child out of the call, which then did not happen.
-        return None
-    return int.from_bytes(notification[CALL_NUMBER], sys.byteorder)
+def answer(listener: int, clone_call: int) -> int | None:
+    """Refuses a new thread as a full machine would. Gives the number of any other denied call."""
+    notification = bytearray(NOTIFICATION.size)
+    fcntl.ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, notification)
+    key, number, flags = NOTIFICATION.unpack(notification)
+    if number != clone_call or not flags & confine.CLONE_THREAD:
+        return int(number)
+    fcntl.ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE.pack(key, -errno.EAGAIN))
+    return None
 
 
-def watch(output: int, listener: int | None) -> None:
-    """Returns when the child has ended or must end."""
+def watch(output: int, listener: int | None, clone_call: int) -> bool:
+    """Returns when the child has ended or must end, and says whether it was refused a thread."""
     events = select.poll()
     events.register(wire.INCOMING, select.POLLRDHUP)
     events.register(output, select.POLLIN)
     if listener is not None:
         events.register(listener, select.POLLIN)
+    refused_thread = False
     while True:
-        for source, state in events.poll():
-            if source == wire.INCOMING:
-                return
-            if source == output:
-                if not relay(output):
-                    return
-            elif not state & select.POLLIN:
-                events.unregister(source)
-            elif (number := denied_call(source)) is not None:
+        source, state = events.poll()[0]
+        if source != listener:
+            if source == wire.INCOMING or not relay(output):
+                return refused_thread
+        elif not state & select.POLLIN:
+            events.unregister(source)
+        else:
+            try:
+                number = answer(source, clone_call)
+            except FileNotFoundError:
+                # A signal took the child out of the call, which then did not happen.
+                continue
+            if number is not None:
                 wire.send(wire.DENIED, number)
-                return
+                return refused_thread
+            refused_thread = True
 
 
 def serve() -> None:
     runtime = prepare()
     wire.send(wire.WARM, wire.VERSION)
-    pid, output, handover = fork(runtime, wire.receive(wire.SPAWN))
+    clone_call, *confinement = wire.receive(wire.SPAWN)
+    pid, output, handover = fork(runtime, confinement)
     try:
         listener = await_confinement(handover)
         wire.send(wire.READY, int(listener is not None))
-        watch(output, listener)
+        refused_thread = watch(output, listener, int(clone_call))
     finally:
         # A child that is already exiting keeps its own status.
         os.kill(pid, SIGKILL)
         _, status, usage = os.wait4(pid, 0)
     cpu_ms = round((usage.ru_utime + usage.ru_stime) * 1000)
-    wire.send(wire.EXIT, status, cpu_ms, usage.ru_maxrss * 1024)
+    wire.send(wire.EXIT, status, cpu_ms, usage.ru_maxrss * 1024, int(refused_thread))
 
 
 def main() -> NoReturn:

@@ -15,6 +15,7 @@
 #include <cerrno>
 #include <csignal>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -89,10 +90,10 @@ class FilterBuilder {
   int error_ = 0;
 };
 
-// Which files open is for Landlock or the private root to say. But before ABI 3 Landlock lets
-// O_TRUNC empty a file that is not opened for writing, so that never gets this far.
+// Which files open is for Landlock or the private root to say. But Landlock does not check an open
+// for neither reading nor writing, nor before ABI 3 an O_TRUNC without writing.
 void allow_opening(FilterBuilder& filter, const char* name, unsigned flags) {
-  filter.allow({name}, {masked(flags, O_TRUNC, 0)});
+  filter.allow({name}, {masked(flags, O_ACCMODE | O_TRUNC, O_RDONLY)});
   filter.allow({name}, {masked(flags, O_ACCMODE, O_WRONLY)});
   filter.allow({name}, {masked(flags, O_ACCMODE, O_RDWR)});
 }
@@ -124,7 +125,6 @@ void add_probes(FilterBuilder& filter) {
   filter.refuse(ENOSYS, {"mbind", "get_mempolicy", "set_mempolicy", "membarrier", "mincore"});
   filter.refuse(ENOSYS, {"statfs", "fstatfs", "fadvise64", "epoll_create1"});
   filter.refuse(EPERM, {"sched_setaffinity", "sched_getparam", "sched_getscheduler", "mlock"});
-  filter.refuse(EAGAIN, {"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
   // libc looks for a name service daemon.
   filter.refuse(EACCES, {"socket"}, {equal(0, AF_UNIX)});
   // abort() then ends the process by a fault, which is reported as the crash that it is.
@@ -145,7 +145,7 @@ void add_parent_duties(FilterBuilder& filter) {
     filter.allow({"prctl"}, {equal(0, option)});
   }
   for (const std::uint32_t request : std::initializer_list<std::uint32_t>{
-           FIOCLEX, FIONCLEX, FIONREAD, SECCOMP_IOCTL_NOTIF_RECV}) {
+           FIOCLEX, FIONCLEX, FIONREAD, SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND}) {
     filter.allow({"ioctl"}, {masked(1, UINT32_MAX, request)});
   }
 }
@@ -172,7 +172,11 @@ std::uint32_t default_action(FilterKind kind) {
 tl::expected<std::string, int> compile_filter(FilterKind kind) {
   // libseccomp keeps what it has learnt about the kernel in unguarded globals.
   static std::mutex library;
+  static std::map<FilterKind, std::string> compiled;
   const std::lock_guard lock(library);
+  if (const auto known = compiled.find(kind); known != compiled.end()) {
+    return known->second;
+  }
   FilterBuilder filter(default_action(kind));
   add_computing(filter);
   add_probes(filter);
@@ -181,7 +185,11 @@ tl::expected<std::string, int> compile_filter(FilterKind kind) {
   } else {
     add_child_duties(filter);
   }
-  return filter.compile();
+  if (kind == FilterKind::kTrappingChild) {
+    // The answer that the parent gives when it is notified.
+    filter.refuse(EAGAIN, {"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
+  }
+  return filter.compile().map([&](std::string code) { return compiled[kind] = std::move(code); });
 }
 
 long load_filter(const std::string& instructions, unsigned flags) {

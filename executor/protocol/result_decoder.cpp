@@ -59,7 +59,9 @@ Outcome killed_by(int signal, const ChildExit& exit, const Limits& limits) {
   if (signal == SIGSYS) {
     return denied_call(std::nullopt);
   }
-  return failure(Cause::kCrash, std::to_string(signal));
+  // Some native thread pools abort when they cannot start a worker.
+  return exit.refused_thread ? failure(Cause::kParallelism)
+                             : failure(Cause::kCrash, std::to_string(signal));
 }
 
 Outcome violation(const std::optional<Report>& report, const Job& job) {

@@ -12,6 +12,7 @@ namespace snipgate::executor {
 struct ChildExit {
   int wait_status = 0;
   std::chrono::milliseconds cpu{0};
+  bool refused_thread = false;
 };
 
 // The most that a child within the caps sends; the host stops reading beyond it.

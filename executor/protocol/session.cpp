@@ -153,9 +153,9 @@ tl::expected<ConfinedChild, Outcome> Session::spawn(const Limits& limits,
                                                     const ChildFilters& filters) {
   // The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
   const auto cpu = std::clamp<std::int64_t>(limits.cpu.count(), 1, std::int64_t{1} << 30U);
-  const std::string request =
-      encode_fields({std::to_string(cpu), std::to_string(limits.memory_bytes),
-                     std::to_string(SYS_seccomp), filters.notifying, filters.trapping});
+  const std::string request = encode_fields(
+      {std::to_string(SYS_clone), std::to_string(cpu), std::to_string(limits.memory_bytes),
+       std::to_string(SYS_seccomp), filters.notifying, filters.trapping});
   child_may_live_ = true;
   return start_up_step(FrameKind::kSpawn, request, FrameKind::kReady).map([](std::uint64_t flag) {
     return ConfinedChild{.notifies = flag != 0};
@@ -183,13 +183,15 @@ Outcome Session::run(const Job& job, const GuardRules& guard) {
       call && frame->kind == FrameKind::kDenied) {
     return denied_call(call->front());
   }
-  const auto exit = decode_numbers(frame->payload, 3);
+  const auto exit = decode_numbers(frame->payload, 4);
   if (!exit || frame->kind != FrameKind::kExit) {
     return failure(Cause::kSandboxLost);
   }
   child_may_live_ = false;
-  Outcome outcome = decode_result(
-      output, {static_cast<int>((*exit)[0]), std::chrono::milliseconds((*exit)[1])}, job);
+  const ChildExit ending{.wait_status = static_cast<int>((*exit)[0]),
+                         .cpu = std::chrono::milliseconds((*exit)[1]),
+                         .refused_thread = (*exit)[3] != 0};
+  Outcome outcome = decode_result(output, ending, job);
   outcome.peak_memory_bytes = (*exit)[2];
   return outcome;
 }

@@ -1,0 +1,133 @@
+// The host layer alone: what it makes of bytes that a child has forged.
+#include <sys/wait.h>
+
+#include <csignal>
+#include <random>
+
+#include "executor/csv.h"
+#include "executor/protocol/frames.h"
+#include "executor/protocol/result_decoder.h"
+#include "tests/sandbox/fixture.h"
+
+namespace snipgate::executor {
+namespace {
+
+std::string frame_of(FrameKind kind, const std::vector<std::string>& fields = {}) {
+  return encode_frame(kind, encode_fields(fields));
+}
+
+std::string table_of(const std::vector<std::string>& shape, std::string_view csv) {
+  return frame_of(FrameKind::kTable, shape) + encode_frame(FrameKind::kCsv, csv) +
+         frame_of(FrameKind::kDone);
+}
+
+Outcome decoded(std::string_view output, int status = 0, const TableLimits& caps = {}) {
+  return decode_result(output, {status}, {.source = "a\nb\nc", .limits = {.table = caps}});
+}
+
+testing::AssertionResult malformed(std::string_view output) {
+  return ended(decoded(output), Status::kOutputRejected, "malformed-output");
+}
+
+TEST(Decoder, ReadsATable) {
+  const Outcome outcome =
+      decoded(table_of({"2", "integer", "text"}, "n,t\n1,\"a,\"\"b\"\n,c\rd\n"));
+  ASSERT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_THAT(outcome.table->columns[0].cells, testing::ElementsAre("1", ""));
+  EXPECT_THAT(outcome.table->columns[1].cells, testing::ElementsAre("a,\"b", "c\rd"));
+}
+
+TEST(Decoder, RefusesACellThatDoesNotFitItsType) {
+  const std::vector<std::pair<std::string, std::string>> fitting = {
+      {"integer", "-12"},
+      {"float", "-1.5e+30"},
+      {"boolean", "True"},
+      {"datetime", "2031-01-01"},
+      {"duration", "-1 days +01:00:00"}};
+  for (const auto& [type, cell] : fitting) {
+    EXPECT_TRUE(ended(decoded(table_of({"1", type}, "c\n" + cell + "\n")), Status::kOk)) << type;
+    for (const std::string& forged : {"=" + cell, cell + "+A1", "\"" + cell + "\n=A1\""}) {
+      EXPECT_TRUE(malformed(table_of({"1", type}, "c\n" + forged + "\n"))) << forged;
+    }
+  }
+}
+
+TEST(Decoder, RefusesTextThatIsNotCleanUtf8) {
+  for (const std::string& text :
+       std::vector<std::string>{"\xff", "\xc0\xaf", "\xed\xa0\x80", "\xe2\x82", {"a\0b", 3}}) {
+    EXPECT_TRUE(malformed(table_of({"1", "text"}, "c\n" + text + "\n")));
+    EXPECT_TRUE(malformed(table_of({"0", "text"}, text + "\n")));
+  }
+}
+
+TEST(Decoder, RefusesCsvThatDoesNotMatchItsShape) {
+  for (const char* csv : {"", "a,b\n", "a,b\n1\n", "a,b\n1,2,3\n", "a,b\n1,2\n3,4\n", "a,b\n1,2",
+                          "a,b\n1,\"2\n", "a,b\n1,2\"\n", "a,b\n\"1\"x,2\n"}) {
+    EXPECT_TRUE(malformed(table_of({"1", "text", "text"}, csv))) << csv;
+  }
+  EXPECT_TRUE(malformed(table_of({"1", "formula"}, "a\n1\n")));
+  EXPECT_TRUE(malformed(table_of({"-1", "text"}, "a\n")));
+  EXPECT_TRUE(malformed(table_of({}, "\n")));
+}
+
+TEST(Decoder, NamesTheCapThatWasPassed) {
+  const std::string output = table_of({"2", "text", "text"}, "a,b\n1,2\n3,4\n");
+  EXPECT_TRUE(ended(decoded(output, 0, {2, 2, 12, 4}), Status::kOk));
+  EXPECT_TRUE(ended(decoded(output, 0, {1, 2, 12, 4}), Status::kOutputRejected, "table-rows"));
+  EXPECT_TRUE(ended(decoded(output, 0, {2, 1, 12, 4}), Status::kOutputRejected, "table-columns"));
+  EXPECT_TRUE(ended(decoded(output, 0, {2, 2, 12, 3}), Status::kOutputRejected, "table-cells"));
+  EXPECT_EQ(decoded(output, 0, {2, 2, 11, 4}).message, "The table is over the cap of 11 bytes.");
+}
+
+TEST(Decoder, TakesOneWholeResultAndNothingAfterIt) {
+  const std::string output = table_of({"1", "integer"}, "n\n1\n");
+  for (std::size_t size = 1; size < output.size(); ++size) {
+    EXPECT_TRUE(malformed(output.substr(0, size))) << size;
+  }
+  EXPECT_TRUE(malformed(output + output));
+  EXPECT_TRUE(malformed(output + "x"));
+  EXPECT_TRUE(malformed(frame_of(FrameKind::kExit, {"0", "0"})));
+}
+
+TEST(Decoder, BelievesTheExitOverTheBytes) {
+  const std::string output = table_of({"1", "integer"}, "n\n1\n");
+  EXPECT_TRUE(ended(decoded(output, W_EXITCODE(kExitViolation, 0)), Status::kViolation, "guard"));
+  EXPECT_TRUE(ended(decoded(output, W_EXITCODE(1, 0)), Status::kError, "early-exit"));
+  EXPECT_TRUE(ended(decoded(output, SIGSEGV), Status::kError, "crash"));
+  EXPECT_TRUE(ended(decoded(output, SIGXCPU), Status::kTimeout, "cpu-time"));
+  EXPECT_TRUE(ended(decoded(output, SIGSYS), Status::kViolation, "system-call"));
+}
+
+TEST(Decoder, TakesErrorsOnlyFromItsOwnLists) {
+  EXPECT_EQ(decoded(frame_of(FrameKind::kError, {"KeyError", "3"})).error_line, 3);
+  EXPECT_EQ(decoded(frame_of(FrameKind::kError, {"KeyError", "4"})).error_line, std::nullopt);
+  EXPECT_TRUE(malformed(frame_of(FrameKind::kError, {"ChosenText", "1"})));
+  EXPECT_TRUE(malformed(frame_of(FrameKind::kRejected, {"missing-module"})));
+  EXPECT_TRUE(ended(
+      decoded(frame_of(FrameKind::kViolation, {"chosen", "1"}), W_EXITCODE(kExitViolation, 0)),
+      Status::kViolation, "guard"));
+}
+
+TEST(Decoder, GivesAWellFormedTableOrNoneForDamagedBytes) {
+  const std::string output =
+      table_of({"2", "float", "text", "datetime"}, "x,t,d\n1.5,\"a\"\"\n\",2031-01-01\n,é,\n");
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    std::string damaged = output;
+    for (auto edits = 1 + random() % 3; edits > 0; --edits) {
+      damaged[random() % damaged.size()] = static_cast<char>(random());
+    }
+    const Outcome outcome = decoded(damaged);
+    ASSERT_EQ(outcome.table.has_value(), outcome.status == Status::kOk);
+    for (const Column& column : outcome.table.value_or(Table{}).columns) {
+      ++accepted;
+      ASSERT_EQ(column.cells.size(), outcome.table->rows);
+      ASSERT_TRUE(fits(column.type, column.cells[0]) && fits(column.type, column.cells[1]));
+    }
+  }
+  EXPECT_GT(accepted, 0);
+}
+
+}  // namespace
+}  // namespace snipgate::executor

@@ -1,0 +1,182 @@
+// How errors, limits and missing libraries come back.
+#include <fmt/format.h>
+
+#include "tests/sandbox/fixture.h"
+
+namespace snipgate::executor {
+namespace {
+
+using Outcomes = SandboxTest;
+
+TEST_P(Outcomes, SnippetRunsAsMainAndItsOutputIsDiscarded) {
+  const Outcome outcome = run(plain_job(R"(# coding: latin-1
+import os, sys
+assert __name__ == "__main__" and vars(sys.modules["__main__"]) is globals()
+assert len("é") == 1 and sys.stdin.read() == ""
+def f(x: int): pass
+assert f.__annotations__ == {"x": int}
+print("x" * 1_000_000)
+os.write(2, bytes(1_000_000))
+)"));
+  EXPECT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_FALSE(outcome.table);
+  EXPECT_THAT(outcome.protections, testing::IsSupersetOf({"no-new-privs", "no-capabilities",
+                                                          "rlimits", "seccomp", "guard"}));
+}
+
+TEST_P(Outcomes, ErrorIsAListedClassAndTheInnermostLine) {
+  const std::vector<std::tuple<std::string, std::string, int>> errors = {
+      {"def f():\n    return 1 / 0\nf()", "ZeroDivisionError", 2},
+      {"import json\n\njson.loads('{')", "JSONDecodeError", 3},
+      {"class Chosen(KeyError): pass\nraise Chosen('chosen')", "KeyError", 2},
+      {"class Chosen(BaseException): pass\nraise Chosen", "BaseException", 2},
+      {"def f(): f()\nf()", "RecursionError", 1},
+      {"x = 1\nx = = 2", "SyntaxError", 2},
+      {"raise SystemExit(0)", "SystemExit", 1},
+  };
+  for (const auto& [source, type, line] : errors) {
+    const Outcome outcome = run(plain_job(source));
+    EXPECT_TRUE(ended(outcome, Status::kError, type));
+    EXPECT_EQ(outcome.error_line, line) << source;
+    EXPECT_THAT(outcome.message + outcome.hint, testing::Not(testing::HasSubstr("hosen")));
+  }
+  Job singular = plain_job("import numpy\nnumpy.linalg.inv([[0]])");
+  singular.modules = {"numpy"};
+  EXPECT_TRUE(ended(run(singular), Status::kError, "LinAlgError"));
+}
+
+TEST_P(Outcomes, LeavingEarlyIsNoSuccess) {
+  EXPECT_TRUE(ended(run(plain_job("import os; os._exit(0)")), Status::kError, "early-exit"));
+  EXPECT_TRUE(ended(run(plain_job("import os; os.abort()")), Status::kError, "crash"));
+  EXPECT_NE(run(plain_job("import os; os.close(4)")).status, Status::kOk);
+}
+
+TEST_P(Outcomes, ThreadsAndPoolsAreAClearError) {
+  for (const char* source :
+       {"import threading\nthreading.Thread(target=int).start()",
+        "from concurrent.futures import ThreadPoolExecutor\nThreadPoolExecutor(2).submit(int)",
+        "import multiprocessing\nmultiprocessing.Pool(2)"}) {
+    const Outcome outcome = run(plain_job(source));
+    EXPECT_TRUE(ended(outcome, Status::kError, "parallelism")) << source;
+    EXPECT_EQ(outcome.error_line, 2);
+  }
+  const Job thread = plain_job("import threading\nthreading.Thread(target=int).start()");
+  EXPECT_TRUE(ended(run(thread, {.notification = false}), Status::kError, "parallelism"));
+  if (!host_has("seccomp-notification")) {
+    SKIP_OUTSIDE_CI("this host lacks seccomp notification");
+  }
+  const Job aborting =
+      plain_job("import os, _thread\ntry: _thread.start_new_thread(int, ())\nfinally: os.abort()");
+  EXPECT_TRUE(ended(run(aborting), Status::kError, "parallelism"));
+}
+
+TEST_P(Outcomes, CpuLimitHoldsEvenIfItsSignalIsIgnored) {
+  Job job = plain_job(
+      "import signal\nsignal.signal(signal.SIGXCPU, signal.SIG_IGN)\nfor _ in range(10**10): pass");
+  job.limits.cpu = std::chrono::seconds(1);
+  EXPECT_TRUE(ended(run(job), Status::kTimeout, "cpu-time"));
+}
+
+TEST_P(Outcomes, DeadlineHoldsForASnippetThatSleeps) {
+  Job job = plain_job("import time; time.sleep(600)");
+  for (const int milliseconds : {0, 50}) {
+    job.limits.wall = std::chrono::milliseconds(milliseconds);
+    EXPECT_TRUE(ended(run(job), Status::kTimeout, "wall-time"));
+  }
+}
+
+TEST_P(Outcomes, HugeLimitsDoNotWrapAround) {
+  Job job = plain_job("x = bytes(1000)");
+  job.limits = {std::chrono::milliseconds::max(),
+                std::chrono::seconds::max(),
+                UINT64_MAX,
+                {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+  EXPECT_TRUE(ended(run(job), Status::kOk));
+}
+
+TEST_P(Outcomes, MemoryIsWhatTheSnippetMayAdd) {
+  constexpr std::uint64_t kLimit = std::uint64_t{128} << 20U;
+  const auto limited = [&](const std::string& body) {
+    Job job = table_job("df = pd.DataFrame()\n" + body);
+    job.limits.memory_bytes = kLimit;
+    return run(job);
+  };
+  const Outcome idle = limited("");
+  ASSERT_TRUE(ended(idle, Status::kOk));
+  EXPECT_TRUE(
+      ended(limited("x = np.ones(112 * 2**17); x.reshape(-1, 64)[:64] @ np.eye(64)"), Status::kOk));
+  // Text columns, which go through Arrow's allocator where pyarrow is installed.
+  const Outcome hog =
+      limited("hog = [pd.Series([f'{i}{j}' * 2000 for j in range(500)]) for i in range(150)]");
+  EXPECT_TRUE(ended(hog, Status::kMemory, "MemoryError"));
+  EXPECT_EQ(hog.error_line, 3);
+  EXPECT_GT(hog.peak_memory_bytes, idle.peak_memory_bytes + kLimit / 2);
+  EXPECT_LT(hog.peak_memory_bytes, idle.peak_memory_bytes + kLimit + kLimit / 8);
+}
+
+TEST_P(Outcomes, MemoryUsedToTheLastByteIsStillReported) {
+  Job job = plain_job("chain = None\nfor _ in range(10**7): chain = (chain,)");
+  job.limits.memory_bytes = 16U << 20U;
+  EXPECT_TRUE(ended(run(job), Status::kMemory, "MemoryError"));
+}
+
+TEST_P(Outcomes, MissingLibraryIsNamedButAMissingSubmoduleIsTheSnippetsError) {
+  Job job = plain_job("import json\nimport json.not_in_this_version");
+  job.modules = {"json.not_in_this_version"};
+  const Outcome submodule = run(job);
+  EXPECT_TRUE(ended(submodule, Status::kError, "ModuleNotFoundError"));
+  EXPECT_EQ(submodule.error_line, 2);
+
+  job.modules = {"not_installed.chosen"};
+  const Outcome library = run(job);
+  EXPECT_TRUE(ended(library, Status::kUnavailable, "missing-module"));
+  EXPECT_EQ(library.message, "The module `not_installed` is not installed for this Python.");
+}
+
+TEST_P(Outcomes, LibrariesLoadInAConfinedParent) {
+  const Scratch packages;
+  const Scratch hidden;
+  const std::string token = hidden.write("token", "token");
+  runtime_.module_path.push_back(packages.path());
+  for (const std::string& source :
+       {fmt::format("open('{}')", token), std::string("import _socket; _socket.socket()"),
+        std::string("import _thread; _thread.start_new_thread(int, ())")}) {
+    ASSERT_TRUE(run_unconfined(GetParam(), source).succeeded);
+    packages.write("curious.py", source);
+    Job job = plain_job("");
+    job.modules = {"curious"};
+    EXPECT_TRUE(ended(run(job), Status::kUnavailable, "broken-module")) << source;
+  }
+}
+
+TEST_P(Outcomes, RandomGeneratorsAreReseededInTheChild) {
+  const Scratch packages;
+  runtime_.module_path.push_back(packages.path());
+  packages.write("seeded.py", R"(
+import random, numpy.random
+def draw(): return random.random(), numpy.random.random()
+def seed(): random.seed(1), numpy.random.seed(1)
+seed(); first = draw(); seed()
+)");
+  Job job = plain_job(R"(
+import seeded
+assert all(a != b for a, b in zip(seeded.draw(), seeded.first))
+seeded.seed()
+assert seeded.draw() == seeded.first
+)");
+  job.modules = {"seeded"};
+  EXPECT_TRUE(ended(run(job), Status::kOk));
+}
+
+TEST_P(Outcomes, InterpreterThatCannotStartSaysWhy) {
+  const Scratch scratch;
+  runtime_.executable = scratch.path("gone");
+  const Outcome outcome = run(plain_job(""));
+  EXPECT_TRUE(ended(outcome, Status::kUnavailable, "start-up"));
+  EXPECT_THAT(outcome.message, testing::HasSubstr("No such file"));
+}
+
+ON_EVERY_RUNTIME(Outcomes);
+
+}  // namespace
+}  // namespace snipgate::executor

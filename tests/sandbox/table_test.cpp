@@ -1,0 +1,125 @@
+// From the snippet's `df` to the host's table.
+#include "executor/csv.h"
+#include "tests/sandbox/fixture.h"
+
+namespace snipgate::executor {
+namespace {
+
+class Tables : public SandboxTest {
+ protected:
+  std::string csv_of(const std::string& body) const {
+    const Outcome outcome = run(table_job(body));
+    return outcome.table ? to_csv(*outcome.table) : outcome.message;
+  }
+};
+
+TEST_P(Tables, AreWhatPandasWritesWithATypeForEachColumn) {
+  // Each column's name starts with the type that it should get.
+  const Job job = table_job(R"(
+import datetime, decimal
+days = pd.to_datetime(["2031-01-01", None, "1900-02-03"])
+times = days + pd.to_timedelta([1, 2, 3], unit="ms")
+df = pd.DataFrame({
+    "integer": [1, -2, 3],
+    "integer unsigned": np.array([0, 1, 2**64 - 1], dtype="uint64"),
+    "integer nullable": pd.array([1, None, 3], dtype="Int64"),
+    "integer object": pd.Series([10**30, None, np.int8(-1)], dtype=object),
+    "integer category": pd.Categorical([1, None, 3]),
+    "integer sparse": pd.arrays.SparseArray([0, 0, 3]),
+    "float": [0.1 + 0.2, np.nan, -1e300],
+    "float special": [np.inf, -np.inf, -0.0],
+    "float single": np.array([0.1, 1e-10, 3e20], dtype="float32"),
+    "float half": np.array([0.1, 2, np.nan], dtype="float16"),
+    "float nullable": pd.array([0.5, None, 2], dtype="Float64"),
+    "float object": pd.Series([1, 2.5, np.float64(3)], dtype=object),
+    "boolean": [True, False, True],
+    "boolean nullable": pd.array([True, None, False], dtype="boolean"),
+    "boolean object": [True, None, np.False_],
+    "datetime day": days,
+    "datetime": times,
+    "datetime zone": times.tz_localize("UTC").tz_convert("Asia/Kolkata"),
+    "datetime category": pd.Categorical(days),
+    "datetime object": [datetime.date(1, 2, 3), None, datetime.datetime(9999, 1, 1, 1)],
+    "duration days": pd.to_timedelta([1, None, -2], unit="D"),
+    "duration": pd.to_timedelta([1, None, -2], unit="ns"),
+    "text": ['a,"b"', "two\nlines", " é 表 "],
+    "text nullable": pd.array(["", None, "=1"], dtype="string"),
+    "text category": pd.cut([1, 5, 9], 2),
+    "text period": pd.period_range("2031-01", periods=3, freq="M"),
+    "text complex": [1j, -2, 3],
+    "text mixed": [decimal.Decimal("1.10"), [1, "a"], b"bytes"],
+    "text nothing": [None, None, None],
+})
+)");
+  const Outcome outcome = run(job);
+  ASSERT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_EQ(to_csv(*outcome.table),
+            run_unconfined(GetParam(), job.source + "print(end=df.to_csv(index=False))").output);
+  for (const Column& column : outcome.table->columns) {
+    EXPECT_THAT(column.name, testing::StartsWith(std::string(name_of(column.type))));
+  }
+}
+
+TEST_P(Tables, MayBeLargerThanAnyBuffer) {
+  const Outcome outcome = run(table_job("df = pd.DataFrame({'n': range(200_000), 't': 'é,'})"));
+  ASSERT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_EQ(outcome.table->columns[0].cells.back(), "199999");
+  EXPECT_THAT(outcome.table->columns[1].cells, testing::Each("é,"));
+}
+
+TEST_P(Tables, LoseRowNumbers) {
+  EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [3, 1, 2]}).query('a < 3').sort_values('a')"),
+            "a\n1\n2\n");
+}
+
+TEST_P(Tables, KeepAnIndexThatMeansSomething) {
+  EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [1]}, index=pd.to_datetime(['2031-01-01']))"),
+            "index,a\n2031-01-01,1\n");
+  // A level that is still a column, one that clashes with a column, a named and an unnamed one.
+  EXPECT_EQ(csv_of("df = pd.DataFrame({'k': ['x'], 'v': [1]})\n"
+                   "df.index = pd.MultiIndex.from_tuples([('x', 2, 3, 4)], names=[*'kvn', None])"),
+            "v_index,n,level_3,k,v\n2,3,4,x,1\n");
+}
+
+TEST_P(Tables, KeepOddNamesAndReplaceWhatIsNotText) {
+  EXPECT_EQ(
+      csv_of("df = pd.DataFrame([['a\\0b', '\\ud800', 1, 2, 3]], dtype=object,\n"
+             "                  columns=pd.Index([0, 0, ('p', 1), None, '\\0'], dtype=object))"),
+      "0,0,\"('p', 1)\",,\uFFFD\na\uFFFDb,\uFFFD,1,2,3\n");
+}
+
+TEST_P(Tables, MayBeEmpty) {
+  EXPECT_EQ(csv_of("df = pd.DataFrame()"), "\n");
+  EXPECT_EQ(csv_of("df = pd.DataFrame(columns=['a', 'b'])"), "a,b\n");
+}
+
+TEST_P(Tables, MustBeFlatFrames) {
+  const auto rejected = [&](const Job& job, const char* type) {
+    return ended(run(job), Status::kOutputRejected, type);
+  };
+  EXPECT_TRUE(rejected(table_job("frame = pd.DataFrame()"), "df-is-missing"));
+  EXPECT_TRUE(rejected(table_job("df = pd.Series([1])"), "df-is-series"));
+  EXPECT_TRUE(rejected(plain_job("df = [1]"), "df-is-not-a-frame"));
+  EXPECT_TRUE(rejected(table_job("df = pd.DataFrame({('p', 'q'): [1]})"), "df-has-nested-columns"));
+}
+
+TEST_P(Tables, StayUnderTheCaps) {
+  Job job = table_job("df = pd.DataFrame({'a': [1, 2], 'b': [3, 4]})");
+  job.limits.table = {2, 2, 12};
+  EXPECT_TRUE(ended(run(job), Status::kOk));
+  job.limits.table = {1, 2, 12};
+  EXPECT_EQ(run(job).message, "The table is over the cap of 1 rows.");
+  job.limits.table = {2, 2, 11};
+  EXPECT_TRUE(ended(run(job), Status::kOutputRejected, "table-bytes"));
+}
+
+TEST_P(Tables, AreCutOffByTheHostIfTheChildIgnoresTheCaps) {
+  Job job = plain_job("import os\nfor _ in range(1000): os.write(4, bytes(65536))");
+  job.limits.table.bytes = 1U << 20U;
+  EXPECT_TRUE(ended(run(job), Status::kOutputRejected, "table-bytes"));
+}
+
+ON_EVERY_RUNTIME(Tables);
+
+}  // namespace
+}  // namespace snipgate::executor
