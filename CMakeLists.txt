@@ -43,7 +43,9 @@ if(SNIPGATE_TESTS)
   enable_testing()
 endif()
 
-#PARTS
+if(NOT PARTS)
+  set(PARTS grammar analyzer/source analyzer/syntax analyzer/policy analyzer/semantic analyzer/engine rules executor api apps/cli)
+endif()
 foreach(part IN LISTS PARTS)
   add_subdirectory(${part})
 endforeach()

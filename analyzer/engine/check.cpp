@@ -1,0 +1,93 @@
+#include "analyzer/engine/check.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "analyzer/semantic/analyse.h"
+#include "analyzer/source/source.h"
+#include "analyzer/syntax/parse.h"
+
+namespace snipgate {
+namespace {
+
+std::string_view rule_of(ProblemKind kind) {
+  switch (kind) {
+    case ProblemKind::kEncoding:
+      return "source-encoding";
+    case ProblemKind::kFence:
+      return "markdown-fence";
+    case ProblemKind::kSize:
+      return "source-size";
+    case ProblemKind::kNesting:
+      return "deep-nesting";
+    case ProblemKind::kNewerSyntax:
+      return "newer-syntax";
+    case ProblemKind::kSyntax:
+      break;
+  }
+  return "syntax-error";
+}
+
+Checked refused(Problem problem, std::string text) {
+  return {{{rule_of(problem.kind), problem.begin, problem.end, std::move(problem.message),
+            std::move(problem.hint)}},
+          std::move(text)};
+}
+
+std::vector<Remark> apply(std::span<const Rule> rules, const Facts& facts, const Policy& policy) {
+  std::vector<Remark> remarks;
+  for (const Rule& rule : rules) {
+    if (rule.find != nullptr) {
+      rule.find(RuleContext(rule.id, facts, policy, remarks));
+    }
+  }
+  const auto key = [](const Remark& remark) {
+    return std::tie(remark.span, remark.rule, remark.message);
+  };
+  std::stable_sort(remarks.begin(), remarks.end(),
+                   [&](const Remark& left, const Remark& right) { return key(left) < key(right); });
+  remarks.erase(
+      std::unique(remarks.begin(), remarks.end(),
+                  [&](const Remark& left, const Remark& right) { return key(left) == key(right); }),
+      remarks.end());
+  return remarks;
+}
+
+std::vector<std::string> modules_in(const Facts& facts) {
+  std::set<std::string> modules;
+  for (const SymbolUse& use : facts.symbols) {
+    if (use.symbol->kind == SymbolKind::kModule && use.named) {
+      modules.insert(use.symbol->label.text());
+    }
+  }
+  return {modules.begin(), modules.end()};
+}
+
+}  // namespace
+
+Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
+              const CheckOptions& options) {
+  const ReadOptions reading{
+      policy.max_bytes, policy.max_characters, policy.max_lines, policy.max_nesting,
+      std::min(policy.python.value_or(kNewestPython), options.python.value_or(kNewestPython))};
+  tl::expected<Source, Problem> source = Source::admit(bytes, reading);
+  if (!source) {
+    return refused(std::move(source.error()), "");
+  }
+  tl::expected<Tree, Problem> tree = parse(*source, reading);
+  if (!tree) {
+    return refused(std::move(tree.error()), source->text());
+  }
+  const Facts facts = analyse(*tree, policy, options.inputs);
+  Checked checked{{}, source->text(), modules_in(facts)};
+  for (Remark& remark : apply(rules, facts, policy)) {
+    checked.diagnostics.push_back({remark.rule, source->position(remark.span.begin),
+                                   source->position(remark.span.end), std::move(remark.message),
+                                   std::move(remark.hint)});
+  }
+  return checked;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,43 @@
+// One snippet through the whole analyzer.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/engine/rule.h"
+#include "analyzer/policy/policy.h"
+#include "analyzer/source/span.h"
+
+namespace snipgate {
+
+struct Diagnostic {
+  std::string_view rule;
+  Position begin;
+  Position end;
+  std::string message;
+  std::string hint;
+};
+
+struct CheckOptions {
+  // Variables that the host predefines.
+  std::vector<std::string> inputs;
+  // The Python 3.x that will run the snippet, if it is older than the policy's.
+  std::optional<int> python;
+};
+
+struct Checked {
+  // In source order. The snippet is allowed only if there are none.
+  std::vector<Diagnostic> diagnostics;
+  // The admitted text; empty if it was not admitted.
+  std::string text;
+  // The modules that it uses, by their names in the tables or the policy.
+  std::vector<std::string> modules;
+};
+
+Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
+              const CheckOptions& options = {});
+
+}  // namespace snipgate

@@ -1,0 +1,99 @@
+// What the reviewed tables say about a member or an attribute; see policies/README.md.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/policy/capability.h"
+#include "analyzer/policy/label.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace snipgate {
+
+enum class ArgumentKind : std::uint8_t {
+  kReadPath,
+  kWritePath,
+  kAbsent,
+  kChoice,
+  kFunction,
+  kAttribute,
+  kDispatch,
+  kFormat,
+  kColumnExpression,
+  kVariableExpression,
+};
+
+struct ArgumentRule {
+  ArgumentKind kind = ArgumentKind::kAbsent;
+  std::optional<std::size_t> position;
+  std::string name;
+  bool rest = false;
+  std::size_t step = 1;
+  bool keywords = false;
+  std::string fallback;
+  std::vector<Capability> needs;
+  std::shared_ptr<const re2::RE2> pattern;
+};
+
+enum class Returns : std::uint8_t {
+  kUnknown,
+  kNumber,
+  kCallable,
+  kBuffer,
+  kObject,
+  kGrouped,
+  kType,
+  kContainer,
+  kNumbers,
+  kEnumerated,
+  kZipped,
+  kMapping,
+  kAggregation,
+};
+
+struct Entry {
+  std::vector<Capability> needs;
+  Label hint;
+  std::vector<ArgumentRule> arguments;
+  std::vector<std::string> not_on;
+  Returns returns = Returns::kUnknown;
+  bool frame = false;
+  bool format_receiver = false;
+  bool inspects = false;
+  bool parses = false;
+  bool collects = false;
+  bool changes = false;
+};
+
+using Entries = std::vector<const Entry*>;
+
+inline bool any_has(const Entries& entries, bool Entry::*flag) {
+  return std::any_of(entries.begin(), entries.end(),
+                     [flag](const Entry* entry) { return entry->*flag; });
+}
+
+inline Returns returns_of(const Entries& entries) {
+  for (const Entry* entry : entries) {
+    if (entry->returns != Returns::kUnknown) {
+      return entry->returns;
+    }
+  }
+  return Returns::kUnknown;
+}
+
+// Such a callable is safe only where we see its call.
+inline bool must_be_called(const Entries& entries) {
+  return std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {
+    return !entry->arguments.empty() || entry->returns == Returns::kType;
+  });
+}
+
+}  // namespace snipgate

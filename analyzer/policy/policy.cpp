@@ -1,0 +1,64 @@
+#include "analyzer/policy/policy.h"
+
+#include <algorithm>
+
+#include "analyzer/policy/dotted_path.h"
+
+namespace snipgate {
+namespace {
+
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+bool is_described(const Catalog& catalog, std::string_view path) {
+  for (std::size_t dot = path.find('.'); dot != std::string_view::npos;) {
+    const std::size_t next = path.find('.', dot + 1);
+    if (const Module* module = catalog.module(path.substr(0, dot))) {
+      const auto member = module->members.find(path.substr(dot + 1, next - dot - 1));
+      if (member != module->members.end() &&
+          (member->second.kind != MemberKind::kModule || next == std::string_view::npos)) {
+        return true;
+      }
+    }
+    dot = next;
+  }
+  return catalog.module(path) != nullptr;
+}
+
+}  // namespace
+
+bool Policy::permits(std::string_view path) const {
+  return any_covers(allowed_imports, path) && !any_covers(denied_imports, path);
+}
+
+bool Policy::leads_to_permitted(std::string_view module) const {
+  return permits(module) ||
+         std::any_of(allowed_imports.begin(), allowed_imports.end(),
+                     [&](const std::string& path) { return covers(module, path) && permits(path); });
+}
+
+std::string_view Policy::unreviewed_root(std::string_view path) const {
+  for (const std::string& root : allowed_imports) {
+    if (covers(root, path) && !is_described(*catalog, root)) {
+      return root;
+    }
+  }
+  return {};
+}
+
+bool Policy::permits_private_attribute(std::string_view attribute) const {
+  return lists(private_attributes, attribute);
+}
+
+bool Policy::grants(Capability capability) const {
+  return lists(capabilities, kCapabilityNames[static_cast<std::size_t>(capability)]);
+}
+
+std::optional<Capability> Policy::lacks(const std::vector<Capability>& needs) const {
+  const auto missing =
+      std::find_if(needs.begin(), needs.end(), [this](Capability need) { return !grants(need); });
+  return missing == needs.end() ? std::nullopt : std::optional(*missing);
+}
+
+}  // namespace snipgate

@@ -1,0 +1,61 @@
+// The effective policy: a profile or a file, merged over what it extends. See docs/policy.md.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/policy/capability.h"
+#include "analyzer/policy/catalog.h"
+#include "analyzer/policy/entry.h"
+#include "analyzer/source/problem.h"
+
+namespace snipgate {
+
+// The defaults hold for a file that extends nothing: it can import nothing.
+struct Policy {
+  std::string name;
+  std::string digest;
+  const Catalog* catalog = nullptr;
+
+  std::optional<int> python;
+  std::size_t max_bytes = ReadOptions().max_bytes;
+  std::size_t max_characters = ReadOptions().max_characters;
+  std::size_t max_lines = ReadOptions().max_lines;
+  std::size_t max_nesting = ReadOptions().max_nesting;
+
+  std::vector<std::string> allowed_imports;
+  std::vector<std::string> denied_imports;
+  std::vector<std::string> private_attributes;
+  std::vector<std::string> capabilities;
+  bool classes = false;
+  bool async = false;
+
+  bool literal_caps = true;
+  std::size_t literals_per_container = 20;
+  std::size_t literals_per_file = 40;
+  bool df_required = true;
+
+  std::size_t wall_seconds = 30;
+  std::size_t cpu_seconds = 30;
+  std::size_t memory_mib = 1024;
+  std::size_t table_rows = 1'000'000;
+  std::size_t table_columns = 1000;
+  std::size_t table_mib = 64;
+  std::vector<std::string> guard_trips;
+
+  // Whether a module or a member is allowed, by its dotted path.
+  bool permits(std::string_view path) const;
+  // Whether something allowed lies below this module, so that a path may pass through it.
+  bool leads_to_permitted(std::string_view module) const;
+  // The entry of `allowed_imports` that opens this path although no table describes it, or "".
+  std::string_view unreviewed_root(std::string_view path) const;
+  bool permits_private_attribute(std::string_view attribute) const;
+  bool grants(Capability capability) const;
+  // The first of these capabilities that is not granted.
+  std::optional<Capability> lacks(const std::vector<Capability>& needs) const;
+};
+
+}  // namespace snipgate

@@ -1,0 +1,13 @@
+// "Did you mean".
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace snipgate {
+
+// The candidate that `word` most likely misspells, or "" if none is close.
+std::string_view nearest_spelling(std::string_view word,
+                                  const std::vector<std::string_view>& candidates);
+
+}  // namespace snipgate

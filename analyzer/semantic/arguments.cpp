@@ -1,0 +1,177 @@
+#include "analyzer/semantic/arguments.h"
+
+#include <re2/re2.h>
+
+#include <utility>
+
+namespace snipgate {
+namespace {
+
+bool meets(const ArgumentRule& rule, const Value& value) {
+  switch (rule.kind) {
+    case ArgumentKind::kReadPath:
+    case ArgumentKind::kWritePath:
+      return value.kind == ValueKind::kNone || value.kind == ValueKind::kBuffer;
+    case ArgumentKind::kAbsent:
+      return value.kind == ValueKind::kNone || value.kind == ValueKind::kFalse;
+    case ArgumentKind::kFunction:
+      return value.kind == ValueKind::kFunction;
+    case ArgumentKind::kChoice:
+      if (value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse) {
+        return RE2::FullMatch(value.kind == ValueKind::kTrue ? "True" : "False", *rule.pattern);
+      }
+      if (value.integer) {
+        return RE2::FullMatch(std::to_string(*value.integer), *rule.pattern);
+      }
+      return value.kind == ValueKind::kNone ||
+             (value.is_exact_text() && RE2::FullMatch(std::string(value.text), *rule.pattern));
+    default:
+      return false;
+  }
+}
+
+bool is_library_class(const Value& value) {
+  return value.kind == ValueKind::kLibrary && value.symbol->kind == SymbolKind::kClass;
+}
+
+}  // namespace
+
+void ArgumentReader::read_call(NodeId call, const Entries& entries, const Label& callee,
+                               NodeId receiver) {
+  if (!must_be_called(entries)) {
+    return;
+  }
+  const CallSite site(tree_, call);
+  for (const Entry* entry : entries) {
+    for (const ArgumentRule& rule : entry->arguments) {
+      const ArgumentUse doubt{tree_[call].span, callee, entry, rule.kind, &rule};
+      for (const Given& given : find(site, rule, receiver)) {
+        read(given, doubt);
+      }
+      if (rule.keywords) {
+        read_named_aggregations(site, receiver, doubt);
+      }
+    }
+  }
+}
+
+std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
+                                                        const ArgumentRule& rule, NodeId receiver) {
+  std::vector<Given> found;
+  const auto take = [&](NodeId argument) { found.push_back({argument, values_.of(argument)}); };
+  if (rule.position) {
+    // Called on a class, a method takes its object first. If we cannot tell whether it is, a rule
+    // on the first argument refuses that object, and a later one covers both places.
+    std::size_t first = *rule.position;
+    std::size_t last = first;
+    if (receiver != kNoNode) {
+      const ValueSet& owners = values_.of(receiver);
+      const bool unbound =
+          !owners.empty() && std::all_of(owners.begin(), owners.end(), is_library_class);
+      last += static_cast<std::size_t>(unbound || first > 0);
+      first += static_cast<std::size_t>(unbound);
+    }
+    for (std::size_t at = first; at < site.positional.size(); ++at) {
+      if (at <= last || (rule.rest && (first != last || (at - first) % rule.step == 0))) {
+        take(site.positional[at]);
+      }
+    }
+    for (const NodeId argument : site.unplaced) {
+      if (rule.rest || last >= site.positional.size()) {
+        const Node& node = tree_[argument];
+        node.kind == Kind::kStarred
+            ? found.push_back({argument, values_.store().elements(values_.of(node.first_child))})
+            : take(argument);
+      }
+    }
+  }
+  if (const NodeId named = site.find(tree_, std::nullopt, rule.name); named != kNoNode) {
+    take(named);
+  } else if (!rule.name.empty() && !rule.keywords &&
+             !(rule.position == 0U && !site.positional.empty())) {
+    find_in_mappings(site, rule.name, found);
+  }
+  return found;
+}
+
+void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view name,
+                                      std::vector<Given>& found) {
+  const auto may_match = [name](const Value& key) {
+    return !key.is_exact_text() || key.text == name;
+  };
+  for (const NodeId argument : site.mappings) {
+    for (const Value& mapping : values_.of(tree_[argument].first_child)) {
+      if (mapping.shape == nullptr || !mapping.shape->mapping) {
+        found.push_back({argument, only(ValueKind::kUnknown)});
+        continue;
+      }
+      for (std::size_t at = 0; at < mapping.shape->keys.size() && model_.budget.spend(); ++at) {
+        const ValueSet& keys = mapping.shape->keys[at];
+        if (std::any_of(keys.begin(), keys.end(), may_match)) {
+          found.push_back({argument, mapping.shape->items[at]});
+        }
+      }
+    }
+  }
+}
+
+void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
+  doubt.span = tree_[given.place].span;
+  switch (doubt.kind) {
+    case ArgumentKind::kAttribute:
+      return strings_.read_attribute_name(given.values, doubt);
+    case ArgumentKind::kDispatch:
+      // Given None, the library dispatches on the keywords, which only some rules read.
+      if (!doubt.rule->keywords && may_be(given.values, ValueKind::kNone)) {
+        facts_.arguments.push_back(doubt);
+      }
+      return strings_.read_dispatch(given.values, doubt);
+    case ArgumentKind::kFormat:
+      return strings_.read_format(given.values, doubt);
+    case ArgumentKind::kColumnExpression:
+    case ArgumentKind::kVariableExpression:
+      return strings_.read_expression(given.values, doubt, given.place);
+    default:
+      if (!std::all_of(given.values.begin(), given.values.end(),
+                       [&](const Value& value) { return meets(*doubt.rule, value); })) {
+        facts_.arguments.push_back(std::move(doubt));
+      }
+  }
+}
+
+void ArgumentReader::read_named_aggregations(const CallSite& site, NodeId receiver,
+                                             const ArgumentUse& doubt) {
+  // With a function, the keywords are only passed on to it.
+  const NodeId function = site.find(tree_, doubt.rule->position, doubt.rule->name);
+  const ValueSet owners = receiver != kNoNode ? values_.of(receiver) : ValueSet();
+  if (function != kNoNode && !may_be(values_.of(function), ValueKind::kNone) &&
+      !may_be(owners, ValueKind::kLibrary)) {
+    return;
+  }
+  const bool grouped = must_be(owners, ValueKind::kGrouped);
+  const auto read_one = [&](NodeId place, const ValueSet& values, bool column_first) {
+    for (const Value& value : values) {
+      const bool pair = column_first && value.shape != nullptr && value.shape->exact &&
+                        !value.shape->changeable && value.shape->items.size() == 2;
+      read({place, pair ? value.shape->items.back() : ValueSet{value}}, doubt);
+    }
+  };
+  // Under the function's own name a pair is two functions, so a key must be known to differ.
+  const auto names_a_result = [&](const Value& key) {
+    return key.kind == ValueKind::kText && key.text != doubt.rule->name;
+  };
+  for (const NodeId keyword : site.keywords) {
+    read_one(tree_[keyword].first_child, values_.of(tree_[keyword].first_child), grouped);
+  }
+  for (const NodeId argument : site.mappings) {
+    for (const Value& mapping : values_.of(tree_[argument].first_child)) {
+      const bool known = mapping.shape != nullptr && mapping.shape->mapping;
+      const ValueSet keys = values_.store().elements({mapping});
+      read_one(argument,
+               known ? values_.store().merge(mapping.shape->items) : only(ValueKind::kUnknown),
+               grouped && std::all_of(keys.begin(), keys.end(), names_a_result));
+    }
+  }
+}
+
+}  // namespace snipgate

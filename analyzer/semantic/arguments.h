@@ -1,0 +1,36 @@
+// Holds the arguments of a call against the argument rules of its tables.
+#pragma once
+
+#include "analyzer/semantic/code_strings.h"
+#include "analyzer/semantic/facts.h"
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+class ArgumentReader {
+ public:
+  ArgumentReader(Model& model, Values& values, CodeStrings& strings, Facts& facts)
+      : model_(model), tree_(model.tree), values_(values), strings_(strings), facts_(facts) {}
+
+  // `receiver` is the expression before the dot if the entries are an attribute's, else kNoNode.
+  void read_call(NodeId call, const Entries& entries, const Label& callee, NodeId receiver);
+
+ private:
+  struct Given {
+    NodeId place;
+    ValueSet values;
+  };
+
+  std::vector<Given> find(const CallSite& site, const ArgumentRule& rule, NodeId receiver);
+  void find_in_mappings(const CallSite& site, std::string_view name, std::vector<Given>& found);
+  void read(const Given& given, ArgumentUse doubt);
+  void read_named_aggregations(const CallSite& site, NodeId receiver, const ArgumentUse& doubt);
+
+  Model& model_;
+  const Tree& tree_;
+  Values& values_;
+  CodeStrings& strings_;
+  Facts& facts_;
+};
+
+}  // namespace snipgate

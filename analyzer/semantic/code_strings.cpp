@@ -1,0 +1,160 @@
+#include "analyzer/semantic/code_strings.h"
+
+#include <utility>
+
+#include "analyzer/semantic/format_string.h"
+
+namespace snipgate {
+namespace {
+
+// Such a value is no text, and holds none.
+bool is_inert(const Value& value, const Catalog& catalog) {
+  return value.kind == ValueKind::kNone || value.kind == ValueKind::kNumber ||
+         value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse ||
+         is_callable(value, catalog);
+}
+
+}  // namespace
+
+void CodeStrings::add_doubt(ArgumentUse doubt, bool malformed) {
+  doubt.malformed = malformed;
+  facts_.arguments.push_back(std::move(doubt));
+}
+
+void CodeStrings::add_attribute(Span span, std::string_view name, Origin origin) {
+  facts_.attributes.push_back(
+      {span, std::string(name), model_.policy.catalog->attribute_entries(name), Usage::kValue, origin});
+  // With the receiver out of sight, so is the template.
+  for (const Entry* entry : model_.policy.catalog->attribute_entries(name)) {
+    if (entry->format_receiver) {
+      add_doubt({span, Label(name), entry, ArgumentKind::kFormat});
+    }
+  }
+}
+
+void CodeStrings::read_attribute_name(const ValueSet& values, const ArgumentUse& doubt) {
+  for (const Value& value : values) {
+    value.is_exact_text() ? add_attribute(doubt.span, value.text, Origin::kString) : add_doubt(doubt);
+  }
+}
+
+void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt) {
+  const Catalog& catalog = *model_.policy.catalog;
+  for (const Value& value : values) {
+    if (!model_.budget.spend()) {
+      return;
+    }
+    if (value.shape != nullptr) {
+      for (const ValueSet& item : value.shape->items) {
+        read_dispatch(item, doubt);
+      }
+    } else if (value.is_exact_text()) {
+      add_attribute(doubt.span, value.text, Origin::kString);
+      if (!doubt.rule->fallback.empty()) {
+        const Symbol& member =
+            model_.symbols.member(model_.symbols.module(doubt.rule->fallback), value.text);
+        // The library calls what it finds, so a module or a constant of that name does nothing.
+        if (!member.entries.empty() || catalog.is_omitted(member.path)) {
+          facts_.symbols.push_back({doubt.span, &member, Usage::kValue, Origin::kString});
+        }
+      }
+    } else if (!is_inert(value, catalog)) {
+      add_doubt(doubt);
+    }
+  }
+}
+
+void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) {
+  for (const Value& value : values) {
+    if (value.kind != ValueKind::kText) {
+      // As a receiver, a class is the way to the unbound method: `str.format(template, x)`.
+      const bool unbound = doubt.rule == nullptr && value.kind == ValueKind::kLibrary;
+      if (unbound || !(is_inert(value, *model_.policy.catalog) || value.shape != nullptr)) {
+        add_doubt(doubt);
+      }
+      continue;
+    }
+    const std::optional<FormatString> format =
+        model_.budget.spend(value.text.size() / 4) ? parse_format_string(value.text) : std::nullopt;
+    if (!format) {
+      add_doubt(doubt, true);
+      continue;
+    }
+    for (const std::string_view name : format->attributes) {
+      read_attribute_name({{.kind = ValueKind::kText, .text = name}}, doubt);
+    }
+  }
+}
+
+void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& doubt, NodeId place) {
+  for (const Value& value : values) {
+    if (value.kind != ValueKind::kText) {
+      if (value.kind != ValueKind::kNone) {
+        add_doubt(doubt);
+      }
+      continue;
+    }
+    if (!model_.budget.spend(value.text.size())) {
+      return;
+    }
+    const auto paths =
+        parse_expression_string(value.text, doubt.kind == ArgumentKind::kVariableExpression);
+    if (!paths) {
+      add_doubt(doubt, true);
+      continue;
+    }
+    for (const ExpressionPath& path : *paths) {
+      read_path(path, doubt, place);
+    }
+  }
+}
+
+Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place) {
+  if (path.root.starts_with("__")) {
+    facts_.special_names.push_back({doubt.span, path.root});
+  }
+  const bool variable = path.marked || doubt.kind == ArgumentKind::kVariableExpression;
+  // A bare name is a column. Where it is used like a module or a function, we do not rely on that.
+  if (path.root.empty() || (!variable && !path.called && path.attributes.empty())) {
+    return {.other = true};
+  }
+  // The library searches the frame and the globals, where a closure's variable may be missing.
+  Meaning meant;
+  bool bound = false;
+  for (Reference reference :
+       {model_.scopes.lookup(place, path.root), model_.scopes.lookup_global(path.root)}) {
+    reference.may_be_builtin = path.called && reference.variable == kNoVariable && !bound;
+    bound = bound || reference.variable != kNoVariable;
+    variables_.insert(reference.variable);
+    const Meaning more = model_.symbols.meaning(reference, path.root);
+    if (reference.variable != kNoVariable || reference.may_be_builtin) {
+      meant.symbols.insert(meant.symbols.end(), more.symbols.begin(), more.symbols.end());
+      meant.other = meant.other || more.other;
+    }
+  }
+  if (path.marked && !bound) {
+    facts_.undefined_names.push_back({doubt.span, path.root});
+  }
+  meant.other = meant.other || !variable || meant.symbols.empty();
+  return meant;
+}
+
+void CodeStrings::read_path(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place) {
+  Meaning meant = read_root(path, doubt, place);
+  for (std::size_t at = 0; at <= path.attributes.size(); ++at) {
+    const bool last = at == path.attributes.size();
+    for (const Symbol* symbol : meant.symbols) {
+      facts_.symbols.push_back(
+          {doubt.span, symbol, last ? Usage::kValue : Usage::kPath, Origin::kString});
+    }
+    if (last) {
+      break;
+    }
+    if (Symbols::is_attribute_access(meant, path.attributes[at])) {
+      add_attribute(doubt.span, path.attributes[at], Origin::kString);
+    }
+    meant = model_.symbols.step(meant, path.attributes[at]);
+  }
+}
+
+}  // namespace snipgate

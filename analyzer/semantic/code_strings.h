@@ -1,0 +1,41 @@
+// Strings that act as code become the same facts as code.
+#pragma once
+
+#include <string_view>
+#include <unordered_set>
+
+#include "analyzer/semantic/expression_string.h"
+#include "analyzer/semantic/facts.h"
+#include "analyzer/semantic/model.h"
+#include "analyzer/semantic/value.h"
+
+namespace snipgate {
+
+class CodeStrings {
+ public:
+  CodeStrings(Model& model, Facts& facts) : model_(model), facts_(facts) {}
+
+  // Each reads every value that the expression `place` may have. What cannot be read is recorded
+  // as `doubt`, which has the span of `place`.
+  void read_attribute_name(const ValueSet& values, const ArgumentUse& doubt);
+  void read_dispatch(const ValueSet& values, const ArgumentUse& doubt);
+  void read_format(const ValueSet& values, const ArgumentUse& doubt);
+  void read_expression(const ValueSet& values, const ArgumentUse& doubt, NodeId place);
+
+  // Records an attribute of a receiver that we know nothing about.
+  void add_attribute(Span span, std::string_view name, Origin origin);
+
+  // The variables that expressions name.
+  const std::unordered_set<VariableId>& variables() const { return variables_; }
+
+ private:
+  void read_path(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place);
+  Meaning read_root(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place);
+  void add_doubt(ArgumentUse doubt, bool malformed = false);
+
+  Model& model_;
+  Facts& facts_;
+  std::unordered_set<VariableId> variables_;
+};
+
+}  // namespace snipgate

@@ -1,0 +1,142 @@
+#include "analyzer/semantic/expression_string.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/semantic/value.h"
+#include "analyzer/source/identifier.h"
+
+namespace snipgate {
+namespace {
+
+// Stands in for a number's spelling while the text is scanned as UTF-8.
+constexpr char kHoleMark = '\x01';
+
+struct ExpressionTokens {
+  RE2 word{R"([\pL\p{Nl}\p{Mn}\p{Mc}\p{Nd}\p{Pc}\x01]+)"};
+  RE2 space{R"([ \t\n]+)"};
+  RE2 symbol{R"([-+*/%&|^~<>=!,:()\[\]{}])"};
+  // No line break of any kind, no backtick, and no backslash before a quote or a backslash.
+  RE2 quoted{R"re('(?:[^'`\\\n\v\f\r\x1c-\x1e\x{85}\x{2028}\x{2029}]|\\[ !#-&(-\[\]-_a-~])*'|)re"
+             R"re("(?:[^"`\\\n\v\f\r\x1c-\x1e\x{85}\x{2028}\x{2029}]|\\[ !#-&(-\[\]-_a-~])*")re"};
+  RE2 backticked{R"re(`[^`'"\\\n\v\f\r\x1c-\x1e\x{85}\x{2028}\x{2029}]*`)re"};
+};
+
+class ExpressionScanner {
+ public:
+  ExpressionScanner(std::string_view text, bool bare_variables)
+      : rest_(text), bare_variables_(bare_variables) {}
+
+  std::optional<std::vector<ExpressionPath>> scan() && {
+    while (!rest_.empty()) {
+      if (!token()) {
+        return std::nullopt;
+      }
+    }
+    return std::move(paths_);
+  }
+
+ private:
+  enum class After : std::uint8_t { kOther, kName, kDot, kMark };
+
+  std::string_view take(const RE2& pattern) {
+    re2::StringPiece input(rest_.data(), rest_.size());
+    const std::size_t length = RE2::Consume(&input, pattern) ? rest_.size() - input.size() : 0;
+    const std::string_view taken = rest_.substr(0, length);
+    rest_.remove_prefix(length);
+    return taken;
+  }
+
+  bool token() {
+    static const ExpressionTokens kTokens;
+    if (const std::string_view text = take(kTokens.space); !text.empty()) {
+      // Each line is an expression of its own: `1.` does not make an attribute of the next name.
+      if (text.find('\n') != std::string_view::npos) {
+        return std::exchange(after_, After::kOther) != After::kMark;
+      }
+      return true;
+    }
+    if (const std::string_view text = take(kTokens.word); !text.empty()) {
+      return word(text);
+    }
+    if (const std::string_view text = take(kTokens.backticked); !text.empty()) {
+      return !bare_variables_ && after_ != After::kDot && after_ != After::kMark && name(text.substr(1, text.size() - 2));
+    }
+    if (rest_.starts_with('.') || rest_.starts_with('@')) {
+      return punctuation();
+    }
+    if (rest_.starts_with("'''") || rest_.starts_with(R"(""")") || after_ == After::kMark) {
+      return false;
+    }
+    if (after_ == After::kName && rest_.starts_with('(') && paths_.back().attributes.empty()) {
+      paths_.back().called = true;
+    }
+    after_ = After::kOther;
+    return !take(kTokens.quoted).empty() || !take(kTokens.symbol).empty();
+  }
+
+  bool punctuation() {
+    const After before = after_;
+    if (rest_.front() == '@') {
+      after_ = After::kMark;
+    } else {
+      after_ = After::kDot;
+      if (before != After::kName) {
+        paths_.emplace_back();
+      }
+    }
+    rest_.remove_prefix(1);
+    return before != After::kMark && (after_ != After::kMark || before != After::kDot);
+  }
+
+  bool word(std::string_view text) {
+    if (rest_.starts_with('\'') || rest_.starts_with('"')) {
+      // A string's prefix, perhaps after a number that Python would split off.
+      const bool interpolates = text.find_first_of("fFtT\x01") != std::string_view::npos;
+      if (interpolates && text != "not" && text != "if") {
+        return false;
+      }
+    }
+    const bool number = text.front() >= '0' && text.front() <= '9';
+    if (text.find(kHoleMark) != std::string_view::npos) {
+      // A number can be spelt `nan` or `1`, so it must not end up in a name that we look up.
+      const bool looked_up = after_ == After::kMark || after_ == After::kDot || bare_variables_;
+      after_ = After::kOther;
+      return !looked_up && !normalise_identifier(text).starts_with('_');
+    }
+    if (number && after_ != After::kMark) {
+      after_ = After::kOther;
+      return true;
+    }
+    return !number && name(text);
+  }
+
+  bool name(std::string_view text) {
+    std::string normal = normalise_identifier(text);
+    if (after_ == After::kDot) {
+      paths_.back().attributes.push_back(std::move(normal));
+    } else {
+      paths_.push_back({.root = std::move(normal), .marked = after_ == After::kMark});
+    }
+    after_ = After::kName;
+    return true;
+  }
+
+  std::string_view rest_;
+  bool bare_variables_;
+  After after_ = After::kOther;
+  std::vector<ExpressionPath> paths_;
+};
+
+}  // namespace
+
+std::optional<std::vector<ExpressionPath>> parse_expression_string(std::string_view text,
+                                                                   bool bare_variables) {
+  std::string marked(text);
+  std::replace(marked.begin(), marked.end(), kNumberHole, kHoleMark);
+  return ExpressionScanner(marked, bare_variables).scan();
+}
+
+}  // namespace snipgate

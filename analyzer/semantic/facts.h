@@ -1,0 +1,122 @@
+// What a snippet does, with every name resolved. Rules read these and nothing else.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "analyzer/policy/entry.h"
+#include "analyzer/policy/label.h"
+#include "analyzer/semantic/symbol.h"
+#include "analyzer/source/span.h"
+
+namespace snipgate {
+
+enum class Usage : std::uint8_t {
+  kImported,
+  kPath,  // a dot follows
+  kCalled,
+  kAliased,    // `name = it`
+  kInspected,  // compared, printed or used as an annotation
+  kStored,     // assigned to or deleted
+  kValue,      // anything else: it may go anywhere
+};
+
+// Where a name stands. One inside a string has the span of the argument that holds the string.
+enum class Origin : std::uint8_t { kCode, kString };
+
+struct SymbolUse {
+  Span span;
+  const Symbol* symbol = nullptr;
+  Usage usage = Usage::kValue;
+  Origin origin = Origin::kCode;
+  // False where a variable stands for it: the mention that bound the variable has its own use.
+  bool named = true;
+};
+
+// Any way of reading or writing an attribute: a dot, a class pattern, a string that acts as code.
+struct AttributeUse {
+  Span span;
+  std::string name;
+  // The entries that hold for this receiver.
+  Entries entries;
+  Usage usage = Usage::kValue;
+  Origin origin = Origin::kCode;
+
+  // An attribute has entries only if a table spells its name.
+  Label label() const { return entries.empty() ? Label() : Label(name); }
+};
+
+// An argument that does not plainly meet its rule.
+struct ArgumentUse {
+  Span span;
+  Label callee;
+  const Entry* entry = nullptr;
+  ArgumentKind kind = ArgumentKind::kAbsent;
+  // Null where the receiver, not an argument, is the string.
+  const ArgumentRule* rule = nullptr;
+  // Its text is known, but cannot be read with certainty.
+  bool malformed = false;
+};
+
+struct NameUse {
+  Span span;
+  std::string name;
+  Usage usage = Usage::kValue;
+  // It names a method or a variable of a class body.
+  bool in_class = false;
+};
+
+enum class ConstructKind : std::uint8_t { kClass, kAsync, kStarImport, kRelativeImport };
+
+struct Construct {
+  Span span;
+  ConstructKind kind = ConstructKind::kClass;
+};
+
+struct LiteralCount {
+  std::size_t numbers = 0;
+  std::size_t texts = 0;
+};
+
+struct LiteralGroup {
+  Span span;
+  LiteralCount count;
+};
+
+struct Literals {
+  // Each thing that counts as one container.
+  std::vector<LiteralGroup> containers;
+  // Each literal once, in source order; together they make the file's count.
+  std::vector<LiteralGroup> additions;
+};
+
+enum class ResultState : std::uint8_t { kAssigned, kAbsent, kOnlyLocal, kOnlyAnnotated, kDeleted };
+
+struct ResultBinding {
+  ResultState state = ResultState::kAbsent;
+  Span span;
+};
+
+struct Facts {
+  std::vector<SymbolUse> symbols;
+  std::vector<AttributeUse> attributes;
+  std::vector<ArgumentUse> arguments;
+  std::vector<NameUse> undefined_names;
+  // Those that start with two underscores.
+  std::vector<NameUse> special_names;
+  std::vector<Construct> constructs;
+  // Results of `type(...)` that are not only compared or printed.
+  std::vector<Span> kept_types;
+  std::vector<Span> library_stores;
+  Literals literals;
+  ResultBinding df;
+  // The analysis ran out of budget, so the rest is incomplete.
+  bool exhausted = false;
+
+  std::deque<Symbol> symbol_storage;
+};
+
+}  // namespace snipgate

@@ -1,0 +1,327 @@
+#include "analyzer/semantic/flow.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "analyzer/semantic/call_site.h"
+
+namespace snipgate {
+namespace {
+
+// How many builtin containers may wrap the object before we give it up.
+constexpr int kMostWrappers = 6;
+
+// A place holds the object itself at level 0, a container of it at level 1, and so on. Whatever is
+// not known to be harmless counts as an escape.
+class FlowFollower {
+ public:
+  FlowFollower(Model& model, bool is_function)
+      : model_(model), tree_(model.tree), is_function_(is_function) {}
+
+  Flow follow(NodeId origin) && {
+    if (tree_[origin].kind != Kind::kFunctionDef) {
+      reach(origin, 0);
+    } else if (tree_.child(origin, Role::kDecorator) != kNoNode) {
+      escape();
+    } else {
+      reach_variable(model_.scopes.bound_by(origin), 0);
+    }
+    while (!pending_.empty()) {
+      const auto [node, level] = pending_.back();
+      pending_.pop_back();
+      if (!model_.budget.spend()) {
+        escape();
+        break;
+      }
+      leave(node, level);
+    }
+    return std::move(flow_);
+  }
+
+ private:
+  void escape() { flow_.escapes = true; }
+
+  void reach(NodeId node, int level) {
+    if (level > kMostWrappers) {
+      escape();
+    } else if (level >= 0 && seen_nodes_.emplace(node, level).second) {
+      pending_.emplace_back(node, level);
+    }
+  }
+
+  void reach_variable(VariableId id, int level) {
+    if (id == kNoVariable || model_.scopes.in_class_body(id) || model_.exposed.contains(id)) {
+      escape();
+    }
+    if (id != kNoVariable && seen_variables_.emplace(id, level).second) {
+      for (const NodeId use : model_.scopes.variable(id).uses) {
+        reach(use, level);
+      }
+    }
+  }
+
+  void leave(NodeId node, int level) {
+    const NodeId parent = tree_[node].parent;
+    switch (tree_[node].role) {
+      case Role::kTest:
+        return tree_[parent].kind == Kind::kExceptHandler ? escape() : void();
+      case Role::kFunction:
+      case Role::kDecorator:
+        return level == 0 ? flow_.calls.push_back(parent) : void();
+      case Role::kIter:
+        return assign(tree_.child(parent, Role::kTarget), level - 1);
+      case Role::kDefault:
+        return reach_variable(model_.scopes.bound_by(parent), level);
+      case Role::kArgument:
+        return pass(node, node, level);
+      case Role::kIndex:
+      case Role::kTarget:
+        return escape();
+      default:
+        return leave_operand(node, parent, level);
+    }
+  }
+
+  void leave_operand(NodeId node, NodeId parent, int level) {
+    switch (tree_[parent].kind) {
+      case Kind::kExpression:
+      case Kind::kCompare:
+      case Kind::kUnaryOp:
+        return;
+      case Kind::kFormattedValue:
+        return tree_[tree_[parent].parent].kind == Kind::kTemplateStr ? escape() : void();
+      case Kind::kList:
+      case Kind::kTuple:
+      case Kind::kSet:
+      case Kind::kListComp:
+      case Kind::kSetComp:
+      case Kind::kGeneratorExp:
+        return reach(parent, level + 1);
+      case Kind::kPair:
+        return reach(tree_[parent].parent, level + 1);
+      case Kind::kIfExp:
+      case Kind::kBoolOp:
+        return reach(parent, level);
+      case Kind::kBinOp:
+        return level > 0 ? reach(parent, level) : void();
+      case Kind::kNamedExpr:
+        reach(parent, level);
+        [[fallthrough]];
+      case Kind::kAssign:
+      case Kind::kAnnAssign:
+        return tree_[node].role == Role::kValue ? assign_targets(parent, level) : escape();
+      case Kind::kKeyword:
+        return pass(parent, node, level);
+      case Kind::kStarred:
+      case Kind::kDoubleStarred:
+        return unpack(parent, level);
+      case Kind::kSubscript:
+        return subscript(parent, level);
+      case Kind::kAttribute:
+        return method(parent, level);
+      default:
+        return escape();
+    }
+  }
+
+  void assign_targets(NodeId statement, int level) {
+    for (const NodeId target : tree_.children(statement, Role::kTarget)) {
+      assign(target, level);
+    }
+  }
+
+  void assign(NodeId target, int level) {
+    if (level < 0) {
+      return;
+    }
+    switch (tree_[target].kind) {
+      case Kind::kName:
+        return reach_variable(model_.scopes.bound_by(target), level);
+      case Kind::kStarred:
+        return assign(tree_[target].first_child, level + 1);
+      case Kind::kTuple:
+      case Kind::kList:
+        for (const NodeId element : tree_.children(target)) {
+          assign(element, level - 1);
+        }
+        return;
+      case Kind::kSubscript:
+        return store_into(tree_[target].first_child, level);
+      default:
+        return escape();
+    }
+  }
+
+  // `spec[key] = object` is followed only where `spec` is plainly a dict of the snippet's.
+  void store_into(NodeId owner, int level) {
+    if (tree_[owner].kind != Kind::kName || model_.scopes.reference(owner).may_be_builtin) {
+      return escape();
+    }
+    model_.scopes.for_each_binding(model_.scopes.reference(owner), [&](BindingId id) {
+      const NodeId value = assigned_value(tree_, model_.scopes.bindings()[id]);
+      model_.budget.spend();
+      value != kNoNode && tree_[value].kind == Kind::kDict ? reach(value, level + 1) : escape();
+    });
+  }
+
+  void unpack(NodeId star, int level) {
+    if (level == 0) {
+      return;
+    }
+    tree_[star].role == Role::kArgument ? pass(star, kNoNode, level - 1)
+                                        : reach(tree_[star].parent, level);
+  }
+
+  void subscript(NodeId access, int level) {
+    const Node& node = tree_[access];
+    if (node.context != Context::kLoad) {
+      const Kind statement = tree_[node.parent].kind;
+      if (level == 0 && statement == Kind::kAssign) {
+        flow_.stores.push_back(access);
+      } else if (level == 0 || statement == Kind::kAugAssign) {
+        escape();
+      }
+      return;
+    }
+    const Kind index = tree_[tree_.child(access, Role::kIndex)].kind;
+    if (index != Kind::kSlice) {
+      reach(access, level - 1);
+    }
+    // Any computed index may be a slice.
+    if (level > 0 && index != Kind::kInteger && index != Kind::kString) {
+      reach(access, level);
+    }
+  }
+
+  void method(NodeId attribute, int level) {
+    const std::string_view name = tree_[attribute].text;
+    const NodeId call = call_of(tree_, attribute);
+    if (name == "__name__" || (call != kNoNode && (name == "index" || name == "count"))) {
+      return;
+    }
+    if (call == kNoNode || (is_function_ && level == 0)) {
+      return escape();
+    }
+    if (name == "append" || name == "add") {
+      const CallSite site(tree_, call);
+      if (!site.only_positional()) {
+        escape();
+      } else if (level == 0) {
+        flow_.appended.insert(flow_.appended.end(), site.positional.begin(), site.positional.end());
+      }
+    } else if (name == "get") {
+      reach(call, level - 1);
+    } else if (name != "items" && name != "keys" && name != "values" && name != "copy") {
+      escape();
+    } else if (level > 0) {
+      reach(call, name == "items" ? level + 1 : level);
+    }
+  }
+
+  // `value` is the expression inside `argument`, or kNoNode for what a star unpacks.
+  void pass(NodeId argument, NodeId value, int level) {
+    const NodeId call = tree_[argument].parent;
+    if (tree_[call].kind != Kind::kCall) {
+      return escape();
+    }
+    const CallSite site(tree_, call);
+    model_.budget.spend(site.positional.size() + site.keywords.size());
+    const auto returns = [&](Returns kind) {
+      return value != kNoNode && model_.symbols.is_surely(site.function, [kind](const Symbol& it) {
+        return returns_of(it.entries) == kind;
+      });
+    };
+    if (only_reads(site) || (!is_function_ && dispatches(site, argument, value))) {
+      return;
+    }
+    if (returns(Returns::kMapping)) {
+      if (argument != value) {
+        return reach(call, level + 1);
+      }
+      // A mapping keeps its depth, and a list of pairs loses one level.
+      for (int depth = std::max(level - 1, 1); depth <= level; ++depth) {
+        reach(call, depth);
+      }
+      return;
+    }
+    const bool pairs = returns(Returns::kEnumerated) || returns(Returns::kZipped);
+    if (argument != value || (!pairs && !returns(Returns::kContainer))) {
+      return pass_to_own_function(site, value, level);
+    }
+    if (level > 0) {
+      site.only_positional() ? reach(call, pairs ? level + 1 : level) : escape();
+    }
+  }
+
+  bool only_reads(const CallSite& site) {
+    const Node& function = tree_[site.function];
+    return (function.kind == Kind::kAttribute && tree_[function.first_child].kind == Kind::kString &&
+            function.text == "join") ||
+           model_.symbols.is_surely(site.function, [](const Symbol& symbol) {
+             return any_has(symbol.entries, &Entry::inspects);
+           });
+  }
+
+  // A library reads the names in a container that it dispatches on, and leaves it as it is.
+  bool dispatches(const CallSite& site, NodeId argument, NodeId value) {
+    Entries entries = model_.symbols.member_entries(site.function);
+    if (tree_[site.function].kind == Kind::kAttribute) {
+      const Entries& more = model_.policy.catalog->attribute_entries(tree_[site.function].text);
+      entries.insert(entries.end(), more.begin(), more.end());
+    }
+    const Kind kind = tree_[argument].kind;
+    const bool named = kind == Kind::kKeyword || kind == Kind::kDoubleStarred;
+    return std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
+      return std::any_of(
+          entry->arguments.begin(), entry->arguments.end(), [&](const ArgumentRule& rule) {
+            const NodeId given = site.find(tree_, rule.position, rule.name);
+            return rule.kind == ArgumentKind::kDispatch &&
+                   (given != kNoNode ? given == value
+                                     : rule.keywords && named && site.unplaced.empty());
+          });
+    });
+  }
+
+  void pass_to_own_function(const CallSite& site, NodeId value, int level) {
+    if (value == kNoNode || tree_[site.function].kind != Kind::kName) {
+      return escape();
+    }
+    const Reference& callee = model_.scopes.reference(site.function);
+    if (!model_.symbols.meaning(site.function).symbols.empty()) {
+      escape();
+    }
+    model_.scopes.for_each_binding(callee, [&](BindingId id) {
+      const NodeId function = model_.scopes.bindings()[id].node;
+      if (!model_.budget.spend() || function == kNoNode ||
+          tree_[function].kind != Kind::kFunctionDef ||
+          tree_.child(function, Role::kDecorator) != kNoNode) {
+        return escape();
+      }
+      for (const NodeId parameter : tree_.children(function, Role::kParameter)) {
+        if (model_.budget.spend() && site.find(tree_, parameter) == value) {
+          return reach_variable(model_.scopes.bound_by(parameter), level);
+        }
+      }
+      escape();
+    });
+  }
+
+  Model& model_;
+  const Tree& tree_;
+  bool is_function_;
+  Flow flow_;
+  std::vector<std::pair<NodeId, int>> pending_;
+  std::set<std::pair<NodeId, int>> seen_nodes_;
+  std::set<std::pair<VariableId, int>> seen_variables_;
+};
+
+}  // namespace
+
+Flow follow_container(Model& model, NodeId origin) {
+  return FlowFollower(model, false).follow(origin);
+}
+
+Flow follow_function(Model& model, NodeId origin) { return FlowFollower(model, true).follow(origin); }
+
+}  // namespace snipgate

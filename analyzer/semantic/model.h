@@ -1,0 +1,24 @@
+// What every analysis of one snippet stands on.
+#pragma once
+
+#include <unordered_set>
+
+#include "analyzer/policy/policy.h"
+#include "analyzer/semantic/budget.h"
+#include "analyzer/semantic/scopes.h"
+#include "analyzer/semantic/symbols.h"
+#include "analyzer/syntax/tree.h"
+
+namespace snipgate {
+
+struct Model {
+  const Tree& tree;
+  const Policy& policy;
+  const Scopes& scopes;
+  Symbols& symbols;
+  Budget& budget;
+  // Variables that an expression string names: their values go where we cannot follow.
+  std::unordered_set<VariableId> exposed;
+};
+
+}  // namespace snipgate

@@ -1,0 +1,116 @@
+// Variables, and for each use of a name the bindings that can reach it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "analyzer/semantic/scope_events.h"
+#include "analyzer/syntax/tree.h"
+
+namespace snipgate {
+
+using VariableId = std::uint32_t;
+using BindingId = std::uint32_t;
+inline constexpr VariableId kNoVariable = UINT32_MAX;
+
+struct Binding {
+  BindingKind kind = BindingKind::kTarget;
+  NodeId node = kNoNode;
+  VariableId variable = kNoVariable;
+  // The index of its event.
+  std::uint32_t time = 0;
+};
+
+// The right-hand side of `name = value`, if the binding is made that way; otherwise kNoNode.
+NodeId assigned_value(const Tree& tree, const Binding& binding);
+
+struct Variable {
+  std::string_view name;
+  ScopeId scope = kModuleScope;
+  // Made by statements of its own scope, in order.
+  std::vector<BindingId> ordered;
+  // Made at times that we do not follow: by `:=`, or through `global` or `nonlocal`.
+  std::vector<BindingId> anytime;
+  std::vector<NodeId> uses;
+  bool deleted = false;
+};
+
+// What one use of a name may mean.
+struct Reference {
+  VariableId variable = kNoVariable;
+  // The part of Variable::ordered that can reach the use.
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  // A class body looks here if its own variable has no value.
+  VariableId global = kNoVariable;
+  bool may_be_builtin = true;
+};
+
+// Names that Python would mangle are taken as written; the reserved-name rule refuses them.
+class Scopes {
+ public:
+  // `inputs` must outlive the scopes.
+  Scopes(const Tree& tree, const std::vector<std::string>& inputs);
+
+  // For a kName that is loaded, or that an augmented assignment reads.
+  const Reference& reference(NodeId name) const { return references_[name]; }
+  // What `name` may mean at any time, seen from the scope of `node`.
+  Reference lookup(NodeId node, std::string_view name) const;
+  Reference lookup_global(std::string_view name) const { return lookup(root_, name); }
+  // What a global may hold when the snippet ends.
+  Reference final_reference(std::string_view name) const;
+
+  template <typename Visit>
+  void for_each_binding(const Reference& reference, const Visit& visit) const {
+    for (const std::span<const BindingId> part : reaching(reference)) {
+      for (const BindingId binding : part) {
+        visit(binding);
+      }
+    }
+  }
+  std::size_t count_bindings(const Reference& reference) const;
+
+  const std::vector<Binding>& bindings() const { return bindings_; }
+  std::size_t count_variables() const { return variables_.size(); }
+  const Variable& variable(VariableId id) const { return variables_[id]; }
+  // The variable that a target, parameter, import or definition binds, or kNoVariable.
+  VariableId bound_by(NodeId node) const { return bound_[node]; }
+  const Scope& scope(ScopeId id) const { return scopes_[id]; }
+  const Scope& scope_of(NodeId node) const { return scopes_[scope_of_node_[node]]; }
+  bool in_class_body(VariableId id) const {
+    return scopes_[variables_[id].scope].kind == ScopeKind::kClass;
+  }
+
+ private:
+  friend class ScopeResolver;
+
+  struct KeyHash {
+    std::size_t operator()(const std::pair<ScopeId, std::string_view>& key) const {
+      return std::hash<std::string_view>()(key.second) * 31 + key.first;
+    }
+  };
+
+  std::array<std::span<const BindingId>, 4> reaching(const Reference& reference) const;
+  VariableId find(ScopeId scope, std::string_view name) const;
+  Reference resolve(ScopeId scope, std::string_view name) const;
+
+  NodeId root_;
+  std::vector<Scope> scopes_;
+  std::vector<ScopeId> scope_of_node_;
+  std::vector<Variable> variables_;
+  std::vector<Binding> bindings_;
+  std::vector<Reference> references_;
+  std::vector<VariableId> bound_;
+  // For each variable, the last binding in `ordered` that is sure to have run when its scope ends.
+  std::vector<std::uint32_t> certain_;
+  // A name declared `global` or `nonlocal` leads to the outer variable.
+  std::unordered_map<std::pair<ScopeId, std::string_view>, VariableId, KeyHash> names_;
+};
+
+}  // namespace snipgate

@@ -1,0 +1,45 @@
+#include "analyzer/semantic/stores.h"
+
+namespace snipgate {
+namespace {
+
+bool is_data_member(const Value& value) {
+  return value.kind == ValueKind::kLibrary &&
+         (value.symbol->kind == SymbolKind::kValue || value.symbol->kind == SymbolKind::kNested);
+}
+
+// `best = np.inf` often stands first in a variable that later holds the snippet's own object, so a
+// library's constant counts only where nothing else is possible.
+bool may_be_library_object(const ValueSet& values) {
+  return std::any_of(values.begin(), values.end(), [](const Value& value) {
+    return value.kind == ValueKind::kLibrary && !is_data_member(value) && !value.symbol->builtin &&
+           value.symbol->kind != SymbolKind::kUnlisted;
+  });
+}
+
+}  // namespace
+
+bool is_library_value(Values& values, NodeId node) {
+  const ValueSet& possible = values.of(node);
+  return !possible.empty() && std::all_of(possible.begin(), possible.end(), is_data_member);
+}
+
+bool stores_to_library(Model& model, Values& values, NodeId target) {
+  const Tree& tree = model.tree;
+  const NodeId owner = tree[target].first_child;
+  for (NodeId part = owner;; part = tree[part].first_child) {
+    const ValueSet& possible = values.of(part);
+    if (may_be_library_object(possible) || must_be(possible, ValueKind::kLibrary)) {
+      return true;
+    }
+    if (tree[part].kind != Kind::kAttribute && tree[part].kind != Kind::kSubscript) {
+      break;
+    }
+  }
+  // A class can arrive by ways that we do not follow. What matters then is to keep its methods.
+  return tree[target].kind == Kind::kAttribute &&
+         model.policy.catalog->is_method(tree[target].text) &&
+         may_be(values.of(owner), ValueKind::kUnknown);
+}
+
+}  // namespace snipgate

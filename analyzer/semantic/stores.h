@@ -1,0 +1,14 @@
+// Writes to library objects.
+#pragma once
+
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+// Whether a kAttribute or kSubscript that is assigned to or deleted may belong to a library.
+bool stores_to_library(Model& model, Values& values, NodeId target);
+
+// Whether the value of `node` is a library's own list, dict or other changeable value.
+bool is_library_value(Values& values, NodeId node);
+
+}  // namespace snipgate

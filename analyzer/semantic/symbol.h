@@ -1,0 +1,35 @@
+// A module or a member of a library, as one snippet reaches it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "analyzer/policy/catalog.h"
+#include "analyzer/policy/entry.h"
+#include "analyzer/policy/label.h"
+
+namespace snipgate {
+
+enum class SymbolKind : std::uint8_t {
+  kModule,
+  kClass,
+  kFunction,
+  kValue,
+  kNested,      // an attribute of one of the three above
+  kUnreviewed,  // in a library that the policy allows although it has no table
+  kUnlisted,    // no table has it, and the policy does not open it
+};
+
+struct Symbol {
+  SymbolKind kind = SymbolKind::kUnlisted;
+  std::string path;
+  // As much of the path as our own tables vouch for.
+  Label label;
+  Entries entries;
+  const Symbol* parent = nullptr;
+  // The table of a module that has one.
+  const Module* module = nullptr;
+  bool builtin = false;
+};
+
+}  // namespace snipgate

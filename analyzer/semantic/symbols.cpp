@@ -1,0 +1,306 @@
+#include "analyzer/semantic/symbols.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/policy/dotted_path.h"
+
+namespace snipgate {
+namespace {
+
+constexpr std::string_view kBuiltins = "builtins";
+constexpr std::size_t kMostSymbols = 64;
+// Ends `x = x.a` in a loop, and the paths of absurd imports.
+constexpr std::size_t kLongestPath = 200;
+
+SymbolKind symbol_kind(MemberKind kind) {
+  switch (kind) {
+    case MemberKind::kModule:
+      return SymbolKind::kModule;
+    case MemberKind::kClass:
+      return SymbolKind::kClass;
+    case MemberKind::kFunction:
+      return SymbolKind::kFunction;
+    case MemberKind::kValue:
+      break;
+  }
+  return SymbolKind::kValue;
+}
+
+const Member* listed_member(const Symbol* owner, std::string_view name) {
+  if (owner == nullptr || owner->module == nullptr) {
+    return nullptr;
+  }
+  const auto found = owner->module->members.find(name);
+  return found == owner->module->members.end() ? nullptr : &found->second;
+}
+
+bool is_dunder(std::string_view name) { return name.starts_with("__") && name.ends_with("__"); }
+
+}  // namespace
+
+Symbols::Symbols(const Tree& tree, const Scopes& scopes, const Policy& policy, Budget& budget)
+    : tree_(tree),
+      scopes_(scopes),
+      policy_(policy),
+      budget_(budget),
+      of_binding_(scopes.bindings().size()),
+      holds_symbols_(scopes.count_variables()),
+      of_node_(tree.size()) {
+  bind_imports();
+  follow_aliases();
+}
+
+Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string path) {
+  const Catalog& catalog = *policy_.catalog;
+  Symbol symbol{.path = std::move(path), .parent = owner};
+  if (const Member* member = listed_member(owner, name)) {
+    symbol.kind = symbol_kind(member->kind);
+    symbol.builtin = owner->path == kBuiltins;
+    symbol.entries = catalog.member_entries(symbol.path);
+    if (member->kind == MemberKind::kModule) {
+      symbol.path = member->same;
+    } else if (!member->same.empty()) {
+      const Entries& same = catalog.member_entries(member->same);
+      symbol.entries.insert(symbol.entries.end(), same.begin(), same.end());
+    }
+    symbol.module = member->kind == MemberKind::kModule ? catalog.module(symbol.path) : nullptr;
+    symbol.label = Label(symbol.builtin ? name : symbol.path);
+    return symbol;
+  }
+  if (const Module* table = catalog.module(symbol.path)) {
+    symbol.kind = SymbolKind::kModule;
+    symbol.module = table;
+    symbol.label = Label(symbol.path);
+    return symbol;
+  }
+  if (owner != nullptr && owner->kind != SymbolKind::kModule &&
+      owner->kind != SymbolKind::kUnreviewed) {
+    symbol.kind = SymbolKind::kNested;
+    symbol.entries = catalog.member_entries(symbol.path);
+    symbol.label = symbol.entries.empty() ? owner->label : Label(symbol.path);
+    return symbol;
+  }
+  const std::string_view root = policy_.unreviewed_root(symbol.path);
+  if (root == symbol.path || (!root.empty() && !catalog.is_system_module(name))) {
+    symbol.kind = owner == nullptr ? SymbolKind::kModule : SymbolKind::kUnreviewed;
+    symbol.label = Label(root);
+  } else if (std::any_of(policy_.allowed_imports.begin(), policy_.allowed_imports.end(),
+                         [&](const std::string& allowed) { return covers(symbol.path, allowed); })) {
+    symbol.kind = SymbolKind::kModule;
+    symbol.label = Label(symbol.path);
+  } else if (owner == nullptr) {
+    symbol.label = catalog.known_module(name);
+  }
+  return symbol;
+}
+
+const Symbol& Symbols::member(const Symbol& owner, std::string_view name) {
+  if (owner.kind == SymbolKind::kUnlisted || owner.kind == SymbolKind::kNested) {
+    return owner;
+  }
+  if (owner.path.size() > kLongestPath) {
+    budget_.exhaust();
+    return owner;
+  }
+  const auto [slot, added] = by_path_.try_emplace(path_to(owner.path, name));
+  if (added) {
+    slot->second = &symbols_.emplace_back(describe(&owner, name, slot->first));
+  }
+  return *slot->second;
+}
+
+const Symbol& Symbols::module(std::string_view path) {
+  const std::string_view root = root_of(path);
+  const auto [slot, added] = by_path_.try_emplace(std::string(root));
+  if (added) {
+    slot->second = &symbols_.emplace_back(describe(nullptr, root, slot->first));
+  }
+  const Symbol* symbol = slot->second;
+  for (path.remove_prefix(root.size()); !path.empty();) {
+    const std::string_view name = root_of(path.substr(1));
+    path.remove_prefix(name.size() + 1);
+    if (symbol->kind != SymbolKind::kModule && symbol->kind != SymbolKind::kUnreviewed) {
+      break;
+    }
+    symbol = &member(*symbol, name);
+  }
+  return *symbol;
+}
+
+const Symbol* Symbols::builtin(std::string_view name) {
+  const Symbol& builtins = module(kBuiltins);
+  return listed_member(&builtins, name) != nullptr ? &member(builtins, name) : nullptr;
+}
+
+const Symbol& Symbols::imported(NodeId alias) {
+  const Node& statement = tree_[tree_[alias].parent];
+  const Symbol& named = module(statement.kind == Kind::kImport ? tree_[alias].text : statement.text);
+  if (named.kind == SymbolKind::kModule || named.kind == SymbolKind::kUnreviewed) {
+    return statement.kind == Kind::kImport ? named : member(named, tree_[alias].text);
+  }
+  if (named.kind == SymbolKind::kUnlisted) {
+    return named;
+  }
+  // A member can share its name with a submodule that has no table, which an import would load.
+  return symbols_.emplace_back(Symbol{.path = named.path, .parent = named.parent});
+}
+
+void Symbols::bind_imports() {
+  for (BindingId id = 0; id < scopes_.bindings().size(); ++id) {
+    const Binding& binding = scopes_.bindings()[id];
+    if (binding.kind != BindingKind::kImport) {
+      of_binding_[id].other = binding.kind != BindingKind::kDelete && alias_value(binding) == kNoNode;
+      continue;
+    }
+    const Node& alias = tree_[binding.node];
+    const bool binds_root = tree_[alias.parent].kind == Kind::kImport && alias.first_child == kNoNode;
+    of_binding_[id].symbols = {binds_root ? &module(root_of(alias.text)) : &imported(binding.node)};
+    holds_symbols_[binding.variable] = true;
+  }
+}
+
+NodeId Symbols::path_root(NodeId node) const {
+  while (node != kNoNode && tree_[node].kind == Kind::kAttribute) {
+    node = tree_[node].first_child;
+  }
+  return node != kNoNode && tree_[node].kind == Kind::kName ? node : kNoNode;
+}
+
+NodeId Symbols::alias_value(const Binding& binding) const {
+  const NodeId value = assigned_value(tree_, binding);
+  return path_root(value) != kNoNode ? value : kNoNode;
+}
+
+bool Symbols::is_aliased(NodeId node) const {
+  const NodeId statement = tree_[node].parent;
+  const Kind kind = tree_[statement].kind;
+  if (tree_[node].role != Role::kValue || (kind != Kind::kAssign && kind != Kind::kAnnAssign) ||
+      path_root(node) == kNoNode) {
+    return false;
+  }
+  for (const NodeId target : tree_.children(statement, Role::kTarget)) {
+    // A variable of a class body lives on as an attribute, where we cannot follow it.
+    if (tree_[target].kind != Kind::kName || scopes_.in_class_body(scopes_.bound_by(target))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void Symbols::follow_aliases() {
+  std::vector<BindingId> pending;
+  std::unordered_map<VariableId, std::vector<BindingId>> readers;
+  for (BindingId id = 0; id < scopes_.bindings().size(); ++id) {
+    const NodeId root = path_root(alias_value(scopes_.bindings()[id]));
+    if (root != kNoNode) {
+      pending.push_back(id);
+      readers[scopes_.reference(root).variable].push_back(id);
+      readers[scopes_.reference(root).global].push_back(id);
+    }
+  }
+  while (!pending.empty() && budget_.spend(pending.size())) {
+    std::vector<VariableId> changed;
+    for (const BindingId id : std::exchange(pending, {})) {
+      const Binding& binding = scopes_.bindings()[id];
+      if (merge(of_binding_[id], path_meaning(alias_value(binding)))) {
+        if (!of_binding_[id].symbols.empty()) {
+          holds_symbols_[binding.variable] = true;
+        }
+        changed.push_back(binding.variable);
+      }
+    }
+    std::sort(changed.begin(), changed.end());
+    changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+    for (const VariableId variable : changed) {
+      pending.insert(pending.end(), readers[variable].begin(), readers[variable].end());
+    }
+    std::sort(pending.begin(), pending.end());
+  }
+}
+
+bool Symbols::merge(Meaning& into, const Meaning& from) {
+  bool changed = from.other && !into.other;
+  into.other = into.other || from.other;
+  for (const Symbol* symbol : from.symbols) {
+    if (std::find(into.symbols.begin(), into.symbols.end(), symbol) != into.symbols.end()) {
+      continue;
+    }
+    if (into.symbols.size() == kMostSymbols) {
+      budget_.exhaust();
+      break;
+    }
+    into.symbols.push_back(symbol);
+    changed = true;
+  }
+  return changed;
+}
+
+Meaning Symbols::path_meaning(NodeId node) {
+  const Node& path = tree_[node];
+  return path.kind == Kind::kName ? meaning(scopes_.reference(node), path.text)
+                                  : step(path_meaning(path.first_child), path.text);
+}
+
+Meaning Symbols::meaning(const Reference& reference, std::string_view name) {
+  Meaning meant;
+  const auto holds = [this](VariableId id) { return id != kNoVariable && holds_symbols_[id]; };
+  const std::size_t bindings = scopes_.count_bindings(reference);
+  if ((holds(reference.variable) || holds(reference.global)) && budget_.spend(bindings)) {
+    scopes_.for_each_binding(reference, [&](BindingId id) { merge(meant, of_binding_[id]); });
+  } else {
+    meant.other = bindings > 0;
+  }
+  if (const Symbol* fallback = reference.may_be_builtin ? builtin(name) : nullptr) {
+    merge(meant, {{fallback}});
+  }
+  meant.other = meant.other || meant.symbols.empty();
+  return meant;
+}
+
+bool Symbols::is_attribute_access(const Meaning& owner, std::string_view name) {
+  return owner.other ||
+         std::any_of(owner.symbols.begin(), owner.symbols.end(), [name](const Symbol* symbol) {
+           if (symbol->kind == SymbolKind::kModule) {
+             return is_dunder(name) || (symbol->module == nullptr && name.starts_with('_'));
+           }
+           return symbol->kind != SymbolKind::kUnlisted;
+         });
+}
+
+Meaning Symbols::step(const Meaning& owner, std::string_view name) {
+  Meaning meant{.other = owner.other};
+  for (const Symbol* symbol : owner.symbols) {
+    if (symbol->kind == SymbolKind::kNested ||
+        (is_dunder(name) && symbol->kind != SymbolKind::kUnlisted)) {
+      meant.other = true;
+    } else {
+      merge(meant, {{&member(*symbol, name)}});
+    }
+  }
+  return meant;
+}
+
+const Meaning& Symbols::meaning(NodeId node) {
+  if (!of_node_[node]) {
+    const Node& path = tree_[node];
+    if (path.kind == Kind::kName) {
+      of_node_[node] = meaning(scopes_.reference(node), path.text);
+    } else if (path.kind == Kind::kAttribute) {
+      of_node_[node] = step(meaning(path.first_child), path.text);
+    } else {
+      of_node_[node] = Meaning{.other = true};
+    }
+  }
+  return *of_node_[node];
+}
+
+Entries Symbols::member_entries(NodeId node) {
+  Entries entries;
+  for (const Symbol* symbol : meaning(node).symbols) {
+    entries.insert(entries.end(), symbol->entries.begin(), symbol->entries.end());
+  }
+  return entries;
+}
+
+}  // namespace snipgate

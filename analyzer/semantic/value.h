@@ -1,0 +1,84 @@
+// What we can tell about the value of an expression without running it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/semantic/symbols.h"
+#include "analyzer/syntax/tree.h"
+
+namespace snipgate {
+
+// In a folded text, stands for the spelling of some number. It is not valid UTF-8.
+inline constexpr char kNumberHole = '\xFF';
+
+enum class ValueKind : std::uint8_t {
+  kUnknown,
+  kText,       // text
+  kBytes,      // text
+  kNumber,     // integer, if it is known
+  kNone,
+  kFalse,
+  kTrue,
+  kContainer,  // shape; a builtin list, tuple, set, dict or iterator
+  kFunction,   // node; defined by the snippet
+  kClass,      // defined by the snippet
+  kInstance,   // of such a class
+  kLibrary,    // symbol
+  kObject,     // symbol; made by calling it
+  kCallable,   // any other callable
+  kDecorator,  // a callable that makes a callable of a function
+  kBuffer,     // a file in memory
+  kGrouped,    // see Returns::kGrouped
+};
+
+struct Shape;
+
+struct Value {
+  ValueKind kind = ValueKind::kUnknown;
+  NodeId node = kNoNode;
+  std::string_view text;
+  std::optional<std::int64_t> integer;
+  const Symbol* symbol = nullptr;
+  const Shape* shape = nullptr;
+
+  bool is_exact_text() const {
+    return kind == ValueKind::kText && text.find(kNumberHole) == std::string_view::npos;
+  }
+  friend bool operator==(const Value&, const Value&) = default;
+};
+
+// Every value that an expression may have. It is empty if the expression can never be evaluated.
+using ValueSet = std::vector<Value>;
+
+struct Shape {
+  bool mapping = false;
+  // The container holds exactly `items`, in order. Otherwise it holds any number of them.
+  bool exact = false;
+  // A list, set or dict, which stays as it is only while nothing can reach it.
+  bool changeable = false;
+  std::size_t depth = 1;
+  std::vector<ValueSet> items;
+  // For a mapping, one for each item.
+  std::vector<ValueSet> keys;
+};
+
+inline ValueSet only(ValueKind kind) { return {Value{.kind = kind}}; }
+
+inline bool may_be(const ValueSet& values, ValueKind kind) {
+  return std::any_of(values.begin(), values.end(),
+                     [kind](const Value& value) { return value.kind == kind; });
+}
+
+inline bool must_be(const ValueSet& values, ValueKind kind) {
+  return !values.empty() && std::all_of(values.begin(), values.end(),
+                                        [kind](const Value& value) { return value.kind == kind; });
+}
+
+// Whether the value can be called, and so is not text.
+bool is_callable(const Value& value, const Catalog& catalog);
+
+}  // namespace snipgate

@@ -1,0 +1,365 @@
+#include "analyzer/semantic/values.h"
+
+#include <charconv>
+#include <string>
+
+namespace snipgate {
+namespace {
+
+constexpr std::size_t kDeepestEvaluation = 120;
+// Products of two such numbers still fit in 64 bits.
+constexpr std::int64_t kLargestFolded = std::int64_t{1} << 31U;
+
+Value number(std::optional<std::int64_t> integer) {
+  const bool small = integer && *integer > -kLargestFolded && *integer < kLargestFolded;
+  return {.kind = ValueKind::kNumber, .integer = small ? integer : std::nullopt};
+}
+
+Value integer_literal(std::string_view spelling) {
+  std::string digits(spelling);
+  std::erase(digits, '_');
+  int base = 10;
+  if (digits.size() > 2 && digits[0] == '0' && digits[1] > '9') {
+    const char letter = static_cast<char>(digits[1] | ' ');
+    base = letter == 'x' ? 16 : letter == 'o' ? 8 : 2;
+    digits.erase(0, 2);
+  }
+  std::int64_t value = 0;
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  return number(result.ec == std::errc() ? std::optional(value) : std::nullopt);
+}
+
+std::optional<std::int64_t> calculate(Op op, std::int64_t left, std::int64_t right) {
+  switch (op) {
+    case Op::kAdd:
+      return left + right;
+    case Op::kSubtract:
+      return left - right;
+    case Op::kMultiply:
+      return left * right;
+    case Op::kFloorDivide:
+      return left >= 0 && right > 0 ? std::optional(left / right) : std::nullopt;
+    case Op::kPower: {
+      std::int64_t power = 1;
+      for (std::int64_t step = 0; step < right; ++step) {
+        power *= left;
+        if (step > 31 || !number(power).integer) {
+          return std::nullopt;
+        }
+      }
+      return right >= 0 ? std::optional(power) : std::nullopt;
+    }
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Values::Values(Model& model) : model_(model), tree_(model.tree), store_(model.budget) {
+  for (NodeId id = 0; id < tree_.size(); ++id) {
+    const Node& node = tree_[id];
+    if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
+      stored_attributes_.insert(node.text);
+    } else if (node.kind == Kind::kReturn) {
+      returns_[model.scopes.scope_of(id).node].push_back(id);
+    } else if (node.kind == Kind::kYield || node.kind == Kind::kYieldFrom) {
+      generators_.insert(model.scopes.scope_of(id).node);
+    }
+  }
+}
+
+const ValueSet& Values::of(NodeId expression) {
+  static const ValueSet kUnknown = only(ValueKind::kUnknown);
+  if (const auto found = known_.find(expression); found != known_.end()) {
+    return found->second ? *found->second : kUnknown;
+  }
+  if (depth_ == kDeepestEvaluation || !model_.budget.spend()) {
+    return kUnknown;
+  }
+  std::optional<ValueSet>& slot = known_[expression];
+  ++depth_;
+  slot = compute(expression);
+  --depth_;
+  return *slot;
+}
+
+ValueSet Values::compute(NodeId id) {
+  const Node& node = tree_[id];
+  switch (node.kind) {
+    case Kind::kString:
+    case Kind::kBytes:
+      return {node.inexact ? Value()
+                           : Value{.kind = node.kind == Kind::kString ? ValueKind::kText
+                                                                      : ValueKind::kBytes,
+                                   .text = node.text}};
+    case Kind::kInteger:
+      return {integer_literal(node.text)};
+    case Kind::kFloat:
+    case Kind::kImaginary:
+      return only(ValueKind::kNumber);
+    case Kind::kNone:
+      return only(ValueKind::kNone);
+    case Kind::kFalse:
+      return only(ValueKind::kFalse);
+    case Kind::kTrue:
+      return only(ValueKind::kTrue);
+    case Kind::kJoinedStr:
+      return of_joined_string(id);
+    case Kind::kName:
+      return node.context == Context::kLoad ? of_name(id) : of_target(id);
+    case Kind::kParameter:
+      return of_parameter(id);
+    case Kind::kFunctionDef:
+    case Kind::kClassDef:
+      return of_definition(id);
+    case Kind::kLambda:
+      return {{.kind = ValueKind::kFunction, .node = id}};
+    case Kind::kAttribute:
+      return of_attribute(id);
+    case Kind::kSubscript:
+      return of_subscript(id);
+    case Kind::kCall:
+      return of_call(id);
+    case Kind::kNamedExpr:
+      return of(tree_.child(id, Role::kValue));
+    case Kind::kIfExp:
+      return store_.merge({of(node.first_child), of(tree_.child(id, Role::kElse))});
+    case Kind::kBoolOp: {
+      ValueSet values;
+      for (const NodeId operand : tree_.children(id)) {
+        store_.add(values, of(operand));
+      }
+      return values;
+    }
+    case Kind::kUnaryOp:
+      if (node.op != Op::kMinus && node.op != Op::kPlus) {
+        break;
+      }
+      return of_operation(id, node.op == Op::kMinus ? Op::kSubtract : Op::kAdd, {number(0)},
+                          node.first_child);
+    case Kind::kBinOp:
+      return of_operation(id, node.op, of(node.first_child), tree_.child(id, Role::kRight));
+    case Kind::kList:
+    case Kind::kTuple:
+    case Kind::kSet:
+    case Kind::kDict:
+    case Kind::kListComp:
+    case Kind::kSetComp:
+    case Kind::kDictComp:
+    case Kind::kGeneratorExp:
+      return node.context == Context::kLoad ? of_display(id) : of_target(id);
+    default:
+      break;
+  }
+  return only(ValueKind::kUnknown);
+}
+
+ValueSet Values::of_name(NodeId id) {
+  const Reference& reference = model_.scopes.reference(id);
+  ValueSet values;
+  // A variable with very many assignments is not worth following.
+  if (model_.scopes.count_bindings(reference) > kDeepestEvaluation) {
+    values = only(ValueKind::kUnknown);
+  } else {
+    model_.scopes.for_each_binding(reference, [&](BindingId binding) {
+      store_.add(values, of_binding(model_.scopes.bindings()[binding]));
+    });
+  }
+  for (const Symbol* symbol : model_.symbols.meaning(id).symbols) {
+    store_.add(values, {.kind = ValueKind::kLibrary, .symbol = symbol});
+  }
+  return values;
+}
+
+ValueSet Values::of_binding(const Binding& binding) {
+  switch (binding.kind) {
+    case BindingKind::kTarget:
+    case BindingKind::kWalrus:
+    case BindingKind::kDefinition:
+    case BindingKind::kParameter:
+      return of(binding.node);
+    case BindingKind::kImport:  // Symbols has these
+    case BindingKind::kDelete:
+      return {};
+    case BindingKind::kException:
+    case BindingKind::kInput:
+      break;
+  }
+  return only(ValueKind::kUnknown);
+}
+
+ValueSet Values::of_target(NodeId target) {
+  const NodeId parent = tree_[target].parent;
+  switch (tree_[parent].kind) {
+    case Kind::kAssign:
+    case Kind::kAnnAssign:
+    case Kind::kNamedExpr:
+      return of(tree_.child(parent, Role::kValue));
+    case Kind::kAugAssign: {
+      // In place, the operator also changes whatever else names the same container.
+      const ValueSet before = of_name(target);
+      return may_be(before, ValueKind::kContainer)
+                 ? only(ValueKind::kUnknown)
+                 : of_operation(kNoNode, tree_[parent].op, before, tree_.child(parent, Role::kValue));
+    }
+    case Kind::kFor:
+    case Kind::kComprehension:
+      return store_.elements(of(tree_.child(parent, Role::kIter)));
+    case Kind::kTuple:
+    case Kind::kList: {
+      std::size_t index = 0;
+      std::size_t count = 0;
+      bool starred = false;
+      for (const NodeId sibling : tree_.children(parent)) {
+        index = sibling == target ? count : index;
+        starred = starred || tree_[sibling].kind == Kind::kStarred;
+        ++count;
+      }
+      model_.budget.spend(count);
+      return starred ? store_.elements(of(parent)) : store_.unpack(of(parent), index, count);
+    }
+    default:
+      return only(ValueKind::kUnknown);
+  }
+}
+
+ValueSet Values::of_parameter(NodeId parameter) {
+  const Node& node = tree_[parameter];
+  const NodeId function = node.parent;
+  if (node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar) {
+    return only(ValueKind::kUnknown);
+  }
+  if (!function_flows_.contains(function)) {
+    function_flows_.emplace(function, follow_function(model_, function));
+  }
+  const Flow& flow = function_flows_.at(function);
+  const NodeId fallback = tree_.child(parameter, Role::kDefault);
+  const bool first = tree_.child(function, Role::kParameter) == parameter;
+  ValueSet values = flow.escapes ? only(ValueKind::kUnknown) : ValueSet();
+  for (const NodeId call : flow.calls) {
+    if (tree_[call].kind != Kind::kCall) {
+      // As a decorator, it gets the definition, or what the decorators below it made of that.
+      const bool alone = tree_[tree_[tree_[call].first_child].next_sibling].role != Role::kDecorator;
+      const bool plain = first && alone && tree_[call].kind == Kind::kFunctionDef;
+      store_.add(values, plain ? Value{.kind = ValueKind::kFunction, .node = call} : Value());
+      continue;
+    }
+    const CallSite site(tree_, call);
+    if (!model_.budget.spend(1 + site.positional.size() + site.keywords.size())) {
+      return only(ValueKind::kUnknown);
+    }
+    const NodeId argument = site.find(tree_, parameter);
+    if (argument != kNoNode) {
+      store_.add(values, of(argument));
+    } else if (site.unpacks()) {
+      store_.add(values, Value());
+    } else if (fallback != kNoNode) {
+      store_.add(values, of(fallback));
+    }
+  }
+  if (fallback != kNoNode && (flow.escapes || flow.calls.empty())) {
+    store_.add(values, of(fallback));
+  }
+  return values;
+}
+
+ValueSet Values::of_definition(NodeId definition) {
+  std::vector<NodeId> decorators;
+  for (const NodeId decorator : tree_.children(definition, Role::kDecorator)) {
+    decorators.push_back(decorator);
+  }
+  if (tree_[definition].kind == Kind::kClassDef) {
+    // A metaclass or a decorator can put anything in a class's place.
+    const bool plain = decorators.empty() && tree_.child(definition, Role::kArgument) == kNoNode;
+    return only(plain ? ValueKind::kClass : ValueKind::kUnknown);
+  }
+  ValueSet values = {{.kind = ValueKind::kFunction, .node = definition}};
+  for (auto outer = decorators.rbegin(); outer != decorators.rend(); ++outer) {
+    const bool wraps_callable =
+        must_be(values, ValueKind::kFunction) || must_be(values, ValueKind::kCallable);
+    values.clear();
+    for (const Value& decorator : of(*outer)) {
+      const bool wraps = decorator.kind == ValueKind::kDecorator ||
+                         (decorator.kind == ValueKind::kLibrary &&
+                          returns_of(decorator.symbol->entries) == Returns::kCallable);
+      store_.add(values,
+                 decorator.kind == ValueKind::kFunction
+                     ? returned_by(decorator.node)
+                     : only(wraps && wraps_callable ? ValueKind::kCallable : ValueKind::kUnknown));
+    }
+  }
+  return values;
+}
+
+ValueSet Values::of_attribute(NodeId id) {
+  const std::string_view name = tree_[id].text;
+  const bool replaced = stored_attributes_.contains(name);
+  ValueSet values = replaced ? only(ValueKind::kUnknown) : ValueSet();
+  for (const Value& owner : of(tree_[id].first_child)) {
+    if (owner.kind == ValueKind::kLibrary && owner.symbol->kind != SymbolKind::kNested &&
+        !name.starts_with('_')) {
+      store_.add(values,
+                 {.kind = ValueKind::kLibrary, .symbol = &model_.symbols.member(*owner.symbol, name)});
+      continue;
+    }
+    const Returns made_by =
+        owner.kind == ValueKind::kObject ? returns_of(owner.symbol->entries) : Returns::kUnknown;
+    // On other objects a method's name may be a column or a field, and so hold text.
+    const bool closed = owner.kind == ValueKind::kText || owner.kind == ValueKind::kContainer ||
+                        made_by == Returns::kObject;
+    const bool method = closed && model_.policy.catalog->is_method(name);
+    store_.add(values, only(method ? ValueKind::kCallable : ValueKind::kUnknown));
+  }
+  return values;
+}
+
+ValueSet Values::of_operation(NodeId id, Op op, const ValueSet& left, NodeId right) {
+  ValueSet values;
+  // Most operands are arrays, and then the other side does not matter.
+  if (must_be(left, ValueKind::kUnknown)) {
+    return left;
+  }
+  for (const Value& first : left) {
+    if (first.kind == ValueKind::kText && op == Op::kModulo) {
+      store_.add(values, of_percent_format(first.text, right));
+      continue;
+    }
+    for (const Value& second : of(right)) {
+      if (op != Op::kAdd || first.shape == nullptr || second.shape == nullptr || id == kNoNode) {
+        store_.add(values, operate(op, first, second));
+      } else {
+        store_.add(values, made(id, {.changeable = first.shape->changeable,
+                                     .items = {store_.elements({first, second})}}));
+      }
+      if (model_.budget.exhausted()) {
+        return only(ValueKind::kUnknown);
+      }
+    }
+  }
+  return values;
+}
+
+Value Values::operate(Op op, const Value& left, const Value& right) {
+  if (left.kind == ValueKind::kNumber && right.kind == ValueKind::kNumber) {
+    return number(left.integer && right.integer ? calculate(op, *left.integer, *right.integer)
+                                                : std::nullopt);
+  }
+  if (op == Op::kAdd && left.kind == ValueKind::kText) {
+    return store_.concatenate({left}, {right}).front();
+  }
+  const Value& text = left.kind == ValueKind::kText ? left : right;
+  const Value& count = left.kind == ValueKind::kText ? right : left;
+  constexpr std::int64_t kLongestRepeat = 1024;
+  if (op != Op::kMultiply || text.kind != ValueKind::kText || !count.integer ||
+      *count.integer * static_cast<std::int64_t>(text.text.size() + 1) > kLongestRepeat) {
+    return {};
+  }
+  std::string repeated;
+  for (std::int64_t copy = 0; copy < *count.integer; ++copy) {
+    repeated += text.text;
+  }
+  return store_.text(std::move(repeated));
+}
+
+}  // namespace snipgate

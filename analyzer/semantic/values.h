@@ -1,0 +1,76 @@
+// Works out, on demand, which values an expression may have.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "analyzer/semantic/call_site.h"
+#include "analyzer/semantic/flow.h"
+#include "analyzer/semantic/model.h"
+#include "analyzer/semantic/value.h"
+#include "analyzer/semantic/value_store.h"
+
+namespace snipgate {
+
+// The answer covers every run: what cannot be shown, a cycle included, is ValueKind::kUnknown.
+class Values {
+ public:
+  explicit Values(Model& model);
+
+  const ValueSet& of(NodeId expression);
+  ValueStore& store() { return store_; }
+
+ private:
+  // values.cpp: names, bindings and operators.
+  ValueSet compute(NodeId id);
+  ValueSet of_name(NodeId id);
+  ValueSet of_binding(const Binding& binding);
+  ValueSet of_target(NodeId target);
+  ValueSet of_parameter(NodeId parameter);
+  ValueSet of_definition(NodeId definition);
+  ValueSet of_attribute(NodeId id);
+  ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
+  Value operate(Op op, const Value& left, const Value& right);
+
+  // values_of_calls.cpp
+  ValueSet of_call(NodeId call);
+  ValueSet of_library_call(NodeId call, const CallSite& site, const Symbol& symbol);
+  ValueSet of_method_call(NodeId call, const CallSite& site, const Value& receiver);
+  ValueSet of_pairs(const CallSite& site, Returns returns);
+  ValueSet of_mapping_call(NodeId call, const CallSite& site);
+  ValueSet of_aggregation(const CallSite& site, const Symbol& symbol);
+  ValueSet returned_by(NodeId function);
+
+  // values_of_containers.cpp
+  ValueSet of_display(NodeId id);
+  ValueSet of_subscript(NodeId id);
+  ValueSet of_container_method(NodeId call, const CallSite& site, const Shape& shape);
+  ValueSet look_up(const Shape& shape, const ValueSet& index);
+  void add_element(Shape& shape, NodeId element);
+  // A container that `origin` makes, with whatever may be put into it later.
+  Value made(NodeId origin, Shape shape);
+
+  // values_of_texts.cpp
+  ValueSet of_joined_string(NodeId id);
+  ValueSet of_text_method(const CallSite& site, std::string_view text);
+  ValueSet of_format_call(const CallSite& site, std::string_view text);
+  ValueSet of_percent_format(std::string_view text, NodeId right);
+  ValueSet spell(const ValueSet& values, std::string_view conversion, std::string_view spec);
+
+  Model& model_;
+  const Tree& tree_;
+  ValueStore store_;
+  // An entry without a value is being worked out.
+  std::unordered_map<NodeId, std::optional<ValueSet>> known_;
+  std::unordered_map<NodeId, Flow> function_flows_;
+  std::unordered_map<NodeId, std::vector<NodeId>> returns_;
+  std::unordered_set<NodeId> generators_;
+  // A store can put anything where a method was.
+  std::unordered_set<std::string_view> stored_attributes_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace snipgate

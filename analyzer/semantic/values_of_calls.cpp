@@ -1,0 +1,189 @@
+// What calls return.
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+namespace {
+
+bool is_plain_constant(const Value& value) {
+  return value.kind == ValueKind::kNumber || value.kind == ValueKind::kNone ||
+         value.kind == ValueKind::kFalse || value.kind == ValueKind::kTrue;
+}
+
+}  // namespace
+
+ValueSet Values::of_call(NodeId call) {
+  const CallSite site(tree_, call);
+  const Node& function = tree_[site.function];
+  ValueSet values;
+  if (function.kind == Kind::kAttribute && !stored_attributes_.contains(function.text)) {
+    for (const Value& receiver : of(function.first_child)) {
+      store_.add(values, of_method_call(call, site, receiver));
+    }
+    return values;
+  }
+  for (const Value& callee : of(site.function)) {
+    if (callee.kind == ValueKind::kFunction) {
+      store_.add(values, returned_by(callee.node));
+    } else if (callee.kind == ValueKind::kLibrary) {
+      store_.add(values, of_library_call(call, site, *callee.symbol));
+    } else {
+      store_.add(values,
+                 only(callee.kind == ValueKind::kClass ? ValueKind::kInstance : ValueKind::kUnknown));
+    }
+  }
+  return values;
+}
+
+ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& receiver) {
+  const std::string_view name = tree_[site.function].text;
+  if (receiver.kind == ValueKind::kLibrary && receiver.symbol->kind != SymbolKind::kNested) {
+    return of_library_call(call, site, model_.symbols.member(*receiver.symbol, name));
+  }
+  if (receiver.kind == ValueKind::kText) {
+    return of_text_method(site, receiver.text);
+  }
+  if (receiver.kind == ValueKind::kContainer) {
+    return of_container_method(call, site, *receiver.shape);
+  }
+  // A name alone proves little, so it is trusted with nothing else.
+  const bool grouped =
+      returns_of(model_.policy.catalog->attribute_entries(name)) == Returns::kGrouped;
+  return only(grouped ? ValueKind::kGrouped : ValueKind::kUnknown);
+}
+
+ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol& symbol) {
+  const Returns returns = returns_of(symbol.entries);
+  switch (returns) {
+    case Returns::kNumber:
+      return only(ValueKind::kNumber);
+    case Returns::kNumbers:
+      return {store_.iterable_of(only(ValueKind::kNumber))};
+    case Returns::kBuffer:
+      return only(ValueKind::kBuffer);
+    case Returns::kGrouped:
+      return only(ValueKind::kGrouped);
+    case Returns::kObject:
+      return {{.kind = ValueKind::kObject, .symbol = &symbol}};
+    case Returns::kCallable: {
+      // Given only settings, as in `@lru_cache(maxsize=8)`, it has nothing of its own to call.
+      bool settings = !site.unpacks();
+      for (const NodeId argument : tree_.children(call, Role::kArgument)) {
+        const Node& node = tree_[argument];
+        const ValueSet& given = of(node.kind == Kind::kKeyword ? node.first_child : argument);
+        settings = settings && std::all_of(given.begin(), given.end(), is_plain_constant);
+      }
+      return only(settings ? ValueKind::kDecorator : ValueKind::kCallable);
+    }
+    case Returns::kContainer:
+      if (!site.unpacks() && site.positional.size() <= 1) {
+        const ValueSet items =
+            site.positional.empty() ? ValueSet() : store_.elements(of(site.positional.front()));
+        return {made(call, {.changeable = true, .items = {items}})};
+      }
+      break;
+    case Returns::kEnumerated:
+    case Returns::kZipped:
+      return of_pairs(site, returns);
+    case Returns::kMapping:
+      return of_mapping_call(call, site);
+    case Returns::kAggregation:
+      return of_aggregation(site, symbol);
+    case Returns::kType:
+    case Returns::kUnknown:
+      break;
+  }
+  if (symbol.builtin && symbol.path.ends_with(".str") && site.only_positional() &&
+      site.positional.size() == 1) {
+    return spell(of(site.positional.front()), "s", "");
+  }
+  ValueSet values = {symbol.kind == SymbolKind::kClass
+                         ? Value{.kind = ValueKind::kObject, .symbol = &symbol}
+                         : Value()};
+  // `next(iter([C]))` and the like hand a library object back; stores to it must be seen.
+  if (symbol.builtin && !any_has(symbol.entries, &Entry::inspects)) {
+    for (const NodeId argument : site.positional) {
+      for (const Value& given : store_.merge({of(argument), store_.elements(of(argument))})) {
+        if (given.kind == ValueKind::kLibrary && given.symbol->kind == SymbolKind::kClass &&
+            !given.symbol->builtin) {
+          store_.add(values, given);
+        }
+      }
+    }
+  }
+  return values;
+}
+
+ValueSet Values::of_pairs(const CallSite& site, Returns returns) {
+  if (site.unpacks() || site.positional.empty()) {
+    return only(ValueKind::kUnknown);
+  }
+  Shape pair{.exact = true};
+  if (returns == Returns::kEnumerated) {
+    pair.items = {only(ValueKind::kNumber), store_.elements(of(site.positional.front()))};
+  } else {
+    for (const NodeId argument : site.positional) {
+      pair.items.push_back(store_.elements(of(argument)));
+    }
+  }
+  return {store_.iterable_of({store_.container(std::move(pair))})};
+}
+
+ValueSet Values::of_mapping_call(NodeId call, const CallSite& site) {
+  if (site.unpacks()) {
+    return only(ValueKind::kUnknown);
+  }
+  Shape shape{.mapping = true, .changeable = true};
+  for (const NodeId argument : site.positional) {
+    for (const Value& source : of(argument)) {
+      const bool mapping = source.shape != nullptr && source.shape->mapping;
+      const ValueSet elements = store_.elements({source});
+      shape.keys.push_back(mapping ? elements : store_.unpack(elements, 0, 2));
+      shape.items.push_back(mapping ? store_.merge(source.shape->items)
+                                    : store_.unpack(elements, 1, 2));
+    }
+  }
+  for (const NodeId keyword : site.keywords) {
+    shape.keys.push_back({{.kind = ValueKind::kText, .text = tree_[keyword].text}});
+    shape.items.push_back(of(tree_[keyword].first_child));
+  }
+  return {made(call, std::move(shape))};
+}
+
+// A column and a function. The function is checked where it is passed, by the member's own rule.
+ValueSet Values::of_aggregation(const CallSite& site, const Symbol& symbol) {
+  ValueSet column = site.unpacks() ? only(ValueKind::kUnknown) : ValueSet();
+  if (!site.positional.empty()) {
+    store_.add(column, of(site.positional.front()));
+  }
+  for (const NodeId keyword : site.keywords) {
+    const auto checks = [&](const Entry* entry) {
+      return !entry->arguments.empty() && entry->arguments.front().name == tree_[keyword].text;
+    };
+    if (std::none_of(symbol.entries.begin(), symbol.entries.end(), checks)) {
+      store_.add(column, of(tree_[keyword].first_child));
+    }
+  }
+  return {store_.container({.exact = true, .items = {column, only(ValueKind::kCallable)}})};
+}
+
+ValueSet Values::returned_by(NodeId function) {
+  if (tree_[function].is_async || generators_.contains(function)) {
+    return only(ValueKind::kUnknown);
+  }
+  if (tree_[function].kind == Kind::kLambda) {
+    return of(tree_.child(function, Role::kValue));
+  }
+  NodeId last = kNoNode;
+  for (const NodeId statement : tree_.children(function, Role::kBody)) {
+    model_.budget.spend();
+    last = statement;
+  }
+  ValueSet values = tree_[last].kind == Kind::kReturn ? ValueSet() : only(ValueKind::kNone);
+  for (const NodeId statement : returns_[function]) {
+    const NodeId value = tree_[statement].first_child;
+    store_.add(values, value == kNoNode ? only(ValueKind::kNone) : of(value));
+  }
+  return values;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,127 @@
+// What builtin containers hold.
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+ValueSet Values::of_display(NodeId id) {
+  const Kind kind = tree_[id].kind;
+  Shape shape{.mapping = kind == Kind::kDict || kind == Kind::kDictComp,
+              .exact = kind == Kind::kList || kind == Kind::kTuple,
+              .changeable = kind != Kind::kTuple && kind != Kind::kGeneratorExp};
+  for (const NodeId element : tree_.children(id, Role::kElement)) {
+    add_element(shape, element);
+  }
+  return {made(id, std::move(shape))};
+}
+
+void Values::add_element(Shape& shape, NodeId element) {
+  const Node& node = tree_[element];
+  if (node.kind == Kind::kPair) {
+    shape.keys.push_back(of(node.first_child));
+    shape.items.push_back(of(tree_.child(element, Role::kValue)));
+  } else if (node.kind == Kind::kStarred) {
+    shape.exact = false;
+    shape.items.push_back(store_.elements(of(node.first_child)));
+  } else if (node.kind == Kind::kDoubleStarred) {
+    for (const Value& other : of(node.first_child)) {
+      const bool known = other.shape != nullptr && other.shape->mapping;
+      shape.keys.push_back(store_.elements({other}));
+      shape.items.push_back(known ? store_.merge(other.shape->items) : only(ValueKind::kUnknown));
+    }
+  } else {
+    shape.items.push_back(of(element));
+  }
+}
+
+Value Values::made(NodeId origin, Shape shape) {
+  if (!shape.changeable) {
+    return store_.container(std::move(shape));
+  }
+  const Flow flow = follow_container(model_, origin);
+  const auto put = [&shape](ValueSet key, ValueSet item) {
+    shape.exact = false;
+    shape.items.push_back(std::move(item));
+    if (shape.mapping) {
+      shape.keys.push_back(std::move(key));
+    }
+  };
+  // A store into a list may be one into a slice, which we do not follow.
+  if (flow.escapes || (!shape.mapping && !flow.stores.empty())) {
+    put(only(ValueKind::kUnknown), only(ValueKind::kUnknown));
+  }
+  for (const NodeId item : flow.appended) {
+    put(only(ValueKind::kUnknown), of(item));
+  }
+  for (const NodeId target : flow.stores) {
+    put(of(tree_.child(target, Role::kIndex)), of(tree_.child(tree_[target].parent, Role::kValue)));
+  }
+  return store_.container(std::move(shape));
+}
+
+ValueSet Values::of_subscript(NodeId id) {
+  const NodeId index = tree_.child(id, Role::kIndex);
+  ValueSet values;
+  for (const Value& owner : of(tree_[id].first_child)) {
+    if (owner.kind != ValueKind::kContainer) {
+      store_.add(values, owner.kind == ValueKind::kGrouped ? owner : Value());
+    } else if (tree_[index].kind == Kind::kSlice && !owner.shape->mapping) {
+      store_.add(values, made(id, {.changeable = owner.shape->changeable,
+                                   .items = {store_.elements({owner})}}));
+    } else {
+      store_.add(values, look_up(*owner.shape, of(index)));
+    }
+  }
+  return values;
+}
+
+ValueSet Values::look_up(const Shape& shape, const ValueSet& index) {
+  const Value* single = index.size() == 1 ? &index.front() : nullptr;
+  if (shape.mapping) {
+    ValueSet values;
+    for (std::size_t at = 0; at < shape.items.size() && model_.budget.spend(); ++at) {
+      const ValueSet& keys = shape.keys[at];
+      const bool differs =
+          single != nullptr && single->is_exact_text() &&
+          std::all_of(keys.begin(), keys.end(), [single](const Value& key) {
+            return key.is_exact_text() && key.text != single->text;
+          });
+      if (!differs) {
+        store_.add(values, shape.items[at]);
+      }
+    }
+    return values;
+  }
+  if (shape.exact && single != nullptr && single->integer) {
+    const auto size = static_cast<std::int64_t>(shape.items.size());
+    const std::int64_t at = *single->integer < 0 ? *single->integer + size : *single->integer;
+    return at >= 0 && at < size ? shape.items[at] : ValueSet();
+  }
+  ValueSet values = store_.merge(shape.items);
+  // Any other index may be a slice, and give a new list.
+  if (!must_be(index, ValueKind::kNumber)) {
+    store_.add(values, Value());
+  }
+  return values;
+}
+
+ValueSet Values::of_container_method(NodeId call, const CallSite& site, const Shape& shape) {
+  const std::string_view name = tree_[site.function].text;
+  if (name == "copy") {
+    return {made(call, shape)};
+  }
+  if (shape.mapping && (name == "keys" || name == "values")) {
+    return {store_.iterable_of(store_.merge(name == "keys" ? shape.keys : shape.items))};
+  }
+  if (shape.mapping && name == "items") {
+    const Value pair = store_.container(
+        {.exact = true, .items = {store_.merge(shape.keys), store_.merge(shape.items)}});
+    return {store_.iterable_of({pair})};
+  }
+  if (shape.mapping && name == "get" && site.only_positional() && !site.positional.empty()) {
+    return store_.merge({look_up(shape, of(site.positional[0])),
+                         site.positional.size() > 1 ? of(site.positional[1]) : only(ValueKind::kNone)});
+  }
+  return store_.merge({only(ValueKind::kUnknown), store_.merge(shape.items)});
+}
+
+}  // namespace snipgate

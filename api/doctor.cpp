@@ -1,0 +1,65 @@
+#include "snipgate/doctor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "executor/process/host.h"
+#include "executor/runtime.h"
+
+namespace snipgate {
+namespace {
+
+HostCheck examine_python(const RunnerOptions& options) {
+  const auto runtime = executor::find_runtime(options.python);
+  if (!runtime) {
+    return {"python", false, true, runtime.error().message, runtime.error().hint};
+  }
+  std::string detail =
+      fmt::format("{} ({}), Python {}", runtime->executable, runtime->origin, runtime->version);
+  for (const executor::Library& library : runtime->libraries) {
+    detail += fmt::format(", {} {}", library.name, library.version);
+  }
+  return {"python", true, true, detail, ""};
+}
+
+HostCheck try_a_run(const RunnerOptions& options) {
+  HostCheck trial{"trial run", false, true, "", ""};
+  const Result<Validator> validator = Validator::from_profile("data");
+  if (const Error* error = std::get_if<Error>(&validator)) {
+    trial.detail = error->message;
+    return trial;
+  }
+  const Report report =
+      std::get<Validator>(validator).check("import pandas\ndf = pandas.DataFrame({'a': [1]})\n");
+  const RunResult result = report.approved ? Runner(options).run(*report.approved) : RunResult();
+  trial.available = result.table && result.table->csv == "a\n1\n";
+  if (trial.available) {
+    trial.detail = fmt::format("under {}", fmt::join(result.protections, ", "));
+  } else if (result.error) {
+    trial.detail = result.error->message;
+    trial.advice = result.error->hint;
+  }
+  return trial;
+}
+
+}  // namespace
+
+bool HostReport::ready() const {
+  return std::all_of(checks.begin(), checks.end(),
+                     [](const HostCheck& it) { return it.available || !it.required; });
+}
+
+HostReport examine_host(const RunnerOptions& options) {
+  HostReport report;
+  for (const executor::HostFeature& it : executor::probe_host()) {
+    report.checks.push_back({it.name, it.available, it.required, it.detail, it.advice});
+  }
+  report.checks.push_back(examine_python(options));
+  if (report.ready()) {
+    report.checks.push_back(try_a_run(options));
+  }
+  return report;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,43 @@
+// Results as text for a person, as feedback for a model, or as JSON. See docs/cli.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "snipgate/doctor.h"
+#include "snipgate/runner.h"
+#include "snipgate/validator.h"
+
+namespace snipgate {
+
+enum class Format : std::uint8_t { kText, kJson, kAgent };
+
+struct RenderOptions {
+  Format format = Format::kText;
+  bool colour = false;
+  // The columns that a table's preview may take.
+  std::size_t width = 100;
+};
+
+struct CheckedFile {
+  std::string path;
+  Report report;
+};
+
+std::string render_check(const Validator& validator, const std::vector<CheckedFile>& files,
+                         const RenderOptions& options);
+std::string render_run(const CheckedFile& file, const RunResult& result,
+                       const RenderOptions& options);
+// There is no form for a model; that format gives text.
+std::string render_host(const HostReport& report, const RenderOptions& options);
+
+// The status as JSON spells it.
+std::string_view status_name(RunStatus status);
+
+// The text with control characters and invalid bytes spelt out, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace snipgate

@@ -1,0 +1,84 @@
+// Deciding whether a snippet may run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "snipgate/result.h"
+
+namespace snipgate {
+
+struct Policy;
+
+enum class Severity : std::uint8_t { kError };
+
+// Lines and columns start at 1, columns count code points, and ends are exclusive. The message and
+// the hint never hold text that the snippet chose.
+struct Finding {
+  std::string rule;
+  Severity severity = Severity::kError;
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+  std::uint32_t end_line = 1;
+  std::uint32_t end_column = 1;
+  std::string message;
+  std::string hint;
+};
+
+// The exact text that a policy allowed. Only a Validator can make one.
+class ApprovedSnippet {
+ public:
+  const std::string& text() const { return text_; }
+
+ private:
+  friend class Validator;
+  friend class Runner;
+  ApprovedSnippet() = default;
+
+  std::string text_;
+  std::vector<std::string> inputs_;
+  std::vector<std::string> modules_;
+  std::shared_ptr<const Policy> policy_;
+};
+
+struct Report {
+  std::vector<Finding> findings;
+  // The text that the findings point into; empty if the bytes could not be read as text.
+  std::string source;
+  std::optional<ApprovedSnippet> approved;
+
+  bool allowed() const { return approved.has_value(); }
+};
+
+struct CheckRequest {
+  // Variables that the host predefines.
+  std::vector<std::string> inputs;
+};
+
+// Immutable, cheap to copy, and safe to use from several threads.
+class Validator {
+ public:
+  static Result<Validator> from_profile(std::string_view name);
+  static Result<Validator> from_file(const std::filesystem::path& path);
+
+  Report check(std::string_view source, const CheckRequest& request = {}) const;
+
+  const std::string& policy_name() const;
+  // Equal for policies with the same settings and tables.
+  const std::string& policy_digest() const;
+  // Any input of this many bytes is refused for its size, so a reader may stop there.
+  std::size_t read_limit() const;
+
+ private:
+  explicit Validator(std::shared_ptr<const Policy> policy);
+
+  std::shared_ptr<const Policy> policy_;
+};
+
+}  // namespace snipgate

@@ -1,0 +1,53 @@
+// Output for a model. It holds no text that the snippet chose: no source, names or cells.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/render/formats.h"
+
+namespace snipgate {
+namespace {
+
+// More than a model repairs in one turn.
+constexpr std::size_t kMostRepairs = 20;
+
+std::string repairs(const std::vector<Finding>& findings) {
+  std::string text = "denied: the code was not run. Fix each finding and send the whole code again.\n";
+  for (std::size_t at = 0; at < std::min(findings.size(), kMostRepairs); ++at) {
+    const Finding& it = findings[at];
+    text += fmt::format("- {}, line {}, column {}: {} Hint: {}\n", it.rule, it.line, it.column,
+                        it.message, it.hint);
+  }
+  if (findings.size() > kMostRepairs) {
+    text += fmt::format("... and {} more.\n", findings.size() - kMostRepairs);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string check_as_feedback(const std::vector<CheckedFile>& files) {
+  std::string text;
+  for (const CheckedFile& file : files) {
+    text += files.size() > 1 ? printable(file.path) + ": " : "";
+    text += file.report.allowed() ? "allowed\n" : repairs(file.report.findings);
+  }
+  return text;
+}
+
+std::string run_as_feedback(const RunResult& result) {
+  if (result.status == RunStatus::kDenied) {
+    return repairs(result.findings);
+  }
+  if (result.error) {
+    const RunError& error = *result.error;
+    return fmt::format("{}: {}{}: {}{}\n", status_name(result.status), error.type,
+                       error.line ? fmt::format(", line {}", *error.line) : "", error.message,
+                       error.hint.empty() ? "" : " Hint: " + error.hint);
+  }
+  return result.table ? fmt::format("ok: `df` has {} and {}.\n", counted(result.table->rows, "row"),
+                                    counted(result.table->columns.size(), "column"))
+                      : "ok\n";
+}
+
+}  // namespace snipgate

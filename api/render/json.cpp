@@ -1,0 +1,90 @@
+// The JSON documents. Fields may be added, never changed.
+#include <nlohmann/json.hpp>
+
+#include "api/render/formats.h"
+
+namespace snipgate {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kDocumentVersion = 1;
+
+// ASCII only, so that a document shown on a terminal cannot steer it. A path may not be UTF-8.
+std::string serialise(const Json& document) {
+  return document.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+Json findings_json(const std::vector<Finding>& findings) {
+  Json list = Json::array();
+  for (const Finding& it : findings) {
+    list.push_back({{"rule", it.rule},
+                    {"severity", "error"},
+                    {"line", it.line},
+                    {"column", it.column},
+                    {"end_line", it.end_line},
+                    {"end_column", it.end_column},
+                    {"message", it.message},
+                    {"hint", it.hint}});
+  }
+  return list;
+}
+
+Json error_json(const RunError& error) {
+  return {{"type", error.type},
+          {"line", error.line ? Json(*error.line) : Json()},
+          {"message", error.message},
+          {"hint", error.hint}};
+}
+
+Json table_json(const ResultTable& table) {
+  Json columns = Json::array();
+  for (const TableColumn& column : table.columns) {
+    columns.push_back({{"name", column.name}, {"type", column.type}});
+  }
+  return {{"columns", columns}, {"rows", table.rows}, {"csv", table.csv}};
+}
+
+}  // namespace
+
+std::string check_as_json(const Validator& validator, const std::vector<CheckedFile>& files) {
+  Json results = Json::array();
+  for (const CheckedFile& file : files) {
+    results.push_back({{"path", file.path},
+                       {"verdict", file.report.allowed() ? "allow" : "deny"},
+                       {"findings", findings_json(file.report.findings)}});
+  }
+  return serialise(
+      {{"version", kDocumentVersion},
+       {"policy", {{"name", validator.policy_name()}, {"digest", validator.policy_digest()}}},
+       {"results", std::move(results)}});
+}
+
+std::string run_as_json(const RunResult& result) {
+  return serialise(
+      {{"version", kDocumentVersion},
+       {"status", status_name(result.status)},
+       {"findings", findings_json(result.findings)},
+       {"error", result.error ? error_json(*result.error) : Json()},
+       {"table", result.table ? table_json(*result.table) : Json()},
+       {"result", nullptr},
+       {"stdout", ""},
+       {"stderr", ""},
+       {"artifacts", Json::array()},
+       {"protections", result.protections},
+       {"timings", {{"start_ms", result.timings.start_ms}, {"run_ms", result.timings.run_ms}}}});
+}
+
+std::string host_as_json(const HostReport& report) {
+  Json checks = Json::array();
+  for (const HostCheck& it : report.checks) {
+    checks.push_back({{"name", it.name},
+                      {"available", it.available},
+                      {"required", it.required},
+                      {"detail", it.detail},
+                      {"advice", it.advice}});
+  }
+  return serialise({{"version", kDocumentVersion}, {"ready", report.ready()}, {"checks", checks}});
+}
+
+}  // namespace snipgate

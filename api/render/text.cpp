@@ -1,0 +1,174 @@
+// Output for a person, in the manner of a compiler.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/render/formats.h"
+#include "api/render/preview.h"
+#include "api/render/terminal.h"
+
+namespace snipgate {
+namespace {
+
+// In code points: what is shown of a long line, and how much of that comes before the caret.
+constexpr std::size_t kExcerptLength = 110;
+constexpr std::size_t kExcerptLead = 40;
+constexpr std::size_t kMostShown = 100;
+
+std::string_view source_line(std::string_view source, std::uint32_t line) {
+  for (; line > 1; --line) {
+    const std::size_t end = source.find('\n');
+    source.remove_prefix(end == std::string_view::npos ? source.size() : end + 1);
+  }
+  return source.substr(0, source.find('\n'));
+}
+
+struct Excerpt {
+  std::string line;
+  std::size_t indent = 0;
+  std::size_t carets = 0;
+};
+
+// `begin` and `end` count code points from 0.
+Excerpt excerpt(std::string_view line, std::size_t begin, std::size_t end) {
+  std::string spaced(line);
+  std::replace(spaced.begin(), spaced.end(), '\t', ' ');
+  const std::vector<Glyph> glyphs = glyphs_of(spaced);
+  const bool cut = glyphs.size() > kExcerptLength && begin > kExcerptLead;
+  const std::size_t first = cut ? begin - kExcerptLead : 0;
+  Excerpt shown{cut ? "…" : "", cut ? 1U : 0U};
+  for (std::size_t at = first; at < glyphs.size(); ++at) {
+    if (at == first + kExcerptLength) {
+      shown.line += "…";
+      break;
+    }
+    shown.line += glyphs[at].text;
+    shown.indent += at < begin ? glyphs[at].width : 0;
+    shown.carets += at >= begin && at < end ? glyphs[at].width : 0;
+  }
+  return shown;
+}
+
+std::string heading(std::string_view kind, std::string_view id, std::string_view message,
+                    const Painter& paint) {
+  return fmt::format("{}: {}\n", paint(ink::kRed, fmt::format("{}[{}]", kind, id)),
+                     paint(ink::kBold, printable(message)));
+}
+
+std::string hint_line(std::size_t margin, std::string_view hint, const Painter& paint) {
+  return hint.empty() ? ""
+                      : fmt::format("{:{}} {} {}\n", "", margin, paint(ink::kBlue, "= hint:"),
+                                    printable(hint));
+}
+
+// The place, the source line with a caret, and the hint.
+std::string located(const CheckedFile& file, const Finding& finding, const Painter& paint) {
+  const std::string number = std::to_string(finding.line);
+  const std::string margin(number.size(), ' ');
+  std::string text = fmt::format("{}{} {}:{}:{}\n", margin, paint(ink::kBlue, "-->"),
+                                 printable(file.path), finding.line, finding.column);
+  if (!file.report.source.empty()) {
+    const Excerpt shown =
+        excerpt(source_line(file.report.source, finding.line), finding.column - 1,
+                finding.end_line == finding.line ? finding.end_column - 1 : SIZE_MAX);
+    const std::string bar = paint(ink::kBlue, "|");
+    text += fmt::format("{0} {1}\n{2} {1} {3}\n{0} {1} {4}{5}\n", margin, bar,
+                        paint(ink::kBlue, number), shown.line, std::string(shown.indent, ' '),
+                        paint(ink::kRed, std::string(std::max<std::size_t>(shown.carets, 1), '^')));
+  }
+  return text + hint_line(margin.size(), finding.hint, paint);
+}
+
+std::string findings_as_text(const CheckedFile& file, const std::vector<Finding>& findings,
+                             const Painter& paint) {
+  std::string text;
+  for (std::size_t at = 0; at < std::min(findings.size(), kMostShown); ++at) {
+    text += heading("error", findings[at].rule, findings[at].message, paint) +
+            located(file, findings[at], paint) + "\n";
+  }
+  if (findings.size() > kMostShown) {
+    text += fmt::format("... and {} more; --format json lists them all.\n\n",
+                        findings.size() - kMostShown);
+  }
+  return text;
+}
+
+std::string failure_as_text(const CheckedFile& file, const RunResult& result,
+                            const Painter& paint) {
+  const RunError& error = *result.error;
+  const std::string text = heading(status_name(result.status), error.type, error.message, paint);
+  if (!error.line) {
+    return text + hint_line(1, error.hint, paint);
+  }
+  const std::string_view line = source_line(file.report.source, *error.line);
+  const auto column =
+      static_cast<std::uint32_t>(std::min(line.find_first_not_of(" \t"), line.size()) + 1);
+  return text +
+         located(file,
+                 {.line = *error.line, .column = column, .end_line = *error.line + 1, .hint = error.hint},
+                 paint);
+}
+
+constexpr std::string_view kExplainAdvice = "`snipgate explain RULE` says more.";
+
+}  // namespace
+
+std::string check_as_text(const Validator& validator, const std::vector<CheckedFile>& files,
+                          const RenderOptions& options) {
+  const Painter paint{options.colour};
+  std::string text;
+  std::size_t findings = 0;
+  std::size_t denied = 0;
+  for (const CheckedFile& file : files) {
+    text += findings_as_text(file, file.report.findings, paint);
+    findings += file.report.findings.size();
+    denied += file.report.allowed() ? 0 : 1;
+  }
+  const std::string policy = printable(validator.policy_name());
+  if (files.empty()) {
+    return text;
+  }
+  if (denied == 0) {
+    return text + fmt::format("{}: {} under the policy `{}`.\n", paint(ink::kGreen, "allowed"),
+                              counted(files.size(), "file"), policy);
+  }
+  return text + fmt::format("{}: {} in {} of {} under the policy `{}`. {}\n",
+                            paint(ink::kRed, "denied"), counted(findings, "finding"), denied,
+                            counted(files.size(), "file"), policy, kExplainAdvice);
+}
+
+std::string run_as_text(const CheckedFile& file, const RunResult& result,
+                        const RenderOptions& options) {
+  const Painter paint{options.colour};
+  if (result.status == RunStatus::kDenied) {
+    return findings_as_text(file, result.findings, paint) +
+           fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
+                       counted(result.findings.size(), "finding"), kExplainAdvice);
+  }
+  if (result.error) {
+    return failure_as_text(file, result, paint);
+  }
+  return result.table ? preview(*result.table, options.width, paint)
+                      : fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
+}
+
+std::string host_as_text(const HostReport& report, const RenderOptions& options) {
+  const Painter paint{options.colour};
+  std::size_t widest = 0;
+  for (const HostCheck& it : report.checks) {
+    widest = std::max(widest, it.name.size());
+  }
+  std::string text;
+  for (const HostCheck& it : report.checks) {
+    const std::string state = it.available  ? paint(ink::kGreen, "ok     ")
+                              : it.required ? paint(ink::kRed, "missing")
+                                            : paint(ink::kYellow, "absent ");
+    text += fmt::format("{}  {:{}}  {}\n", state, it.name, widest, printable(it.detail));
+    text += hint_line(widest + 10, it.advice, paint);
+  }
+  return text + (report.ready() ? "\nSnippets can run here.\n"
+                                : "\nSnippets cannot run here until what is missing is supplied. "
+                                  "`snipgate check` works all the same.\n");
+}
+
+}  // namespace snipgate

@@ -1,0 +1,32 @@
+// The subcommands, after their arguments are parsed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "snipgate/render.h"
+
+namespace snipgate::cli {
+
+enum class Exit : std::uint8_t { kOk = 0, kDenied = 1, kBadInput = 2, kFault = 3, kRunFailed = 4 };
+
+struct Arguments {
+  std::string profile = "data";
+  std::optional<std::string> policy;
+  Format format = Format::kText;
+  std::vector<std::string> paths;
+  std::vector<std::string> inputs;
+  unsigned jobs = 0;
+  std::optional<std::string> python;
+  std::optional<std::string> out;
+  std::optional<std::string> rule;
+};
+
+Exit check_command(const Arguments& arguments);
+Exit run_command(const Arguments& arguments);
+Exit explain_command(const Arguments& arguments);
+Exit doctor_command(const Arguments& arguments);
+
+}  // namespace snipgate::cli

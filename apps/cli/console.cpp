@@ -1,0 +1,45 @@
+#include "apps/cli/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+namespace snipgate::cli {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+RenderOptions render_options(Format format) {
+  RenderOptions options{.format = format};
+  options.colour =
+      isatty(STDOUT_FILENO) == 1 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
+    options.width = size.ws_col;
+  }
+  return options;
+}
+
+Exit print(std::string_view text, Exit status) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    return complain("cannot write the output: " + std::generic_category().message(errno), Exit::kFault);
+  }
+  return status;
+}
+
+Exit complain(std::string_view message, Exit status) {
+  std::fprintf(stderr, "snipgate: %s\n", printable(message).c_str());
+  return status;
+}
+
+}  // namespace snipgate::cli

@@ -1,0 +1,12 @@
+#include "apps/cli/console.h"
+#include "snipgate/doctor.h"
+
+namespace snipgate::cli {
+
+Exit doctor_command(const Arguments& arguments) {
+  const HostReport report = examine_host({arguments.python});
+  return print(render_host(report, render_options(arguments.format)),
+               report.ready() ? Exit::kOk : Exit::kFault);
+}
+
+}  // namespace snipgate::cli

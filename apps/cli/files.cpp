@@ -1,0 +1,103 @@
+#include "apps/cli/files.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+namespace snipgate::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
+Error failure(std::string_view action, const fs::path& path, int code) {
+  return {std::string(action) + " " + path.string() + ": " + std::generic_category().message(code)};
+}
+
+}  // namespace
+
+Result<Validator> load_validator(const Arguments& arguments) {
+  return arguments.policy ? Validator::from_file(*arguments.policy)
+                          : Validator::from_profile(arguments.profile);
+}
+
+Result<std::string> read_source(const std::string& path, std::size_t limit) {
+  const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
+  std::FILE* file = path == "-" ? stdin : opened.get();
+  if (file == nullptr) {
+    return failure("cannot read", path, errno);
+  }
+  std::string text;
+  std::array<char, 16384> block{};
+  while (text.size() < limit && std::feof(file) == 0) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
+    if (std::ferror(file) != 0) {
+      return failure("cannot read", path, errno);
+    }
+  }
+  return text;
+}
+
+Result<std::vector<std::string>> list_sources(const std::string& path) {
+  std::error_code problem;
+  if (path == "-" || !fs::is_directory(path, problem)) {
+    return std::vector{path};
+  }
+  std::vector<std::string> found;
+  for (fs::recursive_directory_iterator entry(path, problem), end; !problem && entry != end;
+       entry.increment(problem)) {
+    // A link that leads nowhere is listed, so that reading it says so. A pipe would never end.
+    std::error_code ignored;
+    if (entry->is_directory(ignored)) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      }
+    } else if (entry->path().extension() == ".py" && !entry->is_other(ignored)) {
+      found.push_back(entry->path().string());
+    }
+  }
+  if (problem) {
+    return failure("cannot list all of", path, problem.value());
+  }
+  if (found.empty()) {
+    return Error{"there is no .py file under " + path};
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::optional<Error> prepare_folder(const fs::path& folder) {
+  std::error_code problem;
+  fs::create_directories(folder, problem);
+  if (problem || access(folder.c_str(), W_OK | X_OK) != 0) {
+    return failure("cannot write to the folder", folder, problem ? problem.value() : errno);
+  }
+  return std::nullopt;
+}
+
+std::optional<Error> replace_file(const fs::path& path, std::string_view content) {
+  const fs::path draft = path.string() + "." + std::to_string(std::random_device()()) + ".part";
+  const File file(std::fopen(draft.c_str(), "wbxe"));
+  if (!file) {
+    return failure("cannot write", path, errno);
+  }
+  if (std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
+      std::fflush(file.get()) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
+    const Error error = failure("cannot write", path, errno);
+    std::remove(draft.c_str());
+    return error;
+  }
+  return std::nullopt;
+}
+
+}  // namespace snipgate::cli

@@ -1,0 +1,36 @@
+#include "apps/cli/interrupt.h"
+
+#include <pthread.h>
+
+namespace snipgate::cli {
+namespace {
+
+// Ends the watcher when no signal came.
+constexpr int kWakeSignal = SIGUSR1;
+
+}  // namespace
+
+Interruption::Interruption() {
+  sigemptyset(&watched_);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, kWakeSignal}) {
+    // Under `nohup`, a hang-up is meant to be ignored.
+    struct sigaction action {};
+    if (number != SIGHUP || sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_IGN) {
+      sigaddset(&watched_, number);
+    }
+  }
+  pthread_sigmask(SIG_BLOCK, &watched_, &before_);
+  watcher_ = std::thread([this] {
+    for (int number = 0; sigwait(&watched_, &number) == 0 && number != kWakeSignal;) {
+      source_.request_stop();
+    }
+  });
+}
+
+Interruption::~Interruption() {
+  pthread_kill(watcher_.native_handle(), kWakeSignal);
+  watcher_.join();
+  pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+}
+
+}  // namespace snipgate::cli

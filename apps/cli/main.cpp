@@ -1,0 +1,118 @@
+// The command line: parses arguments and hands them to a command.
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <exception>
+#include <string>
+
+#include "apps/cli/commands.h"
+#include "apps/cli/console.h"
+
+namespace snipgate::cli {
+namespace {
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<std::string>& value,
+                      const std::string& kind, const std::string& help) {
+  return command
+      .add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help)
+      ->type_name(kind);
+}
+
+void add_format(CLI::App& command, Arguments& arguments, const std::vector<std::string>& names) {
+  const auto choose = [&arguments](const std::string& name) {
+    arguments.format = name == "json" ? Format::kJson : name == "agent" ? Format::kAgent : Format::kText;
+  };
+  command.add_option_function<std::string>("--format", choose, "How to report (default: text)")
+      ->check(CLI::IsMember(names))
+      ->type_name("F");
+}
+
+void add_policy(CLI::App& command, Arguments& arguments) {
+  CLI::Option* profile =
+      command.add_option("--profile", arguments.profile, "A built-in policy (default: data)")
+          ->type_name("NAME");
+  add_text(command, "--policy", arguments.policy, "FILE", "A policy in TOML")->excludes(profile);
+  add_format(command, arguments, {"text", "json", "agent"});
+}
+
+void add_python(CLI::App& command, Arguments& arguments) {
+  add_text(command, "--python", arguments.python, "EXE",
+           "The interpreter (default: SNIPGATE_PYTHON, or the first with numpy and pandas)");
+}
+
+std::string reject_unless_variable(const std::string& name) {
+  const auto in_name = [](unsigned char c) { return c == '_' || c > 127 || std::isalnum(c) != 0; };
+  const bool valid = !name.empty() && std::all_of(name.begin(), name.end(), in_name) &&
+                     std::isdigit(static_cast<unsigned char>(name.front())) == 0;
+  return valid ? "" : "`" + name + "` is not the name of a variable";
+}
+
+Exit dispatch(int count, char** words) {
+  Arguments arguments;
+  CLI::App app("Checks Python that a model wrote, and runs it in a sandbox.", "snipgate");
+  app.set_version_flag("--version", "snipgate " SNIPGATE_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Exit status: 0 allowed or ok; 1 denied; 2 bad usage, policy or input;\n"
+      "3 internal fault or sandbox unavailable; 4 the snippet ran and failed.");
+
+  CLI::App& check = *app.add_subcommand("check", "Decide whether snippets may run");
+  add_policy(check, arguments);
+  check.add_option("--jobs", arguments.jobs, "Files checked at once (default: one for each core)")
+      ->check(CLI::Range(1, 1024))
+      ->type_name("N");
+  check.add_option("--input", arguments.inputs, "A variable that your host predefines")
+      ->allow_extra_args(false)
+      ->check(reject_unless_variable)
+      ->type_name("NAME");
+  check.add_option("PATH", arguments.paths, "Files, folders, or - for standard input")->required();
+
+  CLI::App& run = *app.add_subcommand("run", "Check a snippet, run it confined, and show its table");
+  add_policy(run, arguments);
+  run.add_option("--backend", "Where it runs")->check(CLI::IsMember({"process"}))->type_name("B");
+  add_python(run, arguments);
+  add_text(run, "--out", arguments.out, "DIR", "Write the whole table to DIR/out.csv");
+  std::string file;
+  run.add_option("FILE", file, "The snippet, or - for standard input")->required();
+
+  CLI::App& explain = *app.add_subcommand("explain", "Show a rule's page, or list the rules");
+  add_text(explain, "RULE", arguments.rule, "TEXT", "The id in a finding");
+
+  CLI::App& doctor = *app.add_subcommand("doctor", "Show what this machine offers the sandbox");
+  add_format(doctor, arguments, {"text", "json"});
+  add_python(doctor, arguments);
+
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Exit::kOk;
+  } catch (const CLI::ParseError& error) {
+    return complain(std::string(error.what()) + " (--help lists the arguments)");
+  }
+  if (check.parsed()) {
+    return check_command(arguments);
+  }
+  if (run.parsed()) {
+    arguments.paths = {file};
+    return run_command(arguments);
+  }
+  if (explain.parsed()) {
+    return explain_command(arguments);
+  }
+  return doctor.parsed() ? doctor_command(arguments) : print(app.help(), Exit::kBadInput);
+}
+
+}  // namespace
+}  // namespace snipgate::cli
+
+int main(int count, char** words) {
+  using snipgate::cli::Exit;
+  try {
+    return static_cast<int>(snipgate::cli::dispatch(count, words));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "snipgate: internal fault: %s\n", error.what());
+    return static_cast<int>(Exit::kFault);
+  }
+}

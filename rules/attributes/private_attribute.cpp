@@ -1,0 +1,20 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// Private attributes lead from any value to the interpreter's internals.
+void find_private_attributes(const RuleContext& context) {
+  for (const AttributeUse& use : context.facts().attributes) {
+    if (!use.name.starts_with('_') ||
+        (use.usage != Usage::kStored && context.policy().permits_private_attribute(use.name))) {
+      continue;
+    }
+    context.report(use.span,
+                   use.origin == Origin::kString
+                       ? Sentence("This string names a private attribute, one that starts with `_`.")
+                       : Sentence("An attribute that starts with `_` is private."),
+                   "Use public attributes and methods. For a column, write df[\"name\"].");
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,21 @@
+#include "rules/capabilities/needs.h"
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// Readers and writers take any path, and many take a URL.
+void find_file_access(const RuleContext& context) {
+  for (const UnmetNeed& need : unmet_needs(context)) {
+    if (need.capability == Capability::kReadFile) {
+      context.report(need.span,
+                     {"{} reads a file or a URL, which this policy does not allow.", need.subject},
+                     Sentence("Compute the values in the snippet.").unless(need.hint));
+    } else if (need.capability == Capability::kWriteFile) {
+      context.report(
+          need.span, {"{} writes a file, which this policy does not allow.", need.subject},
+          Sentence("Assign the table to `df`; it is returned for you.").unless(need.hint));
+    }
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,40 @@
+#include "rules/capabilities/needs.h"
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// Every capability apart from files and the network, which have rules of their own.
+void find_forbidden_capabilities(const RuleContext& context) {
+  for (const UnmetNeed& need : unmet_needs(context)) {
+    const auto report = [&](const Sentence& effect, const Sentence& hint) {
+      context.report(need.span, {"{} {}, which this policy does not allow.", need.subject, effect},
+                     hint.unless(need.hint));
+    };
+    switch (need.capability) {
+      case Capability::kProcess:
+        report("starts or controls a process", "Do the work in the snippet itself, step by step.");
+        break;
+      case Capability::kEvaluate:
+        report("runs text as code", "Write the code out.");
+        break;
+      case Capability::kReflect:
+        report("reaches objects that cannot be checked", "Name the function or attribute directly.");
+        break;
+      case Capability::kDeserialise:
+        report("can load a pickle, and so run code", "Compute the values in the snippet.");
+        break;
+      case Capability::kRawMemory:
+        report("reaches raw memory", "Use ordinary arrays and indexing.");
+        break;
+      case Capability::kPlot:
+        report("draws a chart", "Assign the numbers to `df`, and leave the drawing out.");
+        break;
+      case Capability::kReadFile:
+      case Capability::kWriteFile:
+      case Capability::kNetwork:
+        break;
+    }
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,21 @@
+// The mentions and arguments that need a capability which the policy lacks.
+#pragma once
+
+#include <vector>
+
+#include "analyzer/engine/rule.h"
+
+namespace snipgate {
+
+struct UnmetNeed {
+  Span span;
+  // "`name`", or "With this argument, `name`".
+  Sentence subject;
+  // The first one that is missing.
+  Capability capability;
+  Label hint;
+};
+
+std::vector<UnmetNeed> unmet_needs(const RuleContext& context);
+
+}  // namespace snipgate

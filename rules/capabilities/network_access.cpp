@@ -1,0 +1,18 @@
+#include "rules/capabilities/needs.h"
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// A connection can carry data out, or reach a service that trusts this machine.
+void find_network_access(const RuleContext& context) {
+  for (const UnmetNeed& need : unmet_needs(context)) {
+    if (need.capability == Capability::kNetwork) {
+      context.report(need.span,
+                     {"{} can open a connection, which this policy does not allow.", need.subject},
+                     Sentence("Compute the values in the snippet, and assign the table to `df`.")
+                         .unless(need.hint));
+    }
+  }
+}
+
+}  // namespace snipgate

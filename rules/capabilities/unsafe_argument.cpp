@@ -1,0 +1,23 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// Some arguments choose an engine, an option or the attributes to copy.
+void find_unsafe_arguments(const RuleContext& context) {
+  for (const ArgumentUse& use : context.facts().arguments) {
+    const auto report = [&](const Sentence& message, const Sentence& hint) {
+      context.report(use.span, message, hint.unless(use.entry->hint));
+    };
+    if (use.kind == ArgumentKind::kChoice) {
+      report({"This is not one of the values that `{}` may be given here.", use.callee},
+             "Leave the argument out, or write one of its usual values as a constant.");
+    } else if (use.kind == ArgumentKind::kFunction) {
+      report({"`{}` may only be given a function that the snippet defines.", use.callee},
+             "Pass your own function, or leave the call out.");
+    } else if (use.kind == ArgumentKind::kAbsent && use.rule->needs.empty()) {
+      report({"`{}` may not be given this argument.", use.callee}, "Leave the argument out.");
+    }
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "rules/finders.h"
+
+namespace snipgate {
+
+namespace {
+
+void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
+                   const Sentence& noun) {
+  const Policy& policy = context.policy();
+  const Sentence hint =
+      "Compute the values with a formula, a range or a seeded random generator; `np.full` and "
+      "`np.repeat` make copies. Do not type data in from memory.";
+  std::vector<LiteralGroup> over;
+  for (const LiteralGroup& group : context.facts().literals.containers) {
+    if (group.count.*kind > policy.literals_per_container) {
+      over.push_back(group);
+    }
+  }
+  // Of containers inside one another, the outermost is the one to rewrite.
+  std::sort(over.begin(), over.end(), [](const LiteralGroup& left, const LiteralGroup& right) {
+    return std::pair(left.span.begin, right.span.end) < std::pair(right.span.begin, left.span.end);
+  });
+  std::uint32_t covered = 0;
+  for (const LiteralGroup& group : over) {
+    if (group.span.end > covered) {
+      covered = group.span.end;
+      context.report(group.span,
+                     {"This container holds {} typed-in {}; the limit is {}.", group.count.*kind,
+                      noun, policy.literals_per_container},
+                     hint);
+    }
+  }
+  std::size_t total = 0;
+  std::optional<Span> passed;
+  for (const LiteralGroup& group : context.facts().literals.additions) {
+    total += group.count.*kind;
+    passed = passed || total <= policy.literals_per_file ? passed : group.span;
+  }
+  if (passed && over.empty()) {
+    context.report(*passed,
+                   {"The snippet's containers hold {} typed-in {} in all; the limit is {}.", total,
+                    noun, policy.literals_per_file},
+                   hint);
+  }
+}
+
+}  // namespace
+
+// A table that a model types from memory looks like data and is not.
+void find_literal_data(const RuleContext& context) {
+  report_excess(context, &LiteralCount::numbers, "numbers");
+  report_excess(context, &LiteralCount::texts, "texts");
+}
+
+}  // namespace snipgate

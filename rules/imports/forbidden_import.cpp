@@ -1,0 +1,56 @@
+#include <string>
+#include "analyzer/policy/dotted_path.h"
+#include "rules/finders.h"
+
+namespace snipgate {
+
+namespace {
+
+Sentence importable_modules(const Policy& policy) {
+  std::string list;
+  for (const std::string& path : policy.allowed_imports) {
+    if (policy.permits(path) && !path.starts_with('_')) {
+      list.append(list.empty() ? "" : ", ").append(path);
+    }
+  }
+  return list.empty() ? Sentence("This policy allows no imports.")
+                      : Sentence("Use only these modules: {}.", Label(list));
+}
+
+bool is_withheld(const Policy& policy, const Symbol& symbol) {
+  if (symbol.builtin) {
+    return any_covers(policy.denied_imports, symbol.path);
+  }
+  return symbol.kind == SymbolKind::kModule ? !policy.leads_to_permitted(symbol.path)
+                                            : !policy.permits(symbol.path);
+}
+
+}  // namespace
+
+// The policy's list decides which modules, and which parts of them, a snippet may use.
+void find_forbidden_imports(const RuleContext& context) {
+  const Policy& policy = context.policy();
+  for (const SymbolUse& use : context.facts().symbols) {
+    const Symbol& symbol = *use.symbol;
+    // What lies below a withheld module has been reported with it.
+    if (!use.named || !is_withheld(policy, symbol) ||
+        (symbol.parent != nullptr && !symbol.builtin && is_withheld(policy, *symbol.parent)) ||
+        (symbol.kind == SymbolKind::kNested && symbol.parent->builtin)) {
+      continue;
+    }
+    const Sentence subject =
+        symbol.label.empty() ? Sentence("This module") : Sentence("`{}`", symbol.label);
+    context.report(use.span, {"{} is not allowed by this policy.", subject},
+                   any_covers(policy.denied_imports, symbol.path) && symbol.parent != nullptr
+                       ? Sentence("Compute the result without it.")
+                       : importable_modules(policy));
+  }
+  for (const Construct& construct : context.facts().constructs) {
+    if (construct.kind == ConstructKind::kRelativeImport) {
+      context.report(construct.span, "A snippet is not part of a package, so it has no relative imports.",
+                     importable_modules(policy));
+    }
+  }
+}
+
+}  // namespace snipgate

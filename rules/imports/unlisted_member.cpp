@@ -1,0 +1,39 @@
+#include <vector>
+#include "analyzer/policy/spelling.h"
+#include "rules/finders.h"
+
+namespace snipgate {
+
+namespace {
+
+Label nearest_member(const Symbol& symbol) {
+  std::vector<std::string_view> names;
+  if (symbol.parent->module != nullptr) {
+    for (const auto& [name, member] : symbol.parent->module->members) {
+      names.push_back(name);
+    }
+  }
+  const std::string_view wanted = std::string_view(symbol.path).substr(symbol.path.rfind('.') + 1);
+  const std::string_view nearest = nearest_spelling(wanted, names);
+  return nearest == wanted ? Label() : Label(nearest);
+}
+
+}  // namespace
+
+// Libraries hold the modules that they import, so only what a table lists can be used.
+void find_unlisted_members(const RuleContext& context) {
+  for (const SymbolUse& use : context.facts().symbols) {
+    const Symbol& symbol = *use.symbol;
+    if (!use.named || symbol.kind != SymbolKind::kUnlisted || symbol.parent == nullptr ||
+        !context.policy().permits(symbol.path)) {
+      continue;
+    }
+    const Label nearest = nearest_member(symbol);
+    context.report(use.span,
+                   {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
+                   nearest.empty() ? Sentence("Use the module's documented functions for computing.")
+                                   : Sentence("Did you mean `{}`?", nearest));
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,18 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// Classes let a snippet's code run inside libraries, and coroutines have nothing to wait for.
+void find_forbidden_syntax(const RuleContext& context) {
+  for (const Construct& construct : context.facts().constructs) {
+    if (construct.kind == ConstructKind::kClass && !context.policy().classes) {
+      context.report(construct.span, "This policy does not allow classes.",
+                     "Use functions, and keep state in a dict or a named tuple.");
+    } else if (construct.kind == ConstructKind::kAsync && !context.policy().async) {
+      context.report(construct.span, "This policy does not allow `async` or `await`.",
+                     "Use plain functions and loops.");
+    }
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,13 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// The class of a value leads to constructors and methods that no table has vouched for.
+void find_kept_types(const RuleContext& context) {
+  for (const Span span : context.facts().kept_types) {
+    context.report(span, "The result of `type` may only be compared or printed.",
+                   "Test with `isinstance`, or take the text `type(x).__name__`.");
+  }
+}
+
+}  // namespace snipgate

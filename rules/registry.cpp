@@ -1,0 +1,53 @@
+#include "rules/registry.h"
+
+#include <array>
+
+#include "analyzer/policy/catalog.h"
+#include "rules/finders.h"
+
+namespace snipgate {
+
+std::span<const DataFile> rule_pages();
+
+std::span<const Rule> all_rules() {
+  static constexpr auto kRules = std::to_array<Rule>({
+      {"source-encoding"},
+      {"markdown-fence"},
+      {"source-size"},
+      {"deep-nesting"},
+      {"syntax-error"},
+      {"newer-syntax"},
+      {"analysis-limit", find_analysis_limit},
+      {"forbidden-import", find_forbidden_imports},
+      {"star-import", find_star_imports},
+      {"unlisted-member", find_unlisted_members},
+      {"module-as-value", find_modules_as_values},
+      {"library-store", find_library_stores},
+      {"forbidden-syntax", find_forbidden_syntax},
+      {"undefined-name", find_undefined_names},
+      {"reserved-name", find_reserved_names},
+      {"kept-type", find_kept_types},
+      {"private-attribute", find_private_attributes},
+      {"frame-attribute", find_frame_attributes},
+      {"file-access", find_file_access},
+      {"network-access", find_network_access},
+      {"forbidden-capability", find_forbidden_capabilities},
+      {"unsafe-argument", find_unsafe_arguments},
+      {"unchecked-call", find_unchecked_calls},
+      {"computed-code-string", find_computed_code_strings},
+      {"literal-data", find_literal_data},
+      {"missing-df", find_missing_df},
+  });
+  return kRules;
+}
+
+std::string_view rule_page(std::string_view id) {
+  for (const auto& [path, page] : rule_pages()) {
+    if (path.substr(path.find('/') + 1) == std::string(id) + ".md") {
+      return page;
+    }
+  }
+  return {};
+}
+
+}  // namespace snipgate

@@ -1,0 +1,33 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// A string that acts as code must be one that we can read.
+void find_computed_code_strings(const RuleContext& context) {
+  for (const ArgumentUse& use : context.facts().arguments) {
+    const auto report = [&](const Sentence& effect, const Sentence& hint) {
+      context.report(use.span,
+                     use.malformed ? Sentence("`{}` {}, and this text is not in a form that can be "
+                                              "checked.",
+                                              use.callee, effect)
+                                   : Sentence("`{}` {}, and this value is not known in advance.",
+                                              use.callee, effect),
+                     hint.unless(use.entry->hint));
+    };
+    if (use.kind == ArgumentKind::kAttribute) {
+      report("reads the attribute that a text names", "Write the attribute after a dot.");
+    } else if (use.kind == ArgumentKind::kDispatch) {
+      report("calls any method that a text names",
+             "Write the names in place, as in \"mean\", or pass a lambda: `lambda x: f(x)`.");
+    } else if (use.kind == ArgumentKind::kFormat) {
+      report("follows the attributes that a template names", "Use an f-string.");
+    } else if (use.kind == ArgumentKind::kColumnExpression ||
+               use.kind == ArgumentKind::kVariableExpression) {
+      report("runs a text as code",
+             "Write one plain constant with `@name` for each variable, or use the columns "
+             "directly, as in df[df[\"a\"] > limit].");
+    }
+  }
+}
+
+}  // namespace snipgate

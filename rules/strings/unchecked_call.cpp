@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include "rules/finders.h"
+
+namespace snipgate {
+
+namespace {
+
+bool leaves_sight(Usage usage, const Entries& entries, const Policy& policy) {
+  // What lacks a capability is reported for that.
+  return usage != Usage::kCalled && usage != Usage::kInspected && usage != Usage::kStored &&
+         must_be_called(entries) &&
+         std::none_of(entries.begin(), entries.end(),
+                      [&](const Entry* entry) { return policy.lacks(entry->needs).has_value(); });
+}
+
+}  // namespace
+
+// A callable with argument rules is safe only where we see its arguments.
+void find_unchecked_calls(const RuleContext& context) {
+  const auto report = [&](Span span, const Label& name, Origin origin) {
+    context.report(span,
+                   origin == Origin::kString
+                       ? Sentence("This string names `{}`, whose arguments cannot be checked.", name)
+                       : Sentence("`{}` is not called here, so its arguments cannot be checked.", name),
+                   "Call it directly, in a lambda if you need a function. For a column, write "
+                   "df[\"name\"].");
+  };
+  for (const SymbolUse& use : context.facts().symbols) {
+    // An import is followed to its calls, and so is a dotted path.
+    const bool followed =
+        use.usage == Usage::kImported ||
+        (use.usage == Usage::kPath && returns_of(use.symbol->entries) != Returns::kType);
+    if (!followed && leaves_sight(use.usage, use.symbol->entries, context.policy())) {
+      report(use.span, use.symbol->label, use.origin);
+    }
+  }
+  for (const AttributeUse& use : context.facts().attributes) {
+    if (leaves_sight(use.usage, use.entries, context.policy())) {
+      report(use.span, use.label(), use.origin);
+    }
+  }
+}
+
+}  // namespace snipgate
