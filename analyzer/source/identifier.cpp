@@ -66,11 +66,15 @@ std::string normalise_identifier(std::string_view name) {
   const auto options =
       static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
   std::vector<utf8proc_int32_t> points = decompose(name, options);
-  const utf8proc_ssize_t count = utf8proc_normalize_utf32(
-      points.data(), static_cast<utf8proc_ssize_t>(points.size()), options);
   std::string normal;
-  for (utf8proc_ssize_t i = 0; i < count; ++i) {
-    append_utf8(normal, static_cast<char32_t>(points[i]));
+  // utf8proc swallows U+11A7 after a Hangul syllable. It composes with nothing, so cut before it.
+  for (auto run = points.begin(); run != points.end();) {
+    const auto end = std::find(run + 1, points.end(), 0x11A7);
+    const utf8proc_ssize_t count = utf8proc_normalize_utf32(&*run, end - run, options);
+    for (utf8proc_ssize_t i = 0; i < count; ++i) {
+      append_utf8(normal, static_cast<char32_t>(run[i]));
+    }
+    run = end;
   }
   return normal;
 }

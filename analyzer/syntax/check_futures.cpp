@@ -62,7 +62,7 @@ std::optional<Fault> check_futures(const Tree& tree, int python) {
   return std::nullopt;
 }
 
-bool postpones_annotations(const Tree& tree, int python) {
+bool imports_future_annotations(const Tree& tree, int python) {
   for (const NodeId statement : leading_futures(tree, python)) {
     for (const NodeId alias : tree.children(statement)) {
       if (tree[alias].text == "annotations") {
@@ -70,7 +70,7 @@ bool postpones_annotations(const Tree& tree, int python) {
       }
     }
   }
-  return python >= 14;
+  return false;
 }
 
 }  // namespace snipgate

@@ -12,7 +12,11 @@ namespace {
 
 class PlacementCheck {
  public:
-  PlacementCheck(const Tree& tree, int python) : tree_(tree), python_(python) {}
+  PlacementCheck(const Tree& tree, int python)
+      : tree_(tree),
+        python_(python),
+        postpones_(postpones_annotations(tree, python)),
+        stores_as_text_(imports_future_annotations(tree, python)) {}
 
   std::optional<Fault> run() && {
     visit_children(tree_.root());
@@ -45,8 +49,14 @@ class PlacementCheck {
 
   void fail(NodeId id, const Wording& wording) { fail(make_fault(tree_[id].span, wording)); }
   void fail(std::optional<Fault> fault) {
-    if (!fault_) {
+    if (!fault_ && is_compiled_) {
       fault_ = std::move(fault);
+    }
+  }
+  // From 3.14, the symbol table has these rules, so they hold in code that is never compiled.
+  void fail_even_uncompiled(NodeId id, const Wording& wording) {
+    if (!fault_ && (is_compiled_ || python_ >= 14)) {
+      fault_ = make_fault(tree_[id].span, wording);
     }
   }
 
@@ -57,6 +67,48 @@ class PlacementCheck {
   }
 
   void visit(NodeId id) {
+    const Node& node = tree_[id];
+    if (node.role != Role::kAnnotation && !is_in_type_scope(node)) {
+      visit_here(id);
+      return;
+    }
+    const bool was_compiled = std::exchange(is_compiled_, is_compiled_ && !is_unevaluated(node));
+    if (postpones_ || is_in_type_scope(node)) {
+      const Unit outer = std::exchange(unit_, {});
+      visit_here(id);
+      unit_ = outer;
+    } else {
+      visit_here(id);
+    }
+    is_compiled_ = was_compiled;
+  }
+
+  // A type parameter, the value of an alias, or a base or an annotation of a generic definition.
+  bool is_in_type_scope(const Node& node) const {
+    const Node& parent = tree_[node.parent];
+    if (node.role == Role::kTypeParam || parent.kind == Kind::kTypeAlias) {
+      return true;
+    }
+    if (node.role == Role::kAnnotation) {
+      return is_generic_ && parent.kind != Kind::kAnnAssign;
+    }
+    return is_generic_ && node.role == Role::kArgument && parent.kind == Kind::kClassDef;
+  }
+
+  bool is_unevaluated(const Node& node) const {
+    const Node& parent = tree_[node.parent];
+    if (node.role != Role::kAnnotation || parent.kind == Kind::kTypeParam) {
+      return false;
+    }
+    if (stores_as_text_ || parent.kind != Kind::kAnnAssign) {
+      return stores_as_text_;
+    }
+    const Node& target = tree_[parent.first_child];
+    const bool is_plain = target.kind == Kind::kName && target.span.begin == parent.span.begin;
+    return in_function() || (python_ >= 14 && !is_plain);
+  }
+
+  void visit_here(NodeId id) {
     switch (tree_[id].kind) {
       case Kind::kFunctionDef:
       case Kind::kLambda:
@@ -95,8 +147,9 @@ class PlacementCheck {
         }
         break;
       case Kind::kAttribute:
-        if (node.context == Context::kStore &&
-            (python_ >= 14 || tree_[node.parent].kind != Kind::kAugAssign)) {
+        if (python_ >= 14
+                ? node.context != Context::kLoad
+                : node.context == Context::kStore && tree_[node.parent].kind != Kind::kAugAssign) {
           check_bound_name(id, node.text);
         }
         break;
@@ -110,6 +163,12 @@ class PlacementCheck {
       case Kind::kParameter:
       case Kind::kTypeParam:
         check_bound_name(id, node.text);
+        break;
+      case Kind::kAnnAssign:
+        if (tree_[node.first_child].kind == Kind::kSubscript &&
+            tree_.child(id, Role::kValue) == kNoNode) {
+          check_annotated_index(tree_.child(node.first_child, Role::kIndex));
+        }
         break;
       case Kind::kCall:
         check_keywords(id);
@@ -148,7 +207,8 @@ class PlacementCheck {
 
   void check_bound_name(NodeId id, std::string_view name) {
     if (name == "__debug__") {
-      fail(id, {"`__debug__` is a constant, and cannot be bound or deleted.", "Use another name."});
+      fail_even_uncompiled(
+          id, {"`__debug__` is a constant, and cannot be bound or deleted.", "Use another name."});
     }
   }
 
@@ -182,6 +242,17 @@ class PlacementCheck {
         parent != Kind::kSet && parent != Kind::kParameter && parent != Kind::kTypeParam) {
       fail(id, {"A starred value can stand only in a list, a tuple, a set or a call.",
                 "Remove the `*`, or add a comma to make a tuple."});
+    }
+  }
+
+  // Without a value, CPython evaluates the parts of the index one by one, not as a tuple.
+  void check_annotated_index(NodeId id) {
+    if (tree_[id].kind == Kind::kStarred) {
+      fail(id, {"An annotated subscript without a value cannot unpack.", "Remove the annotation."});
+    } else if (tree_[id].kind == Kind::kTuple) {
+      for (const NodeId element : tree_.children(id)) {
+        check_annotated_index(element);
+      }
     }
   }
 
@@ -231,8 +302,9 @@ class PlacementCheck {
 
   void require_async_function(NodeId id) {
     if (unit_.type != Type::kAsyncFunction) {
-      fail(id, {"`await`, `async for` and `async with` must stand in an async function.",
-                "Use the plain form, or move the code into an `async def`."});
+      fail_even_uncompiled(
+          id, {"`await`, `async for` and `async with` must stand in an async function.",
+               "Use the plain form, or move the code into an `async def`."});
     }
   }
 
@@ -241,11 +313,14 @@ class PlacementCheck {
     const Role body = node.kind == Kind::kLambda ? Role::kValue : Role::kBody;
     check_bound_name(id, node.text);
     check_keywords(id);
+    const bool was_generic =
+        std::exchange(is_generic_, tree_.child(id, Role::kTypeParam) != kNoNode);
     for (const NodeId child : tree_.children(id)) {
       if (tree_[child].role != body) {
         visit(child);
       }
     }
+    is_generic_ = was_generic;
     const Type type = node.kind == Kind::kClassDef ? Type::kOther
                       : node.is_async              ? Type::kAsyncFunction
                                                    : Type::kFunction;
@@ -376,6 +451,12 @@ class PlacementCheck {
 
   const Tree& tree_;
   int python_;
+  bool postpones_;
+  bool stores_as_text_;
+  // False in an annotation for which CPython generates no code, and so finds few errors.
+  bool is_compiled_ = true;
+  // Whether the definition whose header is being visited has type parameters.
+  bool is_generic_ = false;
   Unit unit_;
   std::vector<std::pair<std::string_view, Span>> keywords_;
   std::optional<Fault> fault_;

@@ -155,6 +155,10 @@ class ScopeCheck {
       case Kind::kAnnAssign:
         annotated_assignment(id);
         break;
+      case Kind::kTry:
+      case Kind::kTryStar:
+        try_statement(id);
+        break;
       case Kind::kAlias:
         alias(id);
         break;
@@ -324,7 +328,8 @@ class ScopeCheck {
     Scope* outer = scope_;
     for (; outer->type == Type::kComprehension || outer->type == Type::kAnnotation;
          outer = outer->parent) {
-      const unsigned uses = outer->uses(name);
+      // Before 3.13, CPython does not mangle the name for this look-up.
+      const unsigned uses = outer->uses(python_ < 13 ? tree_[target].text : name);
       if ((uses & kIterated) != 0 && (python_ < 12 || (uses & kAssigned) != 0)) {
         fail(target, kReboundLoopVariable);
       }
@@ -336,6 +341,14 @@ class ScopeCheck {
     }
     outer->names[name] |= outer->type == Type::kModule ? kDeclaredGlobal : kAssigned;
     scope_->names[name] |= kEscapes;
+  }
+
+  // The order decides whether a use comes before a declaration.
+  void try_statement(NodeId id) {
+    visit_children(id, Role::kBody);
+    visit_children(id, python_ < 13 ? Role::kElse : Role::kHandler);
+    visit_children(id, python_ < 13 ? Role::kHandler : Role::kElse);
+    visit_children(id, Role::kFinally);
   }
 
   void alias(NodeId id) {

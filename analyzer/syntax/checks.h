@@ -10,7 +10,11 @@ namespace snipgate {
 
 // `from __future__` imports that are late or unknown.
 std::optional<Fault> check_futures(const Tree& tree, int python);
-bool postpones_annotations(const Tree& tree, int python);
+bool imports_future_annotations(const Tree& tree, int python);
+// Whether annotations have a scope of their own.
+inline bool postpones_annotations(const Tree& tree, int python) {
+  return python >= 14 || imports_future_annotations(tree, python);
+}
 
 // The symbol table's rules: `global`, `nonlocal`, `:=`, repeated parameters, annotation scopes.
 std::optional<Fault> check_scopes(const Tree& tree, int python);

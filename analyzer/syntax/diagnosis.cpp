@@ -207,7 +207,23 @@ class Diagnosis {
                               "To compare, write `==`; in a dict, write `key: value`."});
   }
 
+  bool in_comprehension_clause() const {
+    std::size_t depth = 0;
+    for (std::uint32_t i = bracket_.value_or(at_) + 1; i < at_; ++i) {
+      if (depth == 0 && kind(i) == TokenKind::kFor) {
+        return true;
+      }
+      depth += opens_bracket(kind(i)) ? 1 : 0;
+      depth -= closes_bracket(kind(i)) ? 1 : 0;
+    }
+    return false;
+  }
+
   std::optional<Fault> missing_part() const {
+    if (kind(at_ - 1) == TokenKind::kAssign &&
+        (kind(at_) == TokenKind::kComma || closes_bracket(kind(at_)))) {
+      return up_to_here(at_ - 1, {"A value is missing after `=`.", "Add the value."});
+    }
     if (!ends_operand(kind(at_ - 1))) {
       if (kind(at_) == TokenKind::kNewline) {
         return here({"The line ends before its statement is complete.",
@@ -227,7 +243,7 @@ class Diagnosis {
     }
     if (first > line_ + 1 && kind(first - 1) == TokenKind::kIf && ends_operand(kind(first - 2))) {
       const std::uint32_t value = operation_start(first - 1);
-      if (kind(value - 1) != TokenKind::kFor && kind(value - 1) != TokenKind::kIf) {
+      if (!in_comprehension_clause()) {
         return up_to_here(value, kMissingElse);
       }
     }
@@ -240,12 +256,12 @@ class Diagnosis {
   }
 
   // CPython points at the first value where it suspects a missing comma. It does not after a name
-  // that could be a string's prefix, or among parameters or imported names.
+  // that could be a string's prefix, among parameters or imported names, or in a `for` clause.
   bool blames_first_value(std::uint32_t first) const {
     const bool lists_names =
         kind(line_) == TokenKind::kFrom || kind(*bracket_ - 2) == TokenKind::kDef;
     const bool in_list = kind(first - 1) == TokenKind::kComma || first - 1 == *bracket_;
-    return !(lists_names && in_list) &&
+    return !(lists_names && in_list) && !in_comprehension_clause() &&
            !(kind(first) == TokenKind::kName && kind(first + 1) == TokenKind::kString);
   }
 

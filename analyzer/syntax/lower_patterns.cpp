@@ -155,8 +155,10 @@ NodeId Lowering::class_pattern() {
   const NodeId node = open(Kind::kMatchClass);
   append(node, Role::kValue, pattern_value());
   expect(TokenKind::kOpenParen);
-  for (bool after_keyword = false; !at(TokenKind::kCloseParen);) {
-    if (at(TokenKind::kName) && kind_ahead(1) == TokenKind::kAssign) {
+  for (bool after_keyword = false, is_first = true; !at(TokenKind::kCloseParen); is_first = false) {
+    // After a positional pattern, CPython commits to `_` as another one.
+    const bool may_be_keyword = is_first || after_keyword || !at_wildcard();
+    if (may_be_keyword && at(TokenKind::kName) && kind_ahead(1) == TokenKind::kAssign) {
       after_keyword = true;
       const NodeId keyword = named(Kind::kMatchKeyword);
       advance();

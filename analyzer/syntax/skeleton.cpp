@@ -215,6 +215,13 @@ class SkeletonWriter {
                 ? ":"
                 : "=");
         break;
+      case TokenKind::kComma:
+        // The grammar has no trailing comma in a list of exception types.
+        if (kind(line_.first) != TokenKind::kExcept || levels_.size() > 1 || !line_.awaits_colon ||
+            kind(at_ + 1) != TokenKind::kColon) {
+          put(",");
+        }
+        break;
       case TokenKind::kStar:
         // The grammar misplaces an unpacking star, or refuses it. Lowering puts it back.
         if (previous_ == TokenKind::kImport || kind(at_ + 1) == TokenKind::kComma ||
@@ -298,14 +305,18 @@ class SkeletonWriter {
   // CPython tries `with (a, b):` as a list of items before it tries it as an expression.
   bool encloses_with_items() const {
     std::size_t depth = 1;
+    std::ptrdiff_t lambdas = 0;
     std::size_t index = at_ + 1;
     for (; depth > 0 && kind(index) != TokenKind::kEnd; ++index) {
       const TokenKind inner = kind(index);
-      const bool starts_item = index == at_ + 1 || kind(index - 1) == TokenKind::kComma;
-      if (depth == 1 &&
-          (inner == TokenKind::kFor || inner == TokenKind::kYield || inner == TokenKind::kWalrus ||
-           (inner == TokenKind::kStar && starts_item))) {
-        return false;
+      if (depth == 1) {
+        lambdas += (inner == TokenKind::kLambda ? 1 : 0) - (inner == TokenKind::kColon ? 1 : 0);
+        const bool starts_item =
+            lambdas == 0 && (index == at_ + 1 || kind(index - 1) == TokenKind::kComma);
+        if (inner == TokenKind::kFor || inner == TokenKind::kYield || inner == TokenKind::kWalrus ||
+            (inner == TokenKind::kStar && starts_item)) {
+          return false;
+        }
       }
       depth += opens_bracket(inner) ? 1 : 0;
       depth -= closes_bracket(inner) ? 1 : 0;
