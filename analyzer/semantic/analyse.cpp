@@ -132,7 +132,7 @@ class FactCollector {
 
   void mention(NodeId id, const Symbol& symbol, bool named) {
     Usage usage = usage_of(model_, id);
-    if (usage == Usage::kValue && symbol.kind == SymbolKind::kClass && is_annotation(model_, id)) {
+    if (usage == Usage::kValue && !symbol.builtin && is_annotation(model_, id)) {
       usage = Usage::kInspected;
     }
     facts_.symbols.push_back({tree_[id].name_span, &symbol, usage, Origin::kCode, named});
@@ -222,19 +222,22 @@ class FactCollector {
     const Usage usage =
         model_.scopes.in_class_body(model_.scopes.bound_by(id)) ? Usage::kValue : Usage::kImported;
     const Symbol& symbol = model_.symbols.imported(id);
-    if (statement.kind == Kind::kImportFrom) {
-      const Symbol& module = model_.symbols.module(statement.text);
-      facts_.symbols.push_back({statement.name_span, &module, Usage::kImported});
-      if (&module == &symbol) {
-        return;
-      }
-      if (module.module == nullptr) {
-        strings_.add_attribute(node.name_span, node.text, Origin::kCode);
-      }
-    } else if (const Symbol& root = model_.symbols.module(root_of(node.text)); &root != &symbol) {
-      facts_.symbols.push_back({node.name_span, &root, Usage::kImported});
+    if (statement.kind == Kind::kImport) {
+      return import_path(node.name_span, symbol, nullptr, usage);
     }
-    facts_.symbols.push_back({node.name_span, &symbol, usage});
+    const Symbol& module = model_.symbols.module(statement.text);
+    import_path(statement.name_span, module, nullptr, Usage::kImported);
+    import_path(node.name_span, symbol, &module, usage);
+  }
+
+  // An import loads every module on its path, so each step below `known` is a use.
+  void import_path(Span span, const Symbol& last, const Symbol* known, Usage usage) {
+    for (const Symbol* step = &last; step != known && step != nullptr; step = step->parent) {
+      facts_.symbols.push_back({span, step, step == &last ? usage : Usage::kImported});
+      if (step->kind == SymbolKind::kUnreviewed && step->parent != nullptr) {
+        strings_.add_attribute(span, step->path.substr(step->path.rfind('.') + 1), Origin::kCode);
+      }
+    }
   }
 
   Model& model_;

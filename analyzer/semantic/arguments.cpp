@@ -101,14 +101,14 @@ void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view nam
   };
   for (const NodeId argument : site.mappings) {
     for (const Value& mapping : values_.of(tree_[argument].first_child)) {
-      if (mapping.shape == nullptr || !mapping.shape->mapping) {
+      if (mapping.contents == nullptr || !mapping.contents->mapping) {
         found.push_back({argument, only(ValueKind::kUnknown)});
         continue;
       }
-      for (std::size_t at = 0; at < mapping.shape->keys.size() && model_.budget.spend(); ++at) {
-        const ValueSet& keys = mapping.shape->keys[at];
+      for (std::size_t at = 0; at < mapping.contents->keys.size() && model_.budget.spend(); ++at) {
+        const ValueSet& keys = mapping.contents->keys[at];
         if (std::any_of(keys.begin(), keys.end(), may_match)) {
-          found.push_back({argument, mapping.shape->items[at]});
+          found.push_back({argument, mapping.contents->items[at]});
         }
       }
     }
@@ -151,9 +151,9 @@ void ArgumentReader::read_named_aggregations(const CallSite& site, NodeId receiv
   const bool grouped = must_be(owners, ValueKind::kGrouped);
   const auto read_one = [&](NodeId place, const ValueSet& values, bool column_first) {
     for (const Value& value : values) {
-      const bool pair = column_first && value.shape != nullptr && value.shape->exact &&
-                        !value.shape->changeable && value.shape->items.size() == 2;
-      read({place, pair ? value.shape->items.back() : ValueSet{value}}, doubt);
+      const bool pair = column_first && value.contents != nullptr && value.contents->exact &&
+                        !value.contents->changeable && value.contents->items.size() == 2;
+      read({place, pair ? value.contents->items.back() : ValueSet{value}}, doubt);
     }
   };
   // Under the function's own name a pair is two functions, so a key must be known to differ.
@@ -165,10 +165,10 @@ void ArgumentReader::read_named_aggregations(const CallSite& site, NodeId receiv
   }
   for (const NodeId argument : site.mappings) {
     for (const Value& mapping : values_.of(tree_[argument].first_child)) {
-      const bool known = mapping.shape != nullptr && mapping.shape->mapping;
+      const bool known = mapping.contents != nullptr && mapping.contents->mapping;
       const ValueSet keys = values_.store().elements({mapping});
       read_one(argument,
-               known ? values_.store().merge(mapping.shape->items) : only(ValueKind::kUnknown),
+               known ? values_.store().merge(mapping.contents->items) : only(ValueKind::kUnknown),
                grouped && std::all_of(keys.begin(), keys.end(), names_a_result));
     }
   }

@@ -44,8 +44,8 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt
     if (!model_.budget.spend()) {
       return;
     }
-    if (value.shape != nullptr) {
-      for (const ValueSet& item : value.shape->items) {
+    if (value.contents != nullptr) {
+      for (const ValueSet& item : value.contents->items) {
         read_dispatch(item, doubt);
       }
     } else if (value.is_exact_text()) {
@@ -69,7 +69,7 @@ void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) 
     if (value.kind != ValueKind::kText) {
       // As a receiver, a class is the way to the unbound method: `str.format(template, x)`.
       const bool unbound = doubt.rule == nullptr && value.kind == ValueKind::kLibrary;
-      if (unbound || !(is_inert(value, *model_.policy.catalog) || value.shape != nullptr)) {
+      if (unbound || !(is_inert(value, *model_.policy.catalog) || value.contents != nullptr)) {
         add_doubt(doubt);
       }
       continue;

@@ -161,7 +161,8 @@ class FlowFollower {
     model_.scopes.for_each_binding(model_.scopes.reference(owner), [&](BindingId id) {
       const NodeId value = assigned_value(tree_, model_.scopes.bindings()[id]);
       model_.budget.spend();
-      value != kNoNode && tree_[value].kind == Kind::kDict ? reach(value, level + 1) : escape();
+      const Kind kind = value != kNoNode ? tree_[value].kind : Kind::kNone;
+      kind == Kind::kDict || kind == Kind::kDictComp ? reach(value, level + 1) : escape();
     });
   }
 

@@ -23,7 +23,7 @@ enum class ValueKind : std::uint8_t {
   kNone,
   kFalse,
   kTrue,
-  kContainer,  // shape; a builtin list, tuple, set, dict or iterator
+  kContainer,  // contents; a builtin list, tuple, set, dict or iterator
   kFunction,   // node; defined by the snippet
   kClass,      // defined by the snippet
   kInstance,   // of such a class
@@ -35,7 +35,7 @@ enum class ValueKind : std::uint8_t {
   kGrouped,    // see Returns::kGrouped
 };
 
-struct Shape;
+struct Contents;
 
 struct Value {
   ValueKind kind = ValueKind::kUnknown;
@@ -43,18 +43,23 @@ struct Value {
   std::string_view text;
   std::optional<std::int64_t> integer;
   const Symbol* symbol = nullptr;
-  const Shape* shape = nullptr;
+  const Contents* contents = nullptr;
 
   bool is_exact_text() const {
     return kind == ValueKind::kText && text.find(kNumberHole) == std::string_view::npos;
   }
-  friend bool operator==(const Value&, const Value&) = default;
+  // Equal texts from two places stay apart, since each counts as typed-in data.
+  bool is(const Value& other) const {
+    return kind == other.kind && node == other.node && text.data() == other.text.data() &&
+           text.size() == other.text.size() && integer == other.integer && symbol == other.symbol &&
+           contents == other.contents;
+  }
 };
 
 // Every value that an expression may have. It is empty if the expression can never be evaluated.
 using ValueSet = std::vector<Value>;
 
-struct Shape {
+struct Contents {
   bool mapping = false;
   // The container holds exactly `items`, in order. Otherwise it holds any number of them.
   bool exact = false;

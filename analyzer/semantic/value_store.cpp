@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kMostValues = 128;
 constexpr std::size_t kLongestText = std::size_t{1} << 16U;
-constexpr std::size_t kDeepestShape = 12;
+constexpr std::size_t kDeepestContents = 12;
 constexpr std::size_t kBytesPerStep = 16;
 
 }  // namespace
@@ -28,7 +28,7 @@ bool is_callable(const Value& value, const Catalog& catalog) {
 void ValueStore::add(ValueSet& into, const Value& value) {
   budget_.spend(1 + into.size() / kBytesPerStep);
   const Value kept = into.size() < kMostValues ? value : Value();
-  if (std::find(into.begin(), into.end(), kept) == into.end()) {
+  if (std::none_of(into.begin(), into.end(), [&kept](const Value& held) { return held.is(kept); })) {
     into.push_back(kept);
   }
 }
@@ -46,19 +46,19 @@ Value ValueStore::text(std::string content) {
   return {.kind = ValueKind::kText, .text = texts_.emplace_back(std::move(content))};
 }
 
-Value ValueStore::container(Shape shape) {
-  for (const std::vector<ValueSet>* sets : {&shape.items, &shape.keys}) {
+Value ValueStore::container(Contents contents) {
+  for (const std::vector<ValueSet>* sets : {&contents.items, &contents.keys}) {
     for (const ValueSet& values : *sets) {
       budget_.spend(values.size());
       for (const Value& value : values) {
-        shape.depth = std::max(shape.depth, value.shape != nullptr ? value.shape->depth + 1 : 1);
+        contents.depth = std::max(contents.depth, value.contents != nullptr ? value.contents->depth + 1 : 1);
       }
     }
   }
-  if (shape.depth > kDeepestShape) {
+  if (contents.depth > kDeepestContents) {
     return {};
   }
-  return {.kind = ValueKind::kContainer, .shape = &shapes_.emplace_back(std::move(shape))};
+  return {.kind = ValueKind::kContainer, .contents = &contents_.emplace_back(std::move(contents))};
 }
 
 Value ValueStore::iterable_of(ValueSet values) { return container({.items = {std::move(values)}}); }
@@ -95,7 +95,7 @@ ValueSet ValueStore::elements(const ValueSet& values) {
     if (value.kind != ValueKind::kContainer) {
       add(found, Value());
     } else {
-      add(found, merge(value.shape->mapping ? value.shape->keys : value.shape->items));
+      add(found, merge(value.contents->mapping ? value.contents->keys : value.contents->items));
     }
   }
   return found;
@@ -104,10 +104,10 @@ ValueSet ValueStore::elements(const ValueSet& values) {
 ValueSet ValueStore::unpack(const ValueSet& values, std::size_t index, std::size_t count) {
   ValueSet found;
   for (const Value& value : values) {
-    const Shape* shape = value.shape;
+    const Contents* contents = value.contents;
     const bool placed =
-        shape != nullptr && shape->exact && !shape->mapping && shape->items.size() == count;
-    add(found, placed ? shape->items[index] : elements({value}));
+        contents != nullptr && contents->exact && !contents->mapping && contents->items.size() == count;
+    add(found, placed ? contents->items[index] : elements({value}));
   }
   return found;
 }

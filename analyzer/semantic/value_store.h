@@ -1,4 +1,4 @@
-// Owns the texts and shapes behind values, and keeps sets of values small.
+// Owns the texts and contents behind values, and keeps sets of values small.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ class ValueStore {
   void add(ValueSet& into, const ValueSet& values);
 
   Value text(std::string content);
-  Value container(Shape shape);
+  Value container(Contents contents);
   // Any number of these values, in a container that nothing changes.
   Value iterable_of(ValueSet values);
 
@@ -35,7 +35,7 @@ class ValueStore {
  private:
   Budget& budget_;
   std::deque<std::string> texts_;
-  std::deque<Shape> shapes_;
+  std::deque<Contents> contents_;
 };
 
 }  // namespace snipgate

@@ -326,10 +326,10 @@ ValueSet Values::of_operation(NodeId id, Op op, const ValueSet& left, NodeId rig
       continue;
     }
     for (const Value& second : of(right)) {
-      if (op != Op::kAdd || first.shape == nullptr || second.shape == nullptr || id == kNoNode) {
+      if (op != Op::kAdd || first.contents == nullptr || second.contents == nullptr || id == kNoNode) {
         store_.add(values, operate(op, first, second));
       } else {
-        store_.add(values, made(id, {.changeable = first.shape->changeable,
+        store_.add(values, made(id, {.changeable = first.contents->changeable,
                                      .items = {store_.elements({first, second})}}));
       }
       if (model_.budget.exhausted()) {

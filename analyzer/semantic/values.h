@@ -47,11 +47,11 @@ class Values {
   // values_of_containers.cpp
   ValueSet of_display(NodeId id);
   ValueSet of_subscript(NodeId id);
-  ValueSet of_container_method(NodeId call, const CallSite& site, const Shape& shape);
-  ValueSet look_up(const Shape& shape, const ValueSet& index);
-  void add_element(Shape& shape, NodeId element);
+  ValueSet of_container_method(NodeId call, const CallSite& site, const Contents& contents);
+  ValueSet look_up(const Contents& contents, const ValueSet& index);
+  void add_element(Contents& contents, NodeId element);
   // A container that `origin` makes, with whatever may be put into it later.
-  Value made(NodeId origin, Shape shape);
+  Value made(NodeId origin, Contents contents);
 
   // values_of_texts.cpp
   ValueSet of_joined_string(NodeId id);

@@ -43,7 +43,7 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
     return of_text_method(site, receiver.text);
   }
   if (receiver.kind == ValueKind::kContainer) {
-    return of_container_method(call, site, *receiver.shape);
+    return of_container_method(call, site, *receiver.contents);
   }
   // A name alone proves little, so it is trusted with nothing else.
   const bool grouped =
@@ -117,7 +117,7 @@ ValueSet Values::of_pairs(const CallSite& site, Returns returns) {
   if (site.unpacks() || site.positional.empty()) {
     return only(ValueKind::kUnknown);
   }
-  Shape pair{.exact = true};
+  Contents pair{.exact = true};
   if (returns == Returns::kEnumerated) {
     pair.items = {only(ValueKind::kNumber), store_.elements(of(site.positional.front()))};
   } else {
@@ -132,21 +132,21 @@ ValueSet Values::of_mapping_call(NodeId call, const CallSite& site) {
   if (site.unpacks()) {
     return only(ValueKind::kUnknown);
   }
-  Shape shape{.mapping = true, .changeable = true};
+  Contents contents{.mapping = true, .changeable = true};
   for (const NodeId argument : site.positional) {
     for (const Value& source : of(argument)) {
-      const bool mapping = source.shape != nullptr && source.shape->mapping;
+      const bool mapping = source.contents != nullptr && source.contents->mapping;
       const ValueSet elements = store_.elements({source});
-      shape.keys.push_back(mapping ? elements : store_.unpack(elements, 0, 2));
-      shape.items.push_back(mapping ? store_.merge(source.shape->items)
+      contents.keys.push_back(mapping ? elements : store_.unpack(elements, 0, 2));
+      contents.items.push_back(mapping ? store_.merge(source.contents->items)
                                     : store_.unpack(elements, 1, 2));
     }
   }
   for (const NodeId keyword : site.keywords) {
-    shape.keys.push_back({{.kind = ValueKind::kText, .text = tree_[keyword].text}});
-    shape.items.push_back(of(tree_[keyword].first_child));
+    contents.keys.push_back({{.kind = ValueKind::kText, .text = tree_[keyword].text}});
+    contents.items.push_back(of(tree_[keyword].first_child));
   }
-  return {made(call, std::move(shape))};
+  return {made(call, std::move(contents))};
 }
 
 // A column and a function. The function is checked where it is passed, by the member's own rule.

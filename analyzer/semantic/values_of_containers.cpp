@@ -5,48 +5,48 @@ namespace snipgate {
 
 ValueSet Values::of_display(NodeId id) {
   const Kind kind = tree_[id].kind;
-  Shape shape{.mapping = kind == Kind::kDict || kind == Kind::kDictComp,
+  Contents contents{.mapping = kind == Kind::kDict || kind == Kind::kDictComp,
               .exact = kind == Kind::kList || kind == Kind::kTuple,
               .changeable = kind != Kind::kTuple && kind != Kind::kGeneratorExp};
   for (const NodeId element : tree_.children(id, Role::kElement)) {
-    add_element(shape, element);
+    add_element(contents, element);
   }
-  return {made(id, std::move(shape))};
+  return {made(id, std::move(contents))};
 }
 
-void Values::add_element(Shape& shape, NodeId element) {
+void Values::add_element(Contents& contents, NodeId element) {
   const Node& node = tree_[element];
   if (node.kind == Kind::kPair) {
-    shape.keys.push_back(of(node.first_child));
-    shape.items.push_back(of(tree_.child(element, Role::kValue)));
+    contents.keys.push_back(of(node.first_child));
+    contents.items.push_back(of(tree_.child(element, Role::kValue)));
   } else if (node.kind == Kind::kStarred) {
-    shape.exact = false;
-    shape.items.push_back(store_.elements(of(node.first_child)));
+    contents.exact = false;
+    contents.items.push_back(store_.elements(of(node.first_child)));
   } else if (node.kind == Kind::kDoubleStarred) {
     for (const Value& other : of(node.first_child)) {
-      const bool known = other.shape != nullptr && other.shape->mapping;
-      shape.keys.push_back(store_.elements({other}));
-      shape.items.push_back(known ? store_.merge(other.shape->items) : only(ValueKind::kUnknown));
+      const bool known = other.contents != nullptr && other.contents->mapping;
+      contents.keys.push_back(store_.elements({other}));
+      contents.items.push_back(known ? store_.merge(other.contents->items) : only(ValueKind::kUnknown));
     }
   } else {
-    shape.items.push_back(of(element));
+    contents.items.push_back(of(element));
   }
 }
 
-Value Values::made(NodeId origin, Shape shape) {
-  if (!shape.changeable) {
-    return store_.container(std::move(shape));
+Value Values::made(NodeId origin, Contents contents) {
+  if (!contents.changeable) {
+    return store_.container(std::move(contents));
   }
   const Flow flow = follow_container(model_, origin);
-  const auto put = [&shape](ValueSet key, ValueSet item) {
-    shape.exact = false;
-    shape.items.push_back(std::move(item));
-    if (shape.mapping) {
-      shape.keys.push_back(std::move(key));
+  const auto put = [&contents](ValueSet key, ValueSet item) {
+    contents.exact = false;
+    contents.items.push_back(std::move(item));
+    if (contents.mapping) {
+      contents.keys.push_back(std::move(key));
     }
   };
   // A store into a list may be one into a slice, which we do not follow.
-  if (flow.escapes || (!shape.mapping && !flow.stores.empty())) {
+  if (flow.escapes || (!contents.mapping && !flow.stores.empty())) {
     put(only(ValueKind::kUnknown), only(ValueKind::kUnknown));
   }
   for (const NodeId item : flow.appended) {
@@ -55,7 +55,7 @@ Value Values::made(NodeId origin, Shape shape) {
   for (const NodeId target : flow.stores) {
     put(of(tree_.child(target, Role::kIndex)), of(tree_.child(tree_[target].parent, Role::kValue)));
   }
-  return store_.container(std::move(shape));
+  return store_.container(std::move(contents));
 }
 
 ValueSet Values::of_subscript(NodeId id) {
@@ -64,39 +64,39 @@ ValueSet Values::of_subscript(NodeId id) {
   for (const Value& owner : of(tree_[id].first_child)) {
     if (owner.kind != ValueKind::kContainer) {
       store_.add(values, owner.kind == ValueKind::kGrouped ? owner : Value());
-    } else if (tree_[index].kind == Kind::kSlice && !owner.shape->mapping) {
-      store_.add(values, made(id, {.changeable = owner.shape->changeable,
+    } else if (tree_[index].kind == Kind::kSlice && !owner.contents->mapping) {
+      store_.add(values, made(id, {.changeable = owner.contents->changeable,
                                    .items = {store_.elements({owner})}}));
     } else {
-      store_.add(values, look_up(*owner.shape, of(index)));
+      store_.add(values, look_up(*owner.contents, of(index)));
     }
   }
   return values;
 }
 
-ValueSet Values::look_up(const Shape& shape, const ValueSet& index) {
+ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
   const Value* single = index.size() == 1 ? &index.front() : nullptr;
-  if (shape.mapping) {
+  if (contents.mapping) {
     ValueSet values;
-    for (std::size_t at = 0; at < shape.items.size() && model_.budget.spend(); ++at) {
-      const ValueSet& keys = shape.keys[at];
+    for (std::size_t at = 0; at < contents.items.size() && model_.budget.spend(); ++at) {
+      const ValueSet& keys = contents.keys[at];
       const bool differs =
           single != nullptr && single->is_exact_text() &&
           std::all_of(keys.begin(), keys.end(), [single](const Value& key) {
             return key.is_exact_text() && key.text != single->text;
           });
       if (!differs) {
-        store_.add(values, shape.items[at]);
+        store_.add(values, contents.items[at]);
       }
     }
     return values;
   }
-  if (shape.exact && single != nullptr && single->integer) {
-    const auto size = static_cast<std::int64_t>(shape.items.size());
+  if (contents.exact && single != nullptr && single->integer) {
+    const auto size = static_cast<std::int64_t>(contents.items.size());
     const std::int64_t at = *single->integer < 0 ? *single->integer + size : *single->integer;
-    return at >= 0 && at < size ? shape.items[at] : ValueSet();
+    return at >= 0 && at < size ? contents.items[at] : ValueSet();
   }
-  ValueSet values = store_.merge(shape.items);
+  ValueSet values = store_.merge(contents.items);
   // Any other index may be a slice, and give a new list.
   if (!must_be(index, ValueKind::kNumber)) {
     store_.add(values, Value());
@@ -104,24 +104,24 @@ ValueSet Values::look_up(const Shape& shape, const ValueSet& index) {
   return values;
 }
 
-ValueSet Values::of_container_method(NodeId call, const CallSite& site, const Shape& shape) {
+ValueSet Values::of_container_method(NodeId call, const CallSite& site, const Contents& contents) {
   const std::string_view name = tree_[site.function].text;
   if (name == "copy") {
-    return {made(call, shape)};
+    return {made(call, contents)};
   }
-  if (shape.mapping && (name == "keys" || name == "values")) {
-    return {store_.iterable_of(store_.merge(name == "keys" ? shape.keys : shape.items))};
+  if (contents.mapping && (name == "keys" || name == "values")) {
+    return {store_.iterable_of(store_.merge(name == "keys" ? contents.keys : contents.items))};
   }
-  if (shape.mapping && name == "items") {
+  if (contents.mapping && name == "items") {
     const Value pair = store_.container(
-        {.exact = true, .items = {store_.merge(shape.keys), store_.merge(shape.items)}});
+        {.exact = true, .items = {store_.merge(contents.keys), store_.merge(contents.items)}});
     return {store_.iterable_of({pair})};
   }
-  if (shape.mapping && name == "get" && site.only_positional() && !site.positional.empty()) {
-    return store_.merge({look_up(shape, of(site.positional[0])),
+  if (contents.mapping && name == "get" && site.only_positional() && !site.positional.empty()) {
+    return store_.merge({look_up(contents, of(site.positional[0])),
                          site.positional.size() > 1 ? of(site.positional[1]) : only(ValueKind::kNone)});
   }
-  return store_.merge({only(ValueKind::kUnknown), store_.merge(shape.items)});
+  return store_.merge({only(ValueKind::kUnknown), store_.merge(contents.items)});
 }
 
 }  // namespace snipgate

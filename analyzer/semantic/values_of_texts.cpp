@@ -75,12 +75,12 @@ ValueSet Values::of_text_method(const CallSite& site, std::string_view text) {
     return only(ValueKind::kUnknown);
   }
   const ValueSet& parts = of(site.positional.front());
-  if (parts.size() != 1 || parts.front().shape == nullptr || !parts.front().shape->exact) {
+  if (parts.size() != 1 || parts.front().contents == nullptr || !parts.front().contents->exact) {
     return only(ValueKind::kUnknown);
   }
   ValueSet values = constant_text("");
   std::string_view separator;
-  for (const ValueSet& part : parts.front().shape->items) {
+  for (const ValueSet& part : parts.front().contents->items) {
     values = store_.concatenate(store_.concatenate(values, constant_text(separator)), part);
     separator = text;
   }
@@ -118,9 +118,9 @@ ValueSet Values::of_format_call(const CallSite& site, std::string_view text) {
 ValueSet Values::of_percent_format(std::string_view text, NodeId right) {
   std::vector<ValueSet> arguments;
   const ValueSet& given = of(right);
-  if (tree_[right].kind == Kind::kTuple && given.front().shape != nullptr &&
-      given.front().shape->exact) {
-    arguments = given.front().shape->items;
+  if (tree_[right].kind == Kind::kTuple && given.front().contents != nullptr &&
+      given.front().contents->exact) {
+    arguments = given.front().contents->items;
   } else {
     arguments = {given};
   }
