@@ -22,7 +22,7 @@ runtime_folders: tuple[str, ...] = ()
 allowed_imports: tuple[str, ...] = ()
 denied_imports: tuple[str, ...] = ()
 families: tuple[str, ...] = ()
-# For each event seen so far: its kind and the test that may excuse it, or None if it is not watched.
+# For each event seen so far: its kind and the test that may excuse it, or None if unwatched.
 watched: dict[str, tuple[str, Callable[[str, Arguments], bool]] | None] = {}
 
 fetching_own_frame = False

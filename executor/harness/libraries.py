@@ -5,6 +5,8 @@ import os
 import sys
 from types import SimpleNamespace
 
+from . import wire
+
 
 class LibraryError(Exception):
     """Its arguments are the cause, the library's name and a detail."""
@@ -36,9 +38,10 @@ def discard_qhull_messages() -> None:
         streams = __import__("scipy._lib.messagestream", fromlist=["*"])
     except ImportError:
         return
-    # Standard error is the null device, open for reading and writing.
-    streams.tempfile = SimpleNamespace(mkstemp=lambda **_: (os.dup(2), b""))
-    streams.os = SimpleNamespace(remove=lambda _: None, close=os.close)
+    vars(streams).update(
+        tempfile=SimpleNamespace(mkstemp=lambda **_: (os.dup(wire.SCRAP), b"")),
+        os=SimpleNamespace(remove=lambda _: None, close=os.close),
+    )
 
 
 def warm() -> None:

@@ -36,6 +36,7 @@ def take_streams() -> None:
         os.dup2(null, standard)
     # Keeps the number free for the child.
     os.dup2(null, wire.HANDOVER)
+    os.dup2(os.open("/dev/full", os.O_RDWR), wire.SCRAP)
 
 
 def prepare() -> list[str]:
@@ -65,7 +66,7 @@ def fork(runtime: list[str], confinement: list[bytes]) -> tuple[int, int, socket
             os.dup2(child_output, wire.OUTGOING)
             os.dup2(child_handover.detach(), wire.HANDOVER)
             handover.close()
-            os.closerange(wire.HANDOVER + 1, OPEN_FILES)
+            os.closerange(wire.SCRAP + 1, OPEN_FILES)
             child.main(parent, runtime, confinement)
         finally:
             os._exit(1)

@@ -74,25 +74,28 @@ def type_of(column: Any) -> str:
 def index_as_columns(frame: Any) -> Any:
     index = frame.index
     flat = index.nlevels == 1
-    if flat and index.names[0] is None and (len(index) == 0 or index.dtype.kind in "iu"):
+    if flat and index.names[0] is None and (len(index) == 0 or index.inferred_type == "integer"):
         # Only row numbers, such as filtering and sorting leave behind.
         return frame
-    taken = list(frame.columns)
+    headers = [str(name) for name in frame.columns]
+    taken = set(headers)
     labels = []
     for level, name in enumerate(index.names):
         values = index.get_level_values(level)
         if name is None:
             name = "index" if flat and "index" not in taken else f"level_{level}"
-        elif list(frame.columns).count(name) == 1 and frame[name].array.equals(values.array):
+        elif str(name) in headers and frame.iloc[:, headers.index(str(name))].array.equals(
+            values.array
+        ):
             # The column that the index was made from is still there.
             continue
-        while name in taken:
+        while str(name) in taken:
             name = f"{name}_index"
-        taken.append(name)
+        taken.add(str(name))
         labels.append((name, values))
     frame = frame.reset_index(drop=True)
     for place, (name, values) in enumerate(labels):
-        frame.insert(place, name, values)
+        frame.insert(place, str(name), values, allow_duplicates=True)
     return frame
 
 

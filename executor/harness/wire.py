@@ -15,6 +15,8 @@ TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 
 INCOMING, OUTGOING = 3, 4
 # The socket over which the child tells the parent that it is confined.
 HANDOVER = 5
+# /dev/full: keeps nothing, but unlike /dev/null gives a reader as many bytes as it asks for.
+SCRAP = 6
 
 # These hold even if the child could not send its frame.
 EXIT_VIOLATION, EXIT_MEMORY = 77, 78

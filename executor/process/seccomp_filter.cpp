@@ -99,7 +99,10 @@ void allow_opening(FilterBuilder& filter, const char* name, unsigned flags) {
 }
 
 void add_computing(FilterBuilder& filter) {
-  filter.allow({"brk", "mmap", "munmap", "mremap", "mprotect", "madvise", "futex"});
+  filter.allow({"brk", "munmap", "mremap", "mprotect", "madvise", "futex"});
+  // Not shared anonymous memory: its pages outlive the part of the mapping that RLIMIT_AS counted.
+  filter.allow({"mmap"}, {masked(3, MAP_ANONYMOUS, 0)});
+  filter.allow({"mmap"}, {masked(3, MAP_TYPE, MAP_PRIVATE)});
   filter.allow({"read", "readv", "pread64", "write", "writev", "lseek", "close", "close_range"});
   filter.allow({"dup", "dup2", "dup3", "pipe", "pipe2", "poll", "ppoll", "select", "pselect6"});
   filter.allow({"stat", "lstat", "fstat", "newfstatat", "statx", "getdents64", "getcwd"});

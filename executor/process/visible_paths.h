@@ -21,8 +21,10 @@ struct VisiblePath {
 };
 
 inline std::vector<VisiblePath> visible_paths(const Runtime& runtime) {
-  std::vector<VisiblePath> paths = {
-      {runtime.executable}, {"/dev/urandom"}, {"/dev/null", VisiblePath::Use::kDevice}};
+  std::vector<VisiblePath> paths = {{runtime.executable},
+                                    {"/dev/urandom"},
+                                    {"/dev/null", VisiblePath::Use::kDevice},
+                                    {"/dev/full", VisiblePath::Use::kDevice}};
   for (const auto* list : {&runtime.module_path, &runtime.support_paths}) {
     for (const std::string& path : *list) {
       paths.push_back({path});

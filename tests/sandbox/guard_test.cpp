@@ -247,6 +247,10 @@ integrate.quad(special.erf, 0, constants.pi), integrate.solve_ivp(lambda t, y: -
 interpolate.CubicSpline(x, x)(1.5), signal.welch(x, nperseg=8), linalg.expm(np.eye(2))
 sparse.eye(3).tocsr() @ np.ones(3), ndimage.gaussian_filter(points, 1), cluster.vq.kmeans(points, 2)
 spatial.ConvexHull(points), spatial.Delaunay(points)
+try:
+    spatial.ConvexHull([[0, 0], [1, 1], [2, 2]])
+except spatial.QhullError:
+    pass
 spatial.cKDTree(points).query(points, workers=-1), fft.fft2(np.ones((256, 256)), workers=-1)
 df = pd.DataFrame({"x": x})
 )");

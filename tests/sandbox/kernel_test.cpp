@@ -99,6 +99,7 @@ std::vector<Escape> escapes() {
       {"for _ in range(8): os.fork() or os._exit(0); os.wait()", {"`clone`"}, false},
       {"import signal; os.kill(host, signal.SIGURG)", {"`kill`"}},
       {"os.kill(os.getppid(), 0)", {"`kill`"}, false},
+      {"import mmap; mmap.mmap(-1, 2**20, mmap.MAP_SHARED)", {"`mmap`"}, false},
       {"hog = [b'x' * 2**20 for _ in range(96)]", {"MemoryError"}, false},
   };
 }
@@ -301,7 +302,7 @@ def is_open(number):
         return bool(os.fstat(number))
     except OSError:
         return False
-assert list(filter(is_open, range(1024))) == [0, 1, 2, 4]
+assert list(filter(is_open, range(1024))) == [0, 1, 2, 4, 6]
 )"),
                         {.guard = false}),
                     Status::kOk));

@@ -82,10 +82,10 @@ TEST_P(Tables, KeepAnIndexThatMeansSomething) {
 }
 
 TEST_P(Tables, KeepOddNamesAndReplaceWhatIsNotText) {
-  EXPECT_EQ(
-      csv_of("df = pd.DataFrame([['a\\0b', '\\ud800', 1, 2, 3]], dtype=object,\n"
-             "                  columns=pd.Index([0, 0, ('p', 1), None, '\\0'], dtype=object))"),
-      "0,0,\"('p', 1)\",,\uFFFD\na\uFFFDb,\uFFFD,1,2,3\n");
+  EXPECT_EQ(csv_of("df = pd.DataFrame([['a\\0b', '\\ud800', 1, 2, 3]], dtype=object,\n"
+                   "                  columns=pd.Index([0, 0, ('p', 1), pd.NA, '\\0'], "
+                   "dtype=object), index=['r'])"),
+            "index,0,0,\"('p', 1)\",,\uFFFD\nr,a\uFFFDb,\uFFFD,1,2,3\n");
 }
 
 TEST_P(Tables, MayBeEmpty) {
