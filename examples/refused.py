@@ -1,0 +1,6 @@
+import os
+
+import pandas as pd
+
+df = pd.DataFrame({"file": os.listdir(".")})
+df.to_csv("files.csv")
