@@ -11,6 +11,7 @@ struct Span {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
   friend auto operator<=>(const Span&, const Span&) = default;
 };
 
@@ -19,6 +20,7 @@ struct Position {
   std::uint32_t line = 1;
   std::uint32_t column = 1;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
   friend auto operator<=>(const Position&, const Position&) = default;
 };
 

@@ -65,6 +65,7 @@ def test_agrees_with_cpython(
     line_agreement: float,
 ) -> None:
     report = reports[runtime, name].result()[name]
+    print(runtime, name, {key: value for key, value in report.items() if type(value) is not list})
     assert report["disagreements"] == []
     too_few = "too few programs: is CPython's test suite (libpython3.11-testsuite) installed?"
     assert report["valid"] >= least_valid, too_few
