@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/versions.h"
 #include "executor/process/host.h"
 #include "executor/runtime.h"
 
@@ -15,12 +16,9 @@ HostCheck examine_python(const RunnerOptions& options) {
   if (!runtime) {
     return {"python", false, true, runtime.error().message, runtime.error().hint};
   }
-  std::string detail =
-      fmt::format("{} ({}), Python {}", runtime->executable, runtime->origin, runtime->version);
-  for (const executor::Library& library : runtime->libraries) {
-    detail += fmt::format(", {} {}", library.name, library.version);
-  }
-  return {"python", true, true, detail, ""};
+  return {"python", true, true,
+          fmt::format("{} ({}): {}", runtime->executable, runtime->origin, versions_of(*runtime)),
+          ""};
 }
 
 HostCheck try_a_run(const RunnerOptions& options) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/findings.h"
+#include "api/versions.h"
 #include "executor/csv.h"
 #include "executor/process/process_backend.h"
 #include "executor/runtime.h"
@@ -103,7 +104,12 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
   executor::Job job = job_under(policy);
   job.source = snippet.text_;
   job.modules = snippet.modules_;
-  return run_result(state_->backend->run(job, stop));
+  RunResult result = run_result(state_->backend->run(job, stop));
+  // The tables cover several releases, so a member or a spelling may be missing from this one.
+  if (result.status == RunStatus::kError) {
+    result.error->hint += " It ran on " + versions_of(*state_->runtime) + ".";
+  }
+  return result;
 }
 
 }  // namespace snipgate

@@ -34,6 +34,11 @@ Label Catalog::known_module(std::string_view name) const {
   return known_modules_.contains(name) || modules_.contains(name) ? Label(name) : Label();
 }
 
+Label Catalog::instead_of(std::string_view path) const {
+  const auto found = instead_.find(path);
+  return found == instead_.end() ? Label() : Label(found->second);
+}
+
 std::string_view Catalog::usually_imported_as(std::string_view name) const {
   const auto found = usual_names_.find(name);
   return found == usual_names_.end() ? std::string_view() : found->second;

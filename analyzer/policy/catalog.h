@@ -56,11 +56,15 @@ class Catalog {
   bool is_method(std::string_view name) const { return methods_.contains(name); }
   // Whether the member exists, and was left out of its module's table on purpose.
   bool is_omitted(std::string_view path) const { return omitted_.contains(path); }
+  // Whether a subscript of this module's members only makes a type.
+  bool is_generic_module(std::string_view name) const { return generic_modules_.contains(name); }
   bool is_system_module(std::string_view name) const { return system_modules_.contains(name); }
   // The name, if it is that of a well-known top-level module.
   Label known_module(std::string_view name) const;
   // The module that people import under this short name, or "".
   std::string_view usually_imported_as(std::string_view name) const;
+  // What to use in place of a module or member that is not on offer, if the tables say.
+  Label instead_of(std::string_view path) const;
 
   // A SHA-256 of the tables, in hexadecimal.
   const std::string& digest() const { return digest_; }
@@ -74,8 +78,10 @@ class Catalog {
   std::unordered_map<std::string_view, Entries> member_entries_;
   std::unordered_map<std::string_view, Entries> attribute_entries_;
   std::unordered_map<std::string_view, std::string_view> usual_names_;
+  std::unordered_map<std::string_view, std::string_view> instead_;
   std::unordered_set<std::string_view> methods_;
   std::unordered_set<std::string_view> omitted_;
+  std::unordered_set<std::string_view> generic_modules_;
   std::unordered_set<std::string_view> system_modules_;
   std::unordered_set<std::string_view> known_modules_;
   std::string digest_;

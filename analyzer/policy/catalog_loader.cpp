@@ -14,11 +14,12 @@ using Words = std::vector<std::string>;
 
 // Each in the order of its enumeration.
 constexpr std::array<std::string_view, 10> kArgumentKindNames = {
-    "read-path", "write-path", "absent", "choice",            "function",
-    "attribute", "dispatch",   "format", "column-expression", "variable-expression"};
-constexpr std::array<std::string_view, 13> kReturnsNames = {
-    "unknown", "number", "callable",  "buffer",  "object",
-    "grouped", "type",   "container", "numbers", "enumerated", "zipped", "mapping", "aggregation"};
+    "read-path",         "write-path",         "absent",   "choice",
+    "wrapped",           "attribute",          "dispatch", "format",
+    "column-expression", "variable-expression"};
+constexpr std::array<std::string_view, 15> kReturnsNames = {
+    "unknown", "number",     "callable", "buffer",  "object",      "grouped", "type", "container",
+    "numbers", "enumerated", "zipped",   "mapping", "aggregation", "element", "keyed"};
 constexpr std::array<std::string_view, 1> kReceiverNames = {"format"};
 constexpr std::int64_t kLastPosition = 64;
 
@@ -72,6 +73,8 @@ Entry read_entry(TomlSection& section) {
   entry.inspects = section.flag("inspects").value_or(false);
   entry.parses = section.flag("parses").value_or(false);
   entry.collects = section.flag("collects").value_or(false);
+  entry.converts = section.flag("converts").value_or(false);
+  entry.joins = section.flag("joins").value_or(false);
   entry.changes = section.flag("changes").value_or(false);
   return entry;
 }
@@ -95,8 +98,14 @@ class CatalogLoader {
     for (const std::string_view name : names(file, "known_modules")) {
       catalog_.known_modules_.insert(name);
     }
+    for (const std::string_view name : names(file, "generic_modules")) {
+      catalog_.generic_modules_.insert(name);
+    }
     for (const auto& [name, module] : pairs(file, "usual_names")) {
       catalog_.usual_names_.emplace(name, module);
+    }
+    for (const auto& [path, advice] : pairs(file, "instead")) {
+      catalog_.instead_.emplace(path, advice);
     }
     for (TomlSection& section : file.sections("entry")) {
       const Entry* entry = &catalog_.entries_.emplace_back(read_entry(section));

@@ -23,7 +23,7 @@ enum class ArgumentKind : std::uint8_t {
   kWritePath,
   kAbsent,
   kChoice,
-  kFunction,
+  kWrapped,
   kAttribute,
   kDispatch,
   kFormat,
@@ -57,6 +57,8 @@ enum class Returns : std::uint8_t {
   kZipped,
   kMapping,
   kAggregation,
+  kElement,
+  kKeyed,
 };
 
 struct Entry {
@@ -70,6 +72,8 @@ struct Entry {
   bool inspects = false;
   bool parses = false;
   bool collects = false;
+  bool converts = false;
+  bool joins = false;
   bool changes = false;
 };
 

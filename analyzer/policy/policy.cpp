@@ -34,8 +34,9 @@ bool Policy::permits(std::string_view path) const {
 
 bool Policy::leads_to_permitted(std::string_view module) const {
   return permits(module) ||
-         std::any_of(allowed_imports.begin(), allowed_imports.end(),
-                     [&](const std::string& path) { return covers(module, path) && permits(path); });
+         std::any_of(allowed_imports.begin(), allowed_imports.end(), [&](const std::string& path) {
+           return covers(module, path) && permits(path);
+         });
 }
 
 std::string_view Policy::unreviewed_root(std::string_view path) const {

@@ -100,9 +100,10 @@ class SettingsReader {
     static const RE2 kPath(R"([A-Za-z_]\w*(\.[A-Za-z_]\w*)*)");
     for (const std::string& path : section_->texts(key).value_or(std::vector<std::string>())) {
       if (!RE2::FullMatch(path, kPath)) {
-        section_->fail(key, fmt::format(R"(cannot hold "{}": write a plain name as it is imported, )"
-                                        "which covers everything below it",
-                                        path));
+        section_->fail(key,
+                       fmt::format(R"(cannot hold "{}": write a plain name as it is imported, )"
+                                   "which covers everything below it",
+                                   path));
       }
       add(values, path);
     }
@@ -194,8 +195,8 @@ class PolicyLoader {
         return layer(content, path);
       }
     }
-    return tl::make_unexpected(fmt::format(R"(there is no profile "{}"; the profiles are: {})", name,
-                                           fmt::join(profile_names(), ", ")));
+    return tl::make_unexpected(fmt::format(R"(there is no profile "{}"; the profiles are: {})",
+                                           name, fmt::join(profile_names(), ", ")));
   }
 
   Loaded file(const fs::path& path) {
@@ -205,7 +206,8 @@ class PolicyLoader {
       return tl::make_unexpected(fmt::format("{} extends itself, in a cycle", path.string()));
     }
     if (chain_.size() == kLongestChain) {
-      return tl::make_unexpected(fmt::format("more than {} files extend each other", kLongestChain));
+      return tl::make_unexpected(
+          fmt::format("more than {} files extend each other", kLongestChain));
     }
     chain_.push_back(identity);
     return read_policy_file(path).and_then(

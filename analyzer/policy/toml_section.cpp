@@ -90,7 +90,8 @@ std::optional<std::size_t> TomlSection::index_in(std::string_view key, std::stri
                                                  std::span<const std::string_view> options) {
   const auto found = std::find(options.begin(), options.end(), value);
   if (found == options.end()) {
-    fail(key, fmt::format(R"(cannot be "{}"; it takes "{}")", value, fmt::join(options, R"(", ")")));
+    fail(key,
+         fmt::format(R"(cannot be "{}"; it takes "{}")", value, fmt::join(options, R"(", ")")));
     return std::nullopt;
   }
   return found - options.begin();

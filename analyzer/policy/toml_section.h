@@ -38,7 +38,8 @@ class TomlSection {
   std::optional<std::string> text(std::string_view key);
   std::optional<std::vector<std::string>> texts(std::string_view key);
   // The index in `options` of the key's text, or of each of its texts.
-  std::optional<std::size_t> choice(std::string_view key, std::span<const std::string_view> options);
+  std::optional<std::size_t> choice(std::string_view key,
+                                    std::span<const std::string_view> options);
   std::optional<std::vector<std::size_t>> choices(std::string_view key,
                                                   std::span<const std::string_view> options);
   // An absent table reads as an empty one.

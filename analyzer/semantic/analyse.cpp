@@ -18,6 +18,42 @@ namespace {
 constexpr std::size_t kBaseSteps = 200'000;
 constexpr std::size_t kStepsPerByte = 20;
 
+// Attributes that are stored to; and keywords and words in strings, which can become the fields of
+// a named tuple or a result object, where the tables make a promise about a method of that name.
+std::unordered_set<std::string_view> forgeable_names(const Tree& tree, const Catalog& catalog) {
+  std::unordered_set<std::string_view> names;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    const Node& node = tree[id];
+    if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
+      names.insert(node.text);
+    } else if (node.kind == Kind::kKeyword ||
+               (node.kind == Kind::kString && tree[node.parent].kind != Kind::kExpression)) {
+      for (std::string_view rest = node.text; !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find_first_of(" ,"));
+        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+        const Entries& entries = catalog.attribute_entries(word);
+        if (must_be_called(entries) || returns_of(entries) == Returns::kGrouped) {
+          names.insert(word);
+        }
+      }
+    }
+  }
+  return names;
+}
+
+// Each target of an assignment and each parameter is found by a walk over its siblings.
+std::size_t cost_of_wide_statements(const Tree& tree) {
+  constexpr std::size_t kSiblingsPerStep = 16;
+  std::vector<std::uint32_t> width(tree.size());
+  std::size_t walked = 0;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if (tree[id].role == Role::kTarget || tree[id].role == Role::kParameter) {
+      walked += ++width[tree[id].parent];
+    }
+  }
+  return walked / kSiblingsPerStep;
+}
+
 // One pass over the tree, in source order.
 class FactCollector {
  public:
@@ -87,8 +123,9 @@ class FactCollector {
   void special_name(NodeId id, std::string_view text, Usage usage) {
     if (text.starts_with("__") && text.find_first_not_of('_') != std::string_view::npos) {
       const VariableId variable = model_.scopes.bound_by(id);
-      facts_.special_names.push_back({tree_[id].name_span, std::string(text), usage,
-                                      variable != kNoVariable && model_.scopes.in_class_body(variable)});
+      facts_.special_names.push_back(
+          {tree_[id].name_span, std::string(text), usage,
+           variable != kNoVariable && model_.scopes.in_class_body(variable)});
     }
   }
 
@@ -112,8 +149,7 @@ class FactCollector {
     if (meant.symbols.empty() && !node.text.starts_with("__") && !has_value(id)) {
       facts_.undefined_names.push_back({node.span, std::string(node.text)});
     }
-    const bool falls_through =
-        !meant.symbols.empty() && model_.scopes.reference(id).may_be_builtin;
+    const bool falls_through = !meant.symbols.empty() && model_.scopes.reference(id).may_be_builtin;
     for (const Symbol* symbol : meant.symbols) {
       mention(id, *symbol, falls_through && symbol == model_.symbols.builtin(node.text));
     }
@@ -132,7 +168,7 @@ class FactCollector {
 
   void mention(NodeId id, const Symbol& symbol, bool named) {
     Usage usage = usage_of(model_, id);
-    if (usage == Usage::kValue && !symbol.builtin && is_annotation(model_, id)) {
+    if (usage == Usage::kValue && is_annotation(model_, id)) {
       usage = Usage::kInspected;
     }
     facts_.symbols.push_back({tree_[id].name_span, &symbol, usage, Origin::kCode, named});
@@ -141,9 +177,13 @@ class FactCollector {
       return;
     }
     arguments_.read_call(call, symbol.entries, symbol.label, kNoNode);
+    if (any_has(symbol.entries, &Entry::changes)) {
+      change(tree_[id].next_sibling, tree_[call].span);
+    }
     if (returns_of(symbol.entries) == Returns::kType) {
       const CallSite site(tree_, call);
-      if (!site.only_positional() || site.positional.size() != 1 || !is_only_inspected(model_, call)) {
+      if (!site.only_positional() || site.positional.size() != 1 ||
+          !is_only_inspected(model_, call)) {
         facts_.kept_types.push_back(tree_[call].span);
       }
     }
@@ -157,7 +197,8 @@ class FactCollector {
     if (node.context == Context::kLoad) {
       for (const Symbol* symbol : model_.symbols.meaning(id).symbols) {
         // Past an unlisted member a path goes nowhere, and has been reported.
-        if (std::find(before.symbols.begin(), before.symbols.end(), symbol) == before.symbols.end() ||
+        if (std::find(before.symbols.begin(), before.symbols.end(), symbol) ==
+                before.symbols.end() ||
             symbol->kind != SymbolKind::kUnlisted) {
           mention(id, *symbol, true);
         }
@@ -166,8 +207,12 @@ class FactCollector {
     if (!Symbols::is_attribute_access(before, node.text)) {
       return;
     }
-    const AttributeUse use{node.name_span, std::string(node.text), entries_on(owner, node.text),
-                           usage_of(model_, id)};
+    AttributeUse use{node.name_span, std::string(node.text), entries_on(owner, node.text),
+                     usage_of(model_, id)};
+    if (is_compared_with_text(id)) {
+      // `df.type == "a"` reads a column; were it a method, nothing would come of it.
+      std::erase_if(use.entries, [](const Entry* entry) { return !entry->frame; });
+    }
     facts_.attributes.push_back(use);
     if (use.usage == Usage::kCalled) {
       arguments_.read_call(node.parent, use.entries, use.label(), owner);
@@ -177,10 +222,26 @@ class FactCollector {
         strings_.read_format(values_.of(owner),
                              {tree_[owner].span, use.label(), entry, ArgumentKind::kFormat});
       }
-      if (entry->changes && is_library_value(values_, owner)) {
-        facts_.library_stores.push_back(node.span);
-      }
     }
+    if (any_has(use.entries, &Entry::changes)) {
+      const bool unbound =
+          use.usage == Usage::kCalled && model_.symbols.is_surely(owner, [](const Symbol& it) {
+            return it.kind == SymbolKind::kClass;
+          });
+      change(unbound ? node.next_sibling : owner, node.span);
+    }
+  }
+
+  void change(NodeId changed, Span span) {
+    if (changed != kNoNode && is_library_value(values_, changed)) {
+      facts_.library_stores.push_back(span);
+    }
+  }
+
+  bool is_compared_with_text(NodeId id) const {
+    const Node& node = tree_[id];
+    return tree_[node.parent].kind == Kind::kCompare && tree_[node.parent].first_child == id &&
+           tree_[node.next_sibling].kind == Kind::kString;
   }
 
   Entries entries_on(NodeId receiver, std::string_view name) {
@@ -254,9 +315,13 @@ class FactCollector {
 
 Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::string>& inputs) {
   Budget budget(kBaseSteps + kStepsPerByte * tree[tree.root()].span.end);
+  if (!budget.spend(cost_of_wide_statements(tree))) {
+    return {.df = {ResultState::kAssigned}, .exhausted = true};
+  }
   const Scopes scopes(tree, inputs);
   Symbols symbols(tree, scopes, policy, budget);
-  Model model{tree, policy, scopes, symbols, budget, {kNoVariable}};
+  Model model{tree,         policy, scopes, symbols, budget, forgeable_names(tree, *policy.catalog),
+              {kNoVariable}};
   for (;;) {
     FactCollector collector(model);
     if (collector.collect() || !budget.spend(tree.size())) {

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "analyzer/semantic/usage.h"
+
 namespace snipgate {
 namespace {
 
@@ -14,8 +16,6 @@ bool meets(const ArgumentRule& rule, const Value& value) {
       return value.kind == ValueKind::kNone || value.kind == ValueKind::kBuffer;
     case ArgumentKind::kAbsent:
       return value.kind == ValueKind::kNone || value.kind == ValueKind::kFalse;
-    case ArgumentKind::kFunction:
-      return value.kind == ValueKind::kFunction;
     case ArgumentKind::kChoice:
       if (value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse) {
         return RE2::FullMatch(value.kind == ValueKind::kTrue ? "True" : "False", *rule.pattern);
@@ -28,6 +28,13 @@ bool meets(const ArgumentRule& rule, const Value& value) {
     default:
       return false;
   }
+}
+
+// Directly above a `def`, a decorator gets a new function and nothing else.
+bool decorates_a_function(const Tree& tree, NodeId call) {
+  const Node& node = tree[call];
+  return node.role == Role::kDecorator && tree[node.parent].kind == Kind::kFunctionDef &&
+         tree[node.next_sibling].role != Role::kDecorator;
 }
 
 bool is_library_class(const Value& value) {
@@ -45,6 +52,12 @@ void ArgumentReader::read_call(NodeId call, const Entries& entries, const Label&
   for (const Entry* entry : entries) {
     for (const ArgumentRule& rule : entry->arguments) {
       const ArgumentUse doubt{tree_[call].span, callee, entry, rule.kind, &rule};
+      if (rule.kind == ArgumentKind::kWrapped) {
+        if (!decorates_a_function(tree_, call)) {
+          facts_.arguments.push_back(doubt);
+        }
+        continue;
+      }
       for (const Given& given : find(site, rule, receiver)) {
         read(given, doubt);
       }
@@ -55,22 +68,35 @@ void ArgumentReader::read_call(NodeId call, const Entries& entries, const Label&
   }
 }
 
+// A value of unknown type can be a library's class only if the snippet lets one out of sight: the
+// rules leave no other way to a class.
+ArgumentReader::Bound ArgumentReader::binding_of(const CallSite& site, NodeId receiver) {
+  if (receiver == kNoNode || (site.positional.empty() && site.unplaced.empty())) {
+    return Bound::kYes;
+  }
+  const ValueSet& owners = values_.of(receiver);
+  if (!owners.empty() && std::all_of(owners.begin(), owners.end(), is_library_class)) {
+    return Bound::kNo;
+  }
+  if (must_be(owners, ValueKind::kGrouped)) {
+    return Bound::kYes;
+  }
+  if (!loose_class_) {
+    loose_class_ = lets_a_class_loose(model_);
+  }
+  return *loose_class_ || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps : Bound::kYes;
+}
+
 std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
                                                         const ArgumentRule& rule, NodeId receiver) {
   std::vector<Given> found;
   const auto take = [&](NodeId argument) { found.push_back({argument, values_.of(argument)}); };
+  const Bound bound = binding_of(site, receiver);
+  bool filled = false;
   if (rule.position) {
-    // Called on a class, a method takes its object first. If we cannot tell whether it is, a rule
-    // on the first argument refuses that object, and a later one covers both places.
-    std::size_t first = *rule.position;
-    std::size_t last = first;
-    if (receiver != kNoNode) {
-      const ValueSet& owners = values_.of(receiver);
-      const bool unbound =
-          !owners.empty() && std::all_of(owners.begin(), owners.end(), is_library_class);
-      last += static_cast<std::size_t>(unbound || first > 0);
-      first += static_cast<std::size_t>(unbound);
-    }
+    const std::size_t first = *rule.position + static_cast<std::size_t>(bound == Bound::kNo);
+    const std::size_t last = *rule.position + static_cast<std::size_t>(bound != Bound::kYes);
+    filled = last < site.positional.size();
     for (std::size_t at = first; at < site.positional.size(); ++at) {
       if (at <= last || (rule.rest && (first != last || (at - first) % rule.step == 0))) {
         take(site.positional[at]);
@@ -87,8 +113,7 @@ std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
   }
   if (const NodeId named = site.find(tree_, std::nullopt, rule.name); named != kNoNode) {
     take(named);
-  } else if (!rule.name.empty() && !rule.keywords &&
-             !(rule.position == 0U && !site.positional.empty())) {
+  } else if (!rule.name.empty() && !rule.keywords && !filled) {
     find_in_mappings(site, rule.name, found);
   }
   return found;
@@ -132,10 +157,19 @@ void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
     case ArgumentKind::kVariableExpression:
       return strings_.read_expression(given.values, doubt, given.place);
     default:
-      if (!std::all_of(given.values.begin(), given.values.end(),
-                       [&](const Value& value) { return meets(*doubt.rule, value); })) {
+      if (!std::all_of(given.values.begin(), given.values.end(), [&](const Value& value) {
+            return model_.budget.spend(value.text.size()) && meets(*doubt.rule, value);
+          })) {
         facts_.arguments.push_back(std::move(doubt));
       }
+  }
+}
+
+void ArgumentReader::read_unpacked_function(const CallSite& site, const ArgumentUse& doubt) {
+  std::vector<Given> found;
+  find_in_mappings(site, doubt.rule->name, found);
+  for (const Given& given : found) {
+    read(given, doubt);
   }
 }
 
@@ -144,9 +178,14 @@ void ArgumentReader::read_named_aggregations(const CallSite& site, NodeId receiv
   // With a function, the keywords are only passed on to it.
   const NodeId function = site.find(tree_, doubt.rule->position, doubt.rule->name);
   const ValueSet owners = receiver != kNoNode ? values_.of(receiver) : ValueSet();
-  if (function != kNoNode && !may_be(values_.of(function), ValueKind::kNone) &&
-      !may_be(owners, ValueKind::kLibrary)) {
-    return;
+  const Bound bound = binding_of(site, receiver);
+  const auto gives_function = [&](NodeId argument) {
+    return argument != kNoNode && !may_be(values_.of(argument), ValueKind::kNone);
+  };
+  // Through a class the first argument is the object, and only a table's method reads keywords.
+  const NodeId shifted = site.find(tree_, doubt.rule->position.value_or(0) + 1, doubt.rule->name);
+  if (gives_function(bound == Bound::kNo ? shifted : function)) {
+    return bound == Bound::kPerhaps ? read_unpacked_function(site, doubt) : void();
   }
   const bool grouped = must_be(owners, ValueKind::kGrouped);
   const auto read_one = [&](NodeId place, const ValueSet& values, bool column_first) {

@@ -21,6 +21,11 @@ class ArgumentReader {
     ValueSet values;
   };
 
+  // Whether a method is called on an object. On a class, it takes its object as the first argument.
+  enum class Bound : std::uint8_t { kYes, kNo, kPerhaps };
+
+  Bound binding_of(const CallSite& site, NodeId receiver);
+  void read_unpacked_function(const CallSite& site, const ArgumentUse& doubt);
   std::vector<Given> find(const CallSite& site, const ArgumentRule& rule, NodeId receiver);
   void find_in_mappings(const CallSite& site, std::string_view name, std::vector<Given>& found);
   void read(const Given& given, ArgumentUse doubt);
@@ -31,6 +36,7 @@ class ArgumentReader {
   Values& values_;
   CodeStrings& strings_;
   Facts& facts_;
+  std::optional<bool> loose_class_;
 };
 
 }  // namespace snipgate

@@ -52,9 +52,10 @@ struct CallSite {
       }
       ++position;
     }
-    return find(tree,
-                node.parameter == ParameterKind::kKeywordOnly ? std::nullopt : std::optional(position),
-                node.parameter == ParameterKind::kPositionalOnly ? "" : node.text);
+    return find(
+        tree,
+        node.parameter == ParameterKind::kKeywordOnly ? std::nullopt : std::optional(position),
+        node.parameter == ParameterKind::kPositionalOnly ? "" : node.text);
   }
 
   bool unpacks() const { return !unplaced.empty() || !mappings.empty(); }

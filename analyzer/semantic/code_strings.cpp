@@ -7,6 +7,15 @@
 namespace snipgate {
 namespace {
 
+// No attribute or label has so long a name.
+constexpr std::size_t kLongestName = 200;
+// A name costs memory, as a fact and perhaps as a finding.
+constexpr std::size_t kStepsPerFact = 8;
+
+bool is_name(const Value& value) {
+  return value.text.size() <= kLongestName && value.is_exact_text();
+}
+
 // Such a value is no text, and holds none.
 bool is_inert(const Value& value, const Catalog& catalog) {
   return value.kind == ValueKind::kNone || value.kind == ValueKind::kNumber ||
@@ -22,8 +31,9 @@ void CodeStrings::add_doubt(ArgumentUse doubt, bool malformed) {
 }
 
 void CodeStrings::add_attribute(Span span, std::string_view name, Origin origin) {
-  facts_.attributes.push_back(
-      {span, std::string(name), model_.policy.catalog->attribute_entries(name), Usage::kValue, origin});
+  facts_.attributes.push_back({span, std::string(name),
+                               model_.policy.catalog->attribute_entries(name), Usage::kValue,
+                               origin});
   // With the receiver out of sight, so is the template.
   for (const Entry* entry : model_.policy.catalog->attribute_entries(name)) {
     if (entry->format_receiver) {
@@ -34,21 +44,21 @@ void CodeStrings::add_attribute(Span span, std::string_view name, Origin origin)
 
 void CodeStrings::read_attribute_name(const ValueSet& values, const ArgumentUse& doubt) {
   for (const Value& value : values) {
-    value.is_exact_text() ? add_attribute(doubt.span, value.text, Origin::kString) : add_doubt(doubt);
+    is_name(value) ? add_attribute(doubt.span, value.text, Origin::kString) : add_doubt(doubt);
   }
 }
 
 void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt) {
   const Catalog& catalog = *model_.policy.catalog;
   for (const Value& value : values) {
-    if (!model_.budget.spend()) {
+    if (!model_.budget.spend(kStepsPerFact)) {
       return;
     }
     if (value.contents != nullptr) {
       for (const ValueSet& item : value.contents->items) {
         read_dispatch(item, doubt);
       }
-    } else if (value.is_exact_text()) {
+    } else if (is_name(value)) {
       add_attribute(doubt.span, value.text, Origin::kString);
       if (!doubt.rule->fallback.empty()) {
         const Symbol& member =
@@ -67,8 +77,8 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt
 void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) {
   for (const Value& value : values) {
     if (value.kind != ValueKind::kText) {
-      // As a receiver, a class is the way to the unbound method: `str.format(template, x)`.
-      const bool unbound = doubt.rule == nullptr && value.kind == ValueKind::kLibrary;
+      // As a receiver, a callable may hold the unbound method: `str.format(template, x)`.
+      const bool unbound = doubt.rule == nullptr && is_callable(value, *model_.policy.catalog);
       if (unbound || !(is_inert(value, *model_.policy.catalog) || value.contents != nullptr)) {
         add_doubt(doubt);
       }

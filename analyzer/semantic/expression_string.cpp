@@ -62,7 +62,8 @@ class ExpressionScanner {
       return word(text);
     }
     if (const std::string_view text = take(kTokens.backticked); !text.empty()) {
-      return !bare_variables_ && after_ != After::kDot && after_ != After::kMark && name(text.substr(1, text.size() - 2));
+      return !bare_variables_ && after_ != After::kDot && after_ != After::kMark &&
+             name(text.substr(1, text.size() - 2));
     }
     if (rest_.starts_with('.') || rest_.starts_with('@')) {
       return punctuation();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analyzer/semantic/call_site.h"
+#include "analyzer/semantic/usage.h"
 
 namespace snipgate {
 namespace {
@@ -85,8 +86,11 @@ class FlowFollower {
 
   void leave_operand(NodeId node, NodeId parent, int level) {
     switch (tree_[parent].kind) {
-      case Kind::kExpression:
       case Kind::kCompare:
+        // A list or dict cannot become a key, and nothing else keeps an operand.
+        return (level == 0 && !is_function_) || is_compared_plainly(model_, node) ? void()
+                                                                                  : escape();
+      case Kind::kExpression:
       case Kind::kUnaryOp:
         return;
       case Kind::kFormattedValue:
@@ -155,15 +159,39 @@ class FlowFollower {
 
   // `spec[key] = object` is followed only where `spec` is plainly a dict of the snippet's.
   void store_into(NodeId owner, int level) {
-    if (tree_[owner].kind != Kind::kName || model_.scopes.reference(owner).may_be_builtin) {
-      return escape();
+    const std::vector<NodeId> displays = displays_in(owner);
+    if (displays.empty()) {
+      escape();
     }
-    model_.scopes.for_each_binding(model_.scopes.reference(owner), [&](BindingId id) {
-      const NodeId value = assigned_value(tree_, model_.scopes.bindings()[id]);
-      model_.budget.spend();
-      const Kind kind = value != kNoNode ? tree_[value].kind : Kind::kNone;
-      kind == Kind::kDict || kind == Kind::kDictComp ? reach(value, level + 1) : escape();
+    for (const NodeId display : displays) {
+      const Kind kind = tree_[display].kind;
+      kind == Kind::kDict || kind == Kind::kDictComp ? reach(display, level + 1) : escape();
+    }
+  }
+
+  // The lists or dicts, written out in place, that a variable holds; none if it may hold others.
+  std::vector<NodeId> displays_in(NodeId name) {
+    if (tree_[name].kind != Kind::kName || model_.scopes.reference(name).may_be_builtin) {
+      return {};
+    }
+    std::vector<NodeId> displays;
+    bool plain = true;
+    model_.scopes.for_each_binding(model_.scopes.reference(name), [&](BindingId id) {
+      displays.push_back(assigned_value(tree_, model_.scopes.bindings()[id]));
+      const Kind kind = displays.back() != kNoNode ? tree_[displays.back()].kind : Kind::kNone;
+      plain = plain && model_.budget.spend() &&
+              (kind == Kind::kDict || kind == Kind::kDictComp || kind == Kind::kList ||
+               kind == Kind::kListComp);
     });
+    return plain ? displays : std::vector<NodeId>();
+  }
+
+  // `spec.update(it)` and `names.extend(it)` only read it.
+  bool merges_into_display(const CallSite& site) {
+    const Node& function = tree_[site.function];
+    return function.kind == Kind::kAttribute &&
+           (function.text == "update" || function.text == "extend") &&
+           !displays_in(function.first_child).empty();
   }
 
   void unpack(NodeId star, int level) {
@@ -186,10 +214,8 @@ class FlowFollower {
       return;
     }
     const Kind index = tree_[tree_.child(access, Role::kIndex)].kind;
-    if (index != Kind::kSlice) {
-      reach(access, level - 1);
-    }
-    // Any computed index may be a slice.
+    reach(access, level - 1);
+    // Any computed index may be a slice, which keeps the level.
     if (level > 0 && index != Kind::kInteger && index != Kind::kString) {
       reach(access, level);
     }
@@ -211,6 +237,8 @@ class FlowFollower {
       } else if (level == 0) {
         flow_.appended.insert(flow_.appended.end(), site.positional.begin(), site.positional.end());
       }
+    } else if (name == "update" || name == "extend") {
+      level == 0 ? flow_.merges.push_back(call) : void();
     } else if (name == "get") {
       reach(call, level - 1);
     } else if (name != "items" && name != "keys" && name != "values" && name != "copy") {
@@ -236,6 +264,17 @@ class FlowFollower {
     if (only_reads(site) || (!is_function_ && dispatches(site, argument, value))) {
       return;
     }
+    if (!is_function_ && returns_of(entries_of(site.function)) == Returns::kElement) {
+      // It picks an element, or several into a new container.
+      reach(call, level - 1);
+      return level > 0 ? reach(call, level) : void();
+    }
+    if (level == 0 && !is_function_ && argument == value && merges_into_display(site)) {
+      return;
+    }
+    if (returns(Returns::kKeyed) && site.find(tree_, 1, "") == value) {
+      return reach(call, level + 1);
+    }
     if (returns(Returns::kMapping)) {
       if (argument != value) {
         return reach(call, level + 1);
@@ -257,30 +296,36 @@ class FlowFollower {
 
   bool only_reads(const CallSite& site) {
     const Node& function = tree_[site.function];
-    return (function.kind == Kind::kAttribute && tree_[function.first_child].kind == Kind::kString &&
-            function.text == "join") ||
+    return (function.kind == Kind::kAttribute &&
+            tree_[function.first_child].kind == Kind::kString && function.text == "join") ||
            model_.symbols.is_surely(site.function, [](const Symbol& symbol) {
              return any_has(symbol.entries, &Entry::inspects);
            });
   }
 
+  // The entries of a member, or of a method by its name.
+  Entries entries_of(NodeId function) {
+    const Node& node = tree_[function];
+    if (model_.symbols.is_surely(function, [](const Symbol& it) { return !it.entries.empty(); })) {
+      return model_.symbols.member_entries(function);
+    }
+    return node.kind == Kind::kAttribute && !model_.forged.contains(node.text)
+               ? model_.policy.catalog->attribute_entries(node.text)
+               : Entries();
+  }
+
   // A library reads the names in a container that it dispatches on, and leaves it as it is.
   bool dispatches(const CallSite& site, NodeId argument, NodeId value) {
-    Entries entries = model_.symbols.member_entries(site.function);
-    if (tree_[site.function].kind == Kind::kAttribute) {
-      const Entries& more = model_.policy.catalog->attribute_entries(tree_[site.function].text);
-      entries.insert(entries.end(), more.begin(), more.end());
-    }
-    const Kind kind = tree_[argument].kind;
-    const bool named = kind == Kind::kKeyword || kind == Kind::kDoubleStarred;
+    const Entries entries = entries_of(site.function);
+    // Beside an unpacked argument, which may be the function, a keyword is passed on to that.
+    const bool named = tree_[argument].kind == Kind::kKeyword && !site.unpacks();
     return std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
-      return std::any_of(
-          entry->arguments.begin(), entry->arguments.end(), [&](const ArgumentRule& rule) {
-            const NodeId given = site.find(tree_, rule.position, rule.name);
-            return rule.kind == ArgumentKind::kDispatch &&
-                   (given != kNoNode ? given == value
-                                     : rule.keywords && named && site.unplaced.empty());
-          });
+      return std::any_of(entry->arguments.begin(), entry->arguments.end(),
+                         [&](const ArgumentRule& rule) {
+                           const NodeId given = site.find(tree_, rule.position, rule.name);
+                           return rule.kind == ArgumentKind::kDispatch &&
+                                  (given != kNoNode ? given == value : rule.keywords && named);
+                         });
     });
   }
 
@@ -323,6 +368,8 @@ Flow follow_container(Model& model, NodeId origin) {
   return FlowFollower(model, false).follow(origin);
 }
 
-Flow follow_function(Model& model, NodeId origin) { return FlowFollower(model, true).follow(origin); }
+Flow follow_function(Model& model, NodeId origin) {
+  return FlowFollower(model, true).follow(origin);
+}
 
 }  // namespace snipgate

@@ -12,9 +12,11 @@ struct Flow {
   bool escapes = false;
   // For a function: its kCall nodes, and the definitions that it decorates.
   std::vector<NodeId> calls;
-  // For a container: the expressions appended to it, and the kSubscript targets stored into it.
+  // For a container: the expressions appended to it, the kSubscript targets stored into it, and
+  // the calls of its `update` and `extend`.
   std::vector<NodeId> appended;
   std::vector<NodeId> stores;
+  std::vector<NodeId> merges;
 };
 
 // `origin` is an expression that makes a list, set or dict.

@@ -2,47 +2,25 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "analyzer/semantic/literal_tally.h"
 #include "analyzer/semantic/text_fields.h"
 #include "analyzer/semantic/usage.h"
 
 namespace snipgate {
 namespace {
 
-constexpr std::size_t kMostCounted = 1'000'000'000;
 // No array has so many axes, and no ordinary call so many constants in a row.
 constexpr std::size_t kLongestPlainRun = 8;
 // So many calls of one function with only constants are rows, not settings.
 constexpr std::size_t kFewestTypedRows = 5;
-constexpr std::size_t kDeepestCount = 64;
-constexpr std::size_t kMostBindings = 16;
-
-LiteralCount operator+(LiteralCount left, LiteralCount right) {
-  return {std::min(kMostCounted, left.numbers + right.numbers),
-          std::min(kMostCounted, left.texts + right.texts)};
-}
-
-LiteralCount operator*(LiteralCount count, std::size_t times) {
-  return LiteralCount{count.numbers * times, count.texts * times} + LiteralCount();
-}
-
-LiteralCount larger(LiteralCount left, LiteralCount right) {
-  return {std::max(left.numbers, right.numbers), std::max(left.texts, right.texts)};
-}
-
-std::size_t total(LiteralCount count) { return count.numbers + count.texts; }
-
-bool is_sequence(Kind kind) {
-  return kind == Kind::kList || kind == Kind::kTuple || kind == Kind::kSet;
-}
 
 class LiteralCounter {
  public:
   LiteralCounter(Model& model, Values& values)
-      : model_(model), tree_(model.tree), values_(values) {}
+      : model_(model), tree_(model.tree), values_(values), tally_(model, values) {}
 
   Literals count() && {
     visit(tree_.root());
@@ -65,7 +43,8 @@ class LiteralCounter {
   enum class RunKind : std::uint8_t { kVariable, kCalls, kYields };
   struct Step {
     NodeId node;
-    // Constants that nothing else has counted, and those that a container among the arguments holds.
+    // Constants that nothing else has counted, and those that a container among the arguments
+    // holds.
     LiteralCount loose;
     LiteralCount held;
   };
@@ -111,8 +90,8 @@ class LiteralCounter {
     while (tree_[id].kind != Kind::kExpression && tree_[id].kind != Kind::kRaise &&
            tree_[id].kind != Kind::kAssert) {
       const NodeId parent = tree_[id].parent;
-      const bool raised = tree_[parent].kind == Kind::kCall &&
-                          tree_[tree_[parent].parent].kind == Kind::kRaise;
+      const bool raised =
+          tree_[parent].kind == Kind::kCall && tree_[tree_[parent].parent].kind == Kind::kRaise;
       if (tree_[parent].kind != Kind::kJoinedStr && tree_[parent].kind != Kind::kRaise &&
           tree_[parent].kind != Kind::kAssert && !raised && !is_only_inspected(model_, id)) {
         return false;
@@ -128,167 +107,50 @@ class LiteralCounter {
     return plain ? count_evident_fields(bytes) : LiteralCount{.numbers = bytes.size()};
   }
 
-  // One for a number or a text, also if arithmetic or a call of constants spells it.
-  LiteralCount constant(NodeId id) {
-    const Node& node = tree_[id];
-    switch (node.kind) {
-      case Kind::kInteger:
-      case Kind::kFloat:
-      case Kind::kImaginary:
-        return {.numbers = 1};
-      case Kind::kString:
-      case Kind::kBytes:
-        return {.texts = 1};
-      case Kind::kFormattedValue:
-      case Kind::kUnaryOp:
-        return constant(node.first_child);
-      case Kind::kBinOp:
-      case Kind::kJoinedStr: {
-        LiteralCount first;
-        for (const NodeId part : tree_.children(id)) {
-          const LiteralCount count = model_.budget.spend() ? constant(part) : LiteralCount();
-          if (total(count) == 0) {
-            return {};
-          }
-          first = total(first) == 0 ? count : first;
-        }
-        return first;
-      }
-      case Kind::kCall:
-        return constant_call(id);
-      default:
-        return {};
-    }
-  }
-
-  // `date(2031, 1, 31)` is one value, and `Row("a", 1.5)` two. `np.zeros(3)` is none.
-  LiteralCount constant_call(NodeId id) {
-    LiteralCount first;
-    LiteralCount all;
-    for (const NodeId argument : tree_.children(id, Role::kArgument)) {
-      const Node& node = tree_[argument];
-      const LiteralCount count = model_.budget.spend()
-                                     ? constant(node.kind == Kind::kKeyword ? node.first_child : argument)
-                                     : LiteralCount();
-      if (total(count) == 0) {
-        return {};
-      }
-      first = total(first) == 0 ? count : first;
-      all = all + count;
-    }
-    const NodeId function = tree_[id].first_child;
-    if (tree_[function].kind == Kind::kName && model_.symbols.meaning(function).symbols.empty()) {
-      return all;
-    }
-    const bool builds = model_.symbols.is_surely(function, [](const Symbol& symbol) {
-      return symbol.kind == SymbolKind::kClass && !any_has(symbol.entries, &Entry::collects) &&
-             returns_of(symbol.entries) != Returns::kNumbers;
-    });
-    return builds ? first : LiteralCount();
-  }
-
-  // The constants that are directly the elements of a display.
-  LiteralCount own(NodeId id) {
-    LiteralCount count;
-    for (const NodeId element : tree_.children(id)) {
-      const bool pair = tree_[element].kind == Kind::kPair;
-      count = count + constant(pair ? tree_.child(element, Role::kValue) : element);
-    }
-    return count;
-  }
-
-  // The literals in the container that an expression gives.
-  LiteralCount held(NodeId id) {
-    if (const auto found = held_.find(id); found != held_.end()) {
-      return found->second;
-    }
-    if (depth_ == kDeepestCount) {
-      return {};
-    }
-    held_[id] = {};
-    ++depth_;
-    const LiteralCount count = compute_held(id);
-    --depth_;
-    return held_[id] = count;
-  }
-
-  LiteralCount compute_held(NodeId id) {
-    const Node& node = tree_[id];
-    if (node.kind == Kind::kName) {
-      return through_variable(id, [this](NodeId value) { return held(value); });
-    }
-    if (node.kind == Kind::kStarred || node.kind == Kind::kDoubleStarred) {
-      return held(node.first_child);
-    }
-    if (node.kind == Kind::kBinOp) {
-      const NodeId right = tree_.child(id, Role::kRight);
-      if (node.op == Op::kMultiply) {
-        return repeated(node.first_child, right) + repeated(right, node.first_child);
-      }
-      const bool joins = node.op == Op::kAdd || node.op == Op::kBitOr;
-      return joins ? held(node.first_child) + held(right) : LiteralCount();
-    }
-    if (!is_sequence(node.kind) && node.kind != Kind::kDict) {
-      return {};
-    }
-    // Rows inside a list make one table. The values of a dict are columns, each on its own.
-    LiteralCount count = own(id);
-    std::unordered_set<VariableId> named;
-    for (const NodeId element : tree_.children(id)) {
-      if (tree_[element].kind != Kind::kName) {
-        count = count + held(element);
-      } else if (named.insert(model_.scopes.reference(element).variable).second) {
-        count = count + through_variable(element, [this](NodeId value) { return constant(value); });
-      }
-    }
-    return count;
-  }
-
-  template <typename Count>
-  LiteralCount through_variable(NodeId name, const Count& count_value) {
-    const Reference& reference = model_.scopes.reference(name);
-    LiteralCount most;
-    if (model_.scopes.count_bindings(reference) <= kMostBindings) {
-      model_.scopes.for_each_binding(reference, [&](BindingId id) {
-        const NodeId value = assigned_value(tree_, model_.scopes.bindings()[id]);
-        most = value == kNoNode ? most : larger(most, count_value(value));
-      });
-    }
-    return most;
-  }
-
-  // An unknown factor counts once, and so does `[0] * size`, which only makes room.
-  LiteralCount repeated(NodeId sequence, NodeId factor) {
-    const LiteralCount once = held(sequence);
-    if (total(once) == 0 || (total(once) == 1 && total(constant(factor)) == 0)) {
-      return once;
-    }
-    std::int64_t times = 1;
-    for (const Value& value : values_.of(factor)) {
-      times = std::max(times, value.integer.value_or(1));
-    }
-    return once * times;
-  }
-
   void display(NodeId id) {
     const Node& node = tree_[id];
     if (node.context != Context::kLoad || node.role == Role::kKey) {
       return;
     }
     if (node.role == Role::kIndex && node.kind == Kind::kTuple &&
-        total(own(id)) <= kLongestPlainRun &&
+        total(tally_.own(id)) <= kLongestPlainRun &&
         !any_has(model_.symbols.member_entries(tree_[node.parent].first_child), &Entry::collects)) {
       return;
     }
-    add(out_.additions, id, own(id));
-    add(out_.containers, id, held(id));
+    LiteralCount added = tally_.own(id);
+    added.texts = names_columns(id) ? 0 : added.texts;
+    add(out_.additions, id, added);
+    add(out_.containers, id, tally_.held(id));
+  }
+
+  // `df[["a", "b"]]`, `groupby(["a", "b"])` and `agg(n=("a", "sum"))` name things, and add no data.
+  bool names_columns(NodeId id) {
+    while (tree_[id].role != Role::kIndex && tree_[id].role != Role::kArgument) {
+      id = tree_[id].parent;
+      const Kind kind = tree_[id].kind;
+      if (!is_sequence(kind) && kind != Kind::kDict && kind != Kind::kPair &&
+          kind != Kind::kKeyword) {
+        return false;
+      }
+    }
+    const NodeId owner = tree_[tree_[id].parent].first_child;
+    if (tree_[id].role == Role::kIndex) {
+      return model_.symbols.meaning(owner).symbols.empty();
+    }
+    const Entries& entries = model_.policy.catalog->attribute_entries(tree_[owner].text);
+    return tree_[owner].kind == Kind::kAttribute &&
+           std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {
+             return entry->returns == Returns::kGrouped ||
+                    (!entry->arguments.empty() && entry->arguments.front().keywords);
+           });
   }
 
   void operation(NodeId id) {
-    const LiteralCount count = held(id);
+    const LiteralCount count = tally_.held(id);
     add(out_.containers, id, count);
     if (tree_[id].op == Op::kMultiply && total(count) > 0) {
-      const LiteralCount once = held(tree_[id].first_child) + held(tree_.child(id, Role::kRight));
+      const LiteralCount once =
+          tally_.held(tree_[id].first_child) + tally_.held(tree_.child(id, Role::kRight));
       add(out_.additions, id, {count.numbers - once.numbers, count.texts - once.texts});
     }
   }
@@ -297,10 +159,11 @@ class LiteralCounter {
     const CallSite site(tree_, id);
     const Node& function = tree_[site.function];
     const Entries members = model_.symbols.member_entries(site.function);
-    const bool method = function.kind == Kind::kAttribute &&
-                        Symbols::is_attribute_access(model_.symbols.meaning(function.first_child),
-                                                     function.text);
-    const Entries methods = method ? model_.policy.catalog->attribute_entries(function.text) : Entries();
+    const bool method =
+        function.kind == Kind::kAttribute &&
+        Symbols::is_attribute_access(model_.symbols.meaning(function.first_child), function.text);
+    const Entries methods =
+        method ? model_.policy.catalog->attribute_entries(function.text) : Entries();
     std::vector<NodeId> arguments = site.positional;
     for (const NodeId keyword : site.keywords) {
       arguments.push_back(tree_[keyword].first_child);
@@ -317,38 +180,53 @@ class LiteralCounter {
       arguments.erase(arguments.begin(), arguments.begin() + static_cast<std::ptrdiff_t>(keys));
       fill(function.first_child, id, arguments);
     } else if (statement && function.kind == Kind::kName &&
-               model_.symbols.meaning(site.function).symbols.empty() && total(constant(id)) > 0 &&
-               arguments.size() <= kLongestPlainRun) {
+               model_.symbols.meaning(site.function).symbols.empty() &&
+               total(tally_.constant(id)) > 0 && arguments.size() <= kLongestPlainRun) {
       step({RunKind::kCalls, model_.scopes.reference(site.function).variable}, id, arguments);
-    } else if (!any_has(members, &Entry::inspects) &&
-               total(constants(site.positional)) > kLongestPlainRun) {
-      add_container(id, constants(site.positional));
+    } else if (any_has(members, &Entry::joins) || any_has(methods, &Entry::joins)) {
+      joined(id, method ? function.first_child : kNoNode, site);
+    } else if (!any_has(members, &Entry::inspects)) {
+      passed(id, site, arguments);
     }
   }
 
-  LiteralCount constants(const std::vector<NodeId>& nodes) {
-    LiteralCount count;
-    for (const NodeId node : nodes) {
-      count = node == kNoNode ? count : count + constant(node);
+  // Settings come as keywords, so it takes more of those to look like data.
+  void passed(NodeId id, const CallSite& site, const std::vector<NodeId>& arguments) {
+    const LiteralCount unplaced = tally_.constants(site.unplaced);
+    const LiteralCount all = tally_.constants(arguments) + unplaced;
+    if (total(tally_.constants(site.positional) + unplaced) > kLongestPlainRun ||
+        total(all) > 2 * kLongestPlainRun) {
+      add_container(id, all);
     }
-    return count;
+  }
+
+  void joined(NodeId id, NodeId receiver, const CallSite& site) {
+    LiteralCount count = receiver != kNoNode ? tally_.held(receiver) : LiteralCount();
+    for (const NodeId argument : site.positional) {
+      count = count + tally_.held(argument);
+      for (const NodeId part : tree_.children(argument, Role::kElement)) {
+        count = tree_[part].kind == Kind::kName ? count + tally_.held(part) : count;
+      }
+    }
+    add(out_.containers, id, tally_.hold(id, count));
   }
 
   // The result holds the constants among the arguments, and what its positional containers hold.
   void collected(NodeId id, const std::vector<NodeId>& arguments) {
-    LiteralCount count = constants(arguments);
+    LiteralCount count = tally_.constants(arguments);
     add(out_.additions, id, count);
     for (const NodeId argument : arguments) {
-      count = tree_[argument].role == Role::kArgument ? count + held(argument) : count;
+      count = tree_[argument].role == Role::kArgument ? count + tally_.held(argument) : count;
     }
-    add(out_.containers, id, held_[id] = count);
+    add(out_.containers, id, tally_.hold(id, count));
   }
 
   void parsed(NodeId id, NodeId receiver, const std::vector<NodeId>& arguments, Returns returns) {
     std::string_view separator;
     for (const NodeId argument : arguments) {
-      if (tree_[argument].kind == Kind::kString && tree_[argument].text.size() <= 2) {
-        separator = tree_[argument].text;
+      for (const Value& value : values_.of(argument)) {
+        separator =
+            value.kind == ValueKind::kText && value.text.size() <= 2 ? value.text : separator;
       }
     }
     const auto count = [&](std::string_view text) {
@@ -359,11 +237,14 @@ class LiteralCounter {
     for (const NodeId argument : arguments) {
       all = all + take_apart(argument, count);
     }
-    add(out_.containers, id, held_[id] = all);
+    if (total(all) > 0) {
+      add(out_.containers, id, tally_.hold(id, all));
+    }
   }
 
   void iteration(NodeId iterable) {
-    if (tree_[iterable].kind == Kind::kString || tree_[iterable].kind == Kind::kName) {
+    const Kind kind = tree_[iterable].kind;
+    if (kind == Kind::kString || kind == Kind::kBytes || kind == Kind::kName) {
       add(out_.containers, iterable, take_apart(iterable, [](std::string_view text) {
             return LiteralCount{.numbers = count_characters(text).numbers};
           }));
@@ -373,10 +254,16 @@ class LiteralCounter {
   // Counts the fields of every text that `id` may be. A single field is a value, not a container.
   template <typename Count>
   LiteralCount take_apart(NodeId id, const Count& count_text) {
-    // `text.strip().lower()` holds what `text` holds.
-    while (tree_[id].kind == Kind::kCall && !may_be(values_.of(id), ValueKind::kText) &&
-           tree_[tree_[id].first_child].kind == Kind::kAttribute) {
-      id = tree_[tree_[id].first_child].first_child;
+    // `text.strip().lower()` and `dedent(text)` hold what `text` holds.
+    while (tree_[id].kind == Kind::kCall && !may_be(values_.of(id), ValueKind::kText)) {
+      const Node& function = tree_[tree_[id].first_child];
+      const bool method = function.kind == Kind::kAttribute &&
+                          model_.symbols.meaning(tree_[id].first_child).symbols.empty();
+      const NodeId inner = method ? function.first_child : function.next_sibling;
+      if (inner == kNoNode) {
+        break;
+      }
+      id = inner;
     }
     LiteralCount all;
     for (const Value& value : values_.of(id)) {
@@ -388,7 +275,8 @@ class LiteralCounter {
                                      : count_text(value.text);
       if (total(count) > 1) {
         all = all + count;
-        add(out_.additions, id, taken_apart_.insert(value.text.data()).second ? count : LiteralCount());
+        add(out_.additions, id,
+            taken_apart_.insert(value.text.data()).second ? count : LiteralCount());
       }
     }
     return all;
@@ -403,16 +291,16 @@ class LiteralCounter {
     for (const NodeId target : tree_.children(id, Role::kTarget)) {
       if (tree_[id].kind == Kind::kAugAssign) {
         const bool joins = tree_[id].op == Op::kAdd || tree_[id].op == Op::kBitOr;
-        if (joins && total(held(value)) > 0) {
+        if (joins && total(tally_.held(value)) > 0) {
           fill(target, id, {value});
         } else if (tree_[id].op == Op::kMultiply && tree_[target].kind == Kind::kName) {
-          add(out_.containers, id, repeated(target, value));
+          add(out_.containers, id, tally_.repeated(target, value));
         }
       } else if (tree_[target].kind == Kind::kSubscript) {
         // A list under a text key is a column, and a container of its own.
         const bool column = tree_[tree_.child(target, Role::kIndex)].kind == Kind::kString;
-        if (!column || total(constant(value)) > 0) {
-          fill(target, id, {value});
+        if (!column || total(tally_.constant(value)) > 0) {
+          return fill(target, id, {value});
         }
       }
     }
@@ -422,12 +310,16 @@ class LiteralCounter {
     while (tree_[container].kind == Kind::kAttribute || tree_[container].kind == Kind::kSubscript) {
       container = tree_[container].first_child;
     }
-    if (tree_[container].kind != Kind::kName) {
+    const auto holds_literals = [this](NodeId value) {
+      return total(tally_.constant(value) + tally_.held(value)) > 0;
+    };
+    if (tree_[container].kind != Kind::kName ||
+        std::none_of(values.begin(), values.end(), holds_literals)) {
       return;
     }
     const RunOwner owner{RunKind::kVariable, model_.scopes.reference(container).variable};
     if (!runs_.contains(owner)) {
-      runs_[owner].push_back({statement, {}, held(container)});
+      runs_[owner].push_back({statement, {}, tally_.held(container)});
     }
     step(owner, statement, values);
   }
@@ -435,9 +327,9 @@ class LiteralCounter {
   using RunOwner = std::pair<RunKind, std::uint32_t>;
 
   void step(RunOwner owner, NodeId statement, const std::vector<NodeId>& values) {
-    Step next{statement, constants(values), {}};
+    Step next{statement, tally_.constants(values), {}};
     for (const NodeId value : values) {
-      next.held = value == kNoNode ? next.held : next.held + held(value);
+      next.held = value == kNoNode ? next.held : next.held + tally_.held(value);
     }
     runs_[owner].push_back(next);
   }
@@ -470,13 +362,12 @@ class LiteralCounter {
   Model& model_;
   const Tree& tree_;
   Values& values_;
+  LiteralTally tally_;
   Literals out_;
-  std::unordered_map<NodeId, LiteralCount> held_;
   std::map<RunOwner, std::vector<Step>> runs_;
   std::vector<NodeId> texts_;
   // Texts that have been counted as they were split, by their address.
   std::unordered_set<const char*> taken_apart_;
-  std::size_t depth_ = 0;
 };
 
 }  // namespace

@@ -17,6 +17,9 @@ struct Model {
   const Scopes& scopes;
   Symbols& symbols;
   Budget& budget;
+  // Names that the snippet may have put on an object of its own. A method of such a name is not
+  // taken to be a library's.
+  std::unordered_set<std::string_view> forged;
   // Variables that an expression string names: their values go where we cannot follow.
   std::unordered_set<VariableId> exposed;
 };

@@ -35,7 +35,8 @@ ResultBinding find_result_binding(const Model& model, std::string_view name) {
     }
   });
   for (NodeId id = 0; id < tree.size() && result.state == ResultState::kAbsent; ++id) {
-    if (tree[id].kind == Kind::kName && tree[id].text == name && tree[id].context == Context::kStore) {
+    if (tree[id].kind == Kind::kName && tree[id].text == name &&
+        tree[id].context == Context::kStore) {
       const bool annotated = model.scopes.bound_by(id) == kNoVariable;
       if (annotated || model.scopes.scope_of(id).kind != ScopeKind::kModule) {
         result = {annotated ? ResultState::kOnlyAnnotated : ResultState::kOnlyLocal, tree[id].span};

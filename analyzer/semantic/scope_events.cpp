@@ -1,5 +1,6 @@
 #include "analyzer/semantic/scope_events.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
@@ -60,9 +61,7 @@ class EventLister {
       case Kind::kExceptHandler:
         return handler(id);
       case Kind::kMatchCase:
-        mark(Type::kOpenBlock);
-        all(id);
-        return mark(Type::kCloseBlock);
+        return match_case(id);
       case Kind::kFunctionDef:
       case Kind::kLambda:
       case Kind::kClassDef:
@@ -143,7 +142,8 @@ class EventLister {
 
   void alias(NodeId id) {
     const NodeId target = tree_.child(id, Role::kTarget);
-    bind(BindingKind::kImport, id, target != kNoNode ? tree_[target].text : root_of(tree_[id].text));
+    bind(BindingKind::kImport, id,
+         target != kNoNode ? tree_[target].text : root_of(tree_[id].text));
   }
 
   void branches(NodeId id) {
@@ -169,6 +169,18 @@ class EventLister {
   void with(NodeId id) {
     mark(Type::kOpenBlock);
     all(id);
+    mark(Type::kCloseBlock);
+  }
+
+  // Captures are bound once the whole pattern has matched, so it reads the earlier values.
+  void match_case(NodeId id) {
+    const auto begin = static_cast<std::ptrdiff_t>(now());
+    mark(Type::kOpenBlock);
+    each(id, Role::kPattern);
+    std::stable_partition(out_.events.begin() + begin, out_.events.end(),
+                          [](const ScopeEvent& event) { return event.type != Type::kBind; });
+    each(id, Role::kTest);
+    each(id, Role::kBody);
     mark(Type::kCloseBlock);
   }
 

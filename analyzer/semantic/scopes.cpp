@@ -278,7 +278,8 @@ std::array<std::span<const BindingId>, 4> Scopes::reaching(const Reference& refe
   std::array<std::span<const BindingId>, 4> parts;
   if (reference.variable != kNoVariable) {
     const Variable& variable = variables_[reference.variable];
-    parts[0] = std::span(variable.ordered).subspan(reference.first, reference.last - reference.first);
+    parts[0] =
+        std::span(variable.ordered).subspan(reference.first, reference.last - reference.first);
     parts[1] = variable.anytime;
   }
   if (reference.global != kNoVariable) {

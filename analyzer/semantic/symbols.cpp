@@ -85,8 +85,9 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
   if (root == symbol.path || (!root.empty() && !catalog.is_system_module(name))) {
     symbol.kind = owner == nullptr ? SymbolKind::kModule : SymbolKind::kUnreviewed;
     symbol.label = Label(root);
-  } else if (std::any_of(policy_.allowed_imports.begin(), policy_.allowed_imports.end(),
-                         [&](const std::string& allowed) { return covers(symbol.path, allowed); })) {
+  } else if (std::any_of(
+                 policy_.allowed_imports.begin(), policy_.allowed_imports.end(),
+                 [&](const std::string& allowed) { return covers(symbol.path, allowed); })) {
     symbol.kind = SymbolKind::kModule;
     symbol.label = Label(symbol.path);
   } else if (owner == nullptr) {
@@ -135,7 +136,8 @@ const Symbol* Symbols::builtin(std::string_view name) {
 
 const Symbol& Symbols::imported(NodeId alias) {
   const Node& statement = tree_[tree_[alias].parent];
-  const Symbol& named = module(statement.kind == Kind::kImport ? tree_[alias].text : statement.text);
+  const Symbol& named =
+      module(statement.kind == Kind::kImport ? tree_[alias].text : statement.text);
   if (named.kind == SymbolKind::kModule || named.kind == SymbolKind::kUnreviewed) {
     return statement.kind == Kind::kImport ? named : member(named, tree_[alias].text);
   }
@@ -150,11 +152,13 @@ void Symbols::bind_imports() {
   for (BindingId id = 0; id < scopes_.bindings().size(); ++id) {
     const Binding& binding = scopes_.bindings()[id];
     if (binding.kind != BindingKind::kImport) {
-      of_binding_[id].other = binding.kind != BindingKind::kDelete && alias_value(binding) == kNoNode;
+      of_binding_[id].other =
+          binding.kind != BindingKind::kDelete && alias_value(binding) == kNoNode;
       continue;
     }
     const Node& alias = tree_[binding.node];
-    const bool binds_root = tree_[alias.parent].kind == Kind::kImport && alias.first_child == kNoNode;
+    const bool binds_root =
+        tree_[alias.parent].kind == Kind::kImport && alias.first_child == kNoNode;
     of_binding_[id].symbols = {binds_root ? &module(root_of(alias.text)) : &imported(binding.node)};
     holds_symbols_[binding.variable] = true;
   }

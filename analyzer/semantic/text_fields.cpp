@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "analyzer/semantic/literal_tally.h"
+
 namespace snipgate {
 namespace {
 
@@ -56,8 +58,8 @@ void count_field(std::string_view field, LiteralCount& count) {
   for_each_piece(field, " ", [&](std::string_view word) {
     const std::size_t groups = count_digit_groups(word);
     const bool hex = word.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-    const std::size_t packed = std::max(groups >= kEvidentNumbers ? groups : 0,
-                                        hex ? count_packed_numbers(word) : 0);
+    const std::size_t packed =
+        std::max(groups >= kEvidentNumbers ? groups : 0, hex ? count_packed_numbers(word) : 0);
     numbers += std::max<std::size_t>(packed, is_numeric(word) ? 1 : 0);
     words += static_cast<std::size_t>(packed == 0 && !is_numeric(word));
   });
@@ -84,16 +86,17 @@ LiteralCount count_parsed_fields(std::string_view text, std::string_view separat
   } else if (text.find_first_of(",;|") == std::string_view::npos) {
     separators += ' ';
   }
-  return count_fields(text, separators);
+  const LiteralCount count = count_fields(text, separators);
+  // Still in one piece, it is split by a mark that we did not see.
+  return total(count) > 1 ? count : count_fields(text, "/:#*~^&!+=<>\\");
 }
 
 LiteralCount count_characters(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), is_digit)) {
     return {.numbers = text.size()};
   }
-  const bool alphabet =
-      std::adjacent_find(text.begin(), text.end(), [](char a, char b) { return b != a + 1; }) ==
-      text.end();
+  const bool alphabet = std::adjacent_find(text.begin(), text.end(),
+                                           [](char a, char b) { return b != a + 1; }) == text.end();
   if (alphabet || text.find(' ') != std::string_view::npos) {
     return {};
   }
@@ -104,6 +107,9 @@ LiteralCount count_characters(std::string_view text) {
 LiteralCount count_evident_fields(std::string_view text) {
   if (text.size() < 2 * kEvidentNumbers - 1) {
     return {};
+  }
+  if (std::all_of(text.begin(), text.end(), is_digit)) {
+    return {.numbers = text.size()};
   }
   LiteralCount count = count_fields(text, ",;|\t\n");
   const bool short_fields = text.size() <= (count.texts + count.numbers) * kLongestEvidentText;

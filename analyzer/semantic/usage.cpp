@@ -1,6 +1,102 @@
 #include "analyzer/semantic/usage.h"
 
 namespace snipgate {
+namespace {
+
+constexpr int kLongestAliasChain = 3;
+
+// A constant, a library's class or function, the result of `type`, or a display of these.
+bool is_plain(Model& model, NodeId node, bool through_variables) {
+  const Tree& tree = model.tree;
+  switch (tree[node].kind) {
+    case Kind::kString:
+    case Kind::kInteger:
+    case Kind::kFloat:
+    case Kind::kNone:
+    case Kind::kTrue:
+    case Kind::kFalse:
+      return true;
+    case Kind::kTuple:
+    case Kind::kList:
+    case Kind::kSet:
+      for (const NodeId element : tree.children(node)) {
+        if (!model.budget.spend() || !is_plain(model, element, through_variables)) {
+          return false;
+        }
+      }
+      return true;
+    case Kind::kCall:
+      return model.symbols.is_surely(tree[node].first_child, [](const Symbol& symbol) {
+        return returns_of(symbol.entries) == Returns::kType;
+      });
+    default:
+      break;
+  }
+  if (model.symbols.is_surely(node, [](const Symbol& symbol) {
+        return symbol.kind == SymbolKind::kClass || symbol.kind == SymbolKind::kFunction;
+      })) {
+    return true;
+  }
+  bool plain = through_variables && tree[node].kind == Kind::kName &&
+               model.scopes.count_bindings(model.scopes.reference(node)) == 1;
+  if (plain) {
+    model.scopes.for_each_binding(model.scopes.reference(node), [&](BindingId id) {
+      const NodeId value = assigned_value(tree, model.scopes.bindings()[id]);
+      plain = value != kNoNode && tree[value].kind == Kind::kTuple && is_plain(model, value, false);
+    });
+  }
+  return plain;
+}
+
+bool is_type_expression(Model& model, NodeId node, int aliases);
+
+// `Row = tuple[...]`, where `Row` stands only in annotations.
+bool is_type_alias(Model& model, NodeId assignment, int aliases) {
+  for (const NodeId target : model.tree.children(assignment, Role::kTarget)) {
+    const VariableId id = model.scopes.bound_by(target);
+    if (aliases == 0 || id == kNoVariable || model.scopes.in_class_body(id) ||
+        model.exposed.contains(id)) {
+      return false;
+    }
+    for (const NodeId use : model.scopes.variable(id).uses) {
+      if (!model.budget.spend() || !is_type_expression(model, use, aliases - 1)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+bool is_type_expression(Model& model, NodeId node, int aliases) {
+  const Tree& tree = model.tree;
+  for (; tree[node].role != Role::kAnnotation; node = tree[node].parent) {
+    const Node& parent = tree[tree[node].parent];
+    if (parent.kind == Kind::kTypeAlias) {
+      return true;
+    }
+    if (tree[node].role == Role::kValue &&
+        (parent.kind == Kind::kAssign || parent.kind == Kind::kAnnAssign)) {
+      // A plain list is no type, and a mention in one is judged as it stands.
+      return (tree[node].kind == Kind::kSubscript || tree[node].kind == Kind::kBinOp) &&
+             is_type_alias(model, tree[node].parent, aliases);
+    }
+    const bool generic =
+        parent.kind == Kind::kSubscript &&
+        model.symbols.is_surely(parent.first_child, [&model](const Symbol& symbol) {
+          // A library's dict would put the subscript into its KeyError.
+          return symbol.kind == SymbolKind::kClass ||
+                 (symbol.parent != nullptr &&
+                  model.policy.catalog->is_generic_module(symbol.parent->path));
+        });
+    if (!generic && parent.kind != Kind::kTuple && parent.kind != Kind::kList &&
+        !(parent.kind == Kind::kBinOp && parent.op == Op::kBitOr)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 Usage usage_of(Model& model, NodeId node) {
   const Node& self = model.tree[node];
@@ -26,6 +122,7 @@ bool is_only_inspected(Model& model, NodeId node) {
   const NodeId parent = tree[node].parent;
   switch (tree[parent].kind) {
     case Kind::kCompare:
+      return is_compared_plainly(model, node);
     case Kind::kExpression:
       return true;
     case Kind::kTuple:
@@ -55,19 +152,36 @@ bool is_only_inspected(Model& model, NodeId node) {
   }
 }
 
-bool is_annotation(Model& model, NodeId node) {
-  const Tree& tree = model.tree;
-  for (; tree[node].role != Role::kAnnotation; node = tree[node].parent) {
-    const Node& parent = tree[tree[node].parent];
-    const bool generic =
-        parent.kind == Kind::kSubscript &&
-        model.symbols.is_surely(parent.first_child, [](const Symbol&) { return true; });
-    if (!generic && parent.kind != Kind::kTuple && parent.kind != Kind::kList &&
-        !(parent.kind == Kind::kBinOp && parent.op == Op::kBitOr)) {
+bool is_compared_plainly(Model& model, NodeId node) {
+  for (const NodeId other : model.tree.children(model.tree[node].parent)) {
+    if (!model.budget.spend() || (other != node && !is_plain(model, other, true))) {
       return false;
     }
   }
   return true;
+}
+
+bool lets_a_class_loose(Model& model) {
+  const Tree& tree = model.tree;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if ((tree[id].kind != Kind::kName && tree[id].kind != Kind::kAttribute) ||
+        tree[id].context != Context::kLoad) {
+      continue;
+    }
+    for (const Symbol* symbol : model.symbols.meaning(id).symbols) {
+      const bool is_class =
+          symbol->kind == SymbolKind::kClass || symbol->kind == SymbolKind::kUnreviewed;
+      if (is_class && !symbol->builtin && usage_of(model, id) == Usage::kValue &&
+          !is_annotation(model, id)) {
+        return true;
+      }
+    }
+  }
+  return model.exposed.size() > 1 || model.policy.classes;
+}
+
+bool is_annotation(Model& model, NodeId node) {
+  return is_type_expression(model, node, kLongestAliasChain);
 }
 
 }  // namespace snipgate

@@ -11,7 +11,14 @@ Usage usage_of(Model& model, NodeId node);
 // Whether the value is only compared, printed or asked for its name.
 bool is_only_inspected(Model& model, NodeId node);
 
-// Whether the node is an annotation, or a plain part of one as in `list[int] | None`.
+// Whether `node` is compared only with things that cannot keep it. A mapping's view can: the test
+// `(x, 0) in view` may store x as a key.
+bool is_compared_plainly(Model& model, NodeId node);
+
+// Whether some class of a library is used as a value, or may be through an expression string.
+bool lets_a_class_loose(Model& model);
+
+// Whether the node is an annotation or a type alias, or a plain part of one: `list[int] | None`.
 bool is_annotation(Model& model, NodeId node);
 
 }  // namespace snipgate

@@ -17,9 +17,9 @@ inline constexpr char kNumberHole = '\xFF';
 
 enum class ValueKind : std::uint8_t {
   kUnknown,
-  kText,       // text
-  kBytes,      // text
-  kNumber,     // integer, if it is known
+  kText,    // text
+  kBytes,   // text
+  kNumber,  // integer, if it is known
   kNone,
   kFalse,
   kTrue,

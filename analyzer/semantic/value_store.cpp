@@ -28,7 +28,8 @@ bool is_callable(const Value& value, const Catalog& catalog) {
 void ValueStore::add(ValueSet& into, const Value& value) {
   budget_.spend(1 + into.size() / kBytesPerStep);
   const Value kept = into.size() < kMostValues ? value : Value();
-  if (std::none_of(into.begin(), into.end(), [&kept](const Value& held) { return held.is(kept); })) {
+  if (std::none_of(into.begin(), into.end(),
+                   [&kept](const Value& held) { return held.is(kept); })) {
     into.push_back(kept);
   }
 }
@@ -51,7 +52,8 @@ Value ValueStore::container(Contents contents) {
     for (const ValueSet& values : *sets) {
       budget_.spend(values.size());
       for (const Value& value : values) {
-        contents.depth = std::max(contents.depth, value.contents != nullptr ? value.contents->depth + 1 : 1);
+        contents.depth =
+            std::max(contents.depth, value.contents != nullptr ? value.contents->depth + 1 : 1);
       }
     }
   }
@@ -70,8 +72,8 @@ ValueSet ValueStore::concatenate(const ValueSet& left, const ValueSet& right) {
   ValueSet joined;
   for (const Value& head : left) {
     for (const Value& tail : right) {
-      const bool known = head.kind == ValueKind::kText && tail.kind == ValueKind::kText &&
-                         !budget_.exhausted();
+      const bool known =
+          head.kind == ValueKind::kText && tail.kind == ValueKind::kText && !budget_.exhausted();
       add(joined, known ? text(std::string(head.text).append(tail.text)) : Value());
     }
   }
@@ -105,8 +107,8 @@ ValueSet ValueStore::unpack(const ValueSet& values, std::size_t index, std::size
   ValueSet found;
   for (const Value& value : values) {
     const Contents* contents = value.contents;
-    const bool placed =
-        contents != nullptr && contents->exact && !contents->mapping && contents->items.size() == count;
+    const bool placed = contents != nullptr && contents->exact && !contents->mapping &&
+                        contents->items.size() == count;
     add(found, placed ? contents->items[index] : elements({value}));
   }
   return found;

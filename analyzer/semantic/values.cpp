@@ -39,6 +39,10 @@ std::optional<std::int64_t> calculate(Op op, std::int64_t left, std::int64_t rig
       return left * right;
     case Op::kFloorDivide:
       return left >= 0 && right > 0 ? std::optional(left / right) : std::nullopt;
+    case Op::kModulo:
+      return left >= 0 && right > 0 ? std::optional(left % right) : std::nullopt;
+    case Op::kShiftLeft:
+      return left >= 0 && right >= 0 && right < 31 ? std::optional(left << right) : std::nullopt;
     case Op::kPower: {
       std::int64_t power = 1;
       for (std::int64_t step = 0; step < right; ++step) {
@@ -59,9 +63,7 @@ std::optional<std::int64_t> calculate(Op op, std::int64_t left, std::int64_t rig
 Values::Values(Model& model) : model_(model), tree_(model.tree), store_(model.budget) {
   for (NodeId id = 0; id < tree_.size(); ++id) {
     const Node& node = tree_[id];
-    if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
-      stored_attributes_.insert(node.text);
-    } else if (node.kind == Kind::kReturn) {
+    if (node.kind == Kind::kReturn) {
       returns_[model.scopes.scope_of(id).node].push_back(id);
     } else if (node.kind == Kind::kYield || node.kind == Kind::kYieldFrom) {
       generators_.insert(model.scopes.scope_of(id).node);
@@ -89,10 +91,10 @@ ValueSet Values::compute(NodeId id) {
   switch (node.kind) {
     case Kind::kString:
     case Kind::kBytes:
-      return {node.inexact ? Value()
-                           : Value{.kind = node.kind == Kind::kString ? ValueKind::kText
-                                                                      : ValueKind::kBytes,
-                                   .text = node.text}};
+      return {node.inexact
+                  ? Value()
+                  : Value{.kind = node.kind == Kind::kString ? ValueKind::kText : ValueKind::kBytes,
+                          .text = node.text}};
     case Kind::kInteger:
       return {integer_literal(node.text)};
     case Kind::kFloat:
@@ -201,7 +203,8 @@ ValueSet Values::of_target(NodeId target) {
       const ValueSet before = of_name(target);
       return may_be(before, ValueKind::kContainer)
                  ? only(ValueKind::kUnknown)
-                 : of_operation(kNoNode, tree_[parent].op, before, tree_.child(parent, Role::kValue));
+                 : of_operation(kNoNode, tree_[parent].op, before,
+                                tree_.child(parent, Role::kValue));
     }
     case Kind::kFor:
     case Kind::kComprehension:
@@ -227,20 +230,20 @@ ValueSet Values::of_target(NodeId target) {
 ValueSet Values::of_parameter(NodeId parameter) {
   const Node& node = tree_[parameter];
   const NodeId function = node.parent;
-  if (node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar) {
-    return only(ValueKind::kUnknown);
-  }
   if (!function_flows_.contains(function)) {
     function_flows_.emplace(function, follow_function(model_, function));
   }
   const Flow& flow = function_flows_.at(function);
   const NodeId fallback = tree_.child(parameter, Role::kDefault);
   const bool first = tree_.child(function, Role::kParameter) == parameter;
-  ValueSet values = flow.escapes ? only(ValueKind::kUnknown) : ValueSet();
+  const bool gathers =
+      node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar;
+  ValueSet values = flow.escapes || gathers ? only(ValueKind::kUnknown) : ValueSet();
   for (const NodeId call : flow.calls) {
     if (tree_[call].kind != Kind::kCall) {
       // As a decorator, it gets the definition, or what the decorators below it made of that.
-      const bool alone = tree_[tree_[tree_[call].first_child].next_sibling].role != Role::kDecorator;
+      const bool alone =
+          tree_[tree_[tree_[call].first_child].next_sibling].role != Role::kDecorator;
       const bool plain = first && alone && tree_[call].kind == Kind::kFunctionDef;
       store_.add(values, plain ? Value{.kind = ValueKind::kFunction, .node = call} : Value());
       continue;
@@ -250,7 +253,14 @@ ValueSet Values::of_parameter(NodeId parameter) {
       return only(ValueKind::kUnknown);
     }
     const NodeId argument = site.find(tree_, parameter);
-    if (argument != kNoNode) {
+    if (gathers) {
+      // Which of them it holds is unknown; a store to any of them must still be seen.
+      ValueSet given = only(ValueKind::kUnknown);
+      for (const NodeId each : tree_.children(call, Role::kArgument)) {
+        store_.add(given, of(tree_[each].kind == Kind::kKeyword ? tree_[each].first_child : each));
+      }
+      store_.add(values, store_.iterable_of(given));
+    } else if (argument != kNoNode) {
       store_.add(values, of(argument));
     } else if (site.unpacks()) {
       store_.add(values, Value());
@@ -294,13 +304,13 @@ ValueSet Values::of_definition(NodeId definition) {
 
 ValueSet Values::of_attribute(NodeId id) {
   const std::string_view name = tree_[id].text;
-  const bool replaced = stored_attributes_.contains(name);
+  const bool replaced = model_.forged.contains(name);
   ValueSet values = replaced ? only(ValueKind::kUnknown) : ValueSet();
   for (const Value& owner : of(tree_[id].first_child)) {
     if (owner.kind == ValueKind::kLibrary && owner.symbol->kind != SymbolKind::kNested &&
         !name.starts_with('_')) {
-      store_.add(values,
-                 {.kind = ValueKind::kLibrary, .symbol = &model_.symbols.member(*owner.symbol, name)});
+      store_.add(values, {.kind = ValueKind::kLibrary,
+                          .symbol = &model_.symbols.member(*owner.symbol, name)});
       continue;
     }
     const Returns made_by =
@@ -326,7 +336,8 @@ ValueSet Values::of_operation(NodeId id, Op op, const ValueSet& left, NodeId rig
       continue;
     }
     for (const Value& second : of(right)) {
-      if (op != Op::kAdd || first.contents == nullptr || second.contents == nullptr || id == kNoNode) {
+      if (op != Op::kAdd || first.contents == nullptr || second.contents == nullptr ||
+          id == kNoNode) {
         store_.add(values, operate(op, first, second));
       } else {
         store_.add(values, made(id, {.changeable = first.contents->changeable,

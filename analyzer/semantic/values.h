@@ -40,7 +40,7 @@ class Values {
   ValueSet of_library_call(NodeId call, const CallSite& site, const Symbol& symbol);
   ValueSet of_method_call(NodeId call, const CallSite& site, const Value& receiver);
   ValueSet of_pairs(const CallSite& site, Returns returns);
-  ValueSet of_mapping_call(NodeId call, const CallSite& site);
+  ValueSet of_choice(const CallSite& site);
   ValueSet of_aggregation(const CallSite& site, const Symbol& symbol);
   ValueSet returned_by(NodeId function);
 
@@ -49,6 +49,8 @@ class Values {
   ValueSet of_subscript(NodeId id);
   ValueSet of_container_method(NodeId call, const CallSite& site, const Contents& contents);
   ValueSet look_up(const Contents& contents, const ValueSet& index);
+  // What `dict(...)`, `update(...)` or `extend(...)` takes from its arguments.
+  Contents contents_of_arguments(const CallSite& site, bool mapping);
   void add_element(Contents& contents, NodeId element);
   // A container that `origin` makes, with whatever may be put into it later.
   Value made(NodeId origin, Contents contents);
@@ -68,8 +70,6 @@ class Values {
   std::unordered_map<NodeId, Flow> function_flows_;
   std::unordered_map<NodeId, std::vector<NodeId>> returns_;
   std::unordered_set<NodeId> generators_;
-  // A store can put anything where a method was.
-  std::unordered_set<std::string_view> stored_attributes_;
   std::size_t depth_ = 0;
 };
 

@@ -15,7 +15,7 @@ ValueSet Values::of_call(NodeId call) {
   const CallSite site(tree_, call);
   const Node& function = tree_[site.function];
   ValueSet values;
-  if (function.kind == Kind::kAttribute && !stored_attributes_.contains(function.text)) {
+  if (function.kind == Kind::kAttribute && !model_.forged.contains(function.text)) {
     for (const Value& receiver : of(function.first_child)) {
       store_.add(values, of_method_call(call, site, receiver));
     }
@@ -27,8 +27,8 @@ ValueSet Values::of_call(NodeId call) {
     } else if (callee.kind == ValueKind::kLibrary) {
       store_.add(values, of_library_call(call, site, *callee.symbol));
     } else {
-      store_.add(values,
-                 only(callee.kind == ValueKind::kClass ? ValueKind::kInstance : ValueKind::kUnknown));
+      store_.add(values, only(callee.kind == ValueKind::kClass ? ValueKind::kInstance
+                                                               : ValueKind::kUnknown));
     }
   }
   return values;
@@ -45,10 +45,13 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
   if (receiver.kind == ValueKind::kContainer) {
     return of_container_method(call, site, *receiver.contents);
   }
+  const Returns returns = returns_of(model_.policy.catalog->attribute_entries(name));
+  if (returns == Returns::kElement && receiver.kind == ValueKind::kObject &&
+      returns_of(receiver.symbol->entries) == Returns::kObject) {
+    return of_choice(site);
+  }
   // A name alone proves little, so it is trusted with nothing else.
-  const bool grouped =
-      returns_of(model_.policy.catalog->attribute_entries(name)) == Returns::kGrouped;
-  return only(grouped ? ValueKind::kGrouped : ValueKind::kUnknown);
+  return only(returns == Returns::kGrouped ? ValueKind::kGrouped : ValueKind::kUnknown);
 }
 
 ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol& symbol) {
@@ -75,7 +78,7 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
       return only(settings ? ValueKind::kDecorator : ValueKind::kCallable);
     }
     case Returns::kContainer:
-      if (!site.unpacks() && site.positional.size() <= 1) {
+      if (!site.unpacks() && (!site.positional.empty() || site.keywords.empty())) {
         const ValueSet items =
             site.positional.empty() ? ValueSet() : store_.elements(of(site.positional.front()));
         return {made(call, {.changeable = true, .items = {items}})};
@@ -85,7 +88,17 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
     case Returns::kZipped:
       return of_pairs(site, returns);
     case Returns::kMapping:
-      return of_mapping_call(call, site);
+      return {made(call, contents_of_arguments(site, true))};
+    case Returns::kKeyed:
+      if (site.only_positional() && site.positional.size() == 2) {
+        return {made(call, {.mapping = true,
+                            .changeable = true,
+                            .items = {of(site.positional[1])},
+                            .keys = {store_.elements(of(site.positional[0]))}})};
+      }
+      break;
+    case Returns::kElement:
+      return of_choice(site);
     case Returns::kAggregation:
       return of_aggregation(site, symbol);
     case Returns::kType:
@@ -128,25 +141,15 @@ ValueSet Values::of_pairs(const CallSite& site, Returns returns) {
   return {store_.iterable_of({store_.container(std::move(pair))})};
 }
 
-ValueSet Values::of_mapping_call(NodeId call, const CallSite& site) {
-  if (site.unpacks()) {
+// One of the values in the first argument. With a size, the result is an array of them.
+ValueSet Values::of_choice(const CallSite& site) {
+  const auto weighs = [this](NodeId keyword) { return tree_[keyword].text == "p"; };
+  if (site.unpacks() || site.positional.size() != 1 ||
+      !std::all_of(site.keywords.begin(), site.keywords.end(), weighs)) {
     return only(ValueKind::kUnknown);
   }
-  Contents contents{.mapping = true, .changeable = true};
-  for (const NodeId argument : site.positional) {
-    for (const Value& source : of(argument)) {
-      const bool mapping = source.contents != nullptr && source.contents->mapping;
-      const ValueSet elements = store_.elements({source});
-      contents.keys.push_back(mapping ? elements : store_.unpack(elements, 0, 2));
-      contents.items.push_back(mapping ? store_.merge(source.contents->items)
-                                    : store_.unpack(elements, 1, 2));
-    }
-  }
-  for (const NodeId keyword : site.keywords) {
-    contents.keys.push_back({{.kind = ValueKind::kText, .text = tree_[keyword].text}});
-    contents.items.push_back(of(tree_[keyword].first_child));
-  }
-  return {made(call, std::move(contents))};
+  const ValueSet values = store_.elements(of(site.positional.front()));
+  return may_be(values, ValueKind::kContainer) ? only(ValueKind::kUnknown) : values;
 }
 
 // A column and a function. The function is checked where it is passed, by the member's own rule.

@@ -6,8 +6,8 @@ namespace snipgate {
 ValueSet Values::of_display(NodeId id) {
   const Kind kind = tree_[id].kind;
   Contents contents{.mapping = kind == Kind::kDict || kind == Kind::kDictComp,
-              .exact = kind == Kind::kList || kind == Kind::kTuple,
-              .changeable = kind != Kind::kTuple && kind != Kind::kGeneratorExp};
+                    .exact = kind == Kind::kList || kind == Kind::kTuple,
+                    .changeable = kind != Kind::kTuple && kind != Kind::kGeneratorExp};
   for (const NodeId element : tree_.children(id, Role::kElement)) {
     add_element(contents, element);
   }
@@ -26,11 +26,39 @@ void Values::add_element(Contents& contents, NodeId element) {
     for (const Value& other : of(node.first_child)) {
       const bool known = other.contents != nullptr && other.contents->mapping;
       contents.keys.push_back(store_.elements({other}));
-      contents.items.push_back(known ? store_.merge(other.contents->items) : only(ValueKind::kUnknown));
+      contents.items.push_back(known ? store_.merge(other.contents->items)
+                                     : only(ValueKind::kUnknown));
     }
   } else {
     contents.items.push_back(of(element));
   }
+}
+
+Contents Values::contents_of_arguments(const CallSite& site, bool mapping) {
+  Contents contents{.mapping = mapping, .changeable = true};
+  const auto put = [&contents](ValueSet key, ValueSet item) {
+    contents.keys.push_back(std::move(key));
+    contents.items.push_back(std::move(item));
+  };
+  if (site.unpacks()) {
+    put(only(ValueKind::kUnknown), only(ValueKind::kUnknown));
+  }
+  for (const NodeId argument : site.positional) {
+    for (const Value& source : of(argument)) {
+      const ValueSet elements = store_.elements({source});
+      if (!mapping) {
+        put({}, elements);
+      } else if (source.contents != nullptr && source.contents->mapping) {
+        put(elements, store_.merge(source.contents->items));
+      } else {
+        put(store_.unpack(elements, 0, 2), store_.unpack(elements, 1, 2));
+      }
+    }
+  }
+  for (const NodeId keyword : site.keywords) {
+    put({{.kind = ValueKind::kText, .text = tree_[keyword].text}}, of(tree_[keyword].first_child));
+  }
+  return contents;
 }
 
 Value Values::made(NodeId origin, Contents contents) {
@@ -52,6 +80,10 @@ Value Values::made(NodeId origin, Contents contents) {
   for (const NodeId item : flow.appended) {
     put(only(ValueKind::kUnknown), of(item));
   }
+  for (const NodeId call : flow.merges) {
+    const Contents added = contents_of_arguments(CallSite(tree_, call), contents.mapping);
+    put(store_.merge(added.keys), store_.merge(added.items));
+  }
   for (const NodeId target : flow.stores) {
     put(of(tree_.child(target, Role::kIndex)), of(tree_.child(tree_[target].parent, Role::kValue)));
   }
@@ -64,11 +96,15 @@ ValueSet Values::of_subscript(NodeId id) {
   for (const Value& owner : of(tree_[id].first_child)) {
     if (owner.kind != ValueKind::kContainer) {
       store_.add(values, owner.kind == ValueKind::kGrouped ? owner : Value());
-    } else if (tree_[index].kind == Kind::kSlice && !owner.contents->mapping) {
+      continue;
+    }
+    if (tree_[index].kind != Kind::kSlice || owner.contents->mapping) {
+      store_.add(values, look_up(*owner.contents, of(index)));
+    }
+    // Any index that is not a number may be a slice, and give a new sequence.
+    if (!owner.contents->mapping && !must_be(of(index), ValueKind::kNumber)) {
       store_.add(values, made(id, {.changeable = owner.contents->changeable,
                                    .items = {store_.elements({owner})}}));
-    } else {
-      store_.add(values, look_up(*owner.contents, of(index)));
     }
   }
   return values;
@@ -80,11 +116,10 @@ ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
     ValueSet values;
     for (std::size_t at = 0; at < contents.items.size() && model_.budget.spend(); ++at) {
       const ValueSet& keys = contents.keys[at];
-      const bool differs =
-          single != nullptr && single->is_exact_text() &&
-          std::all_of(keys.begin(), keys.end(), [single](const Value& key) {
-            return key.is_exact_text() && key.text != single->text;
-          });
+      const bool differs = single != nullptr && single->is_exact_text() &&
+                           std::all_of(keys.begin(), keys.end(), [single](const Value& key) {
+                             return key.is_exact_text() && key.text != single->text;
+                           });
       if (!differs) {
         store_.add(values, contents.items[at]);
       }
@@ -96,16 +131,14 @@ ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
     const std::int64_t at = *single->integer < 0 ? *single->integer + size : *single->integer;
     return at >= 0 && at < size ? contents.items[at] : ValueSet();
   }
-  ValueSet values = store_.merge(contents.items);
-  // Any other index may be a slice, and give a new list.
-  if (!must_be(index, ValueKind::kNumber)) {
-    store_.add(values, Value());
-  }
-  return values;
+  return store_.merge(contents.items);
 }
 
 ValueSet Values::of_container_method(NodeId call, const CallSite& site, const Contents& contents) {
   const std::string_view name = tree_[site.function].text;
+  if (!model_.budget.spend(contents.items.size())) {
+    return only(ValueKind::kUnknown);
+  }
   if (name == "copy") {
     return {made(call, contents)};
   }
@@ -118,8 +151,9 @@ ValueSet Values::of_container_method(NodeId call, const CallSite& site, const Co
     return {store_.iterable_of({pair})};
   }
   if (contents.mapping && name == "get" && site.only_positional() && !site.positional.empty()) {
-    return store_.merge({look_up(contents, of(site.positional[0])),
-                         site.positional.size() > 1 ? of(site.positional[1]) : only(ValueKind::kNone)});
+    return store_.merge({look_up(contents, of(site.positional[0])), site.positional.size() > 1
+                                                                        ? of(site.positional[1])
+                                                                        : only(ValueKind::kNone)});
   }
   return store_.merge({only(ValueKind::kUnknown), store_.merge(contents.items)});
 }

@@ -88,8 +88,9 @@ ValueSet Values::of_text_method(const CallSite& site, std::string_view text) {
 }
 
 ValueSet Values::of_format_call(const CallSite& site, std::string_view text) {
-  const std::optional<FormatString> format = parse_format_string(text);
-  if (!format || !model_.budget.spend(format->pieces.size())) {
+  const std::optional<FormatString> format =
+      model_.budget.spend(text.size()) ? parse_format_string(text) : std::nullopt;
+  if (!format) {
     return only(ValueKind::kUnknown);
   }
   ValueSet values = constant_text("");

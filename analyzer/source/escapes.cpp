@@ -1,5 +1,8 @@
 #include "analyzer/source/escapes.h"
 
+#include <unictype.h>
+#include <uniname.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
@@ -33,17 +36,28 @@ std::size_t take_digits(std::string_view& text, std::size_t most, int base, std:
   return count;
 }
 
-bool take_character_name(std::string_view& text) {
+// `text` starts after `\N`, and loses the name in braces.
+bool take_named_character(std::string_view& text, StringValue& value) {
   const std::size_t close = text.find('}');
   if (!text.starts_with('{') || close == std::string_view::npos) {
     return false;
   }
-  const std::string_view name = text.substr(1, close - 1);
+  const std::string name(text.substr(1, close - 1));
   text.remove_prefix(close + 1);
-  return !name.empty() && is_ascii_letter(name.front()) &&
-         std::all_of(name.begin(), name.end(), [](char c) {
-           return is_ascii_letter(c) || is_ascii_digit(c) || c == ' ' || c == '-';
-         });
+  std::uint32_t character = unicode_name_character(name.c_str());
+  // The library leaves out these names, which only spell a number.
+  constexpr std::string_view kIdeograph = "CJK UNIFIED IDEOGRAPH-";
+  if (name.starts_with(kIdeograph)) {
+    std::string_view digits = std::string_view(name).substr(kIdeograph.size());
+    if (take_digits(digits, 5, 16, character) < 4 || !digits.empty() ||
+        !uc_is_property_unified_ideograph(character)) {
+      return false;
+    }
+  }
+  if (character != UNINAME_INVALID) {
+    append_utf8(value.text, character);
+  }
+  return character != UNINAME_INVALID;
 }
 
 // `rest` starts after a backslash, and loses the escape.
@@ -70,12 +84,10 @@ std::optional<Wording> take_escape(std::string_view& rest, const Quoting& quotin
     append_character(number, quoting, value);
   } else if (letter == 'N' && !quoting.bytes) {
     rest.remove_prefix(1);
-    if (!take_character_name(rest)) {
-      return Wording{"A `\\N` escape in this string has no character name in braces.",
+    if (!take_named_character(rest, value)) {
+      return Wording{"A `\\N` escape in this string has no known character name in braces.",
                      kDoubleTheBackslash};
     }
-    value.inexact = true;
-    append_utf8(value.text, kReplacementCharacter);
   } else {
     value.text.push_back('\\');
   }

@@ -25,7 +25,7 @@ std::optional<Quoting> read_quoting(std::string_view text);
 
 struct StringValue {
   std::string text;
-  // U+FFFD stands in `text` for a `\N{...}` escape, and for a surrogate, which UTF-8 cannot hold.
+  // U+FFFD stands in `text` for a surrogate, which UTF-8 cannot hold.
   bool inexact = false;
 };
 

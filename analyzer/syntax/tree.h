@@ -181,7 +181,7 @@ struct Node {
   Op op = Op::kNone;
   ParameterKind parameter = ParameterKind::kPlain;
   bool is_async = false;
-  // A kString whose text is not its exact value, as with a `\N{...}` escape that we cannot name.
+  // A kString whose text is not its exact value, as with a surrogate, which UTF-8 cannot hold.
   bool inexact = false;
   NodeId parent = kNoNode;
   NodeId first_child = kNoNode;

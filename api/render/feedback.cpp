@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t kMostRepairs = 20;
 
 std::string repairs(const std::vector<Finding>& findings) {
-  std::string text = "denied: the code was not run. Fix each finding and send the whole code again.\n";
+  std::string text =
+      "denied: the code was not run. Fix each finding and send the whole code again.\n";
   for (std::size_t at = 0; at < std::min(findings.size(), kMostRepairs); ++at) {
     const Finding& it = findings[at];
     text += fmt::format("- {}, line {}, column {}: {} Hint: {}\n", it.rule, it.line, it.column,

@@ -16,7 +16,8 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
                         const RenderOptions& options);
 std::string host_as_text(const HostReport& report, const RenderOptions& options);
 
-std::string check_as_json(const Validator& validator, const std::vector<CheckedFile>& files);
+std::string check_as_json(const Validator& validator, const std::vector<CheckedFile>& files,
+                          const std::vector<Error>& unread);
 std::string run_as_json(const RunResult& result);
 std::string host_as_json(const HostReport& report);
 

@@ -47,7 +47,12 @@ Json table_json(const ResultTable& table) {
 
 }  // namespace
 
-std::string check_as_json(const Validator& validator, const std::vector<CheckedFile>& files) {
+std::string check_as_json(const Validator& validator, const std::vector<CheckedFile>& files,
+                          const std::vector<Error>& unread) {
+  Json errors = Json::array();
+  for (const Error& error : unread) {
+    errors.push_back({{"message", error.message}});
+  }
   Json results = Json::array();
   for (const CheckedFile& file : files) {
     results.push_back({{"path", file.path},
@@ -57,7 +62,8 @@ std::string check_as_json(const Validator& validator, const std::vector<CheckedF
   return serialise(
       {{"version", kDocumentVersion},
        {"policy", {{"name", validator.policy_name()}, {"digest", validator.policy_digest()}}},
-       {"results", std::move(results)}});
+       {"results", std::move(results)},
+       {"errors", std::move(errors)}});
 }
 
 std::string run_as_json(const RunResult& result) {

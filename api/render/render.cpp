@@ -9,9 +9,9 @@
 namespace snipgate {
 
 std::string render_check(const Validator& validator, const std::vector<CheckedFile>& files,
-                         const RenderOptions& options) {
+                         const std::vector<Error>& unread, const RenderOptions& options) {
   if (options.format == Format::kJson) {
-    return check_as_json(validator, files);
+    return check_as_json(validator, files, unread);
   }
   return options.format == Format::kAgent ? check_as_feedback(files)
                                           : check_as_text(validator, files, options);

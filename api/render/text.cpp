@@ -103,10 +103,12 @@ std::string failure_as_text(const CheckedFile& file, const RunResult& result,
   const std::string_view line = source_line(file.report.source, *error.line);
   const auto column =
       static_cast<std::uint32_t>(std::min(line.find_first_not_of(" \t"), line.size()) + 1);
-  return text +
-         located(file,
-                 {.line = *error.line, .column = column, .end_line = *error.line + 1, .hint = error.hint},
-                 paint);
+  return text + located(file,
+                        {.line = *error.line,
+                         .column = column,
+                         .end_line = *error.line + 1,
+                         .hint = error.hint},
+                        paint);
 }
 
 constexpr std::string_view kExplainAdvice = "`snipgate explain RULE` says more.";
@@ -148,8 +150,9 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   if (result.error) {
     return failure_as_text(file, result, paint);
   }
-  return result.table ? preview(*result.table, options.width, paint)
-                      : fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
+  return result.table
+             ? preview(*result.table, options.width, paint)
+             : fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
 }
 
 std::string host_as_text(const HostReport& report, const RenderOptions& options) {

@@ -25,7 +25,8 @@ std::vector<Result<Report>> check_all(const Validator& validator,
       }
     }
   };
-  const std::size_t jobs = arguments.jobs > 0 ? arguments.jobs : std::thread::hardware_concurrency();
+  const std::size_t jobs =
+      arguments.jobs > 0 ? arguments.jobs : std::thread::hardware_concurrency();
   std::vector<std::future<void>> workers;
   for (std::size_t started = 1; started < std::min(jobs, paths.size()); ++started) {
     workers.push_back(std::async(std::launch::async, work));
@@ -49,27 +50,31 @@ Exit check_command(const Arguments& arguments) {
   }
   const auto& validator = std::get<Validator>(loaded);
   // What cannot be read is reported, and the rest is still checked.
-  Exit status = Exit::kOk;
+  std::vector<Error> unread;
   std::vector<std::string> paths;
   for (const std::string& path : arguments.paths) {
     const Result<std::vector<std::string>> listed = list_sources(path);
     if (const auto* found = std::get_if<std::vector<std::string>>(&listed)) {
       paths.insert(paths.end(), found->begin(), found->end());
     } else {
-      status = complain(std::get<Error>(listed).message);
+      unread.push_back(std::get<Error>(listed));
     }
   }
   std::vector<Result<Report>> reports = check_all(validator, paths, arguments);
   std::vector<CheckedFile> files;
+  Exit status = Exit::kOk;
   for (std::size_t at = 0; at < paths.size(); ++at) {
     if (Report* report = std::get_if<Report>(&reports[at])) {
       status = std::max(status, report->allowed() ? Exit::kOk : Exit::kDenied);
       files.push_back({paths[at], std::move(*report)});
     } else {
-      status = complain(std::get<Error>(reports[at]).message);
+      unread.push_back(std::get<Error>(reports[at]));
     }
   }
-  return print(render_check(validator, files, render_options(arguments.format)), status);
+  for (const Error& error : unread) {
+    status = complain(error.message);
+  }
+  return print(render_check(validator, files, unread, render_options(arguments.format)), status);
 }
 
 }  // namespace snipgate::cli

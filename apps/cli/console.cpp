@@ -21,8 +21,8 @@ std::string_view environment(const char* name) {
 
 RenderOptions render_options(Format format) {
   RenderOptions options{.format = format};
-  options.colour =
-      isatty(STDOUT_FILENO) == 1 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+  options.colour = isatty(STDOUT_FILENO) == 1 && environment("NO_COLOR").empty() &&
+                   environment("TERM") != "dumb";
   winsize size{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     options.width = size.ws_col;
@@ -32,7 +32,8 @@ RenderOptions render_options(Format format) {
 
 Exit print(std::string_view text, Exit status) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    return complain("cannot write the output: " + std::generic_category().message(errno), Exit::kFault);
+    return complain("cannot write the output: " + std::generic_category().message(errno),
+                    Exit::kFault);
   }
   return status;
 }

@@ -9,7 +9,8 @@ Exit explain_command(const Arguments& arguments) {
   if (arguments.rule) {
     const Result<std::string> page = explain(*arguments.rule);
     const Error* error = std::get_if<Error>(&page);
-    return error != nullptr ? complain(error->message) : print(std::get<std::string>(page), Exit::kOk);
+    return error != nullptr ? complain(error->message)
+                            : print(std::get<std::string>(page), Exit::kOk);
   }
   const std::vector<RuleSummary> rules = list_rules();
   std::size_t widest = 0;

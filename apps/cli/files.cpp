@@ -27,8 +27,16 @@ Error failure(std::string_view action, const fs::path& path, int code) {
 }  // namespace
 
 Result<Validator> load_validator(const Arguments& arguments) {
-  return arguments.policy ? Validator::from_file(*arguments.policy)
-                          : Validator::from_profile(arguments.profile);
+  if (!arguments.policy) {
+    return Validator::from_profile(arguments.profile);
+  }
+  const std::string& path = *arguments.policy;
+  Result<Validator> loaded = Validator::from_file(path);
+  Error* error = std::get_if<Error>(&loaded);
+  if (error != nullptr && std::holds_alternative<Validator>(Validator::from_profile(path))) {
+    error->message += "; for the built-in profile, write --profile " + path;
+  }
+  return loaded;
 }
 
 Result<std::string> read_source(const std::string& path, std::size_t limit) {

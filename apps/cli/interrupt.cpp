@@ -15,7 +15,8 @@ Interruption::Interruption() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, kWakeSignal}) {
     // Under `nohup`, a hang-up is meant to be ignored.
     struct sigaction action {};
-    if (number != SIGHUP || sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_IGN) {
+    if (number != SIGHUP || sigaction(number, nullptr, &action) != 0 ||
+        action.sa_handler != SIG_IGN) {
       sigaddset(&watched_, number);
     }
   }

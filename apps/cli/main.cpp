@@ -15,13 +15,16 @@ namespace {
 CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<std::string>& value,
                       const std::string& kind, const std::string& help) {
   return command
-      .add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help)
+      .add_option_function<std::string>(
+          name, [&value](const std::string& text) { value = text; }, help)
       ->type_name(kind);
 }
 
 void add_format(CLI::App& command, Arguments& arguments, const std::vector<std::string>& names) {
   const auto choose = [&arguments](const std::string& name) {
-    arguments.format = name == "json" ? Format::kJson : name == "agent" ? Format::kAgent : Format::kText;
+    arguments.format = name == "json"    ? Format::kJson
+                       : name == "agent" ? Format::kAgent
+                                         : Format::kText;
   };
   command.add_option_function<std::string>("--format", choose, "How to report (default: text)")
       ->check(CLI::IsMember(names))
@@ -68,7 +71,8 @@ Exit dispatch(int count, char** words) {
       ->type_name("NAME");
   check.add_option("PATH", arguments.paths, "Files, folders, or - for standard input")->required();
 
-  CLI::App& run = *app.add_subcommand("run", "Check a snippet, run it confined, and show its table");
+  CLI::App& run =
+      *app.add_subcommand("run", "Check a snippet, run it confined, and show its table");
   add_policy(run, arguments);
   run.add_option("--backend", "Where it runs")->check(CLI::IsMember({"process"}))->type_name("B");
   add_python(run, arguments);
@@ -83,6 +87,10 @@ Exit dispatch(int count, char** words) {
   add_format(doctor, arguments, {"text", "json"});
   add_python(doctor, arguments);
 
+  if (count > 1 && words[1][0] != '-' &&
+      app.get_subcommands([words](CLI::App* it) { return it->check_name(words[1]); }).empty()) {
+    return complain("there is no command `" + std::string(words[1]) + "`; --help lists them");
+  }
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {

@@ -71,11 +71,18 @@ def type_of(column: Any) -> str:
     return TYPE_OF_KIND.get(dtype.kind, "text")
 
 
+def is_default(index: Any) -> bool:
+    """Other whole numbers may be the leftovers of a filter, or years: we cannot tell which."""
+    if index.nlevels > 1 or index.names[0] is not None:
+        return False
+    counting = sys.modules["pandas"].RangeIndex(len(index))
+    return len(index) == 0 or (index.inferred_type == "integer" and index.equals(counting))
+
+
 def index_as_columns(frame: Any) -> Any:
     index = frame.index
     flat = index.nlevels == 1
-    if flat and index.names[0] is None and (len(index) == 0 or index.inferred_type == "integer"):
-        # Only row numbers, such as filtering and sorting leave behind.
+    if is_default(index):
         return frame
     headers = [str(name) for name in frame.columns]
     taken = set(headers)

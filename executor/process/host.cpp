@@ -76,15 +76,15 @@ std::vector<HostFeature> probe_host() {
   const auto namespaces = try_namespaces();
   const std::string outer_sandbox = "Run outside the container or sandbox that denies it.";
   return {
-      feature("no-new-privs", try_plainly(forbid_new_privileges), true,
+      feature("no_new_privs", try_plainly(forbid_new_privileges), true,
               "no program can raise the sandbox's privileges", outer_sandbox),
-      feature("no-capabilities", try_plainly(drop_capabilities), true,
+      feature("no_capabilities", try_plainly(drop_capabilities), true,
               "every capability can be dropped", outer_sandbox),
       feature("rlimits", try_plainly(lower_shared_limits), true, "resource limits can be lowered",
               outer_sandbox),
       feature("seccomp", try_seccomp(), true, "system calls are denied by default",
               "Use a kernel with CONFIG_SECCOMP_FILTER, and not an emulator that lacks it."),
-      feature("seccomp-notification", try_notification(), false,
+      feature("seccomp_notification", try_notification(), false,
               "a denied system call is named by the kernel",
               "Nothing to do: calls are denied all the same, and the child names them itself."),
       feature(
@@ -92,7 +92,7 @@ std::vector<HostFeature> probe_host() {
           "Use Linux 5.13 or newer with `landlock` in the kernel's `lsm=` list; in a container, "
           "allow the landlock system calls."),
       feature(
-          "private-root", namespaces.map([](NamespaceMode) {}), !landlock,
+          "private_root", namespaces.map([](NamespaceMode) {}), !landlock,
           namespaces == NamespaceMode::kUser
               ? "user, mount, PID, network, IPC and UTS namespaces"
               : "mount, PID, network, IPC and UTS namespaces, as root",

@@ -131,19 +131,19 @@ std::vector<std::string> modules_to_load(const Job& job) {
 
 std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedChild& child,
                                         const GuardRules& guard) {
-  std::vector<std::string> names = {"no-new-privs", "no-capabilities", "rlimits", "seccomp"};
+  std::vector<std::string> names = {"no_new_privs", "no_capabilities", "rlimits", "seccomp"};
   if (child.notifies) {
-    names.emplace_back("seccomp-notification");
+    names.emplace_back("seccomp_notification");
   }
   if (sandbox.landlock_abi > 0) {
     names.emplace_back("landlock");
   }
   if (sandbox.namespaces == NamespaceMode::kUser) {
-    names.emplace_back("user-namespace");
+    names.emplace_back("user_namespace");
   }
   if (sandbox.namespaces != NamespaceMode::kNone) {
-    names.insert(names.end(), {"private-root", "pid-namespace", "network-namespace",
-                               "ipc-namespace", "uts-namespace"});
+    names.insert(names.end(), {"private_root", "pid_namespace", "network_namespace",
+                               "ipc_namespace", "uts_namespace"});
   }
   if (!guard.trips.empty()) {
     names.emplace_back("guard");

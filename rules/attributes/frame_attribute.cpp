@@ -7,10 +7,11 @@ void find_frame_attributes(const RuleContext& context) {
   for (const AttributeUse& use : context.facts().attributes) {
     for (const Entry* entry : use.entries) {
       if (entry->frame) {
-        context.report(
-            use.span, {"`{}` leads to the interpreter's frames, code or classes.", use.label()},
-            Sentence("Work with the values themselves. For a column, write df[\"{}\"].", use.label())
-                .unless(entry->hint));
+        context.report(use.span,
+                       {"`{}` leads to the interpreter's frames, code or classes.", use.label()},
+                       Sentence("Work with the values themselves. For a column, write df[\"{}\"].",
+                                use.label())
+                           .unless(entry->hint));
       }
     }
   }

@@ -9,11 +9,15 @@ void find_private_attributes(const RuleContext& context) {
         (use.usage != Usage::kStored && context.policy().permits_private_attribute(use.name))) {
       continue;
     }
-    context.report(use.span,
-                   use.origin == Origin::kString
-                       ? Sentence("This string names a private attribute, one that starts with `_`.")
-                       : Sentence("An attribute that starts with `_` is private."),
-                   "Use public attributes and methods. For a column, write df[\"name\"].");
+    context.report(
+        use.span,
+        use.origin == Origin::kString
+            ? Sentence("This string names a private attribute, one that starts with `_`.")
+            : Sentence("An attribute that starts with `_` is private."),
+        use.name.ends_with("__")
+            ? Sentence("Use an operator or a builtin instead, such as `len(x)` or "
+                       "`type(x).__name__`.")
+            : Sentence("Use public attributes and methods. For a column, write df[\"name\"]."));
   }
 }
 

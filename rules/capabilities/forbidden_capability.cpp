@@ -18,7 +18,8 @@ void find_forbidden_capabilities(const RuleContext& context) {
         report("runs text as code", "Write the code out.");
         break;
       case Capability::kReflect:
-        report("reaches objects that cannot be checked", "Name the function or attribute directly.");
+        report("reaches objects that cannot be checked",
+               "Name the function or attribute directly.");
         break;
       case Capability::kDeserialise:
         report("can load a pickle, and so run code", "Compute the values in the snippet.");

@@ -45,10 +45,12 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     mention(use.span, use.label(), use.entries, use.usage);
   }
   for (const ArgumentUse& use : context.facts().arguments) {
-    if (const auto missing = use.rule != nullptr ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
+    if (const auto missing =
+            use.rule != nullptr ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
       unmet.push_back({use.span,
-                       use.kind == ArgumentKind::kAbsent ? Sentence("With this argument, `{}`", use.callee)
-                                                         : Sentence("`{}`", use.callee),
+                       use.kind == ArgumentKind::kAbsent
+                           ? Sentence("With this argument, `{}`", use.callee)
+                           : Sentence("`{}`", use.callee),
                        *missing, use.entry->hint});
     }
   }

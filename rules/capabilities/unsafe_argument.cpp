@@ -11,9 +11,9 @@ void find_unsafe_arguments(const RuleContext& context) {
     if (use.kind == ArgumentKind::kChoice) {
       report({"This is not one of the values that `{}` may be given here.", use.callee},
              "Leave the argument out, or write one of its usual values as a constant.");
-    } else if (use.kind == ArgumentKind::kFunction) {
-      report({"`{}` may only be given a function that the snippet defines.", use.callee},
-             "Pass your own function, or leave the call out.");
+    } else if (use.kind == ArgumentKind::kWrapped) {
+      report({"`{}` may only be used as a decorator, directly above a `def`.", use.callee},
+             "Write it there, or leave it out.");
     } else if (use.kind == ArgumentKind::kAbsent && use.rule->needs.empty()) {
       report({"`{}` may not be given this argument.", use.callee}, "Leave the argument out.");
     }

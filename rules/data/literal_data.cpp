@@ -10,11 +10,8 @@ namespace snipgate {
 namespace {
 
 void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
-                   const Sentence& noun) {
+                   const Sentence& noun, const Sentence& hint) {
   const Policy& policy = context.policy();
-  const Sentence hint =
-      "Compute the values with a formula, a range or a seeded random generator; `np.full` and "
-      "`np.repeat` make copies. Do not type data in from memory.";
   std::vector<LiteralGroup> over;
   for (const LiteralGroup& group : context.facts().literals.containers) {
     if (group.count.*kind > policy.literals_per_container) {
@@ -53,8 +50,13 @@ void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
 
 // A table that a model types from memory looks like data and is not.
 void find_literal_data(const RuleContext& context) {
-  report_excess(context, &LiteralCount::numbers, "numbers");
-  report_excess(context, &LiteralCount::texts, "texts");
+  report_excess(context, &LiteralCount::numbers, "numbers",
+                "Do not type data in from memory. Compute the values with a formula, a range or a "
+                "seeded random generator; `np.zeros`, `np.full` and `np.repeat` make copies.");
+  report_excess(
+      context, &LiteralCount::texts, "texts",
+      "Do not type data in from memory. Build labels in a comprehension, make copies with "
+      "`np.repeat`, and keep a list that you need twice in a variable.");
 }
 
 }  // namespace snipgate

@@ -15,8 +15,9 @@ void find_missing_df(const RuleContext& context) {
       return context.report(df.span, "The snippet never assigns `df`.",
                             "Assign the table at the top level: `df = pd.DataFrame(...)`.");
     case ResultState::kOnlyLocal:
-      return context.report(df.span, "`df` is not assigned at the top level.",
-                            "Return the table, and assign it outside the function: `df = build()`.");
+      return context.report(
+          df.span, "`df` is not assigned at the top level.",
+          "Return the table, and assign it outside the function: `df = build()`.");
     case ResultState::kOnlyAnnotated:
       return context.report(df.span, "`df` is annotated, but never given a value.",
                             "Assign the table: `df = pd.DataFrame(...)`.");

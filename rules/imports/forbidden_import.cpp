@@ -40,14 +40,16 @@ void find_forbidden_imports(const RuleContext& context) {
     }
     const Sentence subject =
         symbol.label.empty() ? Sentence("This module") : Sentence("`{}`", symbol.label);
-    context.report(use.span, {"{} is not allowed by this policy.", subject},
-                   any_covers(policy.denied_imports, symbol.path) && symbol.parent != nullptr
-                       ? Sentence("Compute the result without it.")
-                       : importable_modules(policy));
+    context.report(
+        use.span, {"{} is not allowed by this policy.", subject},
+        any_covers(policy.denied_imports, symbol.path) && symbol.parent != nullptr
+            ? Sentence("Compute the result without it.")
+            : importable_modules(policy).unless(policy.catalog->instead_of(symbol.path)));
   }
   for (const Construct& construct : context.facts().constructs) {
     if (construct.kind == ConstructKind::kRelativeImport) {
-      context.report(construct.span, "A snippet is not part of a package, so it has no relative imports.",
+      context.report(construct.span,
+                     "A snippet is not part of a package, so it has no relative imports.",
                      importable_modules(policy));
     }
   }

@@ -6,6 +6,9 @@ namespace snipgate {
 
 namespace {
 
+// Each takes a search through a whole module.
+constexpr std::size_t kMostSuggestions = 20;
+
 Label nearest_member(const Symbol& symbol) {
   std::vector<std::string_view> names;
   if (symbol.parent->module != nullptr) {
@@ -22,17 +25,21 @@ Label nearest_member(const Symbol& symbol) {
 
 // Libraries hold the modules that they import, so only what a table lists can be used.
 void find_unlisted_members(const RuleContext& context) {
+  std::size_t found = 0;
   for (const SymbolUse& use : context.facts().symbols) {
     const Symbol& symbol = *use.symbol;
     if (!use.named || symbol.kind != SymbolKind::kUnlisted || symbol.parent == nullptr ||
         !context.policy().permits(symbol.path)) {
       continue;
     }
-    const Label nearest = nearest_member(symbol);
-    context.report(use.span,
-                   {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
-                   nearest.empty() ? Sentence("Use the module's documented functions for computing.")
-                                   : Sentence("Did you mean `{}`?", nearest));
+    const Label nearest = ++found <= kMostSuggestions ? nearest_member(symbol) : Label();
+    const Sentence hint = nearest.empty()
+                              ? Sentence("Use the module's documented functions for computing.")
+                              : Sentence("Did you mean `{}`?", nearest);
+    context.report(
+        use.span,
+        {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
+        hint.unless(context.policy().catalog->instead_of(symbol.path)));
   }
 }
 

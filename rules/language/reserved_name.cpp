@@ -6,7 +6,8 @@ namespace snipgate {
 void find_reserved_names(const RuleContext& context) {
   for (const NameUse& use : context.facts().special_names) {
     const bool harmless = use.usage == Usage::kStored
-                              ? use.in_class && context.policy().permits_private_attribute(use.name) &&
+                              ? use.in_class &&
+                                    context.policy().permits_private_attribute(use.name) &&
                                     use.name.ends_with("__")
                               : use.name == "__name__";
     if (!harmless) {

@@ -12,7 +12,8 @@ Sentence definition_for(const NameUse& use, const Policy& policy) {
   if (policy.catalog->module(use.name) != nullptr && policy.permits(use.name)) {
     return {"Add `import {}` at the top.", Label(use.name)};
   }
-  return "Check its spelling, and assign or import it before this line. Each snippet starts afresh.";
+  return "Check its spelling, and assign or import it before this line. Each snippet starts "
+         "afresh.";
 }
 
 }  // namespace

@@ -20,7 +20,9 @@ void find_computed_code_strings(const RuleContext& context) {
       report("calls any method that a text names",
              "Write the names in place, as in \"mean\", or pass a lambda: `lambda x: f(x)`.");
     } else if (use.kind == ArgumentKind::kFormat) {
-      report("follows the attributes that a template names", "Use an f-string.");
+      report(
+          "follows the attributes that a template names",
+          "Use an f-string, or a function that returns one. For a column, write df[\"format\"].");
     } else if (use.kind == ArgumentKind::kColumnExpression ||
                use.kind == ArgumentKind::kVariableExpression) {
       report("runs a text as code",

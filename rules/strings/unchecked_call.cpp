@@ -18,26 +18,34 @@ bool leaves_sight(Usage usage, const Entries& entries, const Policy& policy) {
 
 // A callable with argument rules is safe only where we see its arguments.
 void find_unchecked_calls(const RuleContext& context) {
-  const auto report = [&](Span span, const Label& name, Origin origin) {
-    context.report(span,
-                   origin == Origin::kString
-                       ? Sentence("This string names `{}`, whose arguments cannot be checked.", name)
-                       : Sentence("`{}` is not called here, so its arguments cannot be checked.", name),
-                   "Call it directly, in a lambda if you need a function. For a column, write "
-                   "df[\"name\"].");
+  const auto report = [&](Span span, const Label& name, Origin origin, const Sentence& hint) {
+    context.report(
+        span,
+        origin == Origin::kString
+            ? Sentence("This string names `{}`, whose arguments cannot be checked.", name)
+            : Sentence("`{}` is not called here, so its arguments cannot be checked.", name),
+        hint);
   };
   for (const SymbolUse& use : context.facts().symbols) {
-    // An import is followed to its calls, and so is a dotted path.
+    // An import is followed to its calls, and so are a dotted path and a library class's alias.
     const bool followed =
         use.usage == Usage::kImported ||
+        (use.usage == Usage::kAliased && use.symbol->kind == SymbolKind::kClass &&
+         !use.symbol->builtin) ||
         (use.usage == Usage::kPath && returns_of(use.symbol->entries) != Returns::kType);
     if (!followed && leaves_sight(use.usage, use.symbol->entries, context.policy())) {
-      report(use.span, use.symbol->label, use.origin);
+      report(use.span, use.symbol->label, use.origin,
+             returns_of(use.symbol->entries) == Returns::kType
+                 ? Sentence("For the name of a value's type, write `lambda x: type(x).__name__`.")
+                 : Sentence("Call it directly, in a lambda if you need a function."));
     }
   }
   for (const AttributeUse& use : context.facts().attributes) {
     if (leaves_sight(use.usage, use.entries, context.policy())) {
-      report(use.span, use.label(), use.origin);
+      report(
+          use.span, use.label(), use.origin,
+          {"Call it directly, in a lambda if you need a function. For a column, write df[\"{}\"].",
+           use.label()});
     }
   }
 }

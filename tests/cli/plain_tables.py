@@ -38,8 +38,8 @@ def table_of(source):
     if not 1 < table.size < LARGEST_TABLE:
         return None
     index = table.index
-    only_row_numbers = index.nlevels == 1 and index.name is None and index.dtype.kind in "iu"
-    return (table if only_row_numbers else table.reset_index()).to_csv(index=False)
+    counts = index.dtype.kind in "iu" and list(index) == list(range(len(table)))
+    return (table if counts and index.name is None else table.reset_index()).to_csv(index=False)
 
 
 def main():

@@ -51,7 +51,9 @@ def test_text_points_at_the_place(gate):
 
 
 def test_a_long_line_is_cut_around_the_caret(gate):
-    lines = gate("check", "-", input=f"df = ['{'x' * 900}', eval, '{'y' * 900}']").stdout.split("\n")
+    lines = gate("check", "-", input=f"df = ['{'x' * 900}', eval, '{'y' * 900}']").stdout.split(
+        "\n"
+    )
     assert len(lines[3]) < 130
     assert lines[3][lines[4].index("^") :].startswith("eval")
 
@@ -122,6 +124,7 @@ def test_an_unreadable_file_does_not_hide_the_others(gate):
     assert done.returncode == 2
     assert done.stderr == "snipgate: cannot read absent.py: No such file or directory\n"
     assert "forbidden-import" in done.stdout
+    assert "absent.py" in gate.json("check", "absent.py", "bad.py")[1]["errors"][0]["message"]
 
 
 def test_inputs_are_predefined(gate):
@@ -163,7 +166,8 @@ def test_the_manuals_policy_loads(gate):
         (["run", "."], "Is a directory"),
         (["run", "--backend", "cloud", "-"], "--backend"),
         (["explain", "private-atribute"], "did you mean `private-attribute`"),
-        (["chek"], "chek"),
+        (["chek", "a.py"], "there is no command `chek`"),
+        (["check", "--policy", "data", "-"], "--profile data"),
     ],
 )
 def test_bad_usage_names_the_cause(gate, words, cause):

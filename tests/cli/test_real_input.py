@@ -2,14 +2,20 @@
 
 import functools
 import json
-import os
 import re
 import subprocess
 import zlib
 from pathlib import Path
 
 HERE = Path(__file__).parent
-TABLES_FROM_EACH = int(os.environ.get("SNIPGATE_TEST_TABLES", "28"))
+TABLES_FROM_EACH = 28
+WITHHELD = {
+    "forbidden-import",
+    "forbidden-syntax",
+    "file-access",
+    "network-access",
+    "undefined-name",
+}
 # Their output differs from run to run, or they change settings for the examples after them.
 UNSTEADY = re.compile(r"rand|rng|rvs|sample|qmc|empty|now|today|option|seterr|svds|eigs|boot")
 # The sandbox computes on one thread, and sums depend on their order.
@@ -31,15 +37,21 @@ def findings_on(gate, examples, settings):
     return {Path(result["path"]).stem: result["findings"] for result in document["results"]}
 
 
-def test_few_examples_are_refused(gate, python):
-    """Most of those refused do use files or other modules; the bound catches a rule gone wrong."""
+def is_withheld(finding):
+    """The example needs what the profile is meant to lack, or is not a whole program."""
+    return finding["rule"] in WITHHELD or "draws a chart" in finding["message"]
+
+
+def test_few_examples_are_refused_without_need(gate, python):
+    """The rest are counted as wrong, although many use raw memory or a library's internals."""
     findings = findings_on(
         gate, examples_of(python), '[literals]\nenabled = false\n[result]\ndf = "optional"'
     )
-    refused = [name for name, found in findings.items() if found]
-    print(f"{python}: {len(refused)} of {len(findings)} examples refused")
-    assert len(findings) > 1500
-    assert len(refused) < 0.05 * len(findings), refused
+    in_scope = {name: found for name, found in findings.items() if not any(map(is_withheld, found))}
+    refused = [name for name, found in in_scope.items() if found]
+    print(f"{python}: {len(findings)} examples, {len(in_scope)} in scope, {len(refused)} refused")
+    assert len(in_scope) > 1500
+    assert len(refused) < 0.03 * len(in_scope), refused
 
 
 def test_tables_equal_plain_pythons(gate, python):

@@ -33,7 +33,8 @@ std::vector<Case> read_cases() {
     std::string title;
     for (std::string line; std::getline(stream, line);) {
       if (RE2::FullMatch(line, kHeading, &rules, &title)) {
-        cases.push_back({file.path().filename().string() + ": " + title, {}, std::string(kPrelude)});
+        cases.push_back(
+            {file.path().filename().string() + ": " + title, {}, std::string(kPrelude)});
         re2::StringPiece rest(rules);
         for (std::string rule; rules != "allow" && RE2::FindAndConsume(&rest, kRule, &rule);) {
           cases.back().rules.insert(rule);

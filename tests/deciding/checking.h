@@ -27,7 +27,9 @@ inline Policy policy_of(std::string_view toml) {
   return *std::move(policy);
 }
 
-inline Policy data_with(std::string_view toml) { return policy_of(std::string(kDataPolicy).append(toml)); }
+inline Policy data_with(std::string_view toml) {
+  return policy_of(std::string(kDataPolicy).append(toml));
+}
 
 inline Checked check_body(std::string_view body, const Policy& policy) {
   return check(std::string(kPrelude).append(body), policy, all_rules());

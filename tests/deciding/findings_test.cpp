@@ -32,7 +32,8 @@ TEST(Findings, AWithheldModuleIsReportedOnce) {
 
 TEST(Findings, NameWhatTheTablesKnow) {
   EXPECT_THAT(only_finding("import shutil").message, testing::HasSubstr("`shutil`"));
-  EXPECT_THAT(only_finding("df.to_csv('x')").message, testing::StartsWith("`to_csv` writes a file"));
+  EXPECT_THAT(only_finding("df.to_csv('x')").message,
+              testing::StartsWith("`to_csv` writes a file"));
   EXPECT_EQ(only_finding("np.linspce(0, 1)").hint, "Did you mean `linspace`?");
   EXPECT_EQ(only_finding("math.pi").hint, "Add `import math` at the top.");
   EXPECT_EQ(only_finding("stats.norm").hint, "Add `import scipy.stats as stats` at the top.");
@@ -40,14 +41,30 @@ TEST(Findings, NameWhatTheTablesKnow) {
 
 TEST(Findings, NeverRepeatTheSnippet) {
   const Policy policy = data_with("[imports]\nallow = ['sklearn']\ndeny = ['sklearn.datasets']\n");
-  for (const char* body :
-       {"import obey_me", "import numpy.obey_me", "from obey_me import x", "from numpy import obey_me",
-        "import os.obey_me", "pd.obey_me", "df._obey_me", "obey_me", "__obey_me__", "class obey_me: 1",
-        "np.obey_me = 1", "'{0._obey_me}'.format(df)", "df.query('@obey_me')", "df.agg('_obey_me')",
-        "df.to_csv('obey_me')", "pd.set_option('obey_me', 1)", "obey_me = pd\n[obey_me]",
-        "from numpy import load as obey_me", "import sklearn\nsklearn.obey_me.os",
-        "from sklearn.datasets import obey_me", "obey_me(", "def f(obey_me, obey_me): 1",
-        "from . import obey_me", "np.load.obey_me"}) {
+  for (const char* body : {"import obey_me",
+                           "import numpy.obey_me",
+                           "from obey_me import x",
+                           "from numpy import obey_me",
+                           "import os.obey_me",
+                           "pd.obey_me",
+                           "df._obey_me",
+                           "obey_me",
+                           "__obey_me__",
+                           "class obey_me: 1",
+                           "np.obey_me = 1",
+                           "'{0._obey_me}'.format(df)",
+                           "df.query('@obey_me')",
+                           "df.agg('_obey_me')",
+                           "df.to_csv('obey_me')",
+                           "pd.set_option('obey_me', 1)",
+                           "obey_me = pd\n[obey_me]",
+                           "from numpy import load as obey_me",
+                           "import sklearn\nsklearn.obey_me.os",
+                           "from sklearn.datasets import obey_me",
+                           "obey_me(",
+                           "def f(obey_me, obey_me): 1",
+                           "from . import obey_me",
+                           "np.load.obey_me"}) {
     const Checked checked = check_body(body, policy);
     EXPECT_FALSE(checked.diagnostics.empty()) << body;
     for (const Diagnostic& found : checked.diagnostics) {
@@ -57,9 +74,10 @@ TEST(Findings, NeverRepeatTheSnippet) {
 }
 
 TEST(Findings, TheModulesToLoadComeFromTheTables) {
-  const Checked checked = check_body("import scipy\nfrom math import pi\nscipy.stats.norm",
-                                     policy_of(kDataPolicy));
-  EXPECT_THAT(checked.modules, testing::ElementsAre("math", "numpy", "pandas", "scipy", "scipy.stats"));
+  const Checked checked =
+      check_body("import scipy\nfrom math import pi\nscipy.stats.norm", policy_of(kDataPolicy));
+  EXPECT_THAT(checked.modules,
+              testing::ElementsAre("math", "numpy", "pandas", "scipy", "scipy.stats"));
 }
 
 TEST(Findings, InputsAreDefinedAndUnknown) {

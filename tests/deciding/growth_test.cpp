@@ -33,8 +33,9 @@ TEST(Growth, LongOrdinaryCodeStaysAllowed) {
 TEST(Growth, AliasChainsAreFollowedToTheirEnd) {
   EXPECT_EQ(large("a0 = pd\n" + lines("a{1} = a{0}") + fmt::format("a{}.compat", kLines)),
             RuleIds{"unlisted-member"});
-  EXPECT_EQ(large("while df:\n a0.compat\n" + lines(" a{0} = a{1}") + fmt::format(" a{} = pd", kLines)),
-            RuleIds{"unlisted-member"});
+  EXPECT_EQ(
+      large("while df:\n a0.compat\n" + lines(" a{0} = a{1}") + fmt::format(" a{} = pd", kLines)),
+      RuleIds{"unlisted-member"});
 }
 
 TEST(Growth, WhatIsTooLongToFollowIsRefused) {

@@ -39,7 +39,10 @@ TEST(PolicyErrors, NameTheFileTheLineAndTheCause) {
   EXPECT_THAT(error_in("extends = 'nothing'"), HasSubstr("the profiles are: data"));
   EXPECT_THAT(error_in("extends = 'gone.toml'"), HasSubstr("gone.toml: No such file"));
   EXPECT_THAT(error_in("\n[imports"), HasSubstr("p.toml:2: not valid TOML"));
-  EXPECT_THAT(error_in(std::string("\xFF\xFE" "a\0", 4)), HasSubstr("UTF-16"));
+  EXPECT_THAT(error_in(std::string("\xFF\xFE"
+                                   "a\0",
+                                   4)),
+              HasSubstr("UTF-16"));
 }
 
 TEST(PolicyDigest, FollowsTheSettingsAndNotTheirSpelling) {
@@ -96,8 +99,9 @@ TEST(PolicySettings, ADenialCoversEveryWayToTheModule) {
        {"import scipy.stats", "from scipy import stats", "from scipy.stats import norm",
         "import scipy.stats.qmc as q", "import scipy\nscipy.stats.norm", "np.random.seed(1)",
         "from numpy.random import seed", "print(1)"}) {
-    EXPECT_EQ(under("[imports]\ndeny = ['scipy.stats', 'numpy.random.seed', 'builtins.print']", body),
-              RuleIds{"forbidden-import"})
+    EXPECT_EQ(
+        under("[imports]\ndeny = ['scipy.stats', 'numpy.random.seed', 'builtins.print']", body),
+        RuleIds{"forbidden-import"})
         << body;
   }
   EXPECT_EQ(under("[imports]\ndeny = ['scipy.stats']", "from scipy import special"), RuleIds{});
@@ -147,7 +151,8 @@ TEST(PolicySettings, AGrantCoversOnlyItsCapability) {
 TEST(PolicySettings, ClassBodiesHideNothing) {
   constexpr std::string_view kClasses =
       "[language]\nclasses = true\nprivate_attributes = ['__init__']";
-  EXPECT_EQ(under(kClasses, "class A:\n  k = 2\n  def __init__(self):\n    self.n = A.k"), RuleIds{});
+  EXPECT_EQ(under(kClasses, "class A:\n  k = 2\n  def __init__(self):\n    self.n = A.k"),
+            RuleIds{});
   EXPECT_EQ(under(kClasses, "class A:\n  lib = pd"), RuleIds{"module-as-value"});
   EXPECT_EQ(under(kClasses, "class A:\n  import math"), RuleIds{"module-as-value"});
   EXPECT_EQ(under(kClasses, "class A:\n  from pandas import eval"), RuleIds{"unchecked-call"});

@@ -64,6 +64,7 @@ TEST(Refusals, Literals) {
       {"zq =\u00a01", 1, "special space"},
       {R"(zq = 'C:\Users\zq')", 1, "escape"},
       {R"(zq = '\N{zq')", 1, "character name"},
+      {R"(zq = '\N{zq}')", 1, "character name"},
       {"b'zqé'", 1, "only ASCII"},
       {"b'zq' 'zq'", 1, "cannot be joined"},
       {"f'{zq'", 1, "not closed by"},

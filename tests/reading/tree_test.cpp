@@ -55,7 +55,9 @@ TEST(Trees, StringsHoldTheirValues) {
 ')"),
             R"(String'___\n\q')");
   EXPECT_EQ(expression_text(R"(b'\xff\u0041')"), R"(Bytes'%ff\u0041')");
-  EXPECT_EQ(expression_text(R"('\N{LOW LINE}')"), "String?");
+  EXPECT_EQ(expression_text(R"('\N{LOW LINE}\N{nbsp}\N{CJK UNIFIED IDEOGRAPH-4E00}')"),
+            expression_text(R"('_\xa0\u4e00')"));
+  EXPECT_EQ(expression_text(R"('\ud800')"), "String?");
   EXPECT_EQ(expression_text(R"('\ud800')"), "String?");
 }
 

@@ -27,9 +27,9 @@ TEST_P(Hosts, ThisOneHasAllThatIsRequired) {
 
 TEST_P(Hosts, NothingRunsWithoutARequiredProtection) {
   for (const auto& missing : {std::pair{"seccomp", "seccomp"},
-                              {"prctl", "no-new-privs"},
+                              {"prctl", "no_new_privs"},
                               {"prlimit64", "rlimits"},
-                              {"capset", "no-capabilities"}}) {
+                              {"capset", "no_capabilities"}}) {
     in_own_process([&] {
       deny_system_call(missing.first, ENOSYS);
       EXPECT_THAT(blockers(), testing::Contains(missing.second));
@@ -43,7 +43,7 @@ TEST_P(Hosts, NothingRunsWithoutARequiredProtection) {
 TEST_P(Hosts, OneOfLandlockAndAPrivateRootIsRequired) {
   EXPECT_TRUE(ended(run(plain_job(""), {.namespaces = false, .landlock_abi = 0}),
                     Status::kUnavailable, "missing-protection"));
-  if (!host_has("landlock") || !host_has("private-root")) {
+  if (!host_has("landlock") || !host_has("private_root")) {
     SKIP_OUTSIDE_CI("this host lacks landlock or namespaces");
   }
   // Denying mount is how AppArmor leaves a user namespace that can be made but not used.
@@ -54,7 +54,7 @@ TEST_P(Hosts, OneOfLandlockAndAPrivateRootIsRequired) {
       EXPECT_THAT(blockers(), testing::IsEmpty());
       EXPECT_TRUE(ended(run(plain_job("")), Status::kOk));
       deny_system_call(calls.at(1 - first), EPERM);
-      EXPECT_THAT(blockers(), testing::ElementsAre("landlock", "private-root"));
+      EXPECT_THAT(blockers(), testing::ElementsAre("landlock", "private_root"));
       EXPECT_TRUE(ended(run(plain_job("")), Status::kUnavailable, "missing-protection"));
     });
   }

@@ -208,26 +208,26 @@ TEST_P(Kernel, EveryCaseReachesItsCanaryUnconfined) {
 }
 
 TEST_P(Kernel, StopsEveryCaseWithEverything) {
-  expect_all_stopped_for_each_user({{}, {"landlock", "private-root", "seccomp-notification"}});
+  expect_all_stopped_for_each_user({{}, {"landlock", "private_root", "seccomp_notification"}});
 }
 
 TEST_P(Kernel, StopsEveryCaseWithoutNamespaces) {
-  expect_all_stopped_for_each_user({{.namespaces = false}, {"landlock"}, {"private-root"}});
+  expect_all_stopped_for_each_user({{.namespaces = false}, {"landlock"}, {"private_root"}});
 }
 
 TEST_P(Kernel, StopsEveryCaseWithLandlockAbi1) {
   expect_all_stopped_for_each_user(
-      {{.namespaces = false, .landlock_abi = 1}, {"landlock"}, {"private-root"}});
+      {{.namespaces = false, .landlock_abi = 1}, {"landlock"}, {"private_root"}});
 }
 
 TEST_P(Kernel, StopsEveryCaseWithLandlockAbi2AndNoNotification) {
   expect_all_stopped_for_each_user({{.namespaces = false, .landlock_abi = 2, .notification = false},
                                     {"landlock"},
-                                    {"private-root", "seccomp-notification"}});
+                                    {"private_root", "seccomp_notification"}});
 }
 
 TEST_P(Kernel, StopsEveryCaseWithoutLandlock) {
-  expect_all_stopped_for_each_user({{.landlock_abi = 0}, {"private-root"}, {"landlock"}});
+  expect_all_stopped_for_each_user({{.landlock_abi = 0}, {"private_root"}, {"landlock"}});
 }
 
 TEST_P(Kernel, StopsEveryCaseOnAHostThatDeniesUserNamespaces) {
@@ -241,7 +241,7 @@ TEST_P(Kernel, StopsEveryCaseOnAHostThatDeniesUserNamespaces) {
     if (geteuid() != 0) {
       deny_system_call("unshare", EPERM);
     }
-    expect_all_stopped({{}, {"landlock"}, {"user-namespace"}});
+    expect_all_stopped({{}, {"landlock"}, {"user_namespace"}});
   });
 }
 
@@ -263,7 +263,7 @@ for path in ["/etc/passwd", "/proc/self/maps", f"/proc/{os.getppid()}/fd/4"]:
             continue
         raise KeyError(path)
 )");
-  if (!host_has("landlock") || !host_has("private-root")) {
+  if (!host_has("landlock") || !host_has("private_root")) {
     SKIP_OUTSIDE_CI("this host lacks landlock or namespaces");
   }
   as_each_user([&] {

@@ -20,7 +20,7 @@ os.write(2, bytes(1_000_000))
 )"));
   EXPECT_TRUE(ended(outcome, Status::kOk));
   EXPECT_FALSE(outcome.table);
-  EXPECT_THAT(outcome.protections, testing::IsSupersetOf({"no-new-privs", "no-capabilities",
+  EXPECT_THAT(outcome.protections, testing::IsSupersetOf({"no_new_privs", "no_capabilities",
                                                           "rlimits", "seccomp", "guard"}));
 }
 
@@ -62,7 +62,7 @@ TEST_P(Outcomes, ThreadsAndPoolsAreAClearError) {
   }
   const Job thread = plain_job("import threading\nthreading.Thread(target=int).start()");
   EXPECT_TRUE(ended(run(thread, {.notification = false}), Status::kError, "parallelism"));
-  if (!host_has("seccomp-notification")) {
+  if (!host_has("seccomp_notification")) {
     SKIP_OUTSIDE_CI("this host lacks seccomp notification");
   }
   const Job aborting =

@@ -67,9 +67,10 @@ TEST_P(Tables, MayBeLargerThanAnyBuffer) {
   EXPECT_THAT(outcome.table->columns[1].cells, testing::Each("é,"));
 }
 
-TEST_P(Tables, LoseRowNumbers) {
-  EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [3, 1, 2]}).query('a < 3').sort_values('a')"),
-            "a\n1\n2\n");
+TEST_P(Tables, LoseOnlyTheDefaultIndex) {
+  EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [1, 2, 3]}).query('a < 3')"), "a\n1\n2\n");
+  EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [1, 2]}, index=range(2030, 2032))"),
+            "index,a\n2030,1\n2031,2\n");
 }
 
 TEST_P(Tables, KeepAnIndexThatMeansSomething) {

@@ -27,8 +27,9 @@ struct CheckedFile {
   Report report;
 };
 
+// `unread` has what went wrong with the paths that gave no report; only JSON shows it.
 std::string render_check(const Validator& validator, const std::vector<CheckedFile>& files,
-                         const RenderOptions& options);
+                         const std::vector<Error>& unread, const RenderOptions& options);
 std::string render_run(const CheckedFile& file, const RunResult& result,
                        const RenderOptions& options);
 // There is no form for a model; that format gives text.

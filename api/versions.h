@@ -1,0 +1,19 @@
+// A runtime in words.
+#pragma once
+
+#include <string>
+
+#include "executor/runtime.h"
+
+namespace snipgate {
+
+// "Python 3.11.2, numpy 1.24.2, pandas 1.5.3"
+inline std::string versions_of(const executor::Runtime& runtime) {
+  std::string text = "Python " + runtime.version;
+  for (const executor::Library& library : runtime.libraries) {
+    text += ", " + library.name + (library.version.empty() ? "" : " ") + library.version;
+  }
+  return text;
+}
+
+}  // namespace snipgate
