@@ -272,8 +272,8 @@ class EventLister {
       each(generator, Role::kTest);
     }
     each(id, Role::kElement);
-    for (auto opening = openings.rbegin(); opening != openings.rend(); ++opening) {
-      close_loop(*opening);
+    for (; !openings.empty(); openings.pop_back()) {
+      close_loop(openings.back());
     }
     scope_ = outer;
   }

@@ -285,11 +285,11 @@ ValueSet Values::of_definition(NodeId definition) {
     return only(plain ? ValueKind::kClass : ValueKind::kUnknown);
   }
   ValueSet values = {{.kind = ValueKind::kFunction, .node = definition}};
-  for (auto outer = decorators.rbegin(); outer != decorators.rend(); ++outer) {
+  for (; !decorators.empty(); decorators.pop_back()) {
     const bool wraps_callable =
         must_be(values, ValueKind::kFunction) || must_be(values, ValueKind::kCallable);
     values.clear();
-    for (const Value& decorator : of(*outer)) {
+    for (const Value& decorator : of(decorators.back())) {
       const bool wraps = decorator.kind == ValueKind::kDecorator ||
                          (decorator.kind == ValueKind::kLibrary &&
                           returns_of(decorator.symbol->entries) == Returns::kCallable);

@@ -18,7 +18,8 @@ Sentence importable_modules(const Policy& policy) {
 }
 
 bool is_withheld(const Policy& policy, const Symbol& symbol) {
-  if (symbol.builtin) {
+  // Builtins need no import, so only a denial withholds one.
+  if (symbol.builtin || (symbol.parent != nullptr && symbol.parent->builtin)) {
     return any_covers(policy.denied_imports, symbol.path);
   }
   return symbol.kind == SymbolKind::kModule ? !policy.leads_to_permitted(symbol.path)
@@ -34,8 +35,7 @@ void find_forbidden_imports(const RuleContext& context) {
     const Symbol& symbol = *use.symbol;
     // What lies below a withheld module has been reported with it.
     if (!use.named || !is_withheld(policy, symbol) ||
-        (symbol.parent != nullptr && !symbol.builtin && is_withheld(policy, *symbol.parent)) ||
-        (symbol.kind == SymbolKind::kNested && symbol.parent->builtin)) {
+        (symbol.parent != nullptr && !symbol.builtin && is_withheld(policy, *symbol.parent))) {
       continue;
     }
     const Sentence subject =
