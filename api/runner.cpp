@@ -91,7 +91,7 @@ Runner::Runner(const RunnerOptions& options) {
 RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& stop) const {
   if (!state_->runtime) {
     const executor::RuntimeProblem& problem = state_->runtime.error();
-    return {.error = RunError{"NoInterpreter", std::nullopt, problem.message, problem.hint}};
+    return {.error = RunError{"no-interpreter", std::nullopt, problem.message, problem.hint}};
   }
   const Policy& policy = *snippet.policy_;
   const int python = state_->runtime->python_minor;

@@ -82,7 +82,8 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
     return symbol;
   }
   const std::string_view root = policy_.unreviewed_root(symbol.path);
-  if (root == symbol.path || (!root.empty() && !catalog.is_system_module(name))) {
+  // In `glob.glob`, the second name is the module's own function.
+  if (root == symbol.path || (!root.empty() && (name == root || !catalog.is_system_module(name)))) {
     symbol.kind = owner == nullptr ? SymbolKind::kModule : SymbolKind::kUnreviewed;
     symbol.label = Label(root);
   } else if (std::any_of(

@@ -53,4 +53,24 @@ std::string_view keyword_spelling(TokenKind kind) {
   return kKeywords[static_cast<std::size_t>(kind) - kFirstKeyword];
 }
 
+bool opens_block(TokenKind kind) {
+  switch (kind) {
+    case TokenKind::kAsync:
+    case TokenKind::kClass:
+    case TokenKind::kDef:
+    case TokenKind::kElif:
+    case TokenKind::kElse:
+    case TokenKind::kExcept:
+    case TokenKind::kFinally:
+    case TokenKind::kFor:
+    case TokenKind::kIf:
+    case TokenKind::kTry:
+    case TokenKind::kWhile:
+    case TokenKind::kWith:
+      return true;
+    default:
+      return false;
+  }
+}
+
 }  // namespace snipgate

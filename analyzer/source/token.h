@@ -145,4 +145,7 @@ bool starts_expression(TokenKind kind);
 TokenKind classify_word(std::string_view word);
 std::string_view keyword_spelling(TokenKind kind);
 
+// Whether a line that starts with this keyword must have a colon and a block.
+bool opens_block(TokenKind kind);
+
 }  // namespace snipgate

@@ -145,24 +145,8 @@ class Diagnosis {
     if (kind(at_) != TokenKind::kNewline || !(ends_operand(kind(at_ - 1)) || at_ == line_ + 1)) {
       return std::nullopt;
     }
-    switch (kind(line_)) {
-      case TokenKind::kAsync:
-      case TokenKind::kClass:
-      case TokenKind::kDef:
-      case TokenKind::kElif:
-      case TokenKind::kElse:
-      case TokenKind::kExcept:
-      case TokenKind::kFinally:
-      case TokenKind::kFor:
-      case TokenKind::kIf:
-      case TokenKind::kTry:
-      case TokenKind::kWhile:
-      case TokenKind::kWith:
-        break;
-      default:
-        if (!spells(line_, "match") && !spells(line_, "case")) {
-          return std::nullopt;
-        }
+    if (!opens_block(kind(line_)) && !spells(line_, "match") && !spells(line_, "case")) {
+      return std::nullopt;
     }
     return here({"A colon is missing at the end of this line.",
                  "End the line that starts a block with `:`."});

@@ -134,22 +134,8 @@ class SkeletonWriter {
         line_.awaits_colon = line_.is_match || (spelling() == "case" && !match_blocks_.empty() &&
                                                 match_blocks_.back());
         break;
-      case TokenKind::kAsync:
-      case TokenKind::kClass:
-      case TokenKind::kDef:
-      case TokenKind::kElif:
-      case TokenKind::kElse:
-      case TokenKind::kExcept:
-      case TokenKind::kFinally:
-      case TokenKind::kFor:
-      case TokenKind::kIf:
-      case TokenKind::kTry:
-      case TokenKind::kWhile:
-      case TokenKind::kWith:
-        line_.awaits_colon = true;
-        break;
       default:
-        break;
+        line_.awaits_colon = opens_block(kind(at_));
     }
   }
 

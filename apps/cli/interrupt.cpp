@@ -5,7 +5,7 @@
 namespace snipgate::cli {
 namespace {
 
-// Ends the watcher when no signal came.
+// Wakes the watcher at the end. From outside, it is one more request to stop.
 constexpr int kWakeSignal = SIGUSR1;
 
 }  // namespace
@@ -22,13 +22,14 @@ Interruption::Interruption() {
   }
   pthread_sigmask(SIG_BLOCK, &watched_, &before_);
   watcher_ = std::thread([this] {
-    for (int number = 0; sigwait(&watched_, &number) == 0 && number != kWakeSignal;) {
+    for (int number = 0; sigwait(&watched_, &number) == 0 && !finished_;) {
       source_.request_stop();
     }
   });
 }
 
 Interruption::~Interruption() {
+  finished_ = true;
   pthread_kill(watcher_.native_handle(), kWakeSignal);
   watcher_.join();
   pthread_sigmask(SIG_SETMASK, &before_, nullptr);

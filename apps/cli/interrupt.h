@@ -1,6 +1,7 @@
 // Turns Ctrl-C and other requests to end into a cancellation, so that a run can clean up.
 #pragma once
 
+#include <atomic>
 #include <csignal>
 #include <stop_token>
 #include <thread>
@@ -20,6 +21,7 @@ class Interruption {
   sigset_t watched_{};
   sigset_t before_{};
   std::stop_source source_;
+  std::atomic<bool> finished_ = false;
   std::thread watcher_;
 };
 

@@ -1,9 +1,12 @@
 """Loading and warming the libraries in the parent, and what must be undone in each child."""
 
+import ctypes
 import io
 import os
 import sys
+from errno import ENOMEM
 from types import SimpleNamespace
+from typing import Any
 
 from . import wire
 
@@ -44,12 +47,34 @@ def discard_qhull_messages() -> None:
     )
 
 
+def notice_failed_workspaces(numpy: Any) -> None:
+    """Older numpy ignores a failed allocation in `inv`, `solve` or `svd`, and returns what happens
+    to be in memory. Under our limit that is no rare event, and only errno tells of it."""
+    locate = ctypes.CDLL(None)["__errno_location"]
+    locate.restype = ctypes.POINTER(ctypes.c_int)
+    errno = locate().contents
+
+    def checked(routine: Any) -> Any:
+        def call(*arguments: Any, **options: Any) -> Any:
+            errno.value = 0
+            result = routine(*arguments, **options)
+            if errno.value == ENOMEM:
+                raise MemoryError
+            return result
+
+        return call
+
+    routines = vars(numpy.linalg._umath_linalg)
+    routines.update({k: checked(v) for k, v in routines.items() if isinstance(v, numpy.ufunc)})
+
+
 def warm() -> None:
     """Pays the costs of first use, so that they come out of no snippet's time or memory."""
     # A BLAS maps a large buffer at its first call, and ends the process if it cannot.
     if numpy := sys.modules.get("numpy"):
         square = numpy.eye(2)
         numpy.linalg.solve(square, square @ square)
+        notice_failed_workspaces(numpy)
         if linalg := sys.modules.get("scipy.linalg"):
             linalg.lu_factor(square)
     if "scipy" in sys.modules:

@@ -84,18 +84,12 @@ def index_as_columns(frame: Any) -> Any:
     flat = index.nlevels == 1
     if is_default(index):
         return frame
-    headers = [str(name) for name in frame.columns]
-    taken = set(headers)
+    taken = {str(name) for name in frame.columns}
     labels = []
     for level, name in enumerate(index.names):
         values = index.get_level_values(level)
         if name is None:
             name = "index" if flat and "index" not in taken else f"level_{level}"
-        elif str(name) in headers and frame.iloc[:, headers.index(str(name))].array.equals(
-            values.array
-        ):
-            # The column that the index was made from is still there.
-            continue
         while str(name) in taken:
             name = f"{name}_index"
         taken.add(str(name))
@@ -148,7 +142,9 @@ def send(value: object, max_rows: int, max_columns: int, max_bytes: int) -> None
     wire.send(wire.TABLE, len(frame), *[type_of(column) for _, column in frame.items()])
     if sys.version_info[:2] == (3, 10):
         frame = without_nul(frame)
-    buffer = io.BufferedWriter(Sink(max_bytes), CHUNK_BYTES)
-    text = io.TextIOWrapper(buffer, encoding="utf-8", errors="snipgate", newline="")
-    frame.to_csv(text, index=False)
-    text.flush()
+    # After a failure, what is still buffered must not follow the frame that reports it.
+    with Sink(max_bytes) as sink:
+        buffer = io.BufferedWriter(sink, CHUNK_BYTES)
+        text = io.TextIOWrapper(buffer, encoding="utf-8", errors="snipgate", newline="")
+        frame.to_csv(text, index=False)
+        text.flush()

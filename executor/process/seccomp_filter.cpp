@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <initializer_list>
@@ -53,18 +54,25 @@ class FilterBuilder {
   }
 
   tl::expected<std::string, int> compile() {
-    const Descriptor file(memfd_create("filter", MFD_CLOEXEC));
+    // A message arrives whole or not at all. A file could be cut short by the user's size limit.
+    std::array<int, 2> ends{-1, -1};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0) {
+      return tl::unexpected(errno);
+    }
+    const Descriptor reader(ends[0]);
+    const Descriptor writer(ends[1]);
     if (error_ == 0) {
-      note(file ? seccomp_export_bpf(context_.get(), file.get()) : -errno);
+      note(seccomp_export_bpf(context_.get(), writer.get()));
     }
     if (error_ != 0) {
       return tl::unexpected(error_);
     }
-    std::string instructions(lseek(file.get(), 0, SEEK_CUR), '\0');
-    if (pread(file.get(), instructions.data(), instructions.size(), 0) !=
-        std::ssize(instructions)) {
+    std::string instructions(BPF_MAXINSNS * sizeof(sock_filter), '\0');
+    const ssize_t size = recv(reader.get(), instructions.data(), instructions.size(), MSG_TRUNC);
+    if (size <= 0 || size > std::ssize(instructions)) {
       return tl::unexpected(EIO);
     }
+    instructions.resize(size);
     return instructions;
   }
 

@@ -113,9 +113,9 @@ constexpr auto kExceptionClasses = std::to_array<std::string_view>({
     "ExceptionGroup", "FileNotFoundError", "FloatingPointError", "ImportError", "IndentationError",
     "IndexError", "KeyError", "KeyboardInterrupt", "LookupError", "ModuleNotFoundError",
     "NameError", "NotImplementedError", "OSError", "OverflowError", "PermissionError",
-    "RecursionError", "RuntimeError", "StopIteration", "SyntaxError", "SystemExit", "TypeError",
-    "UnboundLocalError", "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeError", "ValueError",
-    "Warning", "ZeroDivisionError",
+    "RecursionError", "RuntimeError", "StopIteration", "SyntaxError", "SystemError", "SystemExit",
+    "TypeError", "UnboundLocalError", "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeError",
+    "ValueError", "Warning", "ZeroDivisionError",
     // The standard library.
     "InvalidOperation", "JSONDecodeError", "StatisticsError", "ZoneInfoNotFoundError",
     // numpy, pandas and scipy.

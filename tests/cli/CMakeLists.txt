@@ -1,4 +1,4 @@
 foreach(part check run real_input)
   snipgate_pytest(cli_${part} PATH test_${part}.py
-                  ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
+                  ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>;PYTEST_ADDOPTS=-s")
 endforeach()

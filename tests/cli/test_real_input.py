@@ -73,6 +73,7 @@ def test_tables_equal_plain_pythons(gate, python):
         cwd=gate.folder,
     )
     tables = json.loads(plain.stdout)
+    print(f"{python}: {len(tables)} tables")
     assert len(tables) >= 50
     different = {}
     for name, table in tables.items():

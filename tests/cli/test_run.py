@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import subprocess
 import time
@@ -177,3 +178,13 @@ def test_doctor_says_what_works_and_what_to_do(gate, python):
     assert done.returncode == 3
     assert "missing  python" in done.stdout
     assert "hint:" in done.stdout
+
+
+def test_a_low_file_size_limit_does_not_break_the_sandbox(gate):
+    def lower():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    assert (
+        gate("run", "--python", "/usr/bin/python3", gate.snippet(), preexec_fn=lower).returncode
+        == 0
+    )

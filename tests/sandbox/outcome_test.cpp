@@ -114,6 +114,19 @@ TEST_P(Outcomes, MemoryIsWhatTheSnippetMayAdd) {
   EXPECT_LT(hog.peak_memory_bytes, idle.peak_memory_bytes + kLimit + kLimit / 8);
 }
 
+TEST_P(Outcomes, LinearAlgebraWithoutRoomGivesNoWrongTable) {
+  // The matrix and its inverse fit, and the workspace does not.
+  Job job = table_job("df = pd.DataFrame(np.linalg.inv(np.eye(2500))[:2, :2])");
+  job.limits.memory_bytes = 128U << 20U;
+  EXPECT_TRUE(ended(run(job), Status::kMemory, "MemoryError"));
+}
+
+TEST_P(Outcomes, AnIgnoredExceptionIsNoViolation) {
+  EXPECT_TRUE(ended(run(table_job("def rows():\n  try: yield 1\n  finally: pd.Series([1])['x']\n"
+                                  "for _ in rows(): break\ndf = pd.DataFrame()")),
+                    Status::kOk));
+}
+
 TEST_P(Outcomes, MemoryUsedToTheLastByteIsStillReported) {
   Job job = plain_job("chain = None\nfor _ in range(10**7): chain = (chain,)");
   job.limits.memory_bytes = 16U << 20U;

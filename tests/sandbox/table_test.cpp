@@ -67,6 +67,12 @@ TEST_P(Tables, MayBeLargerThanAnyBuffer) {
   EXPECT_THAT(outcome.table->columns[1].cells, testing::Each("é,"));
 }
 
+TEST_P(Tables, ReportAFailureWhileTheyAreWritten) {
+  EXPECT_TRUE(ended(run(table_job("class Cell:\n  def __str__(self): raise KeyError\n"
+                                  "df = pd.DataFrame({'a': [Cell()]})")),
+                    Status::kError, "KeyError"));
+}
+
 TEST_P(Tables, LoseOnlyTheDefaultIndex) {
   EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [1, 2, 3]}).query('a < 3')"), "a\n1\n2\n");
   EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [1, 2]}, index=range(2030, 2032))"),
@@ -76,10 +82,10 @@ TEST_P(Tables, LoseOnlyTheDefaultIndex) {
 TEST_P(Tables, KeepAnIndexThatMeansSomething) {
   EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [1]}, index=pd.to_datetime(['2031-01-01']))"),
             "index,a\n2031-01-01,1\n");
-  // A level that is still a column, one that clashes with a column, a named and an unnamed one.
+  // Two levels whose names are taken, a named and an unnamed one.
   EXPECT_EQ(csv_of("df = pd.DataFrame({'k': ['x'], 'v': [1]})\n"
                    "df.index = pd.MultiIndex.from_tuples([('x', 2, 3, 4)], names=[*'kvn', None])"),
-            "v_index,n,level_3,k,v\n2,3,4,x,1\n");
+            "k_index,v_index,n,level_3,k,v\nx,2,3,4,x,1\n");
 }
 
 TEST_P(Tables, KeepOddNamesAndReplaceWhatIsNotText) {
