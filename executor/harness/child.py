@@ -41,9 +41,7 @@ def prepare_namespace(runtime: list[str], guard_rules: bytes) -> dict[str, Any]:
     namespace = vars(sys.modules["__main__"])
     allowed, denied, trips = map(wire.texts, wire.split(guard_rules))
     namespace["__builtins__"] = tripwires.snippet_builtins()
-    # To print an ignored exception, the default hooks open source files. Nobody reads stderr.
-    sys.unraisablehook = lambda *_: None
-    sys.excepthook = lambda *_: None
+    tripwires.silence_reports()
     if "directory" in trips:
         tripwires.announce_probes()
     if trips:

@@ -44,3 +44,10 @@ def announce_probes() -> None:
     # Python 3.10's pathlib has kept the original.
     if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
         accessor.stat = staticmethod(os.stat)
+
+
+def silence_reports() -> None:
+    """To print an ignored exception, the default hooks open source files, which the guard would
+    take for the snippet's doing. Nobody reads stderr."""
+    sys.unraisablehook = lambda *_: None
+    sys.excepthook = lambda *_: None
