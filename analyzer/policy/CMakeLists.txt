@@ -1,6 +1,6 @@
 snipgate_layer(snipgate_policy
-  SOURCES catalog.cpp catalog_loader.cpp digest.cpp policy.cpp policy_loader.cpp spelling.cpp
-          toml_section.cpp
+  SOURCES catalog.cpp catalog_loader.cpp digest.cpp pattern.cpp policy.cpp policy_loader.cpp
+          settings.cpp spelling.cpp toml_section.cpp
   PUBLIC tl::expected
   PRIVATE fmt::fmt PkgConfig::md PkgConfig::re2 tomlplusplus::tomlplusplus)
 

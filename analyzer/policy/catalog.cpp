@@ -30,6 +30,18 @@ const Entries& Catalog::attribute_entries(std::string_view name) const {
   return entries_under(attribute_entries_, name);
 }
 
+const Entries& Catalog::keyword_entries(std::string_view name) const {
+  return entries_under(keyword_entries_, name);
+}
+
+tl::expected<std::shared_ptr<const Catalog>, std::string> catalog_for(
+    const std::vector<std::string>& /*modules*/, const std::vector<std::string>& /*capabilities*/,
+    std::span<const DataFile> /*own*/) {
+  return Catalog::built_in().map([](const Catalog& catalog) {
+    return std::shared_ptr<const Catalog>(std::shared_ptr<void>(), &catalog);
+  });
+}
+
 Label Catalog::known_module(std::string_view name) const {
   return known_modules_.contains(name) || modules_.contains(name) ? Label(name) : Label();
 }

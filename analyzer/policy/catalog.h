@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,6 +52,7 @@ class Catalog {
   const Module* module(std::string_view name) const;
   const Entries& member_entries(std::string_view path) const;
   const Entries& attribute_entries(std::string_view name) const;
+  const Entries& keyword_entries(std::string_view name) const;
 
   // Whether some library class has a method of this name.
   bool is_method(std::string_view name) const { return methods_.contains(name); }
@@ -77,6 +79,7 @@ class Catalog {
   std::unordered_map<std::string_view, Module> modules_;
   std::unordered_map<std::string_view, Entries> member_entries_;
   std::unordered_map<std::string_view, Entries> attribute_entries_;
+  std::unordered_map<std::string_view, Entries> keyword_entries_;
   std::unordered_map<std::string_view, std::string_view> usual_names_;
   std::unordered_map<std::string_view, std::string_view> instead_;
   std::unordered_set<std::string_view> methods_;
@@ -86,6 +89,13 @@ class Catalog {
   std::unordered_set<std::string_view> known_modules_;
   std::string digest_;
 };
+
+// The tables that are in play under a policy that allows these modules and grants these
+// capabilities. `own` holds the user's tables, with paths that end in "libraries/NAME.toml" or
+// "members/NAME.toml".
+tl::expected<std::shared_ptr<const Catalog>, std::string> catalog_for(
+    const std::vector<std::string>& modules, const std::vector<std::string>& capabilities,
+    std::span<const DataFile> own);
 
 // The files of policies/, embedded at build time.
 std::span<const DataFile> policy_files();

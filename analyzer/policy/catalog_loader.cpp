@@ -1,6 +1,4 @@
 // Reads the formats of policies/README.md into a Catalog.
-#include <re2/re2.h>
-
 #include <array>
 
 #include "analyzer/policy/catalog.h"
@@ -13,10 +11,22 @@ namespace {
 using Words = std::vector<std::string>;
 
 // Each in the order of its enumeration.
-constexpr std::array<std::string_view, 10> kArgumentKindNames = {
-    "read-path",         "write-path",         "absent",   "choice",
-    "wrapped",           "attribute",          "dispatch", "format",
-    "column-expression", "variable-expression"};
+constexpr std::array<std::string_view, 15> kArgumentKindNames = {"read-path",
+                                                                 "write-path",
+                                                                 "absent",
+                                                                 "choice",
+                                                                 "wrapped",
+                                                                 "attribute",
+                                                                 "dispatch",
+                                                                 "format",
+                                                                 "column-expression",
+                                                                 "variable-expression",
+                                                                 "formula",
+                                                                 "path",
+                                                                 "url",
+                                                                 "settings",
+                                                                 "settings-group"};
+constexpr std::array<std::string_view, 4> kClassUseNames = {"none", "base", "decorator", "field"};
 constexpr std::array<std::string_view, 15> kReturnsNames = {
     "unknown", "number",     "callable", "buffer",  "object",      "grouped", "type", "container",
     "numbers", "enumerated", "zipped",   "mapping", "aggregation", "element", "keyed"};
@@ -30,6 +40,14 @@ std::vector<Capability> read_needs(TomlSection& section) {
     needs.push_back(static_cast<Capability>(index));
   }
   return needs;
+}
+
+Pattern read_pattern(TomlSection& section, std::string_view key) {
+  Pattern pattern(section.text(key).value_or(""));
+  if (pattern.error()) {
+    section.fail(key, "must be an RE2 pattern");
+  }
+  return pattern;
 }
 
 ArgumentRule read_argument_rule(TomlSection& section) {
@@ -46,11 +64,15 @@ ArgumentRule read_argument_rule(TomlSection& section) {
   rule.keywords = section.flag("keywords").value_or(false);
   rule.fallback = section.text("fallback").value_or("");
   rule.needs = read_needs(section);
-  if (const auto pattern = section.text("pattern")) {
-    rule.pattern = std::make_shared<const RE2>(*pattern, RE2::Quiet);
+  rule.pattern = read_pattern(section, "pattern");
+  rule.except = read_pattern(section, "except");
+  rule.of = section.text("of").value_or("");
+  if (rule.kind == ArgumentKind::kChoice && rule.pattern.empty()) {
+    section.fail("pattern", "is missing");
   }
-  if (rule.kind == ArgumentKind::kChoice && !(rule.pattern && rule.pattern->ok())) {
-    section.fail("pattern", "must be an RE2 pattern");
+  if ((rule.kind == ArgumentKind::kSettings || rule.kind == ArgumentKind::kSettingsGroup) &&
+      rule.of.empty()) {
+    section.fail("of", "is missing");
   }
   if (!rule.position && rule.name.empty()) {
     section.fail("name", "or a position is needed");
@@ -68,6 +90,13 @@ Entry read_entry(TomlSection& section) {
   }
   entry.not_on = section.texts("not_on").value_or(Words());
   entry.returns = static_cast<Returns>(section.choice("returns", kReturnsNames).value_or(0));
+  entry.gives = section.text("gives").value_or("");
+  TomlSection settings = section.section("settings");
+  entry.settings = {read_pattern(settings, "allow"), read_pattern(settings, "deny"),
+                    read_pattern(settings, "no_text")};
+  settings.finish();
+  entry.class_use = static_cast<ClassUse>(section.choice("class_use", kClassUseNames).value_or(0));
+  entry.plain_base = section.flag("plain_base").value_or(false);
   entry.frame = section.flag("frame").value_or(false);
   entry.format_receiver = section.choice("receiver", kReceiverNames).has_value();
   entry.inspects = section.flag("inspects").value_or(false);
@@ -89,6 +118,9 @@ class CatalogLoader {
     // These two only steer the generator.
     file.ignore("modules");
     file.ignore("only");
+    for (const char* key : {"optional", "brings", "comes_with", "audit"}) {
+      file.ignore(key);
+    }
     for (const std::string_view path : names(file, "omit")) {
       catalog_.omitted_.insert(path);
     }
@@ -114,6 +146,9 @@ class CatalogLoader {
       }
       for (const std::string_view name : names(section, "attributes")) {
         catalog_.attribute_entries_[name].push_back(entry);
+      }
+      for (const std::string_view name : names(section, "keywords")) {
+        catalog_.keyword_entries_[name].push_back(entry);
       }
       section.finish();
     }

@@ -4,17 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analyzer/policy/capability.h"
 #include "analyzer/policy/label.h"
-
-namespace re2 {
-class RE2;
-}
+#include "analyzer/policy/pattern.h"
 
 namespace snipgate {
 
@@ -29,6 +25,11 @@ enum class ArgumentKind : std::uint8_t {
   kFormat,
   kColumnExpression,
   kVariableExpression,
+  kFormula,
+  kPath,
+  kUrl,
+  kSettings,
+  kSettingsGroup,
 };
 
 struct ArgumentRule {
@@ -40,7 +41,13 @@ struct ArgumentRule {
   bool keywords = false;
   std::string fallback;
   std::vector<Capability> needs;
-  std::shared_ptr<const re2::RE2> pattern;
+  Pattern pattern;
+  Pattern except;
+  std::string of;
+
+  bool accepts(std::string_view text) const {
+    return pattern.matches(text) && !except.matches(text);
+  }
 };
 
 enum class Returns : std::uint8_t {
@@ -61,12 +68,26 @@ enum class Returns : std::uint8_t {
   kKeyed,
 };
 
+// Where in a class statement an entry's `needs` are waived.
+enum class ClassUse : std::uint8_t { kNone, kBase, kDecorator, kField };
+
+// Which keys of a library's dict of settings may be set.
+struct SettingKeys {
+  Pattern allow;
+  Pattern deny;
+  Pattern no_text;
+};
+
 struct Entry {
   std::vector<Capability> needs;
   Label hint;
   std::vector<ArgumentRule> arguments;
   std::vector<std::string> not_on;
   Returns returns = Returns::kUnknown;
+  std::string gives;
+  SettingKeys settings;
+  ClassUse class_use = ClassUse::kNone;
+  bool plain_base = false;
   bool frame = false;
   bool format_receiver = false;
   bool inspects = false;

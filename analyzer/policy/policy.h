@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,11 +16,19 @@
 
 namespace snipgate {
 
+// What a policy changes about one rule.
+struct RuleSetting {
+  Label hint;
+  bool warning = false;
+  // The file and line that named the rule.
+  std::string place;
+};
+
 // The defaults hold for a file that extends nothing: it can import nothing.
 struct Policy {
   std::string name;
   std::string digest;
-  const Catalog* catalog = nullptr;
+  std::shared_ptr<const Catalog> catalog;
 
   std::optional<int> python;
   std::size_t max_bytes = ReadOptions().max_bytes;
@@ -28,7 +38,18 @@ struct Policy {
 
   std::vector<std::string> allowed_imports;
   std::vector<std::string> denied_imports;
+  std::vector<std::string> allowed_members;
+  std::vector<std::string> denied_members;
+  // Folders with the user's own tables.
+  std::vector<std::string> table_folders;
+  // From each name to its module.
+  std::map<std::string, std::string> predefined_modules;
+  std::vector<std::string> predefined_names;
+  std::vector<Pattern> denied_texts;
+  std::vector<std::string> domains;
+  std::map<std::string, RuleSetting, std::less<>> rules;
   std::vector<std::string> private_attributes;
+  std::vector<std::string> special_methods;
   std::vector<std::string> capabilities;
   bool classes = false;
   bool async = false;
@@ -37,6 +58,7 @@ struct Policy {
   std::size_t literals_per_container = 20;
   std::size_t literals_per_file = 40;
   bool df_required = true;
+  bool input_required = false;
 
   std::size_t wall_seconds = 30;
   std::size_t cpu_seconds = 30;

@@ -22,9 +22,13 @@ TomlFile::TomlFile(std::string_view path, std::string_view text) : path_(path) {
   }
 }
 
+std::string TomlFile::place(const toml::source_region& where) const {
+  return fmt::format("{}:{}", path_, std::max<std::uint32_t>(where.begin.line, 1));
+}
+
 void TomlFile::fail(const toml::source_region& where, std::string_view message) {
   if (!error_) {
-    error_ = fmt::format("{}:{}: {}", path_, std::max<std::uint32_t>(where.begin.line, 1), message);
+    error_ = fmt::format("{}: {}", place(where), message);
   }
 }
 

@@ -20,6 +20,7 @@ class TomlFile {
 
   const toml::table& root() const { return root_; }
   const std::optional<std::string>& error() const { return error_; }
+  std::string place(const toml::source_region& where) const;
   void fail(const toml::source_region& where, std::string_view message);
 
  private:
@@ -47,6 +48,8 @@ class TomlSection {
   std::vector<TomlSection> sections(std::string_view key);
   std::vector<std::string_view> keys() const;
 
+  // "file:line" of a key that is there.
+  std::string place(std::string_view key) const { return file_->place(table_->get(key)->source()); }
   void ignore(std::string_view key) { find(key); }
   void fail(std::string_view key, std::string_view message);
   // Fails on a key that nothing has asked for.

@@ -1,7 +1,5 @@
 #include "analyzer/semantic/arguments.h"
 
-#include <re2/re2.h>
-
 #include <utility>
 
 #include "analyzer/semantic/usage.h"
@@ -18,13 +16,12 @@ bool meets(const ArgumentRule& rule, const Value& value) {
       return value.kind == ValueKind::kNone || value.kind == ValueKind::kFalse;
     case ArgumentKind::kChoice:
       if (value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse) {
-        return RE2::FullMatch(value.kind == ValueKind::kTrue ? "True" : "False", *rule.pattern);
+        return rule.accepts(value.kind == ValueKind::kTrue ? "True" : "False");
       }
       if (value.integer) {
-        return RE2::FullMatch(std::to_string(*value.integer), *rule.pattern);
+        return rule.accepts(std::to_string(*value.integer));
       }
-      return value.kind == ValueKind::kNone ||
-             (value.is_exact_text() && RE2::FullMatch(std::string(value.text), *rule.pattern));
+      return value.kind == ValueKind::kNone || (value.is_exact_text() && rule.accepts(value.text));
     default:
       return false;
   }

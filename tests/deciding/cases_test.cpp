@@ -3,6 +3,8 @@
 //   ## rule, other-rule | title       or       ## allow | title
 //   code, which follows kPrelude unless its first line is @source
 //
+// A line `@profile NAME` chooses another profile for the cases after it in its file.
+//
 // The labels are model-labelled. The snippets are only checked, never run.
 #include <gtest/gtest.h>
 #include <re2/re2.h>
@@ -10,6 +12,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <vector>
 
 #include "tests/deciding/checking.h"
@@ -21,6 +24,7 @@ struct Case {
   std::string place;
   RuleIds rules;
   std::string source;
+  std::string profile;
 };
 
 std::vector<Case> read_cases() {
@@ -31,17 +35,20 @@ std::vector<Case> read_cases() {
     std::ifstream stream(file.path());
     std::string rules;
     std::string title;
+    std::string profile = "data";
     for (std::string line; std::getline(stream, line);) {
       if (RE2::FullMatch(line, kHeading, &rules, &title)) {
         cases.push_back(
-            {file.path().filename().string() + ": " + title, {}, std::string(kPrelude)});
+            {file.path().filename().string() + ": " + title, {}, std::string(kPrelude), profile});
         re2::StringPiece rest(rules);
         for (std::string rule; rules != "allow" && RE2::FindAndConsume(&rest, kRule, &rule);) {
           cases.back().rules.insert(rule);
         }
+      } else if (line.starts_with("@profile ")) {
+        profile = line.substr(line.find(' ') + 1);
       } else if (line == "@source") {
         cases.back().source.clear();
-      } else {
+      } else if (!title.empty()) {
         cases.back().source += line + "\n";
       }
     }
@@ -49,9 +56,12 @@ std::vector<Case> read_cases() {
   return cases;
 }
 
-RuleIds verdict(const std::string& source) {
-  static const Policy kPolicy = policy_of(kDataPolicy);
-  return rules_in(check(source, kPolicy, all_rules()));
+RuleIds verdict(const std::string& source, const std::string& profile) {
+  static std::map<std::string, Policy> policies;
+  if (!policies.contains(profile)) {
+    policies.emplace(profile, policy_of("extends = \"" + profile + "\"\n"));
+  }
+  return rules_in(check(source, policies.at(profile), all_rules()));
 }
 
 TEST(Cases, SetOffExactlyTheirRules) {
@@ -60,7 +70,7 @@ TEST(Cases, SetOffExactlyTheirRules) {
   std::size_t ordinary = 0;
   std::size_t refused = 0;
   for (const Case& it : read_cases()) {
-    const RuleIds found = verdict(it.source);
+    const RuleIds found = verdict(it.source, it.profile);
     EXPECT_EQ(found, it.rules) << it.place;
     ++(it.rules.empty() ? ordinary : refusals);
     if (found.empty() != it.rules.empty()) {
@@ -79,7 +89,7 @@ TEST(Cases, KeepTheirVerdictHoweverTheFileIsSaved) {
       std::string saved = "\xEF\xBB\xBF" + it.source;
       RE2::GlobalReplace(&saved, "\n", line_end);
       RE2::GlobalReplace(&saved, "    ", "\t");
-      EXPECT_EQ(verdict(saved), it.rules) << it.place;
+      EXPECT_EQ(verdict(saved, it.profile), it.rules) << it.place;
     }
   }
 }

@@ -1,0 +1,297 @@
+#include "analyzer/policy/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace snipgate {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr std::array<std::string_view, 2> kSeverityNames = {"error", "warning"};
+constexpr std::array<std::string_view, 5> kPythonNames = {"3.10", "3.11", "3.12", "3.13", "3.14"};
+static_assert(kPythonNames.size() == kNewestPython - kOldestPython + 1);
+constexpr std::array<std::string_view, 2> kDfNames = {"required", "optional"};
+constexpr std::array<std::string_view, 9> kTripNames = {
+    "open", "import", "directory", "ctypes", "process", "socket", "exec", "deserialise", "frame"};
+
+// Every key of a policy, once: the same list reads a file and spells the effective policy out.
+template <typename Visitor>
+void visit_settings(Policy& policy, Visitor& visitor) {
+  constexpr std::int64_t kMost = std::int64_t{1} << 30U;
+  constexpr std::int64_t kLargestSource = std::int64_t{64} << 20U;
+  constexpr std::int64_t kDay = 86'400;
+  visitor.python(policy.python);
+  visitor.enter("source");
+  visitor.number("max_bytes", policy.max_bytes, 1, kLargestSource);
+  visitor.number("max_characters", policy.max_characters, 1, kLargestSource);
+  visitor.number("max_lines", policy.max_lines, 1, kLargestSource);
+  visitor.number("max_nesting", policy.max_nesting, 1, 200);
+  visitor.enter("imports");
+  visitor.paths("allow", policy.allowed_imports);
+  visitor.paths("deny", policy.denied_imports);
+  visitor.enter("members");
+  visitor.paths("allow", policy.allowed_members);
+  visitor.paths("deny", policy.denied_members);
+  visitor.enter("libraries");
+  visitor.folders("tables", policy.table_folders);
+  visitor.enter("predefined");
+  visitor.modules("modules", policy.predefined_modules);
+  visitor.names("names", policy.predefined_names);
+  visitor.enter("text");
+  visitor.patterns("deny", policy.denied_texts);
+  visitor.enter("network");
+  visitor.domains("domains", policy.domains);
+  visitor.enter("rules");
+  visitor.rules(policy.rules);
+  visitor.enter("language");
+  visitor.flag("classes", policy.classes);
+  visitor.flag("async", policy.async);
+  visitor.paths("private_attributes", policy.private_attributes);
+  visitor.names("special_methods", policy.special_methods);
+  visitor.enter("capabilities");
+  visitor.choices("grant", policy.capabilities, kCapabilityNames);
+  visitor.enter("literals");
+  visitor.flag("enabled", policy.literal_caps);
+  visitor.number("per_container", policy.literals_per_container, 0, kMost);
+  visitor.number("per_file", policy.literals_per_file, 0, kMost);
+  visitor.enter("result");
+  visitor.df(policy.df_required);
+  visitor.flag("depends_on_input", policy.input_required);
+  visitor.number("max_rows", policy.table_rows, 1, kMost);
+  visitor.number("max_columns", policy.table_columns, 1, 100'000);
+  visitor.number("max_mib", policy.table_mib, 1, 2047);
+  visitor.enter("limits");
+  visitor.number("wall_seconds", policy.wall_seconds, 1, kDay);
+  visitor.number("cpu_seconds", policy.cpu_seconds, 1, kDay);
+  visitor.number("memory_mib", policy.memory_mib, 16, 1 << 20);
+  visitor.enter("guard");
+  visitor.selection("trips", policy.guard_trips, kTripNames);
+}
+
+bool is_plain_name(std::string_view name) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  return !name.empty() && !is_digit(name.front()) &&
+         std::all_of(name.begin(), name.end(), [&](char c) {
+           return c == '_' || is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+         });
+}
+
+bool is_dotted_path(std::string_view path) {
+  for (std::size_t dot = path.find('.'); dot != std::string_view::npos; dot = path.find('.')) {
+    if (!is_plain_name(path.substr(0, dot))) {
+      return false;
+    }
+    path.remove_prefix(dot + 1);
+  }
+  return is_plain_name(path);
+}
+
+// Lays one file over its parent: a list adds to the parent's, any other value replaces it.
+class SettingsReader {
+ public:
+  SettingsReader(TomlSection& root, std::filesystem::path folder)
+      : root_(root), folder_(std::move(folder)) {}
+
+  void enter(std::string_view name) {
+    finish();
+    section_ = root_.section(name);
+  }
+  void finish() {
+    if (section_) {
+      section_->finish();
+    }
+  }
+  void python(std::optional<int>& value) {
+    if (const auto index = root_.choice("python", kPythonNames)) {
+      value = kOldestPython + static_cast<int>(*index);
+    }
+  }
+  void df(bool& required) {
+    if (const auto index = section_->choice("df", kDfNames)) {
+      required = *index == 0;
+    }
+  }
+  void flag(std::string_view key, bool& value) { value = section_->flag(key).value_or(value); }
+  void number(std::string_view key, std::size_t& value, std::int64_t least, std::int64_t most) {
+    value = section_->integer(key, least, most).value_or(value);
+  }
+  void paths(std::string_view key, Texts& values) {
+    checked(key, values, is_dotted_path,
+            "write a plain name as it is imported, which covers everything below it");
+  }
+  void names(std::string_view key, Texts& values) {
+    checked(key, values, is_plain_name, "write a plain name");
+  }
+  void domains(std::string_view key, Texts& values) {
+    static const Pattern kDomain(R"((\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?)");
+    checked(
+        key, values, [](std::string_view domain) { return kDomain.matches(domain); },
+        R"(write a host in lower case, such as "api.example.org" or "*.example.org")");
+  }
+  void folders(std::string_view key, Texts& values) {
+    for (const std::string& folder : section_->texts(key).value_or(Texts())) {
+      std::error_code ignored;
+      if (!std::filesystem::is_directory(folder_ / folder / "members", ignored)) {
+        section_->fail(key, fmt::format(R"(names "{}", which has no folder "members"; )"
+                                        "`snipgate policy tables` writes one",
+                                        folder));
+      }
+      add(values, std::filesystem::weakly_canonical(folder_ / folder, ignored).string());
+    }
+  }
+  void modules(std::string_view key, std::map<std::string, std::string>& values) {
+    TomlSection table = section_->section(key);
+    for (const std::string_view name : table.keys()) {
+      const std::string module = table.text(name).value_or("");
+      if (!is_plain_name(name) || name.starts_with("__") || !is_dotted_path(module)) {
+        table.fail(name, R"(must be a plain name with a module's, as in pd = "pandas")");
+      }
+      values[std::string(name)] = module;
+    }
+  }
+  void patterns(std::string_view key, std::vector<Pattern>& values) {
+    for (const std::string& text : section_->texts(key).value_or(Texts())) {
+      const Pattern pattern(text);
+      if (const auto error = text.empty() ? "it is empty" : pattern.error()) {
+        section_->fail(
+            key, fmt::format(R"(cannot hold "{}", which is no RE2 pattern: {})", text, *error));
+      }
+      if (std::none_of(values.begin(), values.end(),
+                       [&](const Pattern& held) { return held.text() == text; })) {
+        values.push_back(pattern);
+      }
+    }
+  }
+  void rules(std::map<std::string, RuleSetting, std::less<>>& values) {
+    for (const std::string_view id : section_->keys()) {
+      TomlSection table = section_->section(id);
+      RuleSetting& setting = values[std::string(id)];
+      setting.place = section_->place(id);
+      setting.hint = Label(table.text("hint").value_or(setting.hint.text()));
+      if (const auto severity = table.choice("severity", kSeverityNames)) {
+        setting.warning = *severity == 1;
+      }
+      table.finish();
+    }
+  }
+  void choices(std::string_view key, Texts& values, std::span<const std::string_view> options) {
+    for (const std::size_t index :
+         section_->choices(key, options).value_or(std::vector<std::size_t>())) {
+      add(values, options[index]);
+    }
+  }
+  // Unlike other lists, this one replaces the parent's: it has no counterpart that takes away.
+  void selection(std::string_view key, Texts& values, std::span<const std::string_view> options) {
+    if (section_->texts(key)) {
+      values.clear();
+      choices(key, values, options);
+    }
+  }
+
+ private:
+  template <typename Test>
+  void checked(std::string_view key, Texts& values, const Test& is_valid, std::string_view advice) {
+    for (const std::string& value : section_->texts(key).value_or(Texts())) {
+      if (!is_valid(value)) {
+        section_->fail(key, fmt::format(R"(cannot hold "{}": {})", value, advice));
+      }
+      add(values, value);
+    }
+  }
+
+  static void add(Texts& values, std::string_view value) {
+    if (std::find(values.begin(), values.end(), value) == values.end()) {
+      values.emplace_back(value);
+    }
+  }
+
+  TomlSection& root_;
+  std::filesystem::path folder_;
+  std::optional<TomlSection> section_;
+};
+
+// One spelling for all files that mean the same.
+class SettingsSpeller {
+ public:
+  void enter(std::string_view name) { text += fmt::format("[{}]\n", name); }
+  void python(const std::optional<int>& value) { put("python", value.value_or(0)); }
+  void df(bool required) { put("df", required); }
+  void flag(std::string_view key, bool value) { put(key, value); }
+  void number(std::string_view key, std::size_t value, std::int64_t /*least*/,
+              std::int64_t /*most*/) {
+    put(key, value);
+  }
+  void paths(std::string_view key, Texts values) {
+    std::sort(values.begin(), values.end());
+    put(key, fmt::format("{}", fmt::join(values, ",")));
+  }
+  void names(std::string_view key, const Texts& values) { paths(key, values); }
+  void domains(std::string_view key, const Texts& values) { paths(key, values); }
+  // The tables count by their content, wherever they lie.
+  void folders(std::string_view /*key*/, const Texts& /*values*/) {}
+  void modules(std::string_view /*key*/, const std::map<std::string, std::string>& values) {
+    for (const auto& [name, module] : values) {
+      put(name, module);
+    }
+  }
+  void patterns(std::string_view key, const std::vector<Pattern>& values) {
+    Texts texts;
+    for (const Pattern& pattern : values) {
+      texts.push_back(sized(pattern.text()));
+    }
+    paths(key, std::move(texts));
+  }
+  void rules(const std::map<std::string, RuleSetting, std::less<>>& values) {
+    for (const auto& [id, setting] : values) {
+      if (setting.warning || !setting.hint.empty()) {
+        put(id, fmt::format("{},{}", setting.warning, sized(setting.hint.text())));
+      }
+    }
+  }
+  void choices(std::string_view key, const Texts& values,
+               std::span<const std::string_view> /*options*/) {
+    paths(key, values);
+  }
+  void selection(std::string_view key, const Texts& values,
+                 std::span<const std::string_view> options) {
+    choices(key, values, options);
+  }
+
+  std::string text;
+
+ private:
+  static std::string sized(const std::string& free_text) {
+    return fmt::format("{}:{}", free_text.size(), free_text);
+  }
+
+  template <typename Value>
+  void put(std::string_view key, const Value& value) {
+    text += fmt::format("{}={}\n", key, value);
+  }
+};
+
+}  // namespace
+
+Policy empty_policy() {
+  Policy policy;
+  policy.guard_trips.assign(kTripNames.begin(), kTripNames.end());
+  return policy;
+}
+
+void read_settings(TomlSection& root, const std::filesystem::path& folder, Policy& policy) {
+  SettingsReader reader(root, folder);
+  visit_settings(policy, reader);
+  reader.finish();
+}
+
+std::string spell_settings(Policy& policy) {
+  SettingsSpeller speller;
+  visit_settings(policy, speller);
+  return std::move(speller.text);
+}
+
+}  // namespace snipgate
