@@ -10,13 +10,14 @@ from generator.render import render
 from generator.runtime import survey_runtime
 
 
-def generate(policies: Path, pythons: list[str]) -> dict[Path, str]:
+def generate(policies: Path, pythons: list[str], only: list[str]) -> dict[Path, str]:
     """The text that each file in members/ should have."""
-    libraries = read_libraries(policies / "libraries")
-    surveys = [survey_runtime(python, policies / "libraries") for python in pythons]
+    libraries = read_libraries(policies / "libraries", only)
+    surveys = [survey_runtime(python, policies / "libraries", only) for python in pythons]
     return {
         policies / "members" / f"{name}.toml": render(table)
         for name, table in merge(libraries, surveys).items()
+        if name in only or not only
     }
 
 
@@ -36,9 +37,12 @@ def main() -> int:
         default=Path(__file__).resolve().parent.parent,
         help="the folder that holds libraries/ and members/",
     )
+    parser.add_argument(
+        "--only", metavar="NAME", action="append", default=[], help="write this table alone"
+    )
     options = parser.parse_args()
     try:
-        files = generate(options.policies, options.pythons)
+        files = generate(options.policies, options.pythons, options.only)
     except TableError as error:
         print(f"generate-tables: {error}", file=sys.stderr)
         return 2

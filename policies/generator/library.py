@@ -1,6 +1,7 @@
 """Reads the reviewed tables in policies/libraries/."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ class Library:
     omit: list[str]
     only: dict[str, list[str]]
     entries: list[dict[str, Any]]
+    optional: bool
+    brings: list[str]
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -41,6 +44,8 @@ def read_library(path: Path) -> Library:
         omit=table.get("omit", []),
         only=table.get("only", {}),
         entries=table.get("entry", []),
+        optional=table.get("optional", False),
+        brings=table.get("brings", []),
     )
     # A misspelt module would leave the members that it was meant to hold back on offer.
     for module in [*library.only, *(member.rpartition(".")[0] for member in library.omit)]:
@@ -49,11 +54,15 @@ def read_library(path: Path) -> Library:
     return library
 
 
-def read_libraries(folder: Path) -> list[Library]:
+def read_libraries(folder: Path, only: Sequence[str] = ()) -> list[Library]:
+    """All the tables, or those in `only` and the ones that are in play beside them."""
     libraries = [read_library(path) for path in sorted(folder.glob("*.toml"))]
     if not libraries:
         raise TableError(f"{folder}: no tables")
-    return libraries
+    if unknown := set(only) - {library.name for library in libraries}:
+        raise TableError(f"{folder}: no table {', '.join(sorted(unknown))}")
+    wanted = {*only, *(name for it in libraries if it.name in only for name in it.brings)}
+    return [it for it in libraries if not only or not it.optional or it.name in wanted]
 
 
 def entries_by_member(libraries: list[Library]) -> dict[str, frozenset[int]]:

@@ -10,13 +10,13 @@ from generator.library import TableError
 from generator.survey import Survey
 
 
-def survey_runtime(python: str, libraries: Path) -> Survey:
+def survey_runtime(python: str, libraries: Path, only: list[str]) -> Survey:
     """Surveys what `python` can import; PYTHONPATH counts, and the current folder does not."""
     package_parent = str(Path(__file__).resolve().parent.parent)
     search = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
     try:
         done = subprocess.run(
-            [python, "-B", "-P", "-m", "generator.survey", str(libraries)],
+            [python, "-B", "-P", "-m", "generator.survey", str(libraries), *only],
             env={**os.environ, "PYTHONPATH": search},
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -74,4 +74,4 @@ def take_survey(libraries: list[Library]) -> Survey:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # reading a deprecated member warns
-    json.dump(take_survey(read_libraries(Path(sys.argv[1]))), sys.stdout)
+    json.dump(take_survey(read_libraries(Path(sys.argv[1]), sys.argv[2:])), sys.stdout)
