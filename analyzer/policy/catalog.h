@@ -2,14 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -34,20 +32,20 @@ struct Module {
 // A file's path and its content.
 using DataFile = std::pair<std::string_view, std::string_view>;
 
-// Immutable once loaded, so threads share it.
+// Threads may share one. Modules and entries are unpacked from the compiled tables on first use,
+// and then stay at their address.
 class Catalog {
  public:
-  Catalog() = default;
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
-  Catalog(Catalog&&) = default;
-  Catalog& operator=(Catalog&&) = default;
-  ~Catalog() = default;
+  Catalog(Catalog&& other) noexcept;
+  Catalog& operator=(Catalog&& other) noexcept;
+  ~Catalog();
 
-  // Reads the files under "libraries/" and "members/".
-  static tl::expected<Catalog, std::string> load(std::span<const DataFile> files);
-  // The tables that are compiled into the program.
-  static const tl::expected<Catalog, std::string>& built_in();
+  // The built-in tables that `catalog_for` describes, and the user's own.
+  static tl::expected<Catalog, std::string> load(std::span<const DataFile> own,
+                                                 const std::vector<std::string>& modules = {},
+                                                 const std::vector<std::string>& capabilities = {});
 
   const Module* module(std::string_view name) const;
   const Entries& member_entries(std::string_view path) const;
@@ -55,12 +53,12 @@ class Catalog {
   const Entries& keyword_entries(std::string_view name) const;
 
   // Whether some library class has a method of this name.
-  bool is_method(std::string_view name) const { return methods_.contains(name); }
+  bool is_method(std::string_view name) const;
   // Whether the member exists, and was left out of its module's table on purpose.
-  bool is_omitted(std::string_view path) const { return omitted_.contains(path); }
+  bool is_omitted(std::string_view path) const;
   // Whether a subscript of this module's members only makes a type.
-  bool is_generic_module(std::string_view name) const { return generic_modules_.contains(name); }
-  bool is_system_module(std::string_view name) const { return system_modules_.contains(name); }
+  bool is_generic_module(std::string_view name) const;
+  bool is_system_module(std::string_view name) const;
   // The name, if it is that of a well-known top-level module.
   Label known_module(std::string_view name) const;
   // The module that people import under this short name, or "".
@@ -68,26 +66,17 @@ class Catalog {
   // What to use in place of a module or member that is not on offer, if the tables say.
   Label instead_of(std::string_view path) const;
 
-  // A SHA-256 of the tables, in hexadecimal.
-  const std::string& digest() const { return digest_; }
+  // The names of the built-in tables that are in play.
+  std::vector<std::string_view> built_in_names() const;
+  // A SHA-256 of the tables in play, in hexadecimal.
+  const std::string& digest() const;
 
  private:
-  friend class CatalogLoader;
+  class Tables;
 
-  std::deque<std::string> texts_;
-  std::deque<Entry> entries_;
-  std::unordered_map<std::string_view, Module> modules_;
-  std::unordered_map<std::string_view, Entries> member_entries_;
-  std::unordered_map<std::string_view, Entries> attribute_entries_;
-  std::unordered_map<std::string_view, Entries> keyword_entries_;
-  std::unordered_map<std::string_view, std::string_view> usual_names_;
-  std::unordered_map<std::string_view, std::string_view> instead_;
-  std::unordered_set<std::string_view> methods_;
-  std::unordered_set<std::string_view> omitted_;
-  std::unordered_set<std::string_view> generic_modules_;
-  std::unordered_set<std::string_view> system_modules_;
-  std::unordered_set<std::string_view> known_modules_;
-  std::string digest_;
+  explicit Catalog(std::unique_ptr<Tables> tables);
+
+  std::unique_ptr<Tables> tables_;
 };
 
 // The tables that are in play under a policy that allows these modules and grants these

@@ -1,0 +1,54 @@
+#include "analyzer/policy/table_choice.h"
+
+#include <algorithm>
+
+#include "analyzer/policy/dotted_path.h"
+
+namespace snipgate {
+namespace {
+
+bool share_a_name(const std::vector<std::string>& some, const std::vector<std::string>& others) {
+  return std::find_first_of(some.begin(), some.end(), others.begin(), others.end()) != some.end();
+}
+
+bool offers_any(const TableHeading& table, const std::vector<std::string>& paths) {
+  return std::find_first_of(table.modules.begin(), table.modules.end(), paths.begin(), paths.end(),
+                            [](std::string_view module, std::string_view path) {
+                              return covers(module, path) || covers(path, module);
+                            }) != table.modules.end();
+}
+
+}  // namespace
+
+std::vector<bool> tables_in_play(std::span<const TableHeading> tables,
+                                 std::span<const TableHeading> own,
+                                 const std::vector<std::string>& paths,
+                                 const std::vector<std::string>& capabilities) {
+  std::vector<bool> in_play(tables.size());
+  std::vector<const TableHeading*> pending;
+  const auto admit = [&](const auto& is_wanted) {
+    for (std::size_t at = 0; at < tables.size(); ++at) {
+      if (!in_play[at] && is_wanted(tables[at])) {
+        in_play[at] = true;
+        pending.push_back(&tables[at]);
+      }
+    }
+  };
+  for (const TableHeading& table : own) {
+    pending.push_back(&table);
+  }
+  admit([&](const TableHeading& table) {
+    return !table.optional || share_a_name(table.comes_with, capabilities) ||
+           offers_any(table, paths);
+  });
+  while (!pending.empty()) {
+    const std::vector<std::string>& brought = pending.back()->brings;
+    pending.pop_back();
+    admit([&](const TableHeading& table) {
+      return std::find(brought.begin(), brought.end(), table.name) != brought.end();
+    });
+  }
+  return in_play;
+}
+
+}  // namespace snipgate
