@@ -1,33 +1,22 @@
 """The main job on code written elsewhere: the examples of the installed libraries."""
 
-import functools
 import json
 import re
 import subprocess
 import zlib
 from pathlib import Path
 
+from refusals import report
+from refusals.corpus import TUNING, docstring_sources, read_corpus
+from refusals.measure import measure
+from refusals.profiles import ANALYSIS
+
 HERE = Path(__file__).parent
 TABLES_FROM_EACH = 28
-WITHHELD = {
-    "forbidden-import",
-    "forbidden-syntax",
-    "file-access",
-    "network-access",
-    "undefined-name",
-}
 # Their output differs from run to run, or they change settings for the examples after them.
 UNSTEADY = re.compile(r"rand|rng|rvs|sample|qmc|empty|now|today|option|seterr|svds|eigs|boot")
 # The sandbox computes on one thread, and sums depend on their order.
 PLAIN = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TZ": "UTC", "LC_ALL": "C.UTF-8"}
-
-
-@functools.cache
-def examples_of(python):
-    listing = subprocess.run(
-        [python, "-B", HERE / "docstring_examples.py"], capture_output=True, check=True
-    )
-    return json.loads(listing.stdout)
 
 
 def findings_on(gate, examples, settings):
@@ -37,28 +26,24 @@ def findings_on(gate, examples, settings):
     return {Path(result["path"]).stem: result["findings"] for result in document["results"]}
 
 
-def is_withheld(finding):
-    """The example needs what the profile is meant to lack, or is not a whole program."""
-    return finding["rule"] in WITHHELD or "draws a chart" in finding["message"]
-
-
 def test_few_examples_are_refused_without_need(gate, python):
-    """The rest are counted as wrong, although many use raw memory or a library's internals."""
-    findings = findings_on(
-        gate, examples_of(python), '[literals]\nenabled = false\n[result]\ndf = "optional"'
-    )
-    in_scope = {name: found for name, found in findings.items() if not any(map(is_withheld, found))}
-    refused = [name for name, found in in_scope.items() if found]
-    print(f"{python}: {len(findings)} examples, {len(in_scope)} in scope, {len(refused)} refused")
-    assert len(in_scope) > 1500
-    assert len(refused) < 0.03 * len(in_scope), refused
+    """The benchmark's target, on the part of its corpus that is not held out."""
+    [measured] = measure(Path(gate.program), read_corpus([python]), [ANALYSIS], TUNING)
+    print(*report.table(measured), sep="\n")
+    total = measured.total(python)
+    # Neither a corpus that shrinks nor a judge that excuses everything may pass.
+    assert total.examples > 2000
+    assert total.ordinary > 0.85 * total.examples
+    assert measured.meets_target, "\n".join(report.listing(measured, {"wrong"}))
 
 
 def test_tables_equal_plain_pythons(gate, python):
+    sources = docstring_sources(python)
     examples = {
-        name: source
-        for name, source in examples_of(python).items()
-        if not name.startswith("numpy") and not UNSTEADY.search(source.replace("import pandas", ""))
+        name: "import pandas as pd\n" + source
+        for library in ("pandas", "scipy")
+        for name, source in sources[library].part(TUNING).examples.items()
+        if not UNSTEADY.search(source.replace("import pandas", ""))
     }
     findings = findings_on(gate, examples, '[result]\ndf = "optional"')
     # A fixed shuffle, so that the sample is spread over the libraries.
