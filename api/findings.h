@@ -13,8 +13,9 @@ inline std::vector<Finding> findings_of(std::vector<Diagnostic> diagnostics) {
   std::vector<Finding> findings;
   findings.reserve(diagnostics.size());
   for (Diagnostic& it : diagnostics) {
-    findings.push_back({std::string(it.rule), Severity::kError, it.begin.line, it.begin.column,
-                        it.end.line, it.end.column, std::move(it.message), std::move(it.hint)});
+    findings.push_back({std::string(it.rule), it.warning ? Severity::kWarning : Severity::kError,
+                        it.begin.line, it.begin.column, it.end.line, it.end.column,
+                        std::move(it.message), std::move(it.hint)});
   }
   return findings;
 }

@@ -39,7 +39,7 @@ RunStatus run_status(executor::Status status) {
 
 executor::Job job_under(const Policy& policy) {
   executor::Job job;
-  job.table_required = policy.df_required;
+  job.table_required = policy.df_required && !policy.only_warns("missing-df");
   job.limits.wall = std::chrono::seconds(policy.wall_seconds);
   job.limits.cpu = std::chrono::seconds(policy.cpu_seconds);
   job.limits.memory_bytes = policy.memory_mib * kMebibyte;
@@ -97,7 +97,7 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
   const int python = state_->runtime->python_minor;
   if (python < policy.python.value_or(kNewestPython)) {
     Checked again = check(snippet.text_, policy, all_rules(), {snippet.inputs_, python});
-    if (!again.diagnostics.empty()) {
+    if (!again.allowed()) {
       return {RunStatus::kDenied, findings_of(std::move(again.diagnostics))};
     }
   }
@@ -105,6 +105,7 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
   job.source = snippet.text_;
   job.modules = snippet.modules_;
   RunResult result = run_result(state_->backend->run(job, stop));
+  result.findings = snippet.warnings_;
   // The tables cover several releases, so a member or a spelling may be missing from this one.
   if (result.status == RunStatus::kError) {
     result.error->hint += " It ran on " + versions_of(*state_->runtime) + ".";

@@ -8,32 +8,44 @@
 
 namespace snipgate {
 
+namespace {
+
+Result<std::shared_ptr<const Policy>> usable(tl::expected<Policy, std::string> policy) {
+  if (!policy) {
+    return Error{policy.error()};
+  }
+  if (std::optional<std::string> fault = fault_in_rule_settings(*policy, all_rules())) {
+    return Error{*std::move(fault)};
+  }
+  return std::make_shared<const Policy>(*std::move(policy));
+}
+
+}  // namespace
+
 Validator::Validator(std::shared_ptr<const Policy> policy) : policy_(std::move(policy)) {}
 
 Result<Validator> Validator::from_profile(std::string_view name) {
-  tl::expected<Policy, std::string> policy = load_profile(name);
-  if (!policy) {
-    return Error{policy.error()};
-  }
-  return Validator(std::make_shared<const Policy>(*std::move(policy)));
+  auto policy = usable(load_profile(name));
+  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
+                             : std::get<Error>(std::move(policy));
 }
 
 Result<Validator> Validator::from_file(const std::filesystem::path& path) {
-  tl::expected<Policy, std::string> policy = load_policy_file(path);
-  if (!policy) {
-    return Error{policy.error()};
-  }
-  return Validator(std::make_shared<const Policy>(*std::move(policy)));
+  auto policy = usable(load_policy_file(path));
+  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
+                             : std::get<Error>(std::move(policy));
 }
 
 Report Validator::check(std::string_view source, const CheckRequest& request) const {
   Checked checked = snipgate::check(source, *policy_, all_rules(), {request.inputs});
+  const bool allowed = checked.allowed();
   Report report{findings_of(std::move(checked.diagnostics)), std::move(checked.text)};
-  if (report.findings.empty()) {
+  if (allowed) {
     ApprovedSnippet approved;
     approved.text_ = report.source;
     approved.inputs_ = request.inputs;
     approved.modules_ = std::move(checked.modules);
+    approved.warnings_ = report.findings;
     approved.policy_ = policy_;
     report.approved = std::move(approved);
   }

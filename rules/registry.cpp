@@ -10,6 +10,7 @@ namespace snipgate {
 std::span<const DataFile> rule_pages();
 
 std::span<const Rule> all_rules() {
+  constexpr bool kQuality = true;
   static constexpr auto kRules = std::to_array<Rule>({
       {"source-encoding"},
       {"markdown-fence"},
@@ -21,22 +22,27 @@ std::span<const Rule> all_rules() {
       {"forbidden-import", find_forbidden_imports},
       {"star-import", find_star_imports},
       {"unlisted-member", find_unlisted_members},
+      {"denied-member", find_denied_members},
       {"module-as-value", find_modules_as_values},
       {"library-store", find_library_stores},
       {"forbidden-syntax", find_forbidden_syntax},
-      {"undefined-name", find_undefined_names},
+      {"undefined-name", find_undefined_names, kQuality},
       {"reserved-name", find_reserved_names},
       {"kept-type", find_kept_types},
       {"private-attribute", find_private_attributes},
       {"frame-attribute", find_frame_attributes},
       {"file-access", find_file_access},
+      {"unsafe-path", find_unsafe_paths},
       {"network-access", find_network_access},
+      {"unlisted-domain", find_unlisted_domains},
       {"forbidden-capability", find_forbidden_capabilities},
       {"unsafe-argument", find_unsafe_arguments},
       {"unchecked-call", find_unchecked_calls},
       {"computed-code-string", find_computed_code_strings},
-      {"literal-data", find_literal_data},
-      {"missing-df", find_missing_df},
+      {"literal-data", find_literal_data, kQuality},
+      {"missing-df", find_missing_df, kQuality},
+      {"ignored-input", find_ignored_inputs, kQuality},
+      {"text-pattern", find_text_patterns, kQuality},
   });
   return kRules;
 }

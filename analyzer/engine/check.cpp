@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analyzer/policy/spelling.h"
 #include "analyzer/semantic/analyse.h"
 #include "analyzer/source/source.h"
 #include "analyzer/syntax/parse.h"
@@ -65,10 +66,8 @@ std::vector<std::string> modules_in(const Facts& facts) {
   return {modules.begin(), modules.end()};
 }
 
-}  // namespace
-
-Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
-              const CheckOptions& options) {
+Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
+                 const CheckOptions& options) {
   const ReadOptions reading{
       policy.max_bytes, policy.max_characters, policy.max_lines, policy.max_nesting,
       std::min(policy.python.value_or(kNewestPython), options.python.value_or(kNewestPython))};
@@ -80,12 +79,63 @@ Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule
   if (!tree) {
     return refused(std::move(tree.error()), source->text());
   }
-  const Facts facts = analyse(*tree, policy, options.inputs);
+  Facts facts = analyse(*tree, policy, options.inputs);
+  facts.source = source->text();
   Checked checked{{}, source->text(), modules_in(facts)};
   for (Remark& remark : apply(rules, facts, policy)) {
     checked.diagnostics.push_back({remark.rule, source->position(remark.span.begin),
                                    source->position(remark.span.end), std::move(remark.message),
                                    std::move(remark.hint)});
+  }
+  return checked;
+}
+
+const Rule* rule_named(std::span<const Rule> rules, std::string_view id) {
+  const auto found =
+      std::find_if(rules.begin(), rules.end(), [id](const Rule& rule) { return rule.id == id; });
+  return found == rules.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool Checked::allowed() const {
+  return std::all_of(diagnostics.begin(), diagnostics.end(),
+                     [](const Diagnostic& diagnostic) { return diagnostic.warning; });
+}
+
+std::optional<std::string> fault_in_rule_settings(const Policy& policy,
+                                                  std::span<const Rule> rules) {
+  for (const auto& [id, setting] : policy.rules) {
+    const Rule* named = rule_named(rules, id);
+    std::vector<std::string_view> ids;
+    for (const Rule& rule : rules) {
+      if (named == nullptr || rule.quality) {
+        ids.push_back(rule.id);
+      }
+    }
+    if (named == nullptr) {
+      const std::string_view nearest = nearest_spelling(id, ids);
+      return fmt::format("{}: there is no rule `{}`; {}", setting.place, id,
+                         nearest.empty() ? "`snipgate explain` lists them"
+                                         : fmt::format("did you mean `{}`?", nearest));
+    }
+    if (setting.warning && !named->quality) {
+      return fmt::format("{}: `{}` protects the machine, so it cannot be a warning; these can: {}",
+                         setting.place, id, fmt::join(ids, ", "));
+    }
+  }
+  return std::nullopt;
+}
+
+Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
+              const CheckOptions& options) {
+  Checked checked = diagnose(bytes, policy, rules, options);
+  for (Diagnostic& diagnostic : checked.diagnostics) {
+    if (const auto found = policy.rules.find(diagnostic.rule); found != policy.rules.end()) {
+      const RuleSetting& setting = found->second;
+      diagnostic.warning = setting.warning && rule_named(rules, diagnostic.rule)->quality;
+      diagnostic.hint = setting.hint.empty() ? diagnostic.hint : setting.hint.text();
+    }
   }
   return checked;
 }

@@ -19,6 +19,7 @@ struct Diagnostic {
   Position end;
   std::string message;
   std::string hint;
+  bool warning = false;
 };
 
 struct CheckOptions {
@@ -29,13 +30,19 @@ struct CheckOptions {
 };
 
 struct Checked {
-  // In source order. The snippet is allowed only if there are none.
+  bool allowed() const;
+
+  // In source order.
   std::vector<Diagnostic> diagnostics;
   // The admitted text; empty if it was not admitted.
   std::string text;
   // The modules that it uses, by their names in the tables or the policy.
   std::vector<std::string> modules;
 };
+
+// What is wrong with the policy's `[rules]`, if anything.
+std::optional<std::string> fault_in_rule_settings(const Policy& policy,
+                                                  std::span<const Rule> rules);
 
 Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
               const CheckOptions& options = {});

@@ -76,6 +76,8 @@ struct Rule {
   std::string_view id;
   // Null for a rule that the reader applies, before there are any facts.
   void (*find)(const RuleContext&) = nullptr;
+  // It guards the worth of a result, not the machine, so a policy may make it a warning.
+  bool quality = false;
 };
 
 }  // namespace snipgate

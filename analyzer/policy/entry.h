@@ -68,8 +68,8 @@ enum class Returns : std::uint8_t {
   kKeyed,
 };
 
-// Where in a class statement an entry's `needs` are waived.
-enum class ClassUse : std::uint8_t { kNone, kBase, kDecorator, kField };
+// The place in a class statement that a member is made for. Its `needs` are waived there.
+enum class ClassUse : std::uint8_t { kNone, kBase, kDecorator, kField, kMethod };
 
 // Which keys of a library's dict of settings may be set.
 struct SettingKeys {
@@ -112,6 +112,26 @@ inline Returns returns_of(const Entries& entries) {
     }
   }
   return Returns::kUnknown;
+}
+
+inline bool has_class_use(const Entries& entries, ClassUse use) {
+  return std::any_of(entries.begin(), entries.end(),
+                     [use](const Entry* entry) { return entry->class_use == use; });
+}
+
+// The path that a `gives` names, or "".
+inline std::string_view kin_of(const Entries& entries) {
+  const auto found = std::find_if(entries.begin(), entries.end(),
+                                  [](const Entry* entry) { return !entry->gives.empty(); });
+  return found == entries.end() ? std::string_view() : (*found)->gives;
+}
+
+// The entry that makes a member a dict of settings, or null.
+inline const Entry* settings_entry(const Entries& entries) {
+  const auto found = std::find_if(entries.begin(), entries.end(), [](const Entry* entry) {
+    return !entry->settings.allow.empty();
+  });
+  return found == entries.end() ? nullptr : *found;
 }
 
 // Such a callable is safe only where we see its call.

@@ -25,7 +25,8 @@ constexpr std::array<std::string_view, 15> kArgumentKindNames = {"read-path",
                                                                  "url",
                                                                  "settings",
                                                                  "settings-group"};
-constexpr std::array<std::string_view, 4> kClassUseNames = {"none", "base", "decorator", "field"};
+constexpr std::array<std::string_view, 5> kClassUseNames = {"none", "base", "decorator", "field",
+                                                            "method"};
 constexpr std::array<std::string_view, 15> kReturnsNames = {
     "unknown", "number",     "callable", "buffer",  "object",      "grouped", "type", "container",
     "numbers", "enumerated", "zipped",   "mapping", "aggregation", "element", "keyed"};

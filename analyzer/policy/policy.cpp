@@ -52,6 +52,28 @@ bool Policy::permits_private_attribute(std::string_view attribute) const {
   return lists(private_attributes, attribute);
 }
 
+bool Policy::permits_special_method(std::string_view method) const {
+  return lists(special_methods, method) ||
+         (method.ends_with("__") && lists(private_attributes, method));
+}
+
+bool Policy::waives_member(std::string_view path) const { return lists(allowed_members, path); }
+
+bool Policy::waives_attribute(std::string_view attribute) const {
+  return lists(allowed_attributes, attribute);
+}
+
+bool Policy::permits_domain(std::string_view authority) const {
+  return std::any_of(domains.begin(), domains.end(), [authority](std::string_view domain) {
+    return domain.starts_with("*.") ? authority.ends_with(domain.substr(1)) : authority == domain;
+  });
+}
+
+bool Policy::only_warns(std::string_view rule) const {
+  const auto found = rules.find(rule);
+  return found != rules.end() && found->second.warning;
+}
+
 bool Policy::grants(Capability capability) const {
   return lists(capabilities, kCapabilityNames[static_cast<std::size_t>(capability)]);
 }

@@ -40,6 +40,9 @@ struct Policy {
   std::vector<std::string> denied_imports;
   std::vector<std::string> allowed_members;
   std::vector<std::string> denied_members;
+  // The last names of those of the two lists that go on into a class.
+  std::vector<std::string> allowed_attributes;
+  std::vector<std::string> denied_attributes;
   // Folders with the user's own tables.
   std::vector<std::string> table_folders;
   // From each name to its module.
@@ -75,6 +78,13 @@ struct Policy {
   // The entry of `allowed_imports` that opens this path although no table describes it, or "".
   std::string_view unreviewed_root(std::string_view path) const;
   bool permits_private_attribute(std::string_view attribute) const;
+  bool permits_special_method(std::string_view method) const;
+  // Whether `members.allow` names this member, or a class's attribute of this name.
+  bool waives_member(std::string_view path) const;
+  bool waives_attribute(std::string_view attribute) const;
+  // `authority` is a host in lower case, with its port unless that is the scheme's own.
+  bool permits_domain(std::string_view authority) const;
+  bool only_warns(std::string_view rule) const;
   bool grants(Capability capability) const;
   // The first of these capabilities that is not granted.
   std::optional<Capability> lacks(const std::vector<Capability>& needs) const;

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "analyzer/policy/digest.h"
+#include "analyzer/policy/named_members.h"
 #include "analyzer/policy/settings.h"
 #include "analyzer/policy/toml_section.h"
 
@@ -145,6 +146,9 @@ Loaded complete(Policy policy) {
   }
   policy.catalog = *std::move(catalog);
   policy.digest = "sha256:" + digest_of({spell_settings(policy), policy.catalog->digest()});
+  if (const std::optional<std::string> error = resolve_named_members(policy)) {
+    return tl::make_unexpected(fmt::format("the policy `{}`: {}", policy.name, *error));
+  }
   return policy;
 }
 

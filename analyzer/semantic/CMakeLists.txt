@@ -1,5 +1,7 @@
 snipgate_layer(snipgate_semantic
-  SOURCES analyse.cpp arguments.cpp code_strings.cpp expression_string.cpp flow.cpp
+  SOURCES analyse.cpp attribute_entries.cpp declarations.cpp families.cpp forged_names.cpp
+          formula.cpp locations.cpp methods.cpp provenance.cpp setting_keys.cpp
+          arguments.cpp code_strings.cpp expression_string.cpp flow.cpp
           format_string.cpp literal_tally.cpp literals.cpp result_binding.cpp scope_events.cpp scopes.cpp stores.cpp
           symbols.cpp text_fields.cpp usage.cpp value_store.cpp values.cpp values_of_calls.cpp
           values_of_containers.cpp values_of_texts.cpp

@@ -5,8 +5,14 @@
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/arguments.h"
+#include "analyzer/semantic/attribute_entries.h"
 #include "analyzer/semantic/code_strings.h"
+#include "analyzer/semantic/declarations.h"
+#include "analyzer/semantic/forged_names.h"
 #include "analyzer/semantic/literals.h"
+#include "analyzer/semantic/locations.h"
+#include "analyzer/semantic/methods.h"
+#include "analyzer/semantic/provenance.h"
 #include "analyzer/semantic/result_binding.h"
 #include "analyzer/semantic/stores.h"
 #include "analyzer/semantic/usage.h"
@@ -17,29 +23,6 @@ namespace {
 
 constexpr std::size_t kBaseSteps = 200'000;
 constexpr std::size_t kStepsPerByte = 20;
-
-// Attributes that are stored to; and keywords and words in strings, which can become the fields of
-// a named tuple or a result object, where the tables make a promise about a method of that name.
-std::unordered_set<std::string_view> forgeable_names(const Tree& tree, const Catalog& catalog) {
-  std::unordered_set<std::string_view> names;
-  for (NodeId id = 0; id < tree.size(); ++id) {
-    const Node& node = tree[id];
-    if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
-      names.insert(node.text);
-    } else if (node.kind == Kind::kKeyword ||
-               (node.kind == Kind::kString && tree[node.parent].kind != Kind::kExpression)) {
-      for (std::string_view rest = node.text; !rest.empty();) {
-        const std::string_view word = rest.substr(0, rest.find_first_of(" ,"));
-        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-        const Entries& entries = catalog.attribute_entries(word);
-        if (must_be_called(entries) || returns_of(entries) == Returns::kGrouped) {
-          names.insert(word);
-        }
-      }
-    }
-  }
-  return names;
-}
 
 // Each target of an assignment and each parameter is found by a walk over its siblings.
 std::size_t cost_of_wide_statements(const Tree& tree) {
@@ -54,6 +37,22 @@ std::size_t cost_of_wide_statements(const Tree& tree) {
   return walked / kSiblingsPerStep;
 }
 
+// Where two share a name, the later one stands.
+std::vector<Predefined> predefined_by(const Policy& policy,
+                                      const std::vector<std::string>& inputs) {
+  std::vector<Predefined> names;
+  for (const std::string& name : policy.predefined_names) {
+    names.push_back({name, BindingKind::kProvided});
+  }
+  for (const std::string& name : inputs) {
+    names.push_back({name, BindingKind::kInput});
+  }
+  for (const auto& [name, module] : policy.predefined_modules) {
+    names.push_back({name, BindingKind::kModule});
+  }
+  return names;
+}
+
 // One pass over the tree, in source order.
 class FactCollector {
  public:
@@ -63,7 +62,8 @@ class FactCollector {
         catalog_(*model.policy.catalog),
         values_(model),
         strings_(model, facts_),
-        arguments_(model, values_, strings_, facts_) {}
+        arguments_(model, values_, strings_, facts_),
+        settings_(model, values_, facts_) {}
 
   // Fails if expression strings name variables that the values were worked out without.
   bool collect() {
@@ -77,6 +77,12 @@ class FactCollector {
     if (model_.policy.literal_caps) {
       facts_.literals = count_literals(model_, values_);
     }
+    if (arguments_.builds_paths()) {
+      read_joined_paths();
+    }
+    if (!model_.policy.denied_texts.empty()) {
+      read_texts();
+    }
     facts_.df = find_result_binding(model_, "df");
     if (imports_star_) {
       facts_.undefined_names.clear();
@@ -85,6 +91,32 @@ class FactCollector {
   }
 
  private:
+  // Only a path can be divided by a text.
+  void read_joined_paths() {
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      const Node& parent = tree_[id == tree_.root() ? id : tree_[id].parent];
+      if (parent.op == Op::kDivide && tree_[id].context == Context::kLoad) {
+        read_paths(values_.of(id), tree_[id].span, model_.budget, facts_);
+      }
+    }
+  }
+
+  void read_texts() {
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      const Kind kind = tree_[id].kind;
+      const bool whole = id != tree_.root() && tree_[tree_[id].parent].op != Op::kAdd;
+      if (kind != Kind::kString && kind != Kind::kBytes &&
+          !(whole && (kind == Kind::kBinOp || kind == Kind::kJoinedStr || kind == Kind::kCall))) {
+        continue;
+      }
+      for (const Value& value : values_.of(id)) {
+        if (!value.text.empty() && model_.budget.spend(value.text.size() / kStepsPerByte)) {
+          facts_.texts.push_back({tree_[id].span, std::string(value.text)});
+        }
+      }
+    }
+  }
+
   void visit(NodeId id) {
     for (const NodeId child : tree_.children(id)) {
       visit(child);
@@ -103,7 +135,7 @@ class FactCollector {
       case Kind::kAlias:
         return alias(id);
       case Kind::kClassDef:
-        facts_.constructs.push_back({node.name_span, ConstructKind::kClass});
+        class_header(id);
         [[fallthrough]];
       case Kind::kFunctionDef:
       case Kind::kParameter:
@@ -114,15 +146,42 @@ class FactCollector {
         return strings_.add_attribute(node.name_span, node.text, Origin::kCode);
       case Kind::kKeyword:
       case Kind::kString:
+        keyword(id);
         return protocol_name(id);
       default:
         return;
     }
   }
 
+  void class_header(NodeId id) {
+    facts_.constructs.push_back({tree_[id].name_span, ConstructKind::kClass});
+    for (const NodeId argument : tree_.children(id, Role::kArgument)) {
+      const Node& node = tree_[argument];
+      if (node.kind == Kind::kDoubleStarred ||
+          (node.kind == Kind::kKeyword && node.text == "metaclass")) {
+        facts_.constructs.push_back({node.span, ConstructKind::kMetaclass});
+      }
+    }
+  }
+
+  // Some options are taken by so many callables that only their name gives them away.
+  void keyword(NodeId id) {
+    const Node& node = tree_[id];
+    const Entries& entries = catalog_.keyword_entries(node.text);
+    const NodeId value = node.kind == Kind::kKeyword ? node.first_child
+                         : node.role == Role::kKey   ? node.next_sibling
+                                                     : kNoNode;
+    if (entries.empty() || (value != kNoNode && (tree_[value].kind == Kind::kFalse ||
+                                                 tree_[value].kind == Kind::kNone))) {
+      return;
+    }
+    facts_.attributes.push_back({node.name_span, std::string(node.text), entries, Usage::kCalled});
+  }
+
   void special_name(NodeId id, std::string_view text, Usage usage) {
     if (text.starts_with("__") && text.find_first_not_of('_') != std::string_view::npos) {
-      const VariableId variable = model_.scopes.bound_by(id);
+      const VariableId variable = usage == Usage::kStored ? model_.scopes.bound_by(id)
+                                                          : model_.scopes.reference(id).variable;
       facts_.special_names.push_back(
           {tree_[id].name_span, std::string(text), usage,
            variable != kNoVariable && model_.scopes.in_class_body(variable)});
@@ -151,7 +210,10 @@ class FactCollector {
     }
     const bool falls_through = !meant.symbols.empty() && model_.scopes.reference(id).may_be_builtin;
     for (const Symbol* symbol : meant.symbols) {
-      mention(id, *symbol, falls_through && symbol == model_.symbols.builtin(node.text));
+      const bool predefined = symbol->kind == SymbolKind::kModule &&
+                              model_.policy.predefined_modules.contains(std::string(node.text));
+      mention(id, *symbol,
+              predefined || (falls_through && symbol == model_.symbols.builtin(node.text)));
     }
   }
 
@@ -171,12 +233,25 @@ class FactCollector {
     if (usage == Usage::kValue && is_annotation(model_, id)) {
       usage = Usage::kInspected;
     }
-    facts_.symbols.push_back({tree_[id].name_span, &symbol, usage, Origin::kCode, named});
+    const Callee callee{symbol.entries, symbol.label, symbol.waived};
+    if (const NodeId iterable = usage == Usage::kValue ? mapped_over(id, symbol) : kNoNode;
+        iterable != kNoNode) {
+      usage = Usage::kCalled;
+      arguments_.read_mapped(iterable, callee);
+    }
+    // The import of such a member is harmless, so each use of it is judged.
+    const bool for_classes = is_made_for_classes(symbol);
+    facts_.symbols.push_back(
+        {tree_[id].name_span, &symbol, usage, Origin::kCode, named || for_classes,
+         for_classes && (usage == Usage::kInspected || declares(model_, id, symbol.entries))});
+    if (settings_entry(symbol.entries) != nullptr) {
+      settings_.read_mention(id, symbol, usage);
+    }
     const NodeId call = call_of(tree_, id);
     if (call == kNoNode) {
       return;
     }
-    arguments_.read_call(call, symbol.entries, symbol.label, kNoNode);
+    arguments_.read_call(call, callee);
     if (any_has(symbol.entries, &Entry::changes)) {
       change(tree_[id].next_sibling, tree_[call].span);
     }
@@ -187,6 +262,36 @@ class FactCollector {
         facts_.kept_types.push_back(tree_[call].span);
       }
     }
+  }
+
+  bool is_made_for_classes(const Symbol& symbol) const {
+    return model_.policy.classes &&
+           std::any_of(symbol.entries.begin(), symbol.entries.end(),
+                       [](const Entry* entry) { return entry->class_use != ClassUse::kNone; });
+  }
+
+  // For `f` in `map(f, names)` or `sorted(names, key=f)`, the names; otherwise kNoNode.
+  NodeId mapped_over(NodeId id, const Symbol& symbol) {
+    const Node& parent = tree_[tree_[id].parent];
+    const NodeId call = parent.kind == Kind::kKeyword ? parent.parent : tree_[id].parent;
+    if (!must_be_called(symbol.entries) || returns_of(symbol.entries) == Returns::kType ||
+        tree_[call].kind != Kind::kCall) {
+      return kNoNode;
+    }
+    const CallSite site(tree_, call);
+    const auto calls = [&](std::string_view name) {
+      return is_builtin(model_, site.function, name);
+    };
+    if (parent.kind == Kind::kKeyword) {
+      return parent.text == "key" && site.positional.size() == 1 && !site.unpacks() &&
+                     (calls("sorted") || calls("min") || calls("max"))
+                 ? site.positional[0]
+                 : kNoNode;
+    }
+    return site.only_positional() && site.positional.size() == 2 && site.positional[0] == id &&
+                   (calls("map") || calls("filter"))
+               ? site.positional[1]
+               : kNoNode;
   }
 
   void attribute(NodeId id) {
@@ -207,15 +312,19 @@ class FactCollector {
     if (!Symbols::is_attribute_access(before, node.text)) {
       return;
     }
-    AttributeUse use{node.name_span, std::string(node.text), entries_on(owner, node.text),
-                     usage_of(model_, id)};
+    AttributeUse use{node.name_span, std::string(node.text),
+                     entries_for_attribute(model_, values_, id), usage_of(model_, id)};
+    if (node.text.starts_with('_')) {
+      use.own = is_own_attribute(model_, values_, id) || is_permitted_path(id);
+    }
     if (is_compared_with_text(id)) {
       // `df.type == "a"` reads a column; were it a method, nothing would come of it.
       std::erase_if(use.entries, [](const Entry* entry) { return !entry->frame; });
     }
     facts_.attributes.push_back(use);
     if (use.usage == Usage::kCalled) {
-      arguments_.read_call(node.parent, use.entries, use.label(), owner);
+      arguments_.read_call(
+          node.parent, {use.entries, use.label(), model_.policy.waives_attribute(use.name), owner});
     }
     for (const Entry* entry : use.entries) {
       if (entry->format_receiver && use.usage != Usage::kStored) {
@@ -223,7 +332,7 @@ class FactCollector {
                              {tree_[owner].span, use.label(), entry, ArgumentKind::kFormat});
       }
     }
-    if (any_has(use.entries, &Entry::changes)) {
+    if (any_has(use.entries, &Entry::changes) && !settings_.is_settings(owner)) {
       const bool unbound =
           use.usage == Usage::kCalled && model_.symbols.is_surely(owner, [](const Symbol& it) {
             return it.kind == SymbolKind::kClass;
@@ -244,22 +353,18 @@ class FactCollector {
            tree_[node.next_sibling].kind == Kind::kString;
   }
 
-  Entries entries_on(NodeId receiver, std::string_view name) {
-    Entries entries = catalog_.attribute_entries(name);
-    std::erase_if(entries, [&](const Entry* entry) {
-      if (entry->not_on.empty()) {
-        return false;
-      }
-      const ValueSet& owners = values_.of(receiver);
-      return !owners.empty() && std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
-        return owner.symbol != nullptr && any_covers(entry->not_on, owner.symbol->path);
-      });
-    });
-    return entries;
+  // A policy may list two steps, such as `__class__.__name__`, without listing the first.
+  bool is_permitted_path(NodeId id) const {
+    const Node& next = tree_[tree_[id].parent];
+    return next.kind == Kind::kAttribute && next.context == Context::kLoad &&
+           model_.policy.permits_private_attribute(path_to(tree_[id].text, next.text));
   }
 
   void store(NodeId id) {
-    if (tree_[id].context != Context::kLoad && stores_to_library(model_, values_, id)) {
+    const Node& node = tree_[id];
+    if (node.context != Context::kLoad &&
+        !(node.kind == Kind::kSubscript && settings_.is_settings(node.first_child)) &&
+        stores_to_library(model_, values_, id)) {
       facts_.library_stores.push_back(tree_[id].span);
     }
   }
@@ -294,7 +399,11 @@ class FactCollector {
   // An import loads every module on its path, so each step below `known` is a use.
   void import_path(Span span, const Symbol& last, const Symbol* known, Usage usage) {
     for (const Symbol* step = &last; step != known && step != nullptr; step = step->parent) {
-      facts_.symbols.push_back({span, step, step == &last ? usage : Usage::kImported});
+      facts_.symbols.push_back({span, step, step == &last ? usage : Usage::kImported, Origin::kCode,
+                                true, usage == Usage::kImported && is_made_for_classes(*step)});
+      if (usage != Usage::kImported && settings_entry(step->entries) != nullptr) {
+        facts_.library_stores.push_back(span);
+      }
       if (step->kind == SymbolKind::kUnreviewed && step->parent != nullptr) {
         strings_.add_attribute(span, step->path.substr(step->path.rfind('.') + 1), Origin::kCode);
       }
@@ -308,6 +417,7 @@ class FactCollector {
   Values values_;
   CodeStrings strings_;
   ArgumentReader arguments_;
+  SettingReader settings_;
   bool imports_star_ = false;
 };
 
@@ -318,14 +428,19 @@ Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::str
   if (!budget.spend(cost_of_wide_statements(tree))) {
     return {.df = {ResultState::kAssigned}, .exhausted = true};
   }
-  const Scopes scopes(tree, inputs);
+  const Scopes scopes(tree, predefined_by(policy, inputs));
   Symbols symbols(tree, scopes, policy, budget);
-  Model model{tree,         policy, scopes, symbols, budget, forgeable_names(tree, *policy.catalog),
+  Model model{tree,         policy, scopes,
+              symbols,      budget, forgeable_names(tree, scopes, *policy.catalog),
               {kNoVariable}};
   for (;;) {
+    model.families = find_families(model);
     FactCollector collector(model);
     if (collector.collect() || !budget.spend(tree.size())) {
       Facts facts = std::move(collector).finish();
+      if (policy.input_required && (!inputs.empty() || policy.grants(Capability::kReadFile))) {
+        facts.invented_results = find_invented_results(model);
+      }
       facts.exhausted = budget.exhausted();
       facts.symbol_storage = std::move(symbols).release();
       return facts;

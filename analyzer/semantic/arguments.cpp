@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analyzer/semantic/locations.h"
 #include "analyzer/semantic/usage.h"
 
 namespace snipgate {
@@ -40,15 +41,27 @@ bool is_library_class(const Value& value) {
 
 }  // namespace
 
-void ArgumentReader::read_call(NodeId call, const Entries& entries, const Label& callee,
-                               NodeId receiver) {
-  if (!must_be_called(entries)) {
+void ArgumentReader::read_mapped(NodeId iterable, const Callee& callee) {
+  for (const Entry* entry : callee.entries) {
+    for (const ArgumentRule& rule : entry->arguments) {
+      if (rule.position == 0U) {
+        read({iterable, values_.store().elements(values_.of(iterable))},
+             {{}, callee.label, entry, rule.kind, &rule, false, callee.waived});
+      }
+    }
+  }
+}
+
+void ArgumentReader::read_call(NodeId call, const Callee& callee) {
+  if (!must_be_called(callee.entries)) {
     return;
   }
   const CallSite site(tree_, call);
-  for (const Entry* entry : entries) {
+  const NodeId receiver = callee.receiver;
+  for (const Entry* entry : callee.entries) {
     for (const ArgumentRule& rule : entry->arguments) {
-      const ArgumentUse doubt{tree_[call].span, callee, entry, rule.kind, &rule};
+      const ArgumentUse doubt{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
+                              callee.waived};
       if (rule.kind == ArgumentKind::kWrapped) {
         if (!decorates_a_function(tree_, call)) {
           facts_.arguments.push_back(doubt);
@@ -56,7 +69,12 @@ void ArgumentReader::read_call(NodeId call, const Entries& entries, const Label&
         continue;
       }
       for (const Given& given : find(site, rule, receiver)) {
-        read(given, doubt);
+        if (rule.kind != ArgumentKind::kSettingsGroup) {
+          read(given, doubt);
+        } else if (!SettingReader(model_, values_, facts_)
+                        .accepts_group(given.values, site, rule)) {
+          facts_.arguments.push_back(doubt);
+        }
       }
       if (rule.keywords) {
         read_named_aggregations(site, receiver, doubt);
@@ -152,7 +170,20 @@ void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
       return strings_.read_format(given.values, doubt);
     case ArgumentKind::kColumnExpression:
     case ArgumentKind::kVariableExpression:
+    case ArgumentKind::kFormula:
       return strings_.read_expression(given.values, doubt, given.place);
+    case ArgumentKind::kSettings:
+      if (!SettingReader(model_, values_, facts_).accepts(given.values, *doubt.rule)) {
+        facts_.arguments.push_back(std::move(doubt));
+      }
+      return;
+    case ArgumentKind::kPath:
+    case ArgumentKind::kUrl:
+      return read_location(given, doubt);
+    case ArgumentKind::kReadPath:
+    case ArgumentKind::kWritePath:
+      read_location(given, doubt);
+      [[fallthrough]];
     default:
       if (!std::all_of(given.values.begin(), given.values.end(), [&](const Value& value) {
             return model_.budget.spend(value.text.size()) && meets(*doubt.rule, value);
@@ -160,6 +191,20 @@ void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
         facts_.arguments.push_back(std::move(doubt));
       }
   }
+}
+
+void ArgumentReader::read_location(const Given& given, const ArgumentUse& doubt) {
+  builds_paths_ = builds_paths_ || doubt.kind == ArgumentKind::kPath;
+  // Where the capability is lacking, that is the finding.
+  const bool lacks =
+      model_.policy.lacks(doubt.entry->needs) ||
+      (doubt.kind == ArgumentKind::kReadPath && !model_.policy.grants(Capability::kReadFile)) ||
+      (doubt.kind == ArgumentKind::kWritePath && !model_.policy.grants(Capability::kWriteFile));
+  if (lacks && !doubt.waived) {
+    return;
+  }
+  doubt.kind == ArgumentKind::kUrl ? read_urls(given.values, doubt.span, facts_)
+                                   : read_paths(given.values, doubt.span, model_.budget, facts_);
 }
 
 void ArgumentReader::read_unpacked_function(const CallSite& site, const ArgumentUse& doubt) {

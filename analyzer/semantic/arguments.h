@@ -3,17 +3,30 @@
 
 #include "analyzer/semantic/code_strings.h"
 #include "analyzer/semantic/facts.h"
+#include "analyzer/semantic/setting_keys.h"
 #include "analyzer/semantic/values.h"
 
 namespace snipgate {
+
+struct Callee {
+  const Entries& entries;
+  Label label;
+  // The policy allows it, whatever it needs.
+  bool waived = false;
+  // The expression before the dot if the entries are an attribute's.
+  NodeId receiver = kNoNode;
+};
 
 class ArgumentReader {
  public:
   ArgumentReader(Model& model, Values& values, CodeStrings& strings, Facts& facts)
       : model_(model), tree_(model.tree), values_(values), strings_(strings), facts_(facts) {}
 
-  // `receiver` is the expression before the dot if the entries are an attribute's, else kNoNode.
-  void read_call(NodeId call, const Entries& entries, const Label& callee, NodeId receiver);
+  void read_call(NodeId call, const Callee& callee);
+  // For a callee that is called with each element of `iterable`, and nothing else.
+  void read_mapped(NodeId iterable, const Callee& callee);
+  // Whether some call has been seen to take a path for a path's sake.
+  bool builds_paths() const { return builds_paths_; }
 
  private:
   struct Given {
@@ -29,6 +42,7 @@ class ArgumentReader {
   std::vector<Given> find(const CallSite& site, const ArgumentRule& rule, NodeId receiver);
   void find_in_mappings(const CallSite& site, std::string_view name, std::vector<Given>& found);
   void read(const Given& given, ArgumentUse doubt);
+  void read_location(const Given& given, const ArgumentUse& doubt);
   void read_named_aggregations(const CallSite& site, NodeId receiver, const ArgumentUse& doubt);
 
   Model& model_;
@@ -37,6 +51,7 @@ class ArgumentReader {
   CodeStrings& strings_;
   Facts& facts_;
   std::optional<bool> loose_class_;
+  bool builds_paths_ = false;
 };
 
 }  // namespace snipgate

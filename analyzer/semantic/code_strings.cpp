@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/format_string.h"
+#include "analyzer/semantic/formula.h"
 
 namespace snipgate {
 namespace {
@@ -23,7 +25,31 @@ bool is_inert(const Value& value, const Catalog& catalog) {
          is_callable(value, catalog);
 }
 
+bool reaches_code(const Symbol& symbol) {
+  return std::any_of(symbol.entries.begin(), symbol.entries.end(), [](const Entry* entry) {
+    return std::any_of(entry->needs.begin(), entry->needs.end(),
+                       [](Capability need) {
+                         return need == Capability::kEvaluate || need == Capability::kReflect ||
+                                need == Capability::kRawMemory;
+                       }) ||
+           (!entry->arguments.empty() && entry->arguments.front().kind == ArgumentKind::kAttribute);
+  });
+}
+
 }  // namespace
+
+// No object from under the rule's `of` is text.
+bool CodeStrings::is_formatter(const Value& value, const ArgumentRule* rule) const {
+  const auto is_under = [rule](const Symbol* symbol) {
+    return rule != nullptr && !rule->of.empty() && covers(rule->of, symbol->path);
+  };
+  if (value.kind == ValueKind::kInstance) {
+    const std::vector<const Symbol*>& bases = model_.families.of(value.node).bases;
+    return rule != nullptr && std::all_of(bases.begin(), bases.end(), is_under);
+  }
+  return (value.kind == ValueKind::kObject || value.kind == ValueKind::kKin) &&
+         is_under(value.symbol);
+}
 
 void CodeStrings::add_doubt(ArgumentUse doubt, bool malformed) {
   doubt.malformed = malformed;
@@ -79,7 +105,8 @@ void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) 
     if (value.kind != ValueKind::kText) {
       // As a receiver, a callable may hold the unbound method: `str.format(template, x)`.
       const bool unbound = doubt.rule == nullptr && is_callable(value, *model_.policy.catalog);
-      if (unbound || !(is_inert(value, *model_.policy.catalog) || value.contents != nullptr)) {
+      if (unbound || !(is_inert(value, *model_.policy.catalog) || value.contents != nullptr ||
+                       is_formatter(value, doubt.rule))) {
         add_doubt(doubt);
       }
       continue;
@@ -107,15 +134,36 @@ void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& dou
     if (!model_.budget.spend(value.text.size())) {
       return;
     }
-    const auto paths =
+    if (doubt.kind == ArgumentKind::kFormula) {
+      read_formula(value.text, doubt, place);
+      continue;
+    }
+    const std::optional<Expression> expression =
         parse_expression_string(value.text, doubt.kind == ArgumentKind::kVariableExpression);
-    if (!paths) {
+    if (!expression) {
       add_doubt(doubt, true);
       continue;
     }
-    for (const ExpressionPath& path : *paths) {
+    for (const ExpressionPath& path : expression->paths) {
       read_path(path, doubt, place);
     }
+  }
+}
+
+void CodeStrings::read_formula(std::string_view text, const ArgumentUse& doubt, NodeId place) {
+  const std::optional<std::vector<FormulaName>> names = parse_formula(text, doubt.rule->pattern);
+  if (!names) {
+    return add_doubt(doubt, true);
+  }
+  for (FormulaName name : *names) {
+    if (name.place == FormulaPlace::kTerm) {
+      continue;
+    }
+    // Columns are often called `type` or `open`. Anywhere else, a builtin may end up being called.
+    const Symbol* builtin = model_.symbols.builtin(name.path.root);
+    name.path.called =
+        name.place != FormulaPlace::kWrapped || (builtin != nullptr && reaches_code(*builtin));
+    read_path(name.path, doubt, place);
   }
 }
 
@@ -123,7 +171,7 @@ Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& do
   if (path.root.starts_with("__")) {
     facts_.special_names.push_back({doubt.span, path.root});
   }
-  const bool variable = path.marked || doubt.kind == ArgumentKind::kVariableExpression;
+  const bool variable = path.marked || doubt.kind != ArgumentKind::kColumnExpression;
   // A bare name is a column. Where it is used like a module or a function, we do not rely on that.
   if (path.root.empty() || (!variable && !path.called && path.attributes.empty())) {
     return {.other = true};
@@ -156,6 +204,9 @@ void CodeStrings::read_path(const ExpressionPath& path, const ArgumentUse& doubt
     for (const Symbol* symbol : meant.symbols) {
       facts_.symbols.push_back(
           {doubt.span, symbol, last ? Usage::kValue : Usage::kPath, Origin::kString});
+      if (settings_entry(symbol->entries) != nullptr) {
+        facts_.library_stores.push_back(doubt.span);
+      }
     }
     if (last) {
       break;

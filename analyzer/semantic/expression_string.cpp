@@ -14,7 +14,7 @@ namespace {
 // Stands in for a number's spelling while the text is scanned as UTF-8.
 constexpr char kHoleMark = '\x01';
 
-struct ExpressionTokens {
+struct TokenPatterns {
   RE2 word{R"([\pL\p{Nl}\p{Mn}\p{Mc}\p{Nd}\p{Pc}\x01]+)"};
   RE2 space{R"([ \t\n]+)"};
   RE2 symbol{R"([-+*/%&|^~<>=!,:()\[\]{}])"};
@@ -29,16 +29,17 @@ class ExpressionScanner {
   ExpressionScanner(std::string_view text, bool bare_variables)
       : rest_(text), bare_variables_(bare_variables) {}
 
-  std::optional<std::vector<ExpressionPath>> scan() && {
+  std::optional<Expression> scan() && {
     while (!rest_.empty()) {
       if (!token()) {
         return std::nullopt;
       }
     }
-    return std::move(paths_);
+    return Expression{std::move(paths_), std::move(tokens_)};
   }
 
  private:
+  using Type = ExpressionToken::Type;
   enum class After : std::uint8_t { kOther, kName, kDot, kMark };
 
   std::string_view take(const RE2& pattern) {
@@ -50,7 +51,7 @@ class ExpressionScanner {
   }
 
   bool token() {
-    static const ExpressionTokens kTokens;
+    static const TokenPatterns kTokens;
     if (const std::string_view text = take(kTokens.space); !text.empty()) {
       // Each line is an expression of its own: `1.` does not make an attribute of the next name.
       if (text.find('\n') != std::string_view::npos) {
@@ -75,16 +76,21 @@ class ExpressionScanner {
       paths_.back().called = true;
     }
     after_ = After::kOther;
-    return !take(kTokens.quoted).empty() || !take(kTokens.symbol).empty();
+    const std::string_view quoted = take(kTokens.quoted);
+    tokens_.push_back({quoted.empty() ? Type::kSymbol : Type::kString,
+                       std::string(quoted.empty() ? take(kTokens.symbol) : quoted)});
+    return !tokens_.back().text.empty();
   }
 
   bool punctuation() {
     const After before = after_;
     if (rest_.front() == '@') {
       after_ = After::kMark;
+      tokens_.push_back({Type::kSymbol, "@"});
     } else {
       after_ = After::kDot;
       if (before != After::kName) {
+        tokens_.push_back({Type::kSymbol, "."});
         paths_.emplace_back();
       }
     }
@@ -108,6 +114,7 @@ class ExpressionScanner {
       return !looked_up && !normalise_identifier(text).starts_with('_');
     }
     if (number && after_ != After::kMark) {
+      tokens_.push_back({Type::kNumber});
       after_ = After::kOther;
       return true;
     }
@@ -119,6 +126,7 @@ class ExpressionScanner {
     if (after_ == After::kDot) {
       paths_.back().attributes.push_back(std::move(normal));
     } else {
+      tokens_.push_back({.type = Type::kPath, .path = paths_.size()});
       paths_.push_back({.root = std::move(normal), .marked = after_ == After::kMark});
     }
     after_ = After::kName;
@@ -129,12 +137,12 @@ class ExpressionScanner {
   bool bare_variables_;
   After after_ = After::kOther;
   std::vector<ExpressionPath> paths_;
+  std::vector<ExpressionToken> tokens_;
 };
 
 }  // namespace
 
-std::optional<std::vector<ExpressionPath>> parse_expression_string(std::string_view text,
-                                                                   bool bare_variables) {
+std::optional<Expression> parse_expression_string(std::string_view text, bool bare_variables) {
   std::string marked(text);
   std::replace(marked.begin(), marked.end(), kNumberHole, kHoleMark);
   return ExpressionScanner(marked, bare_variables).scan();

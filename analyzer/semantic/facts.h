@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analyzer/policy/entry.h"
@@ -34,6 +35,8 @@ struct SymbolUse {
   Origin origin = Origin::kCode;
   // False where a variable stands for it: the mention that bound the variable has its own use.
   bool named = true;
+  // It stands in the one place of a class statement where what it needs is harmless.
+  bool declares = false;
 };
 
 // Any way of reading or writing an attribute: a dot, a class pattern, a string that acts as code.
@@ -44,6 +47,8 @@ struct AttributeUse {
   Entries entries;
   Usage usage = Usage::kValue;
   Origin origin = Origin::kCode;
+  // It is private, but the snippet's own class defines it, or the policy lists the whole path.
+  bool own = false;
 
   // An attribute has entries only if a table spells its name.
   Label label() const { return entries.empty() ? Label() : Label(name); }
@@ -59,6 +64,29 @@ struct ArgumentUse {
   const ArgumentRule* rule = nullptr;
   // Its text is known, but cannot be read with certainty.
   bool malformed = false;
+  // The policy allows the callee, whatever it needs.
+  bool waived = false;
+};
+
+enum class PathFault : std::uint8_t { kAbsolute, kParent, kUrl };
+
+// A path that leaves the workspace, as far as it is written out.
+struct StrayPath {
+  Span span;
+  PathFault fault = PathFault::kAbsolute;
+};
+
+// A URL that is written out at least to the end of its host.
+struct UrlUse {
+  Span span;
+  // As Policy::permits_domain takes it; empty unless it is a plain http or https URL.
+  std::string authority;
+};
+
+// A constant, or a text that is built from constants.
+struct TextUse {
+  Span span;
+  std::string text;
 };
 
 struct NameUse {
@@ -69,7 +97,13 @@ struct NameUse {
   bool in_class = false;
 };
 
-enum class ConstructKind : std::uint8_t { kClass, kAsync, kStarImport, kRelativeImport };
+enum class ConstructKind : std::uint8_t {
+  kClass,
+  kMetaclass,
+  kAsync,
+  kStarImport,
+  kRelativeImport
+};
 
 struct Construct {
   Span span;
@@ -101,9 +135,16 @@ struct ResultBinding {
 };
 
 struct Facts {
+  std::string_view source;
   std::vector<SymbolUse> symbols;
   std::vector<AttributeUse> attributes;
   std::vector<ArgumentUse> arguments;
+  std::vector<StrayPath> stray_paths;
+  std::vector<UrlUse> urls;
+  // Only if the policy has text patterns.
+  std::vector<TextUse> texts;
+  // Results that owe nothing to an input; only if the policy asks.
+  std::vector<Span> invented_results;
   std::vector<NameUse> undefined_names;
   // Those that start with two underscores.
   std::vector<NameUse> special_names;

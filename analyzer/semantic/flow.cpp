@@ -85,7 +85,11 @@ class FlowFollower {
   }
 
   void leave_operand(NodeId node, NodeId parent, int level) {
-    switch (tree_[parent].kind) {
+    const Kind kind = tree_[parent].kind;
+    if (model_.families.define_operators && (kind == Kind::kCompare || kind == Kind::kBinOp)) {
+      return escape();
+    }
+    switch (kind) {
       case Kind::kCompare:
         // A list or dict cannot become a key, and nothing else keeps an operand.
         return (level == 0 && !is_function_) || is_compared_plainly(model_, node) ? void()
@@ -191,7 +195,10 @@ class FlowFollower {
     const Node& function = tree_[site.function];
     return function.kind == Kind::kAttribute &&
            (function.text == "update" || function.text == "extend") &&
-           !displays_in(function.first_child).empty();
+           (!displays_in(function.first_child).empty() ||
+            model_.symbols.is_surely(function.first_child, [](const Symbol& symbol) {
+              return settings_entry(symbol.entries) != nullptr;
+            }));
   }
 
   void unpack(NodeId star, int level) {
@@ -314,18 +321,19 @@ class FlowFollower {
                : Entries();
   }
 
-  // A library reads the names in a container that it dispatches on, and leaves it as it is.
+  // A library reads the names or settings in a container that a rule checks, and leaves it as it
+  // is.
   bool dispatches(const CallSite& site, NodeId argument, NodeId value) {
     const Entries entries = entries_of(site.function);
     // Beside an unpacked argument, which may be the function, a keyword is passed on to that.
     const bool named = tree_[argument].kind == Kind::kKeyword && !site.unpacks();
     return std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
-      return std::any_of(entry->arguments.begin(), entry->arguments.end(),
-                         [&](const ArgumentRule& rule) {
-                           const NodeId given = site.find(tree_, rule.position, rule.name);
-                           return rule.kind == ArgumentKind::kDispatch &&
-                                  (given != kNoNode ? given == value : rule.keywords && named);
-                         });
+      return std::any_of(
+          entry->arguments.begin(), entry->arguments.end(), [&](const ArgumentRule& rule) {
+            const NodeId given = site.find(tree_, rule.position, rule.name);
+            return (rule.kind == ArgumentKind::kDispatch || rule.kind == ArgumentKind::kSettings) &&
+                   (given != kNoNode ? given == value : rule.keywords && named);
+          });
     });
   }
 

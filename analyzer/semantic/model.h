@@ -5,6 +5,7 @@
 
 #include "analyzer/policy/policy.h"
 #include "analyzer/semantic/budget.h"
+#include "analyzer/semantic/families.h"
 #include "analyzer/semantic/scopes.h"
 #include "analyzer/semantic/symbols.h"
 #include "analyzer/syntax/tree.h"
@@ -22,6 +23,7 @@ struct Model {
   std::unordered_set<std::string_view> forged;
   // Variables that an expression string names: their values go where we cannot follow.
   std::unordered_set<VariableId> exposed;
+  Families families;
 };
 
 }  // namespace snipgate

@@ -28,7 +28,7 @@ ResultBinding find_result_binding(const Model& model, std::string_view name) {
     if (binding.kind == BindingKind::kDelete) {
       result = {ResultState::kDeleted, tree[binding.node].span};
     } else if (result.state != ResultState::kDeleted &&
-               (binding.kind == BindingKind::kInput ||
+               (binding.kind == BindingKind::kInput || binding.kind == BindingKind::kProvided ||
                 ((binding.kind == BindingKind::kTarget || binding.kind == BindingKind::kWalrus) &&
                  may_run(model, binding.node)))) {
       result.state = ResultState::kAssigned;

@@ -18,9 +18,9 @@ class EventLister {
     out_.scopes.push_back({.node = tree.root()});
   }
 
-  ScopeEvents list(const std::vector<std::string>& inputs) && {
-    for (const std::string& name : inputs) {
-      bind(BindingKind::kInput, kNoNode, name);
+  ScopeEvents list(const std::vector<Predefined>& predefined) && {
+    for (const Predefined& global : predefined) {
+      bind(global.kind, kNoNode, global.name);
     }
     visit(tree_.root());
     return std::move(out_);
@@ -320,8 +320,8 @@ class EventLister {
 
 }  // namespace
 
-ScopeEvents list_scope_events(const Tree& tree, const std::vector<std::string>& inputs) {
-  return EventLister(tree).list(inputs);
+ScopeEvents list_scope_events(const Tree& tree, const std::vector<Predefined>& predefined) {
+  return EventLister(tree).list(predefined);
 }
 
 }  // namespace snipgate

@@ -37,7 +37,9 @@ enum class BindingKind : std::uint8_t {
   kImport,      // a kAlias
   kDefinition,  // a kFunctionDef or kClassDef
   kParameter,   // a kParameter or kTypeParam
-  kInput,       // predefined by the host; it has no node
+  kInput,       // data that the host supplies; it has no node
+  kProvided,    // any other value that the host predefines
+  kModule,      // a module that the host predefines
   kDelete,      // a kName that `del`, or the end of a handler, unbinds
 };
 
@@ -71,6 +73,12 @@ struct ScopeEvents {
   std::vector<ScopeId> scope_of_node;
 };
 
-ScopeEvents list_scope_events(const Tree& tree, const std::vector<std::string>& inputs);
+// A global that has a value before the snippet starts.
+struct Predefined {
+  std::string_view name;
+  BindingKind kind = BindingKind::kInput;
+};
+
+ScopeEvents list_scope_events(const Tree& tree, const std::vector<Predefined>& predefined);
 
 }  // namespace snipgate

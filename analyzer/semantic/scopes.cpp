@@ -224,9 +224,9 @@ NodeId assigned_value(const Tree& tree, const Binding& binding) {
                                                            : kNoNode;
 }
 
-Scopes::Scopes(const Tree& tree, const std::vector<std::string>& inputs)
+Scopes::Scopes(const Tree& tree, const std::vector<Predefined>& predefined)
     : root_(tree.root()), references_(tree.size()), bound_(tree.size(), kNoVariable) {
-  ScopeEvents listed = list_scope_events(tree, inputs);
+  ScopeEvents listed = list_scope_events(tree, predefined);
   scopes_ = std::move(listed.scopes);
   scope_of_node_ = std::move(listed.scope_of_node);
   ScopeResolver(*this, listed.events).resolve();

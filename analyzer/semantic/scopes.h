@@ -55,8 +55,8 @@ struct Reference {
 // Names that Python would mangle are taken as written; the reserved-name rule refuses them.
 class Scopes {
  public:
-  // `inputs` must outlive the scopes.
-  Scopes(const Tree& tree, const std::vector<std::string>& inputs);
+  // The predefined names must outlive the scopes.
+  Scopes(const Tree& tree, const std::vector<Predefined>& predefined);
 
   // For a kName that is loaded, or that an augmented assignment reads.
   const Reference& reference(NodeId name) const { return references_[name]; }

@@ -30,6 +30,8 @@ struct Symbol {
   // The table of a module that has one.
   const Module* module = nullptr;
   bool builtin = false;
+  // The policy allows this very member, whatever it needs.
+  bool waived = false;
 };
 
 }  // namespace snipgate

@@ -54,6 +54,7 @@ Symbols::Symbols(const Tree& tree, const Scopes& scopes, const Policy& policy, B
 Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string path) {
   const Catalog& catalog = *policy_.catalog;
   Symbol symbol{.path = std::move(path), .parent = owner};
+  symbol.waived = policy_.waives_member(symbol.path);
   if (const Member* member = listed_member(owner, name)) {
     symbol.kind = symbol_kind(member->kind);
     symbol.builtin = owner->path == kBuiltins;
@@ -152,6 +153,12 @@ const Symbol& Symbols::imported(NodeId alias) {
 void Symbols::bind_imports() {
   for (BindingId id = 0; id < scopes_.bindings().size(); ++id) {
     const Binding& binding = scopes_.bindings()[id];
+    if (binding.kind == BindingKind::kModule) {
+      const std::string name(scopes_.variable(binding.variable).name);
+      of_binding_[id].symbols = {&module(policy_.predefined_modules.at(name))};
+      holds_symbols_[binding.variable] = true;
+      continue;
+    }
     if (binding.kind != BindingKind::kImport) {
       of_binding_[id].other =
           binding.kind != BindingKind::kDelete && alias_value(binding) == kNoNode;

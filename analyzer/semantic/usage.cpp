@@ -171,13 +171,14 @@ bool lets_a_class_loose(Model& model) {
     for (const Symbol* symbol : model.symbols.meaning(id).symbols) {
       const bool is_class =
           symbol->kind == SymbolKind::kClass || symbol->kind == SymbolKind::kUnreviewed;
+      // A subclass has the methods of its base, so a base counts too.
       if (is_class && !symbol->builtin && usage_of(model, id) == Usage::kValue &&
           !is_annotation(model, id)) {
         return true;
       }
     }
   }
-  return model.exposed.size() > 1 || model.policy.classes;
+  return model.exposed.size() > 1;
 }
 
 bool is_annotation(Model& model, NodeId node) {

@@ -14,21 +14,25 @@ namespace snipgate {
 
 // In a folded text, stands for the spelling of some number. It is not valid UTF-8.
 inline constexpr char kNumberHole = '\xFF';
+// Likewise in a fragment, for any text.
+inline constexpr char kTextHole = '\xFE';
 
 enum class ValueKind : std::uint8_t {
   kUnknown,
-  kText,    // text
-  kBytes,   // text
-  kNumber,  // integer, if it is known
+  kText,      // text
+  kFragment,  // text; what is known of a built text. It always stands beside kUnknown
+  kBytes,     // text
+  kNumber,    // integer, if it is known
   kNone,
   kFalse,
   kTrue,
   kContainer,  // contents; a builtin list, tuple, set, dict or iterator
   kFunction,   // node; defined by the snippet
-  kClass,      // defined by the snippet
-  kInstance,   // of such a class
+  kClass,      // node; defined by the snippet, or another of that family
+  kInstance,   // node; of such a class
   kLibrary,    // symbol
   kObject,     // symbol; made by calling it
+  kKin,        // symbol; taken for an object from under that path, without proof
   kCallable,   // any other callable
   kDecorator,  // a callable that makes a callable of a function
   kBuffer,     // a file in memory

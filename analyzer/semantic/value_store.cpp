@@ -9,6 +9,12 @@ constexpr std::size_t kMostValues = 128;
 constexpr std::size_t kLongestText = std::size_t{1} << 16U;
 constexpr std::size_t kDeepestContents = 12;
 constexpr std::size_t kBytesPerStep = 16;
+// Fragments only serve to judge paths and URLs.
+constexpr std::size_t kLongestFragment = 256;
+
+bool has_text(const Value& value) {
+  return value.kind == ValueKind::kText || value.kind == ValueKind::kFragment;
+}
 
 }  // namespace
 
@@ -70,14 +76,39 @@ ValueSet ValueStore::concatenate(const ValueSet& left, const ValueSet& right) {
     return only(ValueKind::kUnknown);
   }
   ValueSet joined;
+  // Beside a fragment, the unknown value is that same text.
+  const bool left_told = may_be(left, ValueKind::kFragment);
+  const bool right_told = may_be(right, ValueKind::kFragment);
   for (const Value& head : left) {
     for (const Value& tail : right) {
-      const bool known =
-          head.kind == ValueKind::kText && tail.kind == ValueKind::kText && !budget_.exhausted();
-      add(joined, known ? text(std::string(head.text).append(tail.text)) : Value());
+      if (budget_.exhausted()) {
+        return only(ValueKind::kUnknown);
+      }
+      if (head.kind == ValueKind::kText && tail.kind == ValueKind::kText) {
+        add(joined, text(std::string(head.text).append(tail.text)));
+        continue;
+      }
+      add(joined, Value());
+      if ((has_text(head) || has_text(tail)) && (has_text(head) || !left_told) &&
+          (has_text(tail) || !right_told)) {
+        add(joined, fragment(head, tail));
+      }
     }
   }
   return joined;
+}
+
+Value ValueStore::fragment(const Value& head, const Value& tail) {
+  const auto part = [](const Value& value) {
+    return has_text(value) ? value.text.substr(0, kLongestFragment)
+                           : std::string_view(&kTextHole, 1);
+  };
+  if (head.kind == ValueKind::kFragment && head.text.size() > kLongestFragment) {
+    return head;
+  }
+  Value made = text(std::string(part(head)).append(part(tail)));
+  made.kind = made.kind == ValueKind::kText ? ValueKind::kFragment : made.kind;
+  return made;
 }
 
 ValueSet ValueStore::merge(const std::vector<ValueSet>& sets) {

@@ -33,6 +33,8 @@ class ValueStore {
   ValueSet merge(const std::vector<ValueSet>& sets);
 
  private:
+  Value fragment(const Value& head, const Value& tail);
+
   Budget& budget_;
   std::deque<std::string> texts_;
   std::deque<Contents> contents_;

@@ -3,6 +3,9 @@
 #include <charconv>
 #include <string>
 
+#include "analyzer/policy/dotted_path.h"
+#include "analyzer/semantic/methods.h"
+
 namespace snipgate {
 namespace {
 
@@ -67,6 +70,8 @@ Values::Values(Model& model) : model_(model), tree_(model.tree), store_(model.bu
       returns_[model.scopes.scope_of(id).node].push_back(id);
     } else if (node.kind == Kind::kYield || node.kind == Kind::kYieldFrom) {
       generators_.insert(model.scopes.scope_of(id).node);
+    } else if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
+      stores_[node.text].push_back(id);
     }
   }
 }
@@ -181,11 +186,13 @@ ValueSet Values::of_binding(const Binding& binding) {
     case BindingKind::kDefinition:
     case BindingKind::kParameter:
       return of(binding.node);
-    case BindingKind::kImport:  // Symbols has these
+    case BindingKind::kImport:  // Symbols has these two
+    case BindingKind::kModule:
     case BindingKind::kDelete:
       return {};
     case BindingKind::kException:
     case BindingKind::kInput:
+    case BindingKind::kProvided:
       break;
   }
   return only(ValueKind::kUnknown);
@@ -230,14 +237,21 @@ ValueSet Values::of_target(NodeId target) {
 ValueSet Values::of_parameter(NodeId parameter) {
   const Node& node = tree_[parameter];
   const NodeId function = node.parent;
+  const bool first = tree_.child(function, Role::kParameter) == parameter;
+  const bool gathers =
+      node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar;
+  if (first && !gathers && node.parameter != ParameterKind::kKeywordOnly) {
+    const Receiver receiver = receiver_of(model_, function);
+    if (receiver.kind != Receives::kAnything && !model_.families.of(receiver.definition).loose) {
+      return {{.kind = receiver.kind == Receives::kClass ? ValueKind::kClass : ValueKind::kInstance,
+               .node = receiver.definition}};
+    }
+  }
   if (!function_flows_.contains(function)) {
     function_flows_.emplace(function, follow_function(model_, function));
   }
   const Flow& flow = function_flows_.at(function);
   const NodeId fallback = tree_.child(parameter, Role::kDefault);
-  const bool first = tree_.child(function, Role::kParameter) == parameter;
-  const bool gathers =
-      node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar;
   ValueSet values = flow.escapes || gathers ? only(ValueKind::kUnknown) : ValueSet();
   for (const NodeId call : flow.calls) {
     if (tree_[call].kind != Kind::kCall) {
@@ -280,9 +294,9 @@ ValueSet Values::of_definition(NodeId definition) {
     decorators.push_back(decorator);
   }
   if (tree_[definition].kind == Kind::kClassDef) {
-    // A metaclass or a decorator can put anything in a class's place.
-    const bool plain = decorators.empty() && tree_.child(definition, Role::kArgument) == kNoNode;
-    return only(plain ? ValueKind::kClass : ValueKind::kUnknown);
+    return {model_.families.of(definition).open
+                ? Value()
+                : Value{.kind = ValueKind::kClass, .node = definition}};
   }
   ValueSet values = {{.kind = ValueKind::kFunction, .node = definition}};
   for (; !decorators.empty(); decorators.pop_back()) {
@@ -305,12 +319,24 @@ ValueSet Values::of_definition(NodeId definition) {
 ValueSet Values::of_attribute(NodeId id) {
   const std::string_view name = tree_[id].text;
   const bool replaced = model_.forged.contains(name);
-  ValueSet values = replaced ? only(ValueKind::kUnknown) : ValueSet();
+  ValueSet values;
   for (const Value& owner : of(tree_[id].first_child)) {
+    if (replaced && owner.kind != ValueKind::kInstance) {
+      store_.add(values, Value());
+    }
     if (owner.kind == ValueKind::kLibrary && owner.symbol->kind != SymbolKind::kNested &&
         !name.starts_with('_')) {
       store_.add(values, {.kind = ValueKind::kLibrary,
                           .symbol = &model_.symbols.member(*owner.symbol, name)});
+      continue;
+    }
+    if (owner.kind == ValueKind::kInstance && stores_.contains(name)) {
+      store_.add(values, of_field(name));
+      continue;
+    }
+    const std::string_view relative = kin_of(model_.policy.catalog->attribute_entries(name));
+    if (!relative.empty() && !model_.policy.catalog->is_method(name)) {
+      store_.add(values, kin(relative));
       continue;
     }
     const Returns made_by =
@@ -324,9 +350,38 @@ ValueSet Values::of_attribute(NodeId id) {
   return values;
 }
 
+// A library can set a field too, so its objects are only kin.
+ValueSet Values::of_field(std::string_view name) {
+  ValueSet values;
+  for (const NodeId target : stores_.at(name)) {
+    const bool plain =
+        model_.budget.spend() && tree_[tree_[target].parent].kind != Kind::kAugAssign;
+    for (const Value& value : plain ? of_target(target) : only(ValueKind::kUnknown)) {
+      const bool object = value.kind == ValueKind::kObject || value.kind == ValueKind::kKin;
+      if (value.kind != ValueKind::kNone) {
+        store_.add(values,
+                   object ? Value{.kind = ValueKind::kKin, .symbol = value.symbol} : Value());
+      }
+    }
+  }
+  return values.empty() ? only(ValueKind::kUnknown) : values;
+}
+
+Value Values::kin(std::string_view path) {
+  return path.empty() ? Value()
+                      : Value{.kind = ValueKind::kKin, .symbol = &model_.symbols.module(path)};
+}
+
 ValueSet Values::of_operation(NodeId id, Op op, const ValueSet& left, NodeId right) {
   ValueSet values;
   // Most operands are arrays, and then the other side does not matter.
+  const Kind operand = tree_[right].kind;
+  if (op == Op::kAdd &&
+      (operand == Kind::kString || operand == Kind::kJoinedStr || may_be(left, ValueKind::kText) ||
+       may_be(left, ValueKind::kFragment)) &&
+      !may_be(left, ValueKind::kContainer) && !may_be(left, ValueKind::kNumber)) {
+    return store_.concatenate(left, of(right));
+  }
   if (must_be(left, ValueKind::kUnknown)) {
     return left;
   }
@@ -358,6 +413,13 @@ Value Values::operate(Op op, const Value& left, const Value& right) {
   }
   if (op == Op::kAdd && left.kind == ValueKind::kText) {
     return store_.concatenate({left}, {right}).front();
+  }
+  const auto is_object = [](const Value& value) {
+    return value.kind == ValueKind::kObject || value.kind == ValueKind::kKin;
+  };
+  if (is_object(left) && is_object(right) &&
+      root_of(left.symbol->path) == root_of(right.symbol->path)) {
+    return {.kind = ValueKind::kKin, .symbol = left.symbol};
   }
   const Value& text = left.kind == ValueKind::kText ? left : right;
   const Value& count = left.kind == ValueKind::kText ? right : left;

@@ -32,6 +32,8 @@ class Values {
   ValueSet of_parameter(NodeId parameter);
   ValueSet of_definition(NodeId definition);
   ValueSet of_attribute(NodeId id);
+  ValueSet of_field(std::string_view name);
+  Value kin(std::string_view path);
   ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
   Value operate(Op op, const Value& left, const Value& right);
 
@@ -69,6 +71,8 @@ class Values {
   std::unordered_map<NodeId, std::optional<ValueSet>> known_;
   std::unordered_map<NodeId, Flow> function_flows_;
   std::unordered_map<NodeId, std::vector<NodeId>> returns_;
+  // The kAttribute targets of each name.
+  std::unordered_map<std::string_view, std::vector<NodeId>> stores_;
   std::unordered_set<NodeId> generators_;
   std::size_t depth_ = 0;
 };

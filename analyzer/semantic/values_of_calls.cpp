@@ -1,4 +1,5 @@
 // What calls return.
+#include "analyzer/semantic/methods.h"
 #include "analyzer/semantic/values.h"
 
 namespace snipgate {
@@ -14,6 +15,11 @@ bool is_plain_constant(const Value& value) {
 ValueSet Values::of_call(NodeId call) {
   const CallSite site(tree_, call);
   const Node& function = tree_[site.function];
+  if (const NodeId own = class_of_super(model_, call); own != kNoNode) {
+    // Python refuses an object that is no instance of the class.
+    return {model_.families.of(own).open ? Value()
+                                         : Value{.kind = ValueKind::kInstance, .node = own}};
+  }
   ValueSet values;
   if (function.kind == Kind::kAttribute && !model_.forged.contains(function.text)) {
     for (const Value& receiver : of(function.first_child)) {
@@ -27,8 +33,9 @@ ValueSet Values::of_call(NodeId call) {
     } else if (callee.kind == ValueKind::kLibrary) {
       store_.add(values, of_library_call(call, site, *callee.symbol));
     } else {
-      store_.add(values, only(callee.kind == ValueKind::kClass ? ValueKind::kInstance
-                                                               : ValueKind::kUnknown));
+      store_.add(values, callee.kind == ValueKind::kClass
+                             ? Value{.kind = ValueKind::kInstance, .node = callee.node}
+                             : Value());
     }
   }
   return values;
@@ -45,7 +52,11 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
   if (receiver.kind == ValueKind::kContainer) {
     return of_container_method(call, site, *receiver.contents);
   }
-  const Returns returns = returns_of(model_.policy.catalog->attribute_entries(name));
+  const Entries& entries = model_.policy.catalog->attribute_entries(name);
+  if (!kin_of(entries).empty()) {
+    return {kin(kin_of(entries))};
+  }
+  const Returns returns = returns_of(entries);
   if (returns == Returns::kElement && receiver.kind == ValueKind::kObject &&
       returns_of(receiver.symbol->entries) == Returns::kObject) {
     return of_choice(site);
@@ -104,6 +115,9 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
     case Returns::kType:
     case Returns::kUnknown:
       break;
+  }
+  if (!kin_of(symbol.entries).empty()) {
+    return {kin(kin_of(symbol.entries))};
   }
   if (symbol.builtin && symbol.path.ends_with(".str") && site.only_positional() &&
       site.positional.size() == 1) {

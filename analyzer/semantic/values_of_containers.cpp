@@ -95,7 +95,9 @@ ValueSet Values::of_subscript(NodeId id) {
   ValueSet values;
   for (const Value& owner : of(tree_[id].first_child)) {
     if (owner.kind != ValueKind::kContainer) {
-      store_.add(values, owner.kind == ValueKind::kGrouped ? owner : Value());
+      store_.add(values, owner.kind == ValueKind::kGrouped || owner.kind == ValueKind::kKin
+                             ? owner
+                             : Value());
       continue;
     }
     if (tree_[index].kind != Kind::kSlice || owner.contents->mapping) {

@@ -35,6 +35,8 @@ ValueSet Values::spell(const ValueSet& values, std::string_view conversion, std:
     const bool quoted = conversion == "r" || conversion == "a";
     if (value.kind == ValueKind::kNumber && spec.empty()) {
       store_.add(spelt, store_.text(value.integer ? std::to_string(*value.integer) : hole));
+    } else if (value.kind == ValueKind::kFragment && spec.empty() && !quoted) {
+      store_.add(spelt, value);
     } else if (value.kind != ValueKind::kText || !spec.empty()) {
       store_.add(spelt, Value());
     } else if (!quoted) {

@@ -11,18 +11,23 @@ namespace {
 // More than a model repairs in one turn.
 constexpr std::size_t kMostRepairs = 20;
 
-std::string repairs(const std::vector<Finding>& findings) {
-  std::string text =
-      "denied: the code was not run. Fix each finding and send the whole code again.\n";
+std::string listed(const std::vector<Finding>& findings) {
+  std::string text;
   for (std::size_t at = 0; at < std::min(findings.size(), kMostRepairs); ++at) {
     const Finding& it = findings[at];
-    text += fmt::format("- {}, line {}, column {}: {} Hint: {}\n", it.rule, it.line, it.column,
-                        it.message, it.hint);
+    text += fmt::format("- {}{}, line {}, column {}: {} Hint: {}\n",
+                        it.severity == Severity::kWarning ? "warning: " : "", it.rule, it.line,
+                        it.column, it.message, it.hint);
   }
   if (findings.size() > kMostRepairs) {
     text += fmt::format("... and {} more.\n", findings.size() - kMostRepairs);
   }
   return text;
+}
+
+std::string repairs(const std::vector<Finding>& findings) {
+  return "denied: the code was not run. Fix each finding and send the whole code again.\n" +
+         listed(findings);
 }
 
 }  // namespace
@@ -31,7 +36,8 @@ std::string check_as_feedback(const std::vector<CheckedFile>& files) {
   std::string text;
   for (const CheckedFile& file : files) {
     text += files.size() > 1 ? printable(file.path) + ": " : "";
-    text += file.report.allowed() ? "allowed\n" : repairs(file.report.findings);
+    text += file.report.allowed() ? "allowed\n" + listed(file.report.findings)
+                                  : repairs(file.report.findings);
   }
   return text;
 }
@@ -46,9 +52,11 @@ std::string run_as_feedback(const RunResult& result) {
                        error.line ? fmt::format(", line {}", *error.line) : "", error.message,
                        error.hint.empty() ? "" : " Hint: " + error.hint);
   }
-  return result.table ? fmt::format("ok: `df` has {} and {}.\n", counted(result.table->rows, "row"),
-                                    counted(result.table->columns.size(), "column"))
-                      : "ok\n";
+  return (result.table
+              ? fmt::format("ok: `df` has {} and {}.\n", counted(result.table->rows, "row"),
+                            counted(result.table->columns.size(), "column"))
+              : "ok\n") +
+         listed(result.findings);
 }
 
 }  // namespace snipgate

@@ -27,4 +27,8 @@ std::string run_as_feedback(const RunResult& result);
 // "1 row", "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
 
+inline std::string_view severity_name(Severity severity) {
+  return severity == Severity::kWarning ? "warning" : "error";
+}
+
 }  // namespace snipgate

@@ -19,7 +19,7 @@ Json findings_json(const std::vector<Finding>& findings) {
   Json list = Json::array();
   for (const Finding& it : findings) {
     list.push_back({{"rule", it.rule},
-                    {"severity", "error"},
+                    {"severity", severity_name(it.severity)},
                     {"line", it.line},
                     {"column", it.column},
                     {"end_line", it.end_line},

@@ -51,8 +51,10 @@ Excerpt excerpt(std::string_view line, std::size_t begin, std::size_t end) {
 
 std::string heading(std::string_view kind, std::string_view id, std::string_view message,
                     const Painter& paint) {
-  return fmt::format("{}: {}\n", paint(ink::kRed, fmt::format("{}[{}]", kind, id)),
-                     paint(ink::kBold, printable(message)));
+  return fmt::format(
+      "{}: {}\n",
+      paint(kind == "warning" ? ink::kYellow : ink::kRed, fmt::format("{}[{}]", kind, id)),
+      paint(ink::kBold, printable(message)));
 }
 
 std::string hint_line(std::size_t margin, std::string_view hint, const Painter& paint) {
@@ -83,7 +85,8 @@ std::string findings_as_text(const CheckedFile& file, const std::vector<Finding>
                              const Painter& paint) {
   std::string text;
   for (std::size_t at = 0; at < std::min(findings.size(), kMostShown); ++at) {
-    text += heading("error", findings[at].rule, findings[at].message, paint) +
+    text += heading(severity_name(findings[at].severity), findings[at].rule, findings[at].message,
+                    paint) +
             located(file, findings[at], paint) + "\n";
   }
   if (findings.size() > kMostShown) {
@@ -123,7 +126,7 @@ std::string check_as_text(const Validator& validator, const std::vector<CheckedF
   std::size_t denied = 0;
   for (const CheckedFile& file : files) {
     text += findings_as_text(file, file.report.findings, paint);
-    findings += file.report.findings.size();
+    findings += file.report.allowed() ? 0 : file.report.findings.size();
     denied += file.report.allowed() ? 0 : 1;
   }
   const std::string policy = printable(validator.policy_name());
@@ -147,12 +150,13 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
            fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
                        counted(result.findings.size(), "finding"), kExplainAdvice);
   }
+  const std::string warnings = findings_as_text(file, result.findings, paint);
   if (result.error) {
-    return failure_as_text(file, result, paint);
+    return warnings + failure_as_text(file, result, paint);
   }
-  return result.table
-             ? preview(*result.table, options.width, paint)
-             : fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
+  return warnings + (result.table ? preview(*result.table, options.width, paint)
+                                  : fmt::format("{}: the snippet ran, and left no table.\n",
+                                                paint(ink::kGreen, "ok")));
 }
 
 std::string host_as_text(const HostReport& report, const RenderOptions& options) {

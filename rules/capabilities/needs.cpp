@@ -37,16 +37,18 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     }
   };
   for (const SymbolUse& use : context.facts().symbols) {
-    if (use.named) {
+    if (use.named && !use.declares && !use.symbol->waived) {
       mention(use.span, use.symbol->label, use.symbol->entries, use.usage);
     }
   }
   for (const AttributeUse& use : context.facts().attributes) {
-    mention(use.span, use.label(), use.entries, use.usage);
+    if (!policy.waives_attribute(use.name)) {
+      mention(use.span, use.label(), use.entries, use.usage);
+    }
   }
   for (const ArgumentUse& use : context.facts().arguments) {
     if (const auto missing =
-            use.rule != nullptr ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
+            use.rule != nullptr && !use.waived ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
       unmet.push_back({use.span,
                        use.kind == ArgumentKind::kAbsent
                            ? Sentence("With this argument, `{}`", use.callee)

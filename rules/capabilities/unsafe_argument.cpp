@@ -11,6 +11,11 @@ void find_unsafe_arguments(const RuleContext& context) {
     if (use.kind == ArgumentKind::kChoice) {
       report({"This is not one of the values that `{}` may be given here.", use.callee},
              "Leave the argument out, or write one of its usual values as a constant.");
+    } else if (use.kind == ArgumentKind::kSettings || use.kind == ArgumentKind::kSettingsGroup) {
+      report({"This is not a setting that `{}` may be given here, or is not known in advance.",
+              use.callee},
+             "Write each key as a constant, and leave out those that name a backend, a program or "
+             "a file.");
     } else if (use.kind == ArgumentKind::kWrapped) {
       report({"`{}` may only be used as a decorator, directly above a `def`.", use.callee},
              "Write it there, or leave it out.");

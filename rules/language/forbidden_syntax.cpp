@@ -8,6 +8,10 @@ void find_forbidden_syntax(const RuleContext& context) {
     if (construct.kind == ConstructKind::kClass && !context.policy().classes) {
       context.report(construct.span, "This policy does not allow classes.",
                      "Use functions, and keep state in a dict or a named tuple.");
+    } else if (construct.kind == ConstructKind::kMetaclass && context.policy().classes &&
+               !context.policy().grants(Capability::kReflect)) {
+      context.report(construct.span, "This policy does not allow metaclasses.",
+                     "Leave `metaclass` out. For an abstract class, inherit from `abc.ABC`.");
     } else if (construct.kind == ConstructKind::kAsync && !context.policy().async) {
       context.report(construct.span, "This policy does not allow `async` or `await`.",
                      "Use plain functions and loops.");

@@ -5,14 +5,18 @@ namespace snipgate {
 // `__builtins__`, `__import__` and `__loader__` are the interpreter's own.
 void find_reserved_names(const RuleContext& context) {
   for (const NameUse& use : context.facts().special_names) {
-    const bool harmless = use.usage == Usage::kStored
-                              ? use.in_class &&
-                                    context.policy().permits_private_attribute(use.name) &&
-                                    use.name.ends_with("__")
-                              : use.name == "__name__";
+    const Policy& policy = context.policy();
+    const bool harmless =
+        use.in_class ? policy.permits_special_method(use.name) ||
+                           (use.usage == Usage::kStored && !use.name.ends_with("__"))
+                     : use.usage != Usage::kStored &&
+                           (use.name == "__name__" ||
+                            (use.name == "__doc__" && policy.permits_private_attribute(use.name)));
     if (!harmless) {
       context.report(use.span, "Names that start with two underscores belong to the interpreter.",
-                     "Use a plain name. Only `__name__` may be read.");
+                     use.in_class && policy.classes
+                         ? Sentence("This special method is not on offer. Use a plain method.")
+                         : Sentence("Use a plain name. Only `__name__` may be read."));
     }
   }
 }

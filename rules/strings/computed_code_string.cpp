@@ -23,6 +23,9 @@ void find_computed_code_strings(const RuleContext& context) {
       report(
           "follows the attributes that a template names",
           "Use an f-string, or a function that returns one. For a column, write df[\"format\"].");
+    } else if (use.kind == ArgumentKind::kFormula) {
+      report("runs the terms of a formula as code",
+             "Write the formula as one constant, or pass the columns as arrays instead.");
     } else if (use.kind == ArgumentKind::kColumnExpression ||
                use.kind == ArgumentKind::kVariableExpression) {
       report("runs a text as code",

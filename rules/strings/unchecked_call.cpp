@@ -6,12 +6,13 @@ namespace snipgate {
 
 namespace {
 
-bool leaves_sight(Usage usage, const Entries& entries, const Policy& policy) {
+bool leaves_sight(Usage usage, const Entries& entries, const Policy& policy, bool waived) {
   // What lacks a capability is reported for that.
   return usage != Usage::kCalled && usage != Usage::kInspected && usage != Usage::kStored &&
          must_be_called(entries) &&
-         std::none_of(entries.begin(), entries.end(),
-                      [&](const Entry* entry) { return policy.lacks(entry->needs).has_value(); });
+         std::none_of(entries.begin(), entries.end(), [&](const Entry* entry) {
+           return !waived && policy.lacks(entry->needs).has_value();
+         });
 }
 
 }  // namespace
@@ -33,7 +34,8 @@ void find_unchecked_calls(const RuleContext& context) {
         (use.usage == Usage::kAliased && use.symbol->kind == SymbolKind::kClass &&
          !use.symbol->builtin) ||
         (use.usage == Usage::kPath && returns_of(use.symbol->entries) != Returns::kType);
-    if (!followed && leaves_sight(use.usage, use.symbol->entries, context.policy())) {
+    if (!followed &&
+        leaves_sight(use.usage, use.symbol->entries, context.policy(), use.symbol->waived)) {
       report(use.span, use.symbol->label, use.origin,
              returns_of(use.symbol->entries) == Returns::kType
                  ? Sentence("For the name of a value's type, write `lambda x: type(x).__name__`.")
@@ -41,7 +43,8 @@ void find_unchecked_calls(const RuleContext& context) {
     }
   }
   for (const AttributeUse& use : context.facts().attributes) {
-    if (leaves_sight(use.usage, use.entries, context.policy())) {
+    if (leaves_sight(use.usage, use.entries, context.policy(),
+                     context.policy().waives_attribute(use.name))) {
       report(
           use.span, use.label(), use.origin,
           {"Call it directly, in a lambda if you need a function. For a column, write df[\"{}\"].",

@@ -36,7 +36,7 @@ TEST(PolicyErrors, NameTheFileTheLineAndTheCause) {
   EXPECT_THAT(error_in("python = 3.10"), HasSubstr("in quotes"));
   EXPECT_THAT(error_in("[capabilities]\ngrant = ['all']"), HasSubstr("\"read-file\""));
   EXPECT_THAT(error_in("format = 2"), HasSubstr("upgrade snipgate"));
-  EXPECT_THAT(error_in("extends = 'nothing'"), HasSubstr("the profiles are: data"));
+  EXPECT_THAT(error_in("extends = 'nothing'"), HasSubstr("the profiles are: analysis, data, plot"));
   EXPECT_THAT(error_in("extends = 'gone.toml'"), HasSubstr("gone.toml: No such file"));
   EXPECT_THAT(error_in("\n[imports"), HasSubstr("p.toml:2: not valid TOML"));
   EXPECT_THAT(error_in(std::string("\xFF\xFE"
@@ -117,18 +117,18 @@ TEST(PolicySettings, ASubmoduleCanBeAllowedAlone) {
 }
 
 TEST(PolicySettings, ALibraryWithoutATableKeepsTheGeneralRules) {
-  constexpr std::string_view kAllow = "[imports]\nallow = ['sklearn', 'scipy.io']";
+  constexpr std::string_view kAllow = "[imports]\nallow = ['sympy', 'scipy.misc']";
   EXPECT_EQ(under(kAllow,
-                  "from sklearn.cluster import KMeans\nimport sklearn.svm, scipy.io\n"
-                  "KMeans(2).fit(df)\nsklearn.svm.SVC()\nscipy.io.loadmat"),
+                  "from sympy.solvers import solve\nimport sympy.abc, scipy.misc\n"
+                  "solve(2).subs(df)\nsympy.abc.x()\nscipy.misc.derivative"),
             RuleIds{});
-  EXPECT_EQ(under(kAllow, "import sklearn\nsklearn.utils.os"), RuleIds{"unlisted-member"});
-  EXPECT_EQ(under(kAllow, "from sklearn.utils import os"), RuleIds{"unlisted-member"});
-  EXPECT_EQ(under(kAllow, "from sklearn import _config"), RuleIds{"private-attribute"});
-  EXPECT_EQ(under(kAllow, "import sklearn._config as c"), RuleIds{"private-attribute"});
-  EXPECT_EQ(under(kAllow, "import sklearn\nsklearn._config"), RuleIds{"private-attribute"});
-  EXPECT_EQ(under(kAllow, "import sklearn\n[sklearn]"), RuleIds{"module-as-value"});
-  EXPECT_EQ(under(kAllow, "import sklearn\nsklearn.svm.x = 1"), RuleIds{"library-store"});
+  EXPECT_EQ(under(kAllow, "import sympy\nsympy.utils.os"), RuleIds{"unlisted-member"});
+  EXPECT_EQ(under(kAllow, "from sympy.utils import os"), RuleIds{"unlisted-member"});
+  EXPECT_EQ(under(kAllow, "from sympy import _config"), RuleIds{"private-attribute"});
+  EXPECT_EQ(under(kAllow, "import sympy._config as c"), RuleIds{"private-attribute"});
+  EXPECT_EQ(under(kAllow, "import sympy\nsympy._config"), RuleIds{"private-attribute"});
+  EXPECT_EQ(under(kAllow, "import sympy\n[sympy]"), RuleIds{"module-as-value"});
+  EXPECT_EQ(under(kAllow, "import sympy\nsympy.abc.x = 1"), RuleIds{"library-store"});
 }
 
 TEST(PolicySettings, AllowingALibraryDoesNotOpenWhatItsTableWithholds) {
@@ -169,6 +169,113 @@ TEST(PolicySettings, CapsAndTheResultCanBeChanged) {
   EXPECT_EQ(under("[literals]\nper_container = 29", "[1, 2, 3] * 10"), RuleIds{"literal-data"});
   EXPECT_EQ(under("[literals]\nenabled = false", "[1, 2, 3] * 1000"), RuleIds{});
   EXPECT_EQ(under("[result]\ndf = 'optional'", "del df"), RuleIds{});
+}
+
+TEST(PolicyMembers, AnAllowedMemberNeedsNoCapabilityButKeepsItsRules) {
+  constexpr std::string_view kAllow =
+      "[members]\nallow = ['pandas.read_csv', 'pandas.DataFrame.to_csv', 'pandas.DataFrame.eval', "
+      "'numpy.info', 'sys.maxsize']";
+  EXPECT_EQ(under(kAllow, "pd.read_csv('a.csv').to_csv('b.csv')\nnp.info"), RuleIds{});
+  EXPECT_EQ(under(kAllow, "import sys\nsys.maxsize"), RuleIds{});
+  EXPECT_EQ(under(kAllow, "import sys\nsys.modules"), RuleIds{"forbidden-import"});
+  EXPECT_EQ(under(kAllow, "pd.read_table('a.csv')"), RuleIds{"file-access"});
+  EXPECT_EQ(under(kAllow, "pd.read_csv('/a.csv')"), RuleIds{"unsafe-path"});
+  EXPECT_EQ(under(kAllow, "eval('1')"), RuleIds{"forbidden-capability"});
+  EXPECT_EQ(under(kAllow, "df.eval('a.__class__')"), RuleIds{"private-attribute"});
+}
+
+TEST(PolicyMembers, ADenialCoversEveryWayToTheMember) {
+  constexpr std::string_view kDeny =
+      "[members]\nallow = ['numpy.random.seed']\n"
+      "deny = ['numpy.random.seed', 'pandas.DataFrame.cumsum', 'builtins.print']";
+  for (const char* body :
+       {"np.random.seed(1)", "r = np.random\nr.seed", "print(1)", "df.cumsum()",
+        "pd.DataFrame.cumsum(df)", "df.agg('cumsum')", "getattr(df, 'cumsum')"}) {
+    EXPECT_EQ(under(kDeny, body), RuleIds{"denied-member"}) << body;
+  }
+}
+
+TEST(PolicyMembers, AnEntryThatCannotMatchIsAnError) {
+  EXPECT_THAT(error_in("extends = 'data'\n[members]\ndeny = ['numpy.random.sead']"),
+              HasSubstr("did you mean `seed`?"));
+  EXPECT_THAT(error_in("[members]\ndeny = ['print']"), HasSubstr("builtins.print"));
+  EXPECT_THAT(error_in("[members]\nallow = ['numpy.linalg']"), HasSubstr("under `imports`"));
+}
+
+TEST(PolicyPredefined, AModuleIsJudgedByItsTable) {
+  const Policy policy = policy_of("extends = 'research'\n[predefined]\nnames = ['limit']");
+  const auto rules = [&](const char* source) {
+    return rules_in(check(source, policy, all_rules()));
+  };
+  EXPECT_EQ(rules("result = j.dumps(np.arange(limit).tolist())"), RuleIds{});
+  EXPECT_EQ(rules("for j in range(3):\n  print(j)"), RuleIds{});
+  EXPECT_EQ(rules("pd.compat.os"), RuleIds{"unlisted-member"});
+  EXPECT_EQ(rules("x = [j]"), RuleIds{"module-as-value"});
+  EXPECT_EQ(rules("if limit:\n  pd = 1\npd.read_pickle('a')"), RuleIds{"forbidden-capability"});
+  EXPECT_EQ(rules("sp.stats"), RuleIds{"undefined-name"});
+  EXPECT_THAT(check("np.pi", policy, all_rules()).modules, testing::ElementsAre("numpy"));
+  EXPECT_THAT(error_in("[predefined]\nmodules = {o = 'os'}"), HasSubstr("does not list"));
+}
+
+TEST(PolicyText, PatternsAreCheckedWhenThePolicyLoads) {
+  EXPECT_THAT(error_in("[text]\ndeny = ['(a']"), HasSubstr("p.toml:2: `text.deny` cannot hold"));
+  EXPECT_THAT(error_in("[text]\ndeny = ['']"), HasSubstr("it is empty"));
+  for (const char* body :
+       {"# SECRET", "x = 'S\\x45CRET'", "x = 'SEC' 'RET'", "a = 'SEC'\nf'{a}RET'"}) {
+    EXPECT_EQ(under("[text]\ndeny = ['(?i)secret']", body), RuleIds{"text-pattern"}) << body;
+  }
+}
+
+TEST(PolicyRules, AQualityRuleCanWarnAndAnyRuleCanHaveAnotherHint) {
+  const Policy policy = data_with(
+      "[rules.literal-data]\nseverity = 'warning'\n[rules.file-access]\nhint = 'Use `sales`.'");
+  EXPECT_EQ(fault_in_rule_settings(policy, all_rules()), std::nullopt);
+  const Checked warned = check_body("[1, 2, 3] * 10", policy);
+  EXPECT_EQ(rules_in(warned), RuleIds{"literal-data"});
+  EXPECT_TRUE(warned.allowed());
+  const Checked refused = check_body("pd.read_csv('a')", policy);
+  EXPECT_FALSE(refused.allowed());
+  EXPECT_EQ(refused.diagnostics.at(0).hint, "Use `sales`.");
+}
+
+TEST(PolicyRules, NoOtherRuleCanWarn) {
+  const Policy policy = data_with("[rules.file-access]\nseverity = 'warning'");
+  EXPECT_THAT(fault_in_rule_settings(policy, all_rules()).value_or(""),
+              HasSubstr("test.toml:2: `file-access` protects the machine"));
+  EXPECT_FALSE(check_body("pd.read_csv('a')", policy).allowed());
+  EXPECT_THAT(fault_in_rule_settings(data_with("[rules.missing-dg]"), all_rules()).value_or(""),
+              HasSubstr("did you mean `missing-df`?"));
+}
+
+TEST(PolicyResult, MayHaveToDependOnAnInput) {
+  const Policy policy = data_with("[result]\ndepends_on_input = true\n[imports]\nallow = ['io']");
+  const auto rules = [&](const std::string& body) {
+    return rules_in(check("import io, pandas as pd\n" + body, policy, all_rules(), {{"sales"}}));
+  };
+  for (const char* body : {
+           "df = sales.groupby('a').sum()",
+           "df = pd.DataFrame()\ndf['a'] = sales['a']",
+           "rows = []\nfor r in sales.a:\n  rows.append(r)\ndf = pd.DataFrame(rows)",
+           "n = 0\nfor r in sales.a:\n  n += 1\ndf = pd.DataFrame({'n': [n]})",
+           "def f():\n  return sales\ndf = f()",
+           "rows = []\ndef add(r):\n  rows.append(r)\nsales.a.map(add)\ndf = pd.DataFrame(rows)",
+           "def fill(out, t):\n  out.extend(t)\nrows = []\nfill(rows, sales)\ndf = "
+           "pd.DataFrame(rows)",
+           "top = sales.a.max()\ndf = pd.DataFrame({'a': range(9)}).query('a < @top')",
+       }) {
+    EXPECT_EQ(rules(body), RuleIds{}) << body;
+  }
+  for (const char* body : {
+           "df = pd.DataFrame({'a': [1, 2]})",
+           "sales = pd.DataFrame({'a': [1, 2]})\ndf = sales.copy()",
+           "df = sales.copy()\ndf['b'] = df.a\ndf = pd.DataFrame({'a': [1, 2]})",
+           "df = pd.DataFrame({'a': [1, 2]})\nprint(df, sales)",
+           "t = io.StringIO('a\\n1')\ndf = pd.read_csv(t)\nlen(sales)",
+           "def main():\n  print(sales)\nmain()\ndf = pd.DataFrame({'a': [1]})",
+       }) {
+    EXPECT_EQ(rules(body), RuleIds{"ignored-input"}) << body;
+  }
+  EXPECT_EQ(rules_in(check("df = 1", policy, all_rules())), RuleIds{});
 }
 
 TEST(PolicySettings, TheOlderOfPolicyAndInterpreterIsTheTarget) {

@@ -16,7 +16,7 @@ namespace snipgate {
 
 struct Policy;
 
-enum class Severity : std::uint8_t { kError };
+enum class Severity : std::uint8_t { kError, kWarning };
 
 // Lines and columns start at 1, columns count code points, and ends are exclusive. The message and
 // the hint never hold text that the snippet chose.
@@ -44,10 +44,12 @@ class ApprovedSnippet {
   std::string text_;
   std::vector<std::string> inputs_;
   std::vector<std::string> modules_;
+  std::vector<Finding> warnings_;
   std::shared_ptr<const Policy> policy_;
 };
 
 struct Report {
+  // An allowed snippet has only warnings.
   std::vector<Finding> findings;
   // The text that the findings point into; empty if the bytes could not be read as text.
   std::string source;

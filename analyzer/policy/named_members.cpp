@@ -1,0 +1,82 @@
+#include "analyzer/policy/named_members.h"
+
+#include <fmt/format.h>
+
+#include "analyzer/policy/dotted_path.h"
+#include "analyzer/policy/spelling.h"
+
+namespace snipgate {
+namespace {
+
+// Where a dotted path leaves the tables' modules.
+struct Located {
+  const Module* module = nullptr;
+  std::string_view member;
+  bool listed = false;
+  // The last name of a path that goes on below the member.
+  std::string_view attribute;
+};
+
+Located locate(const Catalog& catalog, std::string_view path) {
+  for (std::size_t dot = path.rfind('.'); dot != std::string_view::npos && dot > 0;
+       dot = path.rfind('.', dot - 1)) {
+    if (const Module* module = catalog.module(path.substr(0, dot))) {
+      const std::string_view rest = path.substr(dot + 1);
+      const bool listed = module->members.contains(root_of(rest));
+      const bool deeper = listed && rest != root_of(rest);
+      return {module, root_of(rest), listed, deeper ? path.substr(path.rfind('.') + 1) : ""};
+    }
+  }
+  return {};
+}
+
+std::string no_such_member(std::string_view path, const Located& found) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, member] : found.module->members) {
+    names.push_back(name);
+  }
+  const std::string_view nearest = nearest_spelling(found.member, names);
+  return fmt::format(R"(`members.deny` names "{}", which `{}` does not offer{})", path,
+                     found.module->name,
+                     nearest.empty() ? "" : fmt::format("; did you mean `{}`?", nearest));
+}
+
+}  // namespace
+
+std::optional<std::string> resolve_named_members(Policy& policy) {
+  const Catalog& catalog = *policy.catalog;
+  for (const auto* list : {&policy.allowed_members, &policy.denied_members}) {
+    const bool denies = list == &policy.denied_members;
+    for (const std::string& path : *list) {
+      if (root_of(path) == path || catalog.module(path) != nullptr) {
+        return fmt::format(R"(`members` cannot hold "{}": write a member's whole path, such as )"
+                           R"("builtins.print", and list modules under `imports`)",
+                           path);
+      }
+      const Located found = locate(catalog, path);
+      if (denies && found.module != nullptr && !found.listed &&
+          policy.unreviewed_root(path).empty() && !policy.waives_member(path)) {
+        return no_such_member(path, found);
+      }
+      if (!found.attribute.empty()) {
+        (denies ? policy.denied_attributes : policy.allowed_attributes)
+            .emplace_back(found.attribute);
+      }
+      const bool on_offer =
+          found.listed && (root_of(path) == "builtins" || any_covers(policy.allowed_imports, path));
+      if (!denies && !on_offer) {
+        policy.allowed_imports.push_back(path);
+      }
+    }
+  }
+  for (const auto& [name, module] : policy.predefined_modules) {
+    if (!policy.permits(module) && !any_covers(policy.denied_imports, module)) {
+      return fmt::format(R"(`predefined.modules` gives `{}` the module "{}", which )"
+                         "`imports.allow` does not list",
+                         name, module);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,105 @@
+#include "analyzer/semantic/attribute_entries.h"
+
+#include "analyzer/policy/dotted_path.h"
+#include "analyzer/semantic/methods.h"
+
+namespace snipgate {
+namespace {
+
+bool is_own_object(const Value& value) {
+  return value.kind == ValueKind::kInstance || value.kind == ValueKind::kClass;
+}
+
+bool may_hold_text(const ValueSet& values, Budget& budget) {
+  return std::any_of(values.begin(), values.end(), [&budget](const Value& value) {
+    return !budget.spend() || value.kind == ValueKind::kText ||
+           value.kind == ValueKind::kFragment ||
+           (value.contents != nullptr &&
+            std::any_of(value.contents->items.begin(), value.contents->items.end(),
+                        [&budget](const ValueSet& item) { return may_hold_text(item, budget); }));
+  });
+}
+
+// Were the receiver not what it is taken for, a text in the first argument would act as code.
+bool passes_a_name(Model& model, Values& values, NodeId attribute) {
+  const NodeId call = call_of(model.tree, attribute);
+  if (call == kNoNode) {
+    return false;
+  }
+  const CallSite site(model.tree, call);
+  const NodeId first = !site.positional.empty() ? site.positional.front()
+                       : !site.keywords.empty() ? model.tree[site.keywords.front()].first_child
+                                                : kNoNode;
+  return first != kNoNode && may_hold_text(values.of(first), model.budget);
+}
+
+bool names_a_base(Model& model, NodeId owner, NodeId definition) {
+  const Meaning& meant = model.symbols.meaning(owner);
+  for (const NodeId base : model.tree.children(definition, Role::kArgument)) {
+    const NodeId own = class_named(model, base);
+    if (own != kNoNode ? own == class_named(model, owner)
+                       : !meant.other && meant.symbols == model.symbols.meaning(base).symbols) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// `super().__init__(...)`, or `Base.__init__(self, ...)`.
+bool calls_inherited_method(Model& model, NodeId attribute) {
+  const Node& node = model.tree[attribute];
+  if (node.role != Role::kFunction) {
+    return false;
+  }
+  const Receiver first =
+      node.next_sibling != kNoNode ? receiver_named(model, node.next_sibling) : Receiver();
+  return class_of_super(model, node.first_child) != kNoNode ||
+         (first.kind == Receives::kInstance &&
+          names_a_base(model, node.first_child, first.definition));
+}
+
+}  // namespace
+
+Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
+  const Node& node = model.tree[attribute];
+  Entries entries = model.policy.catalog->attribute_entries(node.text);
+  std::erase_if(entries, [&](const Entry* entry) {
+    if (entry->frame || (entry->not_on.empty() && model.families.all.empty())) {
+      return false;
+    }
+    const auto is_exempt = [entry](const Symbol* symbol) {
+      return any_covers(entry->not_on, symbol->path);
+    };
+    const ValueSet& owners = values.of(node.first_child);
+    const bool exempt = std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
+      if (is_own_object(owner)) {
+        // Without a library's base, it has only what the snippet gave it.
+        const std::vector<const Symbol*>& bases = model.families.of(owner.node).bases;
+        return std::all_of(bases.begin(), bases.end(), is_exempt);
+      }
+      return owner.kind == ValueKind::kNone || (owner.symbol != nullptr && is_exempt(owner.symbol));
+    });
+    return exempt && !owners.empty() &&
+           !(may_be(owners, ValueKind::kKin) && passes_a_name(model, values, attribute));
+  });
+  return entries;
+}
+
+bool is_own_attribute(Model& model, Values& values, NodeId attribute) {
+  const Node& node = model.tree[attribute];
+  const bool special = node.text.starts_with("__") && node.text.ends_with("__");
+  if (model.families.all.empty() || (special && !model.policy.permits_special_method(node.text))) {
+    return false;
+  }
+  if (special && calls_inherited_method(model, attribute)) {
+    return true;
+  }
+  const ValueSet& owners = values.of(node.first_child);
+  return !owners.empty() && (!special || node.role == Role::kFunction) &&
+         std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
+           return is_own_object(owner) && model.families.of(owner.node).is_plain() &&
+                  model.families.of(owner.node).attributes.contains(node.text);
+         });
+}
+
+}  // namespace snipgate

@@ -1,0 +1,13 @@
+// Which entries of the tables hold for an attribute, given what is known of its receiver.
+#pragma once
+
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+Entries entries_for_attribute(Model& model, Values& values, NodeId attribute);
+
+// Whether a private attribute is one that the snippet's own class defines, on that class's object.
+bool is_own_attribute(Model& model, Values& values, NodeId attribute);
+
+}  // namespace snipgate

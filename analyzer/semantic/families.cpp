@@ -1,0 +1,234 @@
+#include "analyzer/semantic/families.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "analyzer/semantic/call_site.h"
+#include "analyzer/semantic/methods.h"
+#include "analyzer/semantic/usage.h"
+
+namespace snipgate {
+namespace {
+
+bool takes_an_operand(std::string_view name) {
+  return name.starts_with("__") && name.ends_with("__") && name != "__init__" &&
+         name != "__post_init__" && name != "__repr__" && name != "__str__" && name != "__call__";
+}
+
+class FamilyFinder {
+ public:
+  explicit FamilyFinder(Model& model) : model_(model), tree_(model.tree) {}
+
+  Families find() && {
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      if (tree_[id].kind == Kind::kClassDef) {
+        out_.index[id] = definitions_.size();
+        definitions_.push_back(id);
+      }
+    }
+    if (definitions_.empty()) {
+      return {};
+    }
+    out_.all.resize(definitions_.size());
+    join_relatives();
+    for (const NodeId definition : definitions_) {
+      read_header(definition);
+    }
+    for (VariableId id = 0; id < model_.scopes.count_variables(); ++id) {
+      read_variable(id);
+    }
+    for (const Binding& binding : model_.scopes.bindings()) {
+      read_binding(binding);
+    }
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      read_use(id);
+    }
+    read_uses_of_classes();
+    return std::move(out_);
+  }
+
+ private:
+  Family& family(NodeId definition) { return out_.all[out_.index.at(definition)]; }
+
+  NodeId unsubscripted(NodeId base) const {
+    return tree_[base].kind == Kind::kSubscript ? tree_[base].first_child : base;
+  }
+
+  void join_relatives() {
+    std::vector<std::size_t> leader(definitions_.size());
+    std::iota(leader.begin(), leader.end(), 0);
+    const auto head = [&leader](std::size_t at) {
+      while (leader[at] != at) {
+        at = leader[at] = leader[leader[at]];
+      }
+      return at;
+    };
+    for (const NodeId definition : definitions_) {
+      for (const NodeId base : tree_.children(definition, Role::kArgument)) {
+        if (const NodeId own = class_named(model_, base); own != kNoNode) {
+          leader[head(out_.index[definition])] = head(out_.index[own]);
+        }
+      }
+    }
+    for (auto& [definition, at] : out_.index) {
+      at = head(at);
+    }
+  }
+
+  void read_header(NodeId definition) {
+    Family& own = family(definition);
+    for (const NodeId decorator : tree_.children(definition, Role::kDecorator)) {
+      own.open = own.open || !is_decorator_for(model_, decorator, ClassUse::kDecorator);
+    }
+    for (const NodeId argument : tree_.children(definition, Role::kArgument)) {
+      const NodeId base = unsubscripted(argument);
+      const bool option = tree_[base].kind == Kind::kKeyword && tree_[base].text != "metaclass";
+      if (option || class_named(model_, argument) != kNoNode) {
+        continue;
+      }
+      const Meaning& meant = model_.symbols.meaning(base);
+      own.open = own.open || meant.other;
+      for (const Symbol* symbol : meant.symbols) {
+        if (model_.budget.spend(own.bases.size()) && symbol->path != "builtins.object" &&
+            std::find(own.bases.begin(), own.bases.end(), symbol) == own.bases.end()) {
+          own.bases.push_back(symbol);
+        }
+      }
+    }
+    own.loose = own.loose || own.open;
+  }
+
+  void read_variable(VariableId id) {
+    const Variable& variable = model_.scopes.variable(id);
+    if (model_.scopes.in_class_body(id)) {
+      family(model_.scopes.scope(variable.scope).node).attributes.insert(variable.name);
+      out_.define_operators = out_.define_operators || takes_an_operand(variable.name);
+    }
+  }
+
+  void read_binding(const Binding& binding) {
+    if (binding.kind != BindingKind::kDefinition) {
+      return;
+    }
+    const Variable& variable = model_.scopes.variable(binding.variable);
+    if (tree_[binding.node].kind == Kind::kClassDef) {
+      // In a class body it becomes an attribute, which we do not follow.
+      const bool hidden = model_.scopes.in_class_body(binding.variable) ||
+                          model_.exposed.contains(binding.variable);
+      family(binding.node).loose |= hidden;
+      classes_.emplace_back(binding.node, &variable);
+      return;
+    }
+    const Receiver receiver = receiver_of(model_, binding.node);
+    if (receiver.kind == Receives::kAnything) {
+      return;
+    }
+    // Inside the class body, or under a `global` there, its name gives the bare function.
+    family(receiver.definition).loose |=
+        !model_.scopes.in_class_body(binding.variable) ||
+        model_.exposed.contains(binding.variable) || !model_.budget.spend(variable.uses.size()) ||
+        std::any_of(variable.uses.begin(), variable.uses.end(),
+                    [&](NodeId use) { return !decorates_an_accessor(use) && !renames(use, receiver); });
+    const NodeId first = tree_.child(binding.node, Role::kParameter);
+    if (receiver.kind == Receives::kInstance) {
+      instance_methods_.insert(variable.name);
+    } else if (first != kNoNode) {
+      const VariableId own_class = model_.scopes.bound_by(first);
+      family(receiver.definition).loose |=
+          model_.exposed.contains(own_class) || tree_[first].parameter == ParameterKind::kStar;
+      classes_.emplace_back(receiver.definition, &model_.scopes.variable(own_class));
+    }
+  }
+
+  bool decorates_an_accessor(NodeId use) {
+    const Node& decorator = tree_[tree_[use].parent];
+    return decorator.kind == Kind::kAttribute && decorator.role == Role::kDecorator &&
+           receiver_of(model_, decorator.parent).kind == Receives::kInstance;
+  }
+
+  // `__radd__ = __add__` makes one more method.
+  bool renames(NodeId use, const Receiver& receiver) {
+    const Node& statement = tree_[tree_[use].parent];
+    const NodeId target = statement.first_child;
+    if (statement.kind != Kind::kAssign || statement.parent != receiver.definition ||
+        receiver.kind != Receives::kInstance || tree_[target].next_sibling != use ||
+        tree_[target].kind != Kind::kName) {
+      return false;
+    }
+    instance_methods_.insert(tree_[target].text);
+    const VariableId other = model_.scopes.bound_by(target);
+    return model_.scopes.in_class_body(other) && model_.scopes.variable(other).uses.empty() &&
+           !model_.exposed.contains(other);
+  }
+
+  void read_use(NodeId id) {
+    const Node& node = tree_[id];
+    if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
+      if (const NodeId owner = receiver_named(model_, node.first_child).definition;
+          owner != kNoNode) {
+        family(owner).attributes.insert(node.text);
+      }
+    } else if (node.kind == Kind::kName && node.text == "super" &&
+               class_of_super(model_, node.parent) == kNoNode) {
+      // Given a class, it hands out the bare functions of the bases.
+      for (NodeId outer = id; outer != tree_.root(); outer = tree_[outer].parent) {
+        if (model_.budget.spend() && tree_[outer].kind == Kind::kClassDef) {
+          family(outer).loose = true;
+        }
+      }
+    }
+  }
+
+  void read_uses_of_classes() {
+    for (const auto& [definition, variable] : classes_) {
+      for (const NodeId use : variable->uses) {
+        family(definition).loose |= !model_.budget.spend() || !keeps_methods(use, definition);
+      }
+    }
+  }
+
+  // Whether this use of a class leaves its methods bound to its own instances.
+  bool keeps_methods(NodeId use, NodeId definition) {
+    const NodeId parent = tree_[use].parent;
+    if (tree_[use].role == Role::kFunction || class_of_super(model_, parent) != kNoNode ||
+        tree_[parent].kind == Kind::kRaise || tree_[parent].kind == Kind::kExceptHandler ||
+        tree_[use].role == Role::kIter) {
+      return true;
+    }
+    if (tree_[parent].kind == Kind::kClassDef) {
+      return tree_[use].role == Role::kArgument && class_named(model_, use) != kNoNode;
+    }
+    if (tree_[parent].kind != Kind::kAttribute) {
+      return is_annotation(model_, use) || is_only_inspected(model_, use);
+    }
+    if (!instance_methods_.contains(tree_[parent].text)) {
+      return true;
+    }
+    // `Base.method(self)`.
+    const NodeId first = call_of(tree_, parent) != kNoNode ? tree_[parent].next_sibling : kNoNode;
+    const Receiver receiver = first != kNoNode ? receiver_named(model_, first) : Receiver();
+    return receiver.kind == Receives::kInstance &&
+           &family(receiver.definition) == &family(definition);
+  }
+
+  Model& model_;
+  const Tree& tree_;
+  Families out_;
+  std::vector<NodeId> definitions_;
+  // Each variable that holds a class: its name, and the first parameter of its class methods.
+  std::vector<std::pair<NodeId, const Variable*>> classes_;
+  std::unordered_set<std::string_view> instance_methods_;
+};
+
+}  // namespace
+
+bool Family::is_plain() const {
+  return !open && std::all_of(bases.begin(), bases.end(), [](const Symbol* base) {
+    return any_has(base->entries, &Entry::plain_base);
+  });
+}
+
+Families find_families(Model& model) { return FamilyFinder(model).find(); }
+
+}  // namespace snipgate

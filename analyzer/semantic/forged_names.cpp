@@ -1,0 +1,67 @@
+#include "analyzer/semantic/forged_names.h"
+
+#include <algorithm>
+
+namespace snipgate {
+namespace {
+
+bool is_promised(const Entries& entries) {
+  return must_be_called(entries) || returns_of(entries) == Returns::kGrouped;
+}
+
+// A method such as `fit` keeps its promise if it returns its own object.
+bool returns_another_object(const Tree& tree, NodeId statement, NodeId function) {
+  const NodeId value = tree[statement].first_child;
+  const NodeId first = tree.child(function, Role::kParameter);
+  if (value == kNoNode) {
+    return false;
+  }
+  const Node& callee = tree[tree[value].kind == Kind::kCall ? tree[value].first_child : value];
+  const bool passes_on = callee.kind == Kind::kAttribute && callee.text == tree[function].text;
+  return !passes_on && (first == kNoNode || tree[value].kind != Kind::kName ||
+                        tree[value].text != tree[first].text);
+}
+
+}  // namespace
+
+std::unordered_set<std::string_view> forgeable_names(const Tree& tree, const Scopes& scopes,
+                                                     const Catalog& catalog) {
+  std::unordered_set<std::string_view> names;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    const Node& node = tree[id];
+    if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
+      names.insert(node.text);
+    } else if (node.kind == Kind::kReturn) {
+      const NodeId function = scopes.scope_of(id).node;
+      if (scopes.in_class_body(scopes.bound_by(function)) &&
+          !kin_of(catalog.attribute_entries(tree[function].text)).empty() &&
+          returns_another_object(tree, id, function)) {
+        names.insert(tree[function].text);
+      }
+    } else if (node.kind == Kind::kKeyword ||
+               (node.kind == Kind::kString && tree[node.parent].kind != Kind::kExpression)) {
+      for (std::string_view rest = node.text; !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find_first_of(" ,"));
+        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+        const Entries& entries = catalog.attribute_entries(word);
+        if (is_promised(entries) || (!kin_of(entries).empty() && !catalog.is_method(word))) {
+          names.insert(word);
+        }
+      }
+    }
+  }
+  for (const Binding& binding : scopes.bindings()) {
+    if (!scopes.in_class_body(binding.variable)) {
+      continue;
+    }
+    const std::string_view name = scopes.variable(binding.variable).name;
+    const Entries& entries = catalog.attribute_entries(name);
+    if (is_promised(entries) ||
+        (!kin_of(entries).empty() && binding.kind != BindingKind::kDefinition)) {
+      names.insert(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,103 @@
+#include "analyzer/semantic/locations.h"
+
+#include <optional>
+#include <string>
+
+namespace snipgate {
+namespace {
+
+constexpr std::string_view kSeparators = "/\\";
+constexpr std::string_view kSchemeLetters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.";
+
+bool is_written_out(const Value& value) {
+  return value.kind == ValueKind::kText || value.kind == ValueKind::kFragment ||
+         value.kind == ValueKind::kBytes;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
+  }
+  return lower;
+}
+
+// URL parsers skip leading spaces and control characters.
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && static_cast<unsigned char>(text.front()) <= ' ') {
+    text.remove_prefix(1);
+  }
+  return text;
+}
+
+std::optional<PathFault> fault_of(std::string_view path) {
+  const std::string_view url = trimmed(path);
+  const std::size_t colon = std::min(url.find_first_not_of(kSchemeLetters), url.size());
+  const std::string_view after = url.substr(colon);
+  if (path.starts_with('/') || path.starts_with("\\\\") || path == "~" ||
+      (path.starts_with('~') && path.find('/') != std::string_view::npos) ||
+      (colon == 1 && (after.starts_with(":/") || after.starts_with(":\\")))) {
+    return PathFault::kAbsolute;
+  }
+  if (colon > 1 && (after.starts_with(":/") || after.starts_with("::") ||
+                    lower_case(url.substr(0, colon + 1)) == "file:")) {
+    return PathFault::kUrl;
+  }
+  for (std::string_view rest = path; !rest.empty();) {
+    const std::string_view step = rest.substr(0, rest.find_first_of(kSeparators));
+    if (step == "..") {
+      return PathFault::kParent;
+    }
+    rest.remove_prefix(std::min(rest.size(), step.size() + 1));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void read_paths(const ValueSet& values, Span span, Budget& budget, Facts& facts) {
+  constexpr std::size_t kBytesAStep = 16;
+  for (const Value& value : values) {
+    if (!budget.spend(1 + value.text.size() / kBytesAStep)) {
+      return;
+    }
+    if (value.contents != nullptr) {
+      for (const ValueSet& item : value.contents->items) {
+        read_paths(item, span, budget, facts);
+      }
+    } else if (const auto fault = is_written_out(value) ? fault_of(value.text) : std::nullopt) {
+      facts.stray_paths.push_back({span, *fault});
+    }
+  }
+}
+
+void read_urls(const ValueSet& values, Span span, Facts& facts) {
+  constexpr std::size_t kLongestOrigin = 300;
+  for (const Value& value : values) {
+    if (!is_written_out(value)) {
+      continue;
+    }
+    const std::string url = lower_case(trimmed(value.text).substr(0, kLongestOrigin));
+    const std::size_t start = std::min(url.find("://"), url.size());
+    const std::size_t end = url.find_first_of("/?#", std::min(start + 3, url.size()));
+    if (url.find_first_of({kTextHole, kNumberHole}) < std::min(end, url.size())) {
+      continue;
+    }
+    const std::string_view scheme = std::string_view(url).substr(0, start);
+    if (start == url.size() || (scheme != "http" && scheme != "https")) {
+      facts.urls.push_back({span, ""});
+      continue;
+    }
+    std::string authority = url.substr(start + 3, end - start - 3);
+    if (const std::string_view port = scheme == "http" ? ":80" : ":443";
+        authority.ends_with(port)) {
+      authority.resize(authority.size() - port.size());
+    }
+    // A user's name or a backslash can make two parsers see two hosts.
+    const bool plain = authority.find_first_of("@\\") == std::string::npos;
+    facts.urls.push_back({span, plain ? authority : ""});
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,108 @@
+#include "analyzer/semantic/methods.h"
+
+#include "analyzer/semantic/call_site.h"
+
+namespace snipgate {
+namespace {
+
+// The node of the one binding that reaches a kName, or kNoNode.
+NodeId sole_binding(const Model& model, NodeId name) {
+  if (model.tree[name].kind != Kind::kName || model.tree[name].context != Context::kLoad ||
+      model.scopes.count_bindings(model.scopes.reference(name)) != 1) {
+    return kNoNode;
+  }
+  NodeId node = kNoNode;
+  model.scopes.for_each_binding(model.scopes.reference(name),
+                                [&](BindingId id) { node = model.scopes.bindings()[id].node; });
+  return node;
+}
+
+// `@size.setter`, where `size` is a property that stands above it.
+bool is_accessor(Model& model, NodeId decorator) {
+  const Tree& tree = model.tree;
+  const Node& node = tree[decorator];
+  if (node.kind != Kind::kAttribute || (node.text != "setter" && node.text != "deleter")) {
+    return false;
+  }
+  const NodeId earlier = sole_binding(model, node.first_child);
+  return earlier != kNoNode && tree[earlier].kind == Kind::kFunctionDef &&
+         tree[earlier].parent == tree[node.parent].parent &&
+         tree[earlier].span.end <= node.span.begin && model.budget.spend() &&
+         tree.child(earlier, Role::kDecorator) != kNoNode &&
+         is_builtin(model, tree.child(earlier, Role::kDecorator), "property");
+}
+
+}  // namespace
+
+bool is_builtin(Model& model, NodeId node, std::string_view name) {
+  return model.tree[node].kind == Kind::kName &&
+         model.symbols.is_surely(node, [name](const Symbol& symbol) {
+           return symbol.builtin && symbol.label.text() == name;
+         });
+}
+
+bool is_decorator_for(Model& model, NodeId decorator, ClassUse use) {
+  const Node& node = model.tree[decorator];
+  return model.symbols.is_surely(
+      node.kind == Kind::kCall ? node.first_child : decorator,
+      [use](const Symbol& symbol) { return has_class_use(symbol.entries, use); });
+}
+
+Receiver receiver_of(Model& model, NodeId function) {
+  const Tree& tree = model.tree;
+  const NodeId definition = tree[function].parent;
+  if (tree[function].kind != Kind::kFunctionDef || tree[definition].kind != Kind::kClassDef) {
+    return {};
+  }
+  Receives kind = Receives::kInstance;
+  for (NodeId decorator = tree[function].first_child; tree[decorator].role == Role::kDecorator;
+       decorator = tree[decorator].next_sibling) {
+    if (!model.budget.spend()) {
+      return {};
+    }
+    if (is_builtin(model, decorator, "classmethod")) {
+      kind = Receives::kClass;
+    } else if (!is_builtin(model, decorator, "property") && !is_accessor(model, decorator) &&
+               !is_decorator_for(model, decorator, ClassUse::kMethod)) {
+      return {};
+    }
+  }
+  return {kind, definition};
+}
+
+Receiver receiver_named(Model& model, NodeId name) {
+  const Tree& tree = model.tree;
+  const NodeId parameter = sole_binding(model, name);
+  if (parameter == kNoNode || tree[parameter].kind != Kind::kParameter ||
+      tree.child(tree[parameter].parent, Role::kParameter) != parameter ||
+      (tree[parameter].parameter != ParameterKind::kPlain &&
+       tree[parameter].parameter != ParameterKind::kPositionalOnly)) {
+    return {};
+  }
+  return receiver_of(model, tree[parameter].parent);
+}
+
+NodeId class_of_super(Model& model, NodeId call) {
+  const Tree& tree = model.tree;
+  if (tree[call].kind != Kind::kCall || !is_builtin(model, tree[call].first_child, "super")) {
+    return kNoNode;
+  }
+  const CallSite site(tree, call);
+  Receiver receiver;
+  if (site.only_positional() && site.positional.empty()) {
+    const NodeId function = model.scopes.scope_of(call).node;
+    receiver = function == tree.root() ? Receiver() : receiver_of(model, function);
+  } else if (site.only_positional() && site.positional.size() == 2) {
+    receiver = receiver_named(model, site.positional[1]);
+    receiver =
+        class_named(model, site.positional[0]) == receiver.definition ? receiver : Receiver();
+  }
+  return receiver.kind == Receives::kInstance ? receiver.definition : kNoNode;
+}
+
+NodeId class_named(const Model& model, NodeId name) {
+  const NodeId node = sole_binding(model, name);
+  return node != kNoNode && model.tree[node].kind == Kind::kClassDef ? node : kNoNode;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,36 @@
+// Methods, and what their first parameter and `super()` stand for.
+#pragma once
+
+#include <cstdint>
+
+#include "analyzer/semantic/model.h"
+
+namespace snipgate {
+
+enum class Receives : std::uint8_t { kAnything, kInstance, kClass };
+
+struct Receiver {
+  Receives kind = Receives::kAnything;
+  // The kClassDef of the method.
+  NodeId definition = kNoNode;
+};
+
+// What Python passes first to this kFunctionDef or kLambda when it is called as a method.
+Receiver receiver_of(Model& model, NodeId function);
+
+// The same for a kName that can only be such a first parameter.
+Receiver receiver_named(Model& model, NodeId name);
+
+// The kClassDef whose method calls `super()` or `super(C, self)` here, or kNoNode.
+NodeId class_of_super(Model& model, NodeId call);
+
+// The kClassDef that a kName can only mean, or kNoNode.
+NodeId class_named(const Model& model, NodeId name);
+
+// Whether `node` can only mean this one of Python's builtins.
+bool is_builtin(Model& model, NodeId node, std::string_view name);
+
+// Whether a decorator, called or not, is a library member that is made for this use.
+bool is_decorator_for(Model& model, NodeId decorator, ClassUse use);
+
+}  // namespace snipgate

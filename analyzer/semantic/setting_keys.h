@@ -1,0 +1,38 @@
+// What a snippet puts into a library's dict of settings.
+#pragma once
+
+#include "analyzer/semantic/facts.h"
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+class SettingReader {
+ public:
+  SettingReader(Model& model, Values& values, Facts& facts)
+      : model_(model), tree_(model.tree), values_(values), facts_(facts) {}
+
+  // Whether `node` can only be such a dict. Its every mention goes through `read_mention`.
+  bool is_settings(NodeId node);
+  void read_mention(NodeId node, const Symbol& symbol, Usage usage);
+
+  // Whether the values meet a `settings` rule.
+  bool accepts(const ValueSet& values, const ArgumentRule& rule);
+  // Whether the keywords of the call, under these groups, meet a `settings-group` rule.
+  bool accepts_group(const ValueSet& groups, const CallSite& site, const ArgumentRule& rule);
+
+ private:
+  const SettingKeys* keys_of(const ArgumentRule& rule) const;
+  bool accepts_mapping(const Value& value, const SettingKeys& keys, std::string_view prefix);
+  bool accepts_keywords(const CallSite& site, const SettingKeys& keys, std::string_view prefix);
+  bool accepts_item(const ValueSet& names, const ValueSet& given, const SettingKeys& keys,
+                    std::string_view prefix);
+  bool accepts_update(NodeId call, const SettingKeys& keys);
+  bool is_only_read(NodeId node, Usage usage);
+
+  Model& model_;
+  const Tree& tree_;
+  Values& values_;
+  Facts& facts_;
+};
+
+}  // namespace snipgate

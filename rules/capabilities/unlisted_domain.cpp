@@ -1,0 +1,22 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// The host would refuse the request anyway; here the model learns of it before the run.
+void find_unlisted_domains(const RuleContext& context) {
+  const Policy& policy = context.policy();
+  for (const UrlUse& url : context.facts().urls) {
+    if (!url.authority.empty() && policy.permits_domain(url.authority)) {
+      continue;
+    }
+    context.report(url.span,
+                   url.authority.empty() ? Sentence("This is not a plain http or https URL.")
+                                         : Sentence("This policy does not list this URL's domain."),
+                   policy.domains.empty()
+                       ? Sentence("No domain can be reached. Work with the data at hand.")
+                       : Sentence("Use only these domains: {}.",
+                                  Label(fmt::to_string(fmt::join(policy.domains, ", ")))));
+  }
+}
+
+}  // namespace snipgate

@@ -1,0 +1,18 @@
+#include "rules/finders.h"
+
+namespace snipgate {
+
+// A policy that grants files grants those of the workspace.
+void find_unsafe_paths(const RuleContext& context) {
+  for (const StrayPath& path : context.facts().stray_paths) {
+    context.report(path.span,
+                   path.fault == PathFault::kUrl ? Sentence("This is a URL, not a file's name.")
+                   : path.fault == PathFault::kParent
+                       ? Sentence("With `..`, this path leaves the workspace.")
+                       : Sentence("This path is absolute, and so lies outside the workspace."),
+                   "Use a plain relative name, such as \"out.csv\": the working folder holds the "
+                   "supplied files, and what you write there is returned.");
+  }
+}
+
+}  // namespace snipgate
