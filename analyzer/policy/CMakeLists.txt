@@ -3,7 +3,8 @@ snipgate_layer(snipgate_tables
   SOURCES digest.cpp entry_reader.cpp pattern.cpp spelling.cpp table_compiler.cpp table_image.cpp
           toml_section.cpp
   PUBLIC tl::expected
-  PRIVATE fmt::fmt PkgConfig::md PkgConfig::re2 tomlplusplus::tomlplusplus)
+  PRIVATE $<TARGET_NAME_IF_EXISTS:snipgate_toml_code> fmt::fmt PkgConfig::md PkgConfig::re2
+          tomlplusplus::tomlplusplus)
 
 add_executable(compile_tables table_compiler_main.cpp)
 target_link_libraries(compile_tables PRIVATE snipgate_tables fmt::fmt)

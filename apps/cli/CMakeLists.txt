@@ -1,10 +1,11 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(snipgate check_command.cpp console.cpp doctor_command.cpp explain_command.cpp
-                        files.cpp interrupt.cpp main.cpp run_command.cpp)
+                        files.cpp interrupt.cpp main.cpp progress.cpp run_command.cpp)
 target_link_libraries(snipgate PRIVATE snipgate_api CLI11::CLI11 Threads::Threads)
 target_compile_definitions(snipgate PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
 snipgate_configure(snipgate)
+snipgate_link_for_start(snipgate)
 set_target_properties(snipgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The argument parser takes longer to compile than all the rest.
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

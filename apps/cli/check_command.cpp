@@ -5,6 +5,7 @@
 
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
+#include "apps/cli/progress.h"
 
 namespace snipgate::cli {
 namespace {
@@ -15,6 +16,7 @@ std::vector<Result<Report>> check_all(const Validator& validator,
                                       const Arguments& arguments) {
   std::vector<Result<Report>> reports(paths.size());
   std::atomic<std::size_t> next = 0;
+  Progress progress(paths.size());
   const auto work = [&] {
     for (std::size_t at = next++; at < paths.size(); at = next++) {
       const Result<std::string> source = read_source(paths[at], validator.read_limit());
@@ -23,6 +25,7 @@ std::vector<Result<Report>> check_all(const Validator& validator,
       } else {
         reports[at] = validator.check(std::get<std::string>(source), {arguments.inputs});
       }
+      progress.advance();
     }
   };
   const std::size_t jobs =

@@ -19,14 +19,22 @@ std::string_view environment(const char* name) {
 
 }  // namespace
 
+bool takes_escapes(int descriptor) {
+  return isatty(descriptor) == 1 && environment("TERM") != "dumb";
+}
+
+std::optional<std::size_t> terminal_width(int descriptor) {
+  winsize size{};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+    return std::nullopt;
+  }
+  return size.ws_col;
+}
+
 RenderOptions render_options(Format format) {
   RenderOptions options{.format = format};
-  options.colour = isatty(STDOUT_FILENO) == 1 && environment("NO_COLOR").empty() &&
-                   environment("TERM") != "dumb";
-  winsize size{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
-    options.width = size.ws_col;
-  }
+  options.colour = takes_escapes(STDOUT_FILENO) && environment("NO_COLOR").empty();
+  options.width = terminal_width(STDOUT_FILENO).value_or(options.width);
   return options;
 }
 

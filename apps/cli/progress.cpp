@@ -1,0 +1,70 @@
+#include "apps/cli/progress.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+#include "apps/cli/console.h"
+
+namespace snipgate::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kNoticeable(250);
+constexpr std::chrono::milliseconds kRedrawAfter(80);
+constexpr std::size_t kLongestBar = 40;
+constexpr std::size_t kUsualWidth = 80;
+constexpr const char* kWipeLine = "\r\x1b[K";
+
+// Shorter than the terminal is wide, because a line that wraps cannot be wiped.
+std::string progress_line(std::size_t done, std::size_t total, std::size_t width) {
+  const std::string all = std::to_string(total);
+  std::string count = std::to_string(done);
+  count = std::string(all.size() - count.size(), ' ') + count + "/" + all + " files";
+  const std::size_t taken = count.size() + std::string_view("[] ").size() + 1;
+  if (width <= taken) {
+    return count.substr(0, width - 1);
+  }
+  const std::size_t cells = std::min(kLongestBar, width - taken);
+  const std::size_t filled = cells * done / total;
+  return "[" + std::string(filled, '#') + std::string(cells - filled, '-') + "] " + count;
+}
+
+// A job in the background would draw over the shell's prompt.
+bool is_in_background() {
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  return foreground > 0 && foreground != getpgrp();
+}
+
+}  // namespace
+
+Progress::Progress(std::size_t total)
+    : total_(total),
+      wanted_(total > 1 && takes_escapes(STDERR_FILENO)),
+      next_drawing_(std::chrono::steady_clock::now() + kNoticeable) {}
+
+Progress::~Progress() {
+  if (drawn_) {
+    std::fputs(kWipeLine, stderr);
+  }
+}
+
+void Progress::advance() {
+  if (!wanted_) {
+    return;
+  }
+  const std::lock_guard lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (++done_ >= total_ || now < next_drawing_) {
+    return;
+  }
+  next_drawing_ = now + kRedrawAfter;
+  if (!is_in_background()) {
+    const std::size_t width = terminal_width(STDERR_FILENO).value_or(kUsualWidth);
+    std::fputs((kWipeLine + progress_line(done_, total_, width)).c_str(), stderr);
+    drawn_ = true;
+  }
+}
+
+}  // namespace snipgate::cli

@@ -1,0 +1,33 @@
+// A progress bar on standard error.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <mutex>
+
+namespace snipgate::cli {
+
+// Drawn only on a terminal, and only once the work has lasted long enough to be noticed. It is
+// wiped when it goes out of scope; print nothing before that.
+class Progress {
+ public:
+  explicit Progress(std::size_t total);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  Progress(Progress&&) = delete;
+  Progress& operator=(Progress&&) = delete;
+  ~Progress();
+
+  // One more file is done. Any thread may call it.
+  void advance();
+
+ private:
+  const std::size_t total_;
+  const bool wanted_;
+  std::mutex mutex_;
+  std::size_t done_ = 0;
+  bool drawn_ = false;
+  std::chrono::steady_clock::time_point next_drawing_;
+};
+
+}  // namespace snipgate::cli

@@ -1,0 +1,1 @@
+"""The speed benchmarks; see docs/performance.md."""

@@ -1,0 +1,45 @@
+# Loading the shared C++ libraries takes longer than checking a snippet, so a release program carries
+# its own copies. libc, and libseccomp and libunistring, which are under the LGPL, stay shared.
+
+include(CheckLinkerFlag)
+include(CMakeDependentOption)
+cmake_dependent_option(SNIPGATE_STATIC_LIBRARIES "Link libraries into the program, for a fast start"
+                       ON "CMAKE_BUILD_TYPE STREQUAL Release;NOT SNIPGATE_SANITIZE" OFF)
+
+# snipgate_link_for_start(TARGET): for a program whose start-up time matters.
+function(snipgate_link_for_start target)
+  if(NOT SNIPGATE_STATIC_LIBRARIES)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES SNIPGATE_TAKES_ARCHIVES ON)
+  target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
+  # A shared RE2 would bring a second C++ runtime into the process.
+  check_linker_flag(CXX "-static-libstdc++;-static-libgcc" SNIPGATE_HAS_STATIC_RUNTIME)
+  if(SNIPGATE_HAS_STATIC_RUNTIME AND SNIPGATE_ARCHIVE_re2)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()
+
+# Such programs get the archive of a pkg-config library, if the system has one.
+function(snipgate_prefer_archive name)
+  find_library(SNIPGATE_ARCHIVE_${name} lib${name}.a HINTS ${${name}_LIBRARY_DIRS})
+  if(SNIPGATE_ARCHIVE_${name})
+    set_property(TARGET PkgConfig::${name} PROPERTY INTERFACE_LINK_LIBRARIES
+                 $<$<BOOL:$<TARGET_PROPERTY:SNIPGATE_TAKES_ARCHIVES>>:${SNIPGATE_ARCHIVE_${name}}>
+                 ${${name}_LINK_LIBRARIES})
+  endif()
+endfunction()
+
+if(SNIPGATE_STATIC_LIBRARIES)
+  foreach(name md re2 utf8proc)
+    snipgate_prefer_archive(${name})
+  endforeach()
+  # Debian has no archive of these two, but their headers hold all their code. With that compiled
+  # in, --as-needed drops the shared ones.
+  set_property(TARGET fmt::fmt PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_HEADER_ONLY=1)
+  set(snipgate_toml_code ${PROJECT_BINARY_DIR}/toml_code.cpp)
+  file(CONFIGURE OUTPUT ${snipgate_toml_code} CONTENT
+       "#define TOML_IMPLEMENTATION\n#include <toml++/toml.h>\n")
+  add_library(snipgate_toml_code STATIC ${snipgate_toml_code})
+  target_link_libraries(snipgate_toml_code PRIVATE tomlplusplus::tomlplusplus)
+endif()
