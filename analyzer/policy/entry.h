@@ -30,6 +30,7 @@ enum class ArgumentKind : std::uint8_t {
   kUrl,
   kSettings,
   kSettingsGroup,
+  kKeywordNames,
 };
 
 struct ArgumentRule {
@@ -89,6 +90,7 @@ struct Entry {
   ClassUse class_use = ClassUse::kNone;
   bool plain_base = false;
   bool frame = false;
+  bool when_stored = false;
   bool format_receiver = false;
   bool inspects = false;
   bool parses = false;

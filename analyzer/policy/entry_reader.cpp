@@ -10,7 +10,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 // Each in the order of its enumeration.
-constexpr std::array<std::string_view, 15> kArgumentKindNames = {"read-path",
+constexpr std::array<std::string_view, 16> kArgumentKindNames = {"read-path",
                                                                  "write-path",
                                                                  "absent",
                                                                  "choice",
@@ -24,7 +24,8 @@ constexpr std::array<std::string_view, 15> kArgumentKindNames = {"read-path",
                                                                  "path",
                                                                  "url",
                                                                  "settings",
-                                                                 "settings-group"};
+                                                                 "settings-group",
+                                                                 "keyword-names"};
 constexpr std::array<std::string_view, 5> kClassUseNames = {"none", "base", "decorator", "field",
                                                             "method"};
 constexpr std::array<std::string_view, 15> kReturnsNames = {
@@ -66,7 +67,7 @@ ArgumentRule read_argument_rule(EntrySource& section) {
       rule.of.empty()) {
     section.fail("of", "is missing");
   }
-  if (!rule.position && rule.name.empty()) {
+  if (!rule.position && rule.name.empty() && rule.kind != ArgumentKind::kKeywordNames) {
     section.fail("name", "or a position is needed");
   }
   return rule;
@@ -88,6 +89,7 @@ Entry read_entry(EntrySource& section) {
   entry.settings = section.section("settings", read_setting_keys);
   entry.class_use = static_cast<ClassUse>(section.choice("class_use", kClassUseNames).value_or(0));
   entry.plain_base = section.flag("plain_base").value_or(false);
+  entry.when_stored = section.flag("when_stored").value_or(false);
   entry.frame = section.flag("frame").value_or(false);
   entry.format_receiver = section.choice("receiver", kReceiverNames).has_value();
   entry.inspects = section.flag("inspects").value_or(false);

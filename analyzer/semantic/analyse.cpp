@@ -11,10 +11,10 @@
 #include "analyzer/semantic/forged_names.h"
 #include "analyzer/semantic/literals.h"
 #include "analyzer/semantic/locations.h"
-#include "analyzer/semantic/methods.h"
 #include "analyzer/semantic/provenance.h"
 #include "analyzer/semantic/result_binding.h"
 #include "analyzer/semantic/stores.h"
+#include "analyzer/semantic/texts.h"
 #include "analyzer/semantic/usage.h"
 #include "analyzer/semantic/values.h"
 
@@ -78,10 +78,10 @@ class FactCollector {
       facts_.literals = count_literals(model_, values_);
     }
     if (arguments_.builds_paths()) {
-      read_joined_paths();
+      read_joined_paths(model_, values_, facts_);
     }
     if (!model_.policy.denied_texts.empty()) {
-      read_texts();
+      facts_.texts = find_texts(model_, values_);
     }
     facts_.df = find_result_binding(model_, "df");
     if (imports_star_) {
@@ -91,32 +91,6 @@ class FactCollector {
   }
 
  private:
-  // Only a path can be divided by a text.
-  void read_joined_paths() {
-    for (NodeId id = 0; id < tree_.size(); ++id) {
-      const Node& parent = tree_[id == tree_.root() ? id : tree_[id].parent];
-      if (parent.op == Op::kDivide && tree_[id].context == Context::kLoad) {
-        read_paths(values_.of(id), tree_[id].span, model_.budget, facts_);
-      }
-    }
-  }
-
-  void read_texts() {
-    for (NodeId id = 0; id < tree_.size(); ++id) {
-      const Kind kind = tree_[id].kind;
-      const bool whole = id != tree_.root() && tree_[tree_[id].parent].op != Op::kAdd;
-      if (kind != Kind::kString && kind != Kind::kBytes &&
-          !(whole && (kind == Kind::kBinOp || kind == Kind::kJoinedStr || kind == Kind::kCall))) {
-        continue;
-      }
-      for (const Value& value : values_.of(id)) {
-        if (!value.text.empty() && model_.budget.spend(value.text.size() / kStepsPerByte)) {
-          facts_.texts.push_back({tree_[id].span, std::string(value.text)});
-        }
-      }
-    }
-  }
-
   void visit(NodeId id) {
     for (const NodeId child : tree_.children(id)) {
       visit(child);
@@ -234,13 +208,13 @@ class FactCollector {
       usage = Usage::kInspected;
     }
     const Callee callee{symbol.entries, symbol.label, symbol.waived};
-    if (const NodeId iterable = usage == Usage::kValue ? mapped_over(id, symbol) : kNoNode;
+    if (const NodeId iterable = usage == Usage::kValue ? mapped_over(model_, id, symbol) : kNoNode;
         iterable != kNoNode) {
       usage = Usage::kCalled;
       arguments_.read_mapped(iterable, callee);
     }
     // The import of such a member is harmless, so each use of it is judged.
-    const bool for_classes = is_made_for_classes(symbol);
+    const bool for_classes = is_made_for_classes(model_, symbol);
     facts_.symbols.push_back(
         {tree_[id].name_span, &symbol, usage, Origin::kCode, named || for_classes,
          for_classes && (usage == Usage::kInspected || declares(model_, id, symbol.entries))});
@@ -262,36 +236,6 @@ class FactCollector {
         facts_.kept_types.push_back(tree_[call].span);
       }
     }
-  }
-
-  bool is_made_for_classes(const Symbol& symbol) const {
-    return model_.policy.classes &&
-           std::any_of(symbol.entries.begin(), symbol.entries.end(),
-                       [](const Entry* entry) { return entry->class_use != ClassUse::kNone; });
-  }
-
-  // For `f` in `map(f, names)` or `sorted(names, key=f)`, the names; otherwise kNoNode.
-  NodeId mapped_over(NodeId id, const Symbol& symbol) {
-    const Node& parent = tree_[tree_[id].parent];
-    const NodeId call = parent.kind == Kind::kKeyword ? parent.parent : tree_[id].parent;
-    if (!must_be_called(symbol.entries) || returns_of(symbol.entries) == Returns::kType ||
-        tree_[call].kind != Kind::kCall) {
-      return kNoNode;
-    }
-    const CallSite site(tree_, call);
-    const auto calls = [&](std::string_view name) {
-      return is_builtin(model_, site.function, name);
-    };
-    if (parent.kind == Kind::kKeyword) {
-      return parent.text == "key" && site.positional.size() == 1 && !site.unpacks() &&
-                     (calls("sorted") || calls("min") || calls("max"))
-                 ? site.positional[0]
-                 : kNoNode;
-    }
-    return site.only_positional() && site.positional.size() == 2 && site.positional[0] == id &&
-                   (calls("map") || calls("filter"))
-               ? site.positional[1]
-               : kNoNode;
   }
 
   void attribute(NodeId id) {
@@ -332,7 +276,8 @@ class FactCollector {
                              {tree_[owner].span, use.label(), entry, ArgumentKind::kFormat});
       }
     }
-    if (any_has(use.entries, &Entry::changes) && !settings_.is_settings(owner)) {
+    if (any_has(use.entries, &Entry::changes) &&
+        !(node.text == "update" && settings_.is_settings(owner))) {
       const bool unbound =
           use.usage == Usage::kCalled && model_.symbols.is_surely(owner, [](const Symbol& it) {
             return it.kind == SymbolKind::kClass;
@@ -361,9 +306,7 @@ class FactCollector {
   }
 
   void store(NodeId id) {
-    const Node& node = tree_[id];
-    if (node.context != Context::kLoad &&
-        !(node.kind == Kind::kSubscript && settings_.is_settings(node.first_child)) &&
+    if (tree_[id].context != Context::kLoad && !settings_.sets_a_key(id) &&
         stores_to_library(model_, values_, id)) {
       facts_.library_stores.push_back(tree_[id].span);
     }
@@ -400,7 +343,8 @@ class FactCollector {
   void import_path(Span span, const Symbol& last, const Symbol* known, Usage usage) {
     for (const Symbol* step = &last; step != known && step != nullptr; step = step->parent) {
       facts_.symbols.push_back({span, step, step == &last ? usage : Usage::kImported, Origin::kCode,
-                                true, usage == Usage::kImported && is_made_for_classes(*step)});
+                                true,
+                                usage == Usage::kImported && is_made_for_classes(model_, *step)});
       if (usage != Usage::kImported && settings_entry(step->entries) != nullptr) {
         facts_.library_stores.push_back(span);
       }

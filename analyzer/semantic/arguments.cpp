@@ -68,6 +68,10 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
         }
         continue;
       }
+      if (rule.kind == ArgumentKind::kKeywordNames) {
+        read_keyword_names(site, doubt);
+        continue;
+      }
       for (const Given& given : find(site, rule, receiver)) {
         if (rule.kind != ArgumentKind::kSettingsGroup) {
           read(given, doubt);
@@ -190,6 +194,23 @@ void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
           })) {
         facts_.arguments.push_back(std::move(doubt));
       }
+  }
+}
+
+void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse doubt) {
+  const auto read_names = [&](NodeId place, const ValueSet& names) {
+    if (!std::all_of(names.begin(), names.end(), [&](const Value& name) {
+          return name.is_exact_text() && doubt.rule->accepts(name.text);
+        })) {
+      doubt.span = tree_[place].span;
+      facts_.arguments.push_back(doubt);
+    }
+  };
+  for (const NodeId keyword : site.keywords) {
+    read_names(keyword, {{.kind = ValueKind::kText, .text = tree_[keyword].text}});
+  }
+  for (const NodeId argument : site.mappings) {
+    read_names(argument, values_.store().elements(values_.of(tree_[argument].first_child)));
   }
 }
 

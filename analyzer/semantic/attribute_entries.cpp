@@ -64,6 +64,9 @@ Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
   const Node& node = model.tree[attribute];
   Entries entries = model.policy.catalog->attribute_entries(node.text);
   std::erase_if(entries, [&](const Entry* entry) {
+    if (entry->when_stored && node.context == Context::kLoad) {
+      return true;
+    }
     if (entry->frame || (entry->not_on.empty() && model.families.all.empty())) {
       return false;
     }

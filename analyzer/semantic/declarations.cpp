@@ -67,4 +67,10 @@ bool declares(Model& model, NodeId node, const Entries& entries) {
          is_field_of_a_record(model, call);
 }
 
+bool is_made_for_classes(const Model& model, const Symbol& symbol) {
+  return model.policy.classes &&
+         std::any_of(symbol.entries.begin(), symbol.entries.end(),
+                     [](const Entry* entry) { return entry->class_use != ClassUse::kNone; });
+}
+
 }  // namespace snipgate

@@ -9,4 +9,7 @@ namespace snipgate {
 // for.
 bool declares(Model& model, NodeId node, const Entries& entries);
 
+// Whether the member is such a one, under a policy that has classes.
+bool is_made_for_classes(const Model& model, const Symbol& symbol);
+
 }  // namespace snipgate

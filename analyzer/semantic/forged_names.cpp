@@ -6,7 +6,8 @@ namespace snipgate {
 namespace {
 
 bool is_promised(const Entries& entries) {
-  return must_be_called(entries) || returns_of(entries) == Returns::kGrouped;
+  return must_be_called(entries) || returns_of(entries) == Returns::kGrouped ||
+         any_has(entries, &Entry::inspects);
 }
 
 // A method such as `fit` keeps its promise if it returns its own object.

@@ -100,4 +100,15 @@ void read_urls(const ValueSet& values, Span span, Facts& facts) {
   }
 }
 
+// Only a path can be divided by a text.
+void read_joined_paths(Model& model, Values& values, Facts& facts) {
+  const Tree& tree = model.tree;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    const Node& parent = tree[id == tree.root() ? id : tree[id].parent];
+    if (parent.op == Op::kDivide && tree[id].context == Context::kLoad) {
+      read_paths(values.of(id), tree[id].span, model.budget, facts);
+    }
+  }
+}
+
 }  // namespace snipgate

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/semantic/facts.h"
-#include "analyzer/semantic/value.h"
+#include "analyzer/semantic/values.h"
 
 namespace snipgate {
 
@@ -10,5 +10,8 @@ namespace snipgate {
 // location is left to the sandbox.
 void read_paths(const ValueSet& values, Span span, Budget& budget, Facts& facts);
 void read_urls(const ValueSet& values, Span span, Facts& facts);
+
+// The operands of `/`, which joins paths.
+void read_joined_paths(Model& model, Values& values, Facts& facts);
 
 }  // namespace snipgate

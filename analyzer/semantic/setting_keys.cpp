@@ -39,12 +39,34 @@ void SettingReader::read_mention(NodeId node, const Symbol& symbol, Usage usage)
     accepted = accepts_update(access.parent, entry->settings);
   } else if (is_only_read(node, usage)) {
     return;
+  } else if (usage == Usage::kPath) {
+    accepted = names_a_key(node, entry->settings);
   } else {
     return facts_.library_stores.push_back(tree_[node].span);
   }
   if (!accepted) {
     facts_.arguments.push_back({access.span, symbol.label, entry, ArgumentKind::kSettings});
   }
+}
+
+// `options.display.width`, read or set.
+bool SettingReader::names_a_key(NodeId node, const SettingKeys& keys) const {
+  std::string key;
+  for (; tree_[tree_[node].parent].kind == Kind::kAttribute; node = tree_[node].parent) {
+    key.append(key.empty() ? "" : ".").append(tree_[tree_[node].parent].text);
+  }
+  return tree_[node].role != Role::kFunction && keys.allow.matches(key) &&
+         !keys.deny.matches(key) && !keys.no_text.matches(key) &&
+         key.find('.') != std::string::npos;
+}
+
+bool SettingReader::sets_a_key(NodeId target) {
+  NodeId owner = tree_[target].first_child;
+  while (tree_[target].kind == Kind::kAttribute && tree_[owner].kind == Kind::kAttribute &&
+         !is_settings(owner)) {
+    owner = tree_[owner].first_child;
+  }
+  return is_settings(owner);
 }
 
 bool SettingReader::is_only_read(NodeId node, Usage usage) {

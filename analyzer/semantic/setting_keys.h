@@ -13,6 +13,8 @@ class SettingReader {
 
   // Whether `node` can only be such a dict. Its every mention goes through `read_mention`.
   bool is_settings(NodeId node);
+  // Whether a store goes into one, and so is judged by its key.
+  bool sets_a_key(NodeId target);
   void read_mention(NodeId node, const Symbol& symbol, Usage usage);
 
   // Whether the values meet a `settings` rule.
@@ -27,6 +29,7 @@ class SettingReader {
   bool accepts_item(const ValueSet& names, const ValueSet& given, const SettingKeys& keys,
                     std::string_view prefix);
   bool accepts_update(NodeId call, const SettingKeys& keys);
+  bool names_a_key(NodeId node, const SettingKeys& keys) const;
   bool is_only_read(NodeId node, Usage usage);
 
   Model& model_;

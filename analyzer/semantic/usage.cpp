@@ -1,5 +1,8 @@
 #include "analyzer/semantic/usage.h"
 
+#include "analyzer/semantic/call_site.h"
+#include "analyzer/semantic/methods.h"
+
 namespace snipgate {
 namespace {
 
@@ -46,6 +49,13 @@ bool is_plain(Model& model, NodeId node, bool through_variables) {
     });
   }
   return plain;
+}
+
+bool is_inspecting_method(Model& model, NodeId function) {
+  const Node& node = model.tree[function];
+  return node.kind == Kind::kAttribute && node.role == Role::kFunction &&
+         !model.forged.contains(node.text) &&
+         any_has(model.policy.catalog->attribute_entries(node.text), &Entry::inspects);
 }
 
 bool is_type_expression(Model& model, NodeId node, int aliases);
@@ -137,15 +147,17 @@ bool is_only_inspected(Model& model, NodeId node) {
       return tree[parent].op == Op::kModulo && tree[tree[parent].first_child].kind == Kind::kString;
     case Kind::kMatchClass:
       return true;
+    case Kind::kKeyword:
+      return is_inspecting_method(model, tree[tree[parent].parent].first_child);
     case Kind::kCall: {
       const NodeId function = tree[parent].first_child;
       const bool formats = tree[function].kind == Kind::kAttribute &&
                            tree[function].text == "format" &&
                            tree[tree[function].first_child].kind == Kind::kString;
-      return node != function &&
-             (formats || model.symbols.is_surely(function, [](const Symbol& symbol) {
-               return any_has(symbol.entries, &Entry::inspects);
-             }));
+      return node != function && (formats || is_inspecting_method(model, function) ||
+                                  model.symbols.is_surely(function, [](const Symbol& symbol) {
+                                    return any_has(symbol.entries, &Entry::inspects);
+                                  }));
     }
     default:
       return false;
@@ -183,6 +195,28 @@ bool lets_a_class_loose(Model& model) {
 
 bool is_annotation(Model& model, NodeId node) {
   return is_type_expression(model, node, kLongestAliasChain);
+}
+
+NodeId mapped_over(Model& model, NodeId id, const Symbol& symbol) {
+  const Tree& tree = model.tree;
+  const Node& parent = tree[tree[id].parent];
+  const NodeId call = parent.kind == Kind::kKeyword ? parent.parent : tree[id].parent;
+  if (!must_be_called(symbol.entries) || returns_of(symbol.entries) == Returns::kType ||
+      tree[call].kind != Kind::kCall) {
+    return kNoNode;
+  }
+  const CallSite site(tree, call);
+  const auto calls = [&](std::string_view name) { return is_builtin(model, site.function, name); };
+  if (parent.kind == Kind::kKeyword) {
+    return parent.text == "key" && site.positional.size() == 1 && !site.unpacks() &&
+                   (calls("sorted") || calls("min") || calls("max"))
+               ? site.positional[0]
+               : kNoNode;
+  }
+  return site.only_positional() && site.positional.size() == 2 && site.positional[0] == id &&
+                 (calls("map") || calls("filter"))
+             ? site.positional[1]
+             : kNoNode;
 }
 
 }  // namespace snipgate

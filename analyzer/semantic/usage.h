@@ -21,4 +21,7 @@ bool lets_a_class_loose(Model& model);
 // Whether the node is an annotation or a type alias, or a plain part of one: `list[int] | None`.
 bool is_annotation(Model& model, NodeId node);
 
+// For `f` in `map(f, names)` or `sorted(names, key=f)`, the names; otherwise kNoNode.
+NodeId mapped_over(Model& model, NodeId id, const Symbol& symbol);
+
 }  // namespace snipgate

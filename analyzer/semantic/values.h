@@ -31,11 +31,13 @@ class Values {
   ValueSet of_target(NodeId target);
   ValueSet of_parameter(NodeId parameter);
   ValueSet of_definition(NodeId definition);
+  ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
+  Value operate(Op op, const Value& left, const Value& right);
+
+  // values_of_attributes.cpp
   ValueSet of_attribute(NodeId id);
   ValueSet of_field(std::string_view name);
   Value kin(std::string_view path);
-  ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
-  Value operate(Op op, const Value& left, const Value& right);
 
   // values_of_calls.cpp
   ValueSet of_call(NodeId call);

@@ -16,6 +16,10 @@ void find_unsafe_arguments(const RuleContext& context) {
               use.callee},
              "Write each key as a constant, and leave out those that name a backend, a program or "
              "a file.");
+    } else if (use.kind == ArgumentKind::kKeywordNames) {
+      report({"This is not a keyword that `{}` may be given here, or is not known in advance.",
+              use.callee},
+             "Write each of its documented keywords in the call.");
     } else if (use.kind == ArgumentKind::kWrapped) {
       report({"`{}` may only be used as a decorator, directly above a `def`.", use.callee},
              "Write it there, or leave it out.");

@@ -1,0 +1,13 @@
+// The texts that a snippet spells out, in one constant or in several.
+#pragma once
+
+#include <vector>
+
+#include "analyzer/semantic/facts.h"
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+std::vector<TextUse> find_texts(Model& model, Values& values);
+
+}  // namespace snipgate

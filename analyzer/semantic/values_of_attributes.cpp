@@ -1,0 +1,62 @@
+// What attributes hold.
+#include "analyzer/semantic/values.h"
+
+namespace snipgate {
+
+ValueSet Values::of_attribute(NodeId id) {
+  const std::string_view name = tree_[id].text;
+  const bool replaced = model_.forged.contains(name);
+  ValueSet values;
+  for (const Value& owner : of(tree_[id].first_child)) {
+    if (replaced && owner.kind != ValueKind::kInstance) {
+      store_.add(values, Value());
+    }
+    if (owner.kind == ValueKind::kLibrary && owner.symbol->kind != SymbolKind::kNested &&
+        !name.starts_with('_')) {
+      store_.add(values, {.kind = ValueKind::kLibrary,
+                          .symbol = &model_.symbols.member(*owner.symbol, name)});
+      continue;
+    }
+    if (owner.kind == ValueKind::kInstance && stores_.contains(name)) {
+      store_.add(values, of_field(name));
+      continue;
+    }
+    const std::string_view relative = kin_of(model_.policy.catalog->attribute_entries(name));
+    if (!relative.empty() && !model_.policy.catalog->is_method(name)) {
+      store_.add(values, kin(relative));
+      continue;
+    }
+    const Returns made_by =
+        owner.kind == ValueKind::kObject ? returns_of(owner.symbol->entries) : Returns::kUnknown;
+    // On other objects a method's name may be a column or a field, and so hold text.
+    const bool closed = owner.kind == ValueKind::kText || owner.kind == ValueKind::kContainer ||
+                        made_by == Returns::kObject;
+    const bool method = closed && model_.policy.catalog->is_method(name);
+    store_.add(values, only(method ? ValueKind::kCallable : ValueKind::kUnknown));
+  }
+  return values;
+}
+
+// A library can set a field too, so its objects are only kin.
+ValueSet Values::of_field(std::string_view name) {
+  ValueSet values;
+  for (const NodeId target : stores_.at(name)) {
+    const bool plain =
+        model_.budget.spend() && tree_[tree_[target].parent].kind != Kind::kAugAssign;
+    for (const Value& value : plain ? of_target(target) : only(ValueKind::kUnknown)) {
+      const bool object = value.kind == ValueKind::kObject || value.kind == ValueKind::kKin;
+      if (value.kind != ValueKind::kNone) {
+        store_.add(values,
+                   object ? Value{.kind = ValueKind::kKin, .symbol = value.symbol} : Value());
+      }
+    }
+  }
+  return values.empty() ? only(ValueKind::kUnknown) : values;
+}
+
+Value Values::kin(std::string_view path) {
+  return path.empty() ? Value()
+                      : Value{.kind = ValueKind::kKin, .symbol = &model_.symbols.module(path)};
+}
+
+}  // namespace snipgate
