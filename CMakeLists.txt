@@ -48,10 +48,10 @@ endif()
 
 set(parts grammar analyzer/source analyzer/syntax analyzer/policy analyzer/semantic analyzer/engine
           rules)
-set(tests reading deciding tables)
+set(tests reading deciding)
 if(SNIPGATE_EXECUTOR)
-  list(APPEND parts executor api apps/cli bench/speed)
-  list(APPEND tests sandbox cli bench)
+  list(APPEND parts executor review api apps/cli bench/speed)
+  list(APPEND tests sandbox cli tables bench)
 endif()
 if(SNIPGATE_TESTS)
   list(TRANSFORM tests PREPEND tests/)

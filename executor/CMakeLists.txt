@@ -9,6 +9,7 @@ snipgate_layer(snipgate_executor
 
 # The harness modules are loaded in this order, so each follows those that it imports.
 snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
-  FILES probe.py harness/boot.py harness/wire.py harness/confine.py harness/libraries.py
+  FILES probe.py inquiry.py
+        harness/boot.py harness/wire.py harness/confine.py harness/libraries.py
         harness/errors.py harness/table.py harness/guard_rules.py harness/guard.py
         harness/tripwires.py harness/child.py harness/parent.py)

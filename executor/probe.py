@@ -14,6 +14,8 @@ ZONE_FOLDERS = ("/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zone
 # Debian reaches its BLAS through the links in /etc/alternatives.
 LOADER_PATHS = ("/etc/ld.so.cache", "/etc/alternatives")
 LOADER_CONFIGURATION = "/etc/ld.so.conf.d"
+# Debian keeps these out of the package folders, and the import fails without them.
+DATA_PATHS = ("/usr/share/matplotlib", "/etc/matplotlibrc")
 PT_INTERP = 3
 
 
@@ -106,6 +108,7 @@ def main() -> None:
     folders = module_path()
     facts += [("module_path", folder) for folder in folders]
     facts += [("support_path", path) for path in support_paths()]
+    facts += [("data_path", path) for path in DATA_PATHS if os.path.exists(path)]
     for library in LIBRARIES:
         version = version_of(library, folders)
         if version is not None:

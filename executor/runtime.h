@@ -30,6 +30,8 @@ struct Runtime {
   std::vector<std::string> module_path;
   // The other files and folders that the interpreter needs: shared libraries and time zones.
   std::vector<std::string> support_paths;
+  // What libraries read on import from outside their packages. Only an inquiry sees it.
+  std::vector<std::string> data_paths;
 };
 
 struct RuntimeProblem {

@@ -22,11 +22,17 @@ struct Arguments {
   std::optional<std::string> python;
   std::optional<std::string> out;
   std::optional<std::string> rule;
+  // For `policy tables`, whose modules are in `paths`.
+  std::vector<std::string> pythons;
+  std::vector<std::string> only;
+  bool check = false;
 };
 
 Exit check_command(const Arguments& arguments);
 Exit run_command(const Arguments& arguments);
 Exit explain_command(const Arguments& arguments);
 Exit doctor_command(const Arguments& arguments);
+Exit audit_command(const Arguments& arguments);
+Exit tables_command(const Arguments& arguments);
 
 }  // namespace snipgate::cli

@@ -51,6 +51,32 @@ std::string reject_unless_variable(const std::string& name) {
   return valid ? "" : "`" + name + "` is not the name of a variable";
 }
 
+CLI::App& add_audit(CLI::App& policy, Arguments& arguments) {
+  CLI::App& audit =
+      *policy.add_subcommand("audit", "Crawl what a policy lets a snippet reach, and report leaks");
+  add_text(audit, "POLICY", arguments.policy, "TEXT", "A profile's name or a TOML file")
+      ->required();
+  add_python(audit, arguments);
+  add_format(audit, arguments, {"text", "json"});
+  return audit;
+}
+
+CLI::App& add_tables(CLI::App& policy, Arguments& arguments) {
+  CLI::App& tables =
+      *policy.add_subcommand("tables", "Generate API tables from the installed libraries");
+  tables.add_option("--python", arguments.pythons, "An interpreter; name each that you support")
+      ->allow_extra_args(false)
+      ->type_name("EXE");
+  add_text(tables, "--out", arguments.out, "DIR", "The folder of libraries/ and members/")
+      ->required();
+  tables.add_option("--only", arguments.only, "Regenerate this table alone")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  tables.add_flag("--check", arguments.check, "Write nothing; exit with 1 if a file would change");
+  tables.add_option("MODULE", arguments.paths, "A package to start a table for");
+  return tables;
+}
+
 Exit dispatch(int count, char** words) {
   Arguments arguments;
   CLI::App app("Checks Python that a model wrote, and runs it in a sandbox.", "snipgate");
@@ -87,6 +113,11 @@ Exit dispatch(int count, char** words) {
   add_format(doctor, arguments, {"text", "json"});
   add_python(doctor, arguments);
 
+  CLI::App& policy = *app.add_subcommand("policy", "Audit a policy, or generate its API tables");
+  policy.require_subcommand(0, 1);
+  const CLI::App& audit = add_audit(policy, arguments);
+  const CLI::App& tables = add_tables(policy, arguments);
+
   if (count > 1 && words[1][0] != '-' &&
       app.get_subcommands([words](CLI::App* it) { return it->check_name(words[1]); }).empty()) {
     return complain("there is no command `" + std::string(words[1]) + "`; --help lists them");
@@ -108,6 +139,12 @@ Exit dispatch(int count, char** words) {
   }
   if (explain.parsed()) {
     return explain_command(arguments);
+  }
+  if (audit.parsed()) {
+    return audit_command(arguments);
+  }
+  if (tables.parsed()) {
+    return tables_command(arguments);
   }
   return doctor.parsed() ? doctor_command(arguments) : print(app.help(), Exit::kBadInput);
 }

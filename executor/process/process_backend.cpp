@@ -161,6 +161,15 @@ Outcome with_complaint(Outcome outcome, const Sandbox& sandbox) {
   return outcome;
 }
 
+// A PID namespace is empty by the time its first process is reaped. Without one, only the parent
+// can reap the child, so it gets the chance.
+void let_parent_reap(Sandbox& sandbox, const Session& session) {
+  if (sandbox.namespaces == NamespaceMode::kNone && session.child_may_live()) {
+    sandbox.channel.hang_up();
+    sandbox.process.await_exit(deadline_in(kReapingTime));
+  }
+}
+
 std::chrono::microseconds time_since(Clock::time_point start) {
   return std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start);
 }
@@ -198,13 +207,29 @@ Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
     outcome = with_complaint(child.error(), *sandbox);
   }
   outcome.timings.start = start_up;
+  let_parent_reap(*sandbox, session);
+  return outcome;
+}
 
-  // A PID namespace is empty by the time its first process is reaped. Without one, only the parent
-  // can reap the child, so it gets the chance.
-  if (sandbox->namespaces == NamespaceMode::kNone && session.child_may_live()) {
-    sandbox->channel.hang_up();
-    sandbox->process.await_exit(deadline_in(kReapingTime));
+Outcome ProcessBackend::inquire(const Inquiry& inquiry, const std::stop_token& stop) {
+  const auto filter = compile_filter(FilterKind::kRefusingChild);
+  if (!filter) {
+    return launch_failed({LaunchStep::kSeccomp, filter.error()});
   }
+  Runtime runtime = runtime_;
+  runtime.support_paths.insert(runtime.support_paths.end(), runtime.data_paths.begin(),
+                               runtime.data_paths.end());
+  auto sandbox = start_sandbox(runtime, options_);
+  if (!sandbox) {
+    return launch_failed(sandbox.error());
+  }
+  // The parent imports nothing: the libraries' code runs in the child, under its limits.
+  Session session(sandbox->channel, stop);
+  const auto child = session.warm(runtime, {}).and_then([&] {
+    return session.spawn(inquiry.limits, {"", *filter});
+  });
+  Outcome outcome = child ? session.inquire(inquiry) : with_complaint(child.error(), *sandbox);
+  let_parent_reap(*sandbox, session);
   return outcome;
 }
 

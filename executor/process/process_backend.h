@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "executor/backend.h"
+#include "executor/inquiry.h"
 #include "executor/runtime.h"
 
 namespace snipgate::executor {
@@ -25,6 +26,9 @@ class ProcessBackend : public Backend {
   explicit ProcessBackend(Runtime runtime, ProcessOptions options = {});
 
   Outcome run(const Job& job, const std::stop_token& stop) override;
+  // Under the same kernel layer as a snippet, without the guard. A denied call fails, and does not
+  // end the run.
+  Outcome inquire(const Inquiry& inquiry, const std::stop_token& stop);
 
  private:
   Runtime runtime_;

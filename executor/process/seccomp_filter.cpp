@@ -175,6 +175,10 @@ std::uint32_t default_action(FilterKind kind) {
     // a call that both filters deny is still reported.
     return SCMP_ACT_TRACE(0);
   }
+  if (kind == FilterKind::kRefusingChild) {
+    // No rule may have the default action, and those of `add_probes` have the usual errors.
+    return SCMP_ACT_ERRNO(EROFS);
+  }
   return kind == FilterKind::kNotifyingChild ? SCMP_ACT_NOTIFY : SCMP_ACT_TRAP;
 }
 

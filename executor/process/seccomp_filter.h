@@ -14,6 +14,8 @@ enum class FilterKind : std::uint8_t {
   kNotifyingChild,
   // For the child. A denied call raises SIGSYS.
   kTrappingChild,
+  // For the child of an inquiry. The same calls are denied, but they only fail.
+  kRefusingChild,
 };
 
 // The instructions, or an errno.

@@ -36,6 +36,8 @@ enum class FrameKind : std::uint8_t {
   kViolation,
   kRejected,
   kTrapped,
+  // Only an inquiry may send these.
+  kNote,
 };
 
 // Exit statuses of the child, which hold even if it could not send its frame.

@@ -40,6 +40,33 @@ std::string run_payload(const Job& job, const GuardRules& guard) {
   });
 }
 
+// In hexadecimal, so that no text needs quoting for Python.
+std::string inquiry_source(const Inquiry& inquiry) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string payload = inquiry.request;
+  for (const auto& [name, text] : inquiry.modules) {
+    payload.append(1, '\0').append(name).append(1, '\0').append(text);
+  }
+  std::string source = std::string(python_source("inquiry.py")) + "\nmain('";
+  for (const unsigned char byte : payload) {
+    source += kDigits[byte / kDigits.size()];
+    source += kDigits[byte % kDigits.size()];
+  }
+  return source + "')\n";
+}
+
+// Takes the whole notes off the front of the child's output.
+void pass_notes(std::string& output, const NoteListener& listener) {
+  std::string_view rest = output;
+  std::size_t taken = 0;
+  for (auto frame = take_frame(rest); frame && frame->kind == FrameKind::kNote;
+       frame = take_frame(rest)) {
+    listener(frame->payload);
+    taken = output.size() - rest.size();
+  }
+  output.erase(0, taken);
+}
+
 Outcome start_up_interrupted(Interruption interruption) {
   if (interruption == Interruption::kCancelled) {
     return failure(Cause::kCancelled);
@@ -162,7 +189,15 @@ tl::expected<ConfinedChild, Outcome> Session::spawn(const Limits& limits,
   });
 }
 
-Outcome Session::run(const Job& job, const GuardRules& guard) {
+Outcome Session::run(const Job& job, const GuardRules& guard) { return converse(job, guard, {}); }
+
+Outcome Session::inquire(const Inquiry& inquiry) {
+  return converse(
+      {.source = inquiry_source(inquiry), .table_required = false, .limits = inquiry.limits}, {},
+      inquiry.listener);
+}
+
+Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteListener& listener) {
   const Clock::time_point deadline = deadline_in(job.limits.wall);
   if (const auto sent = channel_.send(FrameKind::kRun, run_payload(job, guard), deadline, stop_);
       !sent) {
@@ -174,6 +209,9 @@ Outcome Session::run(const Job& job, const GuardRules& guard) {
     output += frame->payload;
     if (output.size() > most_output_bytes(job.limits.table)) {
       return failure(Cause::kTableBytes, job.limits);
+    }
+    if (listener) {
+      pass_notes(output, listener);
     }
   }
   if (!frame) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "executor/backend.h"
+#include "executor/inquiry.h"
 #include "executor/protocol/channel.h"
 #include "executor/runtime.h"
 
@@ -38,11 +39,14 @@ class Session {
   tl::expected<ConfinedChild, Outcome> spawn(const Limits& limits, const ChildFilters& filters);
   // Hands the child the snippet; its deadline starts here.
   Outcome run(const Job& job, const GuardRules& guard);
+  // In place of `run`.
+  Outcome inquire(const Inquiry& inquiry);
 
   // Whether there may be a child that the parent has not reaped.
   bool child_may_live() const { return child_may_live_; }
 
  private:
+  Outcome converse(const Job& job, const GuardRules& guard, const NoteListener& listener);
   tl::expected<std::uint64_t, Outcome> start_up_step(FrameKind request, std::string_view payload,
                                                      FrameKind reply);
 

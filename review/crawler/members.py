@@ -1,34 +1,64 @@
 """Finds the members of modules in the running interpreter. It reads them and calls none."""
 
-import importlib
 import inspect
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 
-from generator.library import Library
+from .plan import Library
+
+MISSING = object()
 
 
-def import_offered(libraries: list[Library]) -> dict[str, ModuleType]:
-    """The modules on offer that this interpreter has, by the name that a snippet imports."""
-    found: dict[str, ModuleType] = {}
-    for name in sorted(name for library in libraries for name in library.modules):
-        try:
-            found[name] = importlib.import_module(name)
-        except ModuleNotFoundError as error:
-            # A module of another release may be absent; a missing dependency is a fault.
-            if not f"{name}.".startswith(f"{error.name}."):
-                raise
-            # Some are a mere attribute of their parent, as `numpy.char` is in numpy 1.
-            parent, _, last = name.rpartition(".")
-            if isinstance(child := getattr(found.get(parent), last, None), ModuleType):
-                found[name] = child
-    return found
+def read(value: object, name: str) -> object:
+    try:
+        return getattr(value, name)
+    except BaseException:  # a property may refuse this particular object in any way
+        return MISSING
+
+
+def public_names(value: object) -> list[str]:
+    try:
+        return [name for name in dir(value) if not name.startswith("_")]
+    except BaseException:
+        return []
+
+
+def resolve(path: str, offered: dict[str, ModuleType]) -> object:
+    """The value at a dotted path, from the longest part of it that is a loaded module."""
+    names = path.split(".")
+    for count in range(len(names) - 1, 0, -1):
+        prefix = ".".join(names[:count])
+        value: object = offered.get(prefix) or sys.modules.get(prefix)
+        if value is not None:
+            for name in names[count:]:
+                value = value if value is MISSING else read(value, name)
+            return value
+    return MISSING
+
+
+def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
+    """As isinstance, which a proxy can mislead or make fail."""
+    return issubclass(type(value), kinds)
+
+
+def has_identity(value: object) -> bool:
+    """Equal constants may share an object by chance, which makes them no aliases."""
+    return not is_a(value, (int, float, complex, str, bytes, tuple, type(None)))
+
+
+def is_under(path: str, prefixes: Iterable[str]) -> bool:
+    return any(f"{path}.".startswith(f"{prefix}.") for prefix in prefixes)
+
+
+def module_of(value: object) -> str:
+    module = read(value, "__module__")
+    return module if isinstance(module, str) else str(type(value).__module__)
 
 
 def package_of(value: object) -> str:
     """The top-level package that defines a value, with `_json` counted as `json`."""
-    module = getattr(value, "__module__", None) or type(value).__module__
-    return str(module).partition(".")[0].lstrip("_")
+    return module_of(value).partition(".")[0].lstrip("_")
 
 
 def is_borrowed(value: object, module_name: str) -> bool:
@@ -42,17 +72,15 @@ def public_members(
 ) -> Iterator[tuple[str, object]]:
     """What a module declares, or else what it defines, and its members that are on offer."""
     module = offered[name]
-    declared = library.only.get(name, getattr(module, "__all__", None))
+    declared = library["only"].get(name, getattr(module, "__all__", None))
     candidates = set(dir(module) if declared is None else declared)
     candidates.update(
         child.rpartition(".")[2] for child in offered if child.rpartition(".")[0] == name
     )
     for member in sorted(candidates):
-        if member.startswith("_") or f"{name}.{member}" in library.omit:
+        if member.startswith("_") or f"{name}.{member}" in library["omit"]:
             continue
-        try:
-            value = getattr(module, member)
-        except AttributeError:
+        if (value := read(module, member)) is MISSING:
             continue
         if isinstance(value, ModuleType):
             if offered_name(value, offered) is not None:

@@ -1,1 +1,0 @@
-"""Generates the tables in policies/members/ from the libraries that interpreters have installed."""

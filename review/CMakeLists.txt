@@ -1,0 +1,16 @@
+snipgate_layer(snipgate_review
+  SOURCES audit.cpp claims.cpp crawl.cpp generate.cpp library_table.cpp member_table.cpp
+          reach.cpp starting_table.cpp toml_text.cpp
+  PUBLIC snipgate_rules snipgate_executor
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::re2 tomlplusplus::tomlplusplus)
+
+# The modules are loaded in this order, so each follows those that it imports.
+snipgate_embed(snipgate_review FUNCTION snipgate::review::crawler_sources
+  BASE ${CMAKE_CURRENT_SOURCE_DIR}/crawler
+  FILES plan.py members.py loading.py survey.py signatures.py classes.py claims.py hazards.py
+        walk.py main.py)
+
+file(GLOB audit_data CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/policies
+     ${PROJECT_SOURCE_DIR}/policies/matched/*.toml ${PROJECT_SOURCE_DIR}/policies/samples/*.py)
+snipgate_embed(snipgate_review FUNCTION snipgate::review::audit_files
+               BASE ${PROJECT_SOURCE_DIR}/policies FILES ${audit_data})

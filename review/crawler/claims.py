@@ -1,0 +1,146 @@
+"""Finds out which of the things that the tables name exist, whether or not a snippet reaches them.
+
+A claim is a subject, in which `*` stands for any text, and perhaps a parameter with its position:
+`numpy.load`, `*.to_csv(path_or_buf@0)`, `*(usetex)`.
+"""
+
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+
+from . import classes, signatures
+from .loading import NO_API
+from .members import MISSING, is_a, public_names, read, resolve
+
+CLAIM = re.compile(r"(.*?)(?:\((\w*)(?:@(\d+))?\))?")
+# An attribute that only instances have.
+UNSEEN = object()
+
+
+class Index:
+    def __init__(
+        self, modules: dict[str, ModuleType], members: list[str], samples: list[object]
+    ) -> None:
+        self.modules = modules
+        # By last name: each owner's name, and the value.
+        self.parts: dict[str, list[tuple[str, object]]] = defaultdict(list)
+        # What a function may take among its `**keywords` shows only in the code that reads them.
+        self.words: set[object] = set()
+        for path in members:
+            owner, _, name = path.rpartition(".")
+            self.add(owner, name, resolve(path, modules))
+        for cls in classes.all_classes():
+            self.add_class(cls)
+        for sample in samples:
+            for name in public_names(sample):
+                owner = classes.class_name(classes.definer(type(sample), name))
+                self.parts[name].append((owner, UNSEEN))
+
+    def add(self, owner: str, name: str, value: object) -> None:
+        self.parts[name].append((owner, value))
+        if code := signatures.code_of(value):
+            self.words.update(code.co_varnames, (c for c in code.co_consts if type(c) is str))
+
+    def add_class(self, cls: type) -> None:
+        owner = classes.class_name(cls)
+        for name, stored in list(vars(cls).items()):
+            bound = is_a(stored, (classmethod, staticmethod))
+            self.parts[name].append((owner, read(cls, name) if bound else stored))
+        for name in classes.mentioned_names(cls):
+            self.parts[name].append((owner, UNSEEN))
+        for code in classes.own_code(cls):
+            self.words.update(code.co_varnames, (c for c in code.co_consts if type(c) is str))
+
+    def values(self, subject: str) -> Iterator[object]:
+        if "*" not in subject and (value := resolve(subject, self.modules)) is not MISSING:
+            yield value
+            return
+        pattern = re.compile(".*".join(map(re.escape, subject.split("*"))))
+        last = subject.rpartition(".")[2]
+        for name in self.parts if "*" in last else [last]:
+            for owner, value in self.parts.get(name, []):
+                if pattern.fullmatch(f"{owner}.{name}"):
+                    yield value
+
+    def takes(self, value: object, name: str, position: int | None) -> bool:
+        signature = signatures.parameters(value)
+        if signature is not None and name in signature:
+            return position in (None, signature[name])
+        if signature is not None and position is not None:
+            rest = signature.get("*")
+            # The name of an argument that is only ever given by position is the table's choice.
+            if (rest is not None and rest <= position) or (
+                not name and position in signature.values()
+            ):
+                return True
+        if signature and "**" not in signature:
+            return False
+        return not name or name in self.words or name in str(read(value, "__doc__"))
+
+    def holds(self, claim: str) -> bool:
+        parts = CLAIM.fullmatch(claim)
+        assert parts
+        subject, name, position = parts.groups()
+        if subject == "*" and name:
+            return name in self.words or name in self.parts or f"set_{name}" in self.parts
+        values = self.values(subject.replace("[]", ""))
+        if name is None:
+            return any(True for _ in values)
+        seen = opaque = False
+        for value in values:
+            if not callable(value):
+                opaque = True
+            elif self.takes(value, name, int(position) if position else None):
+                return True
+            else:
+                seen = True
+        return opaque and not seen and name in self.words
+
+
+def source_pattern(claim: str) -> tuple[str, str] | None:
+    """For a claim on an attribute or a keyword: a word of the source that defines it, and a regex."""
+    if found := re.fullmatch(r"\*\((.+)\)", claim):
+        return found[1], f"[\"']{re.escape(found[1])}[\"']"
+    if found := re.fullmatch(r"\*\.(\w+)", claim):
+        return found[1], rf"def {found[1]}\(|\.{found[1]} = "
+    if found := re.fullmatch(r"\*\.(\w+)\((\w+)(@\d+)?\)", claim):
+        return found[1], rf"def {found[1]}\([^)]*\b{found[2]}\b"
+    return None
+
+
+def sources(modules: dict[str, ModuleType]) -> Iterator[str]:
+    for name in sorted({name.partition(".")[0] for name in modules} - sys.stdlib_module_names):
+        for top in getattr(sys.modules.get(name), "__path__", []):
+            for folder, children, files in os.walk(top):
+                children[:] = [child for child in children if child not in NO_API]
+                for file in files:
+                    if file.endswith(".py") and os.path.isfile(path := Path(folder, file)):
+                        yield path.read_text(encoding="utf-8", errors="replace")
+
+
+def matched(
+    claims: list[str], modules: dict[str, ModuleType], members: list[str], samples: list[object]
+) -> list[str]:
+    if not claims:
+        return []
+    index = Index(modules, members, samples)
+    found = {claim for claim in claims if index.holds(claim)}
+    # A library loads some of its classes only when they are needed. Those that are loaded have
+    # had their say on positions.
+    sought = {
+        claim: pattern
+        for claim in set(claims) - found
+        if (pattern := source_pattern(claim))
+        and not any(value is not UNSEEN for _, value in index.parts.get(pattern[0], []))
+    }
+    for text in sources(modules) if sought else ():
+        found.update(
+            claim
+            for claim, (word, regex) in sought.items()
+            if word in text and re.search(regex, text)
+        )
+    return sorted(found)
