@@ -72,6 +72,9 @@ enum class Returns : std::uint8_t {
 // The place in a class statement that a member is made for. Its `needs` are waived there.
 enum class ClassUse : std::uint8_t { kNone, kBase, kDecorator, kField, kMethod };
 
+// What a snippet does with an attribute. The second and third are kinds of the first.
+enum class Access : std::uint8_t { kRead, kDotted, kInspected, kSet };
+
 // Which keys of a library's dict of settings may be set.
 struct SettingKeys {
   Pattern allow;
@@ -88,9 +91,9 @@ struct Entry {
   std::string gives;
   SettingKeys settings;
   ClassUse class_use = ClassUse::kNone;
+  std::vector<Access> harmless_when;
   bool plain_base = false;
   bool frame = false;
-  bool when_stored = false;
   bool format_receiver = false;
   bool inspects = false;
   bool parses = false;

@@ -26,6 +26,7 @@ constexpr std::array<std::string_view, 16> kArgumentKindNames = {"read-path",
                                                                  "settings",
                                                                  "settings-group",
                                                                  "keyword-names"};
+constexpr std::array<std::string_view, 4> kAccessNames = {"read", "dotted", "inspected", "set"};
 constexpr std::array<std::string_view, 5> kClassUseNames = {"none", "base", "decorator", "field",
                                                             "method"};
 constexpr std::array<std::string_view, 15> kReturnsNames = {
@@ -89,7 +90,10 @@ Entry read_entry(EntrySource& section) {
   entry.settings = section.section("settings", read_setting_keys);
   entry.class_use = static_cast<ClassUse>(section.choice("class_use", kClassUseNames).value_or(0));
   entry.plain_base = section.flag("plain_base").value_or(false);
-  entry.when_stored = section.flag("when_stored").value_or(false);
+  for (const std::size_t index :
+       section.choices("harmless_when", kAccessNames).value_or(std::vector<std::size_t>())) {
+    entry.harmless_when.push_back(static_cast<Access>(index));
+  }
   entry.frame = section.flag("frame").value_or(false);
   entry.format_receiver = section.choice("receiver", kReceiverNames).has_value();
   entry.inspects = section.flag("inspects").value_or(false);

@@ -118,6 +118,8 @@ class FactCollector {
         return special_name(id, node.text, Usage::kStored);
       case Kind::kMatchKeyword:
         return strings_.add_attribute(node.name_span, node.text, Origin::kCode);
+      case Kind::kDoubleStarred:
+        return node.role == Role::kArgument ? keyword(id) : void();
       case Kind::kKeyword:
       case Kind::kString:
         keyword(id);
@@ -141,15 +143,24 @@ class FactCollector {
   // Some options are taken by so many callables that only their name gives them away.
   void keyword(NodeId id) {
     const Node& node = tree_[id];
-    const Entries& entries = catalog_.keyword_entries(node.text);
-    const NodeId value = node.kind == Kind::kKeyword ? node.first_child
-                         : node.role == Role::kKey   ? node.next_sibling
-                                                     : kNoNode;
-    if (entries.empty() || (value != kNoNode && (tree_[value].kind == Kind::kFalse ||
-                                                 tree_[value].kind == Kind::kNone))) {
-      return;
+    if (node.kind == Kind::kDoubleStarred) {
+      for (const Value& key : values_.store().elements(values_.of(node.first_child))) {
+        option(node.span, key.text);
+      }
+    } else if (node.kind == Kind::kKeyword) {
+      const Kind value = tree_[node.first_child].kind;
+      if (value != Kind::kFalse && value != Kind::kNone) {
+        option(node.name_span, node.text);
+      }
+    } else if (node.next_sibling != kNoNode && tree_[node.next_sibling].kind == Kind::kTrue) {
+      option(node.span, node.text);
     }
-    facts_.attributes.push_back({node.name_span, std::string(node.text), entries, Usage::kCalled});
+  }
+
+  void option(Span span, std::string_view name) {
+    if (const Entries& entries = catalog_.keyword_entries(name); !entries.empty()) {
+      facts_.attributes.push_back({span, std::string(name), entries, Usage::kCalled});
+    }
   }
 
   void special_name(NodeId id, std::string_view text, Usage usage) {

@@ -100,10 +100,8 @@ ArgumentReader::Bound ArgumentReader::binding_of(const CallSite& site, NodeId re
   if (must_be(owners, ValueKind::kGrouped)) {
     return Bound::kYes;
   }
-  if (!loose_class_) {
-    loose_class_ = lets_a_class_loose(model_);
-  }
-  return *loose_class_ || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps : Bound::kYes;
+  return lets_a_class_loose(model_) || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps
+                                                                           : Bound::kYes;
 }
 
 std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,

@@ -51,7 +51,6 @@ class ArgumentReader {
   Values& values_;
   CodeStrings& strings_;
   Facts& facts_;
-  std::optional<bool> loose_class_;
   bool builds_paths_ = false;
 };
 

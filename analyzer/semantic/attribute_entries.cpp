@@ -2,12 +2,27 @@
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/methods.h"
+#include "analyzer/semantic/usage.h"
 
 namespace snipgate {
 namespace {
 
 bool is_own_object(const Value& value) {
   return value.kind == ValueKind::kInstance || value.kind == ValueKind::kClass;
+}
+
+bool is_access(Model& model, NodeId attribute, Access access) {
+  switch (access) {
+    case Access::kRead:
+      return model.tree[attribute].context == Context::kLoad;
+    case Access::kDotted:
+      return usage_of(model, attribute) == Usage::kPath;
+    case Access::kInspected:
+      return usage_of(model, attribute) == Usage::kInspected;
+    case Access::kSet:
+      break;
+  }
+  return usage_of(model, attribute) == Usage::kStored;
 }
 
 bool may_hold_text(const ValueSet& values, Budget& budget) {
@@ -64,7 +79,8 @@ Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
   const Node& node = model.tree[attribute];
   Entries entries = model.policy.catalog->attribute_entries(node.text);
   std::erase_if(entries, [&](const Entry* entry) {
-    if (entry->when_stored && node.context == Context::kLoad) {
+    if (std::any_of(entry->harmless_when.begin(), entry->harmless_when.end(),
+                    [&](Access access) { return is_access(model, attribute, access); })) {
       return true;
     }
     if (entry->frame || (entry->not_on.empty() && model.families.all.empty())) {

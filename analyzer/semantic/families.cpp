@@ -103,6 +103,7 @@ class FamilyFinder {
     const Variable& variable = model_.scopes.variable(id);
     if (model_.scopes.in_class_body(id)) {
       family(model_.scopes.scope(variable.scope).node).attributes.insert(variable.name);
+      out_.class_variables.insert(variable.name);
       out_.define_operators = out_.define_operators || takes_an_operand(variable.name);
     }
   }
@@ -128,8 +129,9 @@ class FamilyFinder {
     family(receiver.definition).loose |=
         !model_.scopes.in_class_body(binding.variable) ||
         model_.exposed.contains(binding.variable) || !model_.budget.spend(variable.uses.size()) ||
-        std::any_of(variable.uses.begin(), variable.uses.end(),
-                    [&](NodeId use) { return !decorates_an_accessor(use) && !renames(use, receiver); });
+        std::any_of(variable.uses.begin(), variable.uses.end(), [&](NodeId use) {
+          return !decorates_an_accessor(use) && !renames(use, receiver);
+        });
     const NodeId first = tree_.child(binding.node, Role::kParameter);
     if (receiver.kind == Receives::kInstance) {
       instance_methods_.insert(variable.name);

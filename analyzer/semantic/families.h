@@ -34,6 +34,8 @@ struct Families {
 
   std::vector<Family> all;
   std::unordered_map<NodeId, std::size_t> index;
+  // What any class body binds or declares.
+  std::unordered_set<std::string_view> class_variables;
   // Some class has a special method that is handed the other operand of an operator.
   bool define_operators = false;
 };

@@ -1,6 +1,7 @@
 // What every analysis of one snippet stands on.
 #pragma once
 
+#include <optional>
 #include <unordered_set>
 
 #include "analyzer/policy/policy.h"
@@ -24,6 +25,8 @@ struct Model {
   // Variables that an expression string names: their values go where we cannot follow.
   std::unordered_set<VariableId> exposed;
   Families families;
+  // Whether a library's class is used as a value, once that has been looked for.
+  std::optional<bool> class_as_value;
 };
 
 }  // namespace snipgate

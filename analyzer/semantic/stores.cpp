@@ -1,5 +1,7 @@
 #include "analyzer/semantic/stores.h"
 
+#include "analyzer/semantic/usage.h"
+
 namespace snipgate {
 namespace {
 
@@ -37,9 +39,11 @@ bool stores_to_library(Model& model, Values& values, NodeId target) {
     }
   }
   // A class can arrive by ways that we do not follow. What matters then is to keep its methods.
+  // Where a subclass may override them anyway, only a class that the snippet names counts.
   return tree[target].kind == Kind::kAttribute &&
          model.policy.catalog->is_method(tree[target].text) &&
-         may_be(values.of(owner), ValueKind::kUnknown);
+         may_be(values.of(owner), ValueKind::kUnknown) &&
+         (!model.policy.classes || lets_a_class_loose(model));
 }
 
 }  // namespace snipgate

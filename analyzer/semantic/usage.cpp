@@ -106,6 +106,26 @@ bool is_type_expression(Model& model, NodeId node, int aliases) {
   return true;
 }
 
+bool uses_a_class_as_value(Model& model) {
+  const Tree& tree = model.tree;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if ((tree[id].kind != Kind::kName && tree[id].kind != Kind::kAttribute) ||
+        tree[id].context != Context::kLoad) {
+      continue;
+    }
+    for (const Symbol* symbol : model.symbols.meaning(id).symbols) {
+      const bool is_class =
+          symbol->kind == SymbolKind::kClass || symbol->kind == SymbolKind::kUnreviewed;
+      // A subclass has the methods of its base, so a base counts too.
+      if (is_class && !symbol->builtin && usage_of(model, id) == Usage::kValue &&
+          !is_annotation(model, id)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Usage usage_of(Model& model, NodeId node) {
@@ -174,23 +194,10 @@ bool is_compared_plainly(Model& model, NodeId node) {
 }
 
 bool lets_a_class_loose(Model& model) {
-  const Tree& tree = model.tree;
-  for (NodeId id = 0; id < tree.size(); ++id) {
-    if ((tree[id].kind != Kind::kName && tree[id].kind != Kind::kAttribute) ||
-        tree[id].context != Context::kLoad) {
-      continue;
-    }
-    for (const Symbol* symbol : model.symbols.meaning(id).symbols) {
-      const bool is_class =
-          symbol->kind == SymbolKind::kClass || symbol->kind == SymbolKind::kUnreviewed;
-      // A subclass has the methods of its base, so a base counts too.
-      if (is_class && !symbol->builtin && usage_of(model, id) == Usage::kValue &&
-          !is_annotation(model, id)) {
-        return true;
-      }
-    }
+  if (!model.class_as_value) {
+    model.class_as_value = uses_a_class_as_value(model);
   }
-  return model.exposed.size() > 1;
+  return *model.class_as_value || model.exposed.size() > 1;
 }
 
 bool is_annotation(Model& model, NodeId node) {

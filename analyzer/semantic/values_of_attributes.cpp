@@ -17,7 +17,8 @@ ValueSet Values::of_attribute(NodeId id) {
                           .symbol = &model_.symbols.member(*owner.symbol, name)});
       continue;
     }
-    if (owner.kind == ValueKind::kInstance && stores_.contains(name)) {
+    if (owner.kind == ValueKind::kInstance && stores_.contains(name) &&
+        !model_.families.class_variables.contains(name)) {
       store_.add(values, of_field(name));
       continue;
     }
