@@ -15,7 +15,7 @@ namespace {
 constexpr char kHoleMark = '\x01';
 
 struct TokenPatterns {
-  RE2 word{R"([\pL\p{Nl}\p{Mn}\p{Mc}\p{Nd}\p{Pc}\x01]+)"};
+  RE2 ascii_word{R"([A-Za-z0-9_\x01]+)"};
   RE2 space{R"([ \t\n]+)"};
   RE2 symbol{R"([-+*/%&|^~<>=!,:()\[\]{}])"};
   // No line break of any kind, no backtick, and no backslash before a quote or a backslash.
@@ -24,10 +24,21 @@ struct TokenPatterns {
   RE2 backticked{R"re(`[^`'"\\\n\v\f\r\x1c-\x1e\x{85}\x{2028}\x{2029}]*`)re"};
 };
 
+// The Unicode classes take longer to compile than a snippet takes to check.
+const RE2& word_pattern(const TokenPatterns& tokens, bool ascii) {
+  if (ascii) {
+    return tokens.ascii_word;
+  }
+  static const RE2 kWord(R"([\pL\p{Nl}\p{Mn}\p{Mc}\p{Nd}\p{Pc}\x01]+)");
+  return kWord;
+}
+
 class ExpressionScanner {
  public:
   ExpressionScanner(std::string_view text, bool bare_variables)
-      : rest_(text), bare_variables_(bare_variables) {}
+      : rest_(text),
+        bare_variables_(bare_variables),
+        ascii_(std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; })) {}
 
   std::optional<Expression> scan() && {
     while (!rest_.empty()) {
@@ -59,7 +70,7 @@ class ExpressionScanner {
       }
       return true;
     }
-    if (const std::string_view text = take(kTokens.word); !text.empty()) {
+    if (const std::string_view text = take(word_pattern(kTokens, ascii_)); !text.empty()) {
       return word(text);
     }
     if (const std::string_view text = take(kTokens.backticked); !text.empty()) {
@@ -135,6 +146,7 @@ class ExpressionScanner {
 
   std::string_view rest_;
   bool bare_variables_;
+  bool ascii_;
   After after_ = After::kOther;
   std::vector<ExpressionPath> paths_;
   std::vector<ExpressionToken> tokens_;
