@@ -66,8 +66,7 @@ std::string compile_module(TomlSection& section) {
 
 class TableCompiler {
  public:
-  TableCompiler(std::span<const DataFile> files, std::span<const TableHeading> others)
-      : own_(!others.empty()) {
+  TableCompiler(std::span<const DataFile> files, std::span<const TableHeading> others) {
     for (const TableHeading& heading : others) {
       names_.push_back(heading.name);
     }
@@ -128,7 +127,7 @@ class TableCompiler {
       heading().modules.push_back(std::move(module));
     }
     for (std::string& name : names_in(file, "brings")) {
-      if (own_ && !std::binary_search(names_.begin(), names_.end(), name)) {
+      if (!std::binary_search(names_.begin(), names_.end(), name)) {
         file.fail("brings", fmt::format(R"(cannot hold "{}"; the tables are: {})", name,
                                         fmt::join(names_, ", ")));
       }
@@ -176,7 +175,6 @@ class TableCompiler {
     }
   }
 
-  bool own_;
   std::vector<std::string> names_;
   std::vector<TableHeading> headings_;
   std::uint32_t table_ = 0;
