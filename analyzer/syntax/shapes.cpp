@@ -7,7 +7,10 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
+
+#include "analyzer/syntax/parser_memory.h"
 
 extern "C" const TSLanguage* tree_sitter_python();
 
@@ -17,16 +20,13 @@ namespace {
 std::vector<Form> index_forms() {
   const TSLanguage* language = tree_sitter_python();
   std::vector<Form> forms(ts_language_symbol_count(language), Form::kUnknown);
-  for (std::size_t symbol = 0; symbol < forms.size(); ++symbol) {
-    if (ts_language_symbol_type(language, static_cast<TSSymbol>(symbol)) == TSSymbolTypeAnonymous) {
-      forms[symbol] = Form::kSpliced;
-    }
-  }
+  // ts_language_symbol_for_name searches all the names at each call, which slows the first check.
+  std::unordered_map<std::string_view, Form> by_name;
   const auto assign = [&](Form form, std::string_view names) {
     while (!names.empty()) {
-      const auto length = static_cast<std::uint32_t>(std::min(names.find(' '), names.size()));
-      forms[ts_language_symbol_for_name(language, names.data(), length, true)] = form;
-      names.remove_prefix(std::min<std::size_t>(length + 1, names.size()));
+      const auto length = std::min(names.find(' '), names.size());
+      by_name[names.substr(0, length)] = form;
+      names.remove_prefix(std::min(length + 1, names.size()));
     }
   };
   assign(Form::kSpliced,
@@ -76,6 +76,14 @@ std::vector<Form> index_forms() {
   assign(Form::kSet, "set");
   assign(Form::kSetComprehension, "set_comprehension");
   assign(Form::kSubscript, "subscript");
+  for (TSSymbol symbol = 0; symbol < forms.size(); ++symbol) {
+    if (ts_language_symbol_type(language, symbol) == TSSymbolTypeAnonymous) {
+      forms[symbol] = Form::kSpliced;
+    } else if (const auto named = by_name.find(ts_language_symbol_name(language, symbol));
+               named != by_name.end()) {
+      forms[symbol] = named->second;
+    }
+  }
   return forms;
 }
 
@@ -86,7 +94,15 @@ Form form_of(TSNode node) {
 }
 
 using ParserHandle = std::unique_ptr<TSParser, decltype(&ts_parser_delete)>;
-using TreeHandle = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
+
+struct TreeDeleter {
+  void operator()(TSTree* tree) const {
+    if constexpr (!ParserMemory::kInUse) {
+      ts_tree_delete(tree);
+    }
+  }
+};
+using TreeHandle = std::unique_ptr<TSTree, TreeDeleter>;
 
 ParserHandle make_parser() {
   ParserHandle parser(ts_parser_new(), ts_parser_delete);
@@ -103,7 +119,7 @@ TreeHandle run_parser(TSParser* parser, std::string_view text, TSParseOptions op
     return rest.data();
   };
   const TSInput input{.payload = &text, .read = read, .encoding = TSInputEncodingUTF8};
-  return {ts_parser_parse_with_options(parser, nullptr, input, options), ts_tree_delete};
+  return TreeHandle(ts_parser_parse_with_options(parser, nullptr, input, options));
 }
 
 // Where the parser first had no way on. A repaired tree does not say that, as its error nodes
@@ -113,6 +129,7 @@ class ErrorFinder {
  public:
   static std::uint32_t first_misfit(const Skeleton& skeleton) {
     ErrorFinder finder;
+    const ParserMemory memory;
     const ParserHandle parser = make_parser();
     ts_parser_set_logger(parser.get(), {.payload = &finder, .log = on_log});
     run_parser(parser.get(), skeleton.text, {.payload = &finder, .progress_callback = on_progress});
@@ -206,6 +223,7 @@ tl::expected<std::vector<Shape>, std::uint32_t> parse_shapes(const Skeleton& ske
   if (skeleton.pieces.empty()) {
     return {};
   }
+  const ParserMemory memory;
   const ParserHandle parser = make_parser();
   // The callback comes every hundred steps, which bounds the work spent on error recovery.
   const auto stop_at_error = [](TSParseState* state) { return state->has_error; };

@@ -13,6 +13,7 @@
 #include <span>
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 
 #include "analyzer/policy/policy_loader.h"
 #include "analyzer/source/source.h"
@@ -20,6 +21,11 @@
 #include "snipgate/validator.h"
 
 extern "C" const TSLanguage* tree_sitter_python();
+// What ts_set_allocator sets; see tree-sitter's alloc.h.
+extern "C" void* (*ts_current_malloc)(std::size_t);
+extern "C" void* (*ts_current_calloc)(std::size_t, std::size_t);
+extern "C" void* (*ts_current_realloc)(void*, std::size_t);
+extern "C" void (*ts_current_free)(void*);
 
 namespace snipgate {
 namespace {
@@ -42,6 +48,15 @@ void keep_best(double& best, const Work& work) {
   const double start = thread_seconds();
   work();
   best = std::min(best, thread_seconds() - start);
+}
+
+// The bare parse must not pay for passing through our allocator.
+template <typename Work>
+void with_stock_allocator(const Work& work) {
+  const std::tuple ours(ts_current_malloc, ts_current_calloc, ts_current_realloc, ts_current_free);
+  ts_set_allocator(nullptr, nullptr, nullptr, nullptr);
+  work();
+  std::apply(ts_set_allocator, ours);
 }
 
 std::string content_of(const char* path) {
@@ -81,9 +96,11 @@ void measure(const Validator& validator, const Policy& policy, bool all, int rou
       if (!all) {
         continue;
       }
-      keep_best(subject.bare, [&] {
-        ts_tree_delete(ts_parser_parse_string(parser.get(), nullptr, text.data(),
-                                              static_cast<std::uint32_t>(text.size())));
+      with_stock_allocator([&] {
+        keep_best(subject.bare, [&] {
+          ts_tree_delete(ts_parser_parse_string(parser.get(), nullptr, text.data(),
+                                                static_cast<std::uint32_t>(text.size())));
+        });
       });
       keep_best(subject.reading, [&] { reads(text, policy); });
     }

@@ -1,7 +1,8 @@
 snipgate_layer(snipgate_tree_text SOURCES tree_text.cpp PUBLIC snipgate_syntax PRIVATE fmt::fmt)
 
 snipgate_suite(reading_test
-  SOURCES admission_test.cpp limits_test.cpp refusal_test.cpp tree_test.cpp version_test.cpp
+  SOURCES admission_test.cpp limits_test.cpp parser_memory_test.cpp refusal_test.cpp
+          tree_test.cpp version_test.cpp
   LINK snipgate_tree_text Threads::Threads)
 
 add_executable(dump_tree dump_tree.cpp)
