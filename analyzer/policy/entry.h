@@ -92,6 +92,7 @@ struct Entry {
   SettingKeys settings;
   ClassUse class_use = ClassUse::kNone;
   std::vector<Access> harmless_when;
+  bool only_as_keyword = false;
   bool plain_base = false;
   bool frame = false;
   bool format_receiver = false;

@@ -94,6 +94,7 @@ Entry read_entry(EntrySource& section) {
        section.choices("harmless_when", kAccessNames).value_or(std::vector<std::size_t>())) {
     entry.harmless_when.push_back(static_cast<Access>(index));
   }
+  entry.only_as_keyword = section.flag("only_as_keyword").value_or(false);
   entry.frame = section.flag("frame").value_or(false);
   entry.format_receiver = section.choice("receiver", kReceiverNames).has_value();
   entry.inspects = section.flag("inspects").value_or(false);

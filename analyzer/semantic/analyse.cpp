@@ -145,21 +145,26 @@ class FactCollector {
     const Node& node = tree_[id];
     if (node.kind == Kind::kDoubleStarred) {
       for (const Value& key : values_.store().elements(values_.of(node.first_child))) {
-        option(node.span, key.text);
+        if (any_has(catalog_.keyword_entries(key.text), &Entry::only_as_keyword)) {
+          option(node.span, key.text, true);
+        }
       }
-    } else if (node.kind == Kind::kKeyword) {
-      const Kind value = tree_[node.first_child].kind;
-      if (value != Kind::kFalse && value != Kind::kNone) {
-        option(node.name_span, node.text);
-      }
-    } else if (node.next_sibling != kNoNode && tree_[node.next_sibling].kind == Kind::kTrue) {
-      option(node.span, node.text);
+      return;
+    }
+    const NodeId value = node.kind == Kind::kKeyword ? node.first_child
+                         : node.role == Role::kKey   ? node.next_sibling
+                                                     : kNoNode;
+    if (value == kNoNode ||
+        (tree_[value].kind != Kind::kFalse && tree_[value].kind != Kind::kNone)) {
+      option(node.name_span, node.text, node.kind == Kind::kKeyword);
     }
   }
 
-  void option(Span span, std::string_view name) {
-    if (const Entries& entries = catalog_.keyword_entries(name); !entries.empty()) {
-      facts_.attributes.push_back({span, std::string(name), entries, Usage::kCalled});
+  void option(Span span, std::string_view name, bool as_keyword) {
+    for (const Entry* entry : catalog_.keyword_entries(name)) {
+      if (as_keyword || !entry->only_as_keyword) {
+        facts_.attributes.push_back({span, std::string(name), {entry}, Usage::kCalled});
+      }
     }
   }
 
