@@ -25,6 +25,10 @@ void add_claims(const WrittenEntry& entry, std::vector<Claim>& claims) {
     return;
   }
   for (const WrittenRule& rule : entry.rules) {
+    // A rule on all the keywords of a call names nothing.
+    if (rule.name.empty() && !rule.position) {
+      continue;
+    }
     Claim claim{fmt::format("The rule for the argument `{}`{}", rule.name,
                             rule.position ? fmt::format(" at position {}", *rule.position) : "")};
     for (const std::string& subject : subjects) {

@@ -1,9 +1,7 @@
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
@@ -17,14 +15,7 @@ namespace {
 // is not known.
 class StepLine {
  public:
-  StepLine() {
-    const char* terminal = std::getenv("TERM");
-    winsize size{};
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 &&
-        (terminal == nullptr || std::string_view(terminal) != "dumb")) {
-      width_ = size.ws_col > 1 ? size.ws_col - 1 : kUsualWidth;
-    }
-  }
+  StepLine() = default;
   StepLine(const StepLine&) = delete;
   StepLine& operator=(const StepLine&) = delete;
   ~StepLine() { draw(""); }
@@ -41,16 +32,17 @@ class StepLine {
   }
 
  private:
-  static constexpr int kUsualWidth = 79;
+  static constexpr std::size_t kUsualWidth = 80;
   static constexpr std::chrono::milliseconds kPause{50};
 
   void draw(const std::string& line) const {
-    if (width_ > 0) {
-      std::fprintf(stderr, "\r\x1b[K%.*s", width_, line.c_str());
+    if (wanted_) {
+      const std::size_t width = terminal_width(STDERR_FILENO).value_or(kUsualWidth);
+      std::fprintf(stderr, "\r\x1b[K%s", line.substr(0, width - 1).c_str());
     }
   }
 
-  int width_ = 0;
+  bool wanted_ = takes_escapes(STDERR_FILENO);
   std::chrono::steady_clock::time_point drawn_;
 };
 

@@ -4,6 +4,7 @@ A claim is a subject, in which `*` stands for any text, and perhaps a parameter 
 `numpy.load`, `*.to_csv(path_or_buf@0)`, `*(usetex)`.
 """
 
+import functools
 import os
 import re
 import sys
@@ -48,7 +49,7 @@ class Index:
     def add_class(self, cls: type) -> None:
         owner = classes.class_name(cls)
         for name, stored in list(vars(cls).items()):
-            bound = is_a(stored, (classmethod, staticmethod))
+            bound = is_a(stored, (classmethod, staticmethod, functools.partialmethod))
             self.parts[name].append((owner, read(cls, name) if bound else stored))
         for name in classes.mentioned_names(cls):
             self.parts[name].append((owner, UNSEEN))
@@ -102,11 +103,12 @@ class Index:
 
 
 def source_pattern(claim: str) -> tuple[str, str] | None:
-    """For a claim on an attribute or a keyword: a word of the source that defines it, and a regex."""
+    """For a claim on an attribute or a keyword: its name, and a regex for where it is defined."""
     if found := re.fullmatch(r"\*\((.+)\)", claim):
-        return found[1], f"[\"']{re.escape(found[1])}[\"']"
+        # A library may take another spelling of a value for the same.
+        return found[1].lower(), f"(?i)[\"']{re.escape(found[1])}[\"']"
     if found := re.fullmatch(r"\*\.(\w+)", claim):
-        return found[1], rf"def {found[1]}\(|\.{found[1]} = "
+        return found[1], rf'def {found[1]}\(|\b{found[1]} = |\["{found[1]}"\] = '
     if found := re.fullmatch(r"\*\.(\w+)\((\w+)(@\d+)?\)", claim):
         return found[1], rf"def {found[1]}\([^)]*\b{found[2]}\b"
     return None
@@ -135,7 +137,7 @@ def matched(
         claim: pattern
         for claim in set(claims) - found
         if (pattern := source_pattern(claim))
-        and not any(value is not UNSEEN for _, value in index.parts.get(pattern[0], []))
+        and ("@" not in claim or all(it is UNSEEN for _, it in index.parts.get(pattern[0], [])))
     }
     for text in sources(modules) if sought else ():
         found.update(

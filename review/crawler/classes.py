@@ -8,9 +8,10 @@ from .members import package_of
 
 
 def all_classes() -> Iterator[type]:
-    seen, pending = {id(object)}, [object]
+    seen = {id(object)}
+    pending: list[type] = [object]
     while pending:
-        cls: type = pending.pop()
+        cls = pending.pop()
         yield cls
         for child in type.__subclasses__(cls):
             if id(child) not in seen:

@@ -1,1 +1,1 @@
-snipgate_pytest(tables PATH .)
+snipgate_pytest(tables PATH . ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")

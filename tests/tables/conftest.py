@@ -1,8 +1,8 @@
-"""The committed tables, and what each runtime under test really has."""
+"""The committed tables, the program, and interpreters to point it at."""
 
-import json
 import os
 import subprocess
+import venv
 from pathlib import Path
 
 import pytest
@@ -10,6 +10,8 @@ import tomllib
 
 HERE = Path(__file__).resolve().parent
 POLICIES = HERE.parent.parent / "policies"
+PROGRAM = Path(os.environ.get("SNIPGATE_PROGRAM") or POLICIES.parent / "build/snipgate").resolve()
+RUNTIMES = (os.environ.get("SNIPGATE_TEST_RUNTIMES") or "/usr/bin/python3").split(":")
 
 
 def read_folder(name):
@@ -53,36 +55,36 @@ def listed(modules):
     return kinds
 
 
-@pytest.fixture(scope="session")
-def aliases(modules):
-    return {
-        f"{name}.{member}": target
-        for name, module in modules.items()
-        for member, target in module.get("same", {}).items()
-    }
+@pytest.fixture(scope="session", params=RUNTIMES)
+def python(request):
+    return request.param
 
 
 @pytest.fixture(scope="session")
-def runtimes():
-    """What probe.py found in each interpreter."""
-    found = []
-    for python in (os.environ.get("SNIPGATE_TEST_RUNTIMES") or "/usr/bin/python3").split(":"):
-        done = subprocess.run(
-            [python, "-B", HERE / "probe.py", POLICIES],
-            env={**os.environ, "PYTHONPATH": str(POLICIES), "OPENBLAS_NUM_THREADS": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
-        found.append(json.loads(done.stdout))
-    return found
+def pythons():
+    return RUNTIMES
 
 
 @pytest.fixture(scope="session")
-def all_runtimes(runtimes, listed):
-    """The runtimes, for a claim that only all the supported ones together can bear out."""
-    present = {path for runtime in runtimes for path in runtime["survey"]["kinds"]}
-    if not present >= listed.keys():
-        pytest.skip("SNIPGATE_TEST_RUNTIMES lacks a runtime that the tables were generated from")
-    return runtimes
+def snipgate():
+    def run(*arguments, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.run([PROGRAM, *arguments], text=True, **{**streams, **options})
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def make_venv(tmp_path_factory):
+    """Gives an interpreter with the system's libraries, and a package `planted` of these files."""
+
+    def make(files):
+        root = tmp_path_factory.mktemp("venv")
+        venv.create(root, system_site_packages=True, symlinks=True)
+        package = next(root.glob("lib/python*/site-packages")) / "planted"
+        package.mkdir()
+        for name, source in files.items():
+            (package / name).write_text(source)
+        return root / "bin/python"
+
+    return make

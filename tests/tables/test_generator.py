@@ -1,8 +1,6 @@
-"""scripts/generate-tables on a small planted package."""
+"""`snipgate policy tables` on a small planted package."""
 
-import os
-import subprocess
-import sys
+import json
 
 import pytest
 import tomllib
@@ -18,8 +16,8 @@ _hidden = 4
 def save(path): raise SystemExit("the generator called a member")
 store = save
 def test(): ...
-if os.environ.get("PLANTED_RELEASE") == "2":
-    def added(): ...
+if RELEASE == 2:
+    def added(path, count, file): ...
     def changed(): ...
 else:
     class changed: ...
@@ -27,6 +25,8 @@ else:
 class Table:
     def mean(self): ...
     def label(self): ...
+    if RELEASE == 2:
+        export_all = None
     def _private(self): ...
     @classmethod
     def build(cls): ...
@@ -54,11 +54,10 @@ def __getattr__(name):
 """,
     "files.py": "def read(): ...\ndef remove(): ...\n",
     "moved.py": """
-import os
 from planted import save as keep
 
 __all__ = []
-if os.environ.get("PLANTED_RELEASE") == "2":
+if RELEASE == 2:
     __all__ = ["keep"]
     def keep(): ...
 """,
@@ -76,47 +75,80 @@ only = { "planted.files" = ["read"] }
 members = ["planted.save"]
 needs = ["write-file"]
 """
+SAVE_RULE = 'arguments = [{ position = 0, name = "path", kind = "path" }]\n'
+OF_THE_SECOND_RELEASE = """
+[[entry]]
+members = ["planted.added"]
+arguments = [{ position = 1, name = "count", kind = "absent" }]
+
+[[entry]]
+attributes = ["export_all"]
+needs = ["write-file"]
+
+[[audit]]
+reason = "It is a label."
+harmless = ["planted.add*(file)"]
+"""
+MISSPELT = """
+[[entry]]
+members = ["planted.addded"]
+attributes = ["expoort"]
+needs = ["write-file"]
+
+[[entry]]
+members = ["planted.added"]
+arguments = [
+  { position = 1, name = "cuont", kind = "absent" },
+  { position = 5, name = "path", kind = "path" },
+]
+
+[[audit]]
+reason = "It is a label."
+harmless = ["planted.added(fiel)"]
+"""
 
 
 class Project:
-    def __init__(self, root, script):
-        self.root, self.script = root, script
+    def __init__(self, root, snipgate, releases):
+        self.root, self.snipgate = root, snipgate
+        self.first, self.second = releases
         self.library = root / "libraries/planted.toml"
         self.members = root / "members/planted.toml"
 
-    def generate(self, *arguments):
-        return subprocess.run(
-            [self.script, "--policies", self.root, *arguments],
-            env={**os.environ, "PYTHONPATH": str(self.root)},
-            capture_output=True,
-            text=True,
-        )
+    def generate(self, *pythons, options=()):
+        named = [word for python in pythons for word in ("--python", python)]
+        return self.snipgate("policy", "tables", "--out", self.root, *named, *options)
 
     def table(self, *pythons):
         done = self.generate(*pythons)
         assert done.returncode == 0, done.stderr
         return tomllib.loads(self.members.read_text())
 
-    def second_release(self):
-        python = self.root / "python2"
-        python.write_text(f'#!/bin/sh\nPLANTED_RELEASE=2 exec "{sys.executable}" "$@"\n')
-        python.chmod(0o755)
-        return python
+    def audit(self, python):
+        policy = self.root / "policy.toml"
+        policy.write_text('[imports]\nallow = ["planted"]\n[libraries]\ntables = ["."]\n')
+        done = self.snipgate("policy", "audit", policy, "--python", python, "--format", "json")
+        return {(it["kind"], it["subject"]) for it in json.loads(done.stdout)["problems"]}
+
+
+@pytest.fixture(scope="module")
+def releases(make_venv):
+    return [
+        make_venv({name: text.replace("RELEASE", release) for name, text in PACKAGE.items()})
+        for release in "12"
+    ]
 
 
 @pytest.fixture
-def project(tmp_path, policies):
-    for folder in ("planted", "libraries"):
-        (tmp_path / folder).mkdir()
-    for name, source in PACKAGE.items():
-        (tmp_path / "planted" / name).write_text(source)
-    planted = Project(tmp_path, policies.parent / "scripts/generate-tables")
+def project(tmp_path, snipgate, releases):
+    planted = Project(tmp_path, snipgate, releases)
+    planted.library.parent.mkdir()
     planted.library.write_text(LIBRARY)
     return planted
 
 
 def test_lists_a_package_without_what_it_imported_hid_or_omits(project):
-    table = project.table(sys.executable)
+    table = project.table(project.first)
     assert table["modules"]["planted"] == {
         "modules": {
             "calc": "planted.maths",
@@ -136,31 +168,30 @@ def test_lists_a_package_without_what_it_imported_hid_or_omits(project):
 
 
 def test_wraps_long_lists_without_changing_them(project):
-    values = project.table(sys.executable)["modules"]["planted.wide"]["values"]
+    values = project.table(project.first)["modules"]["planted.wide"]["values"]
     assert values == " ".join(sorted(f"member_{n}" for n in range(80)))
     assert max(map(len, project.members.read_text().splitlines())) <= 100
 
 
 def test_joins_releases_in_any_order_and_keeps_the_weaker_kind(project):
-    second = project.second_release()
-    module = project.table(sys.executable, second)["modules"]["planted"]
+    module = project.table(project.first, project.second)["modules"]["planted"]
     assert module["classes"] == "Column Table"
     assert module["functions"] == "added changed save store"
-    assert project.generate("--check", second, sys.executable).returncode == 0
+    assert project.generate(project.second, project.first, options=["--check"]).returncode == 0
 
 
 def test_an_alias_counts_in_a_release_that_does_not_declare_it(project):
     project.library.write_text(LIBRARY.replace('"planted.wide"', '"planted.moved"'))
-    module = project.table(sys.executable, project.second_release())["modules"]["planted.moved"]
+    module = project.table(project.first, project.second)["modules"]["planted.moved"]
     assert module == {"functions": "keep", "same": {"keep": "planted.save"}}
 
 
 def test_check_is_exact_and_writes_nothing(project):
-    assert project.generate("--check", sys.executable).returncode == 1
+    assert project.generate(project.first, options=["--check"]).returncode == 1
     assert not project.members.exists()
-    project.table(sys.executable)
+    project.table(project.first)
     before = project.members.read_text()
-    done = project.generate("--check", sys.executable, project.second_release())
+    done = project.generate(project.first, project.second, options=["--check"])
     assert (done.returncode, project.members.read_text()) == (1, before)
     assert "planted.toml is out of date" in done.stdout
 
@@ -174,21 +205,74 @@ def test_check_is_exact_and_writes_nothing(project):
         ),
         (LIBRARY.replace('"planted.wide"', '"planted.broken"'), "planted_dependency"),
         (LIBRARY.replace('"planted.files" =', '"planted.file" ='), "not in `modules`"),
-        (LIBRARY.replace("format = 1", "format = 2"), "`format` must be 1"),
+        (LIBRARY.replace("format = 1", "format = 2"), "`format`"),
         (LIBRARY + '[[entry]]\nmembers = ["planted.store"]\nparses = true\n', "are one object"),
         (LIBRARY + "[", "planted.toml"),
+        (LIBRARY + '[[audit]]\nharmless = ["planted.save"]\n', "reason` is missing"),
+        (LIBRARY + '[[audit]]\nreason = "All."\nharmless = ["*"]\n', "not of the form"),
     ],
-    ids=["absent", "broken", "misspelt", "format", "split-entries", "syntax"],
+    ids=["absent", "broken", "misspelt", "format", "split-entries", "syntax", "reason", "record"],
 )
 def test_refuses_to_write_a_doubtful_table(project, library, message):
     project.library.write_text(library)
-    done = project.generate(sys.executable)
+    done = project.generate(project.first)
     assert done.returncode == 2
     assert message in done.stderr
     assert not project.members.exists()
 
 
+def test_only_writes_one_table(project):
+    (project.root / "libraries/other.toml").write_text(
+        'format = 1\noptional = true\nmodules = ["planted.broken"]\n'
+    )
+    assert project.generate(project.first, options=["--only", "planted"]).returncode == 0
+    assert list(project.members.parent.iterdir()) == [project.members]
+    done = project.generate(project.first, options=["--only", "plant"])
+    assert done.returncode == 2
+    assert "there is no table `plant`" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        ("not_installed", "no interpreter has not_installed"),
+        ("numpy", "has a built-in table"),
+        ("../up", "is not the name of a module"),
+        ("planted.internal", "add it to `modules`"),
+    ],
+)
+def test_starts_no_table_for_a_wrong_module(project, module, message):
+    done = project.generate(project.first, options=[module])
+    assert done.returncode == 2
+    assert message in done.stderr
+    assert list(project.root.rglob("*.toml")) == [project.library]
+
+
 def test_reports_an_interpreter_that_does_not_start(project):
     done = project.generate(project.root / "no-python")
-    assert done.returncode == 2
-    assert "gave no survey" in done.stderr
+    assert done.returncode == 3
+    assert "cannot be started" in done.stderr
+
+
+def test_the_audit_sees_that_a_table_is_from_another_release(project):
+    project.library.write_text(LIBRARY + SAVE_RULE)
+    project.table(project.first)
+    assert project.audit(project.first) == set()
+    assert project.audit(project.second) == {
+        ("missing-member", "planted.added"),
+        ("wrong-kind", "planted.changed"),
+    }
+
+
+def test_the_audit_tells_another_release_from_a_misspelling(project):
+    project.library.write_text(LIBRARY + SAVE_RULE + OF_THE_SECOND_RELEASE + MISSPELT)
+    project.table(project.first, project.second)
+    misspelt = {
+        ("dead-entry", "planted.addded"),
+        ("dead-entry", "*.expoort"),
+        ("dead-entry", "planted.added(cuont@1)"),
+        ("dead-entry", "planted.added(path@5)"),
+        ("dead-record", "planted.added(fiel)"),
+    }
+    assert project.audit(project.first) == misspelt
+    assert project.audit(project.second) == misspelt | {("misplaced-rule", "planted.added(path)")}

@@ -1,0 +1,35 @@
+"""The built-in profiles audit clean on each runtime."""
+
+import json
+
+import pytest
+import tomllib
+
+LIBRARIES = {
+    "data": {"builtins", "stdlib", "numpy", "pandas", "scipy"},
+    "plot": {"matplotlib", "seaborn", "sklearn", "statsmodels"},
+    "analysis": {"files", "openpyxl", "pyarrow"},
+    "research": {"numpy", "pandas", "requests"},
+}
+
+
+@pytest.mark.parametrize("profile", LIBRARIES)
+def test_a_profile_audits_clean(snipgate, python, profile):
+    done = snipgate("policy", "audit", profile, "--python", python, "--format", "json")
+    assert done.stderr == ""
+    report = json.loads(done.stdout)
+    assert report["problems"] == []
+    assert (done.returncode, report["clean"]) == (0, True)
+    # Debian has no pyarrow.
+    assert set(report["skipped"]) <= {"pyarrow"}
+    assert {*report["crawled"], *report["skipped"]} >= LIBRARIES[profile]
+    assert report["values"] > 10_000
+
+
+def test_the_other_profiles_reach_the_same_as_one_of_those(policies):
+    others = [path for path in policies.glob("profiles/*.toml") if path.stem not in LIBRARIES]
+    assert [path.stem for path in others] == ["skill"]
+    for path in others:
+        profile = tomllib.loads(path.read_text())
+        assert profile["extends"] in LIBRARIES
+        assert profile.keys() <= {"format", "extends", "limits"}
