@@ -40,6 +40,7 @@ struct ArgumentRule {
   bool rest = false;
   std::size_t step = 1;
   bool keywords = false;
+  bool each = false;
   std::string fallback;
   std::vector<Capability> needs;
   Pattern pattern;
@@ -93,6 +94,7 @@ struct Entry {
   ClassUse class_use = ClassUse::kNone;
   std::vector<Access> harmless_when;
   bool only_as_keyword = false;
+  bool class_method = false;
   bool plain_base = false;
   bool frame = false;
   bool format_receiver = false;

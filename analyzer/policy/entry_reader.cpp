@@ -55,6 +55,7 @@ ArgumentRule read_argument_rule(EntrySource& section) {
   rule.name = section.text("name").value_or("");
   rule.rest = section.flag("rest").value_or(false);
   rule.step = section.integer("step", 1, 2).value_or(1);
+  rule.each = section.flag("each").value_or(false);
   rule.keywords = section.flag("keywords").value_or(false);
   rule.fallback = section.text("fallback").value_or("");
   rule.needs = read_needs(section);
@@ -95,6 +96,7 @@ Entry read_entry(EntrySource& section) {
     entry.harmless_when.push_back(static_cast<Access>(index));
   }
   entry.only_as_keyword = section.flag("only_as_keyword").value_or(false);
+  entry.class_method = section.flag("class_method").value_or(false);
   entry.frame = section.flag("frame").value_or(false);
   entry.format_receiver = section.choice("receiver", kReceiverNames).has_value();
   entry.inspects = section.flag("inspects").value_or(false);

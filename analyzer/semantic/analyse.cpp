@@ -77,6 +77,7 @@ class FactCollector {
     if (model_.policy.literal_caps) {
       facts_.literals = count_literals(model_, values_);
     }
+    read_overrides();
     if (arguments_.builds_paths()) {
       read_joined_paths(model_, values_, facts_);
     }
@@ -126,6 +127,25 @@ class FactCollector {
         return protocol_name(id);
       default:
         return;
+    }
+  }
+
+  // What a subclass binds, the library reads as if it had been set on each instance.
+  void read_overrides() {
+    for (const Binding& binding : model_.scopes.bindings()) {
+      const Variable& variable = model_.scopes.variable(binding.variable);
+      if (!model_.scopes.in_class_body(binding.variable)) {
+        continue;
+      }
+      const Family& family = model_.families.of(model_.scopes.scope(variable.scope).node);
+      const bool inherits = family.open || !family.bases.empty();
+      if (variable.name.starts_with('_')
+              ? inherits
+              : !family.is_plain() && binding.kind != BindingKind::kDefinition) {
+        facts_.attributes.push_back({tree_[binding.node].name_span, std::string(variable.name),
+                                     catalog_.attribute_entries(variable.name), Usage::kStored,
+                                     Origin::kCode, true});
+      }
     }
   }
 

@@ -57,7 +57,7 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
     return;
   }
   const CallSite site(tree_, call);
-  const NodeId receiver = callee.receiver;
+  const NodeId receiver = any_has(callee.entries, &Entry::class_method) ? kNoNode : callee.receiver;
   for (const Entry* entry : callee.entries) {
     for (const ArgumentRule& rule : entry->arguments) {
       const ArgumentUse doubt{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
@@ -188,6 +188,10 @@ void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
       [[fallthrough]];
     default:
       if (!std::all_of(given.values.begin(), given.values.end(), [&](const Value& value) {
+            if (doubt.rule->each && value.contents != nullptr) {
+              read({given.place, values_.store().elements({value})}, doubt);
+              return true;
+            }
             return model_.budget.spend(value.text.size()) && meets(*doubt.rule, value);
           })) {
         facts_.arguments.push_back(std::move(doubt));

@@ -125,6 +125,13 @@ void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) 
 
 void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& doubt, NodeId place) {
   for (const Value& value : values) {
+    if (doubt.kind == ArgumentKind::kFormula && value.contents != nullptr &&
+        value.contents->mapping) {
+      for (const ValueSet& item : value.contents->items) {
+        model_.budget.spend() ? read_expression(item, doubt, place) : void();
+      }
+      continue;
+    }
     if (value.kind != ValueKind::kText) {
       if (value.kind != ValueKind::kNone) {
         add_doubt(doubt);

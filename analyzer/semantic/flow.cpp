@@ -331,7 +331,8 @@ class FlowFollower {
       return std::any_of(
           entry->arguments.begin(), entry->arguments.end(), [&](const ArgumentRule& rule) {
             const NodeId given = site.find(tree_, rule.position, rule.name);
-            return (rule.kind == ArgumentKind::kDispatch || rule.kind == ArgumentKind::kSettings) &&
+            return (rule.kind == ArgumentKind::kDispatch || rule.kind == ArgumentKind::kSettings ||
+                    rule.kind == ArgumentKind::kFormula || rule.each) &&
                    (given != kNoNode ? given == value : rule.keywords && named);
           });
     });
