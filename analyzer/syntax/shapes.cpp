@@ -76,7 +76,8 @@ std::vector<Form> index_forms() {
   assign(Form::kSet, "set");
   assign(Form::kSetComprehension, "set_comprehension");
   assign(Form::kSubscript, "subscript");
-  for (TSSymbol symbol = 0; symbol < forms.size(); ++symbol) {
+  for (std::size_t at = 0; at < forms.size(); ++at) {
+    const auto symbol = static_cast<TSSymbol>(at);
     if (ts_language_symbol_type(language, symbol) == TSSymbolTypeAnonymous) {
       forms[symbol] = Form::kSpliced;
     } else if (const auto named = by_name.find(ts_language_symbol_name(language, symbol));
