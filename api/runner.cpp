@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/findings.h"
+#include "api/job.h"
 #include "api/versions.h"
 #include "executor/csv.h"
 #include "executor/process/process_backend.h"
@@ -12,8 +13,6 @@
 
 namespace snipgate {
 namespace {
-
-constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
 
 RunStatus run_status(executor::Status status) {
   switch (status) {
@@ -37,19 +36,6 @@ RunStatus run_status(executor::Status status) {
   return RunStatus::kUnavailable;
 }
 
-executor::Job job_under(const Policy& policy) {
-  executor::Job job;
-  job.table_required = policy.df_required && !policy.only_warns("missing-df");
-  job.limits.wall = std::chrono::seconds(policy.wall_seconds);
-  job.limits.cpu = std::chrono::seconds(policy.cpu_seconds);
-  job.limits.memory_bytes = policy.memory_mib * kMebibyte;
-  job.limits.table = {policy.table_rows, policy.table_columns, policy.table_mib * kMebibyte};
-  job.guard.allowed_imports = policy.allowed_imports;
-  job.guard.denied_imports = policy.denied_imports;
-  job.guard.trips = policy.guard_trips;
-  return job;
-}
-
 ResultTable result_table(executor::Table table) {
   ResultTable result{{}, table.rows, executor::to_csv(table), executor::to_spreadsheet_csv(table)};
   for (executor::Column& column : table.columns) {
@@ -59,16 +45,32 @@ ResultTable result_table(executor::Table table) {
   return result;
 }
 
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+PrintedText printed(executor::CapturedText text) { return {std::move(text.text), text.truncated}; }
+
 RunResult run_result(executor::Outcome outcome) {
-  using Milliseconds = std::chrono::duration<double, std::milli>;
   RunResult result{.status = run_status(outcome.status),
                    .protections = std::move(outcome.protections),
                    .timings = {Milliseconds(outcome.timings.start).count(),
-                               Milliseconds(outcome.timings.run).count()}};
+                               Milliseconds(outcome.timings.run).count(),
+                               Milliseconds(outcome.timings.cpu).count()},
+                   .standard_output = printed(std::move(outcome.standard_output)),
+                   .standard_error = printed(std::move(outcome.standard_error)),
+                   .peak_memory_bytes = outcome.peak_memory_bytes};
   if (result.status != RunStatus::kOk) {
-    result.error = {outcome.error_type, outcome.error_line, outcome.message, outcome.hint};
-  } else if (outcome.table) {
+    result.error = {outcome.error_type, outcome.error_line, outcome.message, outcome.hint,
+                    outcome.error_detail};
+    return result;
+  }
+  if (outcome.table) {
     result.table = result_table(*std::move(outcome.table));
+  }
+  result.result = std::move(outcome.result);
+  result.notices = std::move(outcome.notices);
+  for (executor::Artifact& it : outcome.artifacts) {
+    result.artifacts.push_back(
+        {std::move(it.name), std::move(it.media_type), std::move(it.content)});
   }
   return result;
 }
@@ -89,6 +91,11 @@ Runner::Runner(const RunnerOptions& options) {
 }
 
 RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& stop) const {
+  return run_with(snippet, {}, stop);
+}
+
+RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
+                           const std::stop_token& stop) const {
   if (!state_->runtime) {
     const executor::RuntimeProblem& problem = state_->runtime.error();
     return {.error = RunError{"no-interpreter", std::nullopt, problem.message, problem.hint}};
@@ -101,9 +108,8 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
       return {RunStatus::kDenied, findings_of(std::move(again.diagnostics))};
     }
   }
-  executor::Job job = job_under(policy);
+  executor::Job job = job_for(policy, snippet.modules_, std::move(request));
   job.source = snippet.text_;
-  job.modules = snippet.modules_;
   RunResult result = run_result(state_->backend->run(job, stop));
   result.findings = snippet.warnings_;
   // The tables cover several releases, so a member or a spelling may be missing from this one.

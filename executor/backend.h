@@ -8,38 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "executor/job.h"
 #include "executor/table.h"
 
 namespace snipgate::executor {
-
-struct Limits {
-  std::chrono::milliseconds wall{30'000};
-  std::chrono::seconds cpu{30};
-  // What the snippet may add to an interpreter that has imported its libraries.
-  std::uint64_t memory_bytes = std::uint64_t{1} << 30U;
-  TableLimits table;
-};
-
-// What the guard lets the snippet itself do.
-struct GuardRules {
-  // Dotted module names; each covers its submodules, and a denial wins.
-  std::vector<std::string> allowed_imports;
-  std::vector<std::string> denied_imports;
-  // The kinds of event that end the run: "open", "import", "directory", "ctypes", "process",
-  // "socket", "exec", "deserialise", "frame".
-  std::vector<std::string> trips;
-};
-
-struct Job {
-  // Compiled exactly as it stands.
-  std::string source;
-  // Modules that the snippet imports, loaded before it is seen. One that is not installed makes
-  // the run `unavailable`, and is named.
-  std::vector<std::string> modules;
-  bool table_required = true;
-  Limits limits;
-  GuardRules guard;
-};
 
 enum class Status : std::uint8_t {
   kOk,
@@ -55,9 +27,23 @@ enum class Status : std::uint8_t {
 struct Timings {
   std::chrono::microseconds start{0};
   std::chrono::microseconds run{0};
+  std::chrono::microseconds cpu{0};
 };
 
-// No text in here was chosen by the snippet, apart from the table.
+// Clean UTF-8 without escape sequences or controls, apart from line feeds and tabs.
+struct CapturedText {
+  std::string text;
+  bool truncated = false;
+};
+
+struct Artifact {
+  // A relative path that is safe to create: no `..`, no controls.
+  std::string name;
+  std::string media_type;
+  std::string content;
+};
+
+// The snippet chose the table and every field from `error_detail` on, and no other text.
 struct Outcome {
   Status status = Status::kUnavailable;
   // From a fixed list: an exception class, or the cause of any other failure. Empty when ok.
@@ -73,6 +59,15 @@ struct Outcome {
   Timings timings;
   // The child's peak resident size, with the libraries; zero if it did not end by itself.
   std::uint64_t peak_memory_bytes = 0;
+  // What was left out of a run that is ok, in our own words.
+  std::vector<std::string> notices;
+
+  std::string error_detail;
+  // Valid JSON, in printable ASCII.
+  std::optional<std::string> result;
+  CapturedText standard_output;
+  CapturedText standard_error;
+  std::vector<Artifact> artifacts;
 };
 
 class Backend {

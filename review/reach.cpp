@@ -71,7 +71,8 @@ bool opens(const Policy& policy, const LibraryTable& table) {
 Prober::Prober(Policy policy) : policy_(std::move(policy)) {
   policy_.max_bytes = policy_.max_characters = policy_.max_lines = kRoomySource;
   policy_.max_nesting = ReadOptions().max_nesting;
-  policy_.literal_caps = policy_.df_required = policy_.input_required = false;
+  policy_.literal_caps = policy_.input_required = false;
+  policy_.df = ResultUse::kOptional;
   policy_.denied_texts.clear();
 }
 

@@ -142,6 +142,18 @@ inline const Entry* settings_entry(const Entries& entries) {
   return found == entries.end() ? nullptr : *found;
 }
 
+// Whether a mention needs the capability, or a path among the arguments does.
+inline bool can_need(const Entries& entries, Capability capability) {
+  const auto takes_such_path = [capability](const ArgumentRule& rule) {
+    return (rule.kind == ArgumentKind::kReadPath && capability == Capability::kReadFile) ||
+           (rule.kind == ArgumentKind::kWritePath && capability == Capability::kWriteFile);
+  };
+  return std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
+    return std::find(entry->needs.begin(), entry->needs.end(), capability) != entry->needs.end() ||
+           std::any_of(entry->arguments.begin(), entry->arguments.end(), takes_such_path);
+  });
+}
+
 // Such a callable is safe only where we see its call.
 inline bool must_be_called(const Entries& entries) {
   return std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {

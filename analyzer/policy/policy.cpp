@@ -78,6 +78,18 @@ bool Policy::grants(Capability capability) const {
   return lists(capabilities, kCapabilityNames[static_cast<std::size_t>(capability)]);
 }
 
+bool Policy::may_use(Capability capability) const {
+  return grants(capability) ||
+         std::any_of(allowed_members.begin(), allowed_members.end(),
+                     [&](const std::string& path) {
+                       return can_need(catalog->member_entries(path), capability);
+                     }) ||
+         std::any_of(allowed_attributes.begin(), allowed_attributes.end(),
+                     [&](const std::string& attribute) {
+                       return can_need(catalog->attribute_entries(attribute), capability);
+                     });
+}
+
 std::optional<Capability> Policy::lacks(const std::vector<Capability>& needs) const {
   const auto missing =
       std::find_if(needs.begin(), needs.end(), [this](Capability need) { return !grants(need); });

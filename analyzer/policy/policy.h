@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,6 +16,9 @@
 #include "analyzer/source/problem.h"
 
 namespace snipgate {
+
+// What a run does with one of the globals `df` and `result`; see docs/policy.md.
+enum class ResultUse : std::uint8_t { kRequired, kOptional, kLenient, kIgnored };
 
 // What a policy changes about one rule.
 struct RuleSetting {
@@ -60,7 +64,8 @@ struct Policy {
   bool literal_caps = true;
   std::size_t literals_per_container = 20;
   std::size_t literals_per_file = 40;
-  bool df_required = true;
+  ResultUse df = ResultUse::kRequired;
+  ResultUse result_value = ResultUse::kIgnored;
   bool input_required = false;
 
   std::size_t wall_seconds = 30;
@@ -69,6 +74,24 @@ struct Policy {
   std::size_t table_rows = 1'000'000;
   std::size_t table_columns = 1000;
   std::size_t table_mib = 64;
+  std::size_t result_kib = 1024;
+  bool table_needs_measure = false;
+  std::vector<Pattern> denied_headers;
+  std::vector<Pattern> denied_cells;
+  std::size_t output_characters = 0;
+  bool error_messages = false;
+  std::size_t workspace_mib = 256;
+  std::size_t workspace_files = 1000;
+  std::size_t artifacts = 50;
+  std::size_t artifact_mib = 16;
+  std::size_t all_artifacts_mib = 64;
+  std::vector<std::string> network_methods = {"GET", "POST"};
+  std::vector<std::string> private_addresses;
+  std::size_t network_requests = 3;
+  std::size_t connect_seconds = 3;
+  std::size_t read_seconds = 3;
+  std::size_t response_kib = 1024;
+  std::vector<std::string> preload;
   std::vector<std::string> guard_trips;
 
   // Whether a module or a member is allowed, by its dotted path.
@@ -86,6 +109,8 @@ struct Policy {
   bool permits_domain(std::string_view authority) const;
   bool only_warns(std::string_view rule) const;
   bool grants(Capability capability) const;
+  // Whether it is granted, or a member that `members.allow` names can need it.
+  bool may_use(Capability capability) const;
   // The first of these capabilities that is not granted.
   std::optional<Capability> lacks(const std::vector<Capability>& needs) const;
 };

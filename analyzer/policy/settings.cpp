@@ -1,5 +1,6 @@
 #include "analyzer/policy/settings.h"
 
+#include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +15,9 @@ using Texts = std::vector<std::string>;
 constexpr std::array<std::string_view, 2> kSeverityNames = {"error", "warning"};
 constexpr std::array<std::string_view, 5> kPythonNames = {"3.10", "3.11", "3.12", "3.13", "3.14"};
 static_assert(kPythonNames.size() == kNewestPython - kOldestPython + 1);
-constexpr std::array<std::string_view, 2> kDfNames = {"required", "optional"};
+constexpr std::array<std::string_view, 4> kResultUseNames = {"required", "optional", "lenient",
+                                                             "ignored"};
+constexpr std::array<std::string_view, 2> kMethodNames = {"GET", "POST"};
 constexpr std::array<std::string_view, 9> kTripNames = {
     "open", "import", "directory", "ctypes", "process", "socket", "exec", "deserialise", "frame"};
 
@@ -33,6 +36,7 @@ void visit_settings(Policy& policy, Visitor& visitor) {
   visitor.enter("imports");
   visitor.paths("allow", policy.allowed_imports);
   visitor.paths("deny", policy.denied_imports);
+  visitor.paths("preload", policy.preload);
   visitor.enter("members");
   visitor.paths("allow", policy.allowed_members);
   visitor.paths("deny", policy.denied_members);
@@ -45,6 +49,12 @@ void visit_settings(Policy& policy, Visitor& visitor) {
   visitor.patterns("deny", policy.denied_texts);
   visitor.enter("network");
   visitor.domains("domains", policy.domains);
+  visitor.selection("methods", policy.network_methods, kMethodNames);
+  visitor.addresses("private_addresses", policy.private_addresses);
+  visitor.number("max_requests", policy.network_requests, 1, 10'000);
+  visitor.number("connect_seconds", policy.connect_seconds, 1, kDay);
+  visitor.number("read_seconds", policy.read_seconds, 1, kDay);
+  visitor.number("max_response_kib", policy.response_kib, 1, 1 << 20);
   visitor.enter("rules");
   visitor.rules(policy.rules);
   visitor.enter("language");
@@ -59,11 +69,27 @@ void visit_settings(Policy& policy, Visitor& visitor) {
   visitor.number("per_container", policy.literals_per_container, 0, kMost);
   visitor.number("per_file", policy.literals_per_file, 0, kMost);
   visitor.enter("result");
-  visitor.df(policy.df_required);
+  visitor.use("df", policy.df);
+  visitor.use("value", policy.result_value);
+  visitor.number("max_value_kib", policy.result_kib, 1, 1 << 20);
   visitor.flag("depends_on_input", policy.input_required);
   visitor.number("max_rows", policy.table_rows, 1, kMost);
   visitor.number("max_columns", policy.table_columns, 1, 100'000);
   visitor.number("max_mib", policy.table_mib, 1, 2047);
+  visitor.enter("table");
+  visitor.flag("needs_number_or_date", policy.table_needs_measure);
+  visitor.patterns("deny_headers", policy.denied_headers);
+  visitor.patterns("deny_cells", policy.denied_cells);
+  visitor.enter("output");
+  visitor.number("max_characters", policy.output_characters, 0, kLargestSource);
+  visitor.flag("error_messages", policy.error_messages);
+  visitor.enter("workspace");
+  visitor.number("max_mib", policy.workspace_mib, 1, 1 << 16);
+  visitor.number("max_files", policy.workspace_files, 1, 100'000);
+  visitor.enter("artifacts");
+  visitor.number("max_count", policy.artifacts, 0, 10'000);
+  visitor.number("max_mib", policy.artifact_mib, 1, 2047);
+  visitor.number("max_total_mib", policy.all_artifacts_mib, 1, 2047);
   visitor.enter("limits");
   visitor.number("wall_seconds", policy.wall_seconds, 1, kDay);
   visitor.number("cpu_seconds", policy.cpu_seconds, 1, kDay);
@@ -110,10 +136,18 @@ class SettingsReader {
       value = kOldestPython + static_cast<int>(*index);
     }
   }
-  void df(bool& required) {
-    if (const auto index = section_->choice("df", kDfNames)) {
-      required = *index == 0;
+  void use(std::string_view key, ResultUse& value) {
+    if (const auto index = section_->choice(key, kResultUseNames)) {
+      value = static_cast<ResultUse>(*index);
     }
+  }
+  void addresses(std::string_view key, Texts& values) {
+    const auto is_address = [](const std::string& text) {
+      in6_addr address{};
+      return inet_pton(AF_INET, text.c_str(), &address) == 1 ||
+             inet_pton(AF_INET6, text.c_str(), &address) == 1;
+    };
+    checked(key, values, is_address, R"(write one IP address, such as "10.0.0.7")");
   }
   void flag(std::string_view key, bool& value) { value = section_->flag(key).value_or(value); }
   void number(std::string_view key, std::size_t& value, std::int64_t least, std::int64_t most) {
@@ -219,7 +253,8 @@ class SettingsSpeller {
  public:
   void enter(std::string_view name) { text += fmt::format("[{}]\n", name); }
   void python(const std::optional<int>& value) { put("python", value.value_or(0)); }
-  void df(bool required) { put("df", required); }
+  void use(std::string_view key, ResultUse value) { put(key, static_cast<int>(value)); }
+  void addresses(std::string_view key, const Texts& values) { paths(key, values); }
   void flag(std::string_view key, bool value) { put(key, value); }
   void number(std::string_view key, std::size_t value, std::int64_t /*least*/,
               std::int64_t /*most*/) {

@@ -7,15 +7,7 @@ namespace snipgate {
 namespace {
 
 bool reads_a_file(const Entries& entries) {
-  return std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {
-    return std::any_of(entry->needs.begin(), entry->needs.end(),
-                       [](Capability need) {
-                         return need == Capability::kReadFile || need == Capability::kNetwork;
-                       }) ||
-           std::any_of(
-               entry->arguments.begin(), entry->arguments.end(),
-               [](const ArgumentRule& rule) { return rule.kind == ArgumentKind::kReadPath; });
-  });
+  return can_need(entries, Capability::kReadFile) || can_need(entries, Capability::kNetwork);
 }
 
 // Walks backwards from a value to everything that can have shaped it.

@@ -20,7 +20,7 @@ Exit exit_for(RunStatus status) {
 
 RunResult run_until_interrupted(const ApprovedSnippet& snippet, const Arguments& arguments) {
   const Interruption interruption;
-  return Runner({arguments.python}).run(snippet, interruption.token());
+  return Runner({.python = arguments.python, .pool_size = 0}).run(snippet, interruption.token());
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ from os import _exit
 from sys import exc_info
 from typing import Any, NoReturn
 
-from . import confine, errors, guard, libraries, table, tripwires, wire
+from . import confine, errors, guard, libraries, request, streams, table, tripwires, value, wire
+from .request import Request
 
 # Released when the snippet ends, so that even one that used all its memory can be reported on.
 RESERVE_BYTES = 8 << 20
@@ -37,37 +38,60 @@ def confine_self(parent: int, confinement: list[bytes]) -> mmap.mmap:
     return reserve
 
 
-def prepare_namespace(runtime: list[str], guard_rules: bytes) -> dict[str, Any]:
+def prepare_namespace(job: Request) -> dict[str, Any]:
     namespace = vars(sys.modules["__main__"])
-    allowed, denied, trips = map(wire.texts, wire.split(guard_rules))
-    namespace["__builtins__"] = tripwires.snippet_builtins()
-    tripwires.silence_reports()
-    if "directory" in trips:
-        tripwires.announce_probes()
-    if trips:
-        guard.arm(namespace, runtime, allowed, denied, trips)
+    for name, module in job.predefined.items():
+        __import__(module)
+        namespace[name] = sys.modules[module]
+    if job.seed is not None:
+        libraries.reseed(job.seed)
     return namespace
 
 
+def arm(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
+    namespace["__builtins__"] = tripwires.snippet_builtins()
+    tripwires.silence_reports()
+    if "directory" in job.trips:
+        tripwires.announce_probes()
+    if job.trips:
+        guard.arm(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips)
+
+
+def send_results(namespace: dict[str, Any], job: Request) -> None:
+    for name, returned, send, caps in (
+        ("df", job.table, table.send, job.table_caps),
+        ("result", job.result, value.send, [job.result_bytes]),
+    ):
+        if name not in namespace or returned == "ignored":
+            continue
+        try:
+            send(namespace[name], *caps)
+        except table.RejectedError as rejection:
+            if returned != "lenient":
+                raise
+            wire.send_bytes(wire.OMITTED, rejection.args[0].encode())
+
+
 def run(runtime: list[str], reserve: mmap.mmap) -> None:
-    source, guard_rules, error_classes, table_caps = wire.receive(wire.RUN)
+    job = request.receive()
     os.close(wire.INCOMING)
-    known_errors = wire.texts(error_classes)
-    caps = [int(cap) for cap in wire.split(table_caps)]
-    namespace = prepare_namespace(runtime, guard_rules)
+    namespace = prepare_namespace(job)
+    printed = streams.capture(job.text_bytes)
+    arm(namespace, runtime, job)
     try:
         try:
             # As text, so that no coding line can make the compiler read something else.
-            code = compile(source.decode(), errors.SNIPPET_FILE, "exec", dont_inherit=True)
+            code = compile(job.source.decode(), errors.SNIPPET_FILE, "exec", dont_inherit=True)
             exec(code, namespace)
         finally:
             reserve.close()
-        if "df" in namespace:
-            table.send(namespace["df"], *caps)
+            streams.flush(printed)
+        send_results(namespace, job)
     except table.RejectedError as rejection:
         wire.send(wire.REJECTED, *rejection.args)
     except BaseException as problem:
-        wire.send(wire.ERROR, *errors.describe(problem, exc_info()[2], known_errors))
+        kind, line = errors.describe(problem, exc_info()[2], job.error_classes)
+        wire.send(wire.ERROR, kind, line, errors.detail(problem) if job.error_details else "")
     else:
         wire.send(wire.DONE)
 

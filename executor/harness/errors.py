@@ -5,6 +5,7 @@ from os import strerror
 from types import TracebackType
 
 SNIPPET_FILE = "<snippet>"
+LONGEST_DETAIL = 1000
 PARALLEL_PACKAGES = ("threading", "multiprocessing", "concurrent")
 # How native code words a refused thread and a library that does not fit in memory.
 NO_THREAD = strerror(EAGAIN)
@@ -13,6 +14,14 @@ NO_MAPPING = "failed to map segment"
 
 def says(problem: BaseException, words: str) -> bool:
     return any(type(part) is str and words in part for part in problem.args)
+
+
+def detail(problem: BaseException) -> str:
+    """The exception's own text, which may run code of the snippet's."""
+    try:
+        return f"{type(problem).__name__}: {problem}"[:LONGEST_DETAIL]
+    except Exception:
+        return ""
 
 
 def describe(

@@ -83,7 +83,7 @@ def warm() -> None:
         pandas.DataFrame({"n": [0.5], "t": ["a"]}).to_csv(io.StringIO(), index=False)
 
 
-def reseed() -> None:
+def reseed(seed: int | None = None) -> None:
     for name in ("random", "numpy.random"):
         if module := sys.modules.get(name):
-            module.seed()
+            module.seed(seed)

@@ -40,7 +40,7 @@ class Sink(io.RawIOBase):
         self.room -= len(clean)
         if self.room < 0:
             raise RejectedError("table-bytes")
-        wire.write_all(wire.header(wire.CSV, len(clean)) + clean)
+        wire.send_bytes(wire.CSV, clean)
         return len(data)
 
 

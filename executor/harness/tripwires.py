@@ -48,6 +48,6 @@ def announce_probes() -> None:
 
 def silence_reports() -> None:
     """To print an ignored exception, the default hooks open source files, which the guard would
-    take for the snippet's doing. Nobody reads stderr."""
+    take for the snippet's doing."""
     sys.unraisablehook = lambda *_: None
     sys.excepthook = lambda *_: None

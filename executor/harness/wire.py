@@ -2,7 +2,7 @@
 
 from os import read, write
 
-VERSION = 1
+VERSION = 2
 
 # Host to sandbox.
 SETUP, SPAWN, RUN = 2, 3, 4
@@ -10,6 +10,7 @@ SETUP, SPAWN, RUN = 2, 3, 4
 WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT = 16, 17, 18, 19, 20, 21
 # Child to host, carried inside OUTPUT frames.
 TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 38
+STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
 
 # The stream from the host, and the one towards it. In the child the second ends at the parent.
 INCOMING, OUTGOING = 3, 4
@@ -32,10 +33,14 @@ def write_all(data: bytes) -> None:
         view = view[write(OUTGOING, view) :]
 
 
+def send_bytes(kind: int, payload: bytes) -> None:
+    write_all(header(kind, len(payload)) + payload)
+
+
 def send(kind: int, *fields: str | int) -> None:
     encoded = [str(field).encode(errors="replace") for field in fields]
     payload = b"".join([len(field).to_bytes(4, "little") + field for field in encoded])
-    write_all(header(kind, len(payload)) + payload)
+    send_bytes(kind, payload)
 
 
 def read_exactly(size: int) -> bytes:

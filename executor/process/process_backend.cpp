@@ -123,7 +123,7 @@ tl::expected<ConfinedChild, Outcome> spawn_child(Session& session, const Limits&
 
 std::vector<std::string> modules_to_load(const Job& job) {
   std::vector<std::string> modules = job.modules;
-  if (job.table_required) {
+  if (job.table == Returned::kRequired) {
     modules.insert(modules.begin(), {"numpy", "pandas"});
   }
   return modules;

@@ -86,6 +86,14 @@ constexpr auto kWordings = std::to_array<Wording>({
      "The table is over the cap of {} cells.", kSmallerTable},
     {Cause::kTableBytes, Status::kOutputRejected, "table-bytes",
      "The table is over the cap of {} bytes.", kSmallerTable},
+    {Cause::kNoResult, Status::kOutputRejected, "result-is-missing",
+     "The snippet ended without a value in `result`.",
+     "Assign the answer to `result` at module level, on every path."},
+    {Cause::kResultIsNotJson, Status::kOutputRejected, "result-is-not-json",
+     "`result` holds something that cannot be written as JSON.",
+     "Use numbers, text, dates, lists, dicts, arrays and tables, nested at most 100 deep."},
+    {Cause::kResultBytes, Status::kOutputRejected, "result-bytes",
+     "`result` is over the cap of {} bytes.", "Aggregate or select before assigning `result`."},
     {Cause::kMalformedOutput, Status::kOutputRejected, "malformed-output",
      "What the snippet's process sent is not a well-formed result.",
      "Give `df` columns of plain numbers, booleans, dates or text."},
@@ -142,6 +150,8 @@ std::string limit_passed(Cause cause, const Limits& limits) {
       return std::to_string(limits.table.cells);
     case Cause::kTableBytes:
       return std::to_string(limits.table.bytes);
+    case Cause::kResultBytes:
+      return std::to_string(limits.output.result_bytes);
     default:
       return {};
   }

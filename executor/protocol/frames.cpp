@@ -7,13 +7,6 @@ namespace {
 
 constexpr std::size_t kSizeBytes = 4;
 
-void append_sized(std::string& out, std::string_view bytes) {
-  for (std::size_t index = 0; index < kSizeBytes; ++index) {
-    out += static_cast<char>(bytes.size() >> (8 * index));
-  }
-  out += bytes;
-}
-
 std::optional<std::string_view> take_sized(std::string_view& bytes) {
   if (bytes.size() < kSizeBytes) {
     return std::nullopt;
@@ -32,16 +25,23 @@ std::optional<std::string_view> take_sized(std::string_view& bytes) {
 
 }  // namespace
 
+void append_field(std::string& out, std::string_view bytes) {
+  for (std::size_t index = 0; index < kSizeBytes; ++index) {
+    out += static_cast<char>(bytes.size() >> (8 * index));
+  }
+  out += bytes;
+}
+
 std::string encode_frame(FrameKind kind, std::string_view payload) {
   std::string frame(1, static_cast<char>(kind));
-  append_sized(frame, payload);
+  append_field(frame, payload);
   return frame;
 }
 
 std::string encode_fields(const std::vector<std::string>& fields) {
   std::string payload;
   for (const std::string& field : fields) {
-    append_sized(payload, field);
+    append_field(payload, field);
   }
   return payload;
 }

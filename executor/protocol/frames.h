@@ -12,7 +12,7 @@
 
 namespace snipgate::executor {
 
-inline constexpr std::uint64_t kProtocolVersion = 1;
+inline constexpr std::uint64_t kProtocolVersion = 2;
 inline constexpr std::size_t kFrameHeaderBytes = 5;
 
 enum class FrameKind : std::uint8_t {
@@ -38,6 +38,10 @@ enum class FrameKind : std::uint8_t {
   kTrapped,
   // Only an inquiry may send these.
   kNote,
+  kStdout,
+  kStderr,
+  kResult,
+  kOmitted,
 };
 
 // Exit statuses of the child, which hold even if it could not send its frame.
@@ -53,6 +57,7 @@ struct Frame {
 };
 
 std::string encode_frame(FrameKind kind, std::string_view payload);
+void append_field(std::string& out, std::string_view bytes);
 std::string encode_fields(const std::vector<std::string>& fields);
 
 // Takes one whole frame off the front of `bytes`, or leaves them as they are.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "executor/json_text.h"
+#include "executor/protocol/captured_text.h"
 #include "executor/protocol/causes.h"
 #include "executor/protocol/frames.h"
 #include "executor/protocol/table_decoder.h"
@@ -12,24 +14,44 @@
 namespace snipgate::executor {
 namespace {
 
-// A child sends at most one table, and then exactly one frame that says how the run ended.
+constexpr std::uint64_t kLongestDetail = 1000;
+
+// A child sends each of its results at most once, and then exactly one frame that says how the run
+// ended.
 struct Report {
   std::optional<std::string_view> shape;
   std::string csv;
+  std::optional<std::string_view> result;
+  // The causes for which it left a result out.
+  std::vector<std::string_view> omitted;
   FrameKind ending = FrameKind::kDone;
   std::vector<std::string_view> fields;
 };
 
+// False for a frame that does not hold a result, or may not stand here.
+bool add_result(const Frame& frame, Report& report) {
+  constexpr std::size_t kMostOmissions = 16;
+  if (frame.kind == FrameKind::kTable && !report.shape) {
+    report.shape = frame.payload;
+  } else if (frame.kind == FrameKind::kCsv && report.shape) {
+    report.csv += frame.payload;
+  } else if (frame.kind == FrameKind::kResult && !report.result) {
+    report.result = frame.payload;
+  } else if (frame.kind == FrameKind::kOmitted && report.omitted.size() < kMostOmissions) {
+    report.omitted.push_back(frame.payload);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 std::optional<Report> read_report(std::string_view output) {
   Report report;
   std::optional<Frame> frame = take_frame(output);
-  if (frame && frame->kind == FrameKind::kTable) {
-    report.shape = frame->payload;
-    while ((frame = take_frame(output)) && frame->kind == FrameKind::kCsv) {
-      report.csv += frame->payload;
-    }
+  while (frame && add_result(*frame, report)) {
+    frame = take_frame(output);
   }
-  auto fields = frame && output.empty() ? decode_fields(frame->payload, 2) : std::nullopt;
+  auto fields = frame && output.empty() ? decode_fields(frame->payload, 3) : std::nullopt;
   if (!fields) {
     return std::nullopt;
   }
@@ -87,26 +109,73 @@ std::optional<Outcome> exception(std::string_view type, const Limits& limits) {
   return raised(type);
 }
 
-Outcome completion(const Report& report, const Job& job) {
-  if (!report.shape) {
-    return job.table_required ? failure(Cause::kNoDf) : Outcome{.status = Status::kOk};
+bool is_about_table(Cause cause) { return cause >= Cause::kNoDf && cause <= Cause::kTableBytes; }
+
+// Each of these adds one result to the outcome, or gives the cause that stands against it.
+
+std::optional<Cause> add_table(const Report& report, const Job& job, Outcome& outcome) {
+  if (!report.shape || job.table == Returned::kIgnored) {
+    return job.table == Returned::kRequired ? std::optional(Cause::kNoDf) : std::nullopt;
   }
   auto table = decode_table(*report.shape, report.csv, job.limits.table);
   if (!table) {
-    return failure(table.error(), job.limits);
+    return table.error();
   }
-  return {.status = Status::kOk, .table = std::move(*table)};
+  outcome.table = std::move(*table);
+  return std::nullopt;
+}
+
+std::optional<Cause> add_value(const Report& report, const Job& job, Outcome& outcome) {
+  if (!report.result || job.result == Returned::kIgnored) {
+    return job.result == Returned::kRequired ? std::optional(Cause::kNoResult) : std::nullopt;
+  }
+  const std::string_view text = *report.result;
+  if (text.size() > job.limits.output.result_bytes) {
+    return Cause::kResultBytes;
+  }
+  if (std::any_of(text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }) ||
+      fault_in_json(text)) {
+    return Cause::kMalformedOutput;
+  }
+  outcome.result = text;
+  return std::nullopt;
+}
+
+Outcome completion(Report report, const Job& job) {
+  std::vector<std::optional<Cause>> causes;
+  for (const std::string_view name : report.omitted) {
+    causes.emplace_back(
+        cause_named(name, Status::kOutputRejected).value_or(Cause::kMalformedOutput));
+    // The child notices that a table is too large only as it writes it.
+    report.shape = is_about_table(*causes.back()) ? std::nullopt : report.shape;
+  }
+  Outcome outcome{.status = Status::kOk};
+  causes.push_back(add_table(report, job, outcome));
+  causes.push_back(add_value(report, job, outcome));
+  for (const std::optional<Cause>& cause : causes) {
+    if (!cause) {
+      continue;
+    }
+    Outcome refusal = failure(*cause, job.limits);
+    if (cause == Cause::kMalformedOutput ||
+        (is_about_table(*cause) ? job.table : job.result) != Returned::kLenient) {
+      return refusal;
+    }
+    outcome.notices.push_back(refusal.message + " It was left out.");
+  }
+  return outcome;
 }
 
 }  // namespace
 
-std::uint64_t most_output_bytes(const TableLimits& limits) {
+std::uint64_t most_output_bytes(const Limits& limits) {
   constexpr std::uint64_t kCeiling = std::uint64_t{1} << 48U;
   constexpr std::uint64_t kBytesPerType = 16;
-  constexpr std::uint64_t kOtherFrames = 4096;
-  const std::uint64_t csv = std::min(limits.bytes, kCeiling);
+  constexpr std::uint64_t kOtherFrames = 16'384;
+  const std::uint64_t csv = std::min(limits.table.bytes, kCeiling);
   const std::uint64_t csv_headers = csv / 256;
-  return csv + csv_headers + std::min(limits.columns, kCeiling) * kBytesPerType + kOtherFrames;
+  return csv + csv_headers + std::min(limits.table.columns, kCeiling) * kBytesPerType +
+         limits.output.result_bytes + most_text_bytes(limits.output.text_characters) + kOtherFrames;
 }
 
 Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job) {
@@ -114,7 +183,7 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
     return killed_by(WTERMSIG(exit.wait_status), exit, job.limits);
   }
   const int code = WEXITSTATUS(exit.wait_status);
-  const std::optional<Report> report = read_report(output);
+  std::optional<Report> report = read_report(output);
   if (code == kExitViolation) {
     return violation(report, job);
   }
@@ -125,10 +194,13 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
     return failure(Cause::kEarlyExit);
   }
   if (ends_with(report, FrameKind::kDone, 0)) {
-    return completion(*report, job);
+    return completion(*std::move(report), job);
   }
-  if (ends_with(report, FrameKind::kError, 2)) {
+  if (ends_with(report, FrameKind::kError, 2) || ends_with(report, FrameKind::kError, 3)) {
     if (auto outcome = exception(report->fields[0], job.limits)) {
+      if (job.error_details && report->fields.size() == 3) {
+        outcome->error_detail = clean_text(report->fields[2], kLongestDetail).text;
+      }
       return at_line(std::move(*outcome), report->fields[1], job.source);
     }
   }

@@ -16,9 +16,10 @@ struct ChildExit {
 };
 
 // The most that a child within the caps sends; the host stops reading beyond it.
-std::uint64_t most_output_bytes(const TableLimits& limits);
+std::uint64_t most_output_bytes(const Limits& limits);
 
-// Pure. `output` may be any bytes at all, and none of them reaches the outcome but in its table.
+// Pure. `output` may be any bytes at all, and they reach the outcome only in the fields
+// that are the snippet's.
 Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job);
 
 }  // namespace snipgate::executor

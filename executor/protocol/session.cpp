@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "executor/protocol/causes.h"
+#include "executor/protocol/child_stream.h"
+#include "executor/protocol/request.h"
 #include "executor/protocol/result_decoder.h"
 #include "executor/python_sources.h"
 
@@ -28,18 +30,6 @@ std::string harness_payload() {
   return fmt::format("{}", fmt::join(parts, std::string_view("\0", 1)));
 }
 
-std::string run_payload(const Job& job, const GuardRules& guard) {
-  const TableLimits& caps = job.limits.table;
-  return encode_fields({
-      job.source,
-      encode_fields({encode_fields(guard.allowed_imports), encode_fields(guard.denied_imports),
-                     encode_fields(guard.trips)}),
-      encode_fields({exception_classes().begin(), exception_classes().end()}),
-      encode_fields(
-          {std::to_string(caps.rows), std::to_string(caps.columns), std::to_string(caps.bytes)}),
-  });
-}
-
 // In hexadecimal, so that no text needs quoting for Python.
 std::string inquiry_source(const Inquiry& inquiry) {
   constexpr std::string_view kDigits = "0123456789abcdef";
@@ -53,18 +43,6 @@ std::string inquiry_source(const Inquiry& inquiry) {
     source += kDigits[byte % kDigits.size()];
   }
   return source + "')\n";
-}
-
-// Takes the whole notes off the front of the child's output.
-void pass_notes(std::string& output, const NoteListener& listener) {
-  std::string_view rest = output;
-  std::size_t taken = 0;
-  for (auto frame = take_frame(rest); frame && frame->kind == FrameKind::kNote;
-       frame = take_frame(rest)) {
-    listener(frame->payload);
-    taken = output.size() - rest.size();
-  }
-  output.erase(0, taken);
 }
 
 Outcome start_up_interrupted(Interruption interruption) {
@@ -193,25 +171,27 @@ Outcome Session::run(const Job& job, const GuardRules& guard) { return converse(
 
 Outcome Session::inquire(const Inquiry& inquiry) {
   return converse(
-      {.source = inquiry_source(inquiry), .table_required = false, .limits = inquiry.limits}, {},
-      inquiry.listener);
+      {.source = inquiry_source(inquiry), .table = Returned::kIgnored, .limits = inquiry.limits},
+      {}, inquiry.listener);
 }
 
 Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteListener& listener) {
+  ChildStream stream(job, listener);
+  Outcome outcome = follow(job, guard, stream);
+  stream.add_printed_text(outcome);
+  return outcome;
+}
+
+Outcome Session::follow(const Job& job, const GuardRules& guard, ChildStream& stream) {
   const Clock::time_point deadline = deadline_in(job.limits.wall);
-  if (const auto sent = channel_.send(FrameKind::kRun, run_payload(job, guard), deadline, stop_);
+  if (const auto sent = channel_.send(FrameKind::kRun, encode_request(job, guard), deadline, stop_);
       !sent) {
     return run_interrupted(sent.error(), job.limits);
   }
-  std::string output;
   auto frame = channel_.receive(deadline, stop_);
   for (; frame && frame->kind == FrameKind::kOutput; frame = channel_.receive(deadline, stop_)) {
-    output += frame->payload;
-    if (output.size() > most_output_bytes(job.limits.table)) {
+    if (!stream.take(frame->payload)) {
       return failure(Cause::kTableBytes, job.limits);
-    }
-    if (listener) {
-      pass_notes(output, listener);
     }
   }
   if (!frame) {
@@ -229,7 +209,8 @@ Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteLis
   const ChildExit ending{.wait_status = static_cast<int>((*exit)[0]),
                          .cpu = std::chrono::milliseconds((*exit)[1]),
                          .refused_thread = (*exit)[3] != 0};
-  Outcome outcome = decode_result(output, ending, job);
+  Outcome outcome = decode_result(stream.report(), ending, job);
+  outcome.timings.cpu = ending.cpu;
   outcome.peak_memory_bytes = (*exit)[2];
   return outcome;
 }

@@ -9,6 +9,7 @@
 #include "executor/backend.h"
 #include "executor/inquiry.h"
 #include "executor/protocol/channel.h"
+#include "executor/protocol/child_stream.h"
 #include "executor/runtime.h"
 
 namespace snipgate::executor {
@@ -46,6 +47,7 @@ class Session {
   bool child_may_live() const { return child_may_live_; }
 
  private:
+  Outcome follow(const Job& job, const GuardRules& guard, ChildStream& stream);
   Outcome converse(const Job& job, const GuardRules& guard, const NoteListener& listener);
   tl::expected<std::uint64_t, Outcome> start_up_step(FrameKind request, std::string_view payload,
                                                      FrameKind reply);

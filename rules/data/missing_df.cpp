@@ -4,7 +4,7 @@ namespace snipgate {
 
 // The global `df` is what a run returns.
 void find_missing_df(const RuleContext& context) {
-  if (!context.policy().df_required) {
+  if (context.policy().df != ResultUse::kRequired) {
     return;
   }
   const ResultBinding& df = context.facts().df;

@@ -25,7 +25,7 @@ std::vector<std::string> runtime_paths() {
 }
 
 Job plain_job(std::string source) {
-  Job job{.source = std::move(source), .table_required = false};
+  Job job{.source = std::move(source), .table = Returned::kOptional};
   // Generous, so that a loaded machine does not turn a test into a timeout.
   job.limits.wall = std::chrono::minutes(2);
   job.guard.trips = {"open",   "directory", "ctypes",      "process",
@@ -35,7 +35,7 @@ Job plain_job(std::string source) {
 
 Job table_job(const std::string& body) {
   Job job = plain_job("import numpy as np, pandas as pd\n" + body);
-  job.table_required = true;
+  job.table = Returned::kRequired;
   return job;
 }
 

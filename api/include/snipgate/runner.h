@@ -1,12 +1,14 @@
 // Running an approved snippet in the sandbox.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "snipgate/validator.h"
@@ -25,7 +27,7 @@ enum class RunStatus : std::uint8_t {
   kUnavailable,
 };
 
-// Holds no text that the snippet chose.
+// Holds no text that the snippet chose, apart from `detail`.
 struct RunError {
   // From a fixed list: an exception class, or the cause of any other failure.
   std::string type;
@@ -33,6 +35,8 @@ struct RunError {
   std::optional<std::uint32_t> line;
   std::string message;
   std::string hint;
+  // The exception's own text, cleaned, if the policy lets it out.
+  std::string detail;
 };
 
 struct TableColumn {
@@ -55,6 +59,24 @@ struct ResultTable {
 struct RunTimings {
   double start_ms = 0;
   double run_ms = 0;
+  double cpu_ms = 0;
+  // Of the whole call.
+  double total_ms = 0;
+  std::chrono::system_clock::time_point started;
+  std::chrono::system_clock::time_point finished;
+};
+
+// Without escape sequences or controls, apart from line feeds and tabs.
+struct PrintedText {
+  std::string text;
+  bool truncated = false;
+};
+
+struct Artifact {
+  // A relative path without `..`.
+  std::string name;
+  std::string media_type;
+  std::string content;
 };
 
 struct RunResult {
@@ -64,11 +86,58 @@ struct RunResult {
   std::optional<ResultTable> table;
   std::vector<std::string> protections;
   RunTimings timings;
+  // The global `result`, as JSON text.
+  std::optional<std::string> result;
+  PrintedText standard_output;
+  PrintedText standard_error;
+  std::vector<Artifact> artifacts;
+  // What was left out of a run that is ok.
+  std::vector<std::string> notices;
+  // With the libraries; zero where it is not known.
+  std::uint64_t peak_memory_bytes = 0;
+};
+
+struct SuppliedFile {
+  // Without a folder.
+  std::string name;
+  std::string content;
+};
+
+// A global that the snippet finds defined. It must have been declared in the CheckRequest.
+struct RunInput {
+  // A DataFrame from a CSV, TSV, JSON, Parquet or xlsx file.
+  static RunInput table(std::string variable, SuppliedFile file) {
+    return {std::move(variable), std::move(file)};
+  }
+  static RunInput json(std::string variable, std::string text) {
+    return {std::move(variable), {"", std::move(text)}};
+  }
+
+  std::string variable;
+  SuppliedFile source;
+};
+
+struct RunRequest {
+  std::vector<RunInput> inputs;
+  // Put in the workspace, read-only. The policy must grant `read-file`.
+  std::vector<SuppliedFile> files;
+  std::optional<std::uint32_t> seed;
+  // Each of these can tighten the policy's limit, and never loosens it.
+  std::optional<std::chrono::milliseconds> wall_time;
+  std::optional<std::chrono::seconds> cpu_time;
+  std::optional<std::uint64_t> memory_bytes;
 };
 
 struct RunnerOptions {
   // Left unset: SNIPGATE_PYTHON, then the first interpreter found that has numpy and pandas.
   std::optional<std::string> python;
+  // How many warm interpreters may be kept, each for one run at a time. With none, each run starts
+  // its own and loads only what its snippet imports.
+  std::size_t pool_size = 8;
+  // A program and its arguments. It gets each table as CSV on its standard input, and refuses it
+  // unless it exits with 0.
+  std::vector<std::string> judge;
+  std::chrono::milliseconds judge_time{30'000};
 };
 
 // Safe to use from several threads. Without a usable interpreter or sandbox, every run is
@@ -80,6 +149,8 @@ class Runner {
   // Returns when no process of the run is left. Syntax that is too new for the interpreter is
   // `denied`.
   RunResult run(const ApprovedSnippet& snippet, const std::stop_token& stop = {}) const;
+  RunResult run_with(const ApprovedSnippet& snippet, RunRequest request,
+                     const std::stop_token& stop = {}) const;
 
  private:
   struct State;

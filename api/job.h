@@ -1,0 +1,17 @@
+// From a policy and a request to what a backend runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzer/policy/policy.h"
+#include "executor/job.h"
+#include "snipgate/runner.h"
+
+namespace snipgate {
+
+// Everything but the source. `modules` are those that the snippet uses.
+executor::Job job_for(const Policy& policy, const std::vector<std::string>& modules,
+                      RunRequest request);
+
+}  // namespace snipgate

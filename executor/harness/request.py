@@ -1,0 +1,41 @@
+"""The job, as protocol/request.cpp sends it."""
+
+from json import loads
+from typing import NamedTuple
+
+from . import wire
+
+
+class Request(NamedTuple):
+    source: bytes
+    modules: list[str]
+    predefined: dict[str, str]
+    # Each input's variable, its file's name (empty for a JSON value) and its content.
+    inputs: list[tuple[str, str, bytes]]
+    files: list[tuple[str, bytes]]
+    seed: int | None
+    allowed_imports: list[str]
+    denied_imports: list[str]
+    trips: list[str]
+    reads_files: bool
+    writes_files: bool
+    network: bool
+    error_classes: list[str]
+    error_details: bool
+    # "required", "optional", "lenient" or "ignored".
+    table: str
+    table_caps: list[int]
+    result: str
+    result_bytes: int
+    text_bytes: int
+    figures: bool
+    artifact_caps: list[int]
+
+
+def receive() -> Request:
+    source, text, *contents = wire.receive(wire.RUN)
+    settings = loads(text)
+    parts = iter(contents)
+    settings["inputs"] = [(variable, name, next(parts)) for variable, name in settings["inputs"]]
+    settings["files"] = [(name, next(parts)) for name in settings["files"]]
+    return Request(source, **settings)

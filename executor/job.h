@@ -1,0 +1,121 @@
+// What a backend is asked to run, and under which rules.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "executor/table.h"
+
+namespace snipgate::executor {
+
+// The run's private working folder. Without bytes there is none.
+struct WorkspaceLimits {
+  std::uint64_t bytes = 0;
+  // Folders count too.
+  std::uint64_t files = 0;
+};
+
+struct OutputLimits {
+  // For each of stdout and stderr; zero discards them.
+  std::uint64_t text_characters = 0;
+  // Of `result`, as JSON.
+  std::uint64_t result_bytes = std::uint64_t{1} << 20U;
+  // How many artifacts may come back, the size of one, and the size of all.
+  std::uint64_t artifacts = 0;
+  std::uint64_t artifact_bytes = 0;
+  std::uint64_t all_artifact_bytes = 0;
+};
+
+struct Limits {
+  std::chrono::milliseconds wall{30'000};
+  std::chrono::seconds cpu{30};
+  // What the snippet may add to an interpreter that has imported its libraries.
+  std::uint64_t memory_bytes = std::uint64_t{1} << 30U;
+  TableLimits table;
+  OutputLimits output;
+  WorkspaceLimits workspace;
+};
+
+// What the guard lets the snippet itself do.
+struct GuardRules {
+  // Dotted module names; each covers its submodules, and a denial wins.
+  std::vector<std::string> allowed_imports;
+  std::vector<std::string> denied_imports;
+  // The kinds of event that end the run: "open", "import", "directory", "ctypes", "process",
+  // "socket", "exec", "deserialise", "frame".
+  std::vector<std::string> trips;
+  // In the workspace.
+  bool reads_files = false;
+  bool writes_files = false;
+};
+
+// What the host fetches for the snippet, which has no socket of its own.
+struct NetworkRules {
+  // "api.example.org", "*.example.org" or "example.org:8443".
+  std::vector<std::string> domains;
+  // "GET", "POST".
+  std::vector<std::string> methods;
+  // Addresses that may be reached although they are not public.
+  std::vector<std::string> private_addresses;
+  std::uint64_t requests = 3;
+  std::chrono::milliseconds connect{3000};
+  std::chrono::milliseconds read{3000};
+  std::uint64_t response_bytes = std::uint64_t{1} << 20U;
+};
+
+// What becomes of one of the globals `df` and `result`.
+enum class Returned : std::uint8_t {
+  kRequired,
+  // It may be missing, but one that cannot be returned fails the run.
+  kOptional,
+  // One that cannot be returned is left out, with a notice.
+  kLenient,
+  kIgnored,
+};
+
+struct File {
+  // Without a folder.
+  std::string name;
+  std::string content;
+};
+
+// A global that the snippet finds defined. The bytes are parsed in the sandbox.
+struct Input {
+  std::string variable;
+  // A table's format follows from its name and content. Without a name, it is a JSON value.
+  File source;
+};
+
+struct Job {
+  // Compiled exactly as it stands.
+  std::string source;
+  // Modules that the snippet imports, loaded before it is seen. One that is not installed makes
+  // the run `unavailable`, and is named.
+  std::vector<std::string> modules;
+  // Modules that other snippets under these rules are likely to import, for a warm backend to load
+  // once. One that is not installed is passed over.
+  std::vector<std::string> preload;
+  // From each name that the snippet uses without an import to its module.
+  std::map<std::string, std::string> predefined;
+  std::vector<Input> inputs;
+  // Put in the workspace, read-only.
+  std::vector<File> files;
+  // For every random generator that has a global state; unset, each is seeded afresh.
+  std::optional<std::uint32_t> seed;
+
+  Returned table = Returned::kRequired;
+  Returned result = Returned::kIgnored;
+  // Whether figures that are still open come back as artifacts.
+  bool figures = false;
+  // Whether an exception's own text comes back.
+  bool error_details = false;
+  Limits limits;
+  GuardRules guard;
+  std::optional<NetworkRules> network;
+};
+
+}  // namespace snipgate::executor

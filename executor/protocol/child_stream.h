@@ -1,0 +1,39 @@
+// The child's bytes as they arrive. Any of them may be forged.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "executor/backend.h"
+#include "executor/inquiry.h"
+#include "executor/protocol/frames.h"
+
+namespace snipgate::executor {
+
+// Takes out the frames that matter before the child has ended, and keeps the rest as its report.
+class ChildStream {
+ public:
+  ChildStream(const Job& job, const NoteListener& listener) : job_(job), listener_(listener) {}
+
+  // False once the child has sent more than any result within the caps takes.
+  bool take(std::string_view bytes);
+
+  std::string_view report() const { return report_; }
+  // However the run ended.
+  void add_printed_text(Outcome& outcome) const;
+
+ private:
+  bool consume(const Frame& frame);
+
+  const Job& job_;
+  const NoteListener& listener_;
+  std::string report_;
+  // The whole frames at the front of the report, which have been looked at.
+  std::size_t settled_ = 0;
+  // Standard output, then standard error.
+  std::array<std::string, 2> printed_;
+};
+
+}  // namespace snipgate::executor

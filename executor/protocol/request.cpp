@@ -1,0 +1,69 @@
+#include "executor/protocol/request.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "executor/protocol/captured_text.h"
+#include "executor/protocol/causes.h"
+#include "executor/protocol/frames.h"
+
+namespace snipgate::executor {
+namespace {
+
+std::string_view name_of(Returned returned) {
+  constexpr std::array<std::string_view, 4> kNames = {"required", "optional", "lenient", "ignored"};
+  return kNames.at(static_cast<std::size_t>(returned));
+}
+
+nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
+  const Limits& limits = job.limits;
+  nlohmann::json settings = {
+      {"modules", job.modules},
+      {"predefined", job.predefined},
+      {"inputs", nlohmann::json::array()},
+      {"files", nlohmann::json::array()},
+      {"seed", job.seed ? nlohmann::json(*job.seed) : nlohmann::json()},
+      {"allowed_imports", guard.allowed_imports},
+      {"denied_imports", guard.denied_imports},
+      {"trips", guard.trips},
+      {"reads_files", guard.reads_files},
+      {"writes_files", guard.writes_files},
+      {"network", job.network.has_value()},
+      {"error_classes", exception_classes()},
+      {"error_details", job.error_details},
+      {"table", name_of(job.table)},
+      {"table_caps", {limits.table.rows, limits.table.columns, limits.table.bytes}},
+      {"result", name_of(job.result)},
+      {"result_bytes", limits.output.result_bytes},
+      {"text_bytes", most_text_bytes(limits.output.text_characters)},
+      {"figures", job.figures},
+      {"artifact_caps",
+       {limits.output.artifacts, limits.output.artifact_bytes, limits.output.all_artifact_bytes}},
+  };
+  for (const Input& input : job.inputs) {
+    settings["inputs"].push_back(nlohmann::json::array({input.variable, input.source.name}));
+  }
+  for (const File& file : job.files) {
+    settings["files"].push_back(file.name);
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::string encode_request(const Job& job, const GuardRules& guard) {
+  std::string payload;
+  append_field(payload, job.source);
+  append_field(
+      payload,
+      settings_of(job, guard).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  for (const Input& input : job.inputs) {
+    append_field(payload, input.source.content);
+  }
+  for (const File& file : job.files) {
+    append_field(payload, file.content);
+  }
+  return payload;
+}
+
+}  // namespace snipgate::executor
