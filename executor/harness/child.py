@@ -54,7 +54,8 @@ def arm(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
     if "directory" in job.trips:
         tripwires.announce_probes()
     if job.trips:
-        guard.arm(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips)
+        files = job.reads_files, job.writes_files
+        guard.arm(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips, files)
 
 
 def send_results(namespace: dict[str, Any], job: Request) -> None:

@@ -6,7 +6,7 @@ reach; and it calls no method of an object from the snippet.
 """
 
 from collections.abc import Callable, Iterator
-from os import O_ACCMODE, O_CREAT, O_TRUNC, _exit, write
+from os import O_ACCMODE, O_CREAT, O_EXCL, O_TRUNC, O_WRONLY, _exit, getcwd, write
 from sys import _getframe, addaudithook
 from types import FrameType
 from typing import Any
@@ -15,6 +15,7 @@ from . import guard_rules as rules
 from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
 
 Arguments = tuple[Any, ...]
+NEW = O_CREAT | O_EXCL
 
 # Set once, by `arm`.
 snippet_globals: dict[str, Any] = {}
@@ -22,6 +23,9 @@ runtime_folders: tuple[str, ...] = ()
 allowed_imports: tuple[str, ...] = ()
 denied_imports: tuple[str, ...] = ()
 families: tuple[str, ...] = ()
+# The names that lead to the workspace; none if there is no workspace.
+workspace: list[str] = []
+reads_files = writes_files = False
 # For each event seen so far: its kind and the test that may excuse it, or None if unwatched.
 watched: dict[str, tuple[str, Callable[[str, Arguments], bool]] | None] = {}
 
@@ -109,11 +113,51 @@ def library_keeps_frame(name: str) -> bool:
     return (library_names(name) and any(keepers)) or importing()
 
 
+# Where a path leads.
+
+
+def plain(path: Any) -> str | None:
+    """The text of a path, also of a subclass such as numpy's, without any method of its own."""
+    if issubclass(type(path), bytes):
+        return bytes.decode(path, errors="surrogateescape")
+    return str.__str__(path) if issubclass(type(path), str) else None
+
+
+def resolved(path: object) -> list[str] | None:
+    """The names from the root. The workspace holds no links, so only there is `..` followed."""
+    text = plain(path)
+    if text is None or not workspace:
+        return None
+    names = [] if text.startswith("/") else workspace[:]
+    for name in text.split("/"):
+        if name == "..":
+            if names[:-1][: len(workspace)] != workspace:
+                return None
+            names.pop()
+        elif name not in ("", "."):
+            names.append(name)
+    return names
+
+
+def in_workspace(path: object) -> bool:
+    return (resolved(path) or [])[: len(workspace)] == workspace != []
+
+
+def leads_to_workspace(path: object) -> bool:
+    names = resolved(path)
+    return names is not None and names == workspace[: len(names)]
+
+
+def workspace_is_readable() -> bool:
+    return reads_files or any(f.f_code.co_filename in rules.COLLECTORS for f in library_frames())
+
+
 def may_read(path: object) -> bool:
-    if type(path) is bytes:
-        path = path.decode(errors="replace")
-    if type(path) is str and (path + "/").startswith(runtime_folders):
-        parts = path.split("/")
+    if in_workspace(path) and workspace_is_readable():
+        return True
+    text = plain(path)
+    if text is not None and (text + "/").startswith(runtime_folders):
+        parts = text.split("/")
         if ".." not in parts and (
             rules.ZONE_FOLDER in parts or comes_through(rules.RUNTIME_READERS)
         ):
@@ -135,12 +179,15 @@ def while_importing(_event: str, _arguments: Arguments) -> bool:
     return importing()
 
 
-def reads_runtime(event: str, arguments: Arguments) -> bool:
+def permitted_open(event: str, arguments: Arguments) -> bool:
     path, mode, flags = arguments
     if type(path) is int:
         # Wrapping a descriptor opens nothing new.
-        return library_names("open")
+        return library_names("open") or (bool(workspace) and workspace_is_readable())
     if flags & (O_ACCMODE | O_CREAT | O_TRUNC) or (type(mode) is str and mode.strip("rbte")):
+        sees_nothing = flags & O_ACCMODE == O_WRONLY or flags & O_TRUNC or flags & NEW == NEW
+        if writes_files and in_workspace(path) and (sees_nothing or workspace_is_readable()):
+            return True
         return never(event, arguments)
     # To quote a line in a SyntaxError, the compiler tries to open names such as "<string>".
     if type(path) is str and path[:1] + path[-1:] == "<>" and "/" not in path:
@@ -148,11 +195,27 @@ def reads_runtime(event: str, arguments: Arguments) -> bool:
     return may_read(path)
 
 
-def lists_runtime(_event: str, arguments: Arguments) -> bool:
-    return may_read(arguments[0])
+def changes_workspace(event: str, arguments: Arguments) -> bool:
+    paths = arguments[: 2 if event == "os.rename" else 1]
+    return (writes_files and all(map(in_workspace, paths))) or never(event, arguments)
 
 
-def own_probe(_event: str, _arguments: Arguments) -> bool:
+def permitted_listing(_event: str, arguments: Arguments) -> bool:
+    path = arguments[0]
+    # No path means the working folder. A descriptor was judged when it was opened.
+    return may_read("." if path is None or type(path) is int else path)
+
+
+def permitted_search(event: str, arguments: Arguments) -> bool:
+    """Its path may be any object, and each folder that it enters raises an event of its own."""
+    return (bool(workspace) and workspace_is_readable()) or permitted_listing(event, arguments)
+
+
+def permitted_probe(_event: str, arguments: Arguments) -> bool:
+    # A writer asks whether its folder exists, and `resolve` asks about every folder on the way.
+    path = "." if type(arguments[0]) is int else arguments[0]
+    if in_workspace(path) or leads_to_workspace(path):
+        return True
     return comes_through(rules.PROBERS) or importing()
 
 
@@ -198,10 +261,15 @@ def arm(
     allowed: list[str],
     denied: list[str],
     trips: list[str],
+    files: tuple[bool, bool],
 ) -> None:
     """For good: the interpreter has no way to remove a hook."""
     global snippet_globals, runtime_folders, allowed_imports, denied_imports, families
+    global workspace, reads_files, writes_files
     snippet_globals = namespace
+    if any(files):
+        workspace = [name for name in getcwd().split("/") if name]
+        reads_files, writes_files = files
     runtime_folders = tuple(path.rstrip("/") + "/" for path in runtime)
     allowed_imports = (*allowed, *rules.ALWAYS_IMPORTABLE)
     denied_imports = tuple(denied)

@@ -8,18 +8,21 @@ STAT_EVENT = "snipgate.stat"
 # such an event may be a library's own business. A name that ends in a dot is a family of events.
 EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "open": {
-        "reads_runtime": ("open",),
+        "permitted_open": ("open",),
+        "changes_workspace": (
+            *("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.utime", "tempfile."),
+        ),
         "never": (
-            *("os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir"),
-            *("os.symlink", "os.truncate", "os.utime", "os.setxattr", "os.removexattr"),
-            *("shutil.", "tempfile.", "sqlite3."),
+            *("os.chmod", "os.chown", "os.link", "os.symlink", "os.truncate", "os.setxattr"),
+            *("os.removexattr", "shutil.", "sqlite3."),
         ),
     },
     "import": {"allowed_import": (IMPORT_EVENT,)},
     "directory": {
-        "lists_runtime": ("os.listdir", "os.scandir", "os.walk", "glob.glob"),
-        "own_probe": (STAT_EVENT,),
-        "while_importing": ("os.chdir", "os.fwalk", "os.getxattr", "os.listxattr", "pathlib."),
+        "permitted_listing": ("os.listdir", "os.scandir"),
+        "permitted_search": ("os.walk", "glob.glob", "pathlib."),
+        "permitted_probe": (STAT_EVENT,),
+        "while_importing": ("os.chdir", "os.fwalk", "os.getxattr", "os.listxattr"),
     },
     "ctypes": {
         "while_importing": ("ctypes.dlopen", "ctypes.dlsym", "ctypes.dlsym/handle"),
@@ -60,6 +63,9 @@ CODE_NAMES = {
     "code.__new__": ("CodeType", "replace"),
     "function.__new__": ("FunctionType",),
 }
+
+# The harness's own code that reads the workspace for artifacts, whatever the snippet may do.
+COLLECTORS = ("<harness.artifacts>", "<harness.workspace>")
 
 # A module's name below also covers its submodules.
 

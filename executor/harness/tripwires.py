@@ -5,6 +5,7 @@ import builtins
 import os
 import sys
 from collections.abc import Callable
+from os import PathLike, fspath
 from sys import audit
 from typing import Any
 
@@ -31,6 +32,9 @@ def snippet_builtins() -> dict[str, Any]:
 
 def announced(probe: Callable[..., Any]) -> Callable[..., Any]:
     def announce(path: Any, *arguments: Any, **options: Any) -> Any:
+        # Once, so that the probe gets the very text that was judged.
+        if isinstance(path, PathLike):
+            path = fspath(path)
         audit(STAT_EVENT, path)
         return probe(path, *arguments, **options)
 

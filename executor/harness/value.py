@@ -33,7 +33,9 @@ def from_pandas(value: Any, pandas: Any) -> Any:
         frame = value.copy(deep=False)
         frame.columns = [key_text(name) for name in frame.columns]
         frame = index_as_columns(frame)
-        return [Pairs(zip(frame.columns, row, strict=True)) for row in frame.itertuples(False, None)]
+        return [
+            Pairs(zip(frame.columns, row, strict=True)) for row in frame.itertuples(False, None)
+        ]
     if isinstance(value, pandas.Series):
         return list(value) if is_default(value.index) else Pairs(value.items())
     if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
