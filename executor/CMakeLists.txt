@@ -44,5 +44,6 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/guard.py
     harness/tripwires.py
     harness/child.py
+    harness/relay.py
     harness/parent.py
 )

@@ -57,7 +57,7 @@ struct Outcome {
   // The protections that were in force.
   std::vector<std::string> protections;
   Timings timings;
-  // The child's peak resident size, with the libraries; zero if it did not end by itself.
+  // The child's peak resident size, with the libraries; zero if the sandbox was lost.
   std::uint64_t peak_memory_bytes = 0;
   // What was left out of a run that is ok, in our own words.
   std::vector<std::string> notices;

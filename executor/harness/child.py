@@ -1,11 +1,13 @@
 """The second stage: confines itself further, and only then reads and runs one snippet."""
 
+import gc
 import mmap
 import os
 import sys
 from _socket import AF_UNIX, SCM_RIGHTS, SOCK_STREAM, SOL_SOCKET, socket
 from os import _exit
 from sys import exc_info
+from time import process_time
 from typing import Any, NoReturn
 
 from . import confine, errors, guard, libraries, request, streams, table, tripwires, value, wire
@@ -15,23 +17,41 @@ from .request import Request
 RESERVE_BYTES = 8 << 20
 
 
-def confine_self(parent: int, confinement: list[bytes]) -> mmap.mmap:
-    cpu_seconds, memory_bytes, seccomp_call, notifying, trapping = confinement
+def load(modules: list[str]) -> None:
+    """What the parent lacks. Loaded here, it is gone with this run."""
+    if not modules:
+        return
+    gc.disable()
+    libraries.load(modules)
+    libraries.warm()
+    gc.freeze()
+    gc.enable()
+    if not confine.has_one_thread():
+        raise RuntimeError("a library has started a thread")
+
+
+def confine_self(parent: int) -> mmap.mmap:
     handover = socket(AF_UNIX, SOCK_STREAM, 0, wire.HANDOVER)
     try:
         confine.die_with(parent)
+        modules, cpu_seconds, memory_bytes, seccomp_call, *filters = wire.receive(wire.PREPARE)
+        load(wire.texts(modules))
         libraries.reseed()
         reserve = mmap.mmap(-1, RESERVE_BYTES, flags=mmap.MAP_PRIVATE, prot=0)
-        confine.limit_resources(int(cpu_seconds), int(memory_bytes))
-        listener = confine.filter_calls(int(seccomp_call), notifying, trapping)
-    except Exception as problem:
-        os.write(wire.HANDOVER, repr(problem).encode())
+        confine.limit_resources(int(cpu_seconds) + round(process_time()), int(memory_bytes))
+        listener = confine.filter_calls(int(seccomp_call), *filters)
+    except libraries.LibraryError as problem:
+        wire.send(wire.UNAVAILABLE, *problem.args)
         raise
+    except Exception as problem:
+        wire.send(wire.UNAVAILABLE, "start-up", "", f"the child was not confined: {problem!r}")
+        raise
+    used = [b"%d" % (process_time() * 1e6)]
     if listener is None:
-        handover.sendmsg([b"confined"])
+        handover.sendmsg(used)
     else:
         rights = listener.to_bytes(4, sys.byteorder)
-        handover.sendmsg([b"confined"], [(SOL_SOCKET, SCM_RIGHTS, rights)])
+        handover.sendmsg(used, [(SOL_SOCKET, SCM_RIGHTS, rights)])
         # Whoever holds the listener can let a denied call through.
         os.close(listener)
     handover.close()
@@ -75,7 +95,8 @@ def send_results(namespace: dict[str, Any], job: Request) -> None:
 
 def run(runtime: list[str], reserve: mmap.mmap) -> None:
     job = request.receive()
-    os.close(wire.INCOMING)
+    if not job.network:
+        os.close(wire.INCOMING)
     namespace = prepare_namespace(job)
     printed = streams.capture(job.text_bytes)
     arm(namespace, runtime, job)
@@ -97,10 +118,10 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
         wire.send(wire.DONE)
 
 
-def main(parent: int, runtime: list[str], confinement: list[bytes]) -> NoReturn:
+def main(parent: int, runtime: list[str]) -> NoReturn:
     status = 1
     try:
-        run(runtime, confine_self(parent, confinement))
+        run(runtime, confine_self(parent))
         status = 0
     except MemoryError:
         status = wire.EXIT_MEMORY

@@ -5,14 +5,16 @@ from os import read, write
 VERSION = 2
 
 # Host to sandbox.
-SETUP, SPAWN, RUN = 2, 3, 4
+SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
+# Host to child, carried inside RELAY frames.
+RUN, PREPARE = 4, 7
 # Parent to host.
-WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT = 16, 17, 18, 19, 20, 21
+WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, TAKEN = 16, 17, 18, 19, 20, 21, 22
 # Child to host, carried inside OUTPUT frames.
 TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 38
 STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
 
-# The stream from the host, and the one towards it. In the child the second ends at the parent.
+# The stream from the host, and the one towards it. In the child both end at the parent.
 INCOMING, OUTGOING = 3, 4
 # The socket over which the child tells the parent that it is confined.
 HANDOVER = 5
@@ -69,8 +71,13 @@ def texts(payload: bytes) -> list[str]:
     return [field.decode(errors="surrogateescape") for field in split(payload)]
 
 
-def receive(kind: int) -> list[bytes]:
+def read_header() -> tuple[int, int]:
     head = read_exactly(5)
-    if head[0] != kind:
-        raise ValueError(f"expected frame {kind}, got {head[0]}")
-    return split(read_exactly(int.from_bytes(head[1:], "little")))
+    return head[0], int.from_bytes(head[1:], "little")
+
+
+def receive(kind: int) -> list[bytes]:
+    found, size = read_header()
+    if found != kind:
+        raise ValueError(f"expected frame {kind}, got {found}")
+    return split(read_exactly(size))

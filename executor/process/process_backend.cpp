@@ -110,23 +110,14 @@ tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
                  std::move(complaints->reader), plan.namespaces, abi};
 }
 
-tl::expected<ConfinedChild, Outcome> spawn_child(Session& session, const Limits& limits,
-                                                 const ProcessOptions& options) {
+tl::expected<ChildFilters, Outcome> child_filters(const ProcessOptions& options) {
   const auto trapping = compile_filter(FilterKind::kTrappingChild);
   if (!trapping) {
     return tl::unexpected(launch_failed({LaunchStep::kSeccomp, trapping.error()}));
   }
-  const std::string notifying =
-      options.notification ? compile_filter(FilterKind::kNotifyingChild).value_or("") : "";
-  return session.spawn(limits, {notifying, *trapping});
-}
-
-std::vector<std::string> modules_to_load(const Job& job) {
-  std::vector<std::string> modules = job.modules;
-  if (job.table == Returned::kRequired) {
-    modules.insert(modules.begin(), {"numpy", "pandas"});
-  }
-  return modules;
+  return ChildFilters{
+      options.notification ? compile_filter(FilterKind::kNotifyingChild).value_or("") : "",
+      *trapping};
 }
 
 std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedChild& child,
@@ -192,15 +183,17 @@ Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
     return launch_failed(sandbox.error());
   }
 
-  Session session(sandbox->channel, stop);
-  const auto child = session.warm(runtime_, modules_to_load(job)).and_then([&] {
-    return spawn_child(session, job.limits, options_);
-  });
+  Session session(sandbox->channel);
+  const auto child = session.warm(runtime_, {}, stop)
+                         .and_then([&] { return child_filters(options_); })
+                         .and_then([&](const ChildFilters& filters) {
+                           return session.spawn(order_for(job, filters), stop);
+                         });
   const std::chrono::microseconds start_up = time_since(started);
   Outcome outcome;
   if (child) {
     const GuardRules guard = options_.guard ? job.guard : GuardRules{};
-    outcome = session.run(job, guard);
+    outcome = session.run(job, guard, stop);
     outcome.protections = protections_of(*sandbox, *child, guard);
     outcome.timings.run = time_since(started) - start_up;
   } else {
@@ -224,11 +217,13 @@ Outcome ProcessBackend::inquire(const Inquiry& inquiry, const std::stop_token& s
     return launch_failed(sandbox.error());
   }
   // The parent imports nothing: the libraries' code runs in the child, under its limits.
-  Session session(sandbox->channel, stop);
-  const auto child = session.warm(runtime, {}).and_then([&] {
-    return session.spawn(inquiry.limits, {"", *filter});
+  Session session(sandbox->channel);
+  const auto child = session.warm(runtime, {}, stop).and_then([&] {
+    return session.spawn({{}, inquiry.limits.cpu, inquiry.limits.memory_bytes, {"", *filter}},
+                         stop);
   });
-  Outcome outcome = child ? session.inquire(inquiry) : with_complaint(child.error(), *sandbox);
+  Outcome outcome =
+      child ? session.inquire(inquiry, stop) : with_complaint(child.error(), *sandbox);
   let_parent_reap(*sandbox, session);
   return outcome;
 }

@@ -26,7 +26,15 @@ tl::expected<void, Interruption> Channel::wait_for(pollfd event, Clock::time_poi
   }
   const std::stop_callback on_stop(stop, [this] { eventfd_write(wake_.get(), 1); });
   std::array<pollfd, 2> events = {event, {wake_.get(), POLLIN, 0}};
-  const bool in_time = await(events, deadline);
+  bool in_time = await(events, deadline);
+  // The wake may be left from an earlier run's cancellation.
+  for (eventfd_t count = 0; in_time && events[1].revents != 0;) {
+    eventfd_read(wake_.get(), &count);
+    if (stop.stop_requested()) {
+      break;
+    }
+    in_time = await(events, deadline);
+  }
   if (stop.stop_requested()) {
     return tl::unexpected(Interruption::kCancelled);
   }

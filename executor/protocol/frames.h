@@ -20,7 +20,12 @@ enum class FrameKind : std::uint8_t {
   kHarness = 1,
   kSetup,
   kSpawn,
-  kRun,
+  // Carries bytes of the child's input. The next may follow only after kTaken.
+  kRelay = 5,
+  kKill = 6,
+  // Host to child, carried inside kRelay frames.
+  kRun = 4,
+  kPrepare = 7,
   // Parent to host.
   kWarm = 16,
   kUnavailable,
@@ -28,6 +33,7 @@ enum class FrameKind : std::uint8_t {
   kOutput,
   kDenied,
   kExit,
+  kTaken = 22,
   // Child to host, carried inside kOutput frames.
   kTable = 32,
   kCsv,

@@ -11,7 +11,7 @@ namespace snipgate::executor {
 // As the parent saw it.
 struct ChildExit {
   int wait_status = 0;
-  std::chrono::milliseconds cpu{0};
+  std::chrono::microseconds cpu{0};
   bool refused_thread = false;
 };
 

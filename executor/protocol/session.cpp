@@ -8,13 +8,16 @@
 #include "executor/protocol/causes.h"
 #include "executor/protocol/child_stream.h"
 #include "executor/protocol/request.h"
-#include "executor/protocol/result_decoder.h"
 #include "executor/python_sources.h"
 
 namespace snipgate::executor {
 namespace {
 
 constexpr std::chrono::seconds kStartUpTime{60};
+// For the parent to take a frame, or to kill and reap a child that may hold gigabytes.
+constexpr std::chrono::seconds kAnswerTime{3};
+// With a kKill behind it, this fits the buffer of any stream, so neither side waits to write.
+constexpr std::size_t kRelayBytes = std::size_t{32} << 10U;
 constexpr std::string_view kBootFile = "harness/boot.py";
 
 // Names and sources in turn, with NULs between: boot.py has to read this without wire.py.
@@ -115,104 +118,201 @@ std::string printable_line(std::string_view text) {
   return line;
 }
 
-Session::Session(Channel& channel, std::stop_token stop)
-    : channel_(channel), stop_(std::move(stop)), start_up_deadline_(deadline_in(kStartUpTime)) {}
-
-tl::expected<std::uint64_t, Outcome> Session::start_up_step(FrameKind request,
-                                                            std::string_view payload,
-                                                            FrameKind reply) {
-  const auto frame = channel_.send(request, payload, start_up_deadline_, stop_).and_then([this] {
-    return channel_.receive(start_up_deadline_, stop_);
-  });
-  if (!frame) {
-    return tl::unexpected(start_up_interrupted(frame.error()));
+ChildOrder order_for(const Job& job, ChildFilters filters) {
+  ChildOrder order{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
+  if (job.table == Returned::kRequired) {
+    order.modules.insert(order.modules.begin(), {"numpy", "pandas"});
   }
-  const auto numbers = frame->kind == reply ? decode_numbers(frame->payload, 1) : std::nullopt;
-  if (!numbers) {
-    return tl::unexpected(unavailable(frame->payload));
-  }
-  return numbers->front();
+  return order;
 }
 
 tl::expected<void, Outcome> Session::warm(const Runtime& runtime,
-                                          const std::vector<std::string>& modules) {
-  const auto sent =
-      channel_.send(FrameKind::kHarness, harness_payload(), start_up_deadline_, stop_);
-  if (!sent) {
-    return tl::unexpected(start_up_interrupted(sent.error()));
-  }
+                                          const std::vector<std::string>& preload,
+                                          const std::stop_token& stop) {
+  const Clock::time_point deadline = deadline_in(kStartUpTime);
   const std::string setup =
       encode_fields({std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
-                     encode_fields(runtime.support_paths), encode_fields(modules)});
-  const auto version = start_up_step(FrameKind::kSetup, setup, FrameKind::kWarm);
-  if (!version) {
-    return tl::unexpected(version.error());
+                     encode_fields(runtime.support_paths), encode_fields(preload)});
+  usable_ = false;
+  const auto frame =
+      channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
+          .and_then([&] { return channel_.send(FrameKind::kSetup, setup, deadline, stop); })
+          .and_then([&] { return channel_.receive(deadline, stop); });
+  if (!frame) {
+    return tl::unexpected(start_up_interrupted(frame.error()));
   }
-  if (*version != kProtocolVersion) {
+  const auto fields = decode_fields(frame->payload, 2);
+  if (frame->kind != FrameKind::kWarm || !fields || fields->size() != 2) {
+    return tl::unexpected(unavailable(frame->payload));
+  }
+  if (decode_number(fields->front()) != kProtocolVersion) {
     return tl::unexpected(failure(Cause::kStartUp, "the harness speaks another protocol"));
   }
+  for (std::string_view names = fields->back(); !names.empty();) {
+    const std::string_view name = names.substr(0, names.find('\n'));
+    loaded_.emplace(name);
+    names.remove_prefix(std::min(names.size(), name.size() + 1));
+  }
+  usable_ = true;
   return {};
 }
 
-tl::expected<ConfinedChild, Outcome> Session::spawn(const Limits& limits,
-                                                    const ChildFilters& filters) {
-  // The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
-  const auto cpu = std::clamp<std::int64_t>(limits.cpu.count(), 1, std::int64_t{1} << 30U);
-  const std::string request = encode_fields(
-      {std::to_string(SYS_clone), std::to_string(cpu), std::to_string(limits.memory_bytes),
-       std::to_string(SYS_seccomp), filters.notifying, filters.trapping});
-  child_may_live_ = true;
-  return start_up_step(FrameKind::kSpawn, request, FrameKind::kReady).map([](std::uint64_t flag) {
-    return ConfinedChild{.notifies = flag != 0};
-  });
+// Cannot be cancelled, because half a frame would ruin the stream.
+void Session::send_to_parent(FrameKind kind, std::string_view payload) {
+  usable_ = usable_ && channel_.send(kind, payload, deadline_in(kAnswerTime), {});
 }
 
-Outcome Session::run(const Job& job, const GuardRules& guard) { return converse(job, guard, {}); }
+void Session::send_to_child(FrameKind kind, std::string_view payload) {
+  child_.input += encode_frame(kind, payload);
+  relay_input();
+}
 
-Outcome Session::inquire(const Inquiry& inquiry) {
+void Session::relay_input() {
+  if (child_.relay_under_way || child_.input.empty() || !child_.order) {
+    return;
+  }
+  send_to_parent(FrameKind::kRelay,
+                 std::string_view(child_.input).substr(child_.input_sent, kRelayBytes));
+  child_.relay_under_way = true;
+  child_.input_sent += kRelayBytes;
+  if (child_.input_sent >= child_.input.size()) {
+    std::string().swap(child_.input);
+    child_.input_sent = 0;
+  }
+}
+
+bool Session::note(const Frame& frame) {
+  const auto numbers = decode_numbers(frame.payload, frame.kind == FrameKind::kExit ? 4 : 1);
+  if (frame.kind == FrameKind::kTaken) {
+    child_.relay_under_way = false;
+    child_.started = child_.confined.has_value();
+    relay_input();
+  } else if (frame.kind == FrameKind::kReady && numbers) {
+    child_.confined = {.notifies = numbers->front() != 0};
+  } else if (frame.kind == FrameKind::kDenied && numbers) {
+    child_.denied_call = numbers->front();
+  } else if (frame.kind == FrameKind::kExit && numbers) {
+    child_.order.reset();
+    child_.exit = {.wait_status = static_cast<int>((*numbers)[0]),
+                   .cpu = std::chrono::microseconds((*numbers)[1]),
+                   .refused_thread = (*numbers)[3] != 0};
+    child_.peak_memory_bytes = (*numbers)[2];
+  } else {
+    last_words_ = frame.payload;
+    return false;
+  }
+  return true;
+}
+
+tl::expected<std::string_view, Interruption> Session::advance(Clock::time_point deadline,
+                                                              const std::stop_token& stop) {
+  const auto frame =
+      usable_ ? channel_.receive(deadline, stop) : tl::unexpected(Interruption::kClosed);
+  if (!frame && frame.error() != Interruption::kClosed) {
+    return tl::unexpected(frame.error());
+  }
+  if (frame && frame->kind == FrameKind::kOutput) {
+    return frame->payload;
+  }
+  if (frame && note(*frame)) {
+    return std::string_view();
+  }
+  usable_ = false;
+  return tl::unexpected(Interruption::kClosed);
+}
+
+void Session::end_child() {
+  if (!child_.order) {
+    return;
+  }
+  child_.input.clear();
+  send_to_parent(FrameKind::kKill, {});
+  const Clock::time_point deadline = deadline_in(kAnswerTime);
+  while (child_.order && usable_) {
+    usable_ = advance(deadline, {}).has_value();
+  }
+}
+
+void Session::order_child(ChildOrder order) {
+  std::erase_if(order.modules, [this](const std::string& name) { return loaded_.contains(name); });
+  if (child_.order == order) {
+    return;
+  }
+  end_child();
+  // The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
+  const auto cpu = std::clamp<std::int64_t>(order.cpu.count(), 1, std::int64_t{1} << 30U);
+  const std::string preparation = encode_fields(
+      {encode_fields(order.modules), std::to_string(cpu), std::to_string(order.memory_bytes),
+       std::to_string(SYS_seccomp), order.filters.notifying, order.filters.trapping});
+  child_ = {.order = std::move(order)};
+  send_to_parent(FrameKind::kSpawn, std::to_string(SYS_clone));
+  send_to_child(FrameKind::kPrepare, preparation);
+}
+
+tl::expected<ConfinedChild, Outcome> Session::spawn(ChildOrder order, const std::stop_token& stop) {
+  order_child(std::move(order));
+  const Clock::time_point deadline = deadline_in(kStartUpTime);
+  // The child has no snippet yet, so it can be believed.
+  std::string complaint;
+  while (child_.order && !child_.confined) {
+    const auto bytes = advance(deadline, stop);
+    if (!bytes) {
+      end_child();
+      return tl::unexpected(last_words_.empty() ? start_up_interrupted(bytes.error())
+                                                : unavailable(last_words_));
+    }
+    complaint += bytes->substr(0, complaint.size() < kRelayBytes ? kRelayBytes : 0);
+  }
+  if (child_.order && child_.confined) {
+    return *child_.confined;
+  }
+  std::string_view rest = complaint;
+  const std::optional<Frame> frame = take_frame(rest);
+  return tl::unexpected(frame ? unavailable(frame->payload)
+                              : start_up_interrupted(Interruption::kClosed));
+}
+
+Outcome Session::run(const Job& job, const GuardRules& guard, const std::stop_token& stop) {
+  return converse(job, guard, {}, stop);
+}
+
+Outcome Session::inquire(const Inquiry& inquiry, const std::stop_token& stop) {
   return converse(
       {.source = inquiry_source(inquiry), .table = Returned::kIgnored, .limits = inquiry.limits},
-      {}, inquiry.listener);
+      {}, inquiry.listener, stop);
 }
 
-Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteListener& listener) {
+Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteListener& listener,
+                          const std::stop_token& stop) {
+  if (stop.stop_requested()) {
+    return failure(Cause::kCancelled);
+  }
   ChildStream stream(job, listener);
-  Outcome outcome = follow(job, guard, stream);
+  send_to_child(FrameKind::kRun, encode_request(job, guard));
+  Outcome outcome = follow(job, stream, stop);
+  end_child();
   stream.add_printed_text(outcome);
+  outcome.timings.cpu = child_.exit.cpu;
+  outcome.peak_memory_bytes = child_.peak_memory_bytes;
   return outcome;
 }
 
-Outcome Session::follow(const Job& job, const GuardRules& guard, ChildStream& stream) {
+Outcome Session::follow(const Job& job, ChildStream& stream, const std::stop_token& stop) {
   const Clock::time_point deadline = deadline_in(job.limits.wall);
-  if (const auto sent = channel_.send(FrameKind::kRun, encode_request(job, guard), deadline, stop_);
-      !sent) {
-    return run_interrupted(sent.error(), job.limits);
-  }
-  auto frame = channel_.receive(deadline, stop_);
-  for (; frame && frame->kind == FrameKind::kOutput; frame = channel_.receive(deadline, stop_)) {
-    if (!stream.take(frame->payload)) {
+  while (child_.order) {
+    const auto bytes = advance(deadline, stop);
+    if (!bytes) {
+      return run_interrupted(bytes.error(), job.limits);
+    }
+    if (!stream.take(*bytes)) {
       return failure(Cause::kTableBytes, job.limits);
     }
   }
-  if (!frame) {
-    return run_interrupted(frame.error(), job.limits);
-  }
-  if (const auto call = decode_numbers(frame->payload, 1);
-      call && frame->kind == FrameKind::kDenied) {
-    return denied_call(call->front());
-  }
-  const auto exit = decode_numbers(frame->payload, 4);
-  if (!exit || frame->kind != FrameKind::kExit) {
+  if (!child_.started) {
     return failure(Cause::kSandboxLost);
   }
-  child_may_live_ = false;
-  const ChildExit ending{.wait_status = static_cast<int>((*exit)[0]),
-                         .cpu = std::chrono::milliseconds((*exit)[1]),
-                         .refused_thread = (*exit)[3] != 0};
-  Outcome outcome = decode_result(stream.report(), ending, job);
-  outcome.timings.cpu = ending.cpu;
-  outcome.peak_memory_bytes = (*exit)[2];
-  return outcome;
+  return child_.denied_call ? denied_call(child_.denied_call)
+                            : decode_result(stream.report(), child_.exit, job);
 }
 
 }  // namespace snipgate::executor

@@ -1,6 +1,8 @@
 // The host's side of the conversation with a harness, wherever that runs.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <tl/expected.hpp>
@@ -10,6 +12,7 @@
 #include "executor/inquiry.h"
 #include "executor/protocol/channel.h"
 #include "executor/protocol/child_stream.h"
+#include "executor/protocol/result_decoder.h"
 #include "executor/runtime.h"
 
 namespace snipgate::executor {
@@ -22,40 +25,89 @@ std::vector<std::string> harness_environment();
 struct ChildFilters {
   std::string notifying;
   std::string trapping;
+
+  bool operator==(const ChildFilters&) const = default;
 };
+
+// What a child does before it is ready for a snippet.
+struct ChildOrder {
+  // One that is not installed makes the run `unavailable`.
+  std::vector<std::string> modules;
+  std::chrono::seconds cpu{0};
+  std::uint64_t memory_bytes = 0;
+  ChildFilters filters;
+
+  bool operator==(const ChildOrder&) const = default;
+};
+
+ChildOrder order_for(const Job& job, ChildFilters filters);
 
 struct ConfinedChild {
   // Whether the parent, and not the child itself, names a denied system call.
   bool notifies = false;
 };
 
-// Call the three steps in order; after a failed one, end the sandbox.
+// Call `warm` once, then `spawn` and `run` for each snippet. End the sandbox when it is no longer
+// `usable`. For one thread at a time.
 class Session {
  public:
-  Session(Channel& channel, std::stop_token stop);
+  explicit Session(Channel& channel) : channel_(channel) {}
 
-  // Has the parent import the modules.
-  tl::expected<void, Outcome> warm(const Runtime& runtime, const std::vector<std::string>& modules);
-  // Has it fork a child, which confines itself.
-  tl::expected<ConfinedChild, Outcome> spawn(const Limits& limits, const ChildFilters& filters);
-  // Hands the child the snippet; its deadline starts here.
-  Outcome run(const Job& job, const GuardRules& guard);
+  // Has the parent import those of the modules that are installed.
+  tl::expected<void, Outcome> warm(const Runtime& runtime, const std::vector<std::string>& preload,
+                                   const std::stop_token& stop);
+  // Has it fork a child, and does not wait. A child that was made to another order is ended.
+  void order_child(ChildOrder order);
+  // The same, and waits until the child has confined itself.
+  tl::expected<ConfinedChild, Outcome> spawn(ChildOrder order, const std::stop_token& stop);
+  // Hands the child the snippet; its deadline starts here. Returns when the child is gone, or the
+  // session no longer usable.
+  Outcome run(const Job& job, const GuardRules& guard, const std::stop_token& stop);
   // In place of `run`.
-  Outcome inquire(const Inquiry& inquiry);
+  Outcome inquire(const Inquiry& inquiry, const std::stop_token& stop);
 
+  // Queues a frame, which goes out as the child reads. What it leaves unread is dropped.
+  void send_to_child(FrameKind kind, std::string_view payload);
+
+  // False once the parent has died, broken the protocol or failed to answer in time.
+  bool usable() const { return usable_; }
+  // Whether the last child that was ordered has been handed any of a snippet.
+  bool started() const { return child_.started; }
   // Whether there may be a child that the parent has not reaped.
-  bool child_may_live() const { return child_may_live_; }
+  bool child_may_live() const { return child_.order.has_value(); }
 
  private:
-  Outcome follow(const Job& job, const GuardRules& guard, ChildStream& stream);
-  Outcome converse(const Job& job, const GuardRules& guard, const NoteListener& listener);
-  tl::expected<std::uint64_t, Outcome> start_up_step(FrameKind request, std::string_view payload,
-                                                     FrameKind reply);
+  struct Child {
+    // Until the child is reaped.
+    std::optional<ChildOrder> order;
+    std::optional<ConfinedChild> confined;
+    bool started = false;
+    std::string input;
+    std::size_t input_sent = 0;
+    bool relay_under_way = false;
+    std::optional<std::uint64_t> denied_call;
+    ChildExit exit;
+    std::uint64_t peak_memory_bytes = 0;
+  };
+
+  void send_to_parent(FrameKind kind, std::string_view payload);
+  void relay_input();
+  // Takes in one frame from the parent, and gives the child's bytes in it, if any.
+  tl::expected<std::string_view, Interruption> advance(Clock::time_point deadline,
+                                                       const std::stop_token& stop);
+  bool note(const Frame& frame);
+  void end_child();
+  Outcome follow(const Job& job, ChildStream& stream, const std::stop_token& stop);
+  Outcome converse(const Job& job, const GuardRules& guard, const NoteListener& listener,
+                   const std::stop_token& stop);
 
   Channel& channel_;
-  std::stop_token stop_;
-  Clock::time_point start_up_deadline_;
-  bool child_may_live_ = false;
+  bool usable_ = true;
+  // The parent's modules.
+  std::set<std::string, std::less<>> loaded_;
+  // The payload of the parent's kUnavailable.
+  std::string last_words_;
+  Child child_;
 };
 
 // The last line of `text`, cut short and with only printable ASCII left.

@@ -48,7 +48,7 @@ bool await_snippet(pid_t host) {
     const std::string waiting_in = read_file(fmt::format("/proc/{}/wchan", child));
     const std::string status = read_file(fmt::format("/proc/{}/status", child));
     return child != 0 && status.find("State:\tS") != std::string::npos &&
-           waiting_in.find("unix") == std::string::npos;
+           waiting_in.find("pipe") == std::string::npos;
   });
 }
 

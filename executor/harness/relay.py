@@ -1,0 +1,158 @@
+"""The parent's watch over one child: moves bytes both ways, and answers for denied calls.
+
+The bytes go from pipe to pipe inside the kernel. Whatever reached the parent's memory would be
+inherited by every later child.
+"""
+
+import errno
+import fcntl
+import os
+import select
+import struct
+import sys
+from _socket import CMSG_SPACE, socket
+
+from . import confine, wire
+
+FIONREAD = 0x541B
+SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND = 0xC0502100, 0xC0182101
+# Of struct seccomp_notif: the id, the call's number, and the byte of its first argument that has
+# CLONE_THREAD. The child chooses the arguments, so the rest is left unread.
+NOTIFICATION = struct.Struct("=Q8xI12x2xB" if sys.byteorder == "little" else "=Q8xI12x5xB")
+# `ioctl` passes a smaller buffer by way of a copy, which could not be wiped.
+NOTIFICATION_BYTES = 1025
+# Of struct seccomp_notif_resp: the id and the error.
+RESPONSE = struct.Struct("=Q8xi4x")
+STALL_MILLISECONDS = 10
+
+
+def waiting_in(descriptor: int) -> int:
+    return int.from_bytes(fcntl.ioctl(descriptor, FIONREAD, bytes(4)), sys.byteorder)
+
+
+def splice_from_host(pipe: int, size: int) -> int:
+    """Waits for the host, which is in the middle of a frame, and never for the pipe."""
+    select.select([wire.INCOMING], [], [])
+    moved = os.splice(wire.INCOMING, pipe, size, flags=os.SPLICE_F_NONBLOCK)
+    if not moved:
+        raise EOFError
+    return moved
+
+
+def discard(size: int) -> None:
+    """Drops what was meant for a child that is gone."""
+    while size:
+        reader, writer = os.pipe()
+        size -= splice_from_host(writer, size)
+        os.close(reader)
+        os.close(writer)
+
+
+def pass_on(output: int) -> bool:
+    """Sends the host what the child wrote. False at the end of it."""
+    size = waiting_in(output)
+    if not size:
+        return False
+    wire.write_all(wire.header(wire.OUTPUT, size))
+    while size:
+        size -= os.splice(output, wire.OUTGOING, size)
+    return True
+
+
+class Watch:
+    """Each `on_` method says whether the child may go on."""
+
+    def __init__(self, feed: int, output: int, handover: socket, clone_call: int) -> None:
+        self.feed, self.output, self.handover, self.clone_call = feed, output, handover, clone_call
+        self.listener = -1
+        # Of the RELAY frame that is under way.
+        self.unsent = 0
+        self.refused_thread = False
+        # The CPU time that the child took before it was confined.
+        self.preparation_us = 0
+        self.events = select.poll()
+        for source in (wire.INCOMING, output, handover.fileno()):
+            self.events.register(source, select.POLLIN)
+
+    def follow(self) -> None:
+        """Returns when the child has ended or must end."""
+        while True:
+            ready = dict(self.events.poll(STALL_MILLISECONDS if self.unsent else None))
+            # The host sends one RELAY at a time, so what stands behind a stalled one is a KILL.
+            if self.unsent and waiting_in(wire.INCOMING) > self.unsent:
+                return
+            if not (
+                (wire.INCOMING not in ready or self.on_host())
+                and (self.feed not in ready or self.on_room())
+                and (self.handover.fileno() not in ready or self.on_handover())
+                and (self.output not in ready or pass_on(self.output))
+                and (self.listener not in ready or self.on_call(ready[self.listener]))
+            ):
+                return
+
+    def on_host(self) -> bool:
+        if self.unsent:
+            raise EOFError
+        kind, self.unsent = wire.read_header()
+        if kind != wire.RELAY:
+            return False
+        self.events.modify(wire.INCOMING, select.POLLRDHUP)
+        self.events.register(self.feed, select.POLLOUT)
+        return True
+
+    def on_room(self) -> bool:
+        try:
+            self.unsent -= splice_from_host(self.feed, self.unsent)
+        except BlockingIOError:
+            return True
+        except BrokenPipeError:
+            discard(self.unsent)
+            self.unsent = 0
+        else:
+            if self.unsent:
+                return True
+            wire.send(wire.TAKEN)
+        self.events.unregister(self.feed)
+        self.events.modify(wire.INCOMING, select.POLLIN)
+        return True
+
+    def on_handover(self) -> bool:
+        """A child that could not confine itself sends nothing here, and says why in its output."""
+        self.events.unregister(self.handover)
+        message, attached, _, _ = self.handover.recvmsg(32, CMSG_SPACE(4))
+        if attached:
+            self.listener = int.from_bytes(attached[0][2], sys.byteorder)
+            self.events.register(self.listener, select.POLLIN)
+        if message:
+            self.preparation_us = int(message)
+            wire.send(wire.READY, len(attached))
+        return True
+
+    def on_call(self, state: int) -> bool:
+        """Refuses a new thread as a full machine would. Any other denied call ends the run."""
+        if not state & select.POLLIN:
+            self.events.unregister(self.listener)
+            return True
+        notification = bytearray(NOTIFICATION_BYTES)
+        try:
+            fcntl.ioctl(self.listener, SECCOMP_IOCTL_NOTIF_RECV, notification)
+            key, number, flags = NOTIFICATION.unpack_from(notification)
+            notification[:] = bytes(NOTIFICATION_BYTES)
+            if number != self.clone_call or not flags << 16 & confine.CLONE_THREAD:
+                wire.send(wire.DENIED, number)
+                return False
+            fcntl.ioctl(self.listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE.pack(key, -errno.EAGAIN))
+            self.refused_thread = True
+        except FileNotFoundError:
+            # A signal took the child out of the call, which then did not happen.
+            pass
+        return True
+
+    def finish(self) -> None:
+        """Once the child is gone."""
+        pass_on(self.output)
+        discard(self.unsent)
+        self.handover.close()
+        for descriptor in (self.feed, self.output, self.listener):
+            if descriptor >= 0:
+                os.close(descriptor)
