@@ -5,6 +5,8 @@
 
 #include "api/findings.h"
 #include "api/job.h"
+#include "api/request_faults.h"
+#include "api/table_guard.h"
 #include "api/versions.h"
 #include "executor/csv.h"
 #include "executor/process/process_backend.h"
@@ -75,11 +77,31 @@ RunResult run_result(executor::Outcome outcome) {
   return result;
 }
 
+// What is refused takes everything else that the snippet made with it: that may hold the same text.
+void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& options,
+                 const std::stop_token& stop) {
+  std::optional<RunError> objection = objection_of_policy(*result.table, policy);
+  objection = objection ? objection : objection_of_judge(*result.table, options, stop);
+  if (!objection) {
+    return;
+  }
+  objection->detail = policy.error_messages ? objection->detail : "";
+  const bool cancelled = stop.stop_requested();
+  result = {.status = cancelled ? RunStatus::kCancelled : RunStatus::kOutputRejected,
+            .findings = std::move(result.findings),
+            .error = cancelled ? RunError{"cancelled", std::nullopt, "The run was cancelled."}
+                               : objection,
+            .protections = std::move(result.protections),
+            .timings = result.timings,
+            .peak_memory_bytes = result.peak_memory_bytes};
+}
+
 }  // namespace
 
 struct Runner::State {
   tl::expected<executor::Runtime, executor::RuntimeProblem> runtime;
   std::unique_ptr<executor::Backend> backend;
+  RunnerOptions options;
 };
 
 Runner::Runner(const RunnerOptions& options) {
@@ -87,6 +109,7 @@ Runner::Runner(const RunnerOptions& options) {
   if (state.runtime) {
     state.backend = std::make_unique<executor::ProcessBackend>(*state.runtime);
   }
+  state.options = options;
   state_ = std::make_shared<const State>(std::move(state));
 }
 
@@ -96,6 +119,24 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
 
 RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
                            const std::stop_token& stop) const {
+  const auto started = std::chrono::system_clock::now();
+  const auto began = std::chrono::steady_clock::now();
+  RunResult result{.status = RunStatus::kError,
+                   .error = fault_in_request(request, snippet.inputs_, *snippet.policy_)};
+  if (!result.error) {
+    result = attempt(snippet, std::move(request), stop);
+  }
+  if (result.table) {
+    guard_table(result, *snippet.policy_, state_->options, stop);
+  }
+  result.timings.started = started;
+  result.timings.finished = std::chrono::system_clock::now();
+  result.timings.total_ms = Milliseconds(std::chrono::steady_clock::now() - began).count();
+  return result;
+}
+
+RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
+                          const std::stop_token& stop) const {
   if (!state_->runtime) {
     const executor::RuntimeProblem& problem = state_->runtime.error();
     return {.error = RunError{"no-interpreter", std::nullopt, problem.message, problem.hint}};
@@ -113,7 +154,7 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
   RunResult result = run_result(state_->backend->run(job, stop));
   result.findings = snippet.warnings_;
   // The tables cover several releases, so a member or a spelling may be missing from this one.
-  if (result.status == RunStatus::kError) {
+  if (result.status == RunStatus::kError && result.error->type != kBadInput) {
     result.error->hint += " It ran on " + versions_of(*state_->runtime) + ".";
   }
   return result;

@@ -3,6 +3,7 @@ snipgate_layer(snipgate_executor
     csv.cpp
     descriptor.cpp
     json_text.cpp
+    judge.cpp
     process_group.cpp
     runtime.cpp
     table.cpp

@@ -1,4 +1,5 @@
-// Output for a model. It holds no text that the snippet chose: no source, names or cells.
+// Output for a model. It holds no source or cells, and of the snippet's own text only what the
+// policy lets out: printed text, `result`, an exception's message and the names of files.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,6 +31,27 @@ std::string repairs(const std::vector<Finding>& findings) {
          listed(findings);
 }
 
+std::string headline(const RunResult& result) {
+  if (result.error) {
+    const RunError& error = *result.error;
+    return fmt::format("{}: {}{}: {}{}\n", status_name(result.status), error.type,
+                       error.line ? fmt::format(", line {}", *error.line) : "", error.message,
+                       error.hint.empty() ? "" : " Hint: " + error.hint);
+  }
+  return result.table ? fmt::format("ok: `df` has {} and {}.\n", counted(result.table->rows, "row"),
+                                    counted(result.table->columns.size(), "column"))
+                      : "ok\n";
+}
+
+// With a mark before every line, the snippet's text cannot pass for ours.
+std::string quoted(std::string_view title, const PrintedText& printed) {
+  if (printed.text.empty()) {
+    return "";
+  }
+  return fmt::format("{}{}:\n{}", title, printed.truncated ? " (cut short)" : "",
+                     marked_lines(printed.text, "> "));
+}
+
 }  // namespace
 
 std::string check_as_feedback(const std::vector<CheckedFile>& files) {
@@ -46,17 +68,17 @@ std::string run_as_feedback(const RunResult& result) {
   if (result.status == RunStatus::kDenied) {
     return repairs(result.findings);
   }
-  if (result.error) {
-    const RunError& error = *result.error;
-    return fmt::format("{}: {}{}: {}{}\n", status_name(result.status), error.type,
-                       error.line ? fmt::format(", line {}", *error.line) : "", error.message,
-                       error.hint.empty() ? "" : " Hint: " + error.hint);
+  std::string text = headline(result) + listed(result.findings);
+  for (const std::string& notice : result.notices) {
+    text += fmt::format("- note: {}\n", notice);
   }
-  return (result.table
-              ? fmt::format("ok: `df` has {} and {}.\n", counted(result.table->rows, "row"),
-                            counted(result.table->columns.size(), "column"))
-              : "ok\n") +
-         listed(result.findings);
+  std::string files;
+  for (const Artifact& artifact : result.artifacts) {
+    files += artifact.name + "\n";
+  }
+  return text + quoted("exception", {result.error ? result.error->detail : ""}) +
+         quoted("stdout", result.standard_output) + quoted("stderr", result.standard_error) +
+         quoted("result", excerpt_of_result(result)) + quoted("files", {files});
 }
 
 }  // namespace snipgate

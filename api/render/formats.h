@@ -24,6 +24,11 @@ std::string host_as_json(const HostReport& report);
 std::string check_as_feedback(const std::vector<CheckedFile>& files);
 std::string run_as_feedback(const RunResult& result);
 
+// Each line after `mark`, and with a line feed.
+std::string marked_lines(std::string_view text, std::string_view mark);
+// The start of `result`; JSON has the whole of it.
+PrintedText excerpt_of_result(const RunResult& result);
+
 // "1 row", "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -1,4 +1,6 @@
 // The JSON documents. Fields may be added, never changed.
+#include <fmt/chrono.h>
+
 #include <nlohmann/json.hpp>
 
 #include "api/render/formats.h"
@@ -31,10 +33,14 @@ Json findings_json(const std::vector<Finding>& findings) {
 }
 
 Json error_json(const RunError& error) {
-  return {{"type", error.type},
-          {"line", error.line ? Json(*error.line) : Json()},
-          {"message", error.message},
-          {"hint", error.hint}};
+  Json fields = {{"type", error.type},
+                 {"line", error.line ? Json(*error.line) : Json()},
+                 {"message", error.message},
+                 {"hint", error.hint}};
+  if (!error.detail.empty()) {
+    fields["detail"] = error.detail;
+  }
+  return fields;
 }
 
 Json table_json(const ResultTable& table) {
@@ -43,6 +49,25 @@ Json table_json(const ResultTable& table) {
     columns.push_back({{"name", column.name}, {"type", column.type}});
   }
   return {{"columns", columns}, {"rows", table.rows}, {"csv", table.csv}};
+}
+
+// RFC 3339, in UTC.
+Json moment_json(std::chrono::system_clock::time_point moment) {
+  if (moment == std::chrono::system_clock::time_point()) {
+    return nullptr;
+  }
+  const auto second = std::chrono::floor<std::chrono::seconds>(moment);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(second)),
+                     std::chrono::floor<std::chrono::milliseconds>(moment - second).count());
+}
+
+Json artifacts_json(const std::vector<Artifact>& artifacts) {
+  Json list = Json::array();
+  for (const Artifact& it : artifacts) {
+    list.push_back(
+        {{"name", it.name}, {"media_type", it.media_type}, {"bytes", it.content.size()}});
+  }
+  return list;
 }
 
 }  // namespace
@@ -67,18 +92,29 @@ std::string check_as_json(const Validator& validator, const std::vector<CheckedF
 }
 
 std::string run_as_json(const RunResult& result) {
-  return serialise(
-      {{"version", kDocumentVersion},
-       {"status", status_name(result.status)},
-       {"findings", findings_json(result.findings)},
-       {"error", result.error ? error_json(*result.error) : Json()},
-       {"table", result.table ? table_json(*result.table) : Json()},
-       {"result", nullptr},
-       {"stdout", ""},
-       {"stderr", ""},
-       {"artifacts", Json::array()},
-       {"protections", result.protections},
-       {"timings", {{"start_ms", result.timings.start_ms}, {"run_ms", result.timings.run_ms}}}});
+  const RunTimings& timings = result.timings;
+  std::string document = serialise({{"version", kDocumentVersion},
+                                    {"status", status_name(result.status)},
+                                    {"findings", findings_json(result.findings)},
+                                    {"error", result.error ? error_json(*result.error) : Json()},
+                                    {"table", result.table ? table_json(*result.table) : Json()},
+                                    {"stdout", result.standard_output.text},
+                                    {"stdout_truncated", result.standard_output.truncated},
+                                    {"stderr", result.standard_error.text},
+                                    {"stderr_truncated", result.standard_error.truncated},
+                                    {"artifacts", artifacts_json(result.artifacts)},
+                                    {"notices", result.notices},
+                                    {"protections", result.protections},
+                                    {"timings",
+                                     {{"start_ms", timings.start_ms},
+                                      {"run_ms", timings.run_ms},
+                                      {"cpu_ms", timings.cpu_ms},
+                                      {"total_ms", timings.total_ms},
+                                      {"started", moment_json(timings.started)},
+                                      {"finished", moment_json(timings.finished)}}},
+                                    {"peak_memory_bytes", result.peak_memory_bytes}});
+  // As text, which has been checked: parsed again, a long whole number would lose digits.
+  return document.insert(document.rfind('}'), R"(,"result":)" + result.result.value_or("null"));
 }
 
 std::string host_as_json(const HostReport& report) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "api/render/formats.h"
@@ -36,6 +37,23 @@ std::string_view status_name(RunStatus status) {
       "ok",     "denied",          "error",     "violation",  "timeout",
       "memory", "output_rejected", "cancelled", "unavailable"};
   return kNames.at(static_cast<std::size_t>(status));
+}
+
+std::string marked_lines(std::string_view text, std::string_view mark) {
+  std::string lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines.append(mark).append(line).append("\n");
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  return lines;
+}
+
+PrintedText excerpt_of_result(const RunResult& result) {
+  constexpr std::size_t kLongest = 4000;
+  return result.result
+             ? PrintedText{result.result->substr(0, kLongest), result.result->size() > kLongest}
+             : PrintedText();
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

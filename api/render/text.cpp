@@ -114,6 +114,14 @@ std::string failure_as_text(const CheckedFile& file, const RunResult& result,
                         paint);
 }
 
+std::string section(std::string_view title, const PrintedText& printed, const Painter& paint) {
+  if (printed.text.empty()) {
+    return "";
+  }
+  return fmt::format("{}{}\n{}", paint(ink::kBold, title), printed.truncated ? " (cut short)" : "",
+                     marked_lines(printed.text, "  " + paint(ink::kBlue, "|") + " "));
+}
+
 constexpr std::string_view kExplainAdvice = "`snipgate explain RULE` says more.";
 
 }  // namespace
@@ -150,13 +158,26 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
            fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
                        counted(result.findings.size(), "finding"), kExplainAdvice);
   }
-  const std::string warnings = findings_as_text(file, result.findings, paint);
+  std::string text = findings_as_text(file, result.findings, paint) +
+                     section("stdout", result.standard_output, paint) +
+                     section("stderr", result.standard_error, paint);
   if (result.error) {
-    return warnings + failure_as_text(file, result, paint);
+    return text + failure_as_text(file, result, paint) +
+           marked_lines(result.error->detail, "  " + paint(ink::kBlue, "|") + " ");
   }
-  return warnings + (result.table ? preview(*result.table, options.width, paint)
-                                  : fmt::format("{}: the snippet ran, and left no table.\n",
-                                                paint(ink::kGreen, "ok")));
+  text += section("result", excerpt_of_result(result), paint);
+  text += result.table ? preview(*result.table, options.width, paint) : "";
+  for (const std::string& notice : result.notices) {
+    text += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), notice);
+  }
+  for (const Artifact& artifact : result.artifacts) {
+    text += fmt::format("{}: {} ({})\n", paint(ink::kGreen, "file"), printable(artifact.name),
+                        counted(artifact.content.size(), "byte"));
+  }
+  if (!result.table && !result.result && result.artifacts.empty()) {
+    text += fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
+  }
+  return text;
 }
 
 std::string host_as_text(const HostReport& report, const RenderOptions& options) {

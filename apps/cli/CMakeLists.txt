@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(snipgate check_command.cpp console.cpp doctor_command.cpp explain_command.cpp
+add_executable(snipgate check_command.cpp console.cpp deliveries.cpp supplies.cpp
+               doctor_command.cpp explain_command.cpp
                         files.cpp interrupt.cpp main.cpp policy_command.cpp progress.cpp
                         run_command.cpp)
 target_link_libraries(snipgate PRIVATE snipgate_api CLI11::CLI11 Threads::Threads)

@@ -22,6 +22,12 @@ struct Arguments {
   std::optional<std::string> python;
   std::optional<std::string> out;
   std::optional<std::string> rule;
+  // For `run`, whose inputs are NAME=FILE.
+  std::vector<std::string> values;
+  std::vector<std::string> files;
+  std::optional<std::uint32_t> seed;
+  std::optional<double> timeout;
+  std::optional<std::string> judge;
   // For `policy tables`, whose modules are in `paths`.
   std::vector<std::string> pythons;
   std::vector<std::string> only;

@@ -51,6 +51,35 @@ std::string reject_unless_variable(const std::string& name) {
   return valid ? "" : "`" + name + "` is not the name of a variable";
 }
 
+std::string reject_unless_assignment(const std::string& text) {
+  const std::size_t sign = text.find('=');
+  return sign == std::string::npos || sign + 1 == text.size()
+             ? "write a name, `=` and what it stands for, as in sales=sales.csv"
+             : reject_unless_variable(text.substr(0, sign));
+}
+
+void add_run_options(CLI::App& run, Arguments& arguments) {
+  const auto add_list = [&run](const char* name, std::vector<std::string>& values, const char* kind,
+                               const char* help) {
+    return run.add_option(name, values, help)->allow_extra_args(false)->type_name(kind);
+  };
+  add_list("--input", arguments.inputs, "NAME=FILE",
+           "A DataFrame from a CSV, TSV, JSON, Parquet or xlsx file")
+      ->check(reject_unless_assignment);
+  add_list("--value", arguments.values, "NAME=JSON",
+           "A plain value; NAME=@FILE reads it from a file")
+      ->check(reject_unless_assignment);
+  add_list("--file", arguments.files, "PATH", "A read-only file for the workspace");
+  add_text(run, "--out", arguments.out, "DIR",
+           "Write the table, the result and the artifacts here");
+  run.add_option("--seed", arguments.seed, "Seed the global random generators")->type_name("N");
+  run.add_option("--timeout", arguments.timeout, "Less wall time than the policy gives")
+      ->check(CLI::Range(0.001, 86400.0).description(""))
+      ->type_name("SECONDS");
+  add_text(run, "--judge", arguments.judge, "CMD",
+           "A shell command that reads the table as CSV, and refuses it unless it exits with 0");
+}
+
 CLI::App& add_audit(CLI::App& policy, Arguments& arguments) {
   CLI::App& audit =
       *policy.add_subcommand("audit", "Crawl what a policy lets a snippet reach, and report leaks");
@@ -98,11 +127,11 @@ Exit dispatch(int count, char** words) {
   check.add_option("PATH", arguments.paths, "Files, folders, or - for standard input")->required();
 
   CLI::App& run =
-      *app.add_subcommand("run", "Check a snippet, run it confined, and show its table");
+      *app.add_subcommand("run", "Check a snippet, run it confined, and show its results");
   add_policy(run, arguments);
   run.add_option("--backend", "Where it runs")->check(CLI::IsMember({"process"}))->type_name("B");
   add_python(run, arguments);
-  add_text(run, "--out", arguments.out, "DIR", "Write the whole table to DIR/out.csv");
+  add_run_options(run, arguments);
   std::string file;
   run.add_option("FILE", file, "The snippet, or - for standard input")->required();
 

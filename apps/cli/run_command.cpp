@@ -1,6 +1,8 @@
 #include "apps/cli/console.h"
+#include "apps/cli/deliveries.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
+#include "apps/cli/supplies.h"
 
 namespace snipgate::cli {
 namespace {
@@ -18,9 +20,22 @@ Exit exit_for(RunStatus status) {
   }
 }
 
-RunResult run_until_interrupted(const ApprovedSnippet& snippet, const Arguments& arguments) {
+RunResult run_until_interrupted(const ApprovedSnippet& snippet, RunRequest request,
+                                const Arguments& arguments) {
+  RunnerOptions options{.python = arguments.python, .pool_size = 0};
+  if (arguments.judge) {
+    options.judge = {"/bin/sh", "-c", *arguments.judge};
+  }
   const Interruption interruption;
-  return Runner({.python = arguments.python, .pool_size = 0}).run(snippet, interruption.token());
+  return Runner(options).run_with(snippet, std::move(request), interruption.token());
+}
+
+CheckRequest declared_by(const RunRequest& request) {
+  CheckRequest declared;
+  for (const RunInput& input : request.inputs) {
+    declared.inputs.push_back(input.variable);
+  }
+  return declared;
 }
 
 }  // namespace
@@ -36,24 +51,40 @@ Exit run_command(const Arguments& arguments) {
   if (const Error* error = std::get_if<Error>(&source)) {
     return complain(error->message);
   }
-  const CheckedFile file{path, validator.check(std::get<std::string>(source))};
+  Result<RunRequest> supplied = read_request(arguments);
+  if (const Error* error = std::get_if<Error>(&supplied)) {
+    return complain(error->message);
+  }
+  auto& request = std::get<RunRequest>(supplied);
+  const CheckedFile file{path,
+                         validator.check(std::get<std::string>(source), declared_by(request))};
   RunResult result{RunStatus::kDenied, file.report.findings};
   if (file.report.approved) {
     // Before the run, so that its table is not lost to a mistyped folder.
     if (const auto error = arguments.out ? prepare_folder(*arguments.out) : std::nullopt) {
       return complain(error->message);
     }
-    result = run_until_interrupted(*file.report.approved, arguments);
+    result = run_until_interrupted(*file.report.approved, std::move(request), arguments);
+  }
+  if (result.error && result.error->type == kBadInput) {
+    complain(result.error->message + (result.error->hint.empty() ? "" : " ") + result.error->hint);
+    return print(
+        arguments.format == Format::kText ? "" : render_run(file, result, {arguments.format}),
+        Exit::kBadInput);
   }
   Exit status = exit_for(result.status);
   std::string text = render_run(file, result, render_options(arguments.format));
-  if (arguments.out && result.table) {
-    const std::filesystem::path target = std::filesystem::path(*arguments.out) / "out.csv";
-    if (const auto error = replace_file(target, result.table->spreadsheet_csv)) {
-      status = complain(error->message);
-    } else if (arguments.format == Format::kText) {
+  const Deliveries done =
+      arguments.out ? deliver(result, *arguments.out, supplied_paths(arguments)) : Deliveries();
+  for (const Error& error : done.errors) {
+    status = complain(error.message);
+  }
+  if (arguments.format == Format::kText) {
+    for (const std::filesystem::path& target : done.written) {
       text += "Written to " + printable(target.string()) + "\n";
     }
+    text +=
+        !arguments.out && !result.artifacts.empty() ? "Pass --out DIR to keep the files.\n" : "";
   }
   return print(text, status);
 }

@@ -27,7 +27,7 @@ def capture(room: int) -> list[io.TextIOWrapper]:
     """Returns the streams, to be flushed at the end. Without room, they stay on /dev/null."""
     if not room:
         return []
-    streams = [
+    streams: list[io.TextIOWrapper] = [
         io.TextIOWrapper(
             io.BufferedWriter(Sink(kind, room)), "utf-8", "replace", "\n", line_buffering=True
         )
@@ -39,5 +39,5 @@ def capture(room: int) -> list[io.TextIOWrapper]:
 
 def flush(streams: list[io.TextIOWrapper]) -> None:
     for stream in streams:
-        if stream.buffer is not None and not stream.closed:
+        if not stream.closed:
             stream.flush()

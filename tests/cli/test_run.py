@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -13,10 +14,15 @@ import pytest
 
 def test_the_json_document(gate, python):
     body = 'print("dropped")\ndf["b"] = ["x", "y,z", None]\ndf["c"] = df["a"] / 2'
+    before = datetime.now(UTC)
     status, document = gate.json("run", "--python", python, gate.snippet(body))
     assert status == 0
     assert {"no_new_privs", "rlimits", "seccomp"} <= set(document.pop("protections"))
-    assert set(document.pop("timings")) == {"start_ms", "run_ms"}
+    timings = document.pop("timings")
+    assert set(timings) == {"start_ms", "run_ms", "cpu_ms", "total_ms", "started", "finished"}
+    started, finished = (datetime.fromisoformat(timings[key]) for key in ("started", "finished"))
+    assert before - timedelta(milliseconds=1) <= started < finished <= datetime.now(UTC)
+    assert document.pop("peak_memory_bytes") > 20 << 20
     assert document == {
         "version": 1,
         "status": "ok",
@@ -33,8 +39,11 @@ def test_the_json_document(gate, python):
         },
         "result": None,
         "stdout": "",
+        "stdout_truncated": False,
         "stderr": "",
+        "stderr_truncated": False,
         "artifacts": [],
+        "notices": [],
     }
 
 

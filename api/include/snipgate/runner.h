@@ -8,6 +8,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,9 @@ enum class RunStatus : std::uint8_t {
   kCancelled,
   kUnavailable,
 };
+
+// The error type of a run whose inputs or files cannot be used. The snippet has not started.
+inline constexpr std::string_view kBadInput = "bad-input";
 
 // Holds no text that the snippet chose, apart from `detail`.
 struct RunError {
@@ -153,6 +157,9 @@ class Runner {
                      const std::stop_token& stop = {}) const;
 
  private:
+  RunResult attempt(const ApprovedSnippet& snippet, RunRequest request,
+                    const std::stop_token& stop) const;
+
   struct State;
   std::shared_ptr<const State> state_;
 };
