@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/backends.h"
 #include "api/versions.h"
 #include "executor/process/host.h"
 #include "executor/runtime.h"
@@ -19,6 +20,17 @@ HostCheck examine_python(const RunnerOptions& options) {
   return {"python", true, true,
           fmt::format("{} ({}): {}", runtime->executable, runtime->origin, versions_of(*runtime)),
           ""};
+}
+
+// The engine applies the protections, and the trial run lists them.
+HostCheck examine_container_image(const RunnerOptions& options) {
+  const auto placed = placer_for(options)("data", {});
+  if (!placed) {
+    return {"image", false, true, placed.error().message, placed.error().hint};
+  }
+  const executor::Runtime& runtime = *placed->runtime;
+  return {"image", true, true,
+          fmt::format("{} ({}): {}", runtime.origin, runtime.executable, versions_of(runtime)), ""};
 }
 
 HostCheck try_a_run(const RunnerOptions& options) {
@@ -50,10 +62,14 @@ bool HostReport::ready() const {
 
 HostReport examine_host(const RunnerOptions& options) {
   HostReport report;
-  for (const executor::HostFeature& it : executor::probe_host()) {
-    report.checks.push_back({it.name, it.available, it.required, it.detail, it.advice});
+  if (options.backend == BackendKind::kContainer) {
+    report.checks.push_back(examine_container_image(options));
+  } else {
+    for (const executor::HostFeature& it : executor::probe_host()) {
+      report.checks.push_back({it.name, it.available, it.required, it.detail, it.advice});
+    }
+    report.checks.push_back(examine_python(options));
   }
-  report.checks.push_back(examine_python(options));
   if (report.ready()) {
     report.checks.push_back(try_a_run(options));
   }

@@ -3,14 +3,13 @@
 #include <chrono>
 #include <utility>
 
+#include "api/backends.h"
 #include "api/findings.h"
 #include "api/job.h"
 #include "api/request_faults.h"
 #include "api/table_guard.h"
 #include "api/versions.h"
 #include "executor/csv.h"
-#include "executor/process/process_backend.h"
-#include "executor/runtime.h"
 #include "rules/registry.h"
 
 namespace snipgate {
@@ -99,19 +98,12 @@ void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& o
 }  // namespace
 
 struct Runner::State {
-  tl::expected<executor::Runtime, executor::RuntimeProblem> runtime;
-  std::unique_ptr<executor::Backend> backend;
+  Placer place;
   RunnerOptions options;
 };
 
-Runner::Runner(const RunnerOptions& options) {
-  State state{executor::find_runtime(options.python)};
-  if (state.runtime) {
-    state.backend = std::make_unique<executor::ProcessBackend>(*state.runtime);
-  }
-  state.options = options;
-  state_ = std::make_shared<const State>(std::move(state));
-}
+Runner::Runner(const RunnerOptions& options)
+    : state_(std::make_shared<const State>(State{placer_for(options), options})) {}
 
 RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& stop) const {
   return run_with(snippet, {}, stop);
@@ -137,12 +129,12 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
 
 RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
                           const std::stop_token& stop) const {
-  if (!state_->runtime) {
-    const executor::RuntimeProblem& problem = state_->runtime.error();
-    return {.error = RunError{"no-interpreter", std::nullopt, problem.message, problem.hint}};
-  }
   const Policy& policy = *snippet.policy_;
-  const int python = state_->runtime->python_minor;
+  const auto placed = state_->place(policy.profile, stop);
+  if (!placed) {
+    return run_result(placed.error());
+  }
+  const int python = placed->runtime->python_minor;
   if (python < policy.python.value_or(kNewestPython)) {
     Checked again = check(snippet.text_, policy, all_rules(), {snippet.inputs_, python});
     if (!again.allowed()) {
@@ -151,11 +143,11 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
   }
   executor::Job job = job_for(policy, snippet.modules_, std::move(request));
   job.source = snippet.text_;
-  RunResult result = run_result(state_->backend->run(job, stop));
+  RunResult result = run_result(placed->backend->run(job, stop));
   result.findings = snippet.warnings_;
   // The tables cover several releases, so a member or a spelling may be missing from this one.
   if (result.status == RunStatus::kError && result.error->type != kBadInput) {
-    result.error->hint += " It ran on " + versions_of(*state_->runtime) + ".";
+    result.error->hint += " It ran on " + versions_of(*placed->runtime) + ".";
   }
   return result;
 }

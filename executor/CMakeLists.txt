@@ -7,6 +7,10 @@ snipgate_layer(snipgate_executor
     process_group.cpp
     runtime.cpp
     table.cpp
+    container/container.cpp
+    container/container_backend.cpp
+    container/engine.cpp
+    container/image.cpp
     process/host.cpp
     process/landlock.cpp
     process/launcher.cpp
@@ -32,6 +36,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
   FILES
     probe.py
     inquiry.py
+    container/entry.py
     harness/boot.py
     harness/wire.py
     harness/request.py

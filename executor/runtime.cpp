@@ -129,13 +129,13 @@ Runtime read_facts(std::string_view output) {
   return runtime;
 }
 
-tl::expected<Runtime, std::string> examine(const Candidate& candidate) {
-  const auto output = run_probe(candidate.path);
-  if (!output) {
-    return tl::unexpected(output.error());
+}  // namespace
+
+tl::expected<Runtime, std::string> read_probe(std::string_view output) {
+  if (!output.ends_with(kProbeEnd)) {
+    return tl::unexpected<std::string>("does not answer as Python 3");
   }
-  Runtime runtime = read_facts(*output);
-  runtime.origin = candidate.origin;
+  Runtime runtime = read_facts(output);
   if (runtime.python_minor < kOldestMinor || runtime.python_minor > kNewestMinor) {
     return tl::unexpected(
         fmt::format("is Python {}, not 3.{} to 3.{}", runtime.version, kOldestMinor, kNewestMinor));
@@ -153,15 +153,28 @@ tl::expected<Runtime, std::string> examine(const Candidate& candidate) {
   return runtime;
 }
 
-tl::expected<Runtime, RuntimeProblem> take_named(const std::string& name, const char* origin) {
-  std::string path = name;
-  if (name.find('/') == std::string::npos) {
-    const std::vector<std::string> folders = path_folders();
-    const auto found = std::find_if(folders.begin(), folders.end(), [&](const std::string& folder) {
-      return is_program(folder + "/" + name);
-    });
-    path = found == folders.end() ? "" : *found + "/" + name;
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    return name;
   }
+  const std::vector<std::string> folders = path_folders();
+  const auto found = std::find_if(folders.begin(), folders.end(), [&](const std::string& folder) {
+    return is_program(folder + "/" + name);
+  });
+  return found == folders.end() ? "" : *found + "/" + name;
+}
+
+namespace {
+
+tl::expected<Runtime, std::string> examine(const Candidate& candidate) {
+  return run_probe(candidate.path).and_then(read_probe).map([&](Runtime runtime) {
+    runtime.origin = candidate.origin;
+    return runtime;
+  });
+}
+
+tl::expected<Runtime, RuntimeProblem> take_named(const std::string& name, const char* origin) {
+  std::string path = find_program(name);
   auto runtime = path.empty() ? tl::unexpected<std::string>("is not in PATH")
                               : examine({std::move(path), origin});
   return std::move(runtime).map_error([&](const std::string& reason) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tl/expected.hpp>
 #include <vector>
 
@@ -43,5 +44,12 @@ struct RuntimeProblem {
 // the active environment, PATH and the system's that has numpy and pandas. An interpreter that was
 // asked for by name and does not fit is a problem, never a reason to take another.
 tl::expected<Runtime, RuntimeProblem> find_runtime(const std::optional<std::string>& requested);
+
+// For an interpreter elsewhere, from all that probe.py printed there. An error completes a sentence
+// that starts with the interpreter's name.
+tl::expected<Runtime, std::string> read_probe(std::string_view output);
+
+// A path stays as it is, and a name is looked up in PATH. Empty if it is not there.
+std::string find_program(const std::string& name);
 
 }  // namespace snipgate::executor

@@ -31,6 +31,8 @@ struct RuleSetting {
 // The defaults hold for a file that extends nothing: it can import nothing.
 struct Policy {
   std::string name;
+  // The built-in profile that it is, or that it goes back to. Empty if it extends none.
+  std::string profile;
   std::string digest;
   std::shared_ptr<const Catalog> catalog;
 

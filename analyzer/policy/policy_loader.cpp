@@ -80,7 +80,10 @@ class PolicyLoader {
     const std::string path = fmt::format("{}{}{}", kProfileFolder, name, kExtension);
     for (const auto& [file_path, content] : policy_files()) {
       if (file_path == path) {
-        return layer(content, path);
+        return layer(content, path).map([name](Policy policy) {
+          policy.profile = name;
+          return policy;
+        });
       }
     }
     return tl::make_unexpected(fmt::format(R"(there is no profile "{}"; the profiles are: {})",

@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<std::string> inputs;
   unsigned jobs = 0;
   std::optional<std::string> python;
+  BackendKind backend = BackendKind::kProcess;
+  std::optional<std::string> image;
   std::optional<std::string> out;
   std::optional<std::string> rule;
   // For `run`, whose inputs are NAME=FILE.

@@ -4,7 +4,10 @@
 namespace snipgate::cli {
 
 Exit doctor_command(const Arguments& arguments) {
-  const HostReport report = examine_host({arguments.python});
+  const HostReport report = examine_host({.python = arguments.python,
+                                          .pool_size = 0,
+                                          .backend = arguments.backend,
+                                          .image = arguments.image});
   return print(render_host(report, render_options(arguments.format)),
                report.ready() ? Exit::kOk : Exit::kFault);
 }

@@ -44,6 +44,17 @@ void add_python(CLI::App& command, Arguments& arguments) {
            "The interpreter (default: SNIPGATE_PYTHON, or the first with numpy and pandas)");
 }
 
+void add_backend(CLI::App& command, Arguments& arguments) {
+  const auto choose = [&arguments](const std::string& name) {
+    arguments.backend = name == "container" ? BackendKind::kContainer : BackendKind::kProcess;
+  };
+  command.add_option_function<std::string>("--backend", choose, "Where it runs (default: process)")
+      ->check(CLI::IsMember({"process", "container"}))
+      ->type_name("B");
+  add_text(command, "--image", arguments.image, "NAME",
+           "The container's image (default: SNIPGATE_IMAGE, or localhost/snipgate)");
+}
+
 std::string reject_unless_variable(const std::string& name) {
   const auto in_name = [](unsigned char c) { return c == '_' || c > 127 || std::isalnum(c) != 0; };
   const bool valid = !name.empty() && std::all_of(name.begin(), name.end(), in_name) &&
@@ -129,7 +140,7 @@ Exit dispatch(int count, char** words) {
   CLI::App& run =
       *app.add_subcommand("run", "Check a snippet, run it confined, and show its results");
   add_policy(run, arguments);
-  run.add_option("--backend", "Where it runs")->check(CLI::IsMember({"process"}))->type_name("B");
+  add_backend(run, arguments);
   add_python(run, arguments);
   add_run_options(run, arguments);
   std::string file;
@@ -140,6 +151,7 @@ Exit dispatch(int count, char** words) {
 
   CLI::App& doctor = *app.add_subcommand("doctor", "Show what this machine offers the sandbox");
   add_format(doctor, arguments, {"text", "json"});
+  add_backend(doctor, arguments);
   add_python(doctor, arguments);
 
   CLI::App& policy = *app.add_subcommand("policy", "Audit a policy, or generate its API tables");
@@ -158,6 +170,9 @@ Exit dispatch(int count, char** words) {
     return Exit::kOk;
   } catch (const CLI::ParseError& error) {
     return complain(std::string(error.what()) + " (--help lists the arguments)");
+  }
+  if (arguments.image && arguments.backend != BackendKind::kContainer) {
+    return complain("--image needs --backend container");
   }
   if (check.parsed()) {
     return check_command(arguments);

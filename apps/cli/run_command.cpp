@@ -22,7 +22,10 @@ Exit exit_for(RunStatus status) {
 
 RunResult run_until_interrupted(const ApprovedSnippet& snippet, RunRequest request,
                                 const Arguments& arguments) {
-  RunnerOptions options{.python = arguments.python, .pool_size = 0};
+  RunnerOptions options{.python = arguments.python,
+                        .pool_size = 0,
+                        .backend = arguments.backend,
+                        .image = arguments.image};
   if (arguments.judge) {
     options.judge = {"/bin/sh", "-c", *arguments.judge};
   }

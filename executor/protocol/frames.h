@@ -26,6 +26,9 @@ enum class FrameKind : std::uint8_t {
   // Host to child, carried inside kRelay frames.
   kRun = 4,
   kPrepare = 7,
+  // To the first program of a container, and its answer; the harness follows.
+  kEnter = 12,
+  kEntered = 30,
   // Parent to host.
   kWarm = 16,
   kUnavailable,

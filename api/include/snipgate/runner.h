@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -132,8 +133,11 @@ struct RunRequest {
   std::optional<std::uint64_t> memory_bytes;
 };
 
+enum class BackendKind : std::uint8_t { kProcess, kContainer };
+
 struct RunnerOptions {
   // Left unset: SNIPGATE_PYTHON, then the first interpreter found that has numpy and pandas.
+  // In a container it is the image's, and `python3` if left unset.
   std::optional<std::string> python;
   // How many warm interpreters may be kept, each for one run at a time. With none, each run starts
   // its own and loads only what its snippet imports.
@@ -142,6 +146,15 @@ struct RunnerOptions {
   // unless it exits with 0.
   std::vector<std::string> judge;
   std::chrono::milliseconds judge_time{30'000};
+
+  BackendKind backend = BackendKind::kProcess;
+  // The rest is for containers. Left unset: SNIPGATE_ENGINE, then `podman`, then `docker`.
+  std::optional<std::string> engine;
+  // From a built-in profile to the image for it and for the policies that extend it.
+  std::map<std::string, std::string> images;
+  // For the other profiles. Left unset: SNIPGATE_IMAGE_ and the profile in capitals, then
+  // SNIPGATE_IMAGE, then `localhost/snipgate`.
+  std::optional<std::string> image;
 };
 
 // Safe to use from several threads. Without a usable interpreter or sandbox, every run is

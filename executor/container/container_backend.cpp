@@ -1,0 +1,235 @@
+#include "executor/container/container_backend.h"
+
+#include <fmt/format.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "executor/container/container.h"
+#include "executor/process/seccomp_filter.h"
+#include "executor/process/visible_paths.h"
+#include "executor/protocol/causes.h"
+#include "executor/protocol/session.h"
+#include "executor/python_sources.h"
+
+namespace snipgate::executor {
+namespace {
+
+constexpr std::chrono::seconds kEntryTime{60};
+// For the stages of start-up together, each of which has a deadline of its own.
+constexpr std::chrono::seconds kContainerStartUpTime{200};
+// The snippet's own limit is an rlimit, and counts from the loaded libraries on.
+constexpr std::uint64_t kRoomForLibraries = std::uint64_t{768} << 20U;
+
+constexpr auto kRequiredInContainer = std::to_array<std::string_view>(
+    {"no_new_privs", "no_capabilities", "unprivileged_user", "rlimits", "seccomp", "private_root",
+     "read_only_root", "pid_namespace", "network_namespace", "cgroup_memory", "cgroup_cpu",
+     "cgroup_pids"});
+
+ContainerPlan container_plan(const ExaminedImage& image, const Limits& limits) {
+  constexpr std::uint64_t kBeyondAnyMachine = std::uint64_t{1} << 48U;
+  const std::chrono::milliseconds wall = std::min<std::chrono::milliseconds>(
+      limits.wall, std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::years(1)));
+  return {.image = image.id,
+          .command = {image.runtime.executable, "-ISBc",
+                      std::string(python_source("container/entry.py"))},
+          .memory_bytes = std::min(limits.memory_bytes, kBeyondAnyMachine) +
+                          std::min(limits.workspace.bytes, kBeyondAnyMachine) + kRoomForLibraries,
+          .workspace = limits.workspace,
+          .lifetime = std::chrono::ceil<std::chrono::seconds>(wall) + kContainerStartUpTime};
+}
+
+std::vector<std::string> own_namespaces() {
+  std::vector<std::string> links;
+  for (const char* kind : {"mnt", "net", "ipc", "uts"}) {
+    std::error_code ignored;
+    links.push_back(std::filesystem::read_symlink(fmt::format("/proc/self/ns/{}", kind), ignored));
+  }
+  return links;
+}
+
+// The fields of `Plan` in entry.py.
+std::string entry_request(const ContainerPlan& plan, const Runtime& runtime,
+                          const std::string& filter) {
+  std::vector<std::string> readable;
+  std::vector<std::string> devices;
+  for (const VisiblePath& visible : visible_paths(runtime)) {
+    (visible.use == VisiblePath::Use::kDevice ? devices : readable).push_back(visible.path);
+  }
+  std::vector<std::string> command = harness_arguments();
+  command.insert(command.begin(), runtime.executable);
+  utsname host{};
+  uname(&host);
+  return encode_fields(
+      {std::to_string(kContainerUser), std::to_string(plan.memory_bytes),
+       std::to_string(kContainerProcesses), std::to_string(plan.workspace.bytes),
+       std::to_string(plan.workspace.files), std::to_string(SYS_seccomp), host.machine,
+       std::string(plan.workspace.bytes > 0 ? kContainerWorkspace : ""),
+       encode_fields(own_namespaces()), encode_fields(readable), encode_fields(devices),
+       encode_fields(command), encode_fields(harness_environment()), filter});
+}
+
+// The answer names each protection, and what stands against it. No snippet has been sent yet.
+tl::expected<std::vector<std::string>, Outcome> protections_in(const Frame& answer,
+                                                               const ContainerPlan& plan) {
+  constexpr std::uint64_t kMostFields = 64;
+  const auto fields = decode_fields(answer.payload, kMostFields);
+  if (answer.kind != FrameKind::kEntered || !fields) {
+    return tl::unexpected(failure(Cause::kStartUp, "the container broke the protocol"));
+  }
+  std::vector<std::string> missing(kRequiredInContainer.begin(), kRequiredInContainer.end());
+  if (plan.workspace.bytes > 0) {
+    missing.emplace_back("workspace_cap");
+  }
+  std::vector<std::string> in_force;
+  for (std::size_t index = 0; index + 1 < fields->size(); index += 2) {
+    const std::string name = printable_line((*fields)[index]);
+    const std::string_view fault = (*fields)[index + 1];
+    if (fault.empty()) {
+      in_force.push_back(name);
+      std::erase(missing, name);
+    } else {
+      std::replace(missing.begin(), missing.end(), name,
+                   fmt::format("{} ({})", name, printable_line(fault)));
+    }
+  }
+  if (!missing.empty()) {
+    return tl::unexpected(
+        failure(Cause::kMissingProtection, fmt::format("{}", fmt::join(missing, ", "))));
+  }
+  return in_force;
+}
+
+tl::expected<std::vector<std::string>, Outcome> enter_container(Channel& channel,
+                                                                const ContainerPlan& plan,
+                                                                const std::string& request,
+                                                                const std::stop_token& stop) {
+  const Clock::time_point deadline = deadline_in(kEntryTime);
+  const auto answer = channel.send(FrameKind::kEnter, request, deadline, stop).and_then([&] {
+    return channel.receive(deadline, stop);
+  });
+  if (!answer) {
+    return tl::unexpected(failure(
+        Cause::kStartUp, answer.error() == Interruption::kDeadline
+                             ? fmt::format("there was no container in {} s", kEntryTime.count())
+                             : "the container ended"));
+  }
+  return protections_in(*answer, plan);
+}
+
+// An error is a failure before the snippet was sent.
+tl::expected<Outcome, Outcome> run_in(Container& container, const ExaminedImage& image,
+                                      const Job& job, const std::stop_token& stop) {
+  const auto parent = compile_filter(FilterKind::kParent);
+  const auto trapping = compile_filter(FilterKind::kTrappingChild);
+  if (!parent || !trapping) {
+    return tl::unexpected(failure(Cause::kMissingProtection, "seccomp"));
+  }
+  const ChildFilters filters{compile_filter(FilterKind::kNotifyingChild).value_or(""), *trapping};
+  const ContainerPlan plan = container_plan(image, job.limits);
+  auto streams = container.start(plan);
+  if (!streams) {
+    return tl::unexpected(streams.error());
+  }
+  Channel channel(std::move(streams->writer), std::move(streams->reader));
+  auto protections =
+      enter_container(channel, plan, entry_request(plan, image.runtime, *parent), stop);
+  if (!protections) {
+    return tl::unexpected(protections.error());
+  }
+  Session session(channel);
+  const auto child = session.warm(image.runtime, {}, stop).and_then([&] {
+    return session.spawn(order_for(job, filters), stop);
+  });
+  if (!child) {
+    return tl::unexpected(child.error());
+  }
+  const Clock::time_point ready = Clock::now();
+  Outcome outcome = session.run(job, job.guard, stop);
+  outcome.timings.run = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - ready);
+  outcome.protections = std::move(*protections);
+  if (child->notifies) {
+    outcome.protections.emplace_back("seccomp_notification");
+  }
+  if (!job.guard.trips.empty()) {
+    outcome.protections.emplace_back("guard");
+  }
+  return outcome;
+}
+
+// The usual hints are about the host's own Python and kernel.
+Outcome failed_start(Outcome outcome, const std::stop_token& stop) {
+  const std::optional<Cause> cause = cause_named(outcome.error_type, outcome.status);
+  if (stop.stop_requested() && cause != Cause::kContainerLeft) {
+    return failure(Cause::kCancelled);
+  }
+  if (cause == Cause::kMissingModule) {
+    outcome.hint = "Build an image that has it, and name that with --image or SNIPGATE_IMAGE.";
+  } else if (cause == Cause::kStartUp || cause == Cause::kMissingProtection) {
+    outcome.hint = "Check the image and the engine's settings; docs/backends.md has their needs.";
+  }
+  return outcome;
+}
+
+}  // namespace
+
+tl::expected<std::shared_ptr<const ExaminedImage>, Outcome> ContainerBackend::examine(
+    const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (image_) {
+    return image_;
+  }
+  // Without the lock, so that no run waits where it cannot be cancelled.
+  lock.unlock();
+  auto image = stop.stop_requested() ? tl::unexpected(failure(Cause::kCancelled))
+                                     : examine_image(options_, stop);
+  if (!image) {
+    return tl::unexpected(failed_start(std::move(image.error()), stop));
+  }
+  lock.lock();
+  image_ = std::make_shared<const ExaminedImage>(std::move(*image));
+  return image_;
+}
+
+Outcome ContainerBackend::run(const Job& job, const std::stop_token& stop) {
+  const Clock::time_point started = Clock::now();
+  if (stop.stop_requested()) {
+    return failure(Cause::kCancelled);
+  }
+  for (const std::string& kind : job.guard.trips) {
+    if (!cause_named("guard-" + kind, Status::kViolation)) {
+      return failure(Cause::kMissingProtection,
+                     fmt::format("the guard has no rule `{}`", printable_line(kind)));
+    }
+  }
+  const auto image = examine(stop);
+  if (!image) {
+    return image.error();
+  }
+  Container container((*image)->engine);
+  auto outcome = run_in(container, **image, job, stop);
+  const auto spent = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - started);
+  if (const auto removed = container.remove(); !removed) {
+    return removed.error();
+  }
+  if (outcome) {
+    outcome->timings.start = spent - outcome->timings.run;
+    return *std::move(outcome);
+  }
+  Outcome& problem = outcome.error();
+  if (cause_named(problem.error_type, problem.status) == Cause::kStartUp &&
+      !stop.stop_requested()) {
+    if (!container.complaint().empty()) {
+      problem.message += fmt::format(" The engine said: {}.", container.complaint());
+    }
+    // The image may have been replaced.
+    const std::lock_guard lock(mutex_);
+    image_.reset();
+  }
+  return failed_start(std::move(problem), stop);
+}
+
+}  // namespace snipgate::executor
