@@ -34,6 +34,9 @@ if(SNIPGATE_STATIC_LIBRARIES)
   foreach(name md re2 utf8proc)
     snipgate_prefer_archive(${name})
   endforeach()
+  if(SNIPGATE_EXECUTOR)
+    snipgate_prefer_archive(expat)
+  endif()
   # Debian has no archive of these two, but their headers hold all their code. With that compiled
   # in, --as-needed drops the shared ones.
   set_property(TARGET fmt::fmt PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_HEADER_ONLY=1)

@@ -2,15 +2,19 @@ snipgate_layer(snipgate_executor
   SOURCES
     csv.cpp
     descriptor.cpp
+    file_names.cpp
     json_text.cpp
     judge.cpp
+    media_types.cpp
     process_group.cpp
     runtime.cpp
+    svg.cpp
     table.cpp
     container/container.cpp
     container/container_backend.cpp
     container/engine.cpp
     container/image.cpp
+    process/folder_tree.cpp
     process/host.cpp
     process/landlock.cpp
     process/launcher.cpp
@@ -18,6 +22,8 @@ snipgate_layer(snipgate_executor
     process/privileges.cpp
     process/process_backend.cpp
     process/seccomp_filter.cpp
+    process/workspace.cpp
+    protocol/artifact_decoder.cpp
     protocol/captured_text.cpp
     protocol/causes.cpp
     protocol/channel.cpp
@@ -29,7 +35,7 @@ snipgate_layer(snipgate_executor
     protocol/table_decoder.cpp
   PUBLIC tl::expected Threads::Threads
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
-          PkgConfig::utf8proc)
+          PkgConfig::expat PkgConfig::utf8proc)
 
 # The harness modules are loaded in this order, so each follows those that it imports.
 snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
@@ -46,6 +52,8 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/streams.py
     harness/table.py
     harness/value.py
+    harness/workspace.py
+    harness/artifacts.py
     harness/guard_rules.py
     harness/guard.py
     harness/tripwires.py

@@ -10,7 +10,20 @@ from sys import exc_info
 from time import process_time
 from typing import Any, NoReturn
 
-from . import confine, errors, guard, libraries, request, streams, table, tripwires, value, wire
+from . import (
+    artifacts,
+    confine,
+    errors,
+    guard,
+    libraries,
+    request,
+    streams,
+    table,
+    tripwires,
+    value,
+    wire,
+    workspace,
+)
 from .request import Request
 
 # Released when the snippet ends, so that even one that used all its memory can be reported on.
@@ -97,6 +110,7 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
     job = request.receive()
     if not job.network:
         os.close(wire.INCOMING)
+    supplied = workspace.prepare(job)
     namespace = prepare_namespace(job)
     printed = streams.capture(job.text_bytes)
     arm(namespace, runtime, job)
@@ -109,9 +123,14 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
             reserve.close()
             streams.flush(printed)
         send_results(namespace, job)
+        sender = artifacts.Sender(job.artifact_caps)
+        sender.send_files(workspace.new_files(job, supplied))
     except table.RejectedError as rejection:
         wire.send(wire.REJECTED, *rejection.args)
     except BaseException as problem:
+        if cap := workspace.cap_behind(problem, job):
+            wire.send(wire.REJECTED, cap)
+            return
         kind, line = errors.describe(problem, exc_info()[2], job.error_classes)
         wire.send(wire.ERROR, kind, line, errors.detail(problem) if job.error_details else "")
     else:

@@ -251,6 +251,12 @@ def own_introspection(event: str, _arguments: Arguments) -> bool:
     return library_keeps_frame(event.rpartition(".")[2])
 
 
+def collecting(_event: str, _arguments: Arguments) -> bool:
+    """The collector looks for files that the snippet left open."""
+    frame = next(library_frames(), None)
+    return (frame is not None and frame.f_code.co_filename in rules.COLLECTORS) or importing()
+
+
 def own_frame_attribute(_event: str, arguments: Arguments) -> bool:
     return arguments[1] not in rules.FRAME_ATTRIBUTES or library_keeps_frame(arguments[1])
 

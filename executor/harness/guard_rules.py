@@ -46,6 +46,7 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "deserialise": {"while_importing": ("marshal.", "pickle.")},
     "frame": {
         "own_introspection": ("sys._getframe", "gc.get_referents"),
+        "collecting": ("gc.get_objects",),
         "own_frame_attribute": ("object.__getattr__",),
         "while_importing": (
             *("sys._current_frames", "sys._current_exceptions", "sys.addaudithook"),

@@ -30,6 +30,8 @@ class Request(NamedTuple):
     text_bytes: int
     figures: bool
     artifact_caps: list[int]
+    # Bytes and files; empty without a workspace.
+    workspace_caps: list[int]
 
 
 def receive() -> Request:

@@ -13,6 +13,7 @@ WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, TAKEN = 16, 17, 18, 19, 20, 21, 
 # Child to host, carried inside OUTPUT frames.
 TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 38
 STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
+ARTIFACT, ARTIFACT_PIECE, KEPT_BACK = 44, 45, 46
 
 # The stream from the host, and the one towards it. In the child both end at the parent.
 INCOMING, OUTGOING = 3, 4

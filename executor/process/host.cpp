@@ -11,6 +11,7 @@
 #include "executor/process/launcher.h"
 #include "executor/process/privileges.h"
 #include "executor/process/seccomp_filter.h"
+#include "executor/process/workspace.h"
 
 namespace snipgate::executor {
 namespace {
@@ -68,6 +69,22 @@ tl::expected<NamespaceMode, int> try_namespaces() {
   return tl::unexpected(first_error);
 }
 
+HostFeature examine_workspace(NamespaceMode mode) {
+  Workspace workspace({.bytes = 1, .files = 1, .writable = true}, 0);
+  const PrivateRoot root({{"/dev/null"}}, workspace.mount_points());
+  const bool on_host = mode == NamespaceMode::kNone;
+  const Trial trial =
+      !workspace.plan(mode) ? Trial(tl::unexpected(errno)) : try_in_child(mode, [&] {
+        return (on_host || root.enter(mode)) && workspace.enter(-1);
+      });
+  return feature("workspace", trial, false,
+                 on_host ? "a private folder under TMPDIR, whose caps are polled"
+                         : "a private tmpfs, whose caps the kernel enforces",
+                 on_host ? "Set TMPDIR to a folder that this user can write. Until then, only "
+                           "policies without files run."
+                         : "Allow mounting a tmpfs. Until then, only policies without files run.");
+}
+
 }  // namespace
 
 std::vector<HostFeature> probe_host() {
@@ -80,8 +97,8 @@ std::vector<HostFeature> probe_host() {
               "no program can raise the sandbox's privileges", outer_sandbox),
       feature("no_capabilities", try_plainly(drop_capabilities), true,
               "every capability can be dropped", outer_sandbox),
-      feature("rlimits", try_plainly(lower_shared_limits), true, "resource limits can be lowered",
-              outer_sandbox),
+      feature("rlimits", try_plainly([] { return lower_shared_limits(0); }), true,
+              "resource limits can be lowered", outer_sandbox),
       feature("seccomp", try_seccomp(), true, "system calls are denied by default",
               "Use a kernel with CONFIG_SECCOMP_FILTER, and not an emulator that lacks it."),
       feature("seccomp_notification", try_notification(), false,
@@ -98,6 +115,7 @@ std::vector<HostFeature> probe_host() {
               : "mount, PID, network, IPC and UTS namespaces, as root",
           "Allow unprivileged user namespaces (on Ubuntu, by an AppArmor profile for snipgate), "
           "on Linux 5.12 or newer. Without them, the names and sizes of files stay visible."),
+      examine_workspace(namespaces.value_or(NamespaceMode::kNone)),
   };
 }
 

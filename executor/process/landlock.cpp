@@ -19,10 +19,11 @@ struct RulesetAttributes {
   std::uint64_t scopes = 0;
 };
 
+constexpr std::uint64_t kRefer = 1U << 13U;
+constexpr std::uint64_t kTruncate = 1U << 14U;
+
 RulesetAttributes everything_in(int abi) {
   constexpr std::uint64_t kFirstFileRights = (1U << 13U) - 1;
-  constexpr std::uint64_t kRefer = 1U << 13U;
-  constexpr std::uint64_t kTruncate = 1U << 14U;
   constexpr std::uint64_t kDeviceIoctl = 1U << 15U;
   constexpr std::uint64_t kBindAndConnectTcp = 3;
   constexpr std::uint64_t kAbstractSocketsAndSignals = 3;
@@ -67,6 +68,18 @@ tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePat
     }
   }
   return ruleset;
+}
+
+bool grant_current_folder(int ruleset, int abi, bool writable) {
+  constexpr std::uint64_t kReading = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+  constexpr std::uint64_t kWriting = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG |
+                                     LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
+                                     LANDLOCK_ACCESS_FS_REMOVE_DIR | kRefer | kTruncate;
+  const Descriptor folder(open(".", O_PATH | O_CLOEXEC));
+  const landlock_path_beneath_attr rule{
+      (kReading | (writable ? kWriting : 0)) & everything_in(abi).file_rights, folder.get()};
+  return folder &&
+         syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
 }
 
 bool enforce_ruleset(int ruleset) { return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0; }

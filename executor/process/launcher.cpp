@@ -125,6 +125,9 @@ LaunchStep confine_and_exec(const LaunchPlan& plan, char* const* arguments,
   if (plan.namespaces != NamespaceMode::kNone && !plan.root->enter(plan.namespaces)) {
     return LaunchStep::kNamespaces;
   }
+  if (!plan.workspace->enter(plan.ruleset)) {
+    return LaunchStep::kWorkspace;
+  }
   if (!forbid_new_privileges()) {
     return LaunchStep::kNoNewPrivileges;
   }
@@ -135,11 +138,11 @@ LaunchStep confine_and_exec(const LaunchPlan& plan, char* const* arguments,
     return LaunchStep::kLandlock;
   }
   // If the host has died already, the harness finds its stream closed and exits.
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) != 0 || chdir("/") != 0 ||
-      !take_streams(plan.streams) || !reset_signals()) {
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) != 0 || !take_streams(plan.streams) ||
+      !reset_signals()) {
     return LaunchStep::kProcess;
   }
-  if (!lower_shared_limits()) {
+  if (!lower_shared_limits(plan.workspace->longest_file())) {
     return LaunchStep::kLimits;
   }
   if (load_filter(plan.filter, 0) != 0) {
@@ -164,11 +167,17 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan) {
   const std::vector<char*> arguments = pointers_to(plan.arguments);
   const std::vector<char*> environment = pointers_to(plan.environment);
+  if (!plan.workspace->plan(plan.namespaces)) {
+    return tl::unexpected(LaunchFailure{LaunchStep::kWorkspace, errno});
+  }
   auto cloned = clone_and_run(plan.namespaces, [&] {
     return confine_and_exec(plan, arguments.data(), environment.data());
   });
   if (!cloned || cloned->report) {
     return tl::unexpected(cloned ? *cloned->report : cloned.error());
+  }
+  if (!plan.workspace->adopt()) {
+    return tl::unexpected(LaunchFailure{LaunchStep::kWorkspace, errno});
   }
   return std::move(cloned->process);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "executor/process/namespaces.h"
+#include "executor/process/workspace.h"
 #include "executor/process_group.h"
 
 namespace snipgate::executor {
@@ -16,6 +17,7 @@ namespace snipgate::executor {
 enum class LaunchStep : std::uint8_t {
   kProcess,
   kNamespaces,
+  kWorkspace,
   kNoNewPrivileges,
   kCapabilities,
   kLandlock,
@@ -41,6 +43,8 @@ struct LaunchPlan {
   // A Landlock ruleset, or -1.
   int ruleset = -1;
   std::string filter;
+  // Needed, even if it has no bytes.
+  Workspace* workspace = nullptr;
 };
 
 // Safe in a threaded program. The process is killed when the calling *thread* ends, so that thread

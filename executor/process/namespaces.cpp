@@ -58,7 +58,8 @@ unsigned long clone_flags(NamespaceMode mode) {
          (mode == NamespaceMode::kUser ? CLONE_NEWUSER : 0);
 }
 
-PrivateRoot::PrivateRoot(const std::vector<VisiblePath>& paths)
+PrivateRoot::PrivateRoot(const std::vector<VisiblePath>& paths,
+                         const std::vector<std::string>& mount_points)
     : user_map_(fmt::format("{} {} 1", kNobody, geteuid())),
       group_map_(fmt::format("{} {} 1", kNobody, getegid())) {
   // The loader's built-in search path goes through these where /usr is merged.
@@ -70,6 +71,9 @@ PrivateRoot::PrivateRoot(const std::vector<VisiblePath>& paths)
   }
   for (const VisiblePath& visible : paths) {
     plan(visible.path);
+  }
+  for (const std::string& path : mount_points) {
+    entries_.try_emplace(path);
   }
   // A mounted folder brings along what is in it.
   for (const auto& [path, entry] : entries_) {

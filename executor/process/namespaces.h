@@ -25,7 +25,9 @@ unsigned long clone_flags(NamespaceMode mode);
 // Planned in the host, where allocating is safe, and carried out between clone and exec.
 class PrivateRoot {
  public:
-  explicit PrivateRoot(const std::vector<VisiblePath>& paths);
+  // Each mount point is an empty folder at the top.
+  explicit PrivateRoot(const std::vector<VisiblePath>& paths,
+                       const std::vector<std::string>& mount_points = {});
 
   // Call in a process cloned with `clone_flags(mode)`. Async-signal-safe; false leaves errno set.
   bool enter(NamespaceMode mode) const;

@@ -36,9 +36,9 @@ bool drop_capabilities() {
   return syscall(SYS_capset, &header, none.data()) == 0;
 }
 
-bool lower_shared_limits() {
+bool lower_shared_limits(std::uint64_t file_bytes) {
   constexpr rlim_t kOpenFiles = 256;
-  return lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_FSIZE, 0) &&
+  return lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_FSIZE, file_bytes) &&
          lower_limit(RLIMIT_MEMLOCK, 0) && lower_limit(RLIMIT_NOFILE, kOpenFiles);
 }
 

@@ -2,12 +2,14 @@
 // errno set when it returns false.
 #pragma once
 
+#include <cstdint>
+
 namespace snipgate::executor {
 
 bool forbid_new_privileges();
 // Call after forbid_new_privileges, which keeps exec from giving root its capabilities back.
 bool drop_capabilities();
-// The limits of both stages: no core, no growing file, few descriptors.
-bool lower_shared_limits();
+// The limits of both stages: no core, no file longer than this, few descriptors.
+bool lower_shared_limits(std::uint64_t file_bytes);
 
 }  // namespace snipgate::executor

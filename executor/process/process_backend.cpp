@@ -20,6 +20,8 @@ constexpr std::chrono::seconds kReapingTime{5};
 
 // A confined interpreter that waits for the harness.
 struct Sandbox {
+  // First, so that it goes after the processes.
+  std::unique_ptr<Workspace> workspace;
   ProcessGroup process;
   Channel channel;
   // The interpreter's stderr until the harness takes over.
@@ -35,6 +37,8 @@ Outcome launch_failed(const LaunchFailure& problem) {
   switch (problem.step) {
     case LaunchStep::kNamespaces:
       return because(Cause::kMissingProtection, "neither Landlock nor a private root is available");
+    case LaunchStep::kWorkspace:
+      return because(Cause::kStartUp, "no workspace could be made");
     case LaunchStep::kNoNewPrivileges:
       return because(Cause::kMissingProtection, "no_new_privs");
     case LaunchStep::kCapabilities:
@@ -75,8 +79,9 @@ tl::expected<ProcessGroup, LaunchFailure> launch_best(LaunchPlan& plan, bool try
 }
 
 tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
-                                                   const ProcessOptions& options) {
-  auto filter = compile_filter(FilterKind::kParent);
+                                                   const ProcessOptions& options,
+                                                   const WorkspaceRules& files = {}) {
+  auto filter = compile_filter(FilterKind::kParent, files.writable);
   if (!filter) {
     return tl::unexpected(LaunchFailure{LaunchStep::kSeccomp, filter.error()});
   }
@@ -94,30 +99,38 @@ tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
     return tl::unexpected(LaunchFailure{LaunchStep::kProcess, errno});
   }
 
-  const PrivateRoot root(paths);
+  auto workspace = std::make_unique<Workspace>(files, abi);
+  const PrivateRoot root(paths, workspace->mount_points());
   LaunchPlan plan{.arguments = harness_arguments(),
                   .environment = harness_environment(),
                   .streams = {input->reader.get(), output->writer.get(), complaints->writer.get()},
                   .root = &root,
                   .ruleset = ruleset->get(),
-                  .filter = std::move(*filter)};
+                  .filter = std::move(*filter),
+                  .workspace = workspace.get()};
   plan.arguments.insert(plan.arguments.begin(), runtime.executable);
   auto process = launch_best(plan, options.namespaces);
   if (!process) {
     return tl::unexpected(process.error());
   }
-  return Sandbox{std::move(*process), Channel(std::move(input->writer), std::move(output->reader)),
-                 std::move(complaints->reader), plan.namespaces, abi};
+  return Sandbox{std::move(workspace),
+                 std::move(*process),
+                 Channel(std::move(input->writer), std::move(output->reader)),
+                 std::move(complaints->reader),
+                 plan.namespaces,
+                 abi};
 }
 
-tl::expected<ChildFilters, Outcome> child_filters(const ProcessOptions& options) {
-  const auto trapping = compile_filter(FilterKind::kTrappingChild);
+tl::expected<ChildFilters, Outcome> child_filters(const ProcessOptions& options,
+                                                  bool changes_files) {
+  const auto trapping = compile_filter(FilterKind::kTrappingChild, changes_files);
   if (!trapping) {
     return tl::unexpected(launch_failed({LaunchStep::kSeccomp, trapping.error()}));
   }
-  return ChildFilters{
-      options.notification ? compile_filter(FilterKind::kNotifyingChild).value_or("") : "",
-      *trapping};
+  return ChildFilters{options.notification
+                          ? compile_filter(FilterKind::kNotifyingChild, changes_files).value_or("")
+                          : "",
+                      *trapping};
 }
 
 std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedChild& child,
@@ -178,23 +191,27 @@ Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
                      fmt::format("the guard has no rule `{}`", printable_line(kind)));
     }
   }
-  auto sandbox = start_sandbox(runtime_, options_);
+  auto sandbox = start_sandbox(runtime_, options_, workspace_rules(job));
   if (!sandbox) {
     return launch_failed(sandbox.error());
   }
 
   Session session(sandbox->channel);
-  const auto child = session.warm(runtime_, {}, stop)
-                         .and_then([&] { return child_filters(options_); })
-                         .and_then([&](const ChildFilters& filters) {
-                           return session.spawn(order_for(job, filters), stop);
-                         });
+  const auto child =
+      session.warm(runtime_, {}, stop)
+          .and_then([&] { return child_filters(options_, sandbox->workspace->writable()); })
+          .and_then([&](const ChildFilters& filters) {
+            return session.spawn(order_for(job, filters), stop);
+          });
   const std::chrono::microseconds start_up = time_since(started);
   Outcome outcome;
   if (child) {
     const GuardRules guard = options_.guard ? job.guard : GuardRules{};
-    outcome = session.run(job, guard, stop);
-    outcome.protections = protections_of(*sandbox, *child, guard);
+    outcome = sandbox->workspace->serve(job, stop, [&](const std::stop_token& ending) {
+      Outcome ran = session.run(job, guard, ending);
+      ran.protections = protections_of(*sandbox, *child, guard);
+      return ran;
+    });
     outcome.timings.run = time_since(started) - start_up;
   } else {
     outcome = with_complaint(child.error(), *sandbox);

@@ -9,12 +9,14 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -129,6 +131,22 @@ void add_computing(FilterBuilder& filter) {
   }
 }
 
+// Where these work is for Landlock or the private root to say, and every ABI checks them all. Not
+// `truncate`, which is unchecked before ABI 3; `ftruncate` takes a file that was opened to write.
+void add_changing_files(FilterBuilder& filter) {
+  filter.allow({"unlink", "unlinkat", "rmdir", "rename", "renameat", "ftruncate", "pwrite64"});
+  // Not RENAME_WHITEOUT, which makes a device.
+  filter.allow({"renameat2"}, {masked(4, ~std::uint64_t{RENAME_NOREPLACE}, 0)});
+  // Only folders that the host can measure and empty.
+  filter.allow({"mkdir"}, {masked(1, S_IRWXU, S_IRWXU)});
+  filter.allow({"mkdirat"}, {masked(2, S_IRWXU, S_IRWXU)});
+  // Nothing here outlives the run, so these succeed without keeping a disk busy.
+  filter.refuse(0, {"fsync", "fdatasync", "msync"});
+  // Callers fall back on reading and writing. fallocate can take space beyond RLIMIT_FSIZE.
+  filter.refuse(ENOSYS, {"sendfile", "copy_file_range"});
+  filter.refuse(EOPNOTSUPP, {"fallocate"});
+}
+
 // Calls that ordinary libraries try, and do without when they fail.
 void add_probes(FilterBuilder& filter) {
   // The first two keep their flags in memory, out of a filter's sight; libc falls back.
@@ -184,17 +202,21 @@ std::uint32_t default_action(FilterKind kind) {
 
 }  // namespace
 
-tl::expected<std::string, int> compile_filter(FilterKind kind) {
+tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_files) {
   // libseccomp keeps what it has learnt about the kernel in unguarded globals.
   static std::mutex library;
-  static std::map<FilterKind, std::string> compiled;
+  static std::map<std::pair<FilterKind, bool>, std::string> compiled;
+  const std::pair key(kind, changes_files);
   const std::lock_guard lock(library);
-  if (const auto known = compiled.find(kind); known != compiled.end()) {
+  if (const auto known = compiled.find(key); known != compiled.end()) {
     return known->second;
   }
   FilterBuilder filter(default_action(kind));
   add_computing(filter);
   add_probes(filter);
+  if (changes_files) {
+    add_changing_files(filter);
+  }
   if (kind == FilterKind::kParent) {
     add_parent_duties(filter);
   } else {
@@ -204,7 +226,7 @@ tl::expected<std::string, int> compile_filter(FilterKind kind) {
     // The answer that the parent gives when it is notified.
     filter.refuse(EAGAIN, {"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
   }
-  return filter.compile().map([&](std::string code) { return compiled[kind] = std::move(code); });
+  return filter.compile().map([&](std::string code) { return compiled[key] = std::move(code); });
 }
 
 long load_filter(const std::string& instructions, unsigned flags) {

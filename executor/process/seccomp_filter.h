@@ -18,8 +18,8 @@ enum class FilterKind : std::uint8_t {
   kRefusingChild,
 };
 
-// The instructions, or an errno.
-tl::expected<std::string, int> compile_filter(FilterKind kind);
+// The instructions, or an errno. Only a sandbox with a writable workspace `changes_files`.
+tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_files = false);
 
 // Loads the instructions into this thread; the result is that of seccomp(2). Async-signal-safe.
 long load_filter(const std::string& instructions, unsigned flags);

@@ -24,6 +24,9 @@ constexpr std::string_view kComputeOnly =
     "Compute the table in memory with the allowed libraries, and assign it to `df`.";
 constexpr std::string_view kDoLess = "Use fewer steps or rows, and check that every loop ends.";
 constexpr std::string_view kSmallerTable = "Aggregate, sample or select before assigning `df`.";
+constexpr std::string_view kSmallerFiles =
+    "Write less: aggregate or sample, or lower a figure's size or dpi.";
+constexpr std::string_view kFewerFiles = "Combine the results into fewer files or figures.";
 constexpr std::string_view kAskDoctor = "Run `snipgate doctor` to see what this machine offers.";
 
 constexpr auto kWordings = std::to_array<Wording>({
@@ -35,6 +38,7 @@ constexpr auto kWordings = std::to_array<Wording>({
      "Let the snippet run to its last line."},
     {Cause::kCrash, Status::kError, "crash", "The interpreter was ended by signal {}.",
      "Native code failed, perhaps for lack of memory or stack; try smaller inputs."},
+    {Cause::kSuppliedFiles, Status::kError, "bad-input", "The files cannot be supplied: {}.", ""},
 
     {Cause::kGuardOpen, Status::kViolation, "guard-open",
      "The snippet tried to open or change a file.",
@@ -94,6 +98,17 @@ constexpr auto kWordings = std::to_array<Wording>({
      "Use numbers, text, dates, lists, dicts, arrays and tables, nested at most 100 deep."},
     {Cause::kResultBytes, Status::kOutputRejected, "result-bytes",
      "`result` is over the cap of {} bytes.", "Aggregate or select before assigning `result`."},
+    {Cause::kWorkspaceBytes, Status::kOutputRejected, "workspace-bytes",
+     "The workspace is over its cap of {} bytes.", kSmallerFiles},
+    {Cause::kWorkspaceFiles, Status::kOutputRejected, "workspace-files",
+     "The workspace is over its cap of {} files and folders, at most 32 folders deep.",
+     kFewerFiles},
+    {Cause::kArtifactCount, Status::kOutputRejected, "artifact-count",
+     "The files and figures to return are over the cap of {} artifacts.", kFewerFiles},
+    {Cause::kArtifactBytes, Status::kOutputRejected, "artifact-bytes",
+     "A file or figure is over the cap of {} bytes for one artifact.", kSmallerFiles},
+    {Cause::kAllArtifactBytes, Status::kOutputRejected, "all-artifact-bytes",
+     "The files and figures are over the cap of {} bytes for all artifacts.", kSmallerFiles},
     {Cause::kMalformedOutput, Status::kOutputRejected, "malformed-output",
      "What the snippet's process sent is not a well-formed result.",
      "Give `df` columns of plain numbers, booleans, dates or text."},
@@ -160,6 +175,16 @@ std::string limit_passed(Cause cause, const Limits& limits) {
       return std::to_string(limits.table.bytes);
     case Cause::kResultBytes:
       return std::to_string(limits.output.result_bytes);
+    case Cause::kWorkspaceBytes:
+      return std::to_string(limits.workspace.bytes);
+    case Cause::kWorkspaceFiles:
+      return std::to_string(limits.workspace.files);
+    case Cause::kArtifactCount:
+      return std::to_string(limits.output.artifacts);
+    case Cause::kArtifactBytes:
+      return std::to_string(limits.output.artifact_bytes);
+    case Cause::kAllArtifactBytes:
+      return std::to_string(limits.output.all_artifact_bytes);
     default:
       return {};
   }

@@ -51,6 +51,10 @@ enum class FrameKind : std::uint8_t {
   kStderr,
   kResult,
   kOmitted,
+  // An artifact's name, the pieces of its content, and the counts of the files that were not sent.
+  kArtifact = 44,
+  kArtifactPiece = 45,
+  kKeptBack = 46,
 };
 
 // Exit statuses of the child, which hold even if it could not send its frame.

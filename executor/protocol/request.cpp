@@ -37,9 +37,16 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
       {"result_bytes", limits.output.result_bytes},
       {"text_bytes", most_text_bytes(limits.output.text_characters)},
       {"figures", job.figures},
+      {"workspace_caps", nlohmann::json::array()},
       {"artifact_caps",
        {limits.output.artifacts, limits.output.artifact_bytes, limits.output.all_artifact_bytes}},
   };
+  if (limits.workspace.bytes > 0) {
+    settings["workspace_caps"] = {limits.workspace.bytes, limits.workspace.files};
+    // The workspace follows the job's rules, also where the guard is off.
+    settings["reads_files"] = job.guard.reads_files;
+    settings["writes_files"] = job.guard.writes_files;
+  }
   for (const Input& input : job.inputs) {
     settings["inputs"].push_back(nlohmann::json::array({input.variable, input.source.name}));
   }

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "executor/json_text.h"
+#include "executor/protocol/artifact_decoder.h"
 #include "executor/protocol/captured_text.h"
 #include "executor/protocol/causes.h"
 #include "executor/protocol/frames.h"
@@ -19,6 +20,7 @@ constexpr std::uint64_t kLongestDetail = 1000;
 // A child sends each of its results at most once, and then exactly one frame that says how the run
 // ended.
 struct Report {
+  ArtifactDecoder artifacts;
   std::optional<std::string_view> shape;
   std::string csv;
   std::optional<std::string_view> result;
@@ -40,13 +42,13 @@ bool add_result(const Frame& frame, Report& report) {
   } else if (frame.kind == FrameKind::kOmitted && report.omitted.size() < kMostOmissions) {
     report.omitted.push_back(frame.payload);
   } else {
-    return false;
+    return report.artifacts.take(frame);
   }
   return true;
 }
 
-std::optional<Report> read_report(std::string_view output) {
-  Report report;
+std::optional<Report> read_report(std::string_view output, const Limits& limits) {
+  Report report{ArtifactDecoder(limits.output)};
   std::optional<Frame> frame = take_frame(output);
   while (frame && add_result(*frame, report)) {
     frame = take_frame(output);
@@ -163,6 +165,9 @@ Outcome completion(Report report, const Job& job) {
     }
     outcome.notices.push_back(refusal.message + " It was left out.");
   }
+  if (const std::optional<Cause> cap = std::move(report.artifacts).add_to(outcome)) {
+    return failure(*cap, job.limits);
+  }
   return outcome;
 }
 
@@ -175,7 +180,8 @@ std::uint64_t most_output_bytes(const Limits& limits) {
   const std::uint64_t csv = std::min(limits.table.bytes, kCeiling);
   const std::uint64_t csv_headers = csv / 256;
   return csv + csv_headers + std::min(limits.table.columns, kCeiling) * kBytesPerType +
-         limits.output.result_bytes + most_text_bytes(limits.output.text_characters) + kOtherFrames;
+         limits.output.result_bytes + most_text_bytes(limits.output.text_characters) +
+         most_artifact_bytes(limits.output) + kOtherFrames;
 }
 
 Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job) {
@@ -183,7 +189,7 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
     return killed_by(WTERMSIG(exit.wait_status), exit, job.limits);
   }
   const int code = WEXITSTATUS(exit.wait_status);
-  std::optional<Report> report = read_report(output);
+  std::optional<Report> report = read_report(output, job.limits);
   if (code == kExitViolation) {
     return violation(report, job);
   }

@@ -1,0 +1,26 @@
+// Names of the files that go into a workspace or come out of one. Pure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "executor/job.h"
+
+namespace snipgate::executor {
+
+// One part of a path, which a shell, a terminal and a file system all take for what it looks like.
+bool is_plain_name(std::string_view name);
+// Plain names with slashes between them.
+bool is_plain_path(std::string_view path);
+
+// Equal for plain paths that a file system which ignores case or composition would confuse.
+std::string folded_path(std::string_view path);
+
+// What a file of this size takes of a workspace: whole pages.
+std::uint64_t workspace_bytes_for(std::uint64_t size);
+
+// Why the job's files cannot be put in its workspace, as part of a sentence.
+std::optional<std::string> fault_in_files(const Job& job);
+
+}  // namespace snipgate::executor
