@@ -163,8 +163,12 @@ class SettingsReader {
   void domains(std::string_view key, Texts& values) {
     static const Pattern kDomain(R"((\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?)");
     checked(
-        key, values, [](std::string_view domain) { return kDomain.matches(domain); },
-        R"(write a host in lower case, such as "api.example.org" or "*.example.org")");
+        key, values,
+        [](std::string_view domain) {
+          return kDomain.matches(domain) && !domain.ends_with(":80") && !domain.ends_with(":443");
+        },
+        R"(write a host in lower case, such as "api.example.org" or "*.example.org", )"
+        "and leave out the ports 80 and 443");
   }
   void folders(std::string_view key, Texts& values) {
     for (const std::string& folder : section_->texts(key).value_or(Texts())) {

@@ -35,6 +35,8 @@ TEST(PolicyErrors, NameTheFileTheLineAndTheCause) {
   EXPECT_THAT(error_in("python = '3.9'"), HasSubstr("\"3.10\""));
   EXPECT_THAT(error_in("python = 3.10"), HasSubstr("in quotes"));
   EXPECT_THAT(error_in("[capabilities]\ngrant = ['all']"), HasSubstr("\"read-file\""));
+  EXPECT_THAT(error_in("[network]\ndomains = ['a.example:443']"), HasSubstr("leave out the ports"));
+  EXPECT_THAT(error_in("[network]\nprivate_addresses = ['10.0.0.0/8']"), HasSubstr("one IP"));
   EXPECT_THAT(error_in("format = 2"), HasSubstr("upgrade snipgate"));
   EXPECT_THAT(error_in("extends = 'nothing'"), HasSubstr("the profiles are: analysis, data, plot"));
   EXPECT_THAT(error_in("extends = 'gone.toml'"), HasSubstr("gone.toml: No such file"));
