@@ -147,7 +147,8 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
   result.findings = snippet.warnings_;
   // The tables cover several releases, so a member or a spelling may be missing from this one.
   if (result.status == RunStatus::kError && result.error->type != kBadInput) {
-    result.error->hint += " It ran on " + versions_of(*placed->runtime) + ".";
+    const auto permitted = [&](const std::string& name) { return snippet.policy_->permits(name); };
+    result.error->hint += " It ran on " + versions_of(*placed->runtime, permitted) + ".";
   }
   return result;
 }

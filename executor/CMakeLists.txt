@@ -28,6 +28,7 @@ snipgate_layer(snipgate_executor
     protocol/causes.cpp
     protocol/channel.cpp
     protocol/child_stream.cpp
+    protocol/font_cache.cpp
     protocol/frames.cpp
     protocol/request.cpp
     protocol/result_decoder.cpp
@@ -47,6 +48,9 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/wire.py
     harness/request.py
     harness/confine.py
+    harness/imports.py
+    harness/fonts.py
+    harness/adapters.py
     harness/libraries.py
     harness/errors.py
     harness/streams.py
@@ -54,6 +58,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/value.py
     harness/workspace.py
     harness/artifacts.py
+    harness/figures.py
     harness/guard_rules.py
     harness/guard.py
     harness/tripwires.py

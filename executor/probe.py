@@ -8,14 +8,18 @@ import os
 import site
 import sys
 
-LIBRARIES = ("numpy", "pandas", "scipy", "pyarrow")
+LIBRARIES = (
+    *("numpy", "pandas", "scipy", "pyarrow", "matplotlib", "seaborn", "sklearn", "statsmodels"),
+    *("openpyxl", "requests"),
+)
+DISTRIBUTIONS = {"sklearn": "scikit_learn"}
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 ZONE_FOLDERS = ("/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zoneinfo")
 # Debian reaches its BLAS through the links in /etc/alternatives.
 LOADER_PATHS = ("/etc/ld.so.cache", "/etc/alternatives")
 LOADER_CONFIGURATION = "/etc/ld.so.conf.d"
-# Debian keeps these out of the package folders, and the import fails without them.
-DATA_PATHS = ("/usr/share/matplotlib", "/etc/matplotlibrc")
+# Debian keeps this package's fonts, styles and default settings out of the package folders.
+DATA_PATHS = ("/usr/share/matplotlib",)
 PT_INTERP = 3
 
 
@@ -48,11 +52,12 @@ def module_path() -> "list[str]":
 
 
 def version_of(library: str, folders: "list[str]") -> "str | None":
+    prefix = DISTRIBUTIONS.get(library, library) + "-"
     for folder in folders:
         if os.path.isfile(os.path.join(folder, library, "__init__.py")):
             for entry in listing(folder):
                 stem, extension = os.path.splitext(entry)
-                if stem.startswith(library + "-") and extension in (".dist-info", ".egg-info"):
+                if stem.startswith(prefix) and extension in (".dist-info", ".egg-info"):
                     return stem.split("-")[1]
             return ""
     return None
@@ -89,7 +94,7 @@ def library_folders() -> "list[str]":
 
 
 def support_paths() -> "list[str]":
-    paths = [*loader(), *LOADER_PATHS, *library_folders(), *ZONE_FOLDERS]
+    paths = [*loader(), *LOADER_PATHS, *library_folders(), *ZONE_FOLDERS, *DATA_PATHS]
     paths.append(os.path.join(sys.base_prefix, "share", "zoneinfo"))
     paths.append(os.path.join(sys.prefix, "pyvenv.cfg"))
     # A library that was loaded from a home or project folder does not open that folder up.
@@ -108,7 +113,6 @@ def main() -> None:
     folders = module_path()
     facts += [("module_path", folder) for folder in folders]
     facts += [("support_path", path) for path in support_paths()]
-    facts += [("data_path", path) for path in DATA_PATHS if os.path.exists(path)]
     for library in LIBRARIES:
         version = version_of(library, folders)
         if version is not None:

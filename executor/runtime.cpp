@@ -119,8 +119,6 @@ Runtime read_facts(std::string_view output) {
       runtime.module_path.push_back(value);
     } else if (key == "support_path") {
       runtime.support_paths.push_back(value);
-    } else if (key == "data_path") {
-      runtime.data_paths.push_back(value);
     } else if (key == "library") {
       const std::vector<std::string> words = split_at(value, ' ');
       runtime.libraries.push_back({words.front(), words.back()});

@@ -25,14 +25,14 @@ struct Runtime {
   // How it was found: "--python", "SNIPGATE_PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "PATH" or
   // "system".
   std::string origin;
-  // Those of numpy, pandas, scipy and pyarrow that are installed, in that order.
+  // Those of the built-in profiles' libraries that are installed, by import name; numpy and pandas
+  // come first.
   std::vector<Library> libraries;
   // The sandbox's sys.path: the standard library and the package folders.
   std::vector<std::string> module_path;
-  // The other files and folders that the interpreter needs: shared libraries and time zones.
+  // The other files and folders that the interpreter needs: shared libraries, time zones, and the
+  // data that a distribution keeps outside a package.
   std::vector<std::string> support_paths;
-  // What libraries read on import from outside their packages. Only an inquiry sees it.
-  std::vector<std::string> data_paths;
 };
 
 struct RuntimeProblem {

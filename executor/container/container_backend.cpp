@@ -141,7 +141,7 @@ tl::expected<Outcome, Outcome> run_in(Container& container, const ExaminedImage&
     return tl::unexpected(protections.error());
   }
   Session session(channel);
-  const auto child = session.warm(image.runtime, {}, stop).and_then([&] {
+  const auto child = session.warm(image.runtime, {}, stop, job.figures).and_then([&] {
     return session.spawn(order_for(job, filters), stop);
   });
   if (!child) {

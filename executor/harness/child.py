@@ -14,6 +14,7 @@ from . import (
     artifacts,
     confine,
     errors,
+    figures,
     guard,
     libraries,
     request,
@@ -113,18 +114,22 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
     supplied = workspace.prepare(job)
     namespace = prepare_namespace(job)
     printed = streams.capture(job.text_bytes)
+    if job.figures:
+        figures.watch(job.artifact_caps[0])
     arm(namespace, runtime, job)
     try:
         try:
             # As text, so that no coding line can make the compiler read something else.
             code = compile(job.source.decode(), errors.SNIPPET_FILE, "exec", dont_inherit=True)
             exec(code, namespace)
+            figures.keep_open_ones()
         finally:
             reserve.close()
             streams.flush(printed)
         send_results(namespace, job)
         sender = artifacts.Sender(job.artifact_caps)
         sender.send_files(workspace.new_files(job, supplied))
+        figures.send(sender)
     except table.RejectedError as rejection:
         wire.send(wire.REJECTED, *rejection.args)
     except BaseException as problem:

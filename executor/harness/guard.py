@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from . import guard_rules as rules
+from .errors import SNIPPET_FILE
 from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
 
 Arguments = tuple[Any, ...]
@@ -48,7 +49,8 @@ def sized(data: bytes) -> bytes:
 
 def trip(kind: str) -> None:
     try:
-        line = next((f.f_lineno for f in stack() if f.f_globals is snippet_globals), 0) or 0
+        lines = (f.f_lineno for f in stack() if f.f_code.co_filename == SNIPPET_FILE)
+        line = next(lines, 0) or 0
         write(OUTGOING, bytes([VIOLATION]) + sized(sized(kind.encode()) + sized(b"%d" % line)))
     finally:
         _exit(EXIT_VIOLATION)
@@ -152,17 +154,27 @@ def workspace_is_readable() -> bool:
     return reads_files or any(f.f_code.co_filename in rules.COLLECTORS for f in library_frames())
 
 
-def may_read(path: object) -> bool:
-    if in_workspace(path) and workspace_is_readable():
-        return True
+def is_own_data(path: str) -> bool:
+    return any(folder in path and comes_through((owner,)) for owner, folder in rules.DATA_FOLDERS)
+
+
+def in_runtime(path: object) -> bool:
+    """Whether it is a file of the runtime, and a library has a reason of its own to want it."""
     text = plain(path)
-    if text is not None and (text + "/").startswith(runtime_folders):
-        parts = text.split("/")
-        if ".." not in parts and (
-            rules.ZONE_FOLDER in parts or comes_through(rules.RUNTIME_READERS)
-        ):
-            return True
-    return importing()
+    if text is None or not (text + "/").startswith(runtime_folders):
+        return False
+    parts = text.split("/")
+    return ".." not in parts and (
+        rules.ZONE_FOLDER in parts
+        or is_own_data(text + "/")
+        or comes_through(rules.RUNTIME_READERS)
+    )
+
+
+def may_read(path: object) -> bool:
+    if in_workspace(path) and (workspace_is_readable() or comes_through(rules.WORKSPACE_READERS)):
+        return True
+    return in_runtime(path) or importing()
 
 
 # The tests that guard_rules.EVENTS names. Each says whether the run may go on.
@@ -216,7 +228,7 @@ def permitted_probe(_event: str, arguments: Arguments) -> bool:
     path = "." if type(arguments[0]) is int else arguments[0]
     if in_workspace(path) or leads_to_workspace(path):
         return True
-    return comes_through(rules.PROBERS) or importing()
+    return in_runtime(path) or comes_through(rules.PROBERS) or importing()
 
 
 def own_pointer(_event: str, _arguments: Arguments) -> bool:

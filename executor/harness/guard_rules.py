@@ -10,7 +10,8 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "open": {
         "permitted_open": ("open",),
         "changes_workspace": (
-            *("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.utime", "tempfile."),
+            *("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.utime"),
+            *("shutil.rmtree", "tempfile."),
         ),
         "never": (
             *("os.chmod", "os.chown", "os.link", "os.symlink", "os.truncate", "os.setxattr"),
@@ -82,6 +83,19 @@ RUNTIME_READERS = (
     *("linecache", "importlib.metadata", "sysconfig"),
     *("zoneinfo", "pytz", "dateutil", "scipy.stats", "scipy.special"),
 )
+
+# Each of these reads the runtime's folders of one name: fonts, styles and bundled data sets.
+DATA_FOLDERS = (
+    ("matplotlib", "/mpl-data/"),
+    ("sklearn.datasets", "/sklearn/datasets/"),
+    ("sklearn.utils._repr_html", "/sklearn/utils/_repr_html/"),
+    ("sklearn.utils.discovery", "/sklearn/"),
+    ("statsmodels.datasets", "/statsmodels/datasets/"),
+)
+
+# These read in a workspace that the snippet may only write: their own temporary files, or an
+# unknown style's name, on the way to the error that scripts expect.
+WORKSPACE_READERS = ("openpyxl.writer", "matplotlib.animation", "matplotlib.style")
 
 # These ask whether something is a file without meaning to open one for the snippet.
 PROBERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")

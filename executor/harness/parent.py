@@ -11,7 +11,7 @@ from _socket import socket, socketpair
 from signal import SIGKILL
 from typing import NoReturn
 
-from . import child, confine, libraries, relay, wire
+from . import adapters, child, confine, fonts, libraries, relay, wire
 
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
@@ -30,7 +30,7 @@ def take_streams() -> None:
 
 
 def preload(modules: list[str]) -> None:
-    libraries.load([])
+    adapters.install()
     for module in modules:
         try:
             libraries.load([module])
@@ -41,13 +41,15 @@ def preload(modules: list[str]) -> None:
 
 
 def prepare() -> list[str]:
-    version, module_path, support_paths, modules = wire.receive(wire.SETUP)
+    version, module_path, support_paths, modules, font_list, draws = wire.receive(wire.SETUP)
     if int(version) != wire.VERSION:
         raise ValueError(f"the harness speaks version {wire.VERSION} of the protocol")
     confine.hide_from_children()
     sys.path[:] = wire.texts(module_path)
     gc.disable()
-    preload(wire.texts(modules))
+    fonts.adopt(font_list)
+    # A child would make the list too, but the host takes it only from us.
+    preload(wire.texts(modules) + ([fonts.MODULE] if int(draws) and not font_list else []))
     # The child's collector then leaves these objects, and their shared pages, alone.
     gc.freeze()
     gc.enable()
@@ -95,7 +97,7 @@ def serve_child(runtime: list[str], clone_call: int) -> None:
 
 def serve() -> NoReturn:
     runtime = prepare()
-    wire.send(wire.WARM, wire.VERSION, "\n".join(sys.modules))
+    wire.send(wire.WARM, wire.VERSION, "\n".join(sys.modules), fonts.new_list())
     while True:
         # No child lives here.
         kind, size = wire.read_header()

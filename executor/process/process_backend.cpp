@@ -198,7 +198,7 @@ Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
 
   Session session(sandbox->channel);
   const auto child =
-      session.warm(runtime_, {}, stop)
+      session.warm(runtime_, {}, stop, job.figures)
           .and_then([&] { return child_filters(options_, sandbox->workspace->writable()); })
           .and_then([&](const ChildFilters& filters) {
             return session.spawn(order_for(job, filters), stop);
@@ -226,16 +226,13 @@ Outcome ProcessBackend::inquire(const Inquiry& inquiry, const std::stop_token& s
   if (!filter) {
     return launch_failed({LaunchStep::kSeccomp, filter.error()});
   }
-  Runtime runtime = runtime_;
-  runtime.support_paths.insert(runtime.support_paths.end(), runtime.data_paths.begin(),
-                               runtime.data_paths.end());
-  auto sandbox = start_sandbox(runtime, options_);
+  auto sandbox = start_sandbox(runtime_, options_);
   if (!sandbox) {
     return launch_failed(sandbox.error());
   }
   // The parent imports nothing: the libraries' code runs in the child, under its limits.
   Session session(sandbox->channel);
-  const auto child = session.warm(runtime, {}, stop).and_then([&] {
+  const auto child = session.warm(runtime_, {}, stop).and_then([&] {
     return session.spawn({{}, inquiry.limits.cpu, inquiry.limits.memory_bytes, {"", *filter}},
                          stop);
   });

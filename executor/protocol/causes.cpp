@@ -147,6 +147,7 @@ constexpr auto kExceptionClasses = std::to_array<std::string_view>({
     "RecursionError", "RuntimeError", "StopIteration", "SyntaxError", "SystemError", "SystemExit",
     "TypeError", "UnboundLocalError", "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeError",
     "ValueError", "Warning", "ZeroDivisionError",
+    "FileExistsError", "IsADirectoryError", "NotADirectoryError",
     // The standard library.
     "InvalidOperation", "JSONDecodeError", "StatisticsError", "ZoneInfoNotFoundError",
     // numpy, pandas and scipy.
@@ -154,6 +155,12 @@ constexpr auto kExceptionClasses = std::to_array<std::string_view>({
     "InvalidIndexError", "LinAlgError", "MergeError", "OutOfBoundsDatetime", "OutOfBoundsTimedelta",
     "ParserError", "QhullError", "SpecificationError", "UndefinedVariableError",
     "UnknownTimeZoneError",
+    // Charts, models and workbooks.
+    "BadZipFile", "ConversionError", "IllegalCharacterError",
+    "InvalidFileException", "InvalidParameterError", "MissingDataError", "NotFittedError",
+    "PatsyError", "PerfectSeparationError", "UnidentifiedImageError",
+    // pyarrow.
+    "ArrowInvalid", "ArrowNotImplementedError", "ArrowTypeError",
 });
 // clang-format on
 
@@ -231,6 +238,26 @@ Outcome denied_call(std::optional<std::uint64_t> number) {
       &std::free);
   return failure(Cause::kSystemCall,
                  name ? fmt::format("the system call `{}`", name.get()) : "a system call");
+}
+
+void fit_wording(Outcome& outcome, const Job& job) {
+  const std::optional<Cause> cause = cause_named(outcome.error_type, outcome.status);
+  const bool about_files = cause == Cause::kGuardOpen || cause == Cause::kGuardDirectory;
+  const GuardRules& rules = job.guard;
+  if (about_files && rules.reads_files && rules.writes_files) {
+    outcome.message =
+        "The snippet tried to use a path outside its workspace, or to change a file's mode, owner "
+        "or links.";
+    outcome.hint = "Read and write by relative paths, such as `out.csv`, without `..` or `~`.";
+  } else if (about_files && rules.writes_files) {
+    outcome.message = "The snippet tried to read files, or to use a path outside its workspace.";
+    outcome.hint = "Read no files. Write by relative paths, such as `chart.png`, without `..`.";
+  } else if (about_files && rules.reads_files) {
+    outcome.message = "The snippet tried to change a file, or to use a path outside its workspace.";
+    outcome.hint = "Write no files. Read the supplied ones by their plain names.";
+  } else if (job.table != Returned::kRequired && (about_files || outcome.hint == kComputeOnly)) {
+    outcome.hint = "Compute in memory, with the allowed libraries only.";
+  }
 }
 
 std::span<const std::string_view> exception_classes() { return kExceptionClasses; }

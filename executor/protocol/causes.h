@@ -67,6 +67,9 @@ Outcome failure(Cause cause, const Limits& limits);
 // `number` is that of the system call on this architecture.
 Outcome denied_call(std::optional<std::uint64_t> number);
 
+// The usual words for a violation assume a job that computes a table and has no files.
+void fit_wording(Outcome& outcome, const Job& job);
+
 // The exception classes that an outcome can name.
 std::span<const std::string_view> exception_classes();
 std::optional<Outcome> raised(std::string_view exception_class);

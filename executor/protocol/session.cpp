@@ -7,6 +7,7 @@
 
 #include "executor/protocol/causes.h"
 #include "executor/protocol/child_stream.h"
+#include "executor/protocol/font_cache.h"
 #include "executor/protocol/request.h"
 #include "executor/python_sources.h"
 
@@ -128,11 +129,11 @@ ChildOrder order_for(const Job& job, ChildFilters filters) {
 
 tl::expected<void, Outcome> Session::warm(const Runtime& runtime,
                                           const std::vector<std::string>& preload,
-                                          const std::stop_token& stop) {
+                                          const std::stop_token& stop, bool draws) {
   const Clock::time_point deadline = deadline_in(kStartUpTime);
   const std::string setup =
       encode_fields({std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
-                     encode_fields(runtime.support_paths), encode_fields(preload)});
+                     encode_fields(runtime.support_paths), encode_fields(preload), load_font_list(runtime), draws ? "1" : "0"});
   usable_ = false;
   const auto frame =
       channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
@@ -141,14 +142,15 @@ tl::expected<void, Outcome> Session::warm(const Runtime& runtime,
   if (!frame) {
     return tl::unexpected(start_up_interrupted(frame.error()));
   }
-  const auto fields = decode_fields(frame->payload, 2);
-  if (frame->kind != FrameKind::kWarm || !fields || fields->size() != 2) {
+  const auto fields = decode_fields(frame->payload, 3);
+  if (frame->kind != FrameKind::kWarm || !fields || fields->size() != 3) {
     return tl::unexpected(unavailable(frame->payload));
   }
   if (decode_number(fields->front()) != kProtocolVersion) {
     return tl::unexpected(failure(Cause::kStartUp, "the harness speaks another protocol"));
   }
-  for (std::string_view names = fields->back(); !names.empty();) {
+  store_font_list(runtime, (*fields)[2]);
+  for (std::string_view names = (*fields)[1]; !names.empty();) {
     const std::string_view name = names.substr(0, names.find('\n'));
     loaded_.emplace(name);
     names.remove_prefix(std::min(names.size(), name.size() + 1));
@@ -291,6 +293,7 @@ Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteLis
   send_to_child(FrameKind::kRun, encode_request(job, guard));
   Outcome outcome = follow(job, stream, stop);
   end_child();
+  fit_wording(outcome, job);
   stream.add_printed_text(outcome);
   outcome.timings.cpu = child_.exit.cpu;
   outcome.peak_memory_bytes = child_.peak_memory_bytes;

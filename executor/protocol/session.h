@@ -53,9 +53,10 @@ class Session {
  public:
   explicit Session(Channel& channel) : channel_(channel) {}
 
-  // Has the parent import those of the modules that are installed.
+  // Has the parent import those of the modules that are installed. If its snippets may draw, it
+  // also makes the list of fonts, unless that is in the cache.
   tl::expected<void, Outcome> warm(const Runtime& runtime, const std::vector<std::string>& preload,
-                                   const std::stop_token& stop);
+                                   const std::stop_token& stop, bool draws = false);
   // Has it fork a child, and does not wait. A child that was made to another order is ended.
   void order_child(ChildOrder order);
   // The same, and waits until the child has confined itself.

@@ -1,0 +1,1 @@
+"""Runs the scikit-learn gallery in the sandbox."""

@@ -1,0 +1,78 @@
+"""What each library needs to work with one thread, no program to start and no folder of its own."""
+
+import os
+import sys
+from errno import ENOMEM
+from types import SimpleNamespace
+from typing import Any
+
+from . import fonts, imports, wire
+
+
+def discard_qhull_messages(streams: Any) -> None:
+    """Some builds of scipy keep Qhull's messages in a temporary file, and there is none to have."""
+    vars(streams).update(
+        tempfile=SimpleNamespace(mkstemp=lambda **_: (os.dup(wire.SCRAP), b"")),
+        os=SimpleNamespace(remove=lambda _: None, close=os.close),
+    )
+
+
+def notice_failed_workspaces(linalg: Any) -> None:
+    """Older numpy ignores a failed allocation in `inv`, `solve` or `svd`, and returns what happens
+    to be in memory. Under our limit that is no rare event, and only errno tells of it."""
+    import ctypes
+
+    locate = ctypes.CDLL(None)["__errno_location"]
+    locate.restype = ctypes.POINTER(ctypes.c_int)
+    errno = locate().contents
+
+    def checked(routine: Any) -> Any:
+        def call(*arguments: Any, **options: Any) -> Any:
+            errno.value = 0
+            result = routine(*arguments, **options)
+            if errno.value == ENOMEM:
+                raise MemoryError
+            return result
+
+        return call
+
+    routines = vars(linalg._umath_linalg)
+    routines.update({k: checked(v) for k, v in routines.items() if type(v).__name__ == "ufunc"})
+
+
+def leave_thread_pools_alone(threadpoolctl: Any) -> None:
+    """It searches memory through ctypes for pools to shrink, and each has one thread already."""
+    if controller := getattr(threadpoolctl, "ThreadpoolController", None):
+        controller._load_libraries = lambda _: None
+
+
+def forget_system_media_types(mimetypes: Any) -> None:
+    """Without a private root these files seem to exist, and openpyxl fails on opening them."""
+    mimetypes.knownfiles = []
+
+
+def find_no_encoders(animation: Any) -> None:
+    """It then saves with Pillow, and does not search PATH for ffmpeg."""
+    animation.shutil = SimpleNamespace(which=lambda _: None)
+
+
+def run_formulas_as_the_snippet(evaluator: Any) -> None:
+    """With the snippet's globals, the guard takes a formula's terms for the snippet's own code."""
+    evaluator.eval = lambda code, _, names: eval(code, vars(sys.modules["__main__"]), names)
+
+
+def install() -> None:
+    # Libraries size their worker pools by these, and the sandbox has one thread.
+    for name in ("cpu_count", "process_cpu_count"):
+        if hasattr(os, name):
+            setattr(os, name, lambda: 1)
+    # Then every `n_jobs` is serial, and nothing asks `lscpu` about the cores.
+    os.environ["JOBLIB_MULTIPROCESSING"] = "0"
+    imports.after("matplotlib.animation", find_no_encoders)
+    imports.after("mimetypes", forget_system_media_types)
+    imports.after("numpy.linalg", notice_failed_workspaces)
+    imports.after("patsy.eval", run_formulas_as_the_snippet)
+    imports.after("scipy._lib.messagestream", discard_qhull_messages)
+    imports.after("threadpoolctl", leave_thread_pools_alone)
+    imports.around("matplotlib", fonts.load_matplotlib)
+    imports.around(fonts.MODULE, fonts.load_font_manager)
