@@ -3,6 +3,7 @@
 import os
 import sys
 from errno import ENOMEM
+from functools import wraps
 from types import SimpleNamespace
 from typing import Any
 
@@ -56,6 +57,16 @@ def find_no_encoders(animation: Any) -> None:
     animation.shutil = SimpleNamespace(which=lambda _: None)
 
 
+def touch_without_times(pathlib: Any) -> None:
+    """The original starts by setting the file's times, which the kernel denies."""
+
+    @wraps(pathlib.Path.touch)
+    def touch(self: Any, mode: int = 0o666, exist_ok: bool = True) -> None:
+        os.close(os.open(self, os.O_WRONLY | os.O_CREAT | (0 if exist_ok else os.O_EXCL), mode))
+
+    pathlib.Path.touch = touch
+
+
 def run_formulas_as_the_snippet(evaluator: Any) -> None:
     """With the snippet's globals, the guard takes a formula's terms for the snippet's own code."""
     evaluator.eval = lambda code, _, names: eval(code, vars(sys.modules["__main__"]), names)
@@ -71,6 +82,7 @@ def install() -> None:
     imports.after("matplotlib.animation", find_no_encoders)
     imports.after("mimetypes", forget_system_media_types)
     imports.after("numpy.linalg", notice_failed_workspaces)
+    imports.after("pathlib", touch_without_times)
     imports.after("patsy.eval", run_formulas_as_the_snippet)
     imports.after("scipy._lib.messagestream", discard_qhull_messages)
     imports.after("threadpoolctl", leave_thread_pools_alone)

@@ -10,12 +10,12 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "open": {
         "permitted_open": ("open",),
         "changes_workspace": (
-            *("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.utime"),
+            *("os.mkdir", "os.remove", "os.rename", "os.rmdir"),
             *("shutil.rmtree", "tempfile."),
         ),
         "never": (
             *("os.chmod", "os.chown", "os.link", "os.symlink", "os.truncate", "os.setxattr"),
-            *("os.removexattr", "shutil.", "sqlite3."),
+            *("os.removexattr", "os.utime", "shutil.", "sqlite3."),
         ),
     },
     "import": {"allowed_import": (IMPORT_EVENT,)},

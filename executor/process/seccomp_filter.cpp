@@ -145,8 +145,6 @@ void add_changing_files(FilterBuilder& filter) {
   // Callers fall back on reading and writing. fallocate can take space beyond RLIMIT_FSIZE.
   filter.refuse(ENOSYS, {"sendfile", "copy_file_range"});
   filter.refuse(EOPNOTSUPP, {"fallocate"});
-  // Path.touch then opens the file instead.
-  filter.refuse(EPERM, {"utimensat"});
 }
 
 // Calls that ordinary libraries try, and do without when they fail.
