@@ -52,7 +52,7 @@ set(parts grammar analyzer/source analyzer/syntax analyzer/policy analyzer/seman
 set(tests reading deciding)
 if(SNIPGATE_EXECUTOR)
   list(APPEND parts executor review api apps/cli bench/speed)
-  list(APPEND tests sandbox cli tables bench)
+  list(APPEND tests sandbox backends cli tables bench)
 endif()
 if(SNIPGATE_TESTS)
   list(TRANSFORM tests PREPEND tests/)

@@ -19,23 +19,25 @@ function(snipgate_layer name)
   snipgate_configure(${name})
 endfunction()
 
-# snipgate_suite(NAME SOURCES file... LINK target...): a GoogleTest program, one CTest test.
+# snipgate_suite(NAME SOURCES file... LINK target... [UNDER wrapper]): a GoogleTest program, one
+# CTest test. The wrapper is a program that gets the test's command as its arguments.
 function(snipgate_suite name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
+  cmake_parse_arguments(arg "" "UNDER" "SOURCES;LINK" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
   snipgate_configure(${name})
   add_dependencies(suites ${name})
   # Optimising a test takes far longer than running it.
   target_compile_options(${name} PRIVATE -O0)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  add_test(NAME ${name} COMMAND ${arg_UNDER} $<TARGET_FILE:${name}> --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS gtest TIMEOUT 900)
 endfunction()
 
-# snipgate_pytest(NAME PATH path [ENVIRONMENT NAME=value...]): a pytest run, one CTest test.
+# snipgate_pytest(NAME PATH path [UNDER wrapper] [ENVIRONMENT NAME=value...]): a pytest run, one
+# CTest test.
 function(snipgate_pytest name)
-  cmake_parse_arguments(arg "" "PATH" "ENVIRONMENT" ${ARGN})
-  add_test(NAME ${name} COMMAND ${SNIPGATE_TEST_PYTHON} -B -m pytest -q
+  cmake_parse_arguments(arg "" "PATH;UNDER" "ENVIRONMENT" ${ARGN})
+  add_test(NAME ${name} COMMAND ${arg_UNDER} ${SNIPGATE_TEST_PYTHON} -B -m pytest -q
                                 ${CMAKE_CURRENT_SOURCE_DIR}/${arg_PATH})
   set_tests_properties(${name} PROPERTIES LABELS pytest TIMEOUT 900 ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()

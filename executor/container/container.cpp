@@ -25,14 +25,15 @@ std::string ulimit_option(std::string_view name, int resource, rlim_t wanted) {
   return fmt::format("--ulimit={0}={1}:{1}", name, std::min(wanted, ours.rlim_max));
 }
 
-std::string workspace_option(const Engine& engine, const WorkspaceLimits& limits) {
-  // The folder itself takes an inode.
+std::string workspace_option(const Engine& engine, const ContainerPlan& plan) {
   const std::string options =
-      fmt::format("size={},nr_inodes={},mode=1777", limits.bytes, limits.files + 1);
+      fmt::format("size={},nr_inodes={},mode=700", plan.workspace_bytes, plan.workspace_inodes);
   if (!engine.is_podman) {
-    return fmt::format("--tmpfs={}:rw,noexec,nosuid,nodev,{}", kContainerWorkspace, options);
+    return fmt::format("--tmpfs={0}:rw,noexec,nosuid,nodev,{1},uid={2},gid={2}",
+                       kContainerWorkspace, options, kContainerUser);
   }
-  // Podman 4's --tmpfs refuses nr_inodes. An unnamed volume takes it, and goes with the container.
+  // Podman 4's --tmpfs refuses nr_inodes. An unnamed volume takes it, is given to the container's
+  // user, and goes with the container.
   return fmt::format(
       "--mount=type=volume,dst={},noexec,nosuid,nodev,volume-opt=type=tmpfs,"
       "volume-opt=device=tmpfs,\"volume-opt=o={}\"",
@@ -86,8 +87,8 @@ std::vector<std::string> run_arguments(const Engine& engine, const ContainerPlan
                   "--http-proxy=false", "--no-hosts", "--sdnotify=ignore",
                   "--detach-keys=", fmt::format("--timeout={}", plan.lifetime.count())});
   }
-  if (plan.workspace.bytes > 0) {
-    words.push_back(workspace_option(engine, plan.workspace));
+  if (plan.workspace_bytes > 0) {
+    words.push_back(workspace_option(engine, plan));
   }
   words.insert(words.end(), {"--", plan.image});
   words.insert(words.end(), plan.command.begin() + 1, plan.command.end());

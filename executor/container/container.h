@@ -9,14 +9,13 @@
 #include <vector>
 
 #include "executor/container/engine.h"
-#include "executor/job.h"
 
 namespace snipgate::executor {
 
 inline constexpr int kContainerUser = 10001;
 // The engine's runtime needs a few threads to start the first process.
 inline constexpr int kContainerProcesses = 32;
-inline constexpr std::string_view kContainerWorkspace = "/workspace";
+inline constexpr std::string_view kContainerWorkspace = "/snipgate-workspace";
 
 struct ContainerPlan {
   // An id, so that the engine cannot take it for an option, an archive or something to pull.
@@ -25,7 +24,9 @@ struct ContainerPlan {
   std::vector<std::string> command;
   // For all that is in the container, the workspace's files included.
   std::uint64_t memory_bytes = 0;
-  WorkspaceLimits workspace;
+  // Of the workspace's tmpfs. Without bytes there is none.
+  std::uint64_t workspace_bytes = 0;
+  std::uint64_t workspace_inodes = 0;
   // Podman ends the container after this, even if we are frozen.
   std::chrono::seconds lifetime{0};
 };

@@ -9,8 +9,10 @@
 #include <filesystem>
 
 #include "executor/container/container.h"
+#include "executor/file_names.h"
 #include "executor/process/seccomp_filter.h"
 #include "executor/process/visible_paths.h"
+#include "executor/process/workspace.h"
 #include "executor/protocol/causes.h"
 #include "executor/protocol/session.h"
 #include "executor/python_sources.h"
@@ -33,12 +35,19 @@ ContainerPlan container_plan(const ExaminedImage& image, const Limits& limits) {
   constexpr std::uint64_t kBeyondAnyMachine = std::uint64_t{1} << 48U;
   const std::chrono::milliseconds wall = std::min<std::chrono::milliseconds>(
       limits.wall, std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::years(1)));
+  // As in process/workspace.cpp, the kernel's caps are a little above the job's, so that a snippet
+  // that has run into one is found to be over.
+  const std::uint64_t workspace =
+      limits.workspace.bytes == 0
+          ? 0
+          : workspace_bytes_for(std::min(limits.workspace.bytes, kBeyondAnyMachine) + 1);
   return {.image = image.id,
           .command = {image.runtime.executable, "-ISBc",
                       std::string(python_source("container/entry.py"))},
-          .memory_bytes = std::min(limits.memory_bytes, kBeyondAnyMachine) +
-                          std::min(limits.workspace.bytes, kBeyondAnyMachine) + kRoomForLibraries,
-          .workspace = limits.workspace,
+          .memory_bytes =
+              std::min(limits.memory_bytes, kBeyondAnyMachine) + workspace + kRoomForLibraries,
+          .workspace_bytes = workspace,
+          .workspace_inodes = limits.workspace.files + 2,
           .lifetime = std::chrono::ceil<std::chrono::seconds>(wall) + kContainerStartUpTime};
 }
 
@@ -52,8 +61,17 @@ std::vector<std::string> own_namespaces() {
 }
 
 // The fields of `Plan` in entry.py.
-std::string entry_request(const ContainerPlan& plan, const Runtime& runtime,
+std::string entry_request(const ContainerPlan& plan, const Runtime& runtime, const Job& job,
                           const std::string& filter) {
+  const WorkspaceRules workspace = workspace_rules(job);
+  std::string files;
+  // A child that may write puts them in itself.
+  if (!workspace.writable) {
+    for (const File& file : job.files) {
+      append_field(files, file.name);
+      append_field(files, file.content);
+    }
+  }
   std::vector<std::string> readable;
   std::vector<std::string> devices;
   for (const VisiblePath& visible : visible_paths(runtime)) {
@@ -65,24 +83,28 @@ std::string entry_request(const ContainerPlan& plan, const Runtime& runtime,
   uname(&host);
   return encode_fields(
       {std::to_string(kContainerUser), std::to_string(plan.memory_bytes),
-       std::to_string(kContainerProcesses), std::to_string(plan.workspace.bytes),
-       std::to_string(plan.workspace.files), std::to_string(SYS_seccomp), host.machine,
-       std::string(plan.workspace.bytes > 0 ? kContainerWorkspace : ""),
+       std::to_string(kContainerProcesses), std::to_string(plan.workspace_bytes),
+       std::to_string(plan.workspace_inodes),
+       std::to_string(workspace.writable ? workspace.bytes + 1 : 0), std::to_string(SYS_seccomp),
+       host.machine, std::string(workspace.bytes > 0 ? kContainerWorkspace : ""),
        encode_fields(own_namespaces()), encode_fields(readable), encode_fields(devices),
-       encode_fields(command), encode_fields(harness_environment()), filter});
+       encode_fields(command), encode_fields(harness_environment()), filter, files});
 }
 
 // The answer names each protection, and what stands against it. No snippet has been sent yet.
 tl::expected<std::vector<std::string>, Outcome> protections_in(const Frame& answer,
-                                                               const ContainerPlan& plan) {
+                                                               const WorkspaceRules& workspace) {
   constexpr std::uint64_t kMostFields = 64;
   const auto fields = decode_fields(answer.payload, kMostFields);
   if (answer.kind != FrameKind::kEntered || !fields) {
     return tl::unexpected(failure(Cause::kStartUp, "the container broke the protocol"));
   }
   std::vector<std::string> missing(kRequiredInContainer.begin(), kRequiredInContainer.end());
-  if (plan.workspace.bytes > 0) {
-    missing.emplace_back("workspace_cap");
+  if (workspace.bytes > 0) {
+    missing.emplace_back("workspace_tmpfs");
+    if (!workspace.writable) {
+      missing.emplace_back("workspace_read_only");
+    }
   }
   std::vector<std::string> in_force;
   for (std::size_t index = 0; index + 1 < fields->size(); index += 2) {
@@ -104,7 +126,7 @@ tl::expected<std::vector<std::string>, Outcome> protections_in(const Frame& answ
 }
 
 tl::expected<std::vector<std::string>, Outcome> enter_container(Channel& channel,
-                                                                const ContainerPlan& plan,
+                                                                const WorkspaceRules& workspace,
                                                                 const std::string& request,
                                                                 const std::stop_token& stop) {
   const Clock::time_point deadline = deadline_in(kEntryTime);
@@ -117,18 +139,20 @@ tl::expected<std::vector<std::string>, Outcome> enter_container(Channel& channel
                              ? fmt::format("there was no container in {} s", kEntryTime.count())
                              : "the container ended"));
   }
-  return protections_in(*answer, plan);
+  return protections_in(*answer, workspace);
 }
 
 // An error is a failure before the snippet was sent.
 tl::expected<Outcome, Outcome> run_in(Container& container, const ExaminedImage& image,
                                       const Job& job, const std::stop_token& stop) {
-  const auto parent = compile_filter(FilterKind::kParent);
-  const auto trapping = compile_filter(FilterKind::kTrappingChild);
+  const WorkspaceRules workspace = workspace_rules(job);
+  const auto parent = compile_filter(FilterKind::kParent, workspace.writable);
+  const auto trapping = compile_filter(FilterKind::kTrappingChild, workspace.writable);
   if (!parent || !trapping) {
     return tl::unexpected(failure(Cause::kMissingProtection, "seccomp"));
   }
-  const ChildFilters filters{compile_filter(FilterKind::kNotifyingChild).value_or(""), *trapping};
+  const ChildFilters filters{
+      compile_filter(FilterKind::kNotifyingChild, workspace.writable).value_or(""), *trapping};
   const ContainerPlan plan = container_plan(image, job.limits);
   auto streams = container.start(plan);
   if (!streams) {
@@ -136,7 +160,7 @@ tl::expected<Outcome, Outcome> run_in(Container& container, const ExaminedImage&
   }
   Channel channel(std::move(streams->writer), std::move(streams->reader));
   auto protections =
-      enter_container(channel, plan, entry_request(plan, image.runtime, *parent), stop);
+      enter_container(channel, workspace, entry_request(plan, image.runtime, job, *parent), stop);
   if (!protections) {
     return tl::unexpected(protections.error());
   }
@@ -204,6 +228,9 @@ Outcome ContainerBackend::run(const Job& job, const std::stop_token& stop) {
       return failure(Cause::kMissingProtection,
                      fmt::format("the guard has no rule `{}`", printable_line(kind)));
     }
+  }
+  if (const auto fault = fault_in_files(job)) {
+    return failure(Cause::kSuppliedFiles, *fault);
   }
   const auto image = examine(stop);
   if (!image) {

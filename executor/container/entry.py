@@ -14,6 +14,8 @@ from typing import NamedTuple
 ENTER, ENTERED = 12, 30
 LANDLOCK_CREATE_RULESET, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF = 444, 445, 446
 LANDLOCK_EXECUTE, LANDLOCK_WRITE_FILE, LANDLOCK_READ_FILE, LANDLOCK_READ_DIR = 1, 2, 4, 8
+# Writing, truncating, making, moving and removing plain files and folders.
+LANDLOCK_CHANGES = sum(1 << bit for bit in (1, 4, 5, 7, 8, 13, 14))
 SECCOMP_SET_MODE_FILTER = 1
 BPF_INSTRUCTION_BYTES = 8
 # As in process/privileges.cpp.
@@ -41,7 +43,9 @@ class Plan(NamedTuple):
     memory_bytes: int
     processes: int
     workspace_bytes: int
-    workspace_files: int
+    workspace_inodes: int
+    # Zero if the snippet may not write.
+    longest_file: int
     seccomp_call: int
     machine: str
     # Empty without one.
@@ -52,6 +56,8 @@ class Plan(NamedTuple):
     command: list[str]
     environment: list[str]
     seccomp_filter: bytes
+    # Names and contents in turn, for a workspace that the snippet's process cannot fill.
+    files: bytes
 
 
 class Mount(NamedTuple):
@@ -61,30 +67,32 @@ class Mount(NamedTuple):
 
 
 def read(size: int) -> bytes:
-    data = b""
-    while len(data) < size:
-        data += os.read(0, size - len(data)) or sys.exit("the host has gone")
-    return data
+    """Buffered, because the host sends nothing more until it has our answer."""
+    data = sys.stdin.buffer.read(size)
+    return data if len(data) == size else sys.exit("the host has gone")
 
 
 def split(payload: bytes) -> list[bytes]:
     fields = []
-    while payload:
-        end = 4 + int.from_bytes(payload[:4], "little")
-        fields.append(payload[4:end])
-        payload = payload[end:]
+    start = 0
+    while start < len(payload):
+        end = start + 4 + int.from_bytes(payload[start : start + 4], "little")
+        fields.append(payload[start + 4 : end])
+        start = end
     return fields
+
+
+def convert(form: object, field: bytes) -> object:
+    if form == list[str]:
+        return list(map(os.fsdecode, split(field)))
+    return int(field) if form is int else os.fsdecode(field) if form is str else field
 
 
 def receive() -> Plan:
     kind, size = struct.unpack("<BI", read(5))
     if kind != ENTER:
         sys.exit("the host broke the protocol")
-    convert = {int: int, str: os.fsdecode, bytes: bytes}
-    return Plan._make(
-        convert.get(form, lambda field: list(map(os.fsdecode, split(field))))(field)
-        for form, field in zip(Plan.__annotations__.values(), split(read(size)), strict=True)
-    )
+    return Plan._make(map(convert, Plan.__annotations__.values(), split(read(size))))
 
 
 def send(faults: dict[str, str]) -> None:
@@ -131,7 +139,7 @@ def is_capped(plan: Plan, mounts: list[Mount]) -> bool:
     return (
         [mount.system for mount in mounts if mount.path == plan.workspace] == ["tmpfs"]
         and 0 < found.f_blocks * found.f_frsize < plan.workspace_bytes + found.f_frsize
-        and 0 < found.f_files <= plan.workspace_files + 1
+        and 0 < found.f_files <= plan.workspace_inodes
     )
 
 
@@ -171,7 +179,7 @@ def inspect(plan: Plan) -> dict[str, str]:
         "cgroup_pids": unless(is_limited(plan.processes, "pids.max", "pids/pids.max")),
     }
     if plan.workspace:
-        faults["workspace_cap"] = unless(is_capped(plan, mounts))
+        faults["workspace_tmpfs"] = unless(is_capped(plan, mounts))
     return faults
 
 
@@ -183,6 +191,15 @@ def call(*arguments: int | bytes) -> int:
     return result
 
 
+def supply_files(plan: Plan) -> None:
+    """Modes then keep the workspace as it is, even without Landlock: seccomp denies chmod."""
+    parts = split(plan.files)
+    for name, content in zip(parts[0::2], parts[1::2], strict=True):
+        with open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o400), "wb") as file:
+            file.write(content)
+    os.chmod(".", 0o500)
+
+
 def restrict_files(plan: Plan) -> None:
     """Closes /proc, /sys and the rest of the image, as process/landlock.cpp closes the host."""
     abi = call(LANDLOCK_CREATE_RULESET, 0, 0, 1)
@@ -192,7 +209,8 @@ def restrict_files(plan: Plan) -> None:
     for path in plan.readable:
         extra = LANDLOCK_READ_DIR if os.path.isdir(path) else LANDLOCK_EXECUTE
         rules[path] = LANDLOCK_READ_FILE | extra
-    rules[plan.workspace] = everything & ~LANDLOCK_EXECUTE
+    changes = LANDLOCK_CHANGES & everything if plan.longest_file else 0
+    rules[plan.workspace] = LANDLOCK_READ_FILE | LANDLOCK_READ_DIR | changes
     for path, rights in rules.items():
         if os.path.exists(path):
             file = os.open(path, os.O_PATH)
@@ -204,7 +222,7 @@ def restrict_files(plan: Plan) -> None:
 def lower_limits(plan: Plan) -> None:
     for kind, value in (
         (resource.RLIMIT_CORE, 0),
-        (resource.RLIMIT_FSIZE, plan.workspace_bytes),
+        (resource.RLIMIT_FSIZE, plan.longest_file),
         (resource.RLIMIT_MEMLOCK, 0),
         (resource.RLIMIT_MSGQUEUE, 0),
         (resource.RLIMIT_NOFILE, OPEN_FILES),
@@ -230,11 +248,11 @@ def main() -> None:
     faults = inspect(plan)
     os.closerange(3, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
     os.chdir(plan.workspace or "/")
-    for name, apply in (
-        ("landlock", restrict_files),
-        ("rlimits", lower_limits),
-        ("seccomp", filter_calls),
-    ):
+    os.umask(0o077)
+    steps = {"landlock": restrict_files, "rlimits": lower_limits, "seccomp": filter_calls}
+    if plan.workspace and not plan.longest_file:
+        steps = {"workspace_read_only": supply_files, **steps}
+    for name, apply in steps.items():
         try:
             apply(plan)
             faults[name] = ""
