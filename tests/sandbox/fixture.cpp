@@ -1,7 +1,9 @@
 #include "tests/sandbox/fixture.h"
 
 #include <fmt/format.h>
+#include <grp.h>
 #include <seccomp.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,6 +107,21 @@ void in_own_process(const std::function<void()>& body) {
   int status = -1;
   ASSERT_EQ(waitpid(pid, &status, 0), pid);
   EXPECT_EQ(status, 0) << "the test's own process failed; see above";
+}
+
+void as_each_user(const std::function<void()>& body) {
+  constexpr uid_t kOrdinaryUser = 65534;
+  in_own_process(body);
+  if (geteuid() == 0) {
+    in_own_process([&] {
+      SCOPED_TRACE("as an ordinary user");
+      ASSERT_TRUE(setgroups(0, nullptr) == 0 && setgid(kOrdinaryUser) == 0 &&
+                  setuid(kOrdinaryUser) == 0);
+      // As after a login; changing the user has switched it off.
+      prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
+      body();
+    });
+  }
 }
 
 void deny_system_call(const char* name, int error, std::uint64_t flags) {

@@ -66,6 +66,9 @@ Unconfined run_unconfined(const std::string& python, const std::string& source);
 // For tests that change their process for good. A failure in `body` fails the test.
 void in_own_process(const std::function<void()>& body);
 
+// In its own process, as whoever runs the tests and, if that is root, as an ordinary user too.
+void as_each_user(const std::function<void()>& body);
+
 // Makes one system call fail in this process and its children, as a restrictive host would. With
 // `flags`, only when the first argument has them.
 void deny_system_call(const char* name, int error, std::uint64_t flags = 0);

@@ -1,7 +1,6 @@
 // The kernel layer alone: the guard is off, and every case first reaches its canary unconfined.
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <grp.h>
 #include <netinet/in.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -17,7 +16,6 @@
 namespace snipgate::executor {
 namespace {
 
-constexpr uid_t kOrdinaryUser = 65534;
 constexpr std::uint64_t kMebibyte = 1U << 20U;
 
 // Things of the test's own that a case can touch. The sandbox is allowed to read `shown`.
@@ -111,27 +109,8 @@ struct Setting {
   std::vector<std::string> without;
 };
 
-void become_ordinary_user() {
-  ASSERT_TRUE(setgroups(0, nullptr) == 0 && setgid(kOrdinaryUser) == 0 &&
-              setuid(kOrdinaryUser) == 0);
-  // As after a login; changing the user has switched it off.
-  prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
-}
-
 class Kernel : public SandboxTest {
  protected:
-  // As whoever runs the tests and, if that is root, as an ordinary user too.
-  static void as_each_user(const std::function<void()>& body) {
-    in_own_process(body);
-    if (geteuid() == 0) {
-      in_own_process([&] {
-        SCOPED_TRACE("as an ordinary user");
-        become_ordinary_user();
-        body();
-      });
-    }
-  }
-
   Outcome confined(const Canaries& canaries, const Job& job, ProcessOptions options) const {
     Runtime runtime = runtime_;
     runtime.support_paths.push_back(canaries.shown());
