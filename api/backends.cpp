@@ -29,7 +29,8 @@ Placer in_processes(const RunnerOptions& options) {
   if (!runtime) {
     return nowhere("no-interpreter", runtime.error().message, runtime.error().hint);
   }
-  const Placement placement{std::make_shared<executor::ProcessBackend>(*runtime),
+  const Placement placement{std::make_shared<executor::ProcessBackend>(
+                                *runtime, executor::ProcessOptions{}, options.pool_size),
                             std::make_shared<const executor::Runtime>(*runtime)};
   return [placement](auto&&...) -> Placed { return placement; };
 }

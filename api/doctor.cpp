@@ -33,7 +33,8 @@ HostCheck examine_container_image(const RunnerOptions& options) {
           fmt::format("{} ({}): {}", runtime.origin, runtime.executable, versions_of(runtime)), ""};
 }
 
-HostCheck try_a_run(const RunnerOptions& options) {
+HostCheck try_a_run(RunnerOptions options) {
+  options.pool_size = 0;
   HostCheck trial{"trial run", false, true, "", ""};
   const Result<Validator> validator = Validator::from_profile("data");
   if (const Error* error = std::get_if<Error>(&validator)) {

@@ -105,6 +105,15 @@ struct Runner::State {
 Runner::Runner(const RunnerOptions& options)
     : state_(std::make_shared<const State>(State{placer_for(options), options})) {}
 
+std::optional<RunError> Runner::warm_up(const Validator& validator, std::size_t count,
+                                        const std::stop_token& stop) const {
+  const Policy& policy = *validator.policy_;
+  const auto placed = state_->place(policy.profile, stop);
+  auto failed =
+      placed ? placed->backend->warm_up(job_for(policy, {}, {}), count, stop) : placed.error();
+  return failed ? run_result(*std::move(failed)).error : std::nullopt;
+}
+
 RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& stop) const {
   return run_with(snippet, {}, stop);
 }

@@ -52,6 +52,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/fonts.py
     harness/adapters.py
     harness/libraries.py
+    harness/seeds.py
     harness/errors.py
     harness/streams.py
     harness/table.py

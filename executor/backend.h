@@ -79,6 +79,12 @@ class Backend {
 
   // Returns when no process or file of the run is left. Safe to call from several threads.
   virtual Outcome run(const Job& job, const std::stop_token& stop) = 0;
+  // Gets ready for this many jobs like `job` at a time, if the backend keeps anything between runs.
+  // Gives what went wrong.
+  virtual std::optional<Outcome> warm_up(const Job& /*job*/, std::size_t /*count*/,
+                                         const std::stop_token& /*stop*/) {
+    return std::nullopt;
+  }
 };
 
 }  // namespace snipgate::executor

@@ -33,6 +33,8 @@ ProcessGroup::~ProcessGroup() {
   TEMP_FAILURE_RETRY(waitpid(leader_, nullptr, 0));
 }
 
+bool ProcessGroup::has_ended() const { return state_of(leader_) != ChildState::kRunning; }
+
 void ProcessGroup::await_exit(Clock::time_point deadline) const {
   while (state_of(leader_) == ChildState::kRunning && Clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -17,6 +17,7 @@ class ProcessGroup {
   // Kills the group and reaps the leader.
   ~ProcessGroup();
 
+  bool has_ended() const;
   // Gives the leader until the deadline to end by itself.
   void await_exit(Clock::time_point deadline) const;
 

@@ -18,6 +18,7 @@ from . import (
     guard,
     libraries,
     request,
+    seeds,
     streams,
     table,
     tripwires,
@@ -50,7 +51,7 @@ def confine_self(parent: int) -> mmap.mmap:
         confine.die_with(parent)
         modules, cpu_seconds, memory_bytes, seccomp_call, *filters = wire.receive(wire.PREPARE)
         load(wire.texts(modules))
-        libraries.reseed()
+        seeds.reseed()
         reserve = mmap.mmap(-1, RESERVE_BYTES, flags=mmap.MAP_PRIVATE, prot=0)
         confine.limit_resources(int(cpu_seconds) + round(process_time()), int(memory_bytes))
         listener = confine.filter_calls(int(seccomp_call), *filters)
@@ -78,7 +79,7 @@ def prepare_namespace(job: Request) -> dict[str, Any]:
         __import__(module)
         namespace[name] = sys.modules[module]
     if job.seed is not None:
-        libraries.reseed(job.seed)
+        seeds.fix(job.seed)
     return namespace
 
 

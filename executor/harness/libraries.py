@@ -48,9 +48,3 @@ def warm() -> None:
         draw_once(pyplot)
     if pandas := sys.modules.get("pandas"):
         pandas.DataFrame({"n": [0.5], "t": ["a"]}).to_csv(io.StringIO(), index=False)
-
-
-def reseed(seed: int | None = None) -> None:
-    for name in ("random", "numpy.random"):
-        if module := sys.modules.get(name):
-            module.seed(seed)

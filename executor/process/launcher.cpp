@@ -7,8 +7,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <condition_variable>
 #include <csignal>
 #include <cstring>
+#include <future>
+#include <system_error>
 
 #include "executor/process/landlock.h"
 #include "executor/process/privileges.h"
@@ -180,6 +183,32 @@ tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan) {
     return tl::unexpected(LaunchFailure{LaunchStep::kWorkspace, errno});
   }
   return std::move(cloned->process);
+}
+
+tl::expected<void, int> LastingThread::run(const std::function<void()>& work) {
+  std::packaged_task<void()> task(work);
+  std::future<void> done = task.get_future();
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  int error = 0;
+  try {
+    thread_ = std::jthread([task = std::move(task)](const std::stop_token& stop) mutable {
+      task();
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      std::condition_variable_any().wait(lock, stop, [] { return false; });
+    });
+  } catch (const std::system_error& problem) {
+    error = problem.code().value();
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (error != 0) {
+    return tl::unexpected(error);
+  }
+  done.get();
+  return {};
 }
 
 tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& trial) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <thread>
 #include <tl/expected.hpp>
 #include <vector>
 
@@ -50,6 +51,17 @@ struct LaunchPlan {
 // Safe in a threaded program. The process is killed when the calling *thread* ends, so that thread
 // has to outlive the result.
 tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan);
+
+// A thread that does one piece of work and then stays, so that what it launched may outlive the
+// caller's thread. It takes none of the host's signals.
+class LastingThread {
+ public:
+  // Returns when the work is done. The error is an errno.
+  tl::expected<void, int> run(const std::function<void()>& work);
+
+ private:
+  std::jthread thread_;
+};
 
 // Runs the async-signal-safe `trial` in a throwaway process. The error is an errno.
 tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& trial);

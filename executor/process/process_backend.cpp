@@ -8,15 +8,12 @@
 
 #include "executor/process/landlock.h"
 #include "executor/process/launcher.h"
+#include "executor/process/pool.h"
 #include "executor/process/seccomp_filter.h"
 #include "executor/protocol/causes.h"
 #include "executor/protocol/session.h"
 
 namespace snipgate::executor {
-namespace {
-
-// How long the parent gets to kill and reap its child, before both are killed from here.
-constexpr std::chrono::seconds kReapingTime{5};
 
 // A confined interpreter that waits for the harness.
 struct Sandbox {
@@ -29,6 +26,13 @@ struct Sandbox {
   NamespaceMode namespaces;
   int landlock_abi;
 };
+
+namespace {
+
+// How long the parent gets to kill and reap its child, before both are killed from here.
+constexpr std::chrono::seconds kReapingTime{5};
+// For a run in the pool whose parent or child dies before it has the snippet.
+constexpr int kMostAttempts = 3;
 
 Outcome launch_failed(const LaunchFailure& problem) {
   const auto because = [&](Cause cause, std::string_view what) {
@@ -178,10 +182,90 @@ std::chrono::microseconds time_since(Clock::time_point start) {
   return std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start);
 }
 
+// All of the job that goes into launching and warming a parent.
+std::string parent_key(const Job& job) {
+  const auto [bytes, files, writable] = workspace_rules(job);
+  return fmt::format("{} {} {} {} {}", bytes, files, writable, job.figures,
+                     encode_fields(job.preload));
+}
+
 }  // namespace
 
-ProcessBackend::ProcessBackend(Runtime runtime, ProcessOptions options)
-    : runtime_(std::move(runtime)), options_(options) {}
+struct ProcessBackend::Parent {
+  Parent(LastingThread thread, Sandbox started)
+      : launcher(std::move(thread)), sandbox(std::move(started)), session(sandbox.channel) {}
+  Parent(const Parent&) = delete;
+  Parent& operator=(const Parent&) = delete;
+  ~Parent() { let_parent_reap(sandbox, session); }
+
+  LastingThread launcher;
+  Sandbox sandbox;
+  Session session;
+};
+
+ProcessBackend::ProcessBackend(Runtime runtime, ProcessOptions options, std::size_t pool_size)
+    : runtime_(std::move(runtime)),
+      options_(options),
+      pool_(pool_size > 0 ? std::make_unique<Pool<Parent>>(pool_size) : nullptr) {}
+
+ProcessBackend::~ProcessBackend() = default;
+
+tl::expected<ConfinedChild, Outcome> ProcessBackend::prepare(std::unique_ptr<Parent>& parent,
+                                                             const Job& job,
+                                                             const std::stop_token& stop) const {
+  if (!parent) {
+    LastingThread launcher;
+    std::optional<tl::expected<Sandbox, LaunchFailure>> sandbox;
+    const auto start = [&] {
+      sandbox.emplace(start_sandbox(runtime_, options_, workspace_rules(job)));
+    };
+    if (!pool_) {
+      start();
+    } else if (const auto ran = launcher.run(start); !ran) {
+      return tl::unexpected(launch_failed({LaunchStep::kProcess, ran.error()}));
+    }
+    if (!*sandbox) {
+      return tl::unexpected(launch_failed(sandbox->error()));
+    }
+    parent = std::make_unique<Parent>(std::move(launcher), std::move(**sandbox));
+  }
+  Session& session = parent->session;
+  return session.warm(runtime_, pool_ ? job.preload : std::vector<std::string>(), stop, job.figures)
+      .and_then([&] { return child_filters(options_, parent->sandbox.workspace->writable()); })
+      .and_then(
+          [&](const ChildFilters& filters) { return session.spawn(order_for(job, filters), stop); })
+      .map_error([&](Outcome why) { return with_complaint(std::move(why), parent->sandbox); });
+}
+
+Outcome ProcessBackend::run_on(std::unique_ptr<Parent>& parent, const Job& job,
+                               const std::stop_token& stop) const {
+  const auto child = prepare(parent, job, stop);
+  if (!child) {
+    return child.error();
+  }
+  const Clock::time_point started = Clock::now();
+  const GuardRules guard = options_.guard ? job.guard : GuardRules{};
+  // This empties the workspace too: the child is then gone, and the next is not forked yet.
+  Outcome outcome = parent->sandbox.workspace->serve(job, stop, [&](const std::stop_token& ending) {
+    Outcome ran = parent->session.run(job, guard, ending);
+    ran.protections = protections_of(parent->sandbox, *child, guard);
+    return ran;
+  });
+  outcome.timings.run = time_since(started);
+  return outcome;
+}
+
+void ProcessBackend::recycle(std::unique_ptr<Parent>& parent, const Job& job) const {
+  if (!parent || !parent->session.usable() || !parent->sandbox.workspace->reusable()) {
+    parent.reset();
+    return;
+  }
+  const auto filters = child_filters(options_, parent->sandbox.workspace->writable());
+  if (filters && parent->session.is_warm()) {
+    // The next job most likely has the same limits, and needs no further module.
+    parent->session.order_child({{}, job.limits.cpu, job.limits.memory_bytes, *filters});
+  }
+}
 
 Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
   const Clock::time_point started = Clock::now();
@@ -191,34 +275,43 @@ Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
                      fmt::format("the guard has no rule `{}`", printable_line(kind)));
     }
   }
-  auto sandbox = start_sandbox(runtime_, options_, workspace_rules(job));
-  if (!sandbox) {
-    return launch_failed(sandbox.error());
+  Outcome outcome = failure(Cause::kCancelled);
+  if (!pool_) {
+    std::unique_ptr<Parent> parent;
+    outcome = run_on(parent, job, stop);
+  } else if (const auto lease = pool_->borrow(parent_key(job), stop)) {
+    std::unique_ptr<Parent>& parent = lease->parent();
+    bool again = true;
+    for (int attempt = 0; again && attempt < kMostAttempts; ++attempt) {
+      outcome = run_on(parent, job, stop);
+      again = parent && parent->session.died_unused() && outcome.status == Status::kUnavailable;
+      recycle(parent, job);
+    }
   }
-
-  Session session(sandbox->channel);
-  const auto child =
-      session.warm(runtime_, {}, stop, job.figures)
-          .and_then([&] { return child_filters(options_, sandbox->workspace->writable()); })
-          .and_then([&](const ChildFilters& filters) {
-            return session.spawn(order_for(job, filters), stop);
-          });
-  const std::chrono::microseconds start_up = time_since(started);
-  Outcome outcome;
-  if (child) {
-    const GuardRules guard = options_.guard ? job.guard : GuardRules{};
-    outcome = sandbox->workspace->serve(job, stop, [&](const std::stop_token& ending) {
-      Outcome ran = session.run(job, guard, ending);
-      ran.protections = protections_of(*sandbox, *child, guard);
-      return ran;
-    });
-    outcome.timings.run = time_since(started) - start_up;
-  } else {
-    outcome = with_complaint(child.error(), *sandbox);
-  }
-  outcome.timings.start = start_up;
-  let_parent_reap(*sandbox, session);
+  outcome.timings.start = time_since(started) - outcome.timings.run;
   return outcome;
+}
+
+std::optional<Outcome> ProcessBackend::warm_up(const Job& job, std::size_t count,
+                                               const std::stop_token& stop) {
+  // Held to the end, or the same parent would be lent each time. None is waited for: two callers
+  // could each hold what the other wants.
+  std::vector<Pool<Parent>::Lease> leases;
+  while (pool_ && leases.size() < count) {
+    auto lease = pool_->borrow_if_free(parent_key(job));
+    if (!lease) {
+      break;
+    }
+    std::unique_ptr<Parent>& parent = leases.emplace_back(std::move(*lease)).parent();
+    if (parent && parent->sandbox.process.has_ended()) {
+      parent.reset();
+    }
+    if (const auto child = prepare(parent, job, stop); !child) {
+      recycle(parent, job);
+      return child.error();
+    }
+  }
+  return std::nullopt;
 }
 
 Outcome ProcessBackend::inquire(const Inquiry& inquiry, const std::stop_token& stop) {

@@ -1,14 +1,20 @@
 // Runs a snippet in a confined child of a confined Python process, on this machine.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stop_token>
+#include <tl/expected.hpp>
 
 #include "executor/backend.h"
 #include "executor/inquiry.h"
 #include "executor/runtime.h"
 
 namespace snipgate::executor {
+
+struct ConfinedChild;
+template <typename Parent>
+class Pool;
 
 // Takes layers away, so that tests can try the others alone. Never set from a flag, a policy or the
 // environment. The required protections stay required.
@@ -23,16 +29,31 @@ struct ProcessOptions {
 
 class ProcessBackend : public Backend {
  public:
-  explicit ProcessBackend(Runtime runtime, ProcessOptions options = {});
+  // Keeps up to `pool_size` warm parents. With none, each run has a parent of its own.
+  explicit ProcessBackend(Runtime runtime, ProcessOptions options = {}, std::size_t pool_size = 0);
+  ~ProcessBackend() override;
 
   Outcome run(const Job& job, const std::stop_token& stop) override;
+  std::optional<Outcome> warm_up(const Job& job, std::size_t count,
+                                 const std::stop_token& stop) override;
   // Under the same kernel layer as a snippet, without the guard. A denied call fails, and does not
   // end the run.
   Outcome inquire(const Inquiry& inquiry, const std::stop_token& stop);
 
  private:
+  struct Parent;
+
+  // Makes the parent if there is none, and waits until it has a child for the job.
+  tl::expected<ConfinedChild, Outcome> prepare(std::unique_ptr<Parent>& parent, const Job& job,
+                                               const std::stop_token& stop) const;
+  Outcome run_on(std::unique_ptr<Parent>& parent, const Job& job,
+                 const std::stop_token& stop) const;
+  // Readies the parent for its next run, or ends it.
+  void recycle(std::unique_ptr<Parent>& parent, const Job& job) const;
+
   Runtime runtime_;
   ProcessOptions options_;
+  std::unique_ptr<Pool<Parent>> pool_;
 };
 
 }  // namespace snipgate::executor

@@ -127,19 +127,35 @@ ChildOrder order_for(const Job& job, ChildFilters filters) {
   return order;
 }
 
+tl::expected<void, Interruption> Session::set_up(const Runtime& runtime,
+                                                 const std::vector<std::string>& preload,
+                                                 bool draws, Clock::time_point deadline,
+                                                 const std::stop_token& stop) {
+  if (set_up_) {
+    return {};
+  }
+  const std::string setup =
+      encode_fields({std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
+                     encode_fields(runtime.support_paths), encode_fields(preload),
+                     load_font_list(runtime), draws ? "1" : "0"});
+  return channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
+      .and_then([&] { return channel_.send(FrameKind::kSetup, setup, deadline, stop); })
+      .map([this] { set_up_ = true; });
+}
+
 tl::expected<void, Outcome> Session::warm(const Runtime& runtime,
                                           const std::vector<std::string>& preload,
                                           const std::stop_token& stop, bool draws) {
+  if (is_warm()) {
+    return {};
+  }
   const Clock::time_point deadline = deadline_in(kStartUpTime);
-  const std::string setup =
-      encode_fields({std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
-                     encode_fields(runtime.support_paths), encode_fields(preload), load_font_list(runtime), draws ? "1" : "0"});
-  usable_ = false;
-  const auto frame =
-      channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
-          .and_then([&] { return channel_.send(FrameKind::kSetup, setup, deadline, stop); })
-          .and_then([&] { return channel_.receive(deadline, stop); });
+  const auto frame = set_up(runtime, preload, draws, deadline, stop).and_then([&] {
+    return channel_.receive(deadline, stop);
+  });
+  usable_ = !frame && frame.error() == Interruption::kCancelled && set_up_;
   if (!frame) {
+    died_ = frame.error() == Interruption::kClosed;
     return tl::unexpected(start_up_interrupted(frame.error()));
   }
   const auto fields = decode_fields(frame->payload, 3);
@@ -220,6 +236,7 @@ tl::expected<std::string_view, Interruption> Session::advance(Clock::time_point 
     return std::string_view();
   }
   usable_ = false;
+  died_ = last_words_.empty();
   return tl::unexpected(Interruption::kClosed);
 }
 
@@ -247,6 +264,7 @@ void Session::order_child(ChildOrder order) {
       {encode_fields(order.modules), std::to_string(cpu), std::to_string(order.memory_bytes),
        std::to_string(SYS_seccomp), order.filters.notifying, order.filters.trapping});
   child_ = {.order = std::move(order)};
+  died_ = false;
   send_to_parent(FrameKind::kSpawn, std::to_string(SYS_clone));
   send_to_child(FrameKind::kPrepare, preparation);
 }
@@ -270,6 +288,7 @@ tl::expected<ConfinedChild, Outcome> Session::spawn(ChildOrder order, const std:
   }
   std::string_view rest = complaint;
   const std::optional<Frame> frame = take_frame(rest);
+  died_ = !frame;
   return tl::unexpected(frame ? unavailable(frame->payload)
                               : start_up_interrupted(Interruption::kClosed));
 }
@@ -312,6 +331,7 @@ Outcome Session::follow(const Job& job, ChildStream& stream, const std::stop_tok
     }
   }
   if (!child_.started) {
+    died_ = true;
     return failure(Cause::kSandboxLost);
   }
   return child_.denied_call ? denied_call(child_.denied_call)

@@ -54,7 +54,8 @@ class Session {
   explicit Session(Channel& channel) : channel_(channel) {}
 
   // Has the parent import those of the modules that are installed. If its snippets may draw, it
-  // also makes the list of fonts, unless that is in the cache.
+  // also makes the list of fonts, unless that is in the cache. If this is cancelled, the parent
+  // carries on, and a further call waits for it.
   tl::expected<void, Outcome> warm(const Runtime& runtime, const std::vector<std::string>& preload,
                                    const std::stop_token& stop, bool draws = false);
   // Has it fork a child, and does not wait. A child that was made to another order is ended.
@@ -70,10 +71,12 @@ class Session {
   // Queues a frame, which goes out as the child reads. What it leaves unread is dropped.
   void send_to_child(FrameKind kind, std::string_view payload);
 
+  bool is_warm() const { return !loaded_.empty(); }
   // False once the parent has died, broken the protocol or failed to answer in time.
   bool usable() const { return usable_; }
-  // Whether the last child that was ordered has been handed any of a snippet.
-  bool started() const { return child_.started; }
+  // Whether the parent or the child died without a word before it had any of the snippet, so that
+  // the job can be tried again.
+  bool died_unused() const { return died_ && !child_.started; }
   // Whether there may be a child that the parent has not reaped.
   bool child_may_live() const { return child_.order.has_value(); }
 
@@ -91,6 +94,9 @@ class Session {
     std::uint64_t peak_memory_bytes = 0;
   };
 
+  tl::expected<void, Interruption> set_up(const Runtime& runtime,
+                                          const std::vector<std::string>& preload, bool draws,
+                                          Clock::time_point deadline, const std::stop_token& stop);
   void send_to_parent(FrameKind kind, std::string_view payload);
   void relay_input();
   // Takes in one frame from the parent, and gives the child's bytes in it, if any.
@@ -104,7 +110,9 @@ class Session {
 
   Channel& channel_;
   bool usable_ = true;
-  // The parent's modules.
+  bool set_up_ = false;
+  bool died_ = false;
+  // The parent's modules, once it is warm.
   std::set<std::string, std::less<>> loaded_;
   // The payload of the parent's kUnavailable.
   std::string last_words_;

@@ -163,6 +163,11 @@ class Runner {
  public:
   explicit Runner(const RunnerOptions& options = {});
 
+  // Starts up to `count` interpreters for the validator's policy and waits for them, so that no run
+  // has to. Gives what went wrong. They end with the last copy of this Runner.
+  std::optional<RunError> warm_up(const Validator& validator, std::size_t count = 1,
+                                  const std::stop_token& stop = {}) const;
+
   // Returns when no process of the run is left. Syntax that is too new for the interpreter is
   // `denied`.
   RunResult run(const ApprovedSnippet& snippet, const std::stop_token& stop = {}) const;

@@ -78,6 +78,7 @@ class Validator {
   std::size_t read_limit() const;
 
  private:
+  friend class Runner;
   explicit Validator(std::shared_ptr<const Policy> policy);
 
   std::shared_ptr<const Policy> policy_;

@@ -1,0 +1,106 @@
+// A fixed number of places for warm parents, each lent to one caller at a time.
+#pragma once
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <utility>
+
+namespace snipgate::executor {
+
+// Making and ending a parent are slow, so both are left to the holder of a lease, outside the lock.
+template <typename Parent>
+class Pool {
+  struct Place {
+    std::string key;
+    std::unique_ptr<Parent> parent;
+    bool lent = true;
+  };
+  using Places = std::list<Place>;
+
+ public:
+  class Lease {
+   public:
+    Lease(Pool& pool, typename Places::iterator place) : pool_(&pool), place_(place) {}
+    Lease(Lease&& other) noexcept
+        : pool_(std::exchange(other.pool_, nullptr)), place_(other.place_) {}
+    Lease& operator=(Lease&&) = delete;
+    ~Lease() {
+      if (pool_ != nullptr) {
+        pool_->take_back(place_);
+      }
+    }
+
+    // Null until the holder makes one. Whatever is left here is kept for the next caller.
+    std::unique_ptr<Parent>& parent() const { return place_->parent; }
+
+   private:
+    Pool* pool_;
+    typename Places::iterator place_;
+  };
+
+  explicit Pool(std::size_t size) : size_(size) {}
+
+  // Waits for a place, in order of arrival. Gives nothing if it is stopped first.
+  std::optional<Lease> borrow(const std::string& key, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    const auto turn = queue_.emplace(queue_.end());
+    changed_.wait(lock, stop, [&] { return turn == queue_.begin() && lent_ < size_; });
+    queue_.erase(turn);
+    changed_.notify_all();
+    return stop.stop_requested() ? std::nullopt : lend(key, std::move(lock));
+  }
+
+  std::optional<Lease> borrow_if_free(const std::string& key) {
+    std::unique_lock lock(mutex_);
+    return queue_.empty() && lent_ < size_ ? lend(key, std::move(lock)) : std::nullopt;
+  }
+
+ private:
+  std::optional<Lease> lend(const std::string& key, std::unique_lock<std::mutex> lock) {
+    auto place = std::find_if(places_.begin(), places_.end(),
+                              [&](const Place& it) { return !it.lent && it.key == key; });
+    if (place == places_.end() && places_.size() < size_) {
+      place = places_.insert(places_.end(), {.key = key});
+    } else if (place == places_.end()) {
+      place = std::prev(std::find_if(places_.rbegin(), places_.rend(), [](const Place& it) {
+                          return !it.lent;
+                        }).base());
+    }
+    const std::unique_ptr<Parent> evicted = place->key == key ? nullptr : std::move(place->parent);
+    place->key = key;
+    place->lent = true;
+    ++lent_;
+    lock.unlock();
+    return Lease(*this, place);
+  }
+
+  void take_back(typename Places::iterator place) {
+    const std::lock_guard lock(mutex_);
+    --lent_;
+    place->lent = false;
+    if (place->parent) {
+      places_.splice(places_.begin(), places_, place);
+    } else {
+      places_.erase(place);
+    }
+    changed_.notify_all();
+  }
+
+  const std::size_t size_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  // The one that was used last comes first.
+  Places places_;
+  std::size_t lent_ = 0;
+  // One entry for each caller that waits.
+  std::list<char> queue_;
+};
+
+}  // namespace snipgate::executor
