@@ -14,6 +14,11 @@ snipgate_layer(snipgate_executor
     container/container_backend.cpp
     container/engine.cpp
     container/image.cpp
+    network/admission.cpp
+    network/broker.cpp
+    network/faults.cpp
+    network/libcurl.cpp
+    network/transfer.cpp
     process/folder_tree.cpp
     process/host.cpp
     process/landlock.cpp
@@ -36,7 +41,9 @@ snipgate_layer(snipgate_executor
     protocol/table_decoder.cpp
   PUBLIC tl::expected Threads::Threads
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
-          PkgConfig::expat PkgConfig::utf8proc)
+          PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})
+# Its headers alone: network/libcurl.cpp loads the library when a run needs it.
+target_include_directories(snipgate_executor SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
 
 # The harness modules are loaded in this order, so each follows those that it imports.
 snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
@@ -60,6 +67,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/workspace.py
     harness/artifacts.py
     harness/figures.py
+    harness/network.py
     harness/guard_rules.py
     harness/guard.py
     harness/tripwires.py

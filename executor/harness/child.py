@@ -17,6 +17,7 @@ from . import (
     figures,
     guard,
     libraries,
+    network,
     request,
     seeds,
     streams,
@@ -114,6 +115,8 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
         os.close(wire.INCOMING)
     supplied = workspace.prepare(job)
     namespace = prepare_namespace(job)
+    if job.network:
+        network.connect()
     printed = streams.capture(job.text_bytes)
     if job.figures:
         figures.watch(job.artifact_caps[0])
@@ -138,6 +141,7 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
             wire.send(wire.REJECTED, cap)
             return
         kind, line = errors.describe(problem, exc_info()[2], job.error_classes)
+        kind = (job.network and network.fault_of(problem)) or kind
         wire.send(wire.ERROR, kind, line, errors.detail(problem) if job.error_details else "")
     else:
         wire.send(wire.DONE)

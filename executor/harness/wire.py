@@ -8,12 +8,14 @@ VERSION = 2
 SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
 # Host to child, carried inside RELAY frames.
 RUN, PREPARE = 4, 7
+FETCHED = 11
 # Parent to host.
 WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, TAKEN = 16, 17, 18, 19, 20, 21, 22
 # Child to host, carried inside OUTPUT frames.
 TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 38
 STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
 ARTIFACT, ARTIFACT_PIECE, KEPT_BACK = 44, 45, 46
+FETCH = 50
 
 # The stream from the host, and the one towards it. In the child both end at the parent.
 INCOMING, OUTGOING = 3, 4

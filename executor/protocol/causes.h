@@ -48,6 +48,7 @@ enum class Cause : std::uint8_t {
   kMalformedOutput,
   kCancelled,
   kMissingModule,
+  kMissingLibcurl,
   kBrokenModule,
   kNoEngine,
   kNoImage,

@@ -1,5 +1,6 @@
 #include "executor/protocol/child_stream.h"
 
+#include "executor/network/admission.h"
 #include "executor/protocol/captured_text.h"
 #include "executor/protocol/result_decoder.h"
 
@@ -18,12 +19,16 @@ bool ChildStream::take(std::string_view bytes) {
     }
   }
   report_.erase(settled_, report_.size() - settled_ - rest.size());
-  return report_.size() <= most_output_bytes(job_.limits);
+  return report_.size() <= most_output_bytes(job_.limits) + (job_.network ? kMostRequestBytes : 0);
 }
 
 bool ChildStream::consume(const Frame& frame) {
   if (frame.kind == FrameKind::kNote && listener_) {
     listener_(frame.payload);
+    return true;
+  }
+  if (frame.kind == FrameKind::kFetch && job_.network && !fetch_) {
+    fetch_ = frame.payload;
     return true;
   }
   if (frame.kind != FrameKind::kStdout && frame.kind != FrameKind::kStderr) {

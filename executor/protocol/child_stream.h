@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "executor/backend.h"
 #include "executor/inquiry.h"
@@ -20,6 +22,9 @@ class ChildStream {
   // False once the child has sent more than any result within the caps takes.
   bool take(std::string_view bytes);
 
+  // The request for the network broker on which the child is waiting, once.
+  std::optional<std::string> take_fetch() { return std::exchange(fetch_, std::nullopt); }
+
   std::string_view report() const { return report_; }
   // However the run ended.
   void add_printed_text(Outcome& outcome) const;
@@ -34,6 +39,7 @@ class ChildStream {
   std::size_t settled_ = 0;
   // Standard output, then standard error.
   std::array<std::string, 2> printed_;
+  std::optional<std::string> fetch_;
 };
 
 }  // namespace snipgate::executor

@@ -26,6 +26,7 @@ enum class FrameKind : std::uint8_t {
   // Host to child, carried inside kRelay frames.
   kRun = 4,
   kPrepare = 7,
+  kFetched = 11,
   // To the first program of a container, and its answer; the harness follows.
   kEnter = 12,
   kEntered = 30,
@@ -55,6 +56,8 @@ enum class FrameKind : std::uint8_t {
   kArtifact = 44,
   kArtifactPiece = 45,
   kKeptBack = 46,
+  // A request for the network broker, which kFetched answers.
+  kFetch = 50,
 };
 
 // Exit statuses of the child, which hold even if it could not send its frame.

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "executor/json_text.h"
+#include "executor/network/faults.h"
 #include "executor/protocol/artifact_decoder.h"
 #include "executor/protocol/captured_text.h"
 #include "executor/protocol/causes.h"
@@ -101,9 +102,12 @@ Outcome violation(const std::optional<Report>& report, const Job& job) {
   return failure(Cause::kGuard);
 }
 
-std::optional<Outcome> exception(std::string_view type, const Limits& limits) {
+std::optional<Outcome> exception(std::string_view type, const Job& job) {
   if (cause_named(type, Status::kMemory)) {
-    return failure(Cause::kMemory, limits);
+    return failure(Cause::kMemory, job.limits);
+  }
+  if (auto outcome = job.network ? network_failure(type, *job.network) : std::nullopt) {
+    return outcome;
   }
   if (cause_named(type, Status::kError) == Cause::kParallelism) {
     return failure(Cause::kParallelism);
@@ -203,7 +207,7 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
     return completion(*std::move(report), job);
   }
   if (ends_with(report, FrameKind::kError, 2) || ends_with(report, FrameKind::kError, 3)) {
-    if (auto outcome = exception(report->fields[0], job.limits)) {
+    if (auto outcome = exception(report->fields[0], job)) {
       if (job.error_details && report->fields.size() == 3) {
         outcome->error_detail = clean_text(report->fields[2], kLongestDetail).text;
       }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "executor/network/broker.h"
 #include "executor/protocol/causes.h"
 #include "executor/protocol/child_stream.h"
 #include "executor/protocol/font_cache.h"
@@ -321,6 +322,7 @@ Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteLis
 
 Outcome Session::follow(const Job& job, ChildStream& stream, const std::stop_token& stop) {
   const Clock::time_point deadline = deadline_in(job.limits.wall);
+  Broker broker(job.network.value_or(NetworkRules()), deadline, stop);
   while (child_.order) {
     const auto bytes = advance(deadline, stop);
     if (!bytes) {
@@ -328,6 +330,18 @@ Outcome Session::follow(const Job& job, ChildStream& stream, const std::stop_tok
     }
     if (!stream.take(*bytes)) {
       return failure(Cause::kTableBytes, job.limits);
+    }
+    if (const auto fetch = stream.take_fetch()) {
+      // Replies that a child does not read must not pile up here.
+      const auto reply = child_.input.empty() ? broker.answer(*fetch)
+                                              : tl::unexpected(failure(Cause::kMalformedOutput));
+      if (!reply) {
+        return reply.error();
+      }
+      // The broker gives up at either, and the snippet must not take that for a slow server.
+      if (!stop.stop_requested() && Clock::now() < deadline) {
+        send_to_child(FrameKind::kFetched, *reply);
+      }
     }
   }
   if (!child_.started) {

@@ -1,0 +1,132 @@
+"""Has the host make the requests of `requests`. The rules are the host's, in network/broker.cpp."""
+
+import _socket
+import sys
+from datetime import timedelta
+from math import ceil
+from time import monotonic
+from typing import Any
+
+from . import wire
+
+# Otherwise urllib3 opens a socket as it is imported, to try IPv6, and that call ends a child.
+vars(_socket)["has_ipv6"] = False
+
+MOST_REQUEST_BYTES = 1 << 20
+LONGEST_TIMEOUT = 1e9
+
+# The class in requests.exceptions for each of the host's faults; ConnectionError for the rest.
+EXCEPTIONS = {
+    "network-url": "InvalidURL",
+    "network-header": "InvalidHeader",
+    "network-body": "RequestException",
+    "network-request-size": "RequestException",
+    "network-redirect-loop": "TooManyRedirects",
+    "network-connect-time": "ConnectTimeout",
+    "network-read-time": "ReadTimeout",
+    "network-tls": "SSLError",
+}
+# The fault for each exception that requests raises by itself.
+FAULTS = {
+    "MissingSchema": "network-url",
+    "InvalidURL": "network-url",
+    "InvalidHeader": "network-header",
+    "HTTPError": "network-status",
+}
+
+
+def joined(fields: list[bytes]) -> bytes:
+    return b"".join([len(field).to_bytes(4, "little") + field for field in fields])
+
+
+def encoded(part: Any, encoding: str = "utf-8") -> bytes:
+    return part.encode(encoding) if isinstance(part, str) else bytes(memoryview(part))
+
+
+def body_of(body: Any) -> bytes:
+    if hasattr(body, "read"):
+        body = body.read(MOST_REQUEST_BYTES + 1)
+    if body is None or isinstance(body, str | bytes | bytearray | memoryview):
+        return encoded(body or b"")
+    whole = bytearray()
+    for part in body:
+        whole += encoded(part)
+        if len(whole) > MOST_REQUEST_BYTES:
+            break
+    return bytes(whole)
+
+
+def milliseconds(seconds: Any) -> bytes:
+    if seconds is None:
+        return b"0"
+    if isinstance(seconds, bool | str) or not seconds > 0:
+        raise ValueError("`timeout` must be a positive number of seconds, or a pair of them")
+    return b"%d" % ceil(min(seconds, LONGEST_TIMEOUT) * 1000)
+
+
+def ask_host(request: Any, follows: bool, timeout: Any) -> list[bytes]:
+    connect, read = timeout if isinstance(timeout, tuple) else (timeout, timeout)
+    headers = [encoded(part, "latin-1") for header in request.headers.items() for part in header]
+    fields = [encoded(request.method), encoded(request.url), joined(headers), body_of(request.body)]
+    payload = joined([*fields, b"%d" % follows, milliseconds(connect), milliseconds(read)])
+    # One byte past the cap is enough for the host to refuse it.
+    wire.send_bytes(wire.FETCH, payload[: MOST_REQUEST_BYTES + 1])
+    return wire.receive(wire.FETCHED)
+
+
+def response_to(request: Any, hop: bytes, body: bytes) -> Any:
+    requests = sys.modules["requests"]
+    method, url, status, reason, headers = wire.split(hop)
+    response = requests.Response()
+    response.request = request.copy()
+    response.request.method = method.decode()
+    response.request.url = response.url = url.decode()
+    response.status_code = int(status)
+    response.reason = reason.decode("latin-1")
+    message = sys.modules["http.client"].HTTPMessage()
+    parts = [part.decode("latin-1") for part in wire.split(headers)]
+    for name, value in zip(parts[0::2], parts[1::2], strict=True):
+        message[name] = value
+        earlier = response.headers.get(name)
+        response.headers[name] = value if earlier is None else f"{earlier}, {value}"
+    response.cookies.extract_cookies(
+        requests.cookies.MockResponse(message), requests.cookies.MockRequest(response.request)
+    )
+    response.encoding = requests.utils.get_encoding_from_headers(response.headers)
+    response._content, response._content_consumed = body, True
+    return response
+
+
+def send(
+    _session: Any, request: Any, allow_redirects: Any = True, timeout: Any = None, **_ignored: Any
+) -> Any:
+    """Stands in for `Session.send`, which every request goes through once it is prepared."""
+    started = monotonic()
+    fault, content, *hops = ask_host(request, bool(allow_redirects), timeout)
+    if fault:
+        name = EXCEPTIONS.get(fault.decode(), "ConnectionError")
+        problem = getattr(sys.modules["requests"].exceptions, name)(
+            content.decode(), request=request
+        )
+        problem._fault = fault.decode()
+        raise problem
+    response = response_to(request, hops[-1], content)
+    response.history = [response_to(request, hop, b"") for hop in hops[:-1]]
+    response.elapsed = timedelta(seconds=monotonic() - started)
+    return response
+
+
+def connect() -> None:
+    """Call it once the snippet's modules are loaded."""
+    if sessions := sys.modules.get("requests.sessions"):
+        sessions.Session.send = send
+        # Looking for ~/.netrc would trip the guard.
+        vars(sessions)["get_netrc_auth"] = lambda *_: None
+
+
+def fault_of(problem: BaseException) -> str | None:
+    """The host's name for an exception of requests, if it has one."""
+    if type(problem).__module__ != "requests.exceptions":
+        return None
+    fault = vars(problem).get("_fault")
+    return fault if type(fault) is str else FAULTS.get(type(problem).__name__)
