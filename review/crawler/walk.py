@@ -166,7 +166,9 @@ class Walk:
         names = self.names_to_read(place)
         if depth == 0 and names:
             self.announce(f"crawling {path}")
-        cls = value if isinstance(value, type) and is_a(value, type) else type(value)
+        # A subscripted class, such as `list[int]`, hands out the attributes of the class.
+        source = read(value, "__origin__") if is_a(value, types.GenericAlias) else value
+        cls = source if isinstance(source, type) and is_a(source, type) else type(value)
         for name in names:
             if self.holds(self.reach["closed"], name, place):
                 continue
