@@ -190,9 +190,10 @@ class Judge {
            member != kinds.end() && member->first.starts_with(prefix); ++member) {
         const std::string& path = member->first;
         // Another library's module is listed only if that one is always in play beside this.
-const auto target = found_.survey.targets.find(path);
-const bool borrowed = target != found_.survey.targets.end() && root_of(target->second) != root_of(module);
-if (path.rfind('.') == module.size() && !borrowed && !table.listed.contains(path) &&
+        const auto target = found_.survey.targets.find(path);
+        const bool borrowed =
+            target != found_.survey.targets.end() && root_of(target->second) != root_of(module);
+        if (path.rfind('.') == module.size() && !borrowed && !table.listed.contains(path) &&
             (policy_.permits(path) || module == "builtins") && !prober_.can_call(path) &&
             !any_covers(policy_.denied_members, path)) {
           report("missing-member", path, table.path,

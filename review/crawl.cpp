@@ -43,8 +43,10 @@ std::string request_for(const Plan& plan) {
                          {"samples", table.samples}});
     for (const Claim& claim : claims_of(table)) {
       // Trying a claim can mean reading the library's source, and what is on record needs no trial.
-if (std::none_of(claim.spellings.begin(), claim.spellings.end(), [&table](const std::string& it) { return table.matched.contains(it); })) {
-claims.insert(claim.spellings.begin(), claim.spellings.end()); }
+      if (std::none_of(claim.spellings.begin(), claim.spellings.end(),
+                       [&table](const std::string& it) { return table.matched.contains(it); })) {
+        claims.insert(claim.spellings.begin(), claim.spellings.end());
+      }
     }
   }
   const Json request = {{"libraries", libraries},
