@@ -78,8 +78,8 @@ class FactCollector {
       facts_.literals = count_literals(model_, values_);
     }
     read_overrides();
-    if (arguments_.builds_paths()) {
-      read_joined_paths(model_, values_, facts_);
+    if (arguments_.builds_paths() || model_.policy.grants(Capability::kReadFile)) {
+      read_joined_paths(model_, values_, !arguments_.builds_paths(), facts_);
     }
     if (!model_.policy.denied_texts.empty()) {
       facts_.texts = find_texts(model_, values_);
@@ -194,7 +194,8 @@ class FactCollector {
                                                           : model_.scopes.reference(id).variable;
       facts_.special_names.push_back(
           {tree_[id].name_span, std::string(text), usage,
-           variable != kNoVariable && model_.scopes.in_class_body(variable)});
+           variable != kNoVariable && model_.scopes.in_class_body(variable) &&
+               (text != "__slots__" || declares_plain_slots(tree_, id))});
     }
   }
 
@@ -253,7 +254,7 @@ class FactCollector {
     const bool for_classes = is_made_for_classes(model_, symbol);
     facts_.symbols.push_back(
         {tree_[id].name_span, &symbol, usage, Origin::kCode, named || for_classes,
-         for_classes && (usage == Usage::kInspected || declares(model_, id, symbol.entries))});
+         for_classes && (usage == Usage::kInspected || declares(model_, id, symbol))});
     if (settings_entry(symbol.entries) != nullptr) {
       settings_.read_mention(id, symbol, usage);
     }

@@ -51,6 +51,9 @@ bool passes_a_name(Model& model, Values& values, NodeId attribute) {
 bool names_a_base(Model& model, NodeId owner, NodeId definition) {
   const Meaning& meant = model.symbols.meaning(owner);
   for (const NodeId base : model.tree.children(definition, Role::kArgument)) {
+    if (!model.budget.spend()) {
+      return false;
+    }
     const NodeId own = class_named(model, base);
     if (own != kNoNode ? own == class_named(model, owner)
                        : !meant.other && meant.symbols == model.symbols.meaning(base).symbols) {

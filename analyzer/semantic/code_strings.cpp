@@ -169,9 +169,19 @@ void CodeStrings::read_formula(std::string_view text, const ArgumentUse& doubt, 
     // Columns are often called `type` or `open`. Anywhere else, a builtin may end up being called.
     const Symbol* builtin = model_.symbols.builtin(name.path.root);
     name.path.called =
-        name.place != FormulaPlace::kWrapped || (builtin != nullptr && reaches_code(*builtin));
+        name.place != FormulaPlace::kWrapped ||
+        (builtin != nullptr &&
+         (reaches_code(*builtin) || may_be_own((*names)[name.wrapper].path, doubt, place)));
     read_path(name.path, doubt, place);
   }
+}
+
+// The snippet's function, or a method of some value, can keep or call what it is given.
+bool CodeStrings::may_be_own(const ExpressionPath& function, const ArgumentUse& doubt,
+                             NodeId place) {
+  const bool bound = model_.scopes.lookup(place, function.root).variable != kNoVariable ||
+                     model_.scopes.lookup_global(function.root).variable != kNoVariable;
+  return bound ? read_root(function, doubt, place).other : !function.attributes.empty();
 }
 
 Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place) {

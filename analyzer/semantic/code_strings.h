@@ -32,6 +32,7 @@ class CodeStrings {
   bool is_formatter(const Value& value, const ArgumentRule* rule) const;
   void read_formula(std::string_view text, const ArgumentUse& doubt, NodeId place);
   void read_path(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place);
+  bool may_be_own(const ExpressionPath& function, const ArgumentUse& doubt, NodeId place);
   Meaning read_root(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place);
   void add_doubt(ArgumentUse doubt, bool malformed = false);
 

@@ -1,32 +1,65 @@
 #include "analyzer/semantic/declarations.h"
 
+#include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/call_site.h"
 #include "analyzer/semantic/methods.h"
 
 namespace snipgate {
 namespace {
 
-// An enumeration without members can be called to make a class from a dict.
-bool has_a_member(Model& model, NodeId definition) {
+// Whether an enumeration is sure to make a member of it, and not a method.
+bool is_data(Model& model, NodeId value, std::string_view library) {
   const Tree& tree = model.tree;
+  switch (tree[value].kind) {
+    case Kind::kString:
+    case Kind::kBytes:
+    case Kind::kInteger:
+    case Kind::kFloat:
+    case Kind::kTrue:
+    case Kind::kFalse:
+    case Kind::kNone:
+    case Kind::kTuple:
+    case Kind::kList:
+    case Kind::kDict:
+      return true;
+    case Kind::kUnaryOp:
+    case Kind::kBinOp:
+      for (const NodeId operand : tree.children(value)) {
+        if (tree[operand].kind != Kind::kInteger && tree[operand].kind != Kind::kFloat) {
+          return false;
+        }
+      }
+      return true;
+    case Kind::kCall:
+      return tree[tree[value].first_child].next_sibling == kNoNode &&
+             model.symbols.is_surely(tree[value].first_child, [library](const Symbol& it) {
+               return it.kind == SymbolKind::kClass && root_of(it.path) == library;
+             });
+    default:
+      return false;
+  }
+}
+
+// An enumeration without members can be called to make a class from a dict.
+bool has_a_member(Model& model, NodeId definition, std::string_view library) {
+  const Tree& tree = model.tree;
+  // A private variable can list names that are not to become members.
+  if (model.families.with_private_variables.contains(definition)) {
+    return false;
+  }
   bool found = false;
   for (const NodeId statement : tree.children(definition, Role::kBody)) {
-    const NodeId target = tree[statement].first_child;
-    if (tree[statement].kind != Kind::kAssign || tree[target].kind != Kind::kName) {
-      continue;
-    }
-    if (tree[target].text.starts_with('_')) {
+    if (!model.budget.spend()) {
       return false;
     }
-    const Node& value = tree[tree.child(statement, Role::kValue)];
-    const bool data =
-        value.kind == Kind::kString || value.kind == Kind::kInteger || value.kind == Kind::kFloat ||
-        value.kind == Kind::kTuple || value.kind == Kind::kUnaryOp ||
-        (value.kind == Kind::kCall && tree[value.first_child].next_sibling == kNoNode &&
-         model.symbols.is_surely(value.first_child, [](const Symbol& it) {
-           return it.kind == SymbolKind::kClass && !it.builtin;
-         }));
-    found = found || (data && model.scopes.in_class_body(model.scopes.bound_by(target)));
+    const Kind kind = tree[statement].kind;
+    const NodeId value = kind == Kind::kAssign || kind == Kind::kAnnAssign
+                             ? tree.child(statement, Role::kValue)
+                             : kNoNode;
+    const NodeId target = tree[statement].first_child;
+    found = found || (value != kNoNode && tree[target].kind == Kind::kName &&
+                      is_data(model, value, library) &&
+                      model.scopes.in_class_body(model.scopes.bound_by(target)));
   }
   return found;
 }
@@ -49,13 +82,15 @@ bool is_field_of_a_record(Model& model, NodeId call) {
 
 }  // namespace
 
-bool declares(Model& model, NodeId node, const Entries& entries) {
+bool declares(Model& model, NodeId node, const Symbol& symbol) {
+  const Entries& entries = symbol.entries;
   const Tree& tree = model.tree;
   const NodeId call = call_of(tree, node);
   const Node& whole = tree[call != kNoNode ? call : node];
   const bool in_header = tree[whole.parent].kind == Kind::kClassDef;
   if (has_class_use(entries, ClassUse::kBase)) {
-    return in_header && tree[node].role == Role::kArgument && has_a_member(model, whole.parent);
+    return in_header && tree[node].role == Role::kArgument &&
+           has_a_member(model, whole.parent, root_of(symbol.path));
   }
   if (has_class_use(entries, ClassUse::kDecorator)) {
     const bool only_options = call == kNoNode || (CallSite(tree, call).positional.empty() &&
@@ -65,6 +100,28 @@ bool declares(Model& model, NodeId node, const Entries& entries) {
   }
   return has_class_use(entries, ClassUse::kField) && call != kNoNode &&
          is_field_of_a_record(model, call);
+}
+
+bool declares_plain_slots(const Tree& tree, NodeId name) {
+  const NodeId statement = tree[name].parent;
+  const NodeId value = tree[name].next_sibling;
+  if (tree[statement].kind != Kind::kAssign || tree[statement].first_child != name ||
+      tree[value].role != Role::kValue) {
+    return false;
+  }
+  const auto is_plain = [&tree](NodeId slot) {
+    return tree[slot].kind == Kind::kString && !tree[slot].inexact &&
+           !tree[slot].text.ends_with("__");
+  };
+  if (tree[value].kind != Kind::kTuple && tree[value].kind != Kind::kList) {
+    return is_plain(value);
+  }
+  for (const NodeId slot : tree.children(value)) {
+    if (!is_plain(slot)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool is_made_for_classes(const Model& model, const Symbol& symbol) {

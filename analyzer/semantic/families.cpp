@@ -1,6 +1,7 @@
 #include "analyzer/semantic/families.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -14,6 +15,20 @@ namespace {
 bool takes_an_operand(std::string_view name) {
   return name.starts_with("__") && name.ends_with("__") && name != "__init__" &&
          name != "__post_init__" && name != "__repr__" && name != "__str__" && name != "__call__";
+}
+
+bool is_exception(const Symbol* base) {
+  constexpr std::array kEndings = {"Error", "Exception", "Warning",  "Group",
+                                   "Exit",  "Interrupt", "Iteration"};
+  return std::any_of(kEndings.begin(), kEndings.end(),
+                     [base](const char* ending) { return base->path.ends_with(ending); });
+}
+
+// `__exit__` and a list of caught warnings are handed the class of an exception.
+bool shows_its_methods(const Family& family) {
+  return std::any_of(family.bases.begin(), family.bases.end(), is_exception) &&
+         std::any_of(family.methods.begin(), family.methods.end(),
+                     [](std::string_view name) { return !name.starts_with('_'); });
 }
 
 class FamilyFinder {
@@ -38,6 +53,8 @@ class FamilyFinder {
     for (VariableId id = 0; id < model_.scopes.count_variables(); ++id) {
       read_variable(id);
     }
+    model_.defines_union =
+        out_.class_variables.contains("__or__") || out_.class_variables.contains("__ror__");
     for (const Binding& binding : model_.scopes.bindings()) {
       read_binding(binding);
     }
@@ -45,6 +62,9 @@ class FamilyFinder {
       read_use(id);
     }
     read_uses_of_classes();
+    for (Family& each : out_.all) {
+      each.loose = each.loose || stray_class_method_ || shows_its_methods(each);
+    }
     return std::move(out_);
   }
 
@@ -109,10 +129,14 @@ class FamilyFinder {
   }
 
   void read_binding(const Binding& binding) {
+    const Variable& variable = model_.scopes.variable(binding.variable);
+    if (variable.name.starts_with('_') && model_.scopes.in_class_body(binding.variable) &&
+        receiver_of(model_, binding.node).kind == Receives::kAnything) {
+      out_.with_private_variables.insert(model_.scopes.scope(variable.scope).node);
+    }
     if (binding.kind != BindingKind::kDefinition) {
       return;
     }
-    const Variable& variable = model_.scopes.variable(binding.variable);
     if (tree_[binding.node].kind == Kind::kClassDef) {
       // In a class body it becomes an attribute, which we do not follow.
       const bool hidden = model_.scopes.in_class_body(binding.variable) ||
@@ -134,7 +158,7 @@ class FamilyFinder {
         });
     const NodeId first = tree_.child(binding.node, Role::kParameter);
     if (receiver.kind == Receives::kInstance) {
-      instance_methods_.insert(variable.name);
+      family(receiver.definition).methods.insert(variable.name);
     } else if (first != kNoNode) {
       const VariableId own_class = model_.scopes.bound_by(first);
       family(receiver.definition).loose |=
@@ -158,7 +182,7 @@ class FamilyFinder {
         tree_[target].kind != Kind::kName) {
       return false;
     }
-    instance_methods_.insert(tree_[target].text);
+    family(receiver.definition).methods.insert(tree_[target].text);
     const VariableId other = model_.scopes.bound_by(target);
     return model_.scopes.in_class_body(other) && model_.scopes.variable(other).uses.empty() &&
            !model_.exposed.contains(other);
@@ -171,6 +195,17 @@ class FamilyFinder {
           owner != kNoNode) {
         family(owner).attributes.insert(node.text);
       }
+    } else if (node.kind == Kind::kAnnAssign) {
+      // A record takes a method of its field's name for the default, and stores it bare.
+      if (const NodeId owner = model_.scopes.scope_of(id).node;
+          tree_[owner].kind == Kind::kClassDef) {
+        family(owner).loose |= family(owner).methods.contains(tree_[node.first_child].text);
+      }
+    } else if (node.text.ends_with("classmethod") &&
+               (node.kind == Kind::kName || node.kind == Kind::kAttribute ||
+                node.kind == Kind::kAlias)) {
+      stray_class_method_ = stray_class_method_ || node.role != Role::kDecorator ||
+                            receiver_of(model_, node.parent).kind != Receives::kClass;
     } else if (node.kind == Kind::kName && node.text == "super" &&
                class_of_super(model_, node.parent) == kNoNode) {
       // Given a class, it hands out the bare functions of the bases.
@@ -190,12 +225,21 @@ class FamilyFinder {
     }
   }
 
+  // `except (A, B)` and `Stack[int]()`.
+  bool gives_only_instances(NodeId use) const {
+    const Node& parent = tree_[tree_[use].parent];
+    return parent.kind == Kind::kTuple
+               ? tree_[parent.parent].kind == Kind::kExceptHandler
+               : parent.kind == Kind::kSubscript && parent.first_child == use &&
+                     parent.role == Role::kFunction;
+  }
+
   // Whether this use of a class leaves its methods bound to its own instances.
   bool keeps_methods(NodeId use, NodeId definition) {
     const NodeId parent = tree_[use].parent;
     if (tree_[use].role == Role::kFunction || class_of_super(model_, parent) != kNoNode ||
         tree_[parent].kind == Kind::kRaise || tree_[parent].kind == Kind::kExceptHandler ||
-        tree_[use].role == Role::kIter) {
+        tree_[use].role == Role::kIter || gives_only_instances(use)) {
       return true;
     }
     if (tree_[parent].kind == Kind::kClassDef) {
@@ -204,7 +248,7 @@ class FamilyFinder {
     if (tree_[parent].kind != Kind::kAttribute) {
       return is_annotation(model_, use) || is_only_inspected(model_, use);
     }
-    if (!instance_methods_.contains(tree_[parent].text)) {
+    if (!family(definition).methods.contains(tree_[parent].text)) {
       return true;
     }
     // `Base.method(self)`.
@@ -220,7 +264,8 @@ class FamilyFinder {
   std::vector<NodeId> definitions_;
   // Each variable that holds a class: its name, and the first parameter of its class methods.
   std::vector<std::pair<NodeId, const Variable*>> classes_;
-  std::unordered_set<std::string_view> instance_methods_;
+  // Some function that we do not follow may be handed any class.
+  bool stray_class_method_ = false;
 };
 
 }  // namespace

@@ -23,6 +23,8 @@ struct Family {
   bool loose = false;
   // What its class bodies bind, and what its methods store on their first parameter.
   std::unordered_set<std::string_view> attributes;
+  // Those of them that are functions with an instance as their first parameter.
+  std::unordered_set<std::string_view> methods;
 
   // Whether nothing private comes from a library.
   bool is_plain() const;
@@ -36,6 +38,8 @@ struct Families {
   std::unordered_map<NodeId, std::size_t> index;
   // What any class body binds or declares.
   std::unordered_set<std::string_view> class_variables;
+  // The classes whose body binds a private name to anything but a method.
+  std::unordered_set<NodeId> with_private_variables;
   // Some class has a special method that is handed the other operand of an operator.
   bool define_operators = false;
 };

@@ -108,6 +108,9 @@ std::optional<std::vector<FormulaName>> parse_formula(std::string_view text,
     }
     FormulaName& name = names[formula->tokens[at].path];
     name.place = name.path.attributes.empty() ? terms.place(at) : FormulaPlace::kAnywhere;
+    if (name.place == FormulaPlace::kWrapped) {
+      name.wrapper = formula->tokens[at - 2].path;
+    }
     // Handed on, it could be called with any name.
     if (name.place != FormulaPlace::kTerm && quoting.matches(name.path.root)) {
       return std::nullopt;

@@ -20,6 +20,8 @@ enum class FormulaPlace : std::uint8_t {
 struct FormulaName {
   ExpressionPath path;
   FormulaPlace place = FormulaPlace::kAnywhere;
+  // For kWrapped, the index of the name that is called.
+  std::size_t wrapper = 0;
 };
 
 // `quoting` matches the functions that look a name up from a text. Gives nothing for a formula

@@ -10,6 +10,8 @@ constexpr std::string_view kSeparators = "/\\";
 constexpr std::string_view kSchemeLetters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.";
 
+constexpr std::string_view kHostLetters = "abcdefghijklmnopqrstuvwxyz0123456789-._:[]";
+
 bool is_written_out(const Value& value) {
   return value.kind == ValueKind::kText || value.kind == ValueKind::kFragment ||
          value.kind == ValueKind::kBytes;
@@ -81,11 +83,14 @@ void read_urls(const ValueSet& values, Span span, Facts& facts) {
     const std::string url = lower_case(trimmed(value.text).substr(0, kLongestOrigin));
     const std::size_t start = std::min(url.find("://"), url.size());
     const std::size_t end = url.find_first_of("/?#", std::min(start + 3, url.size()));
-    if (url.find_first_of({kTextHole, kNumberHole}) < std::min(end, url.size())) {
+    const std::size_t hole = url.find_first_of({kTextHole, kNumberHole});
+    const std::string_view scheme = std::string_view(url).substr(0, start);
+    const bool web = start < url.size() && (scheme == "http" || scheme == "https");
+    if (hole < (web ? std::min(end, url.size()) : start)) {
       continue;
     }
-    const std::string_view scheme = std::string_view(url).substr(0, start);
-    if (start == url.size() || (scheme != "http" && scheme != "https")) {
+    // The host may go on behind what we have read.
+    if (!web || (end == std::string::npos && url.size() == kLongestOrigin)) {
       facts.urls.push_back({span, ""});
       continue;
     }
@@ -94,18 +99,21 @@ void read_urls(const ValueSet& values, Span span, Facts& facts) {
         authority.ends_with(port)) {
       authority.resize(authority.size() - port.size());
     }
-    // A user's name or a backslash can make two parsers see two hosts.
-    const bool plain = authority.find_first_of("@\\") == std::string::npos;
+    // A user's name, a backslash or an escape can make two parsers see two hosts.
+    const bool plain =
+        authority.find_first_not_of(kHostLetters) == std::string::npos &&
+        authority.find('.', std::min(authority.find(':'), authority.size())) == std::string::npos;
     facts.urls.push_back({span, plain ? authority : ""});
   }
 }
 
 // Only a path can be divided by a text.
-void read_joined_paths(Model& model, Values& values, Facts& facts) {
+void read_joined_paths(Model& model, Values& values, bool only_literals, Facts& facts) {
   const Tree& tree = model.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
     const Node& parent = tree[id == tree.root() ? id : tree[id].parent];
-    if (parent.op == Op::kDivide && tree[id].context == Context::kLoad) {
+    if (parent.op == Op::kDivide && tree[id].context == Context::kLoad &&
+        (!only_literals || tree[id].kind == Kind::kString || tree[id].kind == Kind::kJoinedStr)) {
       read_paths(values.of(id), tree[id].span, model.budget, facts);
     }
   }

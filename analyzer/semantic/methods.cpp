@@ -5,6 +5,8 @@
 namespace snipgate {
 namespace {
 
+constexpr std::size_t kMostAccessors = 2;
+
 // The node of the one binding that reaches a kName, or kNoNode.
 NodeId sole_binding(const Model& model, NodeId name) {
   if (model.tree[name].kind != Kind::kName || model.tree[name].context != Context::kLoad ||
@@ -17,19 +19,32 @@ NodeId sole_binding(const Model& model, NodeId name) {
   return node;
 }
 
-// `@size.setter`, where `size` is a property that stands above it.
-bool is_accessor(Model& model, NodeId decorator) {
+// `@size.setter`, where `size` is a property that stands above it, or an accessor of one.
+bool is_accessor(Model& model, NodeId decorator, bool follow = true) {
   const Tree& tree = model.tree;
   const Node& node = tree[decorator];
   if (node.kind != Kind::kAttribute || (node.text != "setter" && node.text != "deleter")) {
     return false;
   }
-  const NodeId earlier = sole_binding(model, node.first_child);
-  return earlier != kNoNode && tree[earlier].kind == Kind::kFunctionDef &&
-         tree[earlier].parent == tree[node.parent].parent &&
-         tree[earlier].span.end <= node.span.begin && model.budget.spend() &&
-         tree.child(earlier, Role::kDecorator) != kNoNode &&
-         is_builtin(model, tree.child(earlier, Role::kDecorator), "property");
+  const NodeId name = node.first_child;
+  if (tree[name].kind != Kind::kName ||
+      model.scopes.count_bindings(model.scopes.reference(name)) > kMostAccessors) {
+    return false;
+  }
+  bool found = false;
+  bool properties = model.symbols.meaning(name).symbols.empty();
+  model.scopes.for_each_binding(model.scopes.reference(name), [&](BindingId id) {
+    const NodeId earlier = model.scopes.bindings()[id].node;
+    const bool above = earlier != kNoNode && tree[earlier].kind == Kind::kFunctionDef &&
+                       tree[earlier].parent == tree[node.parent].parent &&
+                       tree[earlier].span.end <= node.span.begin && model.budget.spend();
+    const NodeId outermost = above ? tree.child(earlier, Role::kDecorator) : kNoNode;
+    properties = properties && outermost != kNoNode &&
+                 (is_builtin(model, outermost, "property") ||
+                  (follow && is_accessor(model, outermost, false)));
+    found = true;
+  });
+  return found && properties;
 }
 
 }  // namespace
@@ -102,7 +117,11 @@ NodeId class_of_super(Model& model, NodeId call) {
 
 NodeId class_named(const Model& model, NodeId name) {
   const NodeId node = sole_binding(model, name);
-  return node != kNoNode && model.tree[node].kind == Kind::kClassDef ? node : kNoNode;
+  // Where the statement has not run, the name may still mean a builtin.
+  return node != kNoNode && model.tree[node].kind == Kind::kClassDef &&
+                 model.symbols.meaning(name).symbols.empty()
+             ? node
+             : kNoNode;
 }
 
 }  // namespace snipgate

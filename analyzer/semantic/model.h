@@ -27,6 +27,8 @@ struct Model {
   Families families;
   // Whether a library's class is used as a value, once that has been looked for.
   std::optional<bool> class_as_value;
+  // Some class defines `|`, so what stands beside one in an annotation may be handed to it.
+  bool defines_union = false;
 };
 
 }  // namespace snipgate

@@ -58,8 +58,8 @@ class SourceSearch {
     if (node.kind == Kind::kName &&
         (node.context == Context::kLoad || tree_[node.parent].kind == Kind::kAugAssign)) {
       follow(model_.scopes.reference(id));
-    } else if (node.kind == Kind::kString && node.text.find('@') != std::string_view::npos) {
-      follow_marked_names(id);
+    } else if (node.kind == Kind::kString && model_.exposed.size() > 1) {
+      follow_names_in(id);
     } else if (node.kind == Kind::kCall && !is_given_a_buffer(node.first_child)) {
       const Node& function = tree_[node.first_child];
       found_ = found_ || reads_a_file(model_.symbols.member_entries(node.first_child)) ||
@@ -83,10 +83,14 @@ class SourceSearch {
   }
 
   // The variables of an expression string.
-  void follow_marked_names(NodeId text) {
-    for (std::string_view rest = tree_[text].text; rest.find('@') != std::string_view::npos;) {
-      rest.remove_prefix(rest.find('@') + 1);
-      follow(model_.scopes.lookup(text, rest.substr(0, rest.find_first_of(" .,()[]<>=!&|+-*/@"))));
+  void follow_names_in(NodeId text) {
+    for (std::string_view rest = tree_[text].text; !rest.empty() && model_.budget.spend();) {
+      const std::string_view word = rest.substr(0, rest.find_first_of(" \n.,:()[]<>=!&|+-*/%~@"));
+      rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+      if (const Reference named = model_.scopes.lookup(text, word);
+          model_.exposed.contains(named.variable)) {
+        follow(named);
+      }
     }
   }
 
@@ -127,23 +131,40 @@ class SourceSearch {
 
   // The statements that may change what a variable holds, from its binding number `first` on.
   void follow_changes(VariableId id, std::uint32_t first) {
+    std::vector<VariableId> aliases;
+    follow_uses(id, first, aliases);
+    while (!aliases.empty()) {
+      const VariableId alias = aliases.back();
+      aliases.pop_back();
+      follow_uses(alias, 0, aliases);
+    }
+  }
+
+  void follow_uses(VariableId id, std::uint32_t first, std::vector<VariableId>& aliases) {
     const auto [slot, added] = changed_from_.try_emplace(id, first);
     if (!added && slot->second <= first) {
       return;
     }
     slot->second = first;
     for (const NodeId use : model_.scopes.variable(id).uses) {
-      if (model_.budget.spend() && model_.scopes.reference(use).last > first && may_change(use)) {
+      if (!model_.budget.spend() || model_.scopes.reference(use).last <= first ||
+          !model_.symbols.meaning(use).symbols.empty()) {
+        continue;
+      }
+      const NodeId whole = chain_from(use);
+      const Node& parent = tree_[tree_[whole].parent];
+      if (may_change(whole)) {
         reach_statement(use);
+      } else if (parent.kind == Kind::kAssign && tree_[use].role != Role::kFunction &&
+                 tree_[parent.first_child].kind == Kind::kName) {
+        // After `rows = groups[key]`, a change to `rows` is one to `groups`.
+        aliases.push_back(model_.scopes.bound_by(parent.first_child));
       }
     }
   }
 
-  bool may_change(NodeId use) {
-    if (!model_.symbols.meaning(use).symbols.empty()) {
-      return false;
-    }
-    NodeId whole = use;
+  // The attributes, subscripts and calls that follow a name.
+  NodeId chain_from(NodeId whole) const {
     const auto extends = [this](NodeId part) {
       const Node& parent = tree_[tree_[part].parent];
       return parent.first_child == part &&
@@ -153,6 +174,10 @@ class SourceSearch {
     while (extends(whole)) {
       whole = tree_[whole].parent;
     }
+    return whole;
+  }
+
+  bool may_change(NodeId whole) {
     const Node& parent = tree_[tree_[whole].parent];
     const bool given_to_own_function = parent.kind == Kind::kCall &&
                                        tree_[parent.parent].kind == Kind::kExpression &&

@@ -98,8 +98,9 @@ bool is_type_expression(Model& model, NodeId node, int aliases) {
                  (symbol.parent != nullptr &&
                   model.policy.catalog->is_generic_module(symbol.parent->path));
         });
-    if (!generic && parent.kind != Kind::kTuple && parent.kind != Kind::kList &&
-        !(parent.kind == Kind::kBinOp && parent.op == Op::kBitOr)) {
+    const bool unites =
+        parent.kind == Kind::kBinOp && parent.op == Op::kBitOr && !model.defines_union;
+    if (!generic && !unites && parent.kind != Kind::kTuple && parent.kind != Kind::kList) {
       return false;
     }
   }

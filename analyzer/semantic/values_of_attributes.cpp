@@ -46,6 +46,9 @@ ValueSet Values::of_field(std::string_view name) {
         model_.budget.spend() && tree_[tree_[target].parent].kind != Kind::kAugAssign;
     for (const Value& value : plain ? of_target(target) : only(ValueKind::kUnknown)) {
       const bool object = value.kind == ValueKind::kObject || value.kind == ValueKind::kKin;
+      if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment) {
+        store_.add(values, Value{.kind = ValueKind::kFragment, .text = value.text});
+      }
       if (value.kind != ValueKind::kNone) {
         store_.add(values,
                    object ? Value{.kind = ValueKind::kKin, .symbol = value.symbol} : Value());

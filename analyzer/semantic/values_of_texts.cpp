@@ -60,7 +60,8 @@ ValueSet Values::of_joined_string(NodeId id) {
     const NodeId spec = tree_.child(part, Role::kSpec);
     const ValueSet specs = spec == kNoNode ? constant_text("") : of(spec);
     if (specs.size() != 1 || !specs.front().is_exact_text()) {
-      return only(ValueKind::kUnknown);
+      values = store_.concatenate(values, only(ValueKind::kUnknown));
+      continue;
     }
     values = store_.concatenate(
         values, spell(of(tree_[part].first_child), tree_[part].text, specs.front().text));
@@ -70,7 +71,7 @@ ValueSet Values::of_joined_string(NodeId id) {
 
 ValueSet Values::of_text_method(const CallSite& site, std::string_view text) {
   const std::string_view name = tree_[site.function].text;
-  if (name == "format" && !site.unpacks()) {
+  if (name == "format") {
     return of_format_call(site, text);
   }
   if (name != "join" || !site.only_positional() || site.positional.size() != 1) {
@@ -109,9 +110,9 @@ ValueSet Values::of_format_call(const CallSite& site, std::string_view text) {
     } else if (name.size() == 1 && name[0] >= '0' && name[0] <= '9') {
       position = name[0] - '0';
     }
-    const NodeId argument = site.find(tree_, position, name);
+    const NodeId argument = site.unpacks() ? kNoNode : site.find(tree_, position, name);
     if (argument == kNoNode || piece.navigates || piece.spec.find('{') != std::string_view::npos) {
-      return only(ValueKind::kUnknown);
+      return store_.concatenate(values, only(ValueKind::kUnknown));
     }
     values = store_.concatenate(values, spell(of(argument), piece.conversion, piece.spec));
   }
@@ -144,7 +145,7 @@ ValueSet Values::of_percent_format(std::string_view text, NodeId right) {
     } else if ((spec == "s" || spec == "r") && next < arguments.size()) {
       values = store_.concatenate(values, spell(arguments[next++], spec, ""));
     } else {
-      return only(ValueKind::kUnknown);
+      return store_.concatenate(values, only(ValueKind::kUnknown));
     }
     text.remove_prefix(letter + 1);
   }

@@ -12,7 +12,10 @@ void find_reserved_names(const RuleContext& context) {
                      : use.usage != Usage::kStored &&
                            (use.name == "__name__" ||
                             (use.name == "__doc__" && policy.permits_private_attribute(use.name)));
-    if (!harmless) {
+    if (!harmless && use.name == "__slots__" && policy.permits_special_method(use.name)) {
+      context.report(use.span, "`__slots__` may only be set, in a class, to plain constant names.",
+                     "Write the names out in a tuple, or leave `__slots__` out.");
+    } else if (!harmless) {
       context.report(use.span, "Names that start with two underscores belong to the interpreter.",
                      use.in_class && policy.classes
                          ? Sentence("This special method is not on offer. Use a plain method.")
