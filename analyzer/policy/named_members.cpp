@@ -30,6 +30,12 @@ Located locate(const Catalog& catalog, std::string_view path) {
   return {};
 }
 
+// Without a table, only its capital tells a class from a module.
+bool looks_like_a_method(std::string_view path) {
+  const std::size_t dot = path.rfind('.', path.rfind('.') - 1);
+  return dot != std::string_view::npos && path[dot + 1] >= 'A' && path[dot + 1] <= 'Z';
+}
+
 std::string no_such_member(std::string_view path, const Located& found) {
   std::vector<std::string_view> names;
   for (const auto& [name, member] : found.module->members) {
@@ -62,6 +68,9 @@ std::optional<std::string> resolve_named_members(Policy& policy) {
         (denies ? policy.denied_attributes : policy.allowed_attributes)
             .emplace_back(found.attribute);
       }
+      if (denies && found.module == nullptr && looks_like_a_method(path)) {
+        policy.denied_attributes.emplace_back(path.substr(path.rfind('.') + 1));
+      }
       const bool on_offer =
           found.listed && (root_of(path) == "builtins" || any_covers(policy.allowed_imports, path));
       if (!denies && !on_offer) {
@@ -73,6 +82,11 @@ std::optional<std::string> resolve_named_members(Policy& policy) {
     if (!policy.permits(module) && !any_covers(policy.denied_imports, module)) {
       return fmt::format(R"(`predefined.modules` gives `{}` the module "{}", which )"
                          "`imports.allow` does not list",
+                         name, module);
+    }
+    if (policy.permits(module) && catalog.module(module) == nullptr &&
+        policy.unreviewed_root(module).empty()) {
+      return fmt::format(R"(`predefined.modules` gives `{}` "{}", which is no module on offer)",
                          name, module);
     }
   }

@@ -47,8 +47,9 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     }
   }
   for (const ArgumentUse& use : context.facts().arguments) {
-    if (const auto missing =
-            use.rule != nullptr && !use.waived ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
+    // Allowing a member does not allow the options that make it do something else.
+    const bool judged = use.rule != nullptr && (!use.waived || use.kind == ArgumentKind::kAbsent);
+    if (const auto missing = judged ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
       unmet.push_back({use.span,
                        use.kind == ArgumentKind::kAbsent
                            ? Sentence("With this argument, `{}`", use.callee)
