@@ -102,6 +102,13 @@ NodeId class_of_super(Model& model, NodeId call) {
   if (tree[call].kind != Kind::kCall || !is_builtin(model, tree[call].first_child, "super")) {
     return kNoNode;
   }
+  // Each argument may ask, so a long list of them is not read.
+  std::size_t parts = 0;
+  for (NodeId part = tree[call].first_child; part != kNoNode; part = tree[part].next_sibling) {
+    if (++parts > 3) {
+      return kNoNode;
+    }
+  }
   const CallSite site(tree, call);
   Receiver receiver;
   if (site.only_positional() && site.positional.empty()) {
