@@ -57,7 +57,7 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
   symbol.waived = policy_.waives_member(symbol.path);
   if (const Member* member = listed_member(owner, name)) {
     symbol.kind = symbol_kind(member->kind);
-    symbol.builtin = owner->path == kBuiltins;
+    symbol.builtin = owner != nullptr && owner->path == kBuiltins;
     symbol.entries = catalog.member_entries(symbol.path);
     if (member->kind == MemberKind::kModule) {
       symbol.path = member->same;

@@ -35,12 +35,11 @@ ValueSet Values::spell(const ValueSet& values, std::string_view conversion, std:
     const bool quoted = conversion == "r" || conversion == "a";
     if (value.kind == ValueKind::kNumber && spec.empty()) {
       store_.add(spelt, store_.text(value.integer ? std::to_string(*value.integer) : hole));
-    } else if (value.kind == ValueKind::kFragment && spec.empty() && !quoted) {
+    } else if ((value.kind == ValueKind::kText || value.kind == ValueKind::kFragment) &&
+               spec.empty() && !quoted) {
       store_.add(spelt, value);
     } else if (value.kind != ValueKind::kText || !spec.empty()) {
       store_.add(spelt, Value());
-    } else if (!quoted) {
-      store_.add(spelt, value);
     } else {
       const bool simple = is_printable_ascii(value.text) &&
                           value.text.find_first_of("'\\") == std::string_view::npos;
