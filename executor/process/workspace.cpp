@@ -245,7 +245,9 @@ Outcome Workspace::serve(const Job& job, const std::stop_token& stop,
   // itself.
   if (!clear() || (!rules_.writable && !supply(job.files))) {
     return failure(Cause::kStartUp,
-                   fmt::format("the workspace could not be prepared ({})", error_text(errno)));
+                   reusable_ ? fmt::format("the files could not be put in the workspace ({})",
+                                           error_text(errno))
+                             : "the workspace is gone, or could not be emptied");
   }
   std::optional<Cause> passed;
   Outcome outcome = rules_.writable && !host_path_.empty()
@@ -265,8 +267,11 @@ Outcome Workspace::serve(const Job& job, const std::stop_token& stop,
 }
 
 bool Workspace::clear() {
-  // The folder's times would tell the next run about this one.
-  reusable_ = reusable_ && empty_folder(folder_) && futimens(folder_.get(), nullptr) == 0;
+  // A cleaner of temporary files may have removed the folder, which then looks empty. Its times
+  // would tell the next run about this one.
+  struct stat status {};
+  reusable_ = reusable_ && fstat(folder_.get(), &status) == 0 && status.st_nlink > 0 &&
+              empty_folder(folder_) && futimens(folder_.get(), nullptr) == 0;
   return reusable_;
 }
 

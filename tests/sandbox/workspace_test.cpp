@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 
 #include "executor/process/folder_tree.h"
 #include "executor/process/host.h"
@@ -269,6 +270,43 @@ for number in range(4):
                               kInTmpfs);
   EXPECT_TRUE(ended(outcome, Status::kError, "crash"));
   EXPECT_THAT(outcome.message, HasSubstr(fmt::format("signal {}", SIGBUS)));
+}
+
+TEST_P(Workspaces, AWarmParentGivesEachRunAnEmptyOne) {
+  for (const ProcessOptions& options : {kInTmpfs, kOnHost}) {
+    const FolderSite site;
+    {
+      ProcessBackend backend(runtime_, options, 1);
+      std::set<std::string> folders;
+      for (const auto& [ending, type] : {std::pair{"pass", ""},
+                                         {"1 / 0", "ZeroDivisionError"},
+                                         {"os.symlink('a', 'b')", "system-call"},
+                                         {"open('b', 'wb').write(bytes(2**21))", "workspace-bytes"},
+                                         {"pass", ""}}) {
+        Job job = workspace_job(fmt::format(R"py(
+print(os.getcwd(), os.stat(".").st_dev)
+assert os.listdir() == ["given"]
+os.makedirs("a/b")
+open("a/b/c", "wb").write(bytes(2**19))
+{}
+)py",
+                                            ending));
+        job.files = {{"given", "text"}};
+        job.limits.output.text_characters = 1000;
+        const Outcome outcome = backend.run(job, {});
+        EXPECT_EQ(outcome.error_type, type) << outcome.error_detail;
+        folders.insert(outcome.standard_output.text);
+      }
+      EXPECT_THAT(folders, testing::ElementsAre(HasSubstr("snipgate-workspace")));
+      if (!options.namespaces) {
+        // An idle one that is removed from outside costs one run, and is replaced.
+        ASSERT_TRUE(std::filesystem::remove(site.entries().at(0)));
+        EXPECT_TRUE(ended(backend.run(workspace_job(""), {}), Status::kUnavailable, "start-up"));
+        EXPECT_TRUE(passed(backend.run(workspace_job(""), {})));
+      }
+    }
+    EXPECT_THAT(site.entries(), testing::IsEmpty());
+  }
 }
 
 TEST_P(Workspaces, FilesThatCannotBeSuppliedAreRefused) {
