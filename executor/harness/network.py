@@ -1,6 +1,5 @@
 """Has the host make the requests of `requests`. The rules are the host's, in network/broker.cpp."""
 
-import _socket
 import sys
 from datetime import timedelta
 from math import ceil
@@ -8,9 +7,6 @@ from time import monotonic
 from typing import Any
 
 from . import wire
-
-# Otherwise urllib3 opens a socket as it is imported, to try IPv6, and that call ends a child.
-vars(_socket)["has_ipv6"] = False
 
 MOST_REQUEST_BYTES = 1 << 20
 LONGEST_TIMEOUT = 1e9

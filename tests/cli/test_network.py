@@ -239,6 +239,17 @@ def test_an_uncaught_failure_tells_a_model_what_to_do(run, serve, python):
     assert len(server.seen) == 3
 
 
+def test_requests_need_not_be_preloaded(gate, serve, python):
+    """urllib3 tries to open a socket as it is imported, which here happens in the child."""
+    server = serve()
+    settings = '[imports]\nallow = ["requests"]\n[capabilities]\ngrant = ["network"]\n'
+    policy = gate.policy(f'{settings}[network]\ndomains = ["{server.domain}"]')
+    body = f"import requests\ndf['text'] = requests.get('{server.url}/plain?size=2').text"
+    _, document = gate.json("run", *policy, "--python", python, gate.snippet(body))
+    result_of(document)
+    assert document["table"]["csv"] == "a,text\n0,xx\n1,xx\n2,xx\n"
+
+
 def test_an_uncaught_error_status(run, serve):
     server = serve()
     error = run(f"req.get('{server.url}/missing').raise_for_status()", [server.domain])["error"]
