@@ -6,7 +6,6 @@
 
 #include <array>
 #include <map>
-#include <set>
 #include <thread>
 
 #include "executor/container/container_backend.h"
@@ -46,6 +45,7 @@ std::vector<Subject> subjects() {
     const Runtime runtime = find_runtime(python).value();
     const std::string on = fmt::format("_3_{}_{}", runtime.python_minor, all.size());
     all.push_back(subject<ProcessBackend>("process" + on, runtime));
+    all.push_back(subject<ProcessBackend>("pool" + on, runtime, ProcessOptions{}, std::size_t{2}));
   }
   return all;
 }
@@ -213,6 +213,30 @@ TEST_P(Contract, HasNoNetwork) {
   ASSERT_TRUE(run_unconfined(runtime_paths().front(), source).succeeded && listener.caller());
   EXPECT_TRUE(ended(run(unguarded_job(source)), Status::kViolation, "system-call"));
   EXPECT_FALSE(listener.caller());
+}
+
+TEST_P(Contract, FetchesThroughTheBroker) {
+  const Listener listener;
+  const std::jthread server([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const Descriptor caller = listener.caller(10ms);
+      std::string request;
+      while (caller && !request.ends_with("\r\n\r\n") && read_some(caller, request)) {
+      }
+      const std::string_view reply = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n42";
+      send(caller.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
+    }
+  });
+  const std::string host = fmt::format("127.0.0.1:{}", listener.port());
+  Job job =
+      plain_job(fmt::format("import requests\nresult = requests.get('http://{}/').json()", host));
+  job.modules = {"requests"};
+  job.result = Returned::kRequired;
+  job.network = {
+      .domains = {host}, .methods = {"GET"}, .private_addresses = {"127.0.0.1"}, .read = 30s};
+  const Outcome outcome = run(job);
+  EXPECT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_EQ(outcome.result, "42");
 }
 
 TEST_P(Contract, ReachesNothingOfTheHost) {
