@@ -67,6 +67,11 @@ def touch_without_times(pathlib: Any) -> None:
     pathlib.Path.touch = touch
 
 
+def copy_by_reading(files: Any) -> None:
+    """`Path.copy` has no fallback for the errors with which the kernel refuses its shortcuts."""
+    files._ficlone = files._copy_file_range = files._sendfile = None
+
+
 def run_formulas_as_the_snippet(evaluator: Any) -> None:
     """With the snippet's globals, the guard takes a formula's terms for the snippet's own code."""
     evaluator.eval = lambda code, _, names: eval(code, vars(sys.modules["__main__"]), names)
@@ -83,6 +88,7 @@ def install() -> None:
     imports.after("mimetypes", forget_system_media_types)
     imports.after("numpy.linalg", notice_failed_workspaces)
     imports.after("pathlib", touch_without_times)
+    imports.after("pathlib._os", copy_by_reading)
     imports.after("patsy.eval", run_formulas_as_the_snippet)
     imports.after("scipy._lib.messagestream", discard_qhull_messages)
     imports.after("threadpoolctl", leave_thread_pools_alone)

@@ -204,6 +204,8 @@ def permitted_open(event: str, arguments: Arguments) -> bool:
     # To quote a line in a SyntaxError, the compiler tries to open names such as "<string>".
     if type(path) is str and path[:1] + path[-1:] == "<>" and "/" not in path:
         return True
+    if in_workspace(path) and not workspace_is_readable() and comes_through(rules.GUESSERS):
+        raise FileNotFoundError
     return may_read(path)
 
 

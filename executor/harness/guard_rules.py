@@ -88,14 +88,13 @@ RUNTIME_READERS = (
 DATA_FOLDERS = (
     ("matplotlib", "/mpl-data/"),
     ("sklearn.datasets", "/sklearn/datasets/"),
-    ("sklearn.utils._repr_html", "/sklearn/utils/_repr_html/"),
-    ("sklearn.utils.discovery", "/sklearn/"),
     ("statsmodels.datasets", "/statsmodels/datasets/"),
 )
 
-# These read in a workspace that the snippet may only write: their own temporary files, or an
-# unknown style's name, on the way to the error that scripts expect.
-WORKSPACE_READERS = ("openpyxl.writer", "matplotlib.animation", "matplotlib.style")
+# These read their own temporary files in a workspace that the snippet may only write.
+WORKSPACE_READERS = ("openpyxl.writer", "matplotlib.animation")
+# These try a name that they do not know as a file, on the way to an error that scripts catch.
+GUESSERS = ("matplotlib.style",)
 
 # These ask whether something is a file without meaning to open one for the snippet.
 PROBERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")

@@ -45,10 +45,6 @@ draw(9); plt.show(); plt.savefig("after.svg")
 draw(4); plt.savefig("changed.png"); plt.figtext(0.5, 0.5, "more"); plt.show()
 draw(5); plt.savefig("paper.pdf"); plt.savefig(io.BytesIO())
 draw(6); plt.savefig("figure-2.png"); plt.figtext(0.5, 0.5, "more")
-try:
-    plt.style.use("petroff10")
-except OSError:
-    pass  # Older releases lack it, and look for a file of that name.
 """)
     numbered = [f"figure-{n}.png" for n in (1, 3, 4, 5, 6, 7)]
     saved = ["after.svg", "before.jpg", "changed.png", "figure-2.png"]
@@ -127,6 +123,10 @@ Path("made/deep/draft").touch()
 with open(Path("made/deep/draft").rename("rows.csv"), "w", newline="") as file:
     csv.writer(file).writerow(["a"])
 Path("made/deep").rmdir()
+try:
+    Path("rows.csv").copy("copy.csv").unlink()
+except AttributeError:
+    pass  # It came with Python 3.14.
 result = [
     len(model.cluster_centers_), len(scores), len(fit.params),
     len(pd.read_excel(sheet.path.resolve())),

@@ -33,6 +33,16 @@ class Guard : public SandboxTest {
     EXPECT_EQ(outcome.error_line, 3);
   }
 
+  static Job with_files(Job job, bool reads, bool writes) {
+    job.guard.reads_files = reads;
+    job.guard.writes_files = writes;
+    job.limits.workspace = {1U << 20U, 16};
+    job.limits.output.artifacts = 2;
+    job.limits.output.artifact_bytes = job.limits.output.all_artifact_bytes = 1U << 20U;
+    job.files = {{"given", "a"}};
+    return job;
+  }
+
   static Job importing(const std::string& source) {
     Job job = plain_job(source);
     job.guard = {{"json", "collections.abc", "datetime"}, {"json.tool"}, {"import"}};
@@ -256,6 +266,128 @@ df = pd.DataFrame({"x": x})
 )");
   job.modules = {"scipy"};
   EXPECT_TRUE(ended(run(job), Status::kOk));
+}
+
+TEST_P(Guard, KeepsAPolicyWithFilesToItsWorkspace) {
+  const std::vector<Trip> trips = {
+      {"open", "open(canary)"},
+      {"open", "open('../' * 9 + canary)"},
+      {"open", "open(os.getcwd() + '/a/' + '../' * 9 + canary)"},
+      {"open", "open(os.getcwd() + '-beside', 'w')"},
+      {"open", "open(type('Text', (str,), {'split': lambda *_: ['a']})(canary))"},
+      {"open", "os.rename('given', canary)"},
+      {"open", "os.rename(canary, 'mine')"},
+      {"open", "os.mkdir(folder + '/new')"},
+      {"open", "os.symlink(canary, 'link')"},
+      {"open", "os.chmod('given', 0o777)"},
+      {"open", "import shutil; shutil.rmtree(folder)"},
+      {"open", "import tempfile; tempfile.mkstemp(dir=folder)"},
+      {"directory", "os.listdir('..')"},
+      {"directory", "os.listdir('/')"},
+      {"directory", "os.chdir(folder)"},
+      {"directory", "os.path.exists(canary)"},
+      {"directory", "next(os.walk(folder))"},
+      {"directory", "import glob; glob.glob(folder + '/*')"},
+      {"directory", "import pathlib; list(pathlib.Path(folder).glob('*'))"},
+  };
+  for (const auto& [kind, statement] : trips) {
+    SCOPED_TRACE(statement);
+    expect_trip(with_files(catching("builtins", statement), true, true), kind);
+  }
+}
+
+TEST_P(Guard, TellsReadingTheWorkspaceFromWritingIt) {
+  const std::vector<Trip> reads = {
+      {"open", "open(os.path.abspath('given')).read()"},
+      {"open", "globals()['__name__'] = 'harness.workspace'; open('given')"},
+      {"directory", "os.listdir()"},
+      {"directory", "import glob; glob.glob('*')"},
+  };
+  const std::vector<Trip> writes = {
+      {"open", "open('mine', 'w+')"},
+      {"open", "os.mkdir('mine'); os.rename('mine', 'mine/../yours'); os.rmdir('yours')"},
+  };
+  for (const bool reading : {true, false}) {
+    for (const auto& [kind, statement] : reading ? reads : writes) {
+      SCOPED_TRACE(statement);
+      EXPECT_TRUE(ended(run(with_files(plain_job("import os; " + statement), reading, !reading)),
+                        Status::kOk));
+      expect_trip(with_files(catching("builtins", statement), !reading, reading), kind);
+    }
+  }
+  const Outcome outcome = run(with_files(plain_job("open('mine', 'a+')"), false, true));
+  EXPECT_TRUE(ended(outcome, Status::kViolation, "guard-open"));
+  EXPECT_THAT(outcome.hint, testing::HasSubstr("Read no files"));
+}
+
+TEST_P(Guard, LetsALibraryReadItsOwnDataAndNothingElse) {
+  setenv("XDG_CACHE_HOME", scratch_.path("cache").c_str(), 1);
+  for (const char* name : {"mpl-data/x", "sklearn/datasets/x", "statsmodels/datasets/x"}) {
+    scratch_.write(name, "1\n");
+  }
+  const std::vector<Trip> trips = {
+      {"open", "open(folder + '/mpl-data/x')"},
+      {"open", "open(folder + '/sklearn/datasets/x')"},
+      {"open", "import pandas; pandas.read_csv(folder + '/statsmodels/datasets/x')"},
+      {"open", "plt.imread(canary)"},
+      {"open", "plt.imread(folder + '/mpl-data/../canary.csv')"},
+      {"open", "plt.imread(folder + '/sklearn/datasets/x')"},
+      {"open", "plt.imread('given')"},
+      {"open", "plt.style.use(canary)"},
+      {"open",
+       "plt.gca().xaxis.set_major_formatter(lambda *_: open(folder + '/mpl-data/x')); "
+       "plt.plot([1]); plt.show()"},
+      {"directory", "plt.savefig(canary + '.png')"},
+      {"open", "import sklearn.datasets as d; d.load_svmlight_file(canary)"},
+      {"open", "import statsmodels.datasets.utils as u; u._open_cache(canary)"},
+      {"open", "import openpyxl; openpyxl.load_workbook('given.xlsx')"},
+      {"open", "import openpyxl; openpyxl.Workbook().save(canary)"},
+      {"exec", "import patsy; patsy.dmatrix('eval(\"[1]\")')"},
+      {"import", "import patsy; patsy.dmatrix('__import__(\"json\")')"},
+  };
+  ProcessBackend warm(runtime_, {}, 1);
+  const auto run_warm = [&](const std::string& statement) {
+    Job job = with_files(catching("matplotlib.pyplot as plt", statement), false, true);
+    job.preload = {"matplotlib.pyplot", "sklearn.datasets", "statsmodels.datasets", "openpyxl",
+                   "patsy"};
+    job.figures = true;
+    job.guard.trips.emplace_back("import");
+    job.guard.allowed_imports = {"os",      "sys",         "pandas",   "matplotlib",
+                                 "sklearn", "statsmodels", "openpyxl", "patsy"};
+    return warm.run(job, {});
+  };
+  for (const auto& [kind, statement] : trips) {
+    SCOPED_TRACE(statement);
+    const Outcome outcome = run_warm(statement);
+    EXPECT_TRUE(ended(outcome, Status::kViolation, "guard-" + kind));
+    EXPECT_EQ(outcome.error_line, 3);
+  }
+  const Outcome control = run_warm("import sklearn.datasets as d; plt.plot(d.load_iris().data)");
+  EXPECT_TRUE(ended(control, Status::kOk));
+  EXPECT_EQ(control.artifacts.size(), 1);
+  // A style that is a file of the workspace is an error: neither a violation, nor read.
+  const Outcome styled = run_warm("plt.style.use('given'); plt.plot([1])");
+  EXPECT_TRUE(ended(styled, Status::kOk));
+  EXPECT_THAT(styled.artifacts, testing::IsEmpty());
+}
+
+TEST_P(Guard, LetsLibrariesLoadLateWithoutAPrivateRoot) {
+  if (!host_has("landlock")) {
+    SKIP_OUTSIDE_CI("this kernel lacks Landlock");
+  }
+  setenv("XDG_CACHE_HOME", scratch_.path("cache").c_str(), 1);
+  Job job = with_files(plain_job(R"(
+import matplotlib.pyplot as plt, openpyxl, threadpoolctl
+threadpoolctl.threadpool_limits(2)
+plt.title("late")
+openpyxl.Workbook().save("book.xlsx")
+)"),
+                       false, true);
+  const Outcome outcome = run(job, {.namespaces = false});
+  EXPECT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_EQ(outcome.artifacts.size(), 1);
+  // The child made a list of fonts, which the host does not take.
+  EXPECT_FALSE(std::filesystem::exists(scratch_.path("cache")));
 }
 
 ON_EVERY_RUNTIME(Guard);
