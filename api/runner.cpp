@@ -59,6 +59,8 @@ RunResult run_result(executor::Outcome outcome) {
                    .standard_output = printed(std::move(outcome.standard_output)),
                    .standard_error = printed(std::move(outcome.standard_error)),
                    .peak_memory_bytes = outcome.peak_memory_bytes};
+  // How an input was read may be why the snippet failed.
+  result.notices = std::move(outcome.notices);
   if (result.status != RunStatus::kOk) {
     result.error = {outcome.error_type, outcome.error_line, outcome.message, outcome.hint,
                     outcome.error_detail};
@@ -68,7 +70,6 @@ RunResult run_result(executor::Outcome outcome) {
     result.table = result_table(*std::move(outcome.table));
   }
   result.result = std::move(outcome.result);
-  result.notices = std::move(outcome.notices);
   for (executor::Artifact& it : outcome.artifacts) {
     result.artifacts.push_back(
         {std::move(it.name), std::move(it.media_type), std::move(it.content)});

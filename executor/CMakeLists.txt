@@ -35,6 +35,7 @@ snipgate_layer(snipgate_executor
     protocol/child_stream.cpp
     protocol/font_cache.cpp
     protocol/frames.cpp
+    protocol/input_report.cpp
     protocol/request.cpp
     protocol/result_decoder.cpp
     protocol/session.cpp
@@ -53,6 +54,8 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     container/entry.py
     harness/boot.py
     harness/wire.py
+    harness/deferred.py
+    harness/inputs.py
     harness/request.py
     harness/confine.py
     harness/imports.py
@@ -74,4 +77,16 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/child.py
     harness/relay.py
     harness/parent.py
+    # Compiled at their first use.
+    harness/arrow/files.py
+    harness/arrow/serial.py
+    harness/reading/remarks.py
+    harness/reading/decoding.py
+    harness/reading/layout.py
+    harness/reading/cells.py
+    harness/reading/delimited.py
+    harness/reading/workbook.py
+    harness/reading/documents.py
+    harness/reading/parquet.py
+    harness/reading/formats.py
 )

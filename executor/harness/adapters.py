@@ -7,7 +7,7 @@ from functools import wraps
 from types import SimpleNamespace
 from typing import Any
 
-from . import fonts, imports, wire
+from . import deferred, fonts, imports, wire
 
 
 def discard_qhull_messages(streams: Any) -> None:
@@ -90,6 +90,7 @@ def install() -> None:
     imports.after("pathlib", touch_without_times)
     imports.after("pathlib._os", copy_by_reading)
     imports.after("patsy.eval", run_formulas_as_the_snippet)
+    imports.after("pyarrow", lambda arrow: deferred.load("arrow").serial.install(arrow))
     imports.after("scipy._lib.messagestream", discard_qhull_messages)
     imports.after("threadpoolctl", leave_thread_pools_alone)
     imports.around("matplotlib", fonts.load_matplotlib)

@@ -19,13 +19,16 @@ def main() -> None:
     size = int.from_bytes(read(5)[1:], "little")
     texts = read(size).decode().split("\0")
     package = sys.modules["harness"] = type(sys)("harness")
-    names = texts[0::2]
-    for name, source in zip(names, texts[1::2], strict=True):
+    sources = dict(zip(texts[0::2], texts[1::2], strict=True))
+    names = [name for name in sources if "/" not in name]
+    for name in names:
+        source = sources.pop(name)
         module = sys.modules[f"harness.{name}"] = type(sys)(f"harness.{name}")
         # A copy of the builtins, so that what a snippet stores in them does not reach the harness.
         vars(module).update(__package__="harness", __builtins__=dict(vars(builtins)))
         exec(compile(source, f"<harness.{name}>", "exec"), vars(module))
         setattr(package, name, module)
+    vars(package.deferred).update(package=package, sources=sources)
     for name in names:
         del sys.modules[f"harness.{name}"]
     del sys.modules["harness"]

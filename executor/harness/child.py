@@ -16,6 +16,7 @@ from . import (
     errors,
     figures,
     guard,
+    inputs,
     libraries,
     network,
     request,
@@ -115,6 +116,7 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
         os.close(wire.INCOMING)
     supplied = workspace.prepare(job)
     namespace = prepare_namespace(job)
+    inputs.read(job.inputs, namespace)
     if job.network:
         network.connect()
     printed = streams.capture(job.text_bytes)

@@ -11,7 +11,7 @@ from _socket import socket, socketpair
 from signal import SIGKILL
 from typing import NoReturn
 
-from . import adapters, child, confine, fonts, libraries, relay, wire
+from . import adapters, child, confine, deferred, fonts, libraries, relay, wire
 
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
@@ -50,6 +50,9 @@ def prepare() -> list[str]:
     fonts.adopt(font_list)
     # A child would make the list too, but the host takes it only from us.
     preload(wire.texts(modules) + ([fonts.MODULE] if int(draws) and not font_list else []))
+    # Only a parent that serves many runs is given modules, and it spares each the compiling.
+    if modules:
+        deferred.load("reading")
     # The child's collector then leaves these objects, and their shared pages, alone.
     gc.freeze()
     gc.enable()

@@ -32,7 +32,8 @@ constexpr std::string_view kAskDoctor = "Run `snipgate doctor` to see what this 
 constexpr auto kWordings = std::to_array<Wording>({
     {Cause::kParallelism, Status::kError, "parallelism",
      "The snippet asked for more threads or processes, and the sandbox has one thread.",
-     "Leave out `workers` and `n_jobs`, or set them to 1."},
+     "Leave out `workers` and `n_jobs`, or set them to 1. Read and write tables through pandas, "
+     "not Arrow's datasets."},
     {Cause::kEarlyExit, Status::kError, "early-exit",
      "The snippet ended its process before there was a result.",
      "Let the snippet run to its last line."},

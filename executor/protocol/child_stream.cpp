@@ -23,6 +23,9 @@ bool ChildStream::take(std::string_view bytes) {
 }
 
 bool ChildStream::consume(const Frame& frame) {
+  if (inputs_.consume(frame)) {
+    return true;
+  }
   if (frame.kind == FrameKind::kNote && listener_) {
     listener_(frame.payload);
     return true;

@@ -11,6 +11,7 @@
 #include "executor/backend.h"
 #include "executor/inquiry.h"
 #include "executor/protocol/frames.h"
+#include "executor/protocol/input_report.h"
 
 namespace snipgate::executor {
 
@@ -28,12 +29,14 @@ class ChildStream {
   std::string_view report() const { return report_; }
   // However the run ended.
   void add_printed_text(Outcome& outcome) const;
+  const InputReport& inputs() const { return inputs_; }
 
  private:
   bool consume(const Frame& frame);
 
   const Job& job_;
   const NoteListener& listener_;
+  InputReport inputs_{job_};
   std::string report_;
   // The whole frames at the front of the report, which have been looked at.
   std::size_t settled_ = 0;

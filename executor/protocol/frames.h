@@ -56,6 +56,10 @@ enum class FrameKind : std::uint8_t {
   kArtifact = 44,
   kArtifactPiece = 45,
   kKeptBack = 46,
+  // Before the snippet: the next input is begun; a notice or a refusal; all have been read.
+  kInput = 47,
+  kRemark = 48,
+  kInputsRead = 49,
   // A request for the network broker, which kFetched answers.
   kFetch = 50,
 };

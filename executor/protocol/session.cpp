@@ -122,7 +122,8 @@ std::string printable_line(std::string_view text) {
 
 ChildOrder order_for(const Job& job, ChildFilters filters) {
   ChildOrder order{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
-  if (job.table == Returned::kRequired) {
+  const auto is_file = [](const Input& input) { return !input.source.name.empty(); };
+  if (job.table == Returned::kRequired || std::ranges::any_of(job.inputs, is_file)) {
     order.modules.insert(order.modules.begin(), {"numpy", "pandas"});
   }
   return order;
@@ -314,6 +315,7 @@ Outcome Session::converse(const Job& job, const GuardRules& guard, const NoteLis
   Outcome outcome = follow(job, stream, stop);
   end_child();
   fit_wording(outcome, job);
+  stream.inputs().amend(outcome);
   stream.add_printed_text(outcome);
   outcome.timings.cpu = child_.exit.cpu;
   outcome.peak_memory_bytes = child_.peak_memory_bytes;

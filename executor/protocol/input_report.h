@@ -1,0 +1,36 @@
+// What the child says while it reads a job's inputs. It says so before it runs the snippet, and
+// picks its words from a list here, so neither a snippet nor a file chooses them.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "executor/backend.h"
+#include "executor/protocol/frames.h"
+
+namespace snipgate::executor {
+
+class InputReport {
+ public:
+  explicit InputReport(const Job& job) : job_(job), reading_(!job.inputs.empty()) {}
+
+  // False for another kind of frame, and for every frame once the snippet may have started.
+  bool consume(const Frame& frame);
+  // Adds the notices. If the run ended before its snippet started, names the input as the cause.
+  void amend(Outcome& outcome) const;
+
+ private:
+  bool note(std::string_view payload);
+  const Input& current() const;
+
+  const Job& job_;
+  bool reading_;
+  // How many inputs the child has begun to read.
+  std::size_t begun_ = 0;
+  std::vector<std::string> notices_;
+  std::optional<Outcome> refusal_;
+};
+
+}  // namespace snipgate::executor
