@@ -121,7 +121,7 @@ TEST_P(Pooled, GeneratorsAreFreshOrSeededWhereverTheyWereLoaded) {
 TEST_P(Pooled, ParentNeverHoldsASnippetAResultOrAModuleName) {
   ProcessBackend backend(runtime_, {}, 1);
   const auto job = [](const std::string& source) {
-    return pooled_job(source, {"preload_planted"});
+    return pooled_job(source, {"encodings.cp1140"});
   };
   EXPECT_EQ(answer(backend, job("result = 'K3Y' + 'of-result' # K3Yof-source\nprint(result)")),
             "\"K3Yof-result\"");
@@ -146,7 +146,8 @@ ctypes.CDLL(None).syscall(999, *[word] * 5)
   if (memory.empty()) {
     SKIP_OUTSIDE_CI("this user may not read the parent's memory");
   }
-  EXPECT_NE(memory.find("preload_planted"), std::string::npos);
+  // The control is a name that the parent keeps: freed memory may be used again.
+  EXPECT_NE(memory.find("encodings.cp1140"), std::string::npos);
   EXPECT_EQ(memory.find("K3Yof"), std::string::npos);
   EXPECT_EQ(memory.find(std::string(64, '#') + std::string(64, '#')), std::string::npos);
 }
