@@ -31,6 +31,9 @@ enum class ArgumentKind : std::uint8_t {
   kSettings,
   kSettingsGroup,
   kKeywordNames,
+  kContainer,
+  kBytes,
+  kDiscarded,
 };
 
 struct ArgumentRule {
@@ -41,6 +44,7 @@ struct ArgumentRule {
   std::size_t step = 1;
   bool keywords = false;
   bool each = false;
+  bool single = false;
   std::string fallback;
   std::vector<Capability> needs;
   Pattern pattern;
@@ -68,13 +72,14 @@ enum class Returns : std::uint8_t {
   kAggregation,
   kElement,
   kKeyed,
+  kSame,
 };
 
 // The place in a class statement that a member is made for. Its `needs` are waived there.
 enum class ClassUse : std::uint8_t { kNone, kBase, kDecorator, kField, kMethod };
 
 // What a snippet does with an attribute. The second and third are kinds of the first.
-enum class Access : std::uint8_t { kRead, kDotted, kInspected, kSet };
+enum class Access : std::uint8_t { kRead, kDotted, kInspected, kSet, kDispatched };
 
 // Which keys of a library's dict of settings may be set.
 struct SettingKeys {

@@ -10,7 +10,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 // Each in the order of its enumeration.
-constexpr std::array<std::string_view, 16> kArgumentKindNames = {"read-path",
+constexpr std::array<std::string_view, 19> kArgumentKindNames = {"read-path",
                                                                  "write-path",
                                                                  "absent",
                                                                  "choice",
@@ -25,13 +25,17 @@ constexpr std::array<std::string_view, 16> kArgumentKindNames = {"read-path",
                                                                  "url",
                                                                  "settings",
                                                                  "settings-group",
-                                                                 "keyword-names"};
-constexpr std::array<std::string_view, 4> kAccessNames = {"read", "dotted", "inspected", "set"};
+                                                                 "keyword-names",
+                                                                 "container",
+                                                                 "bytes",
+                                                                 "discarded"};
+constexpr std::array<std::string_view, 5> kAccessNames = {"read", "dotted", "inspected", "set",
+                                                          "dispatched"};
 constexpr std::array<std::string_view, 5> kClassUseNames = {"none", "base", "decorator", "field",
                                                             "method"};
-constexpr std::array<std::string_view, 15> kReturnsNames = {
-    "unknown", "number",     "callable", "buffer",  "object",      "grouped", "type", "container",
-    "numbers", "enumerated", "zipped",   "mapping", "aggregation", "element", "keyed"};
+constexpr std::array<std::string_view, 16> kReturnsNames = {
+    "unknown", "number",     "callable", "buffer",  "object",      "grouped", "type",  "container",
+    "numbers", "enumerated", "zipped",   "mapping", "aggregation", "element", "keyed", "same"};
 constexpr std::array<std::string_view, 1> kReceiverNames = {"format"};
 constexpr std::int64_t kLastPosition = 64;
 
@@ -56,6 +60,7 @@ ArgumentRule read_argument_rule(EntrySource& section) {
   rule.rest = section.flag("rest").value_or(false);
   rule.step = section.integer("step", 1, 2).value_or(1);
   rule.each = section.flag("each").value_or(false);
+  rule.single = section.flag("single").value_or(false);
   rule.keywords = section.flag("keywords").value_or(false);
   rule.fallback = section.text("fallback").value_or("");
   rule.needs = read_needs(section);
@@ -69,7 +74,8 @@ ArgumentRule read_argument_rule(EntrySource& section) {
       rule.of.empty()) {
     section.fail("of", "is missing");
   }
-  if (!rule.position && rule.name.empty() && rule.kind != ArgumentKind::kKeywordNames) {
+  if (!rule.position && rule.name.empty() && rule.kind != ArgumentKind::kKeywordNames &&
+      rule.kind != ArgumentKind::kDiscarded) {
     section.fail("name", "or a position is needed");
   }
   return rule;

@@ -8,6 +8,10 @@
 namespace snipgate {
 namespace {
 
+bool is_library_class(const Value& value) {
+  return value.kind == ValueKind::kLibrary && value.symbol->kind == SymbolKind::kClass;
+}
+
 bool meets(const ArgumentRule& rule, const Value& value) {
   switch (rule.kind) {
     case ArgumentKind::kReadPath:
@@ -22,7 +26,14 @@ bool meets(const ArgumentRule& rule, const Value& value) {
       if (value.integer) {
         return rule.accepts(std::to_string(*value.integer));
       }
+      if (is_library_class(value) && value.symbol->builtin) {
+        return rule.each && rule.accepts(value.symbol->path);
+      }
       return value.kind == ValueKind::kNone || (value.is_exact_text() && rule.accepts(value.text));
+    case ArgumentKind::kContainer:
+      return value.kind == ValueKind::kContainer;
+    case ArgumentKind::kBytes:
+      return value.kind == ValueKind::kBytes;
     default:
       return false;
   }
@@ -35,8 +46,16 @@ bool decorates_a_function(const Tree& tree, NodeId call) {
          tree[node.next_sibling].role != Role::kDecorator;
 }
 
-bool is_library_class(const Value& value) {
-  return value.kind == ValueKind::kLibrary && value.symbol->kind == SymbolKind::kClass;
+// A statement of its own, or the item of a `with` that has no `as`.
+bool is_discarded(const Tree& tree, NodeId call) {
+  const Node& node = tree[call];
+  return tree[node.parent].kind == Kind::kExpression ||
+         (tree[node.parent].kind == Kind::kWithItem && node.next_sibling == kNoNode);
+}
+
+bool is_scalar(const Value& value) {
+  return value.kind == ValueKind::kNumber || value.kind == ValueKind::kNone ||
+         value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse;
 }
 
 }  // namespace
@@ -60,10 +79,11 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
   const NodeId receiver = any_has(callee.entries, &Entry::class_method) ? kNoNode : callee.receiver;
   for (const Entry* entry : callee.entries) {
     for (const ArgumentRule& rule : entry->arguments) {
-      const ArgumentUse doubt{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
-                              callee.waived};
-      if (rule.kind == ArgumentKind::kWrapped) {
-        if (!decorates_a_function(tree_, call)) {
+      ArgumentUse doubt{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
+                        callee.waived};
+      if (rule.kind == ArgumentKind::kWrapped || rule.kind == ArgumentKind::kDiscarded) {
+        if (!(rule.kind == ArgumentKind::kWrapped ? decorates_a_function(tree_, call)
+                                                  : is_discarded(tree_, call))) {
           facts_.arguments.push_back(doubt);
         }
         continue;
@@ -72,6 +92,8 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
         read_keyword_names(site, doubt);
         continue;
       }
+      doubt.alone = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
+                    has_one_operand(call, site);
       for (const Given& given : find(site, rule, receiver)) {
         if (rule.kind != ArgumentKind::kSettingsGroup) {
           read(given, doubt);
@@ -85,6 +107,20 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
       }
     }
   }
+}
+
+// All its arguments but one are numbers, truth values or None.
+bool ArgumentReader::has_one_operand(NodeId call, const CallSite& site) {
+  if (site.unpacks()) {
+    return false;
+  }
+  std::size_t operands = 0;
+  for (const NodeId argument : tree_.children(call, Role::kArgument)) {
+    const Node& node = tree_[argument];
+    const ValueSet& given = values_.of(node.kind == Kind::kKeyword ? node.first_child : argument);
+    operands += std::all_of(given.begin(), given.end(), is_scalar) ? 0 : 1;
+  }
+  return operands == 1;
 }
 
 // A value of unknown type can be a library's class only if the snippet lets one out of sight: the

@@ -37,6 +37,7 @@ class ArgumentReader {
   // Whether a method is called on an object. On a class, it takes its object as the first argument.
   enum class Bound : std::uint8_t { kYes, kNo, kPerhaps };
 
+  bool has_one_operand(NodeId call, const CallSite& site);
   Bound binding_of(const CallSite& site, NodeId receiver);
   void read_unpacked_function(const CallSite& site, const ArgumentUse& doubt);
   std::vector<Given> find(const CallSite& site, const ArgumentRule& rule, NodeId receiver);

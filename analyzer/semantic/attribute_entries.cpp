@@ -19,6 +19,8 @@ bool is_access(Model& model, NodeId attribute, Access access) {
       return usage_of(model, attribute) == Usage::kPath;
     case Access::kInspected:
       return usage_of(model, attribute) == Usage::kInspected;
+    case Access::kDispatched:
+      return false;
     case Access::kSet:
       break;
   }

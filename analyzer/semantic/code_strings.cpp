@@ -25,6 +25,11 @@ bool is_inert(const Value& value, const Catalog& catalog) {
          is_callable(value, catalog);
 }
 
+bool is_harmless_when_dispatched(const Entry* entry) {
+  return std::find(entry->harmless_when.begin(), entry->harmless_when.end(), Access::kDispatched) !=
+         entry->harmless_when.end();
+}
+
 bool reaches_code(const Symbol& symbol) {
   return std::any_of(symbol.entries.begin(), symbol.entries.end(), [](const Entry* entry) {
     return std::any_of(entry->needs.begin(), entry->needs.end(),
@@ -80,12 +85,18 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt
     if (!model_.budget.spend(kStepsPerFact)) {
       return;
     }
+    if (value.kind == ValueKind::kContainer && doubt.rule->single) {
+      continue;
+    }
     if (value.contents != nullptr) {
       for (const ValueSet& item : value.contents->items) {
         read_dispatch(item, doubt);
       }
     } else if (is_name(value)) {
       add_attribute(doubt.span, value.text, Origin::kString);
+      if (doubt.alone) {
+        std::erase_if(facts_.attributes.back().entries, is_harmless_when_dispatched);
+      }
       if (!doubt.rule->fallback.empty()) {
         const Symbol& member =
             model_.symbols.member(model_.symbols.module(doubt.rule->fallback), value.text);
@@ -102,6 +113,12 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt
 
 void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) {
   for (const Value& value : values) {
+    if (doubt.rule != nullptr && doubt.rule->each && value.contents != nullptr) {
+      for (const ValueSet& item : value.contents->items) {
+        model_.budget.spend() ? read_format(item, doubt) : void();
+      }
+      continue;
+    }
     if (value.kind != ValueKind::kText) {
       // As a receiver, a callable may hold the unbound method: `str.format(template, x)`.
       const bool unbound = doubt.rule == nullptr && is_callable(value, *model_.policy.catalog);

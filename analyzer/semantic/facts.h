@@ -66,6 +66,8 @@ struct ArgumentUse {
   bool malformed = false;
   // The policy allows the callee, whatever it needs.
   bool waived = false;
+  // The call has no other argument that could hand a text on to the method that this one names.
+  bool alone = false;
 };
 
 enum class PathFault : std::uint8_t { kAbsolute, kParent, kUrl };

@@ -168,6 +168,16 @@ bool is_only_inspected(Model& model, NodeId node) {
       return tree[parent].op == Op::kModulo && tree[tree[parent].first_child].kind == Kind::kString;
     case Kind::kMatchClass:
       return true;
+    case Kind::kSubscript:
+      // `NDArray[float]` only makes a type of it.
+      return tree[parent].first_child == node && tree[parent].context == Context::kLoad &&
+             model.symbols.is_surely(
+                 node,
+                 [&model](const Symbol& symbol) {
+                   return symbol.parent != nullptr &&
+                          model.policy.catalog->is_generic_module(symbol.parent->path);
+                 }) &&
+             is_only_inspected(model, parent);
     case Kind::kKeyword:
       return is_inspecting_method(model, tree[tree[parent].parent].first_child);
     case Kind::kCall: {

@@ -57,9 +57,10 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
     return {kin(kin_of(entries))};
   }
   const Returns returns = returns_of(entries);
-  if (returns == Returns::kElement && receiver.kind == ValueKind::kObject &&
+  if ((returns == Returns::kElement || returns == Returns::kSame) &&
+      receiver.kind == ValueKind::kObject &&
       returns_of(receiver.symbol->entries) == Returns::kObject) {
-    return of_choice(site);
+    return returns == Returns::kSame ? ValueSet{receiver} : of_choice(site);
   }
   // A name alone proves little, so it is trusted with nothing else.
   return only(returns == Returns::kGrouped ? ValueKind::kGrouped : ValueKind::kUnknown);
@@ -112,6 +113,7 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
       return of_choice(site);
     case Returns::kAggregation:
       return of_aggregation(site, symbol);
+    case Returns::kSame:
     case Returns::kType:
     case Returns::kUnknown:
       break;

@@ -15,12 +15,16 @@ std::vector<Capability> needs_of(const ArgumentRule& rule) {
 std::vector<Capability> needs_of(const Entry& entry, Usage usage) {
   std::vector<Capability> needs = entry.needs;
   for (const ArgumentRule& rule : entry.arguments) {
-    if (usage == Usage::kImported && rule.position == 0U && rule.kind != ArgumentKind::kAbsent) {
+    if (usage == Usage::kImported && rule.position == 0U && rule.needs.empty()) {
       const std::vector<Capability> more = needs_of(rule);
       needs.insert(needs.end(), more.begin(), more.end());
     }
   }
   return needs;
+}
+
+bool is_for_files(std::optional<Capability> capability) {
+  return capability == Capability::kReadFile || capability == Capability::kWriteFile;
 }
 
 }  // namespace
@@ -48,12 +52,17 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
   }
   for (const ArgumentUse& use : context.facts().arguments) {
     // Allowing a member does not allow the options that make it do something else.
-    const bool judged = use.rule != nullptr && (!use.waived || use.kind == ArgumentKind::kAbsent);
-    if (const auto missing = judged ? policy.lacks(needs_of(*use.rule)) : std::nullopt) {
+    const bool option = use.kind == ArgumentKind::kAbsent || use.kind == ArgumentKind::kChoice;
+    const bool judged = use.rule != nullptr && (!use.waived || option);
+    const auto missing = judged ? policy.lacks(needs_of(*use.rule)) : std::nullopt;
+    // A callee that may not touch files at all has been reported where it is named.
+    const bool repeats = is_for_files(missing) && !use.waived &&
+                         use.entry->class_use == ClassUse::kNone &&
+                         is_for_files(policy.lacks(use.entry->needs));
+    if (missing && !repeats) {
       unmet.push_back({use.span,
-                       use.kind == ArgumentKind::kAbsent
-                           ? Sentence("With this argument, `{}`", use.callee)
-                           : Sentence("`{}`", use.callee),
+                       !use.rule->needs.empty() ? Sentence("With this argument, `{}`", use.callee)
+                                                : Sentence("`{}`", use.callee),
                        *missing, use.entry->hint});
     }
   }

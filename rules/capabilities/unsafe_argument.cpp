@@ -8,6 +8,10 @@ void find_unsafe_arguments(const RuleContext& context) {
     const auto report = [&](const Sentence& message, const Sentence& hint) {
       context.report(use.span, message, hint.unless(use.entry->hint));
     };
+    // A rule with `needs` is for the rules on capabilities to report.
+    if (use.rule != nullptr && !use.rule->needs.empty()) {
+      continue;
+    }
     if (use.kind == ArgumentKind::kChoice) {
       report({"This is not one of the values that `{}` may be given here.", use.callee},
              "Leave the argument out, or write one of its usual values as a constant.");
@@ -23,7 +27,13 @@ void find_unsafe_arguments(const RuleContext& context) {
     } else if (use.kind == ArgumentKind::kWrapped) {
       report({"`{}` may only be used as a decorator, directly above a `def`.", use.callee},
              "Write it there, or leave it out.");
-    } else if (use.kind == ArgumentKind::kAbsent && use.rule->needs.empty()) {
+    } else if (use.kind == ArgumentKind::kDiscarded) {
+      report({"The result of `{}` may not be kept.", use.callee},
+             "Call it as a statement, or in a `with` without `as`.");
+    } else if (use.kind == ArgumentKind::kContainer || use.kind == ArgumentKind::kBytes) {
+      report({"This is not known to be of the type that `{}` may be given here.", use.callee},
+             "Write the value out in the call.");
+    } else if (use.kind == ArgumentKind::kAbsent) {
       report({"`{}` may not be given this argument.", use.callee}, "Leave the argument out.");
     }
   }

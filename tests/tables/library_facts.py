@@ -19,6 +19,8 @@ def objects_with_known_methods():
     yield from [np.random.default_rng(), np.random.RandomState()]
     yield from [stats.gamma, stats.gamma(1), stats.poisson, stats.poisson(1)]
     yield from [stats.multivariate_normal([0]), spatial.transform.Rotation.identity()]
+    if hasattr(spatial.transform, "RigidTransform"):
+        yield spatial.transform.RigidTransform.identity()
 
 
 def is_iterable_class(path):

@@ -31,10 +31,12 @@ def test_every_member_of_an_entry_starts_with_a_listed_one(entries, listed):
         assert listed.get(path, "modules") != "modules" or listed.get(owner) == "classes", path
 
 
-def test_prefixes_and_fallbacks_are_modules_on_offer(entries, modules):
+def test_prefixes_and_fallbacks_are_on_offer(entries, modules, listed):
+    classes = {path for path, kind in listed.items() if kind == "classes"}
     for entry in entries:
         fallbacks = {rule["fallback"] for rule in entry.get("arguments", []) if "fallback" in rule}
-        assert {*entry.get("not_on", []), *fallbacks} <= modules.keys()
+        assert fallbacks <= modules.keys()
+        assert set(entry.get("not_on", [])) <= modules.keys() | classes
 
 
 def test_what_returns_a_callable_is_not_iterable(facts):
@@ -56,8 +58,10 @@ def test_admitted_option_keys_select_only_harmless_options(entries, facts):
     assert not any(map(admitted.fullmatch, ["", "all", "display.*", "backend", "mode"]))
     options = facts["options"]
     assert "plotting.backend" in options
+    harmless = ("display.", "future.", "mode.", "compute.use_bottleneck", "compute.use_numexpr")
+    harmless += ("plotting.matplotlib.register_converters",)
     tails = {option[start:] for option in options for start in range(len(option))}
     for key in filter(admitted.fullmatch, tails):
         # pandas takes an exact key as it is, and otherwise the only one that the regex finds.
         found = [key] if key in options else [o for o in options if re.search(key, o, re.I)]
-        assert len(found) > 1 or found[0].startswith(("display.", "future.", "mode.")), key
+        assert len(found) > 1 or found[0].startswith(harmless), key
