@@ -44,6 +44,13 @@ TEST(NamedDomains, AHostIsReadWholeAndPlain) {
   }
 }
 
+TEST(FileFunctions, AreReportedOnce) {
+  const Policy policy = data_with("");
+  for (const char* body : {"np.save('x', df)", "open('x', 'w')", "df.to_excel('x')"}) {
+    EXPECT_EQ(check_body(body, policy).diagnostics.size(), 1U) << body;
+  }
+}
+
 TEST(NamedInputs, ReachTheResultThroughAliasesAndExpressionStrings) {
   const Policy policy = data_with("[result]\ndepends_on_input = true");
   const auto rules = [&policy](const std::string& body) {
