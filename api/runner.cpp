@@ -10,6 +10,7 @@
 #include "api/table_guard.h"
 #include "api/versions.h"
 #include "executor/csv.h"
+#include "executor/protocol/causes.h"
 #include "rules/registry.h"
 
 namespace snipgate {
@@ -156,7 +157,7 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
   RunResult result = run_result(placed->backend->run(job, stop));
   result.findings = snippet.warnings_;
   // The tables cover several releases, so a member or a spelling may be missing from this one.
-  if (result.status == RunStatus::kError && result.error->type != kBadInput) {
+  if (result.status == RunStatus::kError && executor::raised(result.error->type)) {
     const auto permitted = [&](const std::string& name) { return snippet.policy_->permits(name); };
     result.error->hint += " It ran on " + versions_of(*placed->runtime, permitted) + ".";
   }
