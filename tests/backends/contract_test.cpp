@@ -121,6 +121,14 @@ TEST_P(Contract, ReturnsATableAndNamesItsProtections) {
   EXPECT_GT(outcome.peak_memory_bytes, 1U << 20U);
 }
 
+TEST_P(Contract, DefinesTheInputs) {
+  Job job = table_job("df = sales.assign(n=sales.n * rate['times'])");
+  job.inputs = {{"sales", {"sales.csv", "n,t\n2,a\n3,b\n"}}, {"rate", {"", R"({"times": 10})"}}};
+  const Outcome outcome = run(job);
+  ASSERT_TRUE(ended(outcome, Status::kOk));
+  EXPECT_EQ(to_csv(outcome.table.value()), "n,t\n20,a\n30,b\n");
+}
+
 TEST_P(Contract, GivesAnErrorItsLine) {
   const Outcome outcome = run(plain_job("def f():\n  return {}['secret']\nf()"));
   EXPECT_TRUE(ended(outcome, Status::kError, "KeyError"));
