@@ -17,16 +17,23 @@ from . import adapters, child, confine, deferred, fonts, libraries, relay, wire
 OPEN_FILES = 256
 
 
+def open_devices() -> None:
+    """Anew in each child, or the status flags that one sets would be there for the next."""
+    for path, numbers in ((os.devnull, (0, 1, 2)), ("/dev/full", (wire.SCRAP,))):
+        device = os.open(path, os.O_RDWR)
+        for number in numbers:
+            os.dup2(device, number)
+        if device not in numbers:
+            os.close(device)
+
+
 def take_streams() -> None:
     """Moves the protocol out of the way of everything that prints."""
     os.dup2(0, wire.INCOMING)
     os.dup2(1, wire.OUTGOING)
-    null = os.open(os.devnull, os.O_RDWR)
-    for standard in (0, 1, 2):
-        os.dup2(null, standard)
+    open_devices()
     # Keeps the number free for the child.
-    os.dup2(null, wire.HANDOVER)
-    os.dup2(os.open("/dev/full", os.O_RDWR), wire.SCRAP)
+    os.dup2(0, wire.HANDOVER)
 
 
 def preload(modules: list[str]) -> None:
@@ -75,6 +82,7 @@ def fork(runtime: list[str]) -> tuple[int, int, int, socket]:
             os.dup2(child_handover.detach(), wire.HANDOVER)
             handover.close()
             os.closerange(wire.SCRAP + 1, OPEN_FILES)
+            open_devices()
             child.main(parent, runtime)
         finally:
             os._exit(1)

@@ -85,8 +85,10 @@ using Pooled = SandboxTest;
 TEST_P(Pooled, NothingCarriesOverInOneParent) {
   ProcessBackend backend(runtime_, {}, 1);
   Job first = pooled_job(R"(
-import builtins, colorsys, os, random
+import builtins, colorsys, fcntl, os, random
 mark = builtins.mark = random.mark = os.environ["MARK"] = "set"
+for device in (1, 6):
+    fcntl.fcntl(device, fcntl.F_SETFL, os.O_NONBLOCK)
 )");
   first.modules = {"colorsys"};
   answer(backend, first);
@@ -96,6 +98,7 @@ import builtins, os, random, sys
 result = [name for name, place in {"globals": globals(), "builtins": vars(builtins),
                                    "module": vars(random)}.items() if "mark" in place]
 result += ["MARK" in os.environ, "colorsys" in sys.modules]
+result += [device for device in (1, 6) if not os.get_blocking(device)]
 )")),
             "[false,false]");
   EXPECT_THAT(before, testing::SizeIs(1));
