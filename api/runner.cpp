@@ -131,6 +131,8 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
   }
   if (result.table) {
     guard_table(result, *snippet.policy_, state_->options, stop);
+  } else if (result.status == RunStatus::kOk && !state_->options.judge.empty()) {
+    result.notices.emplace_back("The judge was not asked, because the run returned no table.");
   }
   result.timings.started = started;
   result.timings.finished = std::chrono::system_clock::now();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
 #include <exception>
 #include <string>
 
@@ -69,6 +70,11 @@ std::string reject_unless_assignment(const std::string& text) {
              : reject_unless_variable(text.substr(0, sign));
 }
 
+// The shell runs it with success, so an unset variable would be a judge that accepts everything.
+std::string reject_blank_command(const std::string& command) {
+  return command.find_first_not_of(" \t\n") == std::string::npos ? "the command is empty" : "";
+}
+
 void add_run_options(CLI::App& run, Arguments& arguments) {
   const auto add_list = [&run](const char* name, std::vector<std::string>& values, const char* kind,
                                const char* help) {
@@ -83,12 +89,15 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   add_list("--file", arguments.files, "PATH", "A read-only file for the workspace");
   add_text(run, "--out", arguments.out, "DIR",
            "Write the table, the result and the artifacts here");
-  run.add_option("--seed", arguments.seed, "Seed the global random generators")->type_name("N");
+  run.add_option("--seed", arguments.seed, "Seed the global random generators")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{UINT32_MAX}).description(""))
+      ->type_name("N");
   run.add_option("--timeout", arguments.timeout, "Less wall time than the policy gives")
       ->check(CLI::Range(0.001, 86400.0).description(""))
       ->type_name("SECONDS");
   add_text(run, "--judge", arguments.judge, "CMD",
-           "A shell command that reads the table as CSV, and refuses it unless it exits with 0");
+           "A shell command that reads the table as CSV, and refuses it unless it exits with 0")
+      ->check(reject_blank_command);
 }
 
 CLI::App& add_audit(CLI::App& policy, Arguments& arguments) {

@@ -122,6 +122,11 @@ def test_a_judge_that_fails_refuses(gate, judge, words):
     assert not words or words in document["error"]["message"]
 
 
+def test_a_judge_that_is_not_asked_is_noted(gate):
+    status, document = run(gate, "research", "result = 1", "--judge", "false")
+    assert (status, "judge was not asked" in document["notices"][0]) == (0, True)
+
+
 def test_a_policy_cannot_name_a_judge(gate):
     done = gate("run", *gate.policy("[table]\njudge = 'true'"), gate.snippet())
     assert (done.returncode, "`table.judge` is not a known key" in done.stderr) == (2, True)
@@ -137,6 +142,8 @@ def test_a_policy_cannot_name_a_judge(gate):
         (["--value", "pd=1", "--profile", "research"], "cannot name an input"),
         (["--file", "snippet.py"], "reads no files"),
         (["--timeout", "0"], "--timeout"),
+        (["--seed", "-1"], "4294967295"),
+        (["--judge", ""], "the command is empty"),
     ],
 )
 def test_a_bad_request_names_its_cause(gate, words, cause):
