@@ -24,6 +24,7 @@ struct Remark {
 
 constexpr std::string_view kSaveAsTable = "Save it as CSV, TSV, JSON, Parquet or xlsx.";
 constexpr std::string_view kExportAgain = "Export or copy it again.";
+constexpr std::string_view kPassLess = "Pass fewer rows or columns, or raise the limit.";
 constexpr std::string_view kSaveAsUtf8 = "Save it as UTF-8.";
 
 constexpr auto kRemarks = std::to_array<Remark>({
@@ -183,11 +184,18 @@ void InputReport::amend(Outcome& outcome) const {
     constexpr std::string_view kSubject = "The snippet";
     outcome.message.replace(0, kSubject.size(),
                             fmt::format("Reading the input `{}`", current().variable));
-    outcome.hint = "The snippet did not start. Pass fewer rows or columns, or raise the limit.";
+    outcome.hint = kPassLess;
+  } else if (begun_ > 0 && cause_named(outcome.error_type, outcome.status) == Cause::kCrash) {
+    // pandas does not check every allocation.
+    outcome = refused(current(),
+                      fmt::format("its reader crashed, probably for lack of memory (the limit is "
+                                  "{} MiB)",
+                                  job_.limits.memory_bytes >> 20U),
+                      kPassLess);
   } else if (begun_ > 0 && outcome.status != Status::kCancelled &&
              outcome.status != Status::kUnavailable) {
     outcome = refused(current(), fmt::format("it stopped its reader ({})", outcome.error_type),
-                      "Export it again. If it is large, raise the memory limit.");
+                      kExportAgain);
   }
 }
 

@@ -1,5 +1,7 @@
 // What is said about an input comes from before the snippet. tests/cli/test_inputs.py has the
 // files.
+#include <fmt/format.h>
+
 #include "tests/sandbox/fixture.h"
 
 namespace snipgate::executor {
@@ -16,7 +18,7 @@ os.write(4, bytes([48]) + sized(b"".join(map(sized, [code.encode(), b"1", b"1", 
 )";
   for (const std::string code : {"archive", "title", "pyarrow"}) {
     for (const bool has_input : {true, false}) {
-      Job job = plain_job((has_input ? "" : "code = '" + code + "'") + forger);
+      Job job = plain_job(has_input ? forger : fmt::format("code = '{}'{}", code, forger));
       job.error_details = true;
       if (has_input) {
         job.inputs = {{"code", {"", '"' + code + '"'}}};

@@ -69,7 +69,8 @@ def read_dataset(
     table = pyarrow.concat_tables(parts) if parts else schema.empty_table()
     if columns is not None or condition is not None:
         table = pyarrow.dataset.dataset(table).to_table(columns, condition, use_threads=False)
-    return table.replace_schema_metadata(schema.metadata)
+    # A table without columns would forget its rows.
+    return table.replace_schema_metadata(schema.metadata) if table.num_columns else table
 
 
 def write_feather(
