@@ -10,12 +10,12 @@ namespace snipgate {
 
 // "Python 3.11.2, numpy 1.24.2, pandas 1.5.3"
 inline std::string versions_of(const executor::Runtime& runtime,
- const std::function<bool(const std::string&)>& matters = {}) {
+                               const std::function<bool(const std::string&)>& matters = {}) {
   std::string text = "Python " + runtime.version;
   for (const executor::Library& library : runtime.libraries) {
     if (!matters || matters(library.name)) {
-    text += ", " + library.name + (library.version.empty() ? "" : " ") + library.version;
-}
+      text += ", " + library.name + (library.version.empty() ? "" : " ") + library.version;
+    }
   }
   return text;
 }

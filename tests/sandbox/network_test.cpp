@@ -219,8 +219,8 @@ TEST_P(NetworkRun, CancellingEndsARequest) {
     EXPECT_TRUE(listener_.is_reached(30'000));
     stop.request_stop();
   });
-  EXPECT_TRUE(
-      ended(ProcessBackend(runtime_).run(waiting_job(), stop.get_token()), Status::kCancelled, "cancelled"));
+  EXPECT_TRUE(ended(ProcessBackend(runtime_).run(waiting_job(), stop.get_token()),
+                    Status::kCancelled, "cancelled"));
 }
 
 TEST_P(NetworkRun, WithoutTheCapabilityNoRequestIsMade) {
