@@ -161,15 +161,17 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   std::string text = findings_as_text(file, result.findings, paint) +
                      section("stdout", result.standard_output, paint) +
                      section("stderr", result.standard_error, paint);
+  std::string notes;
+  for (const std::string& notice : result.notices) {
+    notes += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), notice);
+  }
   if (result.error) {
     return text + failure_as_text(file, result, paint) +
-           marked_lines(result.error->detail, "  " + paint(ink::kBlue, "|") + " ");
+           marked_lines(result.error->detail, "  " + paint(ink::kBlue, "|") + " ") + notes;
   }
   text += section("result", excerpt_of_result(result), paint);
   text += result.table ? preview(*result.table, options.width, paint) : "";
-  for (const std::string& notice : result.notices) {
-    text += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), notice);
-  }
+  text += notes;
   for (const Artifact& artifact : result.artifacts) {
     text += fmt::format("{}: {} ({})\n", paint(ink::kGreen, "file"), printable(artifact.name),
                         counted(artifact.content.size(), "byte"));

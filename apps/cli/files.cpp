@@ -94,7 +94,8 @@ std::optional<Error> prepare_folder(const fs::path& folder) {
 }
 
 std::optional<Error> replace_file(const fs::path& path, std::string_view content) {
-  const fs::path draft = path.string() + "." + std::to_string(std::random_device()()) + ".part";
+  // Not named after the file, whose name may be as long as a name can be.
+  const fs::path draft = path.parent_path() / (std::to_string(std::random_device()()) + ".part");
   const File file(std::fopen(draft.c_str(), "wbxe"));
   if (!file) {
     return failure("cannot write", path, errno);

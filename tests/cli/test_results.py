@@ -127,6 +127,19 @@ def test_a_judge_that_is_not_asked_is_noted(gate):
     assert (status, "judge was not asked" in document["notices"][0]) == (0, True)
 
 
+def test_a_failure_shows_how_its_input_was_read(gate):
+    table = gate.write("sales.csv", "a;b\n1;2\n")
+    done = gate("run", "--input", f"sales={table}", gate.write("snippet.py", "df = sales[['c']]"))
+    assert (done.returncode, "split at semicolons" in done.stdout) == (4, True)
+
+
+def test_an_artifact_may_have_the_longest_name(gate):
+    name = "n" * 250 + ".json"
+    source = f"with open('{name}', 'w') as file:\n    file.write('1')"
+    status, _ = run(gate, "analysis", source, "--out", "out")
+    assert (status, (gate.folder / "out" / name).read_text()) == (0, "1")
+
+
 def test_a_policy_cannot_name_a_judge(gate):
     done = gate("run", *gate.policy("[table]\njudge = 'true'"), gate.snippet())
     assert (done.returncode, "`table.judge` is not a known key" in done.stderr) == (2, True)
