@@ -35,7 +35,8 @@ Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std
     }
     if (const Fault fault =
             source.name.empty() ? executor::fault_in_json(source.content) : std::nullopt) {
-      return fmt::format("The value of `{}` cannot be read: {}.", name, *fault);
+      return fmt::format("The value of `{}` cannot be read: {}. In JSON, text needs double quotes.",
+                         name, *fault);
     }
   }
   for (const std::string& variable : declared) {

@@ -23,11 +23,14 @@ class FolderMeasure {
 
   std::optional<Cause> add(const Descriptor& folder, int depth) {
     std::optional<Cause> passed;
-    visit_names(folder, [&](const char* name) {
-      passed = add_entry(folder, name, depth);
-      return !passed;
-    });
-    return passed;
+    const bool listed = folder && visit_names(folder, [&](const char* name) {
+                          passed = add_entry(folder, name, depth);
+                          return !passed;
+                        });
+    // The snippet may have removed it meanwhile. Otherwise, what is not seen is not within the
+    // caps.
+    const bool gone = errno == ENOENT || errno == ENOTDIR;
+    return listed || passed || gone ? passed : Cause::kSandboxLost;
   }
 
  private:
@@ -88,7 +91,8 @@ Descriptor open_subfolder(const Descriptor& folder, const char* name) {
 bool visit_names(const Descriptor& folder, const std::function<bool(const char*)>& visit) {
   // Opened anew, for a position of its own.
   const int number = openat(folder.get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(number), &closedir);
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(number < 0 ? nullptr : fdopendir(number),
+                                                    &closedir);
   if (!listing) {
     Descriptor(number).close();
     return false;
