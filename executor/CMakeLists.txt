@@ -74,6 +74,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/guard_rules.py
     harness/guard.py
     harness/tripwires.py
+    harness/rehearsal.py
     harness/child.py
     harness/relay.py
     harness/parent.py

@@ -19,6 +19,7 @@ from . import (
     inputs,
     libraries,
     network,
+    rehearsal,
     request,
     seeds,
     streams,
@@ -53,9 +54,10 @@ def confine_self(parent: int) -> mmap.mmap:
         confine.die_with(parent)
         modules, cpu_seconds, memory_bytes, seccomp_call, *filters = wire.receive(wire.PREPARE)
         load(wire.texts(modules))
-        seeds.reseed()
+        seeds.refresh()
         reserve = mmap.mmap(-1, RESERVE_BYTES, flags=mmap.MAP_PRIVATE, prot=0)
-        confine.limit_resources(int(cpu_seconds) + round(process_time()), int(memory_bytes))
+        # The limit is in whole seconds, and the imports are not the snippet's to pay for.
+        confine.limit_resources(int(cpu_seconds) + int(process_time() + 0.9), int(memory_bytes))
         listener = confine.filter_calls(int(seccomp_call), *filters)
     except libraries.LibraryError as problem:
         wire.send(wire.UNAVAILABLE, *problem.args)
@@ -63,15 +65,16 @@ def confine_self(parent: int) -> mmap.mmap:
     except Exception as problem:
         wire.send(wire.UNAVAILABLE, "start-up", "", f"the child was not confined: {problem!r}")
         raise
-    used = [b"%d" % (process_time() * 1e6)]
     if listener is None:
-        handover.sendmsg(used)
+        handover.sendmsg([b"confined"])
     else:
         rights = listener.to_bytes(4, sys.byteorder)
-        handover.sendmsg(used, [(SOL_SOCKET, SCM_RIGHTS, rights)])
+        handover.sendmsg([b"confined"], [(SOL_SOCKET, SCM_RIGHTS, rights)])
         # Whoever holds the listener can let a denied call through.
         os.close(listener)
     handover.close()
+    if not modules:
+        rehearsal.until_request()
     return reserve
 
 

@@ -11,7 +11,7 @@ from _socket import socket, socketpair
 from signal import SIGKILL
 from typing import NoReturn
 
-from . import adapters, child, confine, deferred, fonts, libraries, relay, wire
+from . import adapters, child, confine, deferred, fonts, libraries, rehearsal, relay, seeds, wire
 
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
@@ -45,6 +45,8 @@ def preload(modules: list[str]) -> None:
             # A child that needs it fails in the same way, and names it.
             continue
     libraries.warm()
+    rehearsal.perform()
+    seeds.find_private()
 
 
 def prepare() -> list[str]:
@@ -95,14 +97,14 @@ def fork(runtime: list[str]) -> tuple[int, int, int, socket]:
 def serve_child(runtime: list[str], clone_call: int) -> None:
     pid, feed, output, handover = fork(runtime)
     try:
-        watch = relay.Watch(feed, output, handover, clone_call)
+        watch = relay.Watch(pid, feed, output, handover, clone_call)
         watch.follow()
     finally:
         # A child that is already exiting keeps its own status.
         os.kill(pid, SIGKILL)
         _, status, usage = os.wait4(pid, 0)
     watch.finish()
-    cpu_us = max(0, round((usage.ru_utime + usage.ru_stime) * 1e6) - watch.preparation_us)
+    cpu_us = watch.microseconds_of_run(usage.ru_utime + usage.ru_stime)
     wire.send(wire.EXIT, status, cpu_us, usage.ru_maxrss * 1024, int(watch.refused_thread))
 
 

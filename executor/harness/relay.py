@@ -11,6 +11,7 @@ import select
 import struct
 import sys
 from _socket import CMSG_SPACE, socket
+from time import clock_gettime
 
 from . import confine, wire
 
@@ -28,6 +29,14 @@ STALL_MILLISECONDS = 10
 
 def waiting_in(descriptor: int) -> int:
     return int.from_bytes(fcntl.ioctl(descriptor, FIONREAD, bytes(4)), sys.byteorder)
+
+
+def cpu_seconds_of(pid: int) -> float:
+    try:
+        # The clock that clock_getcpuclockid(3) names.
+        return clock_gettime(~pid << 3 | 2)
+    except OSError:
+        return 0
 
 
 def splice_from_host(pipe: int, size: int) -> int:
@@ -62,14 +71,16 @@ def pass_on(output: int) -> bool:
 class Watch:
     """Each `on_` method says whether the child may go on."""
 
-    def __init__(self, feed: int, output: int, handover: socket, clone_call: int) -> None:
+    def __init__(self, pid: int, feed: int, output: int, handover: socket, clone_call: int) -> None:
         self.feed, self.output, self.handover, self.clone_call = feed, output, handover, clone_call
+        self.pid = pid
+        self.confined = False
         self.listener = -1
         # Of the RELAY frame that is under way.
         self.unsent = 0
         self.refused_thread = False
-        # The CPU time that the child took before it was confined.
-        self.preparation_us = 0
+        # The CPU time that the child had used when its request came.
+        self.preparation: float | None = None
         self.events = select.poll()
         for source in (wire.INCOMING, output, handover.fileno()):
             self.events.register(source, select.POLLIN)
@@ -96,6 +107,8 @@ class Watch:
         kind, self.unsent = wire.read_header()
         if kind != wire.RELAY:
             return False
+        if self.confined and self.preparation is None:
+            self.preparation = cpu_seconds_of(self.pid)
         self.events.modify(wire.INCOMING, select.POLLRDHUP)
         self.events.register(self.feed, select.POLLOUT)
         return True
@@ -124,7 +137,7 @@ class Watch:
             self.listener = int.from_bytes(attached[0][2], sys.byteorder)
             self.events.register(self.listener, select.POLLIN)
         if message:
-            self.preparation_us = int(message)
+            self.confined = True
             wire.send(wire.READY, len(attached))
         return True
 
@@ -147,6 +160,11 @@ class Watch:
             # A signal took the child out of the call, which then did not happen.
             pass
         return True
+
+    def microseconds_of_run(self, cpu_seconds: float) -> int:
+        return (
+            0 if self.preparation is None else round(max(0, cpu_seconds - self.preparation) * 1e6)
+        )
 
     def finish(self) -> None:
         """Once the child is gone."""

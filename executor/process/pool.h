@@ -66,12 +66,10 @@ class Pool {
   std::optional<Lease> lend(const std::string& key, std::unique_lock<std::mutex> lock) {
     auto place = std::find_if(places_.begin(), places_.end(),
                               [&](const Place& it) { return !it.lent && it.key == key; });
-    if (place == places_.end() && places_.size() < size_) {
-      place = places_.insert(places_.end(), {.key = key});
-    } else if (place == places_.end()) {
-      place = std::prev(std::find_if(places_.rbegin(), places_.rend(), [](const Place& it) {
-                          return !it.lent;
-                        }).base());
+    if (place == places_.end()) {
+      place = places_.size() < size_ ? places_.insert(places_.end(), {.key = key})
+                                     : std::find_if(places_.begin(), places_.end(),
+                                                    [](const Place& it) { return !it.lent; });
     }
     const std::unique_ptr<Parent> evicted = place->key == key ? nullptr : std::move(place->parent);
     place->key = key;
@@ -86,7 +84,7 @@ class Pool {
     --lent_;
     place->lent = false;
     if (place->parent) {
-      places_.splice(places_.begin(), places_, place);
+      places_.splice(places_.end(), places_, place);
     } else {
       places_.erase(place);
     }
@@ -96,7 +94,8 @@ class Pool {
   const std::size_t size_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  // The one that was used last comes first.
+  // The longest idle comes first: it is the one to evict, and the likeliest to have its child
+  // ready.
   Places places_;
   std::size_t lent_ = 0;
   // One entry for each caller that waits.

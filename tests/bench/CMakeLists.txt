@@ -1,2 +1,7 @@
 snipgate_pytest(bench_speed PATH test_speed.py
                 ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
+# A sanitizer's quarantine would show as growth in the soak.
+if(NOT SNIPGATE_SANITIZE)
+  snipgate_pytest(bench_runs PATH test_runs.py
+                  ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
+endif()

@@ -108,11 +108,18 @@ result += [device for device in (1, 6) if not os.get_blocking(device)]
 TEST_P(Pooled, GeneratorsAreFreshOrSeededWhereverTheyWereLoaded) {
   const std::string draw =
       "import random, numpy\nresult = [random.random(), numpy.random.random()]";
+  const Scratch packages;
+  packages.write("keeper.py", "from numpy.random import default_rng as make\nown, fixed = make(), make(1)");
+  runtime_.module_path.push_back(packages.path());
   ProcessBackend backend(runtime_, {}, 2);
-  Job warm = pooled_job(draw + "[0]", {"random", "not_installed", "numpy.random"});
+  Job warm = pooled_job(draw + "[0]", {"random", "not_installed", "keeper"});
   EXPECT_NE(answer(backend, warm), answer(backend, warm));
   warm.source = draw + "[1]";
   EXPECT_NE(answer(backend, warm), answer(backend, warm));
+  warm.source = "import keeper\nresult = keeper.own.random()";
+  EXPECT_NE(answer(backend, warm), answer(backend, warm));
+  warm.source = "import keeper\nresult = keeper.fixed.random()";
+  EXPECT_EQ(answer(backend, warm), answer(backend, warm));
 
   warm.source = draw;
   Job late = pooled_job(draw, {});

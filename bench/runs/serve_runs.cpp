@@ -1,0 +1,114 @@
+// serve_runs PROFILE PYTHON THREADS [IMAGE]
+// A long-lived host program: checks and runs the snippets on its standard input, several at a time,
+// through one Validator and one Runner. With an image it runs them in containers.
+//
+//   request  ID WALL_MS MEMORY_MIB CANCEL_MS SIZE \n SOURCE      0 leaves a setting out
+//   reply    ID STATUS TYPE MILLISECONDS PROTECTIONS SIZE \n CSV or message
+//
+// An empty source warms the whole pool up.
+#include <fmt/format.h>
+
+#include <iostream>
+#include <mutex>
+#include <stdexcept>
+#include <thread>
+
+#include "snipgate/render.h"
+#include "snipgate/runner.h"
+
+namespace snipgate {
+namespace {
+
+using std::chrono::milliseconds;
+
+struct Order {
+  std::uint64_t id = 0;
+  std::uint64_t wall_ms = 0;
+  std::uint64_t memory_mib = 0;
+  std::uint64_t cancel_ms = 0;
+  std::string source;
+};
+
+std::optional<Order> next_order() {
+  static std::mutex input;
+  const std::lock_guard lock(input);
+  Order order;
+  std::streamsize size = 0;
+  std::cin >> order.id >> order.wall_ms >> order.memory_mib >> order.cancel_ms >> size;
+  order.source.resize(size);
+  return std::cin.ignore().read(order.source.data(), size) ? std::optional(order) : std::nullopt;
+}
+
+RunResult check_and_run(const Validator& validator, const Runner& runner, const Order& order) {
+  const Report report = validator.check(order.source);
+  if (!report.approved) {
+    const Finding& first = report.findings.front();
+    return {RunStatus::kDenied, {}, RunError{first.rule, first.line, first.message}};
+  }
+  RunRequest request;
+  if (order.wall_ms > 0) {
+    request.wall_time = milliseconds(order.wall_ms);
+  }
+  if (order.memory_mib > 0) {
+    request.memory_bytes = order.memory_mib << 20U;
+  }
+  std::stop_source cancel;
+  std::jthread timer;
+  if (order.cancel_ms > 0) {
+    timer = std::jthread([&] {
+      std::this_thread::sleep_for(milliseconds(order.cancel_ms));
+      cancel.request_stop();
+    });
+  }
+  return runner.run_with(*report.approved, request, cancel.get_token());
+}
+
+void serve(const Validator& validator, const Runner& runner, std::size_t threads) {
+  while (const std::optional<Order> order = next_order()) {
+    const auto started = std::chrono::steady_clock::now();
+    RunResult result{RunStatus::kOk};
+    if (!order->source.empty()) {
+      result = check_and_run(validator, runner, *order);
+    } else if ((result.error = runner.warm_up(validator, threads))) {
+      result.status = RunStatus::kUnavailable;
+    }
+    const std::chrono::duration<double, std::milli> took =
+        std::chrono::steady_clock::now() - started;
+    const std::string text =
+        result.error ? result.error->message : result.table.value_or(ResultTable()).csv;
+    // One call, so that replies do not mingle.
+    fmt::print("{} {} {} {} {} {}\n{}", order->id, status_name(result.status),
+               result.error ? result.error->type : "", took.count(),
+               fmt::join(result.protections, ","), text.size(), text);
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace
+}  // namespace snipgate
+
+int main(int count, char** words) try {
+  if (count < 4 || count > 5) {
+    throw std::runtime_error("usage: serve_runs PROFILE PYTHON THREADS [IMAGE]");
+  }
+  const auto loaded = snipgate::Validator::from_profile(words[1]);
+  if (const auto* error = std::get_if<snipgate::Error>(&loaded)) {
+    throw std::runtime_error(error->message);
+  }
+  snipgate::RunnerOptions options{.python = words[2], .pool_size = std::stoul(words[3])};
+  if (count == 5) {
+    options.backend = snipgate::BackendKind::kContainer;
+    options.image = words[4];
+  }
+  const snipgate::Runner runner(options);
+  std::cin.tie(nullptr);
+  std::vector<std::jthread> threads(options.pool_size);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread(
+        [&] { snipgate::serve(std::get<snipgate::Validator>(loaded), runner, options.pool_size); });
+  }
+  return 0;
+} catch (const std::exception& problem) {
+  std::fprintf(stderr, "serve_runs: %s\n", problem.what());
+  return 2;
+}

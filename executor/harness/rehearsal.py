@@ -1,0 +1,53 @@
+"""Takes a waiting child through what most snippets do, so that its run starts with its own pages.
+
+A child shares its memory with the parent, and merely using an object writes to it. Those faults
+would take more of a short run than the work itself.
+"""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from json import loads
+from select import select
+
+from . import table, wire
+
+# A host that is already waiting sends its request within this time.
+PATIENCE_SECONDS = 0.002
+SOURCE = "import os\nx = {'a': [f(y, z=0.5) * 2 for y in range(3)]}\n"
+
+
+def steps() -> Iterator[object]:
+    """Imports nothing and draws from no global generator: a run cannot tell how far it got."""
+    numpy, pandas = sys.modules["numpy"], sys.modules["pandas"]
+    yield compile(SOURCE, "<rehearsal>", "exec"), loads('{"a": [1, "b", true]}')
+    x = numpy.linspace(0, 1, 1000)
+    yield numpy.where(x > 0.5, numpy.exp(-x), numpy.sqrt(x)).sum()
+    if random := sys.modules.get("numpy.random"):
+        yield random.default_rng(0).normal(size=8)
+    frame = pandas.DataFrame({"x": x, "n": numpy.arange(1000)})
+    yield frame
+    frame["y"] = (frame["x"] * 2 + frame["n"]).round(2)
+    yield frame["y"].mean()
+    yield [table.type_of(column) for _, column in table.flat_frame(frame).items()]
+    yield frame.to_csv(io.StringIO(), index=False)
+    yield frame[frame["x"] > 0.5].sort_values("y").reset_index(drop=True)
+    yield pandas.DataFrame({"t": ["a", "b"], "x": [1, 2]}).groupby("t")["x"].sum()
+
+
+def perform() -> None:
+    """For the parent, so that whatever is loaded at first use is there in every child."""
+    if "pandas" in sys.modules:
+        with suppress(Exception):
+            list(steps())
+
+
+def until_request() -> None:
+    if "pandas" not in sys.modules or select([wire.INCOMING], [], [], PATIENCE_SECONDS)[0]:
+        return
+    # Under a tight limit there may be no memory for it.
+    with suppress(Exception):
+        for _ in steps():
+            if select([wire.INCOMING], [], [], 0)[0]:
+                return
