@@ -100,12 +100,13 @@ void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& o
 }  // namespace
 
 struct Runner::State {
+  explicit State(const RunnerOptions& given) : place(placer_for(given)), options(given) {}
+
   Placer place;
   RunnerOptions options;
 };
 
-Runner::Runner(const RunnerOptions& options)
-    : state_(std::make_shared<const State>(State{placer_for(options), options})) {}
+Runner::Runner(const RunnerOptions& options) : state_(std::make_shared<const State>(options)) {}
 
 std::optional<RunError> Runner::warm_up(const Validator& validator, std::size_t count,
                                         const std::stop_token& stop) const {

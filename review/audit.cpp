@@ -240,7 +240,7 @@ class Judge {
 tl::expected<LibraryTables, Failure> tables_in_play(const Policy& policy) {
   auto tables = built_in_tables(policy.catalog->built_in_names());
   for (const std::string& folder : policy.table_folders) {
-    const auto own = tables.and_then([&](auto&) { return tables_in(folder, Generated::kRead); });
+    auto own = tables.and_then([&](auto&) { return tables_in(folder, Generated::kRead); });
     if (!own) {
       return own;
     }

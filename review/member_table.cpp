@@ -172,7 +172,7 @@ tl::expected<std::string, Failure> members_text(const LibraryTable& table,
                      [&](const Crawl& found) { return found.modules.contains(module); })) {
       return bad_input(fmt::format("{}: no interpreter has {}", table.path, module));
     }
-    const auto section = module_text(module, *aliases, offered, crawls);
+    auto section = module_text(module, *aliases, offered, crawls);
     if (!section) {
       return section;
     }

@@ -7,6 +7,8 @@ import builtins
 import os
 import sys
 
+NEAR_THE_GUARD = ("guard", "guard_rules", "child", "parent")
+
 
 def read(size: int) -> bytes:
     data = b""
@@ -28,7 +30,10 @@ def main() -> None:
         vars(module).update(__package__="harness", __builtins__=dict(vars(builtins)))
         exec(compile(source, f"<harness.{name}>", "exec"), vars(module))
         setattr(package, name, module)
-    vars(package.deferred).update(package=package, sources=sources)
+    # A snippet can reach what loads late, so that must not lead to the guard.
+    reachable = type(sys)("harness")
+    vars(reachable).update({k: getattr(package, k) for k in names if k not in NEAR_THE_GUARD})
+    vars(package.deferred).update(package=reachable, sources=sources)
     for name in names:
         del sys.modules[f"harness.{name}"]
     del sys.modules["harness"]

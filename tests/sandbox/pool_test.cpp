@@ -109,7 +109,8 @@ TEST_P(Pooled, GeneratorsAreFreshOrSeededWhereverTheyWereLoaded) {
   const std::string draw =
       "import random, numpy\nresult = [random.random(), numpy.random.random()]";
   const Scratch packages;
-  packages.write("keeper.py", "from numpy.random import default_rng as make\nown, fixed = make(), make(1)");
+  packages.write("keeper.py",
+                 "from numpy.random import default_rng as make\nown, fixed = make(), make(1)");
   runtime_.module_path.push_back(packages.path());
   ProcessBackend backend(runtime_, {}, 2);
   Job warm = pooled_job(draw + "[0]", {"random", "not_installed", "keeper"});
