@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analyzer/semantic/attribute_entries.h"
 #include "analyzer/semantic/locations.h"
 #include "analyzer/semantic/usage.h"
 
@@ -46,10 +47,10 @@ bool decorates_a_function(const Tree& tree, NodeId call) {
          tree[node.next_sibling].role != Role::kDecorator;
 }
 
-// A statement of its own, or the item of a `with` that has no `as`.
+// A statement of its own, the item of a `with` that has no `as`, or a function's decorator.
 bool is_discarded(const Tree& tree, NodeId call) {
   const Node& node = tree[call];
-  return tree[node.parent].kind == Kind::kExpression ||
+  return tree[node.parent].kind == Kind::kExpression || decorates_a_function(tree, call) ||
          (tree[node.parent].kind == Kind::kWithItem && node.next_sibling == kNoNode);
 }
 
@@ -94,6 +95,9 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
       }
       doubt.alone = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
                     has_one_operand(call, site);
+      doubt.only_texts = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
+                         may_be(values_.of(receiver), ValueKind::kKin) &&
+                         are_exempt(model_, values_.of(receiver), *entry);
       for (const Given& given : find(site, rule, receiver)) {
         if (rule.kind != ArgumentKind::kSettingsGroup) {
           read(given, doubt);

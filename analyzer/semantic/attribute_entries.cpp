@@ -80,6 +80,20 @@ bool calls_inherited_method(Model& model, NodeId attribute) {
 
 }  // namespace
 
+bool are_exempt(Model& model, const ValueSet& owners, const Entry& entry) {
+  const auto is_exempt = [&entry](const Symbol* symbol) {
+    return any_covers(entry.not_on, symbol->path);
+  };
+  return !owners.empty() && std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
+    if (is_own_object(owner)) {
+      // Without a library's base, it has only what the snippet gave it.
+      const std::vector<const Symbol*>& bases = model.families.of(owner.node).bases;
+      return std::all_of(bases.begin(), bases.end(), is_exempt);
+    }
+    return owner.kind == ValueKind::kNone || (owner.symbol != nullptr && is_exempt(owner.symbol));
+  });
+}
+
 Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
   const Node& node = model.tree[attribute];
   Entries entries = model.policy.catalog->attribute_entries(node.text);
@@ -91,19 +105,8 @@ Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
     if (entry->frame || (entry->not_on.empty() && model.families.all.empty())) {
       return false;
     }
-    const auto is_exempt = [entry](const Symbol* symbol) {
-      return any_covers(entry->not_on, symbol->path);
-    };
     const ValueSet& owners = values.of(node.first_child);
-    const bool exempt = std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
-      if (is_own_object(owner)) {
-        // Without a library's base, it has only what the snippet gave it.
-        const std::vector<const Symbol*>& bases = model.families.of(owner.node).bases;
-        return std::all_of(bases.begin(), bases.end(), is_exempt);
-      }
-      return owner.kind == ValueKind::kNone || (owner.symbol != nullptr && is_exempt(owner.symbol));
-    });
-    return exempt && !owners.empty() &&
+    return are_exempt(model, owners, *entry) &&
            !(may_be(owners, ValueKind::kKin) && passes_a_name(model, values, attribute));
   });
   return entries;

@@ -5,6 +5,9 @@
 
 namespace snipgate {
 
+// Whether every possible receiver is, or is taken for, one that the entry's `not_on` names.
+bool are_exempt(Model& model, const ValueSet& owners, const Entry& entry);
+
 Entries entries_for_attribute(Model& model, Values& values, NodeId attribute);
 
 // Whether a private attribute is one that the snippet's own class defines, on that class's object.

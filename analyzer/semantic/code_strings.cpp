@@ -105,7 +105,8 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt
           facts_.symbols.push_back({doubt.span, &member, Usage::kValue, Origin::kString});
         }
       }
-    } else if (!is_inert(value, catalog)) {
+    } else if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment ||
+               (!doubt.only_texts && !is_inert(value, catalog))) {
       add_doubt(doubt);
     }
   }

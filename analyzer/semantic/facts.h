@@ -68,6 +68,8 @@ struct ArgumentUse {
   bool waived = false;
   // The call has no other argument that could hand a text on to the method that this one names.
   bool alone = false;
+  // The receiver is taken for one that the entry exempts, so only what is known to be text counts.
+  bool only_texts = false;
 };
 
 enum class PathFault : std::uint8_t { kAbsolute, kParent, kUrl };

@@ -52,6 +52,9 @@ struct Value {
   bool is_exact_text() const {
     return kind == ValueKind::kText && text.find(kNumberHole) == std::string_view::npos;
   }
+  // Kin by a table's `gives`, which also speaks for what the object holds. Other kin has the
+  // symbol of a member, whose promises do not pass to its elements.
+  bool holds_kin() const { return kind == ValueKind::kKin && symbol->kind == SymbolKind::kModule; }
   // Equal texts from two places stay apart, since each counts as typed-in data.
   bool is(const Value& other) const {
     return kind == other.kind && node == other.node && text.data() == other.text.data() &&

@@ -126,7 +126,7 @@ ValueSet ValueStore::elements(const ValueSet& values) {
   ValueSet found;
   for (const Value& value : values) {
     if (value.kind != ValueKind::kContainer) {
-      add(found, Value());
+      add(found, value.holds_kin() ? value : Value());
     } else {
       add(found, merge(value.contents->mapping ? value.contents->keys : value.contents->items));
     }

@@ -10,6 +10,12 @@ bool is_plain_constant(const Value& value) {
          value.kind == ValueKind::kFalse || value.kind == ValueKind::kTrue;
 }
 
+// It gives nothing that a subscript would not. A default may be anything.
+bool reads_a_mapping(std::string_view method, const CallSite& site) {
+  return site.only_positional() &&
+         (method == "get" ? site.positional.size() == 1 : method == "items" || method == "values");
+}
+
 }  // namespace
 
 ValueSet Values::of_call(NodeId call) {
@@ -51,6 +57,9 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
   }
   if (receiver.kind == ValueKind::kContainer) {
     return of_container_method(call, site, *receiver.contents);
+  }
+  if (receiver.holds_kin() && reads_a_mapping(name, site)) {
+    return {receiver};
   }
   const Entries& entries = model_.policy.catalog->attribute_entries(name);
   if (!kin_of(entries).empty()) {
