@@ -5,8 +5,9 @@
 //   request  ID WALL_MS MEMORY_MIB CANCEL_MS SIZE \n SOURCE      0 leaves a setting out
 //   reply    ID STATUS TYPE MILLISECONDS PROTECTIONS SIZE \n CSV or message
 //
-// An empty source warms the whole pool up.
+// An empty source warms the whole pool up, and gives the KiB of heap that are in use.
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <iostream>
 #include <mutex>
@@ -74,8 +75,14 @@ void serve(const Validator& validator, const Runner& runner, std::size_t threads
     }
     const std::chrono::duration<double, std::milli> took =
         std::chrono::steady_clock::now() - started;
-    const std::string text =
+    std::string text =
         result.error ? result.error->message : result.table.value_or(ResultTable()).csv;
+    if (order->source.empty() && !result.error) {
+      // Each thread's arena keeps what it has freed, which would look like growth.
+      malloc_trim(0);
+      const auto heap = mallinfo2();
+      text = std::to_string((heap.uordblks + heap.hblkhd) >> 10U);
+    }
     // One call, so that replies do not mingle.
     fmt::print("{} {} {} {} {} {}\n{}", order->id, status_name(result.status),
                result.error ? result.error->type : "", took.count(),

@@ -75,7 +75,7 @@ def descriptors_of(pid: int) -> int:
 
 def census(host: Host, bench: Bench) -> dict[str, int]:
     """Of a full pool at rest."""
-    host.warm_up()
+    heap = int(host.warm_up().text)
     time.sleep(0.1)
     parents = children_of(host.pid)
     counts = {
@@ -83,6 +83,7 @@ def census(host: Host, bench: Bench) -> dict[str, int]:
         "host's threads": status_of(host.pid, "Threads"),
         "host's descriptors": descriptors_of(host.pid),
         "files": len(list(bench.scratch.rglob("*"))),
+        "host's heap in use, KiB": heap,
         "host's memory, KiB": status_of(host.pid, "RssAnon"),
         "largest parent's memory, KiB": max(status_of(parent, "RssAnon") for parent in parents),
     }
