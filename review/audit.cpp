@@ -148,15 +148,17 @@ class Judge {
     }
     for (const ArgumentRule* rule : rules) {
       const auto parameter = taker.parameters.find(rule->name);
-      const auto position = parameter == taker.parameters.end() ? std::nullopt : parameter->second;
+      if (parameter == taker.parameters.end() || !parameter->second) {
+        continue;
+      }
+      const std::size_t position = *parameter->second;
       const std::string subject = fmt::format("{}({})", taker.subject, rule->name);
-      if (position &&
-          std::none_of(rules.begin(), rules.end(),
-                       [&](const ArgumentRule* other) { return rule_covers(*other, *position); }) &&
+      if (std::none_of(rules.begin(), rules.end(),
+                       [&](const ArgumentRule* other) { return rule_covers(*other, position); }) &&
           !is_recorded(subject)) {
         report("misplaced-rule", subject, taker.path,
                fmt::format("`{}` is at position {}, which its rule does not cover.", rule->name,
-                           *position));
+                           position));
       }
     }
   }
