@@ -17,6 +17,9 @@ def note(data: bytes) -> None:
 def main(payload: str) -> None:
     """The payload is the request, then each module's name and source: NULs between, in hex."""
     request, *texts = bytes.fromhex(payload).decode().split("\0")
+    # What lets Arrow run with one thread would stand in for the functions that are to be seen.
+    for finder in sys.meta_path:
+        getattr(finder, "steps", {}).pop("pyarrow", None)
     package = sys.modules["<inquiry>"] = type(sys)("<inquiry>")
     for name, source in zip(texts[0::2], texts[1::2], strict=True):
         module = sys.modules[f"<inquiry>.{name}"] = type(sys)(f"<inquiry>.{name}")

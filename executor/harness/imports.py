@@ -12,6 +12,9 @@ steps: dict[str, list[Step]] = {}
 
 
 class Finder:
+    # For an inquiry, which can reach us only through sys.meta_path.
+    steps = steps
+
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
         if name not in steps:

@@ -102,7 +102,11 @@ def test_an_error_is_a_class_and_a_line(gate, python):
         ("[limits]\nmemory_mib = 64", "x = np.ones(2**24)", "memory"),
         ("[result]\nmax_rows = 2", "", "output_rejected"),
         ("", "raise SystemExit(0)", "error"),
-        ('[capabilities]\ngrant = ["write-file"]', 'df.to_csv("marker.csv")', "violation"),
+        (
+            '[capabilities]\ngrant = ["write-file"]',
+            'df.to_csv(chr(46) * 2 + "/marker.csv")',
+            "violation",
+        ),
     ],
 )
 def test_the_policys_limits_reach_the_sandbox(gate, python, settings, body, expected):
