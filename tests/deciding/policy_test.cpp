@@ -261,8 +261,7 @@ TEST(PolicyResult, MayHaveToDependOnAnInput) {
            "n = 0\nfor r in sales.a:\n  n += 1\ndf = pd.DataFrame({'n': [n]})",
            "def f():\n  return sales\ndf = f()",
            "rows = []\ndef add(r):\n  rows.append(r)\nsales.a.map(add)\ndf = pd.DataFrame(rows)",
-           "def fill(out, t):\n  out.extend(t)\nrows = []\nfill(rows, sales)\ndf = "
-           "pd.DataFrame(rows)",
+           "def fill(to, t):\n  to.extend(t)\nr = []\nfill(r, sales)\ndf = pd.DataFrame(r)",
            "top = sales.a.max()\ndf = pd.DataFrame({'a': range(9)}).query('a < @top')",
        }) {
     EXPECT_EQ(rules(body), RuleIds{}) << body;
