@@ -6,6 +6,7 @@ add_library(snipgate_usage OBJECT
   usage/completions.cpp
   usage/corpus.cpp
   usage/main.cpp
+  usage/mcp.cpp
   usage/options.cpp
   usage/policy.cpp
   usage/run.cpp

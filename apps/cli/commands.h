@@ -51,6 +51,9 @@ struct Arguments {
   std::optional<std::uint32_t> seed;
   std::optional<double> timeout;
   std::optional<std::string> judge;
+  // For `mcp`.
+  bool structured = false;
+  std::optional<std::uint64_t> max_answer_bytes;
   // For `policy tables`, whose modules are in `paths`.
   std::vector<std::string> pythons;
   std::vector<std::string> only;

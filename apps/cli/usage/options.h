@@ -27,6 +27,8 @@ void add_jobs(CLI::App& command, Arguments& arguments, const std::string& what);
 void add_python(CLI::App& command, Arguments& arguments);
 // A worker runs only what passes its check, so it is of no use to the corpus.
 void add_backend(CLI::App& command, Arguments& arguments, bool with_remote = true);
+// What `run` and `mcp` share: inputs, files, the seed, the timeout and the judge.
+void add_run_options(CLI::App& run, Arguments& arguments);
 
 // Each gives what is wrong with a value, or nothing.
 std::string reject_unless_variable(const std::string& name);

@@ -12,6 +12,8 @@ std::string reject_unless_assignment(const std::string& text) {
              : reject_unless_variable(text.substr(0, sign));
 }
 
+}  // namespace
+
 void add_run_options(CLI::App& run, Arguments& arguments) {
   add_list(run, "--input", arguments.inputs, "NAME=FILE",
            "A DataFrame from a CSV, TSV, JSON, Parquet or xlsx file")
@@ -31,8 +33,6 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
       ->check(reject_blank_command);
 }
 
-}  // namespace
-
 void add_run(CLI::App& app, Arguments& arguments) {
   CLI::App& run = add_command(app, arguments, "run", run_command,
                               "Check a snippet, run it confined, and show its results");
@@ -47,15 +47,6 @@ void add_run(CLI::App& app, Arguments& arguments) {
          "FILE", [&arguments](const std::string& file) { arguments.paths = {file}; },
          "The snippet, or - for standard input")
       ->required();
-}
-
-void add_mcp(CLI::App& app, Arguments& arguments) {
-  CLI::App& mcp = add_command(app, arguments, "mcp", mcp_command,
-                              "Serve check_python and run_python to an MCP client, over stdio");
-  add_policy(mcp, arguments);
-  add_backend(mcp, arguments);
-  add_python(mcp, arguments);
-  add_run_options(mcp, arguments);
 }
 
 }  // namespace snipgate::cli
