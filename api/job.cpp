@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/read_options.h"
+
 namespace snipgate {
 namespace {
 
@@ -89,7 +91,8 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
   }
   for (RunInput& input : request.inputs) {
     job.inputs.push_back({std::move(input.variable),
-                          {std::move(input.source.name), std::move(input.source.content)}});
+                          {std::move(input.source.name), std::move(input.source.content)},
+                          read_options_text(input.options)});
   }
   for (SuppliedFile& file : request.files) {
     job.files.push_back({std::move(file.name), std::move(file.content)});

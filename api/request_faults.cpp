@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "api/read_options.h"
 #include "executor/json_text.h"
 #include "snipgate/render.h"
 
@@ -22,7 +23,7 @@ Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std
     return std::find(names.begin(), names.end(), name) != names.end();
   };
   std::set<std::string> supplied;
-  for (const auto& [variable, source] : inputs) {
+  for (const auto& [variable, source, options] : inputs) {
     const std::string name = printable(variable);
     if (!supplied.insert(variable).second) {
       return fmt::format("The input `{}` is given twice.", name);
@@ -37,6 +38,12 @@ Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std
             source.name.empty() ? executor::fault_in_json(source.content) : std::nullopt) {
       return fmt::format("The value of `{}` cannot be read: {}. In JSON, text needs double quotes.",
                          name, *fault);
+    }
+    if (source.name.empty() && !read_options_text(options).empty()) {
+      return fmt::format("The input `{}` is a value, and only a table takes read options.", name);
+    }
+    if (const Fault fault = fault_in_read_options(options)) {
+      return fmt::format("The input `{}` cannot be read: {}.", name, *fault);
     }
   }
   for (const std::string& variable : declared) {

@@ -95,6 +95,8 @@ struct Input {
   std::string variable;
   // A table's format follows from its name and content. Without a name, it is a JSON value.
   File source;
+  // How to read a table: a JSON object that has been checked, or empty.
+  std::string read_options;
 };
 
 // For the corpus, which tries the layers apart.

@@ -7,13 +7,13 @@ from typing import Any
 from . import deferred, wire
 
 
-def read(inputs: list[tuple[str, str, bytes]], namespace: dict[str, Any]) -> None:
+def read(inputs: list[tuple[str, str, str, bytes]], namespace: dict[str, Any]) -> None:
     """Empties `inputs`, so that each file's bytes are released. A refusal ends the process."""
     if not inputs:
         return
     while inputs:
         wire.send(wire.INPUT)
-        variable, name, content = inputs.pop(0)
+        variable, name, _, content = inputs.pop(0)
         if not name:
             namespace[variable] = loads(content)
             continue

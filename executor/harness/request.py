@@ -11,8 +11,9 @@ class Request(NamedTuple):
     source_is_file: bool
     modules: list[str]
     predefined: dict[str, str]
-    # Each input's variable, its file's name (empty for a JSON value) and its content.
-    inputs: list[tuple[str, str, bytes]]
+    # Each input's variable, its file's name (empty for a JSON value), its read options (JSON, or
+    # empty) and its content.
+    inputs: list[tuple[str, str, str, bytes]]
     files: list[tuple[str, bytes]]
     seed: int | None
     allowed_imports: list[str]
@@ -41,6 +42,6 @@ def receive() -> Request:
     source, text, *contents = wire.receive(wire.RUN)
     settings = loads(text)
     parts = iter(contents)
-    settings["inputs"] = [(variable, name, next(parts)) for variable, name in settings["inputs"]]
+    settings["inputs"] = [(*described, next(parts)) for described in settings["inputs"]]
     settings["files"] = [(name, next(parts)) for name in settings["files"]]
     return Request(source, **settings)

@@ -53,7 +53,8 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
     settings["kept_caps"] = {limits.output.kept_bytes, limits.output.kept_files};
   }
   for (const Input& input : job.inputs) {
-    settings["inputs"].push_back(nlohmann::json::array({input.variable, input.source.name}));
+    settings["inputs"].push_back(
+        nlohmann::json::array({input.variable, input.source.name, input.read_options}));
   }
   for (const File& file : job.files) {
     settings["files"].push_back(file.name);

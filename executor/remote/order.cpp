@@ -40,7 +40,7 @@ tl::expected<std::string, Outcome> order_text(const Job& job, const std::string&
   }
   // A value goes in as the text that it is: parsed, a long whole number would lose digits.
   std::string inputs;
-  for (const auto& [variable, source] : job.inputs) {
+  for (const auto& [variable, source, options] : job.inputs) {
     std::string_view value = source.content;
     if (const auto fault = source.name.empty() ? fault_in_json(value) : std::nullopt) {
       return tl::unexpected(failure(Cause::kSuppliedFiles, *fault));
@@ -49,6 +49,9 @@ tl::expected<std::string, Outcome> order_text(const Job& job, const std::string&
     inputs.append(inputs.empty() ? "" : ",").append(spelt_json(variable)).append(":");
     inputs += source.name.empty() ? R"({"value":)" + std::string(value) + "}"
                                   : spelt_json(file_json(source));
+    if (!options.empty()) {
+      inputs.insert(inputs.size() - 1, R"(,"options":)" + options);
+    }
   }
   std::string text = spelt_json(order);
   return text.insert(text.size() - 1, R"(,"inputs":{)" + inputs + "}");

@@ -125,18 +125,35 @@ struct RunResult {
   std::optional<std::vector<SuppliedFile>> kept_files;
 };
 
+// What a table's file does not say about itself. One that does not apply to its format is an error.
+struct InputOptions {
+  // The name of a Python codec, such as "cp1252" or "utf-16". Left unset: UTF-8.
+  std::optional<std::string> encoding;
+  // One character, or "tab".
+  std::optional<std::string> separator;
+  // "." or ",". The other mark may then group thousands.
+  std::optional<std::string> decimal;
+  // The line or the sheet's row that names the columns, from 1. With 0, none does.
+  std::optional<std::uint32_t> header;
+  // The name of a workbook's sheet.
+  std::optional<std::string> sheet;
+  // The columns that stay text, whatever they hold.
+  std::vector<std::string> text_columns;
+};
+
 // A global that the snippet finds defined. It must have been declared in the CheckRequest.
 struct RunInput {
   // A DataFrame from a CSV, TSV, JSON, Parquet or xlsx file.
-  static RunInput table(std::string variable, SuppliedFile file) {
-    return {std::move(variable), std::move(file)};
+  static RunInput table(std::string variable, SuppliedFile file, InputOptions options = {}) {
+    return {std::move(variable), std::move(file), std::move(options)};
   }
   static RunInput json(std::string variable, std::string text) {
-    return {std::move(variable), {"", std::move(text)}};
+    return {std::move(variable), {"", std::move(text)}, {}};
   }
 
   std::string variable;
   SuppliedFile source;
+  InputOptions options = {};
 };
 
 struct KeepQuota {
