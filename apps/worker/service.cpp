@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include "apps/worker/http_server.h"
@@ -93,6 +92,7 @@ struct Service::Running {
     keeper = {};
     jobs.stop();
     desk.close();
+    flusher = {};
     await(2s, {}, [this] { return connections.busy() == 0; });
   }
 
@@ -149,21 +149,30 @@ struct Service::Running {
     log.write("info", "ready");
   }
 
-  void keep_house(const std::stop_token& stop) {
-    const std::array<std::function<void()>, 2> chores = {[this] { ledger.tidy(); },
-                                                         [this] { jobs.tidy(); }};
-    std::array<bool, 2> failing{};
-    while (rest(500ms, stop)) {
-      for (std::size_t at = 0; at < chores.size(); ++at) {
-        try {
-          chores.at(at)();
-          failing.at(at) = false;
-        } catch (const std::exception& fault) {
-          if (!std::exchange(failing.at(at), true)) {
-            log.write("error", "fault", {{"message", fault.what()}});
-          }
-        }
+  // A fault is logged once, until the chore has worked again.
+  void attempt(const std::function<void()>& chore, bool& is_failing) {
+    try {
+      chore();
+      is_failing = false;
+    } catch (const std::exception& fault) {
+      if (!std::exchange(is_failing, true)) {
+        log.write("error", "fault", {{"message", fault.what()}});
       }
+    }
+  }
+
+  void keep_house(const std::stop_token& stop) {
+    for (bool ledger_fails = false, jobs_fail = false; rest(500ms, stop);) {
+      attempt([this] { ledger.tidy(); }, ledger_fails);
+      attempt([this] { jobs.tidy(); }, jobs_fail);
+    }
+  }
+
+  // Twice in each period, which leaves the disk half of it, and once more when it is stopped.
+  void keep_flushing(const std::stop_token& stop) {
+    for (bool goes_on = settings.sync_seconds > 0, is_failing = false; goes_on;) {
+      goes_on = rest(settings.sync_seconds * 500ms, stop);
+      attempt([this] { ledger.flush(); }, is_failing);
     }
   }
 
@@ -206,6 +215,7 @@ struct Service::Running {
   HttpServer server{desk, connections};
   std::jthread warmer;
   std::jthread keeper;
+  std::jthread flusher;
 };
 
 Service::Service(std::unique_ptr<Running> running) : running_(std::move(running)) {}
@@ -249,6 +259,7 @@ tl::expected<Service, StartFault> Service::start(const Settings& given, int log_
   running->announce(*listener);
   running->warmer = std::jthread(std::bind_front(&Running::warm_up, running.get()));
   running->keeper = std::jthread(std::bind_front(&Running::keep_house, running.get()));
+  running->flusher = std::jthread(std::bind_front(&Running::keep_flushing, running.get()));
   return Service(std::move(running));
 }
 

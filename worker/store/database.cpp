@@ -1,6 +1,9 @@
 #include "worker/store/database.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
+
+#include <cerrno>
 
 namespace snipgate::worker {
 namespace {
@@ -102,6 +105,9 @@ Rows Database::query(std::string_view sql, std::initializer_list<Cell> values) {
 void Database::run(std::string_view sql, std::initializer_list<Cell> values) {
   for (Rows rows = query(sql, values); rows.next();) {
   }
+  if (sqlite3_get_autocommit(connection_.get()) != 0) {
+    committed_changes_ = sqlite3_total_changes(connection_.get());
+  }
 }
 
 std::int64_t Database::number(std::string_view sql, std::initializer_list<Cell> values) {
@@ -112,6 +118,16 @@ std::int64_t Database::number(std::string_view sql, std::initializer_list<Cell> 
 void Database::try_a_write() {
   script(("PRAGMA user_version = " + std::to_string(number("PRAGMA user_version"))).c_str());
   failed_ = false;
+}
+
+// Closing a second descriptor would drop SQLite's locks on a file, but it has none on this one.
+executor::Descriptor Database::open_log() const {
+  const char* path = sqlite3_filename_wal(sqlite3_db_filename(connection_.get(), "main"));
+  executor::Descriptor log(open(path, O_RDONLY | O_CLOEXEC));
+  if (!log) {
+    throw StoreError("its write-ahead log cannot be opened: " + executor::error_text(errno));
+  }
+  return log;
 }
 
 Transaction::~Transaction() {

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <variant>
 
+#include "executor/descriptor.h"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -68,6 +70,11 @@ class Database {
   bool has_failed() const { return failed_; }
   void try_a_write();
 
+  // The write-ahead log, to be synced. It is there once a transaction has begun.
+  executor::Descriptor open_log() const;
+  // Differs after each `run` that has committed a change. Any thread may ask.
+  int committed_changes() const { return committed_changes_; }
+
  private:
   friend class Transaction;
   struct Close {
@@ -77,6 +84,7 @@ class Database {
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<std::string_view, std::unique_ptr<sqlite3_stmt, Close>> statements_;
   std::atomic<bool> failed_ = false;
+  std::atomic<int> committed_changes_ = 0;
 };
 
 class Transaction {

@@ -1,6 +1,9 @@
 #include "worker/store/ledger.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 
 #include "api/render/json.h"
@@ -38,19 +41,18 @@ std::string_view source_to_record(const Order& order, const Report& report) {
 }  // namespace
 
 Ledger::Ledger(const std::string& path, const Settings& settings)
-    : settings_(settings),
-      database_(path, Database::Access::kWrite),
-      flusher_(path, Database::Access::kWrite) {
+    : settings_(settings), database_(path, Database::Access::kWrite) {
   // Before anything is changed.
   has_schema(database_);
   // With a write-ahead log, NORMAL loses nothing when the process dies, and at a power cut only
-  // what came after the last checkpoint. Those are the flusher's work, unless it falls behind.
+  // what came after the last `flush`.
   database_.script(
       "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
       "PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 33554432;");
   database_.script(settings.sync_seconds == 0 ? "PRAGMA synchronous = FULL"
                                               : "PRAGMA synchronous = NORMAL");
   upgrade_schema(database_);
+  write_ahead_log_ = database_.open_log();
 }
 
 std::optional<EarlierJob> Ledger::earlier(const Principal& caller, const std::string& job_id) {
@@ -213,28 +215,39 @@ Granted<Json> Ledger::workspace(const Principal& caller, const std::string& name
 
 void Ledger::tidy() {
   const std::int64_t now = now_ms();
-  {
-    const std::lock_guard lock(mutex_);
-    if (database_.has_failed()) {
-      database_.try_a_write();
-    }
-    KeptWorkspace::remove_expired(database_);
-    // Only the oldest are looked at, so this takes no longer in a large store.
+  const std::lock_guard lock(mutex_);
+  if (database_.has_failed()) {
+    database_.try_a_write();
+  }
+  KeptWorkspace::remove_expired(database_);
+  // Only the oldest are looked at, so this takes no longer in a large store.
+  database_.run(
+      "DELETE FROM answers WHERE record IN (SELECT record FROM "
+      "(SELECT record, stored_ms FROM answers ORDER BY record LIMIT 500) WHERE stored_ms < ?)",
+      {now - settings_.answer_seconds * 1000});
+  if (settings_.record_days > 0) {
     database_.run(
-        "DELETE FROM answers WHERE record IN (SELECT record FROM "
-        "(SELECT record, stored_ms FROM answers ORDER BY record LIMIT 500) WHERE stored_ms < ?)",
-        {now - settings_.answer_seconds * 1000});
-    if (settings_.record_days > 0) {
-      database_.run(
-          "DELETE FROM records WHERE id IN (SELECT id FROM "
-          "(SELECT id, finished_ms FROM records ORDER BY id LIMIT 500) WHERE finished_ms < ?)",
-          {now - settings_.record_days * 86'400'000});
-    }
+        "DELETE FROM records WHERE id IN (SELECT id FROM "
+        "(SELECT id, finished_ms FROM records ORDER BY id LIMIT 500) WHERE finished_ms < ?)",
+        {now - settings_.record_days * 86'400'000});
   }
-  if (std::abs(now - flushed_ms_) >= settings_.sync_seconds * 1000) {
-    flusher_.run("PRAGMA wal_checkpoint(PASSIVE)");
-    flushed_ms_ = now;
+  if (executor::Clock::now() >= next_checkpoint_) {
+    database_.run("PRAGMA wal_checkpoint(PASSIVE)");
+    next_checkpoint_ = executor::deadline_in(std::chrono::seconds(settings_.sync_seconds));
   }
+}
+
+// A checkpoint syncs the log only if it has pages to copy, and an open reader leaves it none.
+void Ledger::flush() {
+  const int changes = database_.committed_changes();
+  if (changes == flushed_changes_) {
+    return;
+  }
+  flush_failed_ = fdatasync(write_ahead_log_.get()) != 0;
+  if (flush_failed_) {
+    throw StoreError("the store cannot be flushed to disk: " + executor::error_text(errno));
+  }
+  flushed_changes_ = changes;
 }
 
 }  // namespace snipgate::worker

@@ -2,6 +2,7 @@
 // budgets, job ids and files in agreement.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <mutex>
@@ -61,20 +62,27 @@ class Ledger {
   Json workspaces(const Principal& caller);
   Granted<Json> workspace(const Principal& caller, const std::string& name, bool remove);
 
-  // Drops some of what has expired, and flushes the store to disk. For one thread.
+  // Drops some of what has expired, and moves the write-ahead log into the database. For one
+  // thread.
   void tidy();
-  // From a fault until `tidy` has been able to write. It waits for no lock.
-  bool is_failing() const { return database_.has_failed(); }
+  // Puts all that has been committed on the disk. For one thread; it waits for no lock or reader.
+  void flush();
+  // From a fault until `tidy` or `flush` has been able to write. It waits for no lock.
+  bool is_failing() const { return database_.has_failed() || flush_failed_; }
 
  private:
   void store_answer(const Entry& entry, const std::string& answer);
 
   const Settings& settings_;
   std::mutex mutex_;
+  // The only connection. Before SQLite 3.51.3, a checkpoint on one connection can lose what another
+  // commits at that moment: https://sqlite.org/wal.html#walresetbug
   Database database_;
-  // A connection of its own, so that no answer waits for the disk.
-  Database flusher_;
-  std::int64_t flushed_ms_ = 0;
+  executor::Clock::time_point next_checkpoint_;
+  executor::Descriptor write_ahead_log_;
+  // Unset at first: a worker that was killed may have left commits that are not on the disk.
+  std::optional<int> flushed_changes_;
+  std::atomic<bool> flush_failed_ = false;
 };
 
 }  // namespace snipgate::worker
