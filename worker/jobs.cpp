@@ -53,9 +53,10 @@ Reply about(const std::string& job_id, Reply reply) {
 }
 
 // With several callers, one may fill half of the queue, and each can always have one job.
-Shares places_for(std::int64_t running, std::int64_t waiting, std::size_t callers) {
-  return {static_cast<std::uint64_t>(running + waiting),
-          static_cast<std::uint64_t>(running + (callers > 1 ? waiting / 2 : waiting)), 1};
+Shares places_for(std::int64_t slots, std::int64_t own_slots, std::int64_t waiting,
+                  std::size_t callers) {
+  return {static_cast<std::uint64_t>(slots + waiting),
+          static_cast<std::uint64_t>(own_slots + (callers > 1 ? waiting / 2 : waiting)), 1};
 }
 
 }  // namespace
@@ -67,8 +68,8 @@ Jobs::Jobs(const Settings& settings, std::size_t callers, Runner runner, Ledger&
       ledger_(ledger),
       log_(log),
       metrics_(metrics),
-      places_(places_for(settings.runs, settings.queue, callers)),
-      held_places_(places_for(0, settings.queue, callers)) {
+      places_(places_for(settings.runs, settings.runs_per_caller, settings.queue, callers)),
+      held_places_(places_for(0, 0, settings.queue, callers)) {
   for (const Entry& entry : ledger_.unfinished()) {
     close_lost(entry);
   }
@@ -251,12 +252,16 @@ Reply Jobs::decide(const Principal& approver, const std::string& approval_id, bo
                                             {"decision", releases ? "released" : "rejected"}}));
 }
 
-// Callers take turns. A workspace has one run at a time, in the order of their arrival.
+// Callers take turns. A run cannot be interrupted, so a caller that has its share of the slots
+// waits even while others are free. A workspace has one run at a time, in the order of their
+// arrival.
 Jobs::JobPointer Jobs::take_next() {
   JobPointer next;
   for (const JobPointer& job : queue_) {
-    if (!busy_workspaces_.contains({job->order.caller, job->order.workspace}) &&
-        (!next || turns_[job->order.caller] < turns_[next->order.caller])) {
+    const CallerState& caller = callers_[job->order.caller];
+    if (caller.running < settings_.runs_per_caller &&
+        !busy_workspaces_.contains({job->order.caller, job->order.workspace}) &&
+        (!next || caller.last_turn < callers_[next->order.caller].last_turn)) {
       next = job;
     }
   }
@@ -264,7 +269,9 @@ Jobs::JobPointer Jobs::take_next() {
     queue_.remove(next);
     next->state = JobState::kRunning;
     ++running_;
-    turns_[next->order.caller] = ++turn_;
+    CallerState& caller = callers_[next->order.caller];
+    ++caller.running;
+    caller.last_turn = ++turn_;
     if (!next->order.workspace.empty()) {
       busy_workspaces_.emplace(next->order.caller, next->order.workspace);
     }
@@ -329,6 +336,7 @@ void Jobs::close(const JobPointer& job, Granted<Ending> granted) {
     }
     if (job->state == JobState::kRunning) {
       --running_;
+      --callers_[order.caller].running;
       busy_workspaces_.erase({order.caller, order.workspace});
     }
     // Before the answer, so that the caller's next request finds the room.

@@ -59,6 +59,10 @@ class Jobs {
  private:
   using JobPointer = std::shared_ptr<Job>;
   using Key = std::pair<const Principal*, std::string>;
+  struct CallerState {
+    std::int64_t running = 0;
+    std::uint64_t last_turn = 0;
+  };
 
   // With the lock held.
   std::optional<Reply> repeat(const Order& order, const Respond& respond);
@@ -85,8 +89,7 @@ class Jobs {
   std::list<JobPointer> held_;
   std::list<JobPointer> queue_;
   std::set<Key> busy_workspaces_;
-  // When each caller last had its turn.
-  std::map<const Principal*, std::uint64_t> turns_;
+  std::map<const Principal*, CallerState> callers_;
   std::uint64_t turn_ = 0;
   std::vector<Entry> unrecorded_;
   std::atomic<bool> draining_ = false;

@@ -50,7 +50,8 @@ const auto kTextSettings = std::to_array<TextSetting>({
 });
 
 const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
-    {"runs", &Settings::runs, 1, 1024, "Runs at once (default: one for each core)"},
+    {"runs", &Settings::runs, 1, 1024, "Runs at once (default: one for each core, and at least two for several callers)"},
+    {"runs_per_caller", &Settings::runs_per_caller, 1, 1024, "Of those, for one caller (default: half, or all for the only one)"},
     {"warm", &Settings::warm, 0, 1024, "Interpreters to start before it is ready (default: runs)"},
     {"interpreters", &Settings::interpreters, 1, 2048, "Warm interpreters to keep, for all profiles (default: twice runs)"},
     {"queue", &Settings::queue, 0, 100'000, "Runs that may wait, and apart from those, that may be held"},
@@ -204,7 +205,14 @@ class Overrides {
 };
 
 std::optional<std::string> complete(Settings& settings) {
-  settings.runs = settings.runs < 0 ? usable_cores() : settings.runs;
+  const bool is_shared =
+      std::ranges::count(settings.principals, Role::kCaller, &PrincipalSettings::role) > 1;
+  if (settings.runs < 0) {
+    settings.runs = std::max(usable_cores(), is_shared ? 2U : 1U);
+  }
+  if (settings.runs_per_caller < 0) {
+    settings.runs_per_caller = is_shared ? (settings.runs + 1) / 2 : settings.runs;
+  }
   settings.interpreters = settings.interpreters < 0 ? 2 * settings.runs : settings.interpreters;
   settings.warm = settings.warm < 0 ? settings.runs : settings.warm;
   if (settings.state.empty()) {
@@ -217,6 +225,9 @@ std::optional<std::string> complete(Settings& settings) {
   }
   if (settings.interpreters < std::max(settings.runs, settings.warm)) {
     return "`interpreters` must be at least `runs` and `warm`";
+  }
+  if (settings.runs_per_caller > settings.runs) {
+    return "`runs_per_caller` must be at most `runs`";
   }
   if (settings.buffer_mib < settings.max_body_mib) {
     return "`buffer_mib` must be at least `max_body_mib`";

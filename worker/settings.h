@@ -47,8 +47,9 @@ struct Settings : Budget {
   std::string image;
   std::vector<std::string> profiles;
 
-  // The first three follow from the machine and from each other while they are negative.
+  // The first four follow from the machine and from each other while they are negative.
   std::int64_t runs = -1;
+  std::int64_t runs_per_caller = -1;
   std::int64_t warm = -1;
   std::int64_t interpreters = -1;
   std::int64_t queue = 64;

@@ -189,7 +189,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
-      summary: Figures for Prometheus. Any token will do.
+      summary: Figures for Prometheus. Needs a monitor's or an approver's token, or that of the only caller.
       responses:
         "200":
           description: In the text format.

@@ -36,7 +36,12 @@ Reply readiness(const Parts& parts, Request& /*request*/) {
   return obstacle ? Reply(*obstacle) : document({{"status", "ready"}});
 }
 
-Reply metrics_page(const Parts& parts, Request& /*request*/) {
+Reply metrics_page(const Parts& parts, Request& request) {
+  if (request.principal->role == Role::kCaller && parts.roster.callers() > 1) {
+    return Refusal{Refused::kWrongRole,
+                   "The metrics count other callers' runs too, so they need a monitor's token. Add "
+                   "`[monitors.NAME]` to the worker's settings."};
+  }
   Reply reply(200, parts.metrics.page(parts.readings()));
   reply.media_type = "text/plain; version=0.0.4; charset=utf-8";
   return reply;
