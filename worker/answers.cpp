@@ -78,7 +78,8 @@ Account account_of(const Ending& ending, std::string_view route, const std::stri
       {"cpu_ms", result.timings.cpu_ms},
       {"table_sha256", result.table ? Json(sha256_of(result.table->csv)) : Json()},
       {"result_sha256", result.result ? Json(sha256_of(*result.result)) : Json()},
-      {"artifacts", artifacts}};
+      {"artifacts", artifacts},
+      {"notices", result.notices}};
   return {route == kTableRoute ? table_answer(ending)
                                : run_answer(ending, job_id, std::move(artifacts)),
           std::move(outcome)};

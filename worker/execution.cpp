@@ -70,6 +70,15 @@ void add_unseen(Files unseen, const Budget& budget, RunResult& result) {
             .timings = result.timings};
 }
 
+Ending approval_outdated() {
+  return {{.status = RunStatus::kCancelled,
+           .error = RunError{
+               .type = "approval-outdated",
+               .message = "Another run has changed the workspace's files since this one was held, "
+                          "so its approval does not cover them.",
+               .hint = "Send it again, with a new job id."}}};
+}
+
 }  // namespace
 
 Granted<Ending> execute(Order& order, const ApprovedSnippet& snippet, Entry& entry, Ledger& ledger,
@@ -78,11 +87,14 @@ Granted<Ending> execute(Order& order, const ApprovedSnippet& snippet, Entry& ent
   const Budget& budget = order.caller->budget;
   const bool keeps = !order.workspace.empty();
   const bool reads = policy.may_use(Capability::kReadFile);
+  // From here on the workspace is this job's alone, so its files cannot change again.
+  if (policy.needs_approval && !ledger.has_approved_files(entry, order)) {
+    return approval_outdated();
+  }
   RunRequest request = std::move(order.request);
-  // Uploads stay even if the run fails.
-  std::optional<Files> with_uploads;
+  // These are stored at the start, so they stay however the run or the worker ends.
+  const bool uploads = keeps && reads && !request.files.empty();
   if (keeps && reads) {
-    const bool uploads = !request.files.empty();
     auto merged =
         merge_files(ledger.files(entry), std::move(request.files), budget)
             .and_then([&](Files files) { return within_policy(std::move(files), policy); });
@@ -90,22 +102,26 @@ Granted<Ending> execute(Order& order, const ApprovedSnippet& snippet, Entry& ent
       return tl::unexpected(merged.error());
     }
     request.files = *std::move(merged);
-    with_uploads = uploads ? std::optional(request.files) : std::nullopt;
   }
   if (keeps) {
     request.keep = {static_cast<std::uint64_t>(budget.workspace_mib) << 20U,
                     static_cast<std::uint64_t>(budget.workspace_files)};
   }
   const std::chrono::milliseconds most = std::chrono::seconds(policy.wall_seconds);
-  return ledger.start(entry, std::min(most, request.wall_time.value_or(most))).map([&] {
+  const std::chrono::milliseconds wanted = std::min(most, request.wall_time.value_or(most));
+  return ledger.start(entry, order, wanted, uploads ? &request.files : nullptr).map([&] {
     request.wall_time = entry.allowed;
     Ending ending = order.route == kTableRoute
                         ? run_table(snippet, request, runner, stop)
                         : Ending{runner.run_with(snippet, std::move(request), stop), 1};
-    if (!ending.result.kept_files) {
-      ending.result.kept_files = std::move(with_uploads);
-    } else if (!reads) {
-      add_unseen(ledger.files(entry), budget, ending.result);
+    RunResult& result = ending.result;
+    if (result.kept_files && !reads) {
+      add_unseen(ledger.files(entry), budget, result);
+    }
+    // A later run could take a half-written file for a whole one, so a failed run keeps none.
+    if (keeps && policy.may_use(Capability::kWriteFile) && result.status != RunStatus::kOk) {
+      result.notices.emplace_back(
+          "The run failed, so the workspace keeps none of the changes that it made to files.");
     }
     return ending;
   });

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -38,6 +40,6 @@ Reply open_job_document(const Job& job, int status);
 // The answer is null once it has expired.
 Reply ended_job_document(const std::string& job_id, const std::string* answer);
 // What an approver decides on.
-Json held_run_json(const Job& job);
+Reply held_runs_document(const std::list<std::shared_ptr<Job>>& held);
 
 }  // namespace snipgate::worker

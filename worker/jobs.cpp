@@ -219,12 +219,8 @@ void Jobs::cancel(const Principal& caller, const std::string& job_id, const Resp
 }
 
 Reply Jobs::held_runs() const {
-  Json all = Json::array();
   const std::lock_guard lock(mutex_);
-  for (const JobPointer& job : held_) {
-    all.push_back(held_run_json(*job));
-  }
-  return document({{"approvals", std::move(all)}});
+  return held_runs_document(held_);
 }
 
 Reply Jobs::decide(const Principal& approver, const std::string& approval_id, bool releases) {

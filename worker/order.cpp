@@ -7,6 +7,7 @@
 
 #include "analyzer/policy/digest.h"
 #include "analyzer/policy/policy.h"
+#include "api/read_options.h"
 #include "api/request_faults.h"
 #include "executor/base64.h"
 #include "executor/file_names.h"
@@ -77,6 +78,15 @@ std::optional<std::string> read_content(Fields& fields) {
   return bytes;
 }
 
+InputOptions read_input_options(Fields& fields) {
+  const nlohmann::json* given = fields.object("options");
+  auto options = given != nullptr ? parse_read_options(*given) : InputOptions();
+  if (!options) {
+    fields.fail("options", "cannot be used: " + options.error());
+  }
+  return std::move(options).value_or(InputOptions());
+}
+
 void read_inputs(Fields& fields, Fault& fault, RunRequest& request) {
   nlohmann::json* inputs = fields.object("inputs");
   if (inputs == nullptr) {
@@ -84,22 +94,29 @@ void read_inputs(Fields& fields, Fault& fault, RunRequest& request) {
   }
   for (const auto& [variable, input] : inputs->items()) {
     demand_variable(variable, fields);
-    Fields own(input, {"name", "text", "data", "value"}, fault, "inputs." + shown(variable));
+    Fields own(input, {"name", "text", "data", "options", "value"}, fault,
+               "inputs." + shown(variable));
+    const bool is_text = input.contains("text") && input["text"].is_string();
     std::optional<std::string> content = read_content(own);
+    InputOptions options = read_input_options(own);
     std::optional<std::string> value = own.text("value");
     value = content && value == "null" ? std::nullopt : value;
     const std::string name = own.text("name").value_or("");
-    if (content.has_value() == value.has_value() || (value && !name.empty())) {
+    if (content.has_value() == value.has_value() ||
+        (value && (!name.empty() || !read_options_text(options).empty()))) {
       fields.fail("inputs." + shown(variable),
                   "must have a table in `text` or `data`, or a `value` alone");
     } else if (value) {
       request.inputs.push_back(RunInput::json(variable, *std::move(value)));
     } else if (name.size() > NAME_MAX) {
       own.fail("name", "is too long for a file's name");
+    } else if (is_text && options.encoding.value_or("utf-8") != "utf-8") {
+      // Decoding the UTF-8 of the body as anything else would change the text.
+      own.fail("options.encoding", "is for a file's bytes in `data`; `text` is decoded already");
     } else {
       // Without a name, the content says which format it has.
-      request.inputs.push_back(
-          RunInput::table(variable, {name.empty() ? "table" : name, *std::move(content)}));
+      request.inputs.push_back(RunInput::table(
+          variable, {name.empty() ? "table" : name, *std::move(content)}, std::move(options)));
     }
   }
 }
@@ -170,6 +187,9 @@ Order sealed(Order order) {
   };
   for (const RunInput& input : request.inputs) {
     list(input.variable, input.source);
+    if (const std::string options = read_options_text(input.options); !options.empty()) {
+      order.supplies.back()["options"] = Json::parse(options);
+    }
   }
   for (const SuppliedFile& file : request.files) {
     list(nullptr, file);

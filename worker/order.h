@@ -33,7 +33,7 @@ struct Order {
   bool waits = true;
   // Otherwise the worker chose it.
   bool has_own_id = false;
-  // The name, size and hash of each input and file.
+  // The name, size, hash and read options of each input and then of each file, in their order.
   Json supplies = Json::array();
   // Equal for orders that ask for the same, however their JSON is spelt.
   std::string fingerprint;

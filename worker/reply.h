@@ -1,4 +1,4 @@
-// What the worker answers, and every way in which it refuses. apps/worker/openapi.json lists them.
+// What the worker answers, and every way in which it refuses. apps/worker/openapi.yaml lists them.
 #pragma once
 
 #include <chrono>

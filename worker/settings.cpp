@@ -53,7 +53,7 @@ const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
     {"runs", &Settings::runs, 1, 1024, "Runs at once (default: one for each core, and at least two for several callers)"},
     {"runs_per_caller", &Settings::runs_per_caller, 1, 1024, "Of those, for one caller (default: half, or all for the only one)"},
     {"warm", &Settings::warm, 0, 1024, "Interpreters to start before it is ready (default: runs)"},
-    {"interpreters", &Settings::interpreters, 1, 2048, "Warm interpreters to keep, for all profiles (default: twice runs)"},
+    {"interpreters", &Settings::interpreters, 1, 2048, "Warm interpreters to keep, for all callers and profiles (default: twice runs)"},
     {"queue", &Settings::queue, 0, 100'000, "Runs that may wait, and apart from those, that may be held"},
     {"connections", &Settings::connections, 16, 100'000, "Open connections"},
     {"max_body_mib", &Settings::max_body_mib, 1, 2047, "The largest request"},

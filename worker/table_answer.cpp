@@ -15,7 +15,7 @@ struct Reason {
   int exit_code;
 };
 
-// As in apps/worker/openapi.json. A code never changes its meaning. The first seven stand for a
+// As in apps/worker/openapi.yaml. A code never changes its meaning. The first seven stand for a
 // status, where the rule or the error has no code of its own.
 // clang-format off
 constexpr auto kReasons = std::to_array<Reason>({
@@ -77,6 +77,7 @@ Failure failure_in(const RunResult& result) {
                         error->message, error->hint)};
   }
   Failure failure;
+  std::size_t left_out = 0;
   for (const Finding& it : result.findings) {
     if (it.severity != Severity::kError) {
       continue;
@@ -87,7 +88,12 @@ Failure failure_in(const RunResult& result) {
       failure = {it.rule, it.cap, line};
     } else if (failure.words.size() + line.size() < kLongest) {
       failure.words += "\n" + line;
+    } else {
+      ++left_out;
     }
+  }
+  if (left_out > 0) {
+    failure.words += fmt::format("\n... and {} more.", left_out);
   }
   return failure;
 }

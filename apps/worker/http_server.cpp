@@ -57,7 +57,8 @@ MHD_Result read_header(void* state, MHD_ValueKind /*kind*/, const char* name, co
 }
 
 // The call outlives the response, so its body is not copied.
-MHD_Result send_reply(MHD_Connection* connection, const Reply& reply, bool closes) {
+MHD_Result send_reply(MHD_Connection* connection, const Call& call, bool closes) {
+  const Reply& reply = *call.reply;
   const std::unique_ptr<MHD_Response, decltype(library().destroy_response)> response(
       library().create_response(reply.body->size(), const_cast<char*>(reply.body->data()),
                                 MHD_RESPMEM_PERSISTENT),
@@ -69,7 +70,11 @@ MHD_Result send_reply(MHD_Connection* connection, const Reply& reply, bool close
   };
   add("Content-Type", reply.media_type);
   add("Cache-Control", "no-store");
+  // A proxy may add a token for a browser, which must never show a snippet's text as a page.
   add("X-Content-Type-Options", "nosniff");
+  add("Content-Security-Policy", "default-src 'none'; sandbox");
+  add("Content-Disposition",
+      call.route != nullptr && call.route->work != Work::kTrivial ? "attachment" : "");
   add(executor::kApiHeader, std::to_string(executor::kApiRevision));
   add("Snipgate-Job", reply.job_id);
   add("Retry-After", reply.retry_after ? std::to_string(reply.retry_after->count()) : "");
@@ -89,7 +94,7 @@ struct HttpCallbacks {
     serve_in_batches(server.desk_.checks_are_backed_up());
     server.desk_.account_for(call);
     server.connections_.answering(socket_of(connection), call.reply->body->size(), is_early);
-    return send_reply(connection, *call.reply, is_early);
+    return send_reply(connection, call, is_early);
   }
 
   static MHD_Result begin(HttpServer& server, MHD_Connection* connection, Head given, Call& call) {

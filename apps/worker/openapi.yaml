@@ -7,7 +7,8 @@ info:
 
     A request with a field that is not listed here is refused, and a null stands for an absent field.
     Answers may gain fields and `enum` values. Every answer has the header `Snipgate-Api`, whose
-    number rises when the API gains something. Only what is not valid HTTP gets a bare page of HTML.
+    number rises with a change that a client has to know of. Only what is not valid HTTP gets a bare
+    page of HTML. What a snippet wrote is only ever sent inside JSON, as an attachment.
   license: {name: MIT, identifier: MIT}
 servers:
   - url: http://127.0.0.1:8470
@@ -307,7 +308,22 @@ components:
         text: {type: string, description: "A table in CSV, TSV or JSON."}
         data: {type: string, contentEncoding: base64, description: "A table's file, also Parquet or xlsx."}
         name: {type: string, description: "That file's name; without it, the content decides the format."}
-        value: {description: Any JSON value.}
+        options: {$ref: "#/components/schemas/ReadOptions"}
+        value: {description: Any JSON value. A number keeps all its digits.}
+
+    ReadOptions:
+      description: What a table's file does not say about itself. One that does not fit its format is an error.
+      type: object
+      additionalProperties: false
+      properties:
+        encoding: {type: string, default: utf-8, description: "A Python codec, such as cp1250. Only with `data`."}
+        separator: {type: string, description: "One punctuation mark, a space, or `tab`."}
+        decimal: {enum: [".", ","]}
+        header:
+          description: The line or the sheet's row that names the columns.
+          oneOf: [{type: integer, minimum: 1}, {const: none}]
+        sheet: {type: string, description: The name of a workbook's sheet.}
+        text_columns: {type: array, items: {type: string}, description: The columns that stay text.}
 
     File:
       type: object
@@ -423,6 +439,10 @@ components:
                     type: array
                     items: {type: integer}
                     description: The rows, from 0, whose empty cell is a text and not missing.
+                  negative_numbers:
+                    type: array
+                    items: {type: integer}
+                    description: The rows of a text column that hold a negative number, such as a Decimal.
                   categories:
                     type: [object, "null"]
                     required: [values, ordered, dtype]
@@ -437,13 +457,16 @@ components:
         stderr: {type: string}
         stderr_truncated: {type: boolean}
         artifacts:
+          description: Also of a run whose status is `error`.
           type: array
           items:
             type: object
             required: [name, media_type, bytes, sha256, data]
             properties:
               name: {type: string}
-              media_type: {type: string}
+              media_type:
+                type: string
+                description: Any type. HTML, XML and SVG are the snippet's own, so do not serve them as pages.
               bytes: {type: integer}
               sha256: {$ref: "#/components/schemas/Sha256"}
               data: {type: string, contentEncoding: base64}
@@ -620,16 +643,22 @@ components:
         source: {type: string}
         findings: {$ref: "#/components/schemas/Findings"}
         inputs:
-          description: The inputs, and the files, which have no variable.
+          description: >
+            The inputs, then the request's files, then the workspace's other files if the policy
+            reads files. If those have changed when the run is to start, it ends as `cancelled`,
+            with the error `approval-outdated`.
           type: array
           items:
             type: object
             required: [variable, name, bytes, sha256]
             properties:
-              variable: {type: [string, "null"]}
-              name: {type: [string, "null"]}
+              variable: {type: [string, "null"], description: Null for a file.}
+              name: {type: [string, "null"], description: Null for a value.}
               bytes: {type: integer}
               sha256: {$ref: "#/components/schemas/Sha256"}
+              value: {description: "Of an input that is a value: all of it."}
+              options: {$ref: "#/components/schemas/ReadOptions"}
+              kept: {const: true, description: Of a file that the workspace had already.}
         received: {$ref: "#/components/schemas/Moment"}
         expires: {$ref: "#/components/schemas/Moment"}
 

@@ -2,7 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("described", "served")
 
-from served import Worker  # noqa: E402
+from served import HELD, TEAM, Worker  # noqa: E402
 
 
 @pytest.fixture
@@ -16,6 +16,13 @@ def serve(tmp_path):
     yield start
     for it in started:
         it.stop()
+
+
+@pytest.fixture
+def team(serve, tmp_path):
+    """Starts a worker with named callers, an approver and a monitor."""
+    (tmp_path / "held.toml").write_text(HELD)
+    return lambda *flags, **options: serve(*flags, config=TEAM, **options)
 
 
 @pytest.fixture(scope="session")

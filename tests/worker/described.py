@@ -50,6 +50,10 @@ def hold(method, path, sent, answer):
     responses = (described or PATHS["/healthz"]["get"])["responses"]
     response = responses[str(answer.status) if answer.status < 400 else "default"]
     assert answer.headers["Snipgate-Api"] == "1"
+    assert answer.headers["X-Content-Type-Options"] == "nosniff"
+    assert answer.headers["Content-Security-Policy"] == "default-src 'none'; sandbox"
+    if path.startswith(("/v1/", "/run-data")) and answer.status < 400:
+        assert answer.headers["Content-Disposition"] == "attachment"
     for name, header in response.get("headers", {}).items():
         assert name in answer.headers or not header.get("required")
     schema = response["content"][answer.headers.get_content_type()]["schema"]

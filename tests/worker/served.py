@@ -21,6 +21,8 @@ ENVIRONMENT = {key: it for key, it in os.environ.items() if not key.startswith("
 LIGHT = """
 [imports]
 allow = ["os", "random", "time"]
+[members]
+allow = ["os.remove", "os.rename"]
 [guard]
 trips = []
 [capabilities]
@@ -37,6 +39,24 @@ error_messages = true
 wall_seconds = 120
 cpu_seconds = 120
 """
+TEAM = """
+format = 1
+profiles = ["light"]
+[policies]
+light = "light.toml"
+held = "held.toml"
+[callers.ann]
+profiles = ["light", "held"]
+[callers.bo]
+[callers.daily]
+runs_per_day = 2
+[callers.hasty]
+runs_per_minute = 2
+[approvers.ops]
+[monitors.graphs]
+"""
+HELD = LIGHT + "[approval]\nrequired = true\n[text]\ndeny = ['draft']\n"
+HELD += "[rules.text-pattern]\nseverity = 'warning'\n"
 SLEEP = "import time\ntime.sleep(100)"
 # No two runs give the same.
 DRAW = "import random\nresult = random.random()"

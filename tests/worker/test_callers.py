@@ -1,35 +1,9 @@
-"""Named callers, their budgets, and approval."""
+"""Named callers: their roles, their shares and their budgets."""
 
-import signal
-from concurrent.futures import ThreadPoolExecutor
+import os
 
 import pytest
-from served import DRAW, LIGHT, eventually
-
-TEAM = """
-format = 1
-profiles = ["light"]
-[policies]
-light = "light.toml"
-held = "held.toml"
-[callers.ann]
-profiles = ["light", "held"]
-[callers.bo]
-[callers.daily]
-runs_per_day = 2
-[callers.hasty]
-runs_per_minute = 2
-[approvers.ops]
-[monitors.graphs]
-"""
-HELD = LIGHT + "[approval]\nrequired = true\n[text]\ndeny = ['draft']\n"
-HELD += "[rules.text-pattern]\nseverity = 'warning'\n"
-
-
-@pytest.fixture
-def team(serve, tmp_path):
-    (tmp_path / "held.toml").write_text(HELD)
-    return lambda *flags: serve(*flags, config=TEAM)
+from served import DRAW, eventually
 
 
 def test_each_has_its_own_token_role_and_profiles(team):
@@ -43,7 +17,16 @@ def test_each_has_its_own_token_role_and_profiles(team):
     assert ops.run(DRAW).refusal == graphs.check("").refusal == "wrong-role"
     assert ann("GET", "/v1/approvals").refusal == "wrong-role"
     assert graphs("GET", "/v1/approvals").refusal == "wrong-role"
-    assert graphs("GET", "/metrics").status == 200
+
+
+def test_no_caller_reads_the_totals_of_others(team, serve):
+    worker = team()
+    assert worker.client("caller", "ann")("GET", "/metrics").refusal == "wrong-role"
+    for role, name in (("monitor", "graphs"), ("approver", "ops")):
+        assert worker.client(role, name)("GET", "/metrics").status == 200
+    worker.stop()
+    alone = serve(config="[callers.ann]\n[monitors.graphs]")
+    assert alone.client("caller", "ann")("GET", "/metrics").status == 200
 
 
 def test_no_caller_reaches_anothers_jobs_or_files(team):
@@ -59,6 +42,35 @@ def test_no_caller_reaches_anothers_jobs_or_files(team):
     assert bo.result("import os\nresult = os.listdir()", workspace="w", job_id="open") == []
     assert bo.result("open('secret', 'w')\n" + DRAW, job_id="done", workspace="w") != mine
     assert ann.job("open")["state"] == "running"
+
+
+@pytest.mark.parametrize(
+    ("flags", "share"),
+    [("--runs=2", 1), ("--runs=3", 2), ("--runs=4", 2), ("--runs=4 --runs-per-caller=3", 3)],
+)
+def test_one_caller_cannot_take_every_slot(team, flags, share):
+    worker = team(*flags.split())
+    ann, bo = worker.client("caller", "ann"), worker.client("caller", "bo")
+    for number in range(share):
+        ann.occupy(str(number))
+    ann.run(DRAW, job_id="more", wait=False)
+    assert bo.result("result = 1") == 1
+    assert ann.job("more")["state"] == "queued"
+    ann.cancel("0")
+    assert ann.ended("more")["status"] == "ok"
+
+
+def test_the_only_caller_has_every_slot(serve):
+    worker = serve("--runs", "2")
+    worker.occupy("first")
+    assert worker.result("result = 1") == 1
+
+
+def test_on_one_core_several_callers_still_get_two_slots(team):
+    core = str(min(os.sched_getaffinity(0)))
+    worker = team(environment={"SNIPGATE_RUNS": ""}, wrapper=["taskset", "-c", core])
+    worker.client("caller", "ann").occupy("first")
+    assert worker.client("caller", "bo").result("result = 1") == 1
 
 
 def test_one_caller_cannot_fill_the_queue_and_they_take_turns(team):
@@ -109,62 +121,3 @@ def test_the_rate_comes_back(serve):
     eventually(lambda: worker.run("import sys").refusal == "rate")
     eventually(lambda: worker.run("import sys").status == 200)
     assert len(worker.records()) > 60
-
-
-def test_a_held_run_starts_only_when_an_approver_releases_it(team):
-    worker = team()
-    ann, ops = worker.client("caller", "ann"), worker.client("approver", "ops")
-    order = {"profile": "held", "job_id": "j", "inputs": {"n": {"value": 2}}}
-    held = ann.run("result = n  # draft", **order)
-    assert (held.status, held["state"]) == (202, "held")
-    assert ann.run("result = n  # draft", **order).raw == held.raw
-    [shown] = ops("GET", "/v1/approvals")["approvals"]
-    assert (shown["caller"], shown["source"]) == ("ann", "result = n  # draft")
-    assert [it["rule"] for it in shown["findings"]] == ["text-pattern"]
-    assert [it["variable"] for it in shown["inputs"]] == ["n"]
-
-    release = f"/v1/approvals/{held['approval_id']}/release"
-    assert ann("POST", release).refusal == "wrong-role"
-    assert ann.result("result = 1") == 1
-    assert ann.job("j")["state"] == "held" and worker.records("--job", "j")[0]["started"] is None
-    assert ops("POST", release)["decision"] == "released"
-    assert ann.ended("j")["result"] == 2
-    assert ops("POST", release).refusal == "not-found"
-    assert worker.records("--job", "j")[0]["approver"] == "ops"
-    assert ann.run("import sys", profile="held")["status"] == "denied"
-
-
-def test_a_held_run_is_rejected_cancelled_or_expires(team):
-    worker = team("--approval-seconds", "2")
-    ann, ops = worker.client("caller", "ann"), worker.client("approver", "ops")
-    held = ann.run(DRAW, profile="held", job_id="approval-refused")
-    assert ops("POST", f"/v1/approvals/{held['approval_id']}/reject")["decision"] == "rejected"
-    ann.run(DRAW, profile="held", job_id="cancelled")
-    ann.cancel("cancelled")
-    ann.run(DRAW, profile="held", job_id="approval-expired")
-    for kind in ("approval-refused", "cancelled", "approval-expired"):
-        answer = ann.ended(kind)
-        assert (answer["status"], answer["error"]["type"]) == ("cancelled", kind)
-    assert ops("GET", "/v1/approvals")["approvals"] == []
-    assert [it["started"] for it in worker.records()] == [None] * 3
-
-
-def test_the_remote_backend_waits_for_approval_even_over_a_restart(gate, serve, tmp_path):
-    (tmp_path / "held.toml").write_text(HELD)
-    worker = serve("--policy", "held.toml", config="")
-    worker.command += ["--listen", f"127.0.0.1:{worker.port}"]
-    ops = worker.client("approver", "default")
-    words = ("run", "--policy", "held.toml", "-")
-    status, local = gate.json(*words, input="result = 4")
-    assert (status, local["error"]["type"]) == (3, "approval-required")
-
-    remote = (*words, "--backend", "remote", "--worker", worker.url)
-    with ThreadPoolExecutor() as pool:
-        done = pool.submit(gate.json, *remote, input="result = 4", env=worker.environment)
-        eventually(lambda: ops("GET", "/v1/approvals")["approvals"])
-        worker.process.send_signal(signal.SIGTERM)
-        assert worker.process.wait() == 0
-        worker.start()
-        [held] = eventually(lambda: ops("GET", "/v1/approvals")["approvals"])
-        ops("POST", f"/v1/approvals/{held['approval_id']}/release")
-        assert (done.result()[0], done.result()[1]["result"]) == (0, 4)

@@ -79,7 +79,11 @@ def test_records_are_listed_chosen_and_exported(gate, serve):
     assert [list(row) for row in rows] == [list(it) for it in everything]
     assert rows[1]["source"].startswith("'=A1") and rows[1]["source"].endswith(',"\n')
     assert exported("text").splitlines()[3].endswith("error (ZeroDivisionError)")
-    for words, cause in [(["--since", "yesterday"], "not a time"), (["--state", "no"], "No such")]:
+    for words, cause in [
+        (["--since", "yesterday"], "not a time"),
+        (["--state", "no"], "No such"),
+        (["--caller", ""], "empty"),
+    ]:
         done = gate("records", *words, env={"SNIPGATE_STATE": str(worker.state)})
         assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
 
@@ -89,6 +93,11 @@ def test_a_caller_cannot_fill_the_disk_with_records(serve):
     refusals = [worker.run("#" * 100_000).refusal for _ in range(230)]
     assert refusals[0] is None and refusals[-1] == "daily-records"
     assert len(worker.records("--last", "1")[0]["source"]) == 4096
+
+
+def test_a_source_is_cut_between_characters(worker):
+    worker.run("#" + "é" * 100_000, job_id="cut")
+    assert worker.records("--job", "cut")[0]["source"] == "#" + "é" * 2047
 
 
 def test_a_snippet_that_passes_the_check_cannot_reach_the_store(worker):
@@ -226,6 +235,8 @@ def test_a_store_of_version_1_opens_whole(serve, tmp_path):
     assert worker.result("open('a', 'w').write('1')\nresult = 7", job_id="kept", workspace="w") == 7
     assert len(worker.records()) == 2
     assert worker.result("result = open('a').read()", workspace="w") == "1"
+    old, *_, new = worker.records()
+    assert list(old) == list(new)
 
 
 def test_old_records_go_only_when_that_is_asked_for(serve, tmp_path):

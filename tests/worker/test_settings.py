@@ -77,6 +77,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(serve, tmp_path):
         ("[callers.a]\ntoken_variable = 'ABSENT'", "ABSENT must hold one token"),
         ("[approvers.a]\ntoken_variable = 'SNIPGATE_TOKEN'", "also that of the approver `a`"),
         ("[policies]\nteam = 'absent.toml'", "absent.toml"),
+        ("runs = 2\nruns_per_caller = 3", "must be at most `runs`"),
         ("tls_cert = 'worker.toml'", "go together"),
         ("tls_cert = 'worker.toml'\ntls_key = 'worker.toml'", "cannot serve HTTPS"),
     ],

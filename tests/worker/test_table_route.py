@@ -51,6 +51,13 @@ def test_a_table_comes_back_once(plain):
     assert plain.records("--job", "table")[0]["profile"] == "data"
 
 
+def test_findings_that_do_not_fit_are_counted(small):
+    source = TABLE + "df.__planted\n" * 18
+    findings = small.check(source, profile="small")["results"][0]["findings"]
+    *shown, rest = ask(small, source)["stderr_tail"].splitlines()
+    assert rest == f"... and {len(findings) - len(shown)} more."
+
+
 def test_every_rule_has_a_code_of_its_own(gate):
     rules = {path.stem for path in (gate.root / "rules").glob("*/*.md")}
     assert rules and rules <= described.EXIT_CODES.keys()

@@ -15,7 +15,7 @@ def names(worker, workspace):
 
 
 def test_files_of_any_type_can_be_kept_changed_and_removed(serve, tmp_path):
-    (tmp_path / "removes.toml").write_text(GUARDED + "[members]\nallow = ['os.remove']")
+    (tmp_path / "removes.toml").write_text(GUARDED)
     worker = serve("--policy", "removes.toml", config="")
 
     def run(source, **fields):
@@ -42,8 +42,19 @@ def test_a_failed_run_keeps_its_uploads_and_changes_nothing(worker):
     source = "open('a', 'w').write('changed')\nopen('b', 'w')\n1 / 0"
     answer = worker.run(source, workspace="failed", files=[{"name": "a", "text": "sent"}])
     assert answer["error"]["type"] == "ZeroDivisionError"
+    assert "the workspace keeps none" in answer["notices"][-1]
     assert names(worker, "failed") == ["a"]
     assert worker.result("result = open('a').read()", workspace="failed") == "sent"
+
+
+def test_uploads_outlast_a_worker_that_dies_during_their_run(serve):
+    worker = serve()
+    worker.occupy("cut-off", workspace="w", files=[{"name": "a", "text": "sent"}])
+    eventually(lambda: worker.records()[0]["started"])
+    worker.restart()
+    assert worker.result("result = open('a').read()", workspace="w") == "sent"
+    sent, found = (it["inputs"] for it in worker.records())
+    assert found == [sent[0] | {"kept": True}]
 
 
 def test_names_that_are_not_plain_are_not_kept(worker):

@@ -65,6 +65,11 @@ Granted<void> spend_request(Database& database, const Principal& caller, std::in
   return {};
 }
 
+void spend_record_bytes(Database& database, const std::string& caller, std::int64_t bytes) {
+  database.run("UPDATE budgets SET recorded_bytes = recorded_bytes + ? WHERE caller = ?",
+               {bytes, caller});
+}
+
 void refund_run(Database& database, const std::string& caller, std::int64_t spent_at) {
   database.run("UPDATE budgets SET runs = runs - 1 WHERE caller = ? AND day = ? AND runs > 0",
                {caller, spent_at / kDayMs});

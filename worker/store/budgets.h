@@ -14,6 +14,8 @@ namespace snipgate::worker {
 // allowed.
 Granted<void> spend_request(Database& database, const Principal& caller, std::int64_t bytes,
                             bool is_run, std::int64_t now);
+// For what a record gains once its request has been taken.
+void spend_record_bytes(Database& database, const std::string& caller, std::int64_t bytes);
 void refund_run(Database& database, const std::string& caller, std::int64_t spent_at);
 
 }  // namespace snipgate::worker

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <set>
 
+#include "analyzer/policy/policy.h"
 #include "api/render/json.h"
 #include "snipgate/render.h"
 #include "worker/sha256.h"
@@ -22,6 +24,30 @@ KeptWorkspace workspace_of(Database& database, const Entry& entry) {
   return workspace ? *workspace : throw StoreError("a job's workspace is missing");
 }
 
+// The files of its workspace that the snippet can read and the order does not replace, in the form
+// of its `supplies`.
+Json kept_files_for(Database& database, const Order& order) {
+  Json kept = Json::array();
+  if (order.workspace.empty() || !order.offer->validator.policy()->may_use(Capability::kReadFile)) {
+    return kept;
+  }
+  std::set<std::string> replaced;
+  for (const Json& it : order.supplies) {
+    if (it["variable"].is_null()) {
+      replaced.insert(it["name"].get<std::string>());
+    }
+  }
+  const auto workspace = KeptWorkspace::find(database, order.caller->name, order.workspace);
+  for (const Json& file : workspace ? workspace->file_list() : Json::array()) {
+    if (!replaced.contains(file["name"].get<std::string>())) {
+      kept.push_back({{"variable", nullptr}});
+      kept.back().update(file);
+      kept.back()["kept"] = true;
+    }
+  }
+  return kept;
+}
+
 // A run whose end nobody saw is charged all the time that it was given.
 std::optional<std::chrono::milliseconds> time_used(const Entry& entry, const RunResult& result) {
   if (!entry.allowed || result.timings.total_ms == 0) {
@@ -34,8 +60,13 @@ std::string_view source_to_record(const Order& order, const Report& report) {
   constexpr std::size_t kExcerpt = 4096;
   const bool is_too_long =
       !report.findings.empty() && report.findings.front().rule == "source-size";
-  return std::string_view(order.source)
-      .substr(0, is_too_long ? kExcerpt : order.offer->validator.read_limit());
+  const std::string_view source = order.source;
+  std::size_t end = is_too_long ? kExcerpt : order.offer->validator.read_limit();
+  // Half a character would leave an export that is not UTF-8.
+  while (end < source.size() && (static_cast<unsigned char>(source[end]) & 0xC0U) == 0x80U) {
+    --end;
+  }
+  return source.substr(0, end);
 }
 
 }  // namespace
@@ -105,8 +136,22 @@ Granted<Entry> Ledger::admit(const Order& order, const Report& report) {
   entry.record = database_.number("SELECT last_insert_rowid()");
   database_.run("INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?)",
                 {entry.record, std::ssize(order.source), hash, source, supplies, findings});
+  if (entry.charged && validator.policy()->needs_approval) {
+    record_kept_files(entry, order,
+                      entry.files_to_approve.emplace(kept_files_for(database_, order)));
+  }
   transaction.commit();
   return entry;
+}
+
+void Ledger::record_kept_files(const Entry& entry, const Order& order, const Json& kept) {
+  if (kept.empty()) {
+    return;
+  }
+  Json all = order.supplies;
+  all.insert(all.end(), kept.begin(), kept.end());
+  database_.run("UPDATE orders SET supplies = ? WHERE record = ?", {serialise(all), entry.record});
+  spend_record_bytes(database_, entry.caller, std::ssize(serialise(kept)));
 }
 
 void Ledger::note_approver(const Entry& entry, const std::string& approver) {
@@ -114,13 +159,27 @@ void Ledger::note_approver(const Entry& entry, const std::string& approver) {
   database_.run("UPDATE records SET approver = ? WHERE id = ?", {approver, entry.record});
 }
 
-Granted<void> Ledger::start(Entry& entry, std::chrono::milliseconds wanted) {
+bool Ledger::has_approved_files(const Entry& entry, const Order& order) {
+  const std::lock_guard lock(mutex_);
+  return entry.files_to_approve == kept_files_for(database_, order);
+}
+
+Granted<void> Ledger::start(Entry& entry, const Order& order, std::chrono::milliseconds wanted,
+                            const std::vector<SuppliedFile>* files) {
   const std::lock_guard lock(mutex_);
   const Granted<std::chrono::milliseconds> left =
       entry.workspace.empty() ? wanted : workspace_of(database_, entry).time_left(*entry.budget);
   return left.map([&](std::chrono::milliseconds most) {
+    Transaction transaction(database_);
+    if (!entry.files_to_approve) {
+      record_kept_files(entry, order, kept_files_for(database_, order));
+    }
+    if (files != nullptr) {
+      workspace_of(database_, entry).replace_files(*files);
+    }
     database_.run("UPDATE records SET started_ms = ?, allowed_ms = ? WHERE id = ?",
                   {now_ms(), std::min(wanted, most).count(), entry.record});
+    transaction.commit();
     entry.allowed = std::min(wanted, most);
   });
 }

@@ -31,6 +31,8 @@ struct Entry {
   std::optional<std::chrono::milliseconds> allowed;
   // Null for a job of an earlier process.
   const Budget* budget = nullptr;
+  // Of a run that needs approval: the kept files that it would have found when it was held.
+  std::optional<Json> files_to_approve;
 };
 
 struct EarlierJob {
@@ -50,8 +52,12 @@ class Ledger {
   // Opens the record and spends the budgets, or does neither.
   Granted<Entry> admit(const Order& order, const Report& report);
   void note_approver(const Entry& entry, const std::string& approver);
-  // `wanted` is cut to what its workspace has left.
-  Granted<void> start(Entry& entry, std::chrono::milliseconds wanted);
+  // Whether the kept files that the run would find now are those that its approver was shown.
+  bool has_approved_files(const Entry& entry, const Order& order);
+  // `wanted` is cut to what its workspace has left. If there are `files`, the workspace gets them
+  // in place of its own.
+  Granted<void> start(Entry& entry, const Order& order, std::chrono::milliseconds wanted,
+                      const std::vector<SuppliedFile>* files);
   // Closes the record, with the workspace's files if the result has them. Without `binding`, the
   // job's id can be used again.
   void finish(const Entry& entry, const RunResult& result, const Account& account, bool binding);
@@ -71,6 +77,7 @@ class Ledger {
   bool is_failing() const { return database_.has_failed() || flush_failed_; }
 
  private:
+  void record_kept_files(const Entry& entry, const Order& order, const Json& kept);
   void store_answer(const Entry& entry, const std::string& answer);
 
   const Settings& settings_;

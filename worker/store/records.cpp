@@ -52,7 +52,11 @@ Json record_of(const Rows* row) {
                  {"status", text_or_null(text(17))},
                  {"error_type", text_or_null(text(18))}};
   static const Json kNoOutcome = account_of({}, "", "").outcome;
-  record.update(text(19).empty() ? kNoOutcome : stored_json(text(19)));
+  // First, since an older record lacks the newer fields, and each line of a CSV needs them all.
+  record.update(kNoOutcome);
+  if (!text(19).empty()) {
+    record.update(stored_json(text(19)));
+  }
   return record;
 }
 

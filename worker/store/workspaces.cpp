@@ -111,15 +111,22 @@ void KeptWorkspace::replace_files(const std::vector<SuppliedFile>& files) const 
   }
 }
 
-Json KeptWorkspace::describe(const Budget& budget, bool with_files) const {
+Json KeptWorkspace::file_list() const {
   Json files = Json::array();
-  std::int64_t bytes = 0;
   for (Rows rows = database_->query(
            "SELECT name, length(content), sha256 FROM files WHERE workspace = ? ORDER BY name",
            {id_});
        rows.next();) {
     files.push_back({{"name", rows.text(0)}, {"bytes", rows.number(1)}, {"sha256", rows.text(2)}});
-    bytes += rows.number(1);
+  }
+  return files;
+}
+
+Json KeptWorkspace::describe(const Budget& budget, bool with_files) const {
+  Json files = file_list();
+  std::int64_t bytes = 0;
+  for (const Json& file : files) {
+    bytes += file["bytes"].get<std::int64_t>();
   }
   const auto usage = [](Json used, std::int64_t limit) {
     return Json{{"used", std::move(used)}, {"limit", limit}};

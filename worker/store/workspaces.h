@@ -32,6 +32,8 @@ class KeptWorkspace {
   Granted<std::chrono::milliseconds> time_left(const Budget& budget) const;
 
   std::vector<SuppliedFile> files() const;
+  // The name, size and hash of each, by name.
+  Json file_list() const;
   void replace_files(const std::vector<SuppliedFile>& files) const;
 
   Json describe(const Budget& budget, bool with_files) const;

@@ -25,16 +25,27 @@ void add_records(CLI::App& app, Arguments& arguments) {
   add_setting(records, arguments, {"config", "FILE", "The worker's settings, for their `state`"});
   add_format(records, arguments, {"text", "json", "jsonl", "csv"});
   worker::RecordFilter& filter = arguments.records;
-  records.add_option("--caller", filter.caller, "Only this caller's")->type_name("NAME");
-  records.add_option("--job", filter.job_id, "Only those with this job id")->type_name("ID");
+  // An unset shell variable must not quietly export every caller's records.
+  const auto is_given = [](const std::string& text) {
+    return std::string(text.empty() ? "is empty" : "");
+  };
+  records.add_option("--caller", filter.caller, "Only this caller's")
+      ->check(is_given)
+      ->type_name("NAME");
+  records.add_option("--job", filter.job_id, "Only those with this job id")
+      ->check(is_given)
+      ->type_name("ID");
   records.add_option("--status", filter.status, "Only those that ended so")
       ->check(CLI::IsMember(std::vector<std::string>{"ok", "denied", "error", "violation",
                                                      "timeout", "memory", "output_rejected",
                                                      "cancelled", "unavailable"}))
       ->type_name("S");
   records.add_option("--since", filter.since, "From this day or moment on, in UTC")
+      ->check(is_given)
       ->type_name("TIME");
-  records.add_option("--until", filter.until, "Before this day or moment")->type_name("TIME");
+  records.add_option("--until", filter.until, "Before this day or moment")
+      ->check(is_given)
+      ->type_name("TIME");
   records.add_option("--last", filter.last, "Of those, the newest so many")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{INT32_MAX}).description(""))
       ->type_name("N");
