@@ -2,6 +2,7 @@ snipgate_layer(snipgate_api
   SOURCES backends.cpp classify.cpp doctor.cpp explain.cpp job.cpp outcome.cpp request_faults.cpp table_guard.cpp
           instruction.cpp read_options.cpp review.cpp runner.cpp tool.cpp validator.cpp
           prompts/approval_rate.cpp prompts/block_checks.cpp prompts/fragment.cpp
+          tool/description.cpp tool/figures.cpp
           render/check_gate.cpp render/check_summary.cpp
           render/audit.cpp render/feedback.cpp render/json.cpp render/preview.cpp render/render.cpp
           render/markup.cpp render/prompt_review.cpp render/terminal.cpp render/text.cpp
@@ -11,6 +12,7 @@ snipgate_layer(snipgate_api
   PUBLIC snipgate_prompts
   PRIVATE snipgate_rules snipgate_executor snipgate_review nlohmann_json::nlohmann_json
           snipgate_classify snipgate_instruction PkgConfig::re2 PkgConfig::utf8proc)
+snipgate_embed(snipgate_api FUNCTION snipgate::scaling_files FILES tool/scaling.toml tool/scaling.py)
 target_compile_definitions(snipgate_api PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
 target_include_directories(snipgate_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 

@@ -1,14 +1,9 @@
 #include "snipgate/tool.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "api/render/formats.h"
 #include "api/render/preview.h"
 #include "review/prompts/lines.h"
 #include "review/prompts/reply.h"
-#include "snipgate/instruction.h"
 
 namespace snipgate {
 
@@ -26,29 +21,6 @@ Result<std::string> extract_code(std::string_view reply) {
     return Error{"The reply holds no Python. Send the code in a ```python fence."};
   }
   return code;
-}
-
-std::string tool_description(const Validator& validator, const CheckRequest& request) {
-  return "Runs Python and returns its results. Each call starts afresh: no variable or file is "
-         "kept. "
-         "If the code is refused or fails, fix what the answer says and send all of it again.\n\n" +
-         instruction_for(validator, request);
-}
-
-std::string describe_table(std::string_view variable, const std::vector<ColumnSummary>& columns) {
-  constexpr std::size_t kMostColumns = 100;
-  constexpr std::size_t kWidestName = 60;
-  std::vector<std::string> named;
-  for (std::size_t at = 0; at < std::min(columns.size(), kMostColumns); ++at) {
-    named.push_back(fmt::format(R"("{}" ({}))", fitted(columns[at].name, kWidestName).text,
-                                fitted(columns[at].type, kWidestName).text));
-  }
-  if (columns.size() > kMostColumns) {
-    named.push_back(fmt::format("and {} more", columns.size() - kMostColumns));
-  }
-  return fmt::format("- `{}` is a DataFrame with {}{}{}.\n", printable(variable),
-                     counted(columns.size(), "column"), named.empty() ? "" : ": ",
-                     fmt::join(named, ", "));
 }
 
 std::string tool_answer(const RunResult& result) {

@@ -38,6 +38,12 @@ Result<Validator> Validator::from_file(const std::filesystem::path& path) {
              : std::get<Error>(std::move(policy));
 }
 
+Result<Validator> Validator::from_text(std::string_view text, const std::filesystem::path& path) {
+  auto policy = usable(load_policy_text(text, path));
+  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
+                             : std::get<Error>(std::move(policy));
+}
+
 Report Validator::check(std::string_view source, const CheckRequest& request) const {
   Checked checked = snipgate::check(source, *policy_, all_rules(), {request.inputs});
   const bool allowed = checked.allowed();

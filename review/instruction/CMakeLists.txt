@@ -1,5 +1,5 @@
 snipgate_layer(snipgate_instruction
-  SOURCES instruction.cpp mentions.cpp sections.cpp
+  SOURCES instruction.cpp mentions.cpp sections.cpp sentences.cpp
   PUBLIC snipgate_policy snipgate_prompts
   PRIVATE snipgate_fmt PkgConfig::re2
   COLD)

@@ -14,20 +14,12 @@ namespace {
 // Sorted, so that the order of a policy's entries is no change to the instruction.
 using Names = std::set<std::string>;
 
-std::string in_a_row(const std::vector<std::string>& items, std::string_view last) {
-  std::string text;
-  for (std::size_t at = 0; at < items.size(); ++at) {
-    text += (at == 0 ? "" : at + 1 == items.size() ? fmt::format(" {} ", last) : ", ") + items[at];
-  }
-  return text;
-}
-
-std::string as_code(const Names& names, std::string_view last) {
-  std::vector<std::string> items;
+NameList as_code(const Names& names, std::string_view conjunction) {
+  NameList list{{}, conjunction};
   for (const std::string& name : names) {
-    items.push_back("`" + name + "`");
+    list.names.push_back("`" + name + "`");
   }
-  return in_a_row(items, last);
+  return list;
 }
 
 template <typename Test>
@@ -59,29 +51,44 @@ class Writer {
   Writer(const Policy& policy, const std::vector<std::string>& inputs)
       : policy_(policy), inputs_(inputs) {}
 
-  std::vector<std::string> write() && {
-    lines_ = {"Your Python code is checked, and runs in a sandbox only if it keeps these rules:"};
+  std::vector<Sentence> write() && {
     for (const auto topic :
          {&Writer::imports, &Writer::names, &Writer::results, &Writer::literals, &Writer::files,
           &Writer::network, &Writer::internals, &Writer::language, &Writer::limits}) {
       (this->*topic)();
-      if (!item_.empty()) {
-        std::replace_if(
-            item_.begin(), item_.end(), [](unsigned char c) { return c < ' '; }, ' ');
-        lines_.push_back("-" + std::exchange(item_, ""));
-      }
+      ++topic_;
     }
-    return std::move(lines_);
+    return std::move(sentences_);
   }
 
  private:
-  void say(std::string_view sentence) { item_.append(" ").append(sentence); }
+  using enum Importance;
+
+  void say(Importance importance, std::string sentence) {
+    sentences_.push_back({topic_, importance, std::move(sentence), {}});
+  }
 
   // `sentence` has a place for the names, and is left out without any.
-  void say(std::string_view sentence, const Names& names, std::string_view last = "and") {
-    if (!names.empty()) {
-      say(fmt::format(fmt::runtime(sentence), as_code(names, last)));
+  void say(Importance importance, std::string sentence, NameList list) {
+    if (!list.names.empty()) {
+      sentences_.push_back({topic_, importance, std::move(sentence), std::move(list)});
     }
+  }
+
+  // First the libraries that are loaded for every run, and then what each policy added to its
+  // parent's. That leaves for last the standard modules, which a model takes for granted.
+  NameList modules_by_importance(Names modules) const {
+    NameList list;
+    const auto take = [&](const std::string& path) {
+      if (modules.erase(path) > 0) {
+        list.names.push_back("`" + path + "`");
+      }
+    };
+    for (const std::string& path : policy_.preload) {
+      take(path.substr(0, path.find('.')));
+    }
+    std::for_each(policy_.allowed_imports.rbegin(), policy_.allowed_imports.rend(), take);
+    return list;
   }
 
   void imports() {
@@ -90,8 +97,10 @@ class Writer {
       return !path.starts_with("__") && policy_.permits(path) &&
              !is_implied(policy_.allowed_imports, path);
     });
-    say(allowed.empty() ? "Import nothing."
-                        : fmt::format("Import only {}.", as_code(allowed, "and")));
+    if (allowed.empty()) {
+      say(kHigh, "Import nothing.");
+    }
+    say(kHigh, "Import only {}.", modules_by_importance(allowed));
     Names denied = those_of(policy_.denied_imports, [&](const std::string& path) {
       return !is_implied(policy_.denied_imports, path) &&
              std::any_of(allowed.begin(), allowed.end(),
@@ -100,60 +109,59 @@ class Writer {
     for (const std::string& member : policy_.denied_members) {
       denied.insert(member.substr(covers("builtins", member) ? member.find('.') + 1 : 0));
     }
-    say("You may also use {}.", those_of(policy_.allowed_members, [this](const std::string& path) {
-          return !any_covers(policy_.denied_members, path) &&
-                 !any_covers(policy_.denied_imports, path);
-        }));
-    say("Do not use {}.", denied, "or");
+    const Names members = those_of(policy_.allowed_members, [this](const std::string& path) {
+      return !any_covers(policy_.denied_members, path) && !any_covers(policy_.denied_imports, path);
+    });
+    say(kMedium, "You may also use {}.", as_code(members, "and"));
+    say(kMedium, "Do not use {}.", as_code(denied, "or"));
   }
 
   void names() {
-    std::vector<std::string> modules;
-    modules.reserve(policy_.predefined_modules.size());
+    NameList modules;
     for (const auto& [name, module] : policy_.predefined_modules) {
-      modules.push_back(fmt::format("`{}` ({})", name, module));
+      modules.names.push_back(fmt::format("`{}` ({})", name, module));
     }
-    if (!modules.empty()) {
-      say(fmt::format("Already imported: {}.", in_a_row(modules, "and")));
-    }
+    say(kHigh, "Already imported: {}.", std::move(modules));
     Names defined = all_of(inputs_);
     defined.insert(policy_.predefined_names.begin(), policy_.predefined_names.end());
-    say("Already defined: {}.", defined);
+    say(kHigh, "Already defined: {}.", as_code(defined, "and"));
     if (policy_.input_required) {
-      say("Derive the result from the data that is supplied.");
+      say(kMedium, "Derive the result from the data that is supplied.");
     }
   }
 
   void results() {
     if (policy_.df == ResultUse::kRequired) {
-      say("Assign the result to `df` at the top level: a pandas DataFrame with flat columns.");
+      say(kHigh,
+          "Assign the result to `df` at the top level: a pandas DataFrame with flat columns.");
     } else if (policy_.df != ResultUse::kIgnored) {
-      say("To return a table, assign a pandas DataFrame to `df`.");
+      say(kHigh, "To return a table, assign a pandas DataFrame to `df`.");
     }
     if (policy_.df != ResultUse::kIgnored) {
-      say(fmt::format("It may have {} rows and {} columns.", policy_.table_rows,
-                      policy_.table_columns));
+      say(kLow, fmt::format("It may have {} rows and {} columns.", policy_.table_rows,
+                            policy_.table_columns));
       if (policy_.table_needs_measure) {
-        say("It needs a column of numbers or dates.");
+        say(kMedium, "It needs a column of numbers or dates.");
       }
-      say("No header may match {}.", texts_of(policy_.denied_headers), "or");
-      say("No cell may match {}.", texts_of(policy_.denied_cells), "or");
+      say(kMedium, "No header may match {}.", as_code(texts_of(policy_.denied_headers), "or"));
+      say(kMedium, "No cell may match {}.", as_code(texts_of(policy_.denied_cells), "or"));
     }
     if (policy_.result_value != ResultUse::kIgnored) {
-      say(policy_.result_value == ResultUse::kRequired
-              ? "Assign a value that JSON can hold to `result`."
-              : "To return a value, assign one that JSON can hold to `result`.");
+      say(kHigh, policy_.result_value == ResultUse::kRequired
+                     ? "Assign a value that JSON can hold to `result`."
+                     : "To return a value, assign one that JSON can hold to `result`.");
     }
-    say(policy_.grants(Capability::kPlot) ? "Open figures are returned." : "Do not draw charts.");
-    say(policy_.output_characters == 0
-            ? "Printed text is discarded."
-            : fmt::format("Printed text is returned, up to {} characters.",
-                          policy_.output_characters));
+    say(kHigh,
+        policy_.grants(Capability::kPlot) ? "Open figures are returned." : "Do not draw charts.");
+    say(kHigh, policy_.output_characters == 0
+                   ? "Printed text is discarded."
+                   : fmt::format("Printed text is returned, up to {} characters.",
+                                 policy_.output_characters));
   }
 
   void literals() {
     if (policy_.literal_caps) {
-      say(
+      say(kHigh,
           fmt::format("Compute the data; do not type it in. Write out at most {} numbers or texts "
                       "in one list, tuple, set or dict, and {} in all.",
                       policy_.literals_per_container, policy_.literals_per_file));
@@ -164,27 +172,29 @@ class Writer {
     const bool reads = policy_.grants(Capability::kReadFile);
     const bool writes = policy_.grants(Capability::kWriteFile);
     if (!reads && !writes) {
-      say("Do not read or write files.");
+      say(kHigh, "Do not read or write files.");
       return;
     }
-    say(fmt::format("You may {} files in the working folder, by relative paths{}.",
-                    !writes ? "read"
-                    : reads ? "read and write"
-                            : "write",
-                    !writes ? ", but write none"
-                    : reads ? ""
-                            : ", but read none"));
+    say(kHigh, fmt::format("You may {} files in the working folder, by relative paths{}.",
+                           !writes ? "read"
+                           : reads ? "read and write"
+                                   : "write",
+                           !writes ? ", but write none"
+                           : reads ? ""
+                                   : ", but read none"));
   }
 
   void network() {
     if (!policy_.grants(Capability::kNetwork) || policy_.domains.empty() ||
         policy_.network_methods.empty()) {
-      say("Do not use the network.");
+      say(kHigh, "Do not use the network.");
       return;
     }
-    say(fmt::format("You may send up to {} requests, with {}, and only to {}.",
-                    policy_.network_requests, as_code(all_of(policy_.network_methods), "or"),
-                    as_code(all_of(policy_.domains), "and")));
+    say(kHigh,
+        fmt::format("You may send up to {} requests, with {}, and only to {{}}.",
+                    policy_.network_requests,
+                    as_code(all_of(policy_.network_methods), "or").within(SIZE_MAX)),
+        as_code(all_of(policy_.domains), "and"));
   }
 
   void internals() {
@@ -201,55 +211,60 @@ class Writer {
         }
       }
     }
-    say("Do not use the builtins {}.", refused, "or");
+    say(kLow, "Do not use the builtins {}.", as_code(refused, "or"));
     if (!policy_.grants(Capability::kProcess)) {
-      say("Do not start programs or read the environment.");
+      say(kLow, "Do not start programs or read the environment.");
     }
     if (!policy_.grants(Capability::kDeserialise)) {
-      say("Do not unpickle.");
+      say(kLow, "Do not unpickle.");
     }
-    say(policy_.private_attributes.empty()
-            ? "Use no attribute that starts with `_`."
-            : fmt::format("Of a library's attributes that start with `_`, use only {}.",
-                          as_code(all_of(policy_.private_attributes), "and")));
-    say("Write expressions, format templates and method names that are given as text as plain "
+    if (policy_.private_attributes.empty()) {
+      say(kLow, "Use no attribute that starts with `_`.");
+    }
+    say(kLow, "Of a library's attributes that start with `_`, use only {}.",
+        as_code(all_of(policy_.private_attributes), "and"));
+    say(kLow,
+        "Write expressions, format templates and method names that are given as text as plain "
         "constants.");
   }
 
   void language() {
-    std::vector<std::string> forms;
     if (policy_.python) {
-      say(fmt::format("Write for Python 3.{}.", *policy_.python));
+      say(kMedium, fmt::format("Write for Python 3.{}.", *policy_.python));
     }
-    if (!policy_.classes) {
-      forms.emplace_back("`class`");
-    }
-    if (!policy_.async) {
-      forms.emplace_back("`async`");
-    }
-    forms.emplace_back("`import *`");
-    say(fmt::format("Do not use {}.", in_a_row(forms, "or")));
-    say("No part of the code may match {}.", texts_of(policy_.denied_texts), "or");
+    say(policy_.classes ? kLow : kMedium,
+        fmt::format("Do not use {}`import *`.", !policy_.classes && !policy_.async
+                                                    ? "`class`, `async` or "
+                                                : !policy_.classes ? "`class` or "
+                                                : !policy_.async   ? "`async` or "
+                                                                   : ""));
+    say(kMedium, "No part of the code may match {}.",
+        as_code(texts_of(policy_.denied_texts), "or"));
   }
 
   void limits() {
     const std::size_t characters = std::min(policy_.max_characters, policy_.max_bytes);
-    say(fmt::format(
-        "Stay within {} characters{}, {} seconds and {} MiB.", characters,
-        policy_.max_lines < characters ? fmt::format(", {} lines", policy_.max_lines) : "",
-        std::min(policy_.wall_seconds, policy_.cpu_seconds), policy_.memory_mib));
+    say(kMedium,
+        fmt::format(
+            "Stay within {} characters{}, {} seconds and {} MiB.", characters,
+            policy_.max_lines < characters ? fmt::format(", {} lines", policy_.max_lines) : "",
+            std::min(policy_.wall_seconds, policy_.cpu_seconds), policy_.memory_mib));
   }
 
   const Policy& policy_;
   const std::vector<std::string>& inputs_;
-  std::vector<std::string> lines_;
-  std::string item_;
+  std::vector<Sentence> sentences_;
+  std::size_t topic_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> lines_for(const Policy& policy, const std::vector<std::string>& inputs) {
+std::vector<Sentence> sentences_for(const Policy& policy, const std::vector<std::string>& inputs) {
   return Writer(policy, inputs).write();
+}
+
+std::vector<std::string> lines_for(const Policy& policy, const std::vector<std::string>& inputs) {
+  return lines_of(sentences_for(policy, inputs));
 }
 
 }  // namespace snipgate::instruction

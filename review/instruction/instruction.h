@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "analyzer/policy/policy.h"
+#include "review/instruction/sentences.h"
 
 namespace snipgate::instruction {
 
-// An opening sentence, and then one list item a line. `inputs` are the host's variables.
+// `inputs` are the host's variables.
+std::vector<Sentence> sentences_for(const Policy& policy, const std::vector<std::string>& inputs);
+// An opening sentence, and then one list item a line.
 std::vector<std::string> lines_for(const Policy& policy, const std::vector<std::string>& inputs);
 
 }  // namespace snipgate::instruction

@@ -99,7 +99,16 @@ char* snipgate_extract(const char* reply, size_t size, size_t* code_size, char**
 /* For a tool that runs its argument `code` under the validator's policy. */
 char* snipgate_tool_description(const snipgate_validator* validator, const char* const* inputs,
                                 size_t input_count, char** error);
-/* A line to add to that, about one input. */
+/* The same with the inputs' columns and the supplied files. Only `variable` is required:
+ * {"inputs": [{"variable", "type", "columns": [[NAME, TYPE]], "index": [NAME]}], "files": [NAME]}
+ */
+char* snipgate_tool_description_for(const snipgate_validator* validator, const char* json,
+                                    char** error);
+/* A result whose artifacts are the run's figures as a model's API takes them; see `tool_figures` in
+ * tool.h. `request` only serves to cancel it, and may be NULL. */
+snipgate_result* snipgate_tool_figures(const snipgate_runner* runner, const snipgate_result* run,
+                                       const snipgate_request* request, char** error);
+/* A line about one table, for a prompt. */
 char* snipgate_describe_table(const char* variable, const char* const* columns,
                               const char* const* types, size_t count, char** error);
 

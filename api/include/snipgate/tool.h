@@ -1,6 +1,8 @@
 // What an agent's tool needs around a check and a run. See docs/libraries.md.
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,19 +17,47 @@ namespace snipgate {
 // joined in order. It is not checked. The error is worded for the model.
 Result<std::string> extract_code(std::string_view reply);
 
-// For a tool that runs its argument `code` under the validator's policy.
-std::string tool_description(const Validator& validator, const CheckRequest& request = {});
-
 struct ColumnSummary {
   std::string name;
   std::string type;
 };
 
-// A sentence for that description. Long names and lists are cut, and controls are spelt out.
+// What a model is told about a variable that the host predefines.
+struct InputSummary {
+  std::string variable;
+  // Such as "DataFrame" or "int". It may be empty.
+  std::string type = {};
+  // Of a table, if they are known.
+  std::optional<std::vector<ColumnSummary>> columns = {};
+  // The named levels of its index.
+  std::vector<std::string> index = {};
+};
+
+// In characters. A major client cuts a longer description.
+inline constexpr std::size_t kLongestDescription = 2048;
+
+// For a tool that runs its argument `code` under the validator's policy: the inputs, the names of
+// the supplied files, and then the rules. It says what it leaves out to stay within that length.
+std::string tool_description(const Validator& validator, const std::vector<InputSummary>& inputs,
+                             const std::vector<std::string>& files);
+// The same, where only the inputs' names are known.
+std::string tool_description(const Validator& validator, const CheckRequest& request = {});
+
+// A line about one table for a prompt, within the same length. Controls are spelt out.
 std::string describe_table(std::string_view variable, const std::vector<ColumnSummary>& columns);
 
 // The feedback of Format::kAgent, and then the corners of the table, with `> ` before each line.
 std::string tool_answer(const RunResult& result);
+
+// As base64, an eighth of what a request to Anthropic may take.
+inline constexpr std::size_t kFigureBytes = 3'000'000;
+
+// The raster images among `files` that can be sent to a model, in their order and under their
+// names: at most 20, each a PNG or JPEG of at most 2,000 pixels a side, in `most_bytes` together.
+// Others are scaled or converted by Pillow in the runner's sandbox, and left out if that fails.
+std::vector<Artifact> tool_figures(const Runner& runner, const std::vector<Artifact>& files,
+                                   std::size_t most_bytes = kFigureBytes,
+                                   const std::stop_token& stop = {});
 
 // Checks `source` with the request's inputs declared, and runs it if it is allowed.
 RunResult check_and_run(const Validator& validator, const Runner& runner, std::string_view source,

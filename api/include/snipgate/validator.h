@@ -76,6 +76,8 @@ class Validator {
  public:
   static Result<Validator> from_profile(std::string_view name);
   static Result<Validator> from_file(const std::filesystem::path& path);
+  // As if the TOML stood in a file at `path`, which is not read.
+  static Result<Validator> from_text(std::string_view text, const std::filesystem::path& path);
 
   Report check(std::string_view source, const CheckRequest& request = {}) const;
 

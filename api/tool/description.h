@@ -1,0 +1,21 @@
+// A tool's description, in the forms that only our own front ends need.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "snipgate/tool.h"
+
+namespace snipgate {
+
+// `opening`, the inputs and files, and then the rules, within `room` characters.
+std::string description_within(std::string_view opening, const Policy& policy,
+                               const std::vector<InputSummary>& inputs,
+                               const std::vector<std::string>& files, std::size_t room);
+
+// For `snipgate_tool_description_for`. It throws if the JSON has another form.
+std::string tool_description_from_json(const Validator& validator, std::string_view json);
+
+}  // namespace snipgate
