@@ -34,10 +34,12 @@ Exit mcp_command(const Arguments& arguments) {
   const Interruption interruption;
   mcp::Tools tools{validator, Runner(runner_options(arguments, kWarmInterpreters)),
                    std::move(request)};
-  if (const std::optional<Error> error = mcp::describe_supplies(tools, interruption.token())) {
+  if (const std::optional<Error> error = mcp::summarise_inputs(tools, interruption.token())) {
     return complain(error->message);
   }
-  mcp::serve(tools, interruption.token());
+  mcp::ServerOptions options{.is_structured = arguments.structured};
+  options.max_answer_bytes = arguments.max_answer_bytes.value_or(options.max_answer_bytes);
+  mcp::serve(tools, options, interruption.token());
   return Exit::kOk;
 }
 

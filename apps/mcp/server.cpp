@@ -1,12 +1,11 @@
 #include "apps/mcp/server.h"
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <list>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "apps/mcp/revision.h"
 #include "apps/mcp/stdio.h"
 
 namespace snipgate::mcp {
@@ -14,9 +13,15 @@ namespace {
 
 using Message = nlohmann::json;
 
-// The newest first. Nothing that we use differs between them, and a client ignores what it lacks.
-constexpr auto kVersions =
-    std::to_array<std::string_view>({"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"});
+constexpr std::string_view kInstructions =
+    "run_python runs Python in a sandbox, on the inputs that its description lists. check_python "
+    "only says whether code would be accepted. Whole tables, files and long results are resources, "
+    "which each answer names. The resource snipgate://description.txt has every input, column and "
+    "rule, also those that the descriptions leave out.";
+// An answer repeats its request's id.
+constexpr std::size_t kLongestId = 1000;
+// For the id, and what else stands around a result.
+constexpr std::size_t kEnvelope = 2000;
 // Each is a thread, and all but the pool's size are waiting.
 constexpr std::size_t kMostRuns = 64;
 
@@ -26,6 +31,14 @@ enum class Fault : std::int16_t {
   kMethod = -32601,
   kParameters = -32602,
   kInternal = -32603,
+  kNoResource = -32002,
+  kVersion = -32022,
+};
+
+struct Request {
+  // As JSON.
+  std::string id;
+  Revision revision;
 };
 
 const Message& field_of(const Message& object, const char* key) {
@@ -37,7 +50,12 @@ std::string_view text_in(const Message& value) {
   return value.is_string() ? std::string_view(value.get_ref<const std::string&>()) : "";
 }
 
-bool is_an_id(const Message& id) { return id.is_string() || id.is_number_integer(); }
+bool is_an_id(const Message& id) {
+  return id.is_number_integer() || (id.is_string() && size_of_text(text_in(id)) <= kLongestId);
+}
+
+// As much of a client's text as an error repeats.
+std::string_view excerpt_of(std::string_view text) { return start_within(text, 10'000); }
 
 // No message needs so many, and a tree of them would take many times their size.
 bool has_too_many_values(std::string_view line) {
@@ -53,19 +71,17 @@ bool has_too_many_values(std::string_view line) {
   return values > kMostValues;
 }
 
-std::string greeting(const Message& parameters) {
-  const auto* const asked = std::find(kVersions.begin(), kVersions.end(),
-                                      text_in(field_of(parameters, "protocolVersion")));
-  return Message{{"protocolVersion", asked != kVersions.end() ? *asked : kVersions.front()},
-                 {"capabilities", {{"tools", Message::object()}}},
-                 {"serverInfo", {{"name", "snipgate"}, {"version", SNIPGATE_VERSION}}}}
-      .dump();
-}
-
 class Session {
  public:
-  Session(const Tools& tools, const std::stop_token& stop)
-      : tools_(tools), pass_on_(stop, Stopper{stop_}) {}
+  Session(const Tools& tools, const ServerOptions& options, const std::stop_token& stop)
+      : tools_(tools),
+        options_(options),
+        room_(options.max_answer_bytes - kEnvelope),
+        store_(std::make_shared<const Resource>(
+                   "snipgate://",
+                   Artifact{"description.txt", "text/plain", tools.whole_description()}, room_),
+               room_),
+        pass_on_(stop, Stopper{stop_}) {}
 
   void serve() {
     const std::jthread warming([this](const std::stop_token& done) {
@@ -104,11 +120,12 @@ class Session {
 
   void take(const std::string& line) {
     if (line.size() > kLongestMessage || has_too_many_values(line)) {
-      return fail("null", Fault::kRequest, "A message may have at most 16 MiB and 10,000 values.");
+      return fail(unknown_id_, Fault::kRequest,
+                  "A message may have at most 16 MiB and 10,000 values.");
     }
     const Message message = Message::parse(line, nullptr, false);
     if (message.is_discarded()) {
-      return fail("null", Fault::kParse, "The line is not JSON in UTF-8.");
+      return fail(unknown_id_, Fault::kParse, "The line is not JSON in UTF-8.");
     }
     const Message& id = field_of(message, "id");
     const Message& method = field_of(message, "method");
@@ -119,9 +136,10 @@ class Session {
     }
     if (text_in(field_of(message, "jsonrpc")) != "2.0" || !method.is_string() ||
         (has_id && !is_an_id(id))) {
-      return fail(is_an_id(id) ? id.dump() : "null", Fault::kRequest,
-                  "A request is one object with `jsonrpc` \"2.0\", a `method`, and a text or a "
-                  "whole number as its `id`.");
+      return fail(
+          is_an_id(id) ? id.dump() : unknown_id_, Fault::kRequest,
+          "A request is one object with `jsonrpc` \"2.0\", a `method`, and a short text or a "
+          "whole number as its `id`.");
     }
     if (has_id) {
       return request(id.dump(), text_in(method), field_of(message, "params"));
@@ -138,72 +156,166 @@ class Session {
 
   void request(const std::string& id, std::string_view method, const Message& parameters) {
     if (method == "initialize") {
-      answer(id, greeting(parameters));
-    } else if (method == "ping") {
-      answer(id, "{}");
+      agreed_ = Revision::agreed(text_in(field_of(parameters, "protocolVersion")));
+      return answer({id, agreed_}, json_text(greeting(agreed_, kInstructions)));
+    }
+    const Message& meta = field_of(parameters, "_meta");
+    const Message& version = field_of(meta, "io.modelcontextprotocol/protocolVersion");
+    const Message& abilities = field_of(meta, "io.modelcontextprotocol/clientCapabilities");
+    if (version.is_null() && abilities.is_null() && method != "server/discover") {
+      return dispatch({id, agreed_}, method, parameters);
+    }
+    const std::optional<Revision> revision = Revision::named(text_in(version));
+    if (version.is_string() && !revision) {
+      return fail(
+          id, Fault::kVersion, "This protocol version is not supported.",
+          {{"supported", Revision::supported()}, {"requested", excerpt_of(text_in(version))}});
+    }
+    if (!revision || (revision->is_stateless() && !abilities.is_object())) {
+      return fail(id, Fault::kParameters,
+                  "`_meta` needs io.modelcontextprotocol/protocolVersion and "
+                  "io.modelcontextprotocol/clientCapabilities.");
+    }
+    unknown_id_ = revision->is_stateless() ? "" : "null";
+    dispatch({id, *revision}, method, parameters);
+  }
+
+  void dispatch(const Request& request, std::string_view method, const Message& parameters) {
+    const bool is_stateless = request.revision.is_stateless();
+    if (method == "tools/call") {
+      call(request, text_in(field_of(parameters, "name")), field_of(parameters, "arguments"));
     } else if (method == "tools/list") {
-      answer(id, tools_.list());
-    } else if (method == "tools/call") {
-      call(id, text_in(field_of(parameters, "name")), field_of(parameters, "arguments"));
+      answer_cacheable(request, tools_.list(options_.is_structured));
+    } else if (method == "resources/read") {
+      read_resource(request, text_in(field_of(parameters, "uri")));
+    } else if (method == "resources/list") {
+      list_resources(request, field_of(parameters, "cursor"));
+    } else if (method == "resources/templates/list") {
+      answer_cacheable(request, {{"resourceTemplates", Json::array()}});
+    } else if (method == "ping" && !is_stateless) {
+      answer(request, "{}");
+    } else if (method == "server/discover" && is_stateless) {
+      answer_cacheable(request, discovery(kInstructions));
+    } else if (method == "subscriptions/listen" && is_stateless) {
+      // It stays open, and agrees to no notification: the lists of this revision never change.
+      send(R"("method":"notifications/subscriptions/acknowledged","params":{"notifications":{},)"
+           R"("_meta":{"io.modelcontextprotocol/subscriptionId":)" +
+           request.id + "}}");
     } else {
-      fail(id, Fault::kMethod, "There is no such method. This server offers only tools.");
+      fail(request.id, Fault::kMethod,
+           "There is no such method. This server offers tools and resources.");
     }
   }
 
-  void call(const std::string& id, std::string_view tool, const Message& arguments) {
-    if (tool != kCheckTool && tool != kRunTool) {
-      return fail(id, Fault::kParameters, "The tools are check_python and run_python.");
+  void read_resource(const Request& request, std::string_view uri) {
+    const auto contents = store_.read(uri);
+    if (!contents) {
+      return fail(request.id,
+                  request.revision.is_stateless() ? Fault::kParameters : Fault::kNoResource,
+                  contents.error(), {{"uri", excerpt_of(uri)}});
     }
+    answer_cacheable(request, *contents);
+  }
+
+  void list_resources(const Request& request, const Message& cursor) {
+    // Without a session, conversations may share the server, and a call must not change a list.
+    const auto page = store_.list(cursor.is_null() ? std::nullopt : std::optional(text_in(cursor)),
+                                  !request.revision.is_stateless());
+    if (!page) {
+      return fail(request.id, Fault::kParameters, page.error());
+    }
+    answer_cacheable(request, *page);
+  }
+
+  AnswerFormat format_for(const Request& request) const {
+    return {room_, options_.is_structured, request.revision.has_links()};
+  }
+
+  void call(const Request& request, std::string_view tool, const Message& arguments) {
+    if (tool != kCheckTool && tool != kRunTool) {
+      return fail(request.id, Fault::kParameters, "The tools are check_python and run_python.");
+    }
+    const auto refuse = [&](RunStatus status, std::string_view type, const char* message) {
+      answer(request, tools_.refuse(tool, status, {std::string(type), std::nullopt, message},
+                                    format_for(request), store_));
+    };
     const Message& code = field_of(arguments, "code");
     if (!code.is_string() || arguments.size() != 1) {
-      return answer(id, tool_error("Give one argument, `code`, with the Python source as text."));
+      return refuse(RunStatus::kError, kBadInput,
+                    "Give one argument, `code`, with the Python source as text.");
     }
     if (tool == kCheckTool) {
-      return answer(id, tools_.check(text_in(code)));
+      return answer(request, tools_.check(text_in(code), format_for(request), store_));
     }
     if (runs_.size() == kMostRuns) {
-      return answer(id, tool_error("Too many runs are under way. Try again when one has ended."));
+      return refuse(RunStatus::kUnavailable, "busy",
+                    "Too many runs are under way. Try again when one has ended.");
     }
     Run& run = runs_.emplace_back();
-    run.id = id;
+    run.id = request.id;
     try {
-      run.thread = std::jthread([this, &run, source = code.get<std::string>()] {
-        carry_out(run, source);
+      run.thread = std::jthread([this, &run, request, source = code.get<std::string>()] {
+        carry_out(run, request, source);
         run.done = true;
       });
     } catch (const std::system_error& error) {
       runs_.pop_back();
-      fail(id, Fault::kInternal, error.what());
+      fail(request.id, Fault::kInternal, error.what());
     }
   }
 
-  void carry_out(Run& run, const std::string& source) {
+  void carry_out(Run& run, const Request& request, const std::string& source) {
     const std::stop_callback pass_on(stop_.get_token(), Stopper{run.stop});
     try {
-      const std::string result = tools_.run(source, run.stop.get_token());
+      std::string result = tools_.run(source, format_for(request), store_, run.stop.get_token());
       // A cancelled request gets no answer.
       if (!run.stop.stop_requested()) {
-        answer(run.id, result);
+        answer(request, std::move(result));
       }
     } catch (const std::exception& error) {
-      fail(run.id, Fault::kInternal, error.what());
+      fail(run.id, Fault::kInternal, excerpt_of(error.what()));
     }
   }
 
-  void answer(const std::string& id, const std::string& result) { send(id, "result", result); }
-
-  void fail(const std::string& id, Fault fault, std::string_view words) {
-    send(id, "error", Message{{"code", static_cast<int>(fault)}, {"message", words}}.dump());
+  void answer(const Request& request, std::string result, bool is_cacheable = false) {
+    const std::string members = R"("id":)" + request.id + R"(,"result":)" +
+                                request.revision.completed(std::move(result), is_cacheable);
+    // Each result is made to fit. If one did not, the client might close the connection for good.
+    if (size_of_json(kStart) + size_of_json(members) + 2 >= options_.max_answer_bytes) {
+      return fail(request.id, Fault::kInternal, "The answer is over --max-answer-bytes.");
+    }
+    send(members);
   }
 
-  void send(const std::string& id, const std::string& key, const std::string& value) {
-    const std::string line = R"({"jsonrpc":"2.0","id":)" + id + ",\"" + key + "\":" + value + "}";
-    if (!stdio_.write_line(line, stop_.get_token())) {
+  void answer_cacheable(const Request& request, const Json& result) {
+    answer(request, json_text(result), true);
+  }
+
+  void fail(const std::string& id, Fault fault, std::string_view words, const Json& data = {}) {
+    Json error = {{"code", static_cast<int>(fault)}, {"message", words}};
+    if (!data.is_null()) {
+      error["data"] = data;
+    }
+    send((id.empty() ? "" : R"("id":)" + id + ",") + R"("error":)" + json_text(error));
+  }
+
+  void send(const std::string& members) {
+    if (!stdio_.write_line(std::string(kStart) + members + "}", stop_.get_token())) {
       stop_.request_stop();
     }
   }
 
+  static constexpr std::string_view kStart = R"({"jsonrpc":"2.0",)";
+
   const Tools& tools_;
+  const ServerOptions options_;
+  // For a result.
+  const std::size_t room_;
+  ResourceStore store_;
+  // For the requests that name no revision.
+  Revision agreed_ = Revision::agreed("");
+  // For a line without a usable id: JSON-RPC's null, or none once a client's revision forbids that.
+  std::string unknown_id_ = "null";
   Stdio stdio_;
   std::stop_source stop_;
   std::stop_callback<Stopper> pass_on_;
@@ -213,6 +325,8 @@ class Session {
 
 }  // namespace
 
-void serve(const Tools& tools, const std::stop_token& stop) { Session(tools, stop).serve(); }
+void serve(const Tools& tools, const ServerOptions& options, const std::stop_token& stop) {
+  Session(tools, options, stop).serve();
+}
 
 }  // namespace snipgate::mcp

@@ -1,144 +1,142 @@
 #include "apps/mcp/tools.h"
 
-#include <nlohmann/json.hpp>
+#include <span>
 
 #include "analyzer/policy/policy.h"
-#include "executor/base64.h"
-#include "snipgate/instruction.h"
+#include "api/tool/description.h"
 #include "snipgate/render.h"
-#include "snipgate/tool.h"
 
 namespace snipgate::mcp {
+
+std::span<const std::pair<std::string_view, std::string_view>> schema_files();
+
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-// Clients pass images on to a model, whose API limits their size.
-constexpr std::size_t kLargestAttachment = std::size_t{3} << 20U;
-constexpr std::size_t kAllAttachments = std::size_t{12} << 20U;
-
-std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
-}
-
-std::string uri_of(const Artifact& artifact) {
-  constexpr std::string_view kHex = "0123456789ABCDEF";
-  std::string uri = "snipgate://artifacts/";
-  for (const unsigned char c : artifact.name) {
-    const bool is_plain =
-        (c >= '-' && c <= '9') || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-    uri += is_plain ? std::string(1, static_cast<char>(c))
-                    : std::string{'%', kHex[c >> 4U], kHex[c & 15U]};
-  }
-  return uri;
-}
-
-Json attachment_of(const Artifact& artifact) {
-  const std::string& type = artifact.media_type;
-  if (type == "image/png" || type == "image/jpeg" || type == "image/gif" || type == "image/webp") {
-    return {{"type", "image"}, {"mimeType", type}, {"data", executor::to_base64(artifact.content)}};
-  }
-  return {{"type", "resource"},
-          {"resource",
-           {{"uri", uri_of(artifact)},
-            {"mimeType", type},
-            {"blob", executor::to_base64(artifact.content)}}},
-          {"annotations", {{"audience", {"user"}}}}};
-}
-
-Json text_content(std::string_view text) { return {{"type", "text"}, {"text", text}}; }
-
-// The document goes in as the text that it is: parsed again, a long whole number would lose digits.
-std::string tool_result(const Json& content, bool is_error, std::string document) {
-  std::erase(document, '\n');
-  std::string result = json_text({{"content", content}, {"isError", is_error}});
-  return result.insert(result.size() - 1, R"(,"structuredContent":)" + document);
+// What the two documents have in common stands in the file once.
+Json output_schema(std::string_view tool) {
+  const Json all = Json::parse(schema_files()[0].second);
+  Json schema = all["shared"];
+  schema.update(all[std::string(tool)], true);
+  return schema;
 }
 
 Json definition_of(std::string_view name, std::string_view title, const std::string& description,
-                   bool reaches_out) {
+                   bool reaches_out, bool is_structured) {
   const Json code = {{"type", "string"},
                      {"description", "The whole Python source, without a Markdown fence."}};
-  return {{"name", name},
-          {"title", title},
-          {"description", description},
-          {"inputSchema",
-           {{"type", "object"},
-            {"properties", {{"code", code}}},
-            {"required", {"code"}},
-            {"additionalProperties", false}}},
-          {"annotations", {{"readOnlyHint", !reaches_out}, {"openWorldHint", reaches_out}}}};
+  Json definition = {
+      {"name", name},
+      {"title", title},
+      {"description", description},
+      {"inputSchema",
+       {{"type", "object"},
+        {"properties", {{"code", code}}},
+        {"required", {"code"}},
+        {"additionalProperties", false}}},
+      {"annotations", {{"readOnlyHint", !reaches_out}, {"openWorldHint", reaches_out}}}};
+  if (is_structured) {
+    definition["outputSchema"] = output_schema(name);
+  }
+  return definition;
+}
+
+std::vector<std::string> file_names(const RunRequest& request) {
+  std::vector<std::string> names;
+  names.reserve(request.files.size());
+  for (const SuppliedFile& file : request.files) {
+    names.push_back(file.name);
+  }
+  return names;
+}
+
+std::string python_type_of(std::string_view json) {
+  json.remove_prefix(std::min(json.find_first_of("{[\"tfn-0123456789"), json.size()));
+  switch (json.empty() ? 'n' : json.front()) {
+    case '{':
+      return "dict";
+    case '[':
+      return "list";
+    case '"':
+      return "str";
+    case 't':
+    case 'f':
+      return "bool";
+    case 'n':
+      return "NoneType";
+    default:
+      return json.find_first_of(".eE") == std::string_view::npos ? "int" : "float";
+  }
 }
 
 }  // namespace
 
-std::string Tools::list() const {
+Json Tools::list(bool is_structured) const {
   const Policy& policy = *validator.policy();
-  const CheckRequest declared = declared_by(supplied);
-  return json_text(
-      {{"tools",
-        {definition_of(
-             kCheckTool, "Check Python",
-             "Says whether run_python would accept the code, and how to repair it if not. "
-             "It runs nothing.\n\n" +
-                 instruction_for(validator, declared),
-             false),
-         definition_of(kRunTool, "Run Python", tool_description(validator, declared) + notes,
-                       policy.may_use(Capability::kNetwork) && !policy.domains.empty())}}});
-}
-
-std::string Tools::check(std::string_view code) const {
-  const std::vector<CheckedFile> files = {{"-", validator.check(code, declared_by(supplied))}};
-  return tool_result(
-      Json::array({text_content(render_check(validator, files, {}, {Format::kAgent}))}),
-      !files.front().report.allowed(), render_check(validator, files, {}, {Format::kJson}));
-}
-
-std::string Tools::run(std::string_view code, const std::stop_token& stop) const {
-  const RunResult result = check_and_run(validator, runner, code, supplied, stop);
-  Json content = Json::array({nullptr});
-  std::size_t room = kAllAttachments;
-  std::size_t left_out = 0;
-  for (const Artifact& artifact : result.artifacts) {
-    if (artifact.content.size() > std::min(room, kLargestAttachment)) {
-      ++left_out;
-      continue;
-    }
-    room -= artifact.content.size();
-    content.push_back(attachment_of(artifact));
+  // Without the columns, it has room for more of the rules.
+  std::vector<InputSummary> types = inputs;
+  for (InputSummary& input : types) {
+    input.columns.reset();
   }
-  content[0] = text_content(tool_answer(result) +
-                            (left_out == 0 ? ""
-                                           : "- note: " + std::to_string(left_out) +
-                                                 " of the files could not be attached. Keep each "
-                                                 "within 3 MiB, and all within 12 MiB.\n"));
-  return tool_result(content, result.status != RunStatus::kOk,
-                     render_run({}, result, {Format::kJson}));
+  const std::string about_check = description_within(
+      "Says whether run_python would accept the code, and how to repair it if not. It runs "
+      "nothing.",
+      policy, types, {}, kLongestDescription);
+  return {{"tools",
+           {definition_of(kCheckTool, "Check Python", about_check, false, is_structured),
+            definition_of(
+                kRunTool, "Run Python", tool_description(validator, inputs, file_names(supplied)),
+                policy.may_use(Capability::kNetwork) && !policy.domains.empty(), is_structured)}}};
 }
 
-std::string tool_error(std::string_view message) {
-  return json_text({{"content", Json::array({text_content(message)})}, {"isError", true}});
+std::string Tools::whole_description() const {
+  return description_within("The inputs and rules of run_python.", *validator.policy(), inputs,
+                            file_names(supplied), SIZE_MAX);
 }
 
-std::optional<Error> describe_supplies(Tools& tools, const std::stop_token& stop) {
+std::string Tools::check(std::string_view code, const AnswerFormat& format,
+                         ResourceStore& store) const {
+  const std::vector<CheckedFile> files = {{"-", validator.check(code, declared_by(supplied))}};
+  return answer_to_check(render_check(validator, files, {}, {Format::kAgent}),
+                         render_check(validator, files, {}, {Format::kJson}),
+                         !files.front().report.allowed(), format, store);
+}
+
+std::string Tools::run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
+                       const std::stop_token& stop) const {
+  return answer_to_run(check_and_run(validator, runner, code, supplied, stop), format, store,
+                       runner, stop);
+}
+
+std::string Tools::refuse(std::string_view tool, RunStatus status, const RunError& error,
+                          const AnswerFormat& format, ResourceStore& store) const {
+  if (tool == kRunTool) {
+    return answer_to_run({.status = status, .error = error}, format, store, runner, {});
+  }
+  return answer_to_check(error.message,
+                         render_check(validator, {}, {Error{error.message}}, {Format::kJson}), true,
+                         format, store);
+}
+
+std::optional<Error> summarise_inputs(Tools& tools, const std::stop_token& stop) {
   // Another policy may not return a table.
   const Validator reader = std::get<Validator>(Validator::from_profile("data"));
   for (const RunInput& input : tools.supplied.inputs) {
+    if (input.source.name.empty()) {
+      tools.inputs.push_back({input.variable, python_type_of(input.source.content)});
+      continue;
+    }
     const std::string source = "df = " + input.variable + ".dtypes.astype(str).reset_index()";
     const RunResult result = check_and_run(reader, tools.runner, source, {.inputs = {input}}, stop);
     if (result.error && result.error->type == kBadInput) {
       return Error{result.error->message + " " + result.error->hint};
     }
+    tools.inputs.push_back({input.variable, "DataFrame"});
     if (result.table && result.table->columns.size() == 2) {
-      std::vector<ColumnSummary> columns(result.table->rows);
+      auto& columns = tools.inputs.back().columns.emplace(result.table->rows);
       for (std::size_t row = 0; row < columns.size(); ++row) {
         columns[row] = {result.table->columns[0].cells[row], result.table->columns[1].cells[row]};
       }
-      tools.notes += describe_table(input.variable, columns);
     }
-  }
-  for (const SuppliedFile& file : tools.supplied.files) {
-    tools.notes += "- The working folder has the file \"" + printable(file.name) + "\".\n";
   }
   return std::nullopt;
 }

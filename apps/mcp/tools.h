@@ -1,35 +1,42 @@
-// The two tools: their definitions, and their results as MCP spells them.
+// The two tools: their definitions, and their calls.
 #pragma once
 
+#include <cstddef>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "apps/mcp/answer.h"
 #include "snipgate/runner.h"
+#include "snipgate/tool.h"
 
 namespace snipgate::mcp {
 
 inline constexpr std::string_view kCheckTool = "check_python";
 inline constexpr std::string_view kRunTool = "run_python";
 
-// Each function gives JSON text, and is safe to call from several threads.
+// Safe to use from several threads. A call's result is JSON text.
 struct Tools {
   Validator validator;
   Runner runner;
   // Every run gets these inputs and files.
   RunRequest supplied;
-  // Lines about them, for the description.
-  std::string notes;
+  std::vector<InputSummary> inputs = {};
 
-  std::string list() const;
-  std::string check(std::string_view code) const;
-  std::string run(std::string_view code, const std::stop_token& stop) const;
+  Json list(bool is_structured) const;
+  // All the inputs and rules, which a tool's description may have no room for.
+  std::string whole_description() const;
+
+  std::string check(std::string_view code, const AnswerFormat& format, ResourceStore& store) const;
+  std::string run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
+                  const std::stop_token& stop) const;
+  // The result of a call that is not carried out, in the form of that tool's other results.
+  std::string refuse(std::string_view tool, RunStatus status, const RunError& error,
+                     const AnswerFormat& format, ResourceStore& store) const;
 };
 
-// A result that tells the model what was wrong with its call.
-std::string tool_error(std::string_view message);
-
-// Fills `notes`. The inputs are read in the sandbox; the error is that of one that cannot be.
-std::optional<Error> describe_supplies(Tools& tools, const std::stop_token& stop);
+// Fills `inputs`. Tables are read in the sandbox; the error is that of one that cannot be.
+std::optional<Error> summarise_inputs(Tools& tools, const std::stop_token& stop);
 
 }  // namespace snipgate::mcp

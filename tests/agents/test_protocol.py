@@ -56,7 +56,9 @@ MALFORMED = [
     (b'{"id": 1, "method": "ping"}', 1, -32600),
     (b'{"jsonrpc": "2.0", "id": "a", "method": 1}', "a", -32600),
     (b'{"jsonrpc": "2.0", "id": {}, "method": "ping"}', None, -32600),
-    (line("resources/list", 2), 2, -32601),
+    (line("ping", "i" * 2_000_000), None, -32600),
+    (line("prompts/list", 2), 2, -32601),
+    (line("server/discover", 2), 2, -32602),
     (line("tools/call", 3, name="shell"), 3, -32602),
     (b'{"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": []}', 4, -32602),
 ]
@@ -93,14 +95,16 @@ def test_the_signs_in_a_text_are_no_values(gate):
 
 
 def test_the_version_is_agreed(gate):
-    text = b"".join(line("initialize", 1, protocolVersion=it) for it in ("2024-11-05", "1999"))
+    asked = ("2024-11-05", "1999", "2026-07-28")
+    text = b"".join(line("initialize", 1, protocolVersion=it) for it in asked)
     agreed = [it["result"]["protocolVersion"] for it in answers(gate, text)]
-    assert agreed == ["2024-11-05", "2025-11-25"]
+    assert agreed == ["2024-11-05", "2025-11-25", "2025-11-25"]
 
 
 def test_the_nearest_policy_is_not_used_and_the_last_call_is_answered(gate):
     gate.write("snipgate.toml", 'extends = "analysis"\n')
-    found = {it["id"]: it["result"] for it in answers(gate, call(1, "import os") + call(2, TABLE))}
+    calls = call(1, "import os") + call(2, TABLE)
+    found = {it["id"]: it["result"] for it in answers(gate, calls, "--structured")}
     assert found[1]["structuredContent"]["status"] == "denied"
     assert found[2]["structuredContent"]["table"]["csv"] == "a\n0\n1\n"
 
@@ -146,6 +150,7 @@ def test_no_process_is_left(gate, how):
         (["--input", "a=absent.csv"], "absent.csv"),
         (["--input", "a=ragged.csv"], "line 2"),
         (["--input", "a=-"], "standard input"),
+        (["--max-answer-bytes", "1000"], "100000"),
         (["--file", "ragged.csv"], "reads no files"),
     ],
 )

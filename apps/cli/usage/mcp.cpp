@@ -1,3 +1,5 @@
+#include <cstdint>
+
 #include "apps/cli/usage/options.h"
 
 namespace snipgate::cli {
@@ -9,6 +11,13 @@ void add_mcp(CLI::App& app, Arguments& arguments) {
   add_backend(mcp, arguments);
   add_python(mcp, arguments);
   add_run_options(mcp, arguments);
+  mcp.add_flag("--structured", arguments.structured,
+               "Also send each result as structuredContent, for a client that is a program");
+  // The least leaves room for the list of tools, and for a file's longest name.
+  mcp.add_option("--max-answer-bytes", arguments.max_answer_bytes,
+                 "Keep every message smaller than this (default: 1000000)")
+      ->check(CLI::Range(std::int64_t{100'000}, std::int64_t{1} << 30U).description(""))
+      ->type_name("N");
 }
 
 }  // namespace snipgate::cli

@@ -29,7 +29,7 @@ def test_a_model_is_told_the_rules_refused_and_then_served(gate):
     async def conversation(session):
         tools = {it.name: it for it in (await session.list_tools()).tools}
         assert list(tools) == ["check_python", "run_python"]
-        rules = gate("policy", "prompt", "data", "--bare", "--input", "sales").stdout
+        rules = gate("policy", "prompt", "data", "--bare").stdout
         assert all(rules in it.description for it in tools.values())
         assert '"region" (str), "amount" (int64)' in tools["run_python"].description
 
@@ -40,7 +40,7 @@ def test_a_model_is_told_the_rules_refused_and_then_served(gate):
         checked = await session.call_tool("check_python", {"code": "df = sales"})
         assert not checked.isError
         command = gate.json("check", "--input", "sales", "-", input="df = sales")
-        assert checked.structuredContent == command[1]
+        assert checked.structuredContent == {**command[1], "resources": [], "left_out": []}
 
         ran = await session.call_tool("run_python", {"code": 'df = sales.groupby("region").sum()'})
         assert (ran.isError, ran.structuredContent["status"]) == (False, "ok")
@@ -53,7 +53,7 @@ def test_a_model_is_told_the_rules_refused_and_then_served(gate):
         assert "KeyError, line 2" in failed.content[0].text
         assert "planted" not in failed.model_dump_json()
 
-    talk(gate, ["mcp", "--input", "sales=sales.csv"], conversation)
+    talk(gate, ["mcp", "--structured", "--input", "sales=sales.csv"], conversation)
 
 
 def test_the_manuals_settings_serve_figures_and_files(gate):
@@ -65,7 +65,7 @@ def test_the_manuals_settings_serve_figures_and_files(gate):
         "plt.figure(figsize=(1, 1)).gca().plot(sales['amount'])\n"
         "sales.to_csv('all sales.csv', index=False)\n"
         "print('drawn')\n"
-        "result = 10**30"
+        "df = sales"
     )
 
     async def conversation(session):
@@ -76,6 +76,9 @@ def test_the_manuals_settings_serve_figures_and_files(gate):
         assert base64.b64decode(parts["image"].data).startswith(b"\x89PNG")
         assert base64.b64decode(parts["resource"].resource.blob).decode() == SALES
         assert str(parts["resource"].resource.uri).endswith("/all%20sales.csv")
-        assert ran.structuredContent["result"] == 10**30
+        assert ran.structuredContent is None
+        (table,) = (await session.read_resource(parts["resource_link"].uri)).contents
+        assert table.text == SALES
+        assert table.uri in [it.uri for it in (await session.list_resources()).resources]
 
     talk(gate, [word.replace("/path/to/", "") for word in words[:-2]], conversation)

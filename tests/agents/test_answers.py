@@ -1,0 +1,302 @@
+"""What `snipgate mcp` answers: within a client's limits, and with nothing lost."""
+
+import base64
+import contextlib
+import io
+import json
+import re
+import subprocess
+
+import jsonschema
+import pytest
+from PIL import Image
+
+PANDAS = "import numpy as np\nimport pandas as pd\n"
+CHART = "import matplotlib.pyplot as plt\n"
+LIMIT = 100_000
+# Nothing to preload, and caps far over the limit on answers.
+WIDE = """
+[imports]
+allow = ["numpy", "pandas", "PIL.Image"]
+[capabilities]
+grant = ["read-file", "write-file"]
+[literals]
+enabled = false
+[result]
+df = "optional"
+value = "optional"
+[output]
+max_characters = 1_000_000
+error_messages = true
+[artifacts]
+max_count = 400
+"""
+
+
+def size_once_escaped(message):
+    """With the escapes of Python's, Go's and .NET's writers together."""
+    return len(re.sub(r"""[<>&'+`]|\\\"""", r"\\u0000", json.dumps(message)))
+
+
+class Client:
+    """It holds each message to the limit, and each structured result to its schema."""
+
+    def __init__(self, server, revision, limit):
+        self.server, self.revision, self.limit = server, revision, limit
+        self.meta = {}
+        if revision >= "2026":
+            prefix = "io.modelcontextprotocol/"
+            self.meta["_meta"] = {
+                f"{prefix}protocolVersion": revision,
+                f"{prefix}clientCapabilities": {},
+            }
+        else:
+            self.ask("initialize", protocolVersion=revision)
+        self.tools = {it["name"]: it for it in self.ask("tools/list")["result"]["tools"]}
+
+    def ask(self, method, **params):
+        request = {
+            "jsonrpc": "2.0",
+            "id": "i" * 1000,
+            "method": method,
+            "params": self.meta | params,
+        }
+        print(json.dumps(request), file=self.server.stdin, flush=True)
+        message = json.loads(self.server.stdout.readline())
+        assert size_once_escaped(message) < self.limit
+        return message
+
+    def call(self, code, name="run_python"):
+        result = self.ask("tools/call", name=name, arguments={"code": code})["result"]
+        assert ("structuredContent" in result) == ("outputSchema" in self.tools[name])
+        if "structuredContent" in result:
+            jsonschema.validate(result["structuredContent"], self.tools[name]["outputSchema"])
+        return result
+
+    def read(self, uri):
+        """With all the parts that follow."""
+        content = b""
+        while uri:
+            (part,) = self.ask("resources/read", uri=uri)["result"]["contents"]
+            content += part["text"].encode() if "text" in part else base64.b64decode(part["blob"])
+            uri = part.get("_meta", {}).get("snipgate/next")
+        return content
+
+    def read_named(self, text, name):
+        return self.read(re.search(rf"(?m)^> {re.escape(name)} \(.*?(snipgate://\S+)", text)[1])
+
+    def listed(self):
+        pages = [self.ask("resources/list")["result"]]
+        while "nextCursor" in pages[-1]:
+            pages.append(self.ask("resources/list", cursor=pages[-1]["nextCursor"])["result"])
+        return [it for page in pages for it in page["resources"]]
+
+
+@pytest.fixture
+def connect(gate):
+    with contextlib.ExitStack() as stack:
+
+        def start(
+            *words, revision="2025-11-25", policy=None, limit=None, python="/usr/bin/python3"
+        ):
+            command = [gate.program, "mcp", "--python", python, *words]
+            command += ["--policy", gate.write("policy.toml", policy)] if policy else []
+            command += ["--max-answer-bytes", str(limit)] if limit else []
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            server = stack.enter_context(subprocess.Popen(command, cwd=gate.folder, **pipes))
+            stack.callback(server.terminate)
+            return Client(server, revision, limit or 1_000_000)
+
+        yield start
+
+
+def text_of(result):
+    return result["content"][0]["text"]
+
+
+def blocks(result, kind):
+    return [it for it in result["content"] if it["type"] == kind]
+
+
+def images_in(result):
+    return [Image.open(io.BytesIO(base64.b64decode(it["data"]))) for it in blocks(result, "image")]
+
+
+@pytest.mark.parametrize("revision", ["2024-11-05", "2025-11-25", "2026-07-28"])
+def test_a_large_table_is_read_in_parts(connect, revision):
+    client = connect(revision=revision, policy=WIDE)
+    result = client.call(PANDAS + "df = pd.DataFrame({'n': range(200_000)})")
+    assert "structuredContent" not in result
+    whole = "n\n" + "".join(f"{n}\n" for n in range(200_000))
+    assert client.read_named(text_of(result), "df.csv").decode() == whole
+    links = blocks(result, "resource_link")
+    if revision == "2024-11-05":
+        assert not links
+        return
+    parts = [client.ask("resources/read", uri=it["uri"])["result"]["contents"][0] for it in links]
+    assert ("".join(it["text"] for it in parts), len(parts)) == (whole, 2)
+    assert parts[0]["text"].endswith("\n")
+    unparted = client.ask("resources/read", uri=links[0]["uri"].partition("?")[0])
+    assert links[1]["uri"] in unparted["error"]["message"]
+    listed = [it["name"] for it in client.listed()]
+    assert listed == ["description.txt"] + (["df.csv"] * 2 if revision < "2026" else [])
+
+
+@pytest.mark.parametrize("words", [[], ["--structured"]])
+def test_whatever_a_snippet_makes_fits_and_is_whole(connect, words):
+    client = connect(*words, policy=WIDE, limit=LIMIT)
+    for sign in ["\U0001f600", '"', "<", "\n", "a"]:
+        # As base64, these bytes are all plus signs.
+        code = PANDAS + (
+            f"text = 'first' + {sign!r} * 60_000 + 'last'\n"
+            "print(text, end='')\n"
+            "result = [text, 10**30] + [1e20] * 5000\n"
+            "df = pd.DataFrame({'a': [text]})\n"
+            "with open('plus.png', 'wb') as file:\n"
+            "    file.write(b'\\x89PNG\\r\\n\\x1a\\n\\0\\0\\0\\rIHDR' + b'\\0\\0')\n"
+            "    file.write(b'\\xfb\\xef\\xbe' * 20_000 + b'IEND\\xaeB`\\x82')\n"
+        )
+        result = client.call(code)
+        assert not result["isError"], text_of(result)
+        assert not blocks(result, "image")
+        links = reversed(blocks(result, "resource_link"))
+        read = {it["name"]: client.read(it["uri"]) for it in links}
+        text = f"first{sign * 60_000}last"
+        assert read["stdout.txt"].decode() == text
+        assert json.loads(read["result.json"]) == [text, 10**30] + [1e20] * 5000
+        assert text.replace('"', '""') in read["df.csv"].decode()
+        assert read["plus.png"][18:-8] == b"\xfb\xef\xbe" * 20_000
+        assert re.search(r"(?ms)^> first.*^> [^\n]*last$", text_of(result))
+        if words:
+            document = result["structuredContent"]
+            assert document["left_out"] == ["table.csv", "result"]
+            assert ("csv" in document["table"], "result" in document) == (False, False)
+            assert document["stdout_truncated"]
+
+
+def test_many_long_names_are_all_to_be_found(connect):
+    client = connect("--structured", policy=WIDE, limit=LIMIT)
+    result = client.call(
+        "for n in range(300):\n"
+        "    with open(f'{n}' + 'é' * 100 + '.csv', 'w') as file:\n"
+        "        file.write(str(n))"
+    )
+    whole = client.read(re.search(r"All of it: (?:.*? from )?(snipgate:\S+)", text_of(result))[1])
+    for n in (0, 150, 299):
+        assert client.read_named(whole.decode(), f"{n}{'é' * 100}.csv") == str(n).encode()
+    assert len({it["name"] for it in client.listed() if it["name"].endswith(".csv")}) == 300
+    outline = result["structuredContent"]
+    assert (outline["status"], "artifacts" in outline["left_out"]) == ("ok", True)
+    document = json.loads(client.read(outline["resources"][0]["uri"] + "?part=1"))
+    assert len(document["artifacts"]) == 300
+
+
+def test_every_kind_of_answer_has_its_structure(connect):
+    client = connect("--structured", policy=WIDE)
+    done = client.call(PANDAS + "df = pd.DataFrame({'a': [1]})\nresult = 10**30")
+    document = done["structuredContent"]
+    assert (document["table"]["csv"], document["result"], document["left_out"]) == (
+        "a\n1\n",
+        10**30,
+        [],
+    )
+    for code, status in [("import os", "denied"), ("1 / 0", "error"), (None, "error")]:
+        assert client.call(code)["structuredContent"]["status"] == status
+    for code, verdicts in [("1", ["allow"]), ("import os", ["deny"]), (None, [])]:
+        results = client.call(code, "check_python")["structuredContent"]["results"]
+        assert [it["verdict"] for it in results] == verdicts
+
+
+def test_a_check_with_long_findings_fits(connect):
+    policy = f'[rules.forbidden-import]\nhint = "{"é" * 1000}"'
+    client = connect("--structured", policy=policy, limit=LIMIT)
+    result = client.call("".join(f"import m{n}\n" for n in range(40)), "check_python")
+    assert result["isError"]
+    assert text_of(result).startswith("denied")
+    assert result["structuredContent"]["left_out"] == ["results"]
+
+
+@pytest.mark.parametrize(("revision", "code"), [("2025-11-25", -32002), ("2026-07-28", -32602)])
+def test_an_unknown_resource_is_an_error(connect, revision, code):
+    client = connect(revision=revision, policy=WIDE, limit=LIMIT)
+    for uri in ["snipgate://calls/0-1/df.csv", "", 1, "<" * LIMIT]:
+        assert client.ask("resources/read", uri=uri)["error"]["code"] == code
+    assert client.ask("resources/list", cursor="x")["error"]["code"] == -32602
+
+
+def test_the_oldest_resources_make_way(connect):
+    client = connect(policy=WIDE)
+    # Each file is charged more than its size.
+    code = "for n in range(400):\n    with open(f'{n}.csv', 'w') as f:\n        f.write('a')"
+    uris = [blocks(client.call(code), "resource")[0]["resource"]["uri"] for _ in range(42)]
+    assert "is gone" in client.ask("resources/read", uri=uris[0])["error"]["message"]
+    assert client.read(uris[2]) == client.read(uris[-1]) == b"a"
+    assert b"Import only" in client.read("snipgate://description.txt")
+
+
+def test_a_large_figure_is_shown_scaled_and_kept_whole(connect, python):
+    client = connect("--profile", "plot", python=python)
+    result = client.call(
+        CHART + "plt.figure(figsize=(10, 2)).gca().plot([1, 2])\n"
+        "plt.savefig('wide.png', dpi=300, transparent=True)\n"
+        "plt.figure(figsize=(1, 1)).gca().plot([1, 2])"
+    )
+    wide, small = images_in(result)
+    assert (wide.size, wide.getpixel((0, 0)), small.size) == ((2000, 400), (255,) * 3, (100, 100))
+    assert "shown as a smaller copy" in text_of(result)
+    assert Image.open(io.BytesIO(client.read_named(text_of(result), "wide.png"))).width == 3000
+
+
+def test_figures_share_the_room_and_the_rest_are_named(connect):
+    result = connect(policy=WIDE).call(
+        "import numpy as np\nfrom PIL import Image\n"
+        "noise = np.random.default_rng(0).integers(0, 255, (300, 300, 3), 'uint8')\n"
+        "for n in range(22):\n"
+        "    Image.fromarray(noise).save(f'{n:02}.' + ['png', 'jpg'][n % 2], quality=100)"
+    )
+    assert len(images_in(result)) == 20
+    assert re.findall(r"> (\S+) \(\d+ bytes, not shown", text_of(result)) == ["20.png", "21.jpg"]
+
+
+def test_descriptions_start_with_the_inputs_and_fit(gate, connect):
+    names = [f"column_{n}" for n in range(400)]
+    gate.write("wide.csv", ",".join(names) + "\n" + ",".join("1" for _ in names) + "\n")
+    client = connect("--profile", "analysis", "--input", "wide=wide.csv", "--value", "year=2031")
+    for tool in client.tools.values():
+        assert len(tool["description"]) <= 2048
+        assert re.search(r"(?s)`wide`.*`year` has the type int.*Import only", tool["description"])
+    assert re.search(
+        r'400 columns \(\d+ left out.*"column_0"', client.tools["run_python"]["description"]
+    )
+    whole = client.read("snipgate://description.txt").decode()
+    assert '"column_399" (int64)' in whole
+    assert gate("policy", "prompt", "analysis", "--bare").stdout in whole
+
+
+def test_the_stateless_revision(connect):
+    client = connect(revision="2026-07-28", policy=WIDE)
+    found = client.ask("server/discover")["result"]
+    assert found["supportedVersions"][0] == "2026-07-28"
+    assert (set(found["capabilities"]), len(found["instructions"]) < 2048) == (
+        {"tools", "resources"},
+        True,
+    )
+    for method in ["server/discover", "tools/list", "resources/list", "resources/templates/list"]:
+        result = client.ask(method)["result"]
+        assert (result["resultType"], result["ttlMs"], result["cacheScope"]) == (
+            "complete",
+            0,
+            "private",
+        )
+        assert result["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == "snipgate"
+    assert client.call("1 / 0")["resultType"] == "complete"
+    assert client.ask("ping")["error"]["code"] == -32601
+    listening = client.ask("subscriptions/listen", notifications={"toolsListChanged": True})
+    assert listening["params"]["notifications"] == {}
+
+    version = "io.modelcontextprotocol/protocolVersion"
+    error = client.ask("tools/list", _meta={version: "2099-01-01"})["error"]
+    assert error["code"] == -32022
+    assert error["data"] == {"supported": found["supportedVersions"], "requested": "2099-01-01"}
+    assert client.ask("tools/list", _meta={version: "2026-07-28"})["error"]["code"] == -32602
+    assert "resultType" not in client.ask("tools/list", _meta={})["result"]
