@@ -47,8 +47,8 @@ scmp_arg_cmp masked(unsigned argument, std::uint64_t mask, std::uint64_t value) 
 // Keeps the first error, so that the rules below read as a list.
 class FilterBuilder {
  public:
-  explicit FilterBuilder(std::uint32_t otherwise)
-      : context_(seccomp_init(otherwise), &seccomp_release) {
+  FilterBuilder(std::uint32_t otherwise, std::uint32_t forbidden)
+      : context_(seccomp_init(otherwise), &seccomp_release), forbidden_(forbidden) {
     note(context_ ? seccomp_attr_set(context_.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS)
                   : -EOPNOTSUPP);
   }
@@ -59,6 +59,9 @@ class FilterBuilder {
   void refuse(int error, Names names, Conditions conditions = {}) {
     add(SCMP_ACT_ERRNO(error), names, conditions);
   }
+
+  // The call does not happen, and the run ends as a violation.
+  void forbid(Names names, Conditions conditions = {}) { add(forbidden_, names, conditions); }
 
   tl::expected<std::string, int> compile() {
     // A message arrives whole or not at all. A file could be cut short by the user's size limit.
@@ -102,6 +105,7 @@ class FilterBuilder {
   }
 
   std::unique_ptr<void, decltype(&seccomp_release)> context_;
+  std::uint32_t forbidden_;
   int error_ = 0;
 };
 
@@ -147,17 +151,18 @@ void add_changing_files(FilterBuilder& filter) {
   filter.allow({"mkdirat"}, {masked(2, S_IRWXU, S_IRWXU)});
   // Nothing here outlives the run, so these succeed without keeping a disk busy.
   filter.refuse(0, {"fsync", "fdatasync", "msync"});
-  // Callers fall back on reading and writing. fallocate can take space beyond RLIMIT_FSIZE.
-  filter.refuse(ENOSYS, {"sendfile", "copy_file_range"});
+  // Nor does any other process see these files, so a lock is as good as held.
+  filter.refuse(0, {"flock"});
+  for (const int command : {F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW}) {
+    filter.refuse(0, {"fcntl"}, {equal(1, command)});
+  }
+  // It can take space beyond RLIMIT_FSIZE. With this error, callers fall back on writing.
   filter.refuse(EOPNOTSUPP, {"fallocate"});
 }
 
-// Calls that ordinary libraries try, and do without when they fail.
+// Calls whose callers expect another error than the ENOSYS of one that has no rule. clone3 and
+// openat2 must have none: their flags are in memory, out of a filter's sight, and libc falls back.
 void add_probes(FilterBuilder& filter) {
-  // The first two keep their flags in memory, out of a filter's sight; libc falls back.
-  filter.refuse(ENOSYS, {"clone3", "openat2"});
-  filter.refuse(ENOSYS, {"mbind", "get_mempolicy", "set_mempolicy", "membarrier", "mincore"});
-  filter.refuse(ENOSYS, {"statfs", "fstatfs", "fadvise64", "epoll_create1"});
   filter.refuse(EPERM, {"sched_setaffinity", "sched_getparam", "sched_getscheduler", "mlock"});
   // libc looks for a name service daemon.
   filter.refuse(EACCES, {"socket"}, {equal(0, AF_UNIX)});
@@ -190,6 +195,66 @@ void add_child_duties(FilterBuilder& filter) {
   filter.allow({"prlimit64"}, {equal(0, 0), equal(2, 0)});
   filter.refuse(ENOTTY, {"ioctl"});
   filter.refuse(EINVAL, {"prctl", "arch_prctl"});
+}
+
+// The functions named `forbid_` decide only whether a denied call ends the run. No rule in them may
+// overlap one that allows or refuses, since libseccomp does not promise which of the two wins.
+
+void forbid_reaching_processes(FilterBuilder& filter) {
+  filter.forbid({"execve", "execveat", "fork", "vfork", "ptrace", "kcmp"});
+  filter.forbid({"clone"}, {masked(0, CLONE_THREAD, 0)});
+  filter.forbid({"kill", "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"});
+  filter.forbid({"tgkill"}, {unequal(2, SIGABRT)});
+  filter.forbid({"pidfd_open", "pidfd_getfd", "pidfd_send_signal"});
+  filter.forbid({"process_vm_readv", "process_vm_writev", "process_madvise", "process_mrelease"});
+  for (const int command : {F_SETOWN, F_SETOWN_EX, F_SETLEASE}) {
+    filter.forbid({"fcntl"}, {equal(1, command)});
+  }
+  filter.forbid({"shmget", "shmat", "msgget", "msgsnd", "msgrcv", "semget", "semop", "semtimedop"});
+  filter.forbid({"shmctl", "msgctl", "semctl", "mq_open", "mq_unlink"});
+  filter.forbid({"add_key", "request_key", "keyctl"});
+}
+
+void forbid_reaching_the_network(FilterBuilder& filter) {
+  filter.forbid({"socket"}, {unequal(0, AF_UNIX)});
+  filter.forbid({"connect", "bind", "listen", "accept", "accept4", "sendto", "sendmmsg"});
+  filter.forbid({"sendmsg"}, {unequal(0, kHandoverDescriptor)});
+}
+
+void forbid_reaching_files(FilterBuilder& filter, bool changes_files) {
+  for (const auto& [name, flags] : {std::pair{"open", 1U}, {"openat", 2U}}) {
+    filter.forbid({name}, {masked(flags, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC)});
+    filter.forbid({name}, {masked(flags, O_ACCMODE, O_ACCMODE)});
+  }
+  filter.forbid({"truncate", "link", "linkat", "symlink", "symlinkat", "mknod", "mknodat"});
+  filter.forbid({"chmod", "fchmodat", "chown", "lchown", "fchownat"});
+  filter.forbid({"utime", "utimes", "utimensat", "futimesat"});
+  filter.forbid({"setxattr", "lsetxattr", "removexattr", "lremovexattr"});
+  filter.forbid({"open_by_handle_at", "inotify_add_watch", "fanotify_init"});
+  if (changes_files) {
+    filter.forbid({"renameat2"}, {masked(4, RENAME_WHITEOUT, RENAME_WHITEOUT)});
+  } else {
+    filter.forbid({"creat", "unlink", "unlinkat", "mkdir", "mkdirat", "rmdir"});
+    filter.forbid({"rename", "renameat", "renameat2"});
+  }
+}
+
+// Ways round the sandbox's own limits, and the settings of the machine.
+void forbid_reaching_the_system(FilterBuilder& filter) {
+  filter.forbid({"io_uring_setup", "io_uring_enter", "io_uring_register"});
+  for (const int sharing : {MAP_SHARED, MAP_SHARED_VALIDATE}) {
+    filter.forbid({"mmap"}, {masked(3, MAP_ANONYMOUS | MAP_TYPE, MAP_ANONYMOUS | sharing)});
+  }
+  filter.forbid({"setrlimit"});
+  filter.forbid({"prlimit64"}, {unequal(0, 0)});
+  filter.forbid({"prlimit64"}, {equal(0, 0), unequal(2, 0)});
+  filter.forbid({"unshare", "setns", "chroot", "pivot_root", "mount", "umount2", "mount_setattr"});
+  filter.forbid({"open_tree", "move_mount", "fsopen", "fspick", "fsconfig", "fsmount"});
+  filter.forbid({"setuid", "setreuid", "setresuid", "setgid", "setregid", "setresgid"});
+  filter.forbid({"setgroups", "capset", "bpf", "perf_event_open", "userfaultfd", "syslog"});
+  filter.forbid({"init_module", "finit_module", "delete_module", "kexec_load", "kexec_file_load"});
+  filter.forbid({"reboot", "swapon", "swapoff", "acct", "quotactl", "iopl", "ioperm"});
+  filter.forbid({"sethostname", "setdomainname", "settimeofday", "clock_settime"});
 }
 
 // What a corpus case may prove with. None of it leads past the namespaces and the read-only root.
@@ -240,26 +305,30 @@ void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
   }
   if (kind == FilterKind::kParent) {
     add_parent_duties(filter);
-  } else {
-    add_child_duties(filter);
+    return;
   }
-  if (kind == FilterKind::kTrappingChild) {
-    // The answer that the parent gives when it is notified.
+  add_child_duties(filter);
+  forbid_reaching_processes(filter);
+  forbid_reaching_the_network(filter);
+  forbid_reaching_files(filter, changes_files);
+  forbid_reaching_the_system(filter);
+  // A new thread fails with EAGAIN. A parent that is notified gives that answer, and remembers it.
+  if (kind == FilterKind::kNotifyingChild) {
+    filter.forbid({"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
+  } else {
     filter.refuse(EAGAIN, {"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
   }
 }
 
+// A call without a rule fails as it would on an older kernel, which libraries are written to bear.
 std::uint32_t default_action(FilterKind kind) {
-  if (is_enclosed(kind)) {
-    return SCMP_ACT_ERRNO(ENOSYS);
-  }
-  if (kind == FilterKind::kParent) {
-    // With no tracer this is ENOSYS. Unlike an errno action it ranks below the child's actions, so
-    // a call that both filters deny is still reported.
-    return SCMP_ACT_TRACE(0);
-  }
+  // With no tracer this is ENOSYS too. Unlike an errno action it ranks below the child's actions,
+  // so a call that the child's filter forbids is still reported.
+  return kind == FilterKind::kParent ? SCMP_ACT_TRACE(0) : SCMP_ACT_ERRNO(ENOSYS);
+}
+
+std::uint32_t forbidden_action(FilterKind kind) {
   if (kind == FilterKind::kRefusingChild) {
-    // No rule may have the default action, and those of `add_probes` have the usual errors.
     return SCMP_ACT_ERRNO(EROFS);
   }
   return kind == FilterKind::kNotifyingChild ? SCMP_ACT_NOTIFY : SCMP_ACT_TRAP;
@@ -276,7 +345,7 @@ tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_file
   if (const auto known = compiled.find(key); known != compiled.end()) {
     return known->second;
   }
-  FilterBuilder filter(default_action(kind));
+  FilterBuilder filter(default_action(kind), forbidden_action(kind));
   add_computing(filter);
   if (is_enclosed(kind)) {
     add_enclosed(filter, kind == FilterKind::kEnclosed);

@@ -7,16 +7,17 @@
 
 namespace snipgate::executor {
 
+// Every filter is an allowlist, and any other call fails with ENOSYS. A child's filter also knows
+// the forbidden calls: those that reach outside the sandbox.
 enum class FilterKind : std::uint8_t {
-  // For the parent. A denied call fails with ENOSYS, and imports carry on without it.
   kParent,
-  // For the child. A denied call stops, and the parent is told of it.
+  // For the child. A forbidden call stops, and the parent is told of it.
   kNotifyingChild,
-  // For the child. A denied call raises SIGSYS.
+  // For the child. A forbidden call raises SIGSYS.
   kTrappingChild,
-  // For the child of an inquiry. The same calls are denied, but they only fail.
+  // For the child of an inquiry. A forbidden call only fails, with EROFS.
   kRefusingChild,
-  // For both stages in an enclosure. A denied call fails with ENOSYS.
+  // For both stages in an enclosure.
   kEnclosed,
   // For a child there whose processes could not be counted.
   kEnclosedAlone,

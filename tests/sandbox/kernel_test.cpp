@@ -262,6 +262,34 @@ TEST_P(Kernel, NamesDeniedCallsFromNativeCode) {
   }
 }
 
+TEST_P(Kernel, CallsThatStayInsideFailAndTheRunGoesOn) {
+  const Job job = plain_job(R"(
+import ctypes, errno, mmap, os, select, signal, _socket
+libc = ctypes.CDLL(None, use_errno=True)
+def raw(*arguments):
+    if libc.syscall(*arguments) < 0:
+        raise OSError(ctypes.get_errno(), "")
+droppable = 8
+for attempt in (
+    lambda: mmap.mmap(-1, 4096, droppable),
+    lambda: raw(1000),  # No kernel has it yet.
+    lambda: raw(449, 0, 0, 0, 0, 0),  # futex_waitv
+    lambda: signal.setitimer(signal.ITIMER_REAL, 0),
+    lambda: os.statvfs("/"),
+    os.getgroups, select.epoll, _socket.socketpair,
+):
+    try:
+        attempt()
+    except OSError as problem:
+        assert problem.errno == errno.ENOSYS
+    else:
+        raise KeyError
+)");
+  for (const bool notification : {true, false}) {
+    EXPECT_TRUE(ended(run(job, {.guard = false, .notification = notification}), Status::kOk));
+  }
+}
+
 TEST_P(Kernel, KeepsTheSnippetFromRaisingItsLimits) {
   const Outcome outcome = run(plain_job(R"(
 import resource

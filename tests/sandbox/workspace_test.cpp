@@ -218,8 +218,6 @@ TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
         {"os.mkfifo('new')", "mknod"},
         {"os.truncate('mine', 0)", "truncate"},
         {"os.open('mine', os.O_RDONLY | os.O_TRUNC)", "openat"},
-        {"os.mkdir('closed', 0o300)", "mkdir"},
-        {"os.umask(0o777)", "umask"},
         {"os.execv('mine', ['mine'])", "execve"},
         {"import ctypes; ctypes.CDLL(None).renameat2(-100, b'mine', -100, b'new', 4)",
          "renameat2"}}) {
@@ -228,6 +226,22 @@ TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
     EXPECT_TRUE(ended(outcome, Status::kViolation, "system-call")) << statement;
     EXPECT_THAT(outcome.message, HasSubstr(call));
   }
+}
+
+TEST_P(Workspaces, WhatStaysInsideButIsNotAllowedOnlyFails) {
+  EXPECT_TRUE(passed(run(workspace_job(R"py(
+import fcntl
+file = open("mine", "w")
+before = os.stat("mine").st_mode
+fails("os.mkdir('closed', 0o300)")
+fails("os.umask(0o777)")
+fails("os.chdir('/')")
+fails("os.fchmod(file.fileno(), 0o777)")
+assert os.listdir() == ["mine"] and os.stat("mine").st_mode == before
+fcntl.flock(file, fcntl.LOCK_EX)
+fcntl.lockf(file, fcntl.LOCK_EX)
+)py"),
+                         kInTmpfs)));
 }
 
 TEST_P(Workspaces, PassingACapNamesIt) {
