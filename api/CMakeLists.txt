@@ -1,6 +1,6 @@
 snipgate_layer(snipgate_api
   SOURCES backends.cpp classify.cpp doctor.cpp explain.cpp job.cpp outcome.cpp request_faults.cpp table_guard.cpp
-          instruction.cpp read_options.cpp review.cpp runner.cpp tool.cpp validator.cpp
+          instruction.cpp read_options.cpp review.cpp runner.cpp tool.cpp trial_runs.cpp validator.cpp
           prompts/approval_rate.cpp prompts/block_checks.cpp prompts/fragment.cpp
           tool/description.cpp tool/figures.cpp
           render/check_gate.cpp render/check_summary.cpp

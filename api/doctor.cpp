@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "api/backends.h"
+#include "api/trial_runs.h"
 #include "api/versions.h"
 #include "executor/process/host.h"
 #include "executor/runtime.h"
@@ -41,27 +43,6 @@ HostCheck examine_worker(const RunnerOptions& options) {
           fault ? fault->hint : ""};
 }
 
-HostCheck try_a_run(RunnerOptions options) {
-  options.pool_size = 0;
-  HostCheck trial{"trial run", false, true, "", ""};
-  const Result<Validator> validator = Validator::from_profile("data");
-  if (const Error* error = std::get_if<Error>(&validator)) {
-    trial.detail = error->message;
-    return trial;
-  }
-  const Report report =
-      std::get<Validator>(validator).check("import pandas\ndf = pandas.DataFrame({'a': [1]})\n");
-  const RunResult result = report.approved ? Runner(options).run(*report.approved) : RunResult();
-  trial.available = result.table && result.table->csv == "a\n1\n";
-  if (trial.available) {
-    trial.detail = fmt::format("under {}", fmt::join(result.protections, ", "));
-  } else if (result.error) {
-    trial.detail = result.error->message;
-    trial.advice = result.error->hint;
-  }
-  return trial;
-}
-
 }  // namespace
 
 bool HostReport::ready() const {
@@ -82,7 +63,7 @@ HostReport examine_host(const RunnerOptions& options) {
     report.checks.push_back(examine_python(options));
   }
   if (report.ready()) {
-    report.checks.push_back(try_a_run(options));
+    std::ranges::move(trial_runs(options), std::back_inserter(report.checks));
   }
   return report;
 }

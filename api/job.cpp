@@ -45,6 +45,7 @@ executor::Limits limits_for(const Policy& policy, const RunRequest& request) {
   }
   if (policy.may_use(Capability::kWriteFile) || policy.grants(Capability::kPlot)) {
     limits.output.artifacts = policy.artifacts;
+    limits.output.artifact_types = policy.artifact_types;
     limits.output.artifact_bytes = policy.artifact_mib * kMebibyte;
     limits.output.all_artifact_bytes = policy.all_artifacts_mib * kMebibyte;
   }

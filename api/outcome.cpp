@@ -34,7 +34,8 @@ ResultTable result_table(executor::Table table) {
   for (executor::Column& column : table.columns) {
     result.columns.push_back({std::move(column.name), std::string(executor::name_of(column.type)),
                               std::move(column.cells), std::move(column.dtype),
-                              std::move(column.empty_texts)});
+                              std::move(column.empty_texts), std::nullopt,
+                              std::move(column.negative_numbers)});
     if (auto& it = column.categories) {
       result.columns.back().categories = {std::move(it->values), it->ordered, std::move(it->dtype)};
     }
@@ -69,6 +70,10 @@ RunResult run_result(executor::Outcome outcome) {
                    .peak_memory_bytes = outcome.peak_memory_bytes};
   // How an input was read may be why the snippet failed.
   result.notices = std::move(outcome.notices);
+  for (executor::Artifact& it : outcome.artifacts) {
+    result.artifacts.push_back(
+        {std::move(it.name), std::move(it.media_type), std::move(it.content)});
+  }
   if (result.status != RunStatus::kOk) {
     result.error = {outcome.error_type, outcome.error_line, outcome.message, outcome.hint,
                     outcome.error_detail};
@@ -81,10 +86,6 @@ RunResult run_result(executor::Outcome outcome) {
     result.table = result_table(*std::move(outcome.table));
   }
   result.result = std::move(outcome.result);
-  for (executor::Artifact& it : outcome.artifacts) {
-    result.artifacts.push_back(
-        {std::move(it.name), std::move(it.media_type), std::move(it.content)});
-  }
   return result;
 }
 

@@ -41,6 +41,7 @@ snipgate_layer(snipgate_executor
     protocol/frames.cpp
     protocol/input_report.cpp
     protocol/kept_decoder.cpp
+    protocol/left_out.cpp
     protocol/request.cpp
     protocol/result_decoder.cpp
     protocol/session.cpp
@@ -75,8 +76,11 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/seeds.py
     harness/errors.py
     harness/streams.py
-    harness/table.py
+    harness/printing.py
+    harness/flatten.py
     harness/value.py
+    harness/cells.py
+    harness/table.py
     harness/workspace.py
     harness/artifacts.py
     harness/kept.py

@@ -61,7 +61,8 @@ struct Objection {
   std::string hint;
 };
 
-// The snippet chose the table and every field from `error_detail` on, and no other text.
+// The snippet chose the table, every field from `error_detail` on, and the names of files in
+// `notices`, and no other text.
 struct Outcome {
   Status status = Status::kUnavailable;
   // From a fixed list: an exception class, or the cause of any other failure. Empty when ok.
@@ -80,7 +81,7 @@ struct Outcome {
   Timings timings;
   // The child's peak resident size, with the libraries; zero if the sandbox was lost.
   std::uint64_t peak_memory_bytes = 0;
-  // What was left out of a run that is ok, in our own words.
+  // What was left out, or decided about an input.
   std::vector<std::string> notices;
 
   std::string error_detail;
@@ -88,6 +89,7 @@ struct Outcome {
   std::optional<std::string> result;
   CapturedText standard_output;
   CapturedText standard_error;
+  // Also those that were made before an exception.
   std::vector<Artifact> artifacts;
   // Every file in the workspace, if the job keeps and writes files. Their names are plain paths.
   std::vector<File> kept_files;

@@ -6,15 +6,16 @@
 namespace snipgate::executor {
 namespace {
 
-bool would_be_evaluated(ColumnType type, std::string_view cell) {
-  const std::size_t start = cell.find_first_not_of(" \n");
-  if (start == std::string_view::npos ||
-      std::string_view("=+-@\t\r").find(cell[start]) == std::string_view::npos) {
-    return false;
-  }
-  // A spreadsheet reads "-inf" and "-1 days" as formulas, but "-1.5" as a number.
-  const bool numeric = type == ColumnType::kInteger || type == ColumnType::kFloat;
-  return !numeric || cell == "-inf" || !fits(type, cell);
+bool starts_like_formula(std::string_view text) {
+  const std::size_t start = text.find_first_not_of(" \n");
+  return start != std::string_view::npos &&
+         std::string_view("=+-@\t\r").find(text[start]) != std::string_view::npos;
+}
+
+bool is_text(const Column& column, std::size_t row) {
+  return column.type == ColumnType::kText
+             ? !std::ranges::binary_search(column.negative_numbers, row)
+             : !fits(column.type, column.cells[row]);
 }
 
 void append_cell(std::string& csv, std::string_view cell, bool alone, bool marked) {
@@ -47,9 +48,9 @@ std::string write_csv(const Table& table, bool for_spreadsheet) {
         csv += ',';
       }
       const std::string& cell = line == 0 ? column.name : column.cells.at(line - 1);
-      const ColumnType type = line == 0 ? ColumnType::kText : column.type;
-      append_cell(csv, cell, table.columns.size() == 1,
-                  for_spreadsheet && would_be_evaluated(type, cell));
+      append_cell(
+          csv, cell, table.columns.size() == 1,
+          for_spreadsheet && starts_like_formula(cell) && (line == 0 || is_text(column, line - 1)));
     }
     csv += '\n';
   }

@@ -11,7 +11,7 @@ namespace snipgate::executor {
 std::string to_csv(const Table& table);
 
 // The same, but a header or text cell that a spreadsheet would evaluate starts with an apostrophe.
-// Numbers stay numbers.
+// Numbers and durations stay as they are.
 std::string to_spreadsheet_csv(const Table& table);
 
 }  // namespace snipgate::executor

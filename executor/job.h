@@ -33,6 +33,8 @@ struct OutputLimits {
   // How many files may come back to be kept, and the size of all.
   std::uint64_t kept_files = 0;
   std::uint64_t kept_bytes = 0;
+  // The artifacts that may come back, by the keys of media_types.h.
+  std::vector<std::string> artifact_types;
 };
 
 struct Limits {

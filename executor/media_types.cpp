@@ -39,41 +39,136 @@ bool is_jpeg(std::string_view content) {
   return content.starts_with("\xff\xd8\xff") && content.ends_with("\xff\xd9");
 }
 
-// Nothing is inflated: a ZIP archive holds the names of its members as they are.
-bool is_xlsx(std::string_view content) {
-  constexpr std::size_t kEndRecordBytes = 22;
-  return content.starts_with("PK\3\4") && content.size() > kEndRecordBytes &&
-         content.substr(content.size() - kEndRecordBytes).starts_with("PK\5\6") &&
-         content.rfind("[Content_Types].xml") != std::string_view::npos &&
-         content.rfind("xl/workbook.xml") != std::string_view::npos;
+bool is_gif(std::string_view content) {
+  return (content.starts_with("GIF87a") || content.starts_with("GIF89a")) && content.ends_with(';');
 }
+
+bool is_webp(std::string_view content) {
+  constexpr std::size_t kHeaderBytes = 8;
+  if (content.size() < kHeaderBytes || !content.starts_with("RIFF")) {
+    return false;
+  }
+  std::size_t size = 0;
+  for (std::size_t at = kHeaderBytes; at-- > 4;) {
+    size = size << 8U | static_cast<unsigned char>(content[at]);
+  }
+  return content.substr(kHeaderBytes).starts_with("WEBP") && size == content.size() - kHeaderBytes;
+}
+
+bool is_pdf(std::string_view content) {
+  return content.starts_with("%PDF-") &&
+         content.substr(0, content.find_last_not_of(" \r\n") + 1).ends_with("%%EOF");
+}
+
+bool is_parquet(std::string_view content) {
+  return content.size() > 8 && content.starts_with("PAR1") && content.ends_with("PAR1");
+}
+
+bool is_feather(std::string_view content) {
+  return content.size() > 12 && content.starts_with("ARROW1") && content.ends_with("ARROW1");
+}
+
+// These three have no mark at their end.
+
+bool is_gzip(std::string_view content) { return content.starts_with("\x1f\x8b\x08"); }
+
+bool is_npy(std::string_view content) { return content.starts_with("\x93NUMPY"); }
+
+bool is_sqlite(std::string_view content) { return content.starts_with("SQLite format 3\0"sv); }
+
+bool is_zip(std::string_view content) {
+  constexpr std::size_t kEndRecordBytes = 22;
+  constexpr std::size_t kLongestComment = 0xffff;
+  const std::size_t end = content.rfind("PK\5\6");
+  return content.starts_with("PK") && end != std::string_view::npos &&
+         content.size() - end >= kEndRecordBytes &&
+         content.size() - end <= kEndRecordBytes + kLongestComment;
+}
+
+// Nothing is inflated: a ZIP archive holds the names of its members as they are.
+bool is_office_file(std::string_view content, std::string_view main_part) {
+  return is_zip(content) && content.rfind("[Content_Types].xml") != std::string_view::npos &&
+         content.rfind(main_part) != std::string_view::npos;
+}
+
+bool is_xlsx(std::string_view content) { return is_office_file(content, "xl/workbook.xml"); }
+
+bool is_docx(std::string_view content) { return is_office_file(content, "word/document.xml"); }
+
+bool is_pptx(std::string_view content) { return is_office_file(content, "ppt/presentation.xml"); }
 
 bool is_json(std::string_view content) { return is_utf8_text(content) && !fault_in_json(content); }
 
 bool is_svg(std::string_view content) { return is_utf8_text(content) && is_inert_svg(content); }
 
-// harness/artifacts.py has the same extensions.
+bool is_json_lines(std::string_view content) {
+  while (!content.empty()) {
+    const std::string_view line = content.substr(0, content.find('\n'));
+    if (line.find_first_not_of(" \r") != std::string_view::npos && !is_json(line)) {
+      return false;
+    }
+    content.remove_prefix(std::min(line.size() + 1, content.size()));
+  }
+  return true;
+}
+
+bool is_anything(std::string_view /*content*/) { return true; }
+
+constexpr std::string_view kText = "UTF-8 text";
+constexpr std::string_view kJsonLines = "one valid JSON value on each line (NaN is not JSON)";
+constexpr std::string_view kDatabase = "an SQLite database";
+
+// The keys are those of kArtifactTypeNames in analyzer/policy/setting_list.h.
 constexpr auto kMediaTypes = std::to_array<MediaType>({
-    {".png", "image/png", is_png, "a whole PNG image"},
-    {".jpg", "image/jpeg", is_jpeg, "a whole JPEG image"},
-    {".jpeg", "image/jpeg", is_jpeg, "a whole JPEG image"},
-    {".svg", "image/svg+xml", is_svg,
+    {"png", ".png", "image/png", is_png, "a whole PNG image"},
+    {"jpeg", ".jpg", "image/jpeg", is_jpeg, "a whole JPEG image"},
+    {"jpeg", ".jpeg", "image/jpeg", is_jpeg, "a whole JPEG image"},
+    {"gif", ".gif", "image/gif", is_gif, "a whole GIF image"},
+    {"webp", ".webp", "image/webp", is_webp, "a whole WebP image"},
+    {"svg", ".svg", "image/svg+xml", is_svg,
      "a plain SVG drawing, without script, animation or references to anything outside it"},
-    {".csv", "text/csv", is_utf8_text, "UTF-8 text"},
-    {".json", "application/json", is_json, "one valid JSON value in UTF-8 (NaN is not JSON)"},
-    {".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", is_xlsx,
+    {"pdf", ".pdf", "application/pdf", is_pdf, "a whole PDF document"},
+    {"txt", ".txt", "text/plain", is_utf8_text, kText},
+    {"txt", ".log", "text/plain", is_utf8_text, kText},
+    {"txt", ".tex", "text/plain", is_utf8_text, kText},
+    {"md", ".md", "text/markdown", is_utf8_text, kText},
+    {"html", ".html", "text/html", is_utf8_text, kText},
+    {"html", ".htm", "text/html", is_utf8_text, kText},
+    {"xml", ".xml", "application/xml", is_utf8_text, kText},
+    {"csv", ".csv", "text/csv", is_utf8_text, kText},
+    {"tsv", ".tsv", "text/tab-separated-values", is_utf8_text, kText},
+    {"json", ".json", "application/json", is_json,
+     "one valid JSON value in UTF-8 (NaN is not JSON)"},
+    {"jsonl", ".jsonl", "application/x-ndjson", is_json_lines, kJsonLines},
+    {"jsonl", ".ndjson", "application/x-ndjson", is_json_lines, kJsonLines},
+    {"parquet", ".parquet", "application/vnd.apache.parquet", is_parquet, "a whole Parquet file"},
+    {"feather", ".feather", "application/vnd.apache.arrow.file", is_feather, "a whole Arrow file"},
+    {"npy", ".npy", kPlainBytes, is_npy, "a NumPy array"},
+    {"npy", ".npz", "application/zip", is_zip, "a whole ZIP archive"},
+    {"sqlite", ".sqlite", "application/vnd.sqlite3", is_sqlite, kDatabase},
+    {"sqlite", ".sqlite3", "application/vnd.sqlite3", is_sqlite, kDatabase},
+    {"sqlite", ".db", "application/vnd.sqlite3", is_sqlite, kDatabase},
+    {"xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", is_xlsx,
      "a whole xlsx workbook"},
+    {"docx", ".docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+     is_docx, "a whole docx document"},
+    {"pptx", ".pptx", "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+     is_pptx, "a whole pptx presentation"},
+    {"zip", ".zip", "application/zip", is_zip, "a whole ZIP archive"},
+    {"gz", ".gz", "application/gzip", is_gzip, "gzip data"},
+    {"other", "", kPlainBytes, is_anything, ""},
 });
 
 }  // namespace
 
-const MediaType* media_type_for(std::string_view name) {
+std::span<const MediaType> media_types() { return kMediaTypes; }
+
+const MediaType& media_type_for(std::string_view name) {
   const std::string_view extension = name.substr(std::min(name.rfind('.'), name.size()));
-  const auto* found = std::find_if(kMediaTypes.begin(), kMediaTypes.end(), [&](const auto& type) {
+  return *std::find_if(kMediaTypes.begin(), std::prev(kMediaTypes.end()), [&](const auto& type) {
     return extension.size() == type.extension.size() &&
            strncasecmp(extension.data(), type.extension.data(), extension.size()) == 0;
   });
-  return found == kMediaTypes.end() ? nullptr : found;
 }
 
 bool holds_formula(std::string_view csv) {

@@ -40,11 +40,17 @@ std::optional<ColumnType> column_type_named(std::string_view name) {
 
 bool is_plain_dtype(std::string_view name) {
   static const RE2 pattern(
-      R"((?:u?int|U?Int|[fF]loat)(?:8|16|32|64)|bool|boolean|str|string|object|category)"
+      R"((?:u?int|U?Int|[fF]loat)(?:8|16|32|64)|bool|boolean|str|string|object|category|decimal)"
       R"(|timedelta64\[(?:s|ms|us|ns)\]|period\[[\w-]{1,16}\])"
       R"(|interval\[(?:u?int|float)64, (?:left|right|both|neither)\])"
       R"(|datetime64\[(?:s|ms|us|ns)(?:, [A-Z][\w/+:-]{0,63})?\])");
   return RE2::FullMatch(name, pattern);
+}
+
+bool is_negative_number(std::string_view cell) {
+  static const RE2 pattern(R"(-(?:inf|Infinity|\d+(?:\.\d*)?(?:[eE][+-]?\d+)?)"
+                           R"((?:j|/\d+| [a-z]+(?:,? \+?\d+:\d\d:\d\d(?:\.\d+)?)?)?))");
+  return RE2::FullMatch(cell, pattern);
 }
 
 bool fits(ColumnType type, std::string_view cell) {

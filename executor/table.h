@@ -28,6 +28,10 @@ std::optional<ColumnType> column_type_named(std::string_view name);
 // Whether `cell` is empty or a spelling of a value of `type`. Text is UTF-8 without a NUL.
 bool fits(ColumnType type, std::string_view cell);
 
+// Whether it is how Python spells a negative number or duration. None can call a spreadsheet's
+// functions or refer to its cells.
+bool is_negative_number(std::string_view cell);
+
 // Whether it is one of pandas' plain names for a type, such as "Int32" or "datetime64[ns, UTC]".
 bool is_plain_dtype(std::string_view name);
 
@@ -49,6 +53,8 @@ struct Column {
   // The rows, from 0 and rising, whose empty cell is an empty text.
   std::vector<std::size_t> empty_texts;
   std::optional<Categories> categories;
+  // The rows, likewise, of a text column whose cell is a negative number, such as a Decimal.
+  std::vector<std::size_t> negative_numbers;
 };
 
 struct Table {

@@ -87,6 +87,7 @@ struct Policy {
   std::size_t artifacts = 50;
   std::size_t artifact_mib = 16;
   std::size_t all_artifacts_mib = 64;
+  std::vector<std::string> artifact_types;
   std::vector<std::string> network_methods = {"GET", "POST"};
   std::vector<std::string> private_addresses;
   std::size_t network_requests = 3;

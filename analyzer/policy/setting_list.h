@@ -18,6 +18,11 @@ inline constexpr std::array<std::string_view, 4> kResultUseNames = {"required", 
 inline constexpr std::array<std::string_view, 2> kMethodNames = {"GET", "POST"};
 inline constexpr std::array<std::string_view, 9> kTripNames = {
     "open", "import", "directory", "ctypes", "process", "socket", "exec", "deserialise", "frame"};
+// As in executor/media_types.cpp. A policy has all but the last unless it says otherwise.
+inline constexpr auto kArtifactTypeNames = std::to_array<std::string_view>(
+    {"png",  "jpeg",   "gif",  "webp", "svg",  "pdf",   "txt",     "md",
+     "html", "xml",    "csv",  "tsv",  "json", "jsonl", "parquet", "feather",
+     "npy",  "sqlite", "xlsx", "docx", "pptx", "zip",   "gz",      "other"});
 inline constexpr std::string_view kDomainSyntax = R"((\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?)";
 inline constexpr std::int64_t kPolicyFormat = 1;
 
@@ -87,6 +92,7 @@ void visit_settings(AnyPolicy& policy, Visitor& visitor) {
   visitor.number("max_mib", policy.workspace_mib, 1, 1 << 16);
   visitor.number("max_files", policy.workspace_files, 1, 100'000);
   visitor.enter("artifacts");
+  visitor.selection("types", policy.artifact_types, kArtifactTypeNames);
   visitor.number("max_count", policy.artifacts, 0, 10'000);
   visitor.number("max_mib", policy.artifact_mib, 1, 2047);
   visitor.number("max_total_mib", policy.all_artifacts_mib, 1, 2047);

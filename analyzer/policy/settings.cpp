@@ -249,6 +249,7 @@ class SettingsSpeller {
 Policy empty_policy() {
   Policy policy;
   policy.guard_trips.assign(kTripNames.begin(), kTripNames.end());
+  policy.artifact_types.assign(kArtifactTypeNames.begin(), std::prev(kArtifactTypeNames.end()));
   return policy;
 }
 

@@ -27,7 +27,7 @@ std::string run_as_feedback(const RunResult& result);
 
 // Each line after `mark`, and with a line feed.
 std::string marked_lines(std::string_view text, std::string_view mark);
-// The start of `result`; JSON has the whole of it.
+// Both ends of `result`; JSON has the whole of it.
 PrintedText excerpt_of_result(const RunResult& result);
 
 // "1 row", "2 rows".

@@ -43,14 +43,16 @@ Json table_json(const ResultTable& table) {
 }
 
 Json detail_json(const TableColumn& column) {
-  if (column.empty_texts.empty() && !column.categories) {
+  if (column.empty_texts.empty() && column.negative_numbers.empty() && !column.categories) {
     return nullptr;
   }
   Json categories;
   if (const auto& it = column.categories) {
     categories = {{"values", it->values}, {"ordered", it->ordered}, {"dtype", it->dtype}};
   }
-  return {{"empty_texts", column.empty_texts}, {"categories", std::move(categories)}};
+  return {{"empty_texts", column.empty_texts},
+          {"negative_numbers", column.negative_numbers},
+          {"categories", std::move(categories)}};
 }
 
 Json artifacts_json(const std::vector<Artifact>& artifacts) {

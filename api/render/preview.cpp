@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <vector>
 
 #include "api/render/formats.h"
@@ -14,17 +13,13 @@ namespace {
 constexpr std::size_t kRowsInFull = 20;
 constexpr std::size_t kRowsAtEachEnd = 5;
 constexpr std::size_t kWidestCell = 32;
-constexpr std::size_t kLongestExactFloat = 12;
+// Enough for any float, and for a time with nanoseconds and a zone.
+constexpr std::size_t kWidestNumber = 40;
 constexpr std::string_view kGap = "  ";
 
 Glyph shown_cell(const TableColumn& column, std::size_t row) {
-  const std::string& cell = column.cells[row];
-  double number = 0;
-  if (column.type == "float" && cell.size() > kLongestExactFloat &&
-      std::from_chars(cell.data(), cell.data() + cell.size(), number).ec == std::errc()) {
-    return fitted(fmt::format("{:.7g}", number), kWidestCell);
-  }
-  return fitted(cell, kWidestCell);
+  const bool is_text = column.type == "text" && column.dtype != "decimal";
+  return fitted(column.cells[row], is_text ? kWidestCell : kWidestNumber);
 }
 
 // The name, the type, and the cells that are shown.
@@ -57,7 +52,8 @@ std::string preview(const ResultTable& table, std::size_t width, const Painter& 
       break;
     }
     lines.resize(cells.size());
-    const bool numeric = column.type == "integer" || column.type == "float";
+    const bool numeric =
+        column.type == "integer" || column.type == "float" || column.dtype == "decimal";
     for (std::size_t at = 0; at < cells.size(); ++at) {
       const std::string padding(widest - cells[at].width, ' ');
       const std::string text =

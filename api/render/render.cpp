@@ -6,6 +6,7 @@
 #include <array>
 
 #include "api/render/formats.h"
+#include "executor/protocol/captured_text.h"
 
 namespace snipgate {
 
@@ -80,9 +81,8 @@ std::string marked_lines(std::string_view text, std::string_view mark) {
 
 PrintedText excerpt_of_result(const RunResult& result) {
   constexpr std::size_t kLongest = 4000;
-  return result.result
-             ? PrintedText{result.result->substr(0, kLongest), result.result->size() > kLongest}
-             : PrintedText();
+  executor::CapturedText excerpt = executor::both_ends(result.result.value_or(""), kLongest);
+  return {std::move(excerpt.text), excerpt.truncated};
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

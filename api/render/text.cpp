@@ -202,6 +202,10 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   for (const std::string& notice : result.notices) {
     notes += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), notice);
   }
+  for (const Artifact& artifact : result.artifacts) {
+    notes += fmt::format("{}: {} ({})\n", paint(ink::kGreen, "file"), printable(artifact.name),
+                         counted(artifact.content.size(), "byte"));
+  }
   if (result.error) {
     return text + failure_as_text(file, result, paint) +
            marked_lines(result.error->detail, "  " + paint(ink::kBlue, "|") + " ") + notes;
@@ -209,10 +213,6 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   text += section("result", excerpt_of_result(result), paint);
   text += result.table ? preview(*result.table, options.width, paint) : "";
   text += notes;
-  for (const Artifact& artifact : result.artifacts) {
-    text += fmt::format("{}: {} ({})\n", paint(ink::kGreen, "file"), printable(artifact.name),
-                        counted(artifact.content.size(), "byte"));
-  }
   if (!result.table && !result.result && result.artifacts.empty()) {
     text += fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
   }

@@ -5,6 +5,7 @@ import mmap
 import os
 import sys
 from _socket import AF_UNIX, SCM_RIGHTS, SOCK_STREAM, SOL_SOCKET, socket
+from contextlib import suppress
 from os import _exit
 from sys import exc_info
 from time import process_time
@@ -20,6 +21,7 @@ from . import (
     kept,
     libraries,
     network,
+    printing,
     rehearsal,
     request,
     seeds,
@@ -100,18 +102,37 @@ def arm(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
 
 
 def send_results(namespace: dict[str, Any], job: Request) -> None:
-    for name, returned, send, caps in (
-        ("df", job.table, table.send, job.table_caps),
-        ("result", job.result, value.send, [job.result_bytes]),
-    ):
+    # A long integer is as whole as any other. The limit on CPU time bounds the work.
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    for name, returned, send in (("df", job.table, table.send), ("result", job.result, value.send)):
         if name not in namespace or returned == "ignored":
             continue
         try:
-            send(namespace[name], *caps)
-        except table.RejectedError as rejection:
+            send(namespace[name], job)
+        except errors.RejectedError as rejection:
             if returned != "lenient":
                 raise
             wire.send_bytes(wire.OMITTED, rejection.args[0].encode())
+
+
+def send_files(job: Request, supplied: set[workspace.Identity], before: kept.Before) -> None:
+    files = workspace.new_files(job, supplied)
+    kept.send(job, files, before)
+    sender = artifacts.Sender(job, failed=False)
+    sender.send_files(kept.written(files, before))
+    figures.send(sender)
+
+
+def rescue_files(job: Request, supplied: set[workspace.Identity], before: kept.Before) -> None:
+    """After an exception, which no further failure may hide. Nothing is kept for later runs."""
+    sender = artifacts.Sender(job, failed=True)
+    with suppress(Exception):
+        sender.send_files(kept.written(workspace.new_files(job, supplied), before))
+    # The figure may be what raised.
+    with suppress(Exception):
+        figures.keep_open_ones()
+    figures.send(sender)
 
 
 def run(runtime: list[str], reserve: mmap.mmap) -> None:
@@ -124,10 +145,14 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
     inputs.read(job.inputs, namespace)
     if job.network:
         network.connect()
-    printed = streams.capture(job.text_bytes)
+    printed = []
+    if job.prints:
+        printed = streams.capture()
+        printing.install()
     if job.figures:
         figures.watch(job.artifact_caps[0])
     arm(namespace, runtime, job)
+    collecting = False
     try:
         try:
             # As text, so that no coding line can make the compiler read something else.
@@ -139,10 +164,9 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
             reserve.close()
             streams.flush(printed)
         send_results(namespace, job)
-        sender = artifacts.Sender(job.artifact_caps)
-        sender.send_files(kept.send(job, workspace.new_files(job, supplied), kept_before))
-        figures.send(sender)
-    except table.RejectedError as rejection:
+        collecting = True
+        send_files(job, supplied, kept_before)
+    except errors.RejectedError as rejection:
         wire.send(wire.REJECTED, *rejection.args)
     except BaseException as problem:
         if cap := workspace.cap_behind(problem, job):
@@ -150,6 +174,8 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
             return
         kind, line = errors.describe(problem, exc_info()[2], job.error_classes)
         kind = (job.network and network.fault_of(problem)) or kind
+        if not collecting:
+            rescue_files(job, supplied, kept_before)
         wire.send(wire.ERROR, kind, line, errors.detail(problem) if job.error_details else "")
     else:
         wire.send(wire.DONE)

@@ -1,4 +1,4 @@
-"""Reduces an exception to a class from the host's list and a line of the snippet."""
+"""Reduces what went wrong to a word from the host's lists, and a line of the snippet."""
 
 from errno import EAGAIN, ENOMEM
 from opcode import opmap
@@ -7,11 +7,16 @@ from types import TracebackType
 
 SNIPPET_FILE = "<snippet>"
 LONGEST_DETAIL = 1000
+GAP = " [...] "
 PARALLEL_PACKAGES = ("threading", "multiprocessing", "concurrent")
 # How native code words a refused thread and a library that does not fit in memory.
 NO_THREAD = strerror(EAGAIN)
 NO_MAPPING = "failed to map segment"
 RAISE = opmap["RAISE_VARARGS"]
+
+
+class RejectedError(Exception):
+    """Its arguments are a cause that the host knows and, for a cap, perhaps what was counted."""
 
 
 def says(problem: BaseException, words: str) -> bool:
@@ -21,9 +26,12 @@ def says(problem: BaseException, words: str) -> bool:
 def detail(problem: BaseException) -> str:
     """The exception's own text, which may run code of the snippet's."""
     try:
-        return f"{type(problem).__name__}: {problem}"[:LONGEST_DETAIL]
+        text = f"{type(problem).__name__}: {problem}"
     except Exception:
         return ""
+    # The advice of a long message is mostly at its end.
+    half = LONGEST_DETAIL // 2 - len(GAP)
+    return text if len(text) <= LONGEST_DETAIL else text[:half] + GAP + text[-half:]
 
 
 def describe(

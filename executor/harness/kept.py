@@ -1,14 +1,13 @@
 """The files that a caller keeps between runs. The host checks their names and sizes again."""
 
 import time
-from os import O_NOFOLLOW, O_NONBLOCK, O_RDONLY, close, fsencode, fstat, makedirs, read
-from os import open as open_descriptor
+from os import fsencode, fstat, lstat, makedirs
 from os.path import dirname
 
 from . import wire
-from .artifacts import PIECE_BYTES
+from .artifacts import pieces_of
+from .errors import RejectedError
 from .request import Request
-from .table import RejectedError
 
 # The clock by which the kernel stamps files.
 CLOCK_REALTIME_COARSE = 5
@@ -32,30 +31,35 @@ def put_in(job: Request) -> Before:
     return before
 
 
-def send_file(path: str, content: bytes, written: int) -> bool:
-    """Says whether the run has written it. Some file systems keep times too coarsely to tell."""
-    wire.send_bytes(wire.KEPT_FILE, fsencode(path))
-    file = open_descriptor(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK)
-    try:
-        same, size = fstat(file).st_mtime_ns == written, 0
-        while piece := read(file, PIECE_BYTES):
-            wire.send_bytes(wire.KEPT_FILE_PIECE, piece)
-            same = same and content.startswith(piece, size)
-            size += len(piece)
-    finally:
-        close(file)
-    return not same or size != len(content)
+def is_written(path: str, size: int, before: Before) -> bool:
+    """The bytes are compared too, since some file systems keep times too coarsely to tell."""
+    content, put_in_at = before.get(path, (b"", -1))
+    if lstat(path).st_mtime_ns != put_in_at or size != len(content):
+        return True
+    at = 0
+    for piece in pieces_of(path):
+        if not content.startswith(piece, at):
+            return True
+        at += len(piece)
+    return False
 
 
-def send(job: Request, files: list[tuple[str, int]], before: Before) -> list[tuple[str, int]]:
-    """Sends every file if the job keeps them, and returns those that the run has written."""
+def written(files: list[tuple[str, int]], before: Before) -> list[tuple[str, int]]:
+    """Those that this run has written."""
+    return [it for it in files if is_written(*it, before)] if before else files
+
+
+def send(job: Request, files: list[tuple[str, int]], before: Before) -> None:
+    """Sends every file, if the job keeps them."""
     if not job.kept_caps:
-        return files
+        return
     most_bytes, most_files = job.kept_caps
     if len(files) > most_files:
         raise RejectedError("kept-files", len(files))
     if (used := sum(size for _, size in files)) > most_bytes:
         raise RejectedError("kept-bytes", used)
     # Of two names that differ only in case the host keeps the first, which must be the older.
-    files = sorted(files, key=lambda it: it[0] not in before)
-    return sorted(it for it in files if send_file(it[0], *before.get(it[0], (b"", -1))))
+    for path, _ in sorted(files, key=lambda it: it[0] not in before):
+        wire.send_bytes(wire.KEPT_FILE, fsencode(path))
+        for piece in pieces_of(path):
+            wire.send_bytes(wire.KEPT_FILE_PIECE, piece)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from json import loads
 from select import select
 
-from . import table, wire
+from . import flatten, table, wire
 
 # A host that is already waiting sends its request within this time.
 PATIENCE_SECONDS = 0.002
@@ -30,7 +30,7 @@ def steps() -> Iterator[object]:
     yield frame
     frame["y"] = (frame["x"] * 2 + frame["n"]).round(2)
     yield frame["y"].mean()
-    yield [table.type_of(column) for _, column in table.flat_frame(frame).items()]
+    yield [table.type_of(column) for _, column in flatten.flat_frame(frame, reshapes=False).items()]
     yield frame.to_csv(io.StringIO(), index=False)
     yield frame[frame["x"] > 0.5].sort_values("y").reset_index(drop=True)
     yield pandas.DataFrame({"t": ["a", "b"], "x": [1, 2]}).groupby("t")["x"].sum()

@@ -29,9 +29,11 @@ class Request(NamedTuple):
     table_caps: list[int]
     result: str
     result_bytes: int
-    text_bytes: int
+    prints: bool
     figures: bool
     artifact_caps: list[int]
+    # Whether the policy lets files come back, by their extension; under "", those of any other.
+    artifact_types: dict[str, bool]
     # Bytes and files; empty without a workspace.
     workspace_caps: list[int]
     # The same for what is kept for later runs; empty if nothing is.

@@ -1,16 +1,21 @@
 """Sends the snippet's `df`: column types, the CSV that pandas writes, and what that leaves out."""
 
-import codecs
 import datetime
 import io
 import sys
 from typing import Any
 
 from . import wire
+from .cells import whole_cells
+from .errors import RejectedError
+from .flatten import flat_frame
+from .request import Request
+from .value import is_a
 
-REPLACEMENT = "\ufffd"
 CHUNK_BYTES = 1 << 16
 SPARE_CATEGORIES = 10_000
+# Up to here, a float holds every integer.
+EXACT_FLOATS = 1 << 53
 TYPE_OF_KIND = {
     "i": "integer",
     "u": "integer",
@@ -19,12 +24,6 @@ TYPE_OF_KIND = {
     "M": "datetime",
     "m": "duration",
 }
-
-codecs.register_error("snipgate", lambda problem: (REPLACEMENT.encode(), problem.start + 1))  # type: ignore[attr-defined]
-
-
-class RejectedError(Exception):
-    """Its arguments are a cause that the host knows and, for a cap, perhaps what was counted."""
 
 
 class Sink(io.RawIOBase):
@@ -40,12 +39,14 @@ class Sink(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
-        clean = bytes(data).replace(b"\0", REPLACEMENT.encode())
-        self.used += len(clean)
+        piece = bytes(data)
+        if b"\0" in piece:
+            raise RejectedError("table-text")
+        self.used += len(piece)
         if self.used > self.room:
             self.measured = self.measured or self.used
             raise RejectedError("table-bytes", self.measured)
-        wire.send_bytes(wire.CSV, clean)
+        wire.send_bytes(wire.CSV, piece)
         return len(data)
 
 
@@ -54,7 +55,12 @@ def type_of_objects(column: Any) -> str:
     numpy, pandas = sys.modules["numpy"], sys.modules["pandas"]
     integers = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
     floats = {float, numpy.float32, numpy.float64}
-    found = set(map(type, column.dropna()))
+    present = column.dropna()
+    found = set(map(type, present))
+    if found & floats and any(
+        type(it) in integers and abs(int(it)) > EXACT_FLOATS for it in present
+    ):
+        return "text"
     for name, classes in (
         ("boolean", {bool, numpy.bool_}),
         ("integer", integers),
@@ -73,10 +79,21 @@ def type_of(column: Any) -> str:
         return type_of(dtype.categories)
     if dtype.name == "object":
         return type_of_objects(column)
+    if dtype.kind == "f" and dtype.itemsize > 8:
+        return "text"
     return TYPE_OF_KIND.get(dtype.kind, "text")
 
 
+def holds_decimals(column: Any) -> bool:
+    if not column.dtype.name.startswith(("object", "decimal")):
+        return False
+    present = column.dropna()
+    return len(present) > 0 and all(is_a(it, "decimal", "Decimal") for it in present)
+
+
 def dtype_name(column: Any) -> str:
+    if holds_decimals(column):
+        return "decimal"
     name = str(column.dtype if column.dtype.name == "interval" else column.dtype.name)
     return name if name.isascii() and len(name) < 100 else ""
 
@@ -88,108 +105,69 @@ def categories_of(column: Any, max_rows: int) -> Any:
     return column.dtype.categories
 
 
+def is_negative_number(cell: object) -> bool:
+    is_number = isinstance(cell, datetime.timedelta) or is_a(cell, "numbers", "Number")
+    return is_number and str(cell).startswith("-")
+
+
 def detail_of(column: Any, kind: str, max_rows: int) -> list[str | int]:
-    """The rows that hold an empty text; then, of a categorical, its order and its categories."""
-    cells = column.to_numpy(object) if kind == "text" else ()
-    rows = " ".join(str(at) for at, it in enumerate(cells) if isinstance(it, str) and not it)
+    """The rows that hold an empty text, and those that hold a negative number among texts; then, of
+    a categorical, its order and its categories."""
+    empty, negative = [], []
+    for row, cell in enumerate(column.to_numpy(object) if kind == "text" else ()):
+        if isinstance(cell, str):
+            if not cell:
+                empty.append(str(row))
+        elif is_negative_number(cell):
+            negative.append(str(row))
+    rows: list[str | int] = [" ".join(empty), " ".join(negative)]
     if column.dtype.name != "category":
-        return [rows] if rows else []
+        return rows if any(rows) else []
     categories = categories_of(column, max_rows)
     # Spelt as cells are, since the table guard searches both: a day has no time of day.
     values = categories.astype(str) if categories.dtype.kind in "Mm" else categories
-    texts = (str(it).replace("\0", REPLACEMENT).encode(errors="snipgate").decode() for it in values)
-    return [rows, int(bool(column.dtype.ordered)), dtype_name(categories), *texts]
+    texts = list(map(str, values))
+    check_text(*texts)
+    return [*rows, int(bool(column.dtype.ordered)), dtype_name(categories), *texts]
 
 
-def send_details(columns: list[tuple[Any, str]], max_rows: int, room: int) -> None:
-    for place, (column, kind) in enumerate(columns):
-        try:
-            detail = detail_of(column, kind, max_rows)
-            payload = wire.joined(place, *detail)
-        except MemoryError:
-            # The table itself has been sent.
-            continue
-        if detail and len(payload) <= room:
-            wire.send_bytes(wire.COLUMN_DETAIL, payload)
-            room -= len(payload)
+def check_text(*texts: str) -> None:
+    try:
+        if not any(b"\0" in text.encode() for text in texts):
+            return
+    except UnicodeEncodeError:
+        pass
+    raise RejectedError("table-text")
 
 
-def is_default(index: Any) -> bool:
-    """Other whole numbers may be the leftovers of a filter, or years: we cannot tell which."""
-    if index.nlevels > 1 or index.names[0] is not None:
-        return False
-    counting = sys.modules["pandas"].RangeIndex(len(index))
-    return len(index) == 0 or (index.inferred_type == "integer" and index.equals(counting))
+def send_csv(frame: Any, sink: Sink) -> None:
+    text = io.TextIOWrapper(io.BufferedWriter(sink, CHUNK_BYTES), encoding="utf-8", newline="")
+    try:
+        frame.to_csv(text, index=False)
+        text.flush()
+    # The second is how Python 3.10 refuses a NUL.
+    except (UnicodeEncodeError, sys.modules["csv"].Error):
+        raise RejectedError("table-text") from None
 
 
-def index_as_columns(frame: Any) -> Any:
-    index = frame.index
-    flat = index.nlevels == 1
-    if is_default(index):
-        return frame
-    taken = {str(name) for name in frame.columns}
-    labels = []
-    for level, name in enumerate(index.names):
-        values = index.get_level_values(level)
-        if name is None:
-            name = "index" if flat and "index" not in taken else f"level_{level}"
-        while str(name) in taken:
-            name = f"{name}_index"
-        taken.add(str(name))
-        labels.append((name, values))
-    frame = frame.reset_index(drop=True)
-    for place, (name, values) in enumerate(labels):
-        frame.insert(place, str(name), values, allow_duplicates=True)
-    return frame
-
-
-def without_nul(frame: Any) -> Any:
-    """Python 3.10's csv module refuses to write a NUL."""
-
-    def has_nul(value: object) -> bool:
-        return isinstance(value, str) and "\0" in value
-
-    def clean(value: Any) -> Any:
-        return value.replace("\0", REPLACEMENT) if has_nul(value) else value
-
-    if any(map(has_nul, frame.columns)):
-        frame = frame.rename(columns=clean)
-    for place, (_, column) in enumerate(list(frame.items())):
-        if column.dtype.kind == "O" and any(map(has_nul, column)):
-            frame = frame.copy()
-            frame.isetitem(place, column.astype(object).map(clean))
-    return frame
-
-
-def flat_frame(value: object) -> Any:
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(value, pandas.Series):
-        raise RejectedError("df-is-series")
-    if not pandas or not isinstance(value, pandas.DataFrame):
-        raise RejectedError("df-is-not-a-frame")
-    # A new object of the plain class, so that no override in a subclass shapes the output.
-    frame = pandas.DataFrame(value)
-    if frame.columns.nlevels > 1:
-        raise RejectedError("df-has-nested-columns")
-    frame.columns = frame.columns.get_level_values(0)
-    return index_as_columns(frame)
-
-
-def send(value: object, max_rows: int, max_columns: int, max_bytes: int) -> None:
+def send(value: object, job: Request) -> None:
     """The host applies the caps itself; stopping here only saves the work of writing."""
-    frame = flat_frame(value)
+    max_rows, max_columns, max_bytes = job.table_caps
+    frame = flat_frame(value, reshapes=job.table != "required")
     if len(frame) > max_rows:
         raise RejectedError("table-rows", len(frame))
     if len(frame.columns) > max_columns:
         raise RejectedError("table-columns", len(frame.columns))
+    frame = whole_cells(frame, max_bytes)
     columns = [(column, type_of(column)) for _, column in frame.items()]
     wire.send(wire.TABLE, len(frame), *(f"{kind} {dtype_name(it)}" for it, kind in columns))
-    if sys.version_info[:2] == (3, 10):
-        frame = without_nul(frame)
     # After a failure, what is still buffered must not follow the frame that reports it.
     with Sink(max_bytes) as sink:
-        buffer = io.BufferedWriter(sink, CHUNK_BYTES)
-        text = io.TextIOWrapper(buffer, encoding="utf-8", errors="snipgate", newline="")
-        frame.to_csv(text, index=False)
-        text.flush()
-    send_details(columns, max_rows, max_bytes - sink.used)
+        send_csv(frame, sink)
+    used = sink.used
+    for place, (column, kind) in enumerate(columns):
+        if detail := detail_of(column, kind, max_rows):
+            payload = wire.joined(place, *detail)
+            if (used := used + len(payload)) > max_bytes:
+                raise RejectedError("table-bytes", used)
+            wire.send_bytes(wire.COLUMN_DETAIL, payload)

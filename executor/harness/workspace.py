@@ -11,8 +11,8 @@ from os import fstat, scandir, stat_result
 from stat import S_IRUSR, S_ISREG
 
 from .confine import OPEN_FILES
+from .errors import RejectedError
 from .request import Request
-from .table import RejectedError
 
 # As in process/folder_tree.cpp and file_names.cpp.
 DEEPEST_FOLDER = 32

@@ -4,41 +4,64 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "executor/file_names.h"
 #include "executor/media_types.h"
+#include "executor/protocol/left_out.h"
 
 namespace snipgate::executor {
 namespace {
 
-constexpr std::string_view kOtherType = "only PNG, JPEG, SVG, CSV, JSON and xlsx files come back";
-constexpr std::string_view kEmptyFile = "empty files do not come back";
+constexpr std::string_view kOtherType =
+    "the policy's `artifacts.types` does not list this type of file";
 constexpr std::string_view kUnsafeName =
     "a name must be short, without control characters, backslashes, a leading `-`, or a `.` or "
     "space at either end";
 constexpr std::string_view kTakenName =
     "a name must differ by more than case from those of other files and folders";
-// In the order of the child's counts.
-constexpr std::array kReasonsToKeepBack = {kOtherType, kEmptyFile, kUnsafeName};
+constexpr std::string_view kUnread = "the file could not be read";
+// By the words of the child.
+constexpr auto kReasonsToLeaveOut = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"type", kOtherType},
+    {"name", kUnsafeName},
+    {"cap", "the policy's caps on artifacts leave no room"},
+    {"unread", kUnread},
+});
 
-// Sets the media type of an artifact that may come back.
-std::optional<std::string> reason_to_leave_out(Artifact& artifact, TakenPaths& taken) {
-  if (!is_plain_path(artifact.name)) {
-    return std::string(kUnsafeName);
+std::optional<std::string_view> reason_to_leave_out(const std::string& name,
+                                                    const OutputLimits& limits, TakenPaths& taken) {
+  if (!is_plain_path(name)) {
+    return kUnsafeName;
   }
-  const MediaType* type = media_type_for(artifact.name);
-  if (type == nullptr || artifact.content.empty()) {
-    return std::string(type == nullptr ? kOtherType : kEmptyFile);
+  if (std::ranges::count(limits.artifact_types, media_type_for(name).key) == 0) {
+    return kOtherType;
   }
-  if (!type->matches(artifact.content)) {
-    return fmt::format("a `{}` file must be {}", type->extension, type->expected);
+  return taken.claim(name) ? std::nullopt : std::optional(kTakenName);
+}
+
+// Sets each one's media type, and notes what a reader should know before opening it.
+void check_contents(Outcome& outcome) {
+  std::map<std::string_view, std::vector<std::string>> mismatched;
+  std::vector<std::string> with_formula;
+  for (Artifact& artifact : outcome.artifacts) {
+    const MediaType& type = media_type_for(artifact.name);
+    const bool matches = type.matches(artifact.content);
+    artifact.media_type = matches ? type.name : kPlainBytes;
+    if (!matches) {
+      mismatched[type.expected].push_back(artifact.name);
+    }
+    if ((type.key == "csv" || type.key == "tsv") && holds_formula(artifact.content)) {
+      with_formula.push_back(artifact.name);
+    }
   }
-  if (!taken.claim(artifact.name)) {
-    return std::string(kTakenName);
+  for (const auto& [expected, names] : mismatched) {
+    outcome.notices.push_back(fmt::format("{} came back as {}: the content is not {}.",
+                                          quoted_names(names), kPlainBytes, expected));
   }
-  artifact.media_type = type->name;
-  return std::nullopt;
+  if (!with_formula.empty()) {
+    outcome.notices.push_back(fmt::format("A spreadsheet may evaluate a cell of {} as a formula.",
+                                          quoted_names(with_formula)));
+  }
 }
 
 }  // namespace
@@ -48,13 +71,37 @@ std::uint64_t most_artifact_bytes(const OutputLimits& limits) {
   constexpr std::uint64_t kNameAndHeaders = 2048;
   const std::uint64_t contents = std::min(limits.all_artifact_bytes, kMost);
   const std::uint64_t piece_headers = contents / 256;
-  return contents + piece_headers + std::min(limits.artifacts, kMost) * kNameAndHeaders;
+  // Such a name has up to 1,024 characters, not bytes.
+  const std::uint64_t left_out =
+      limits.artifacts == 0 ? 0 : kReasonsToLeaveOut.size() * (kMostNamedFiles + 1) * 3;
+  return contents + piece_headers +
+         (std::min(limits.artifacts, kMost) + left_out) * kNameAndHeaders;
+}
+
+bool ArtifactDecoder::take_left_out(std::string_view payload) {
+  const auto fields = decode_fields(payload, 2);
+  // Where no file may come back, no name may.
+  if (limits_.artifacts == 0 || !fields || fields->size() != 2) {
+    return false;
+  }
+  const auto* reason = std::ranges::find_if(
+      kReasonsToLeaveOut, [&fields](const auto& it) { return it.first == fields->front(); });
+  if (reason == kReasonsToLeaveOut.end()) {
+    return false;
+  }
+  if (reason->second == kUnread && !sent_.empty()) {
+    sent_.pop_back();
+  }
+  std::vector<std::string>& names = left_out_[reason->second];
+  if (names.size() <= kMostNamedFiles) {
+    names.emplace_back(fields->back());
+  }
+  return true;
 }
 
 bool ArtifactDecoder::take(const Frame& frame) {
-  if (frame.kind == FrameKind::kKeptBack && !kept_back_) {
-    kept_back_ = decode_numbers(frame.payload, kReasonsToKeepBack.size());
-    return kept_back_.has_value();
+  if (frame.kind == FrameKind::kLeftOut) {
+    return take_left_out(frame.payload);
   }
   if (frame.kind != FrameKind::kArtifact && frame.kind != FrameKind::kArtifactPiece) {
     return false;
@@ -81,38 +128,21 @@ bool ArtifactDecoder::take(const Frame& frame) {
 }
 
 std::optional<Cause> ArtifactDecoder::add_to(Outcome& outcome) && {
-  // The child chooses its counts, and a long number would be a message of its own.
-  constexpr std::uint64_t kMostCounted = 100;
   if (passed_cap_) {
     return passed_cap_;
   }
-  std::map<std::string, std::uint64_t> left_out;
-  for (std::size_t index = 0; kept_back_ && index < kept_back_->size(); ++index) {
-    left_out[std::string(kReasonsToKeepBack.at(index))] =
-        std::min((*kept_back_)[index], kMostCounted);
-  }
   TakenPaths taken;
-  bool has_formula = false;
   for (Artifact& artifact : sent_) {
-    if (const auto reason = reason_to_leave_out(artifact, taken)) {
-      ++left_out[*reason];
-      continue;
-    }
-    has_formula =
-        has_formula || (artifact.media_type == "text/csv" && holds_formula(artifact.content));
-    outcome.artifacts.push_back(std::move(artifact));
-  }
-  for (const auto& [reason, count] : left_out) {
-    if (count > 0) {
-      outcome.notices.push_back(fmt::format("{}{} {} left out: {}.", std::min(count, kMostCounted),
-                                            count >= kMostCounted ? " or more" : "",
-                                            count == 1 ? "file was" : "files were", reason));
+    if (const auto reason = reason_to_leave_out(artifact.name, limits_, taken)) {
+      left_out_[*reason].push_back(std::move(artifact.name));
+    } else {
+      outcome.artifacts.push_back(std::move(artifact));
     }
   }
-  if (has_formula) {
-    outcome.notices.emplace_back(
-        "A CSV artifact has a cell that a spreadsheet may evaluate as a formula.");
+  for (const auto& [reason, names] : left_out_) {
+    outcome.notices.push_back(left_out_notice(names, reason));
   }
+  check_contents(outcome);
   return std::nullopt;
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "executor/backend.h"
@@ -18,7 +20,7 @@ std::uint64_t most_artifact_bytes(const OutputLimits& limits);
 
 class ArtifactDecoder {
  public:
-  explicit ArtifactDecoder(const OutputLimits& limits) : limits_(limits) {}
+  explicit ArtifactDecoder(OutputLimits limits) : limits_(std::move(limits)) {}
 
   // False for a frame that is not about artifacts, or may not stand here.
   bool take(const Frame& frame);
@@ -27,12 +29,14 @@ class ArtifactDecoder {
   std::optional<Cause> add_to(Outcome& outcome) &&;
 
  private:
+  bool take_left_out(std::string_view payload);
+
   OutputLimits limits_;
   std::optional<Cause> passed_cap_;
   std::vector<Artifact> sent_;
   std::uint64_t bytes_ = 0;
-  // How many files the child kept back: for their type, as empty, and for their name.
-  std::optional<std::vector<std::uint64_t>> kept_back_;
+  // From each reason to the names of the files that were left out for it.
+  std::map<std::string_view, std::vector<std::string>> left_out_;
 };
 
 }  // namespace snipgate::executor

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "executor/backend.h"
@@ -14,5 +15,26 @@ std::uint64_t most_text_bytes(std::uint64_t characters);
 // Pure. Removes escape sequences, controls and characters that reorder or hide text, and replaces
 // what is not UTF-8.
 CapturedText clean_text(std::string_view bytes, std::uint64_t most_characters);
+
+// Pure. Valid UTF-8 that is longer than `most_characters` loses its middle, for a line that says
+// so. Where a line ends near the cut, the cut is there.
+CapturedText both_ends(std::string_view text, std::uint64_t most_characters);
+
+// Keeps both ends of a stream of any length, in bounded memory.
+class TextCapture {
+ public:
+  explicit TextCapture(std::uint64_t most_characters) : most_characters_(most_characters) {}
+
+  void append(std::string_view bytes);
+  // Clean, and within the cap.
+  CapturedText text() const;
+
+ private:
+  std::uint64_t most_characters_;
+  std::string start_;
+  std::string end_;
+  // Whether bytes between the two were dropped.
+  bool has_gap_ = false;
+};
 
 }  // namespace snipgate::executor

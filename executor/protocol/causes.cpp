@@ -84,6 +84,10 @@ constexpr auto kWordings = std::to_array<Wording>({
     {Cause::kDfHasNestedColumns, Status::kOutputRejected, "df-has-nested-columns",
      "`df` has more than one level of column names.",
      "Flatten them: `df.columns = [\"_\".join(map(str, c)) for c in df.columns]`."},
+    {Cause::kTableText, Status::kOutputRejected, "table-text",
+     "A cell or a name in `df` cannot be written as text: it holds a NUL character, a lone "
+     "surrogate, or arrays nested more than 100 deep.",
+     "Remove those characters, or encode such text, as with `.map(ascii)`."},
     {Cause::kTableRows, Status::kOutputRejected, "table-rows",
      "The table is over the cap of {} rows.", kSmallerTable},
     {Cause::kTableColumns, Status::kOutputRejected, "table-columns",
@@ -97,7 +101,8 @@ constexpr auto kWordings = std::to_array<Wording>({
      "Assign the answer to `result` at module level, on every path."},
     {Cause::kResultIsNotJson, Status::kOutputRejected, "result-is-not-json",
      "`result` holds something that cannot be written as JSON.",
-     "Use numbers, text, dates, lists, dicts, arrays and tables, nested at most 100 deep."},
+     "Use real numbers, valid Unicode text, dates, lists, dicts, arrays and tables, nested at most "
+     "100 deep."},
     {Cause::kResultBytes, Status::kOutputRejected, "result-bytes",
      "`result` is over the cap of {} bytes.", "Aggregate or select before assigning `result`."},
     {Cause::kWorkspaceBytes, Status::kOutputRejected, "workspace-bytes",

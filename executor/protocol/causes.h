@@ -33,6 +33,7 @@ enum class Cause : std::uint8_t {
   kDfIsSeries,
   kDfIsNotAFrame,
   kDfHasNestedColumns,
+  kTableText,
   kTableRows,
   kTableColumns,
   kTableCells,

@@ -1,7 +1,6 @@
 #include "executor/protocol/child_stream.h"
 
 #include "executor/network/admission.h"
-#include "executor/protocol/captured_text.h"
 #include "executor/protocol/result_decoder.h"
 
 namespace snipgate::executor {
@@ -37,23 +36,13 @@ bool ChildStream::consume(const Frame& frame) {
   if (frame.kind != FrameKind::kStdout && frame.kind != FrameKind::kStderr) {
     return false;
   }
-  // One byte past the cap shows that there was more.
-  std::string& text = printed_.at(frame.kind == FrameKind::kStdout ? 0 : 1);
-  text += frame.payload.substr(
-      0, most_text_bytes(job_.limits.output.text_characters) + 1 - text.size());
+  (frame.kind == FrameKind::kStdout ? standard_output_ : standard_error_).append(frame.payload);
   return true;
 }
 
 void ChildStream::add_printed_text(Outcome& outcome) const {
-  const std::uint64_t characters = job_.limits.output.text_characters;
-  const auto cleaned = [characters](const std::string& text) {
-    CapturedText clean = clean_text(text, characters);
-    clean.truncated =
-        characters > 0 && (clean.truncated || text.size() > most_text_bytes(characters));
-    return clean;
-  };
-  outcome.standard_output = cleaned(printed_[0]);
-  outcome.standard_error = cleaned(printed_[1]);
+  outcome.standard_output = standard_output_.text();
+  outcome.standard_error = standard_error_.text();
 }
 
 }  // namespace snipgate::executor

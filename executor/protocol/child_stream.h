@@ -1,7 +1,6 @@
 // The child's bytes as they arrive. Any of them may be forged.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "executor/backend.h"
 #include "executor/inquiry.h"
+#include "executor/protocol/captured_text.h"
 #include "executor/protocol/frames.h"
 #include "executor/protocol/input_report.h"
 
@@ -40,8 +40,8 @@ class ChildStream {
   std::string report_;
   // The whole frames at the front of the report, which have been looked at.
   std::size_t settled_ = 0;
-  // Standard output, then standard error.
-  std::array<std::string, 2> printed_;
+  TextCapture standard_output_{job_.limits.output.text_characters};
+  TextCapture standard_error_{job_.limits.output.text_characters};
   std::optional<std::string> fetch_;
 };
 

@@ -8,15 +8,16 @@
 namespace snipgate::executor {
 namespace {
 
-std::optional<std::vector<std::size_t>> empty_texts_in(std::string_view list,
-                                                       const Column& column) {
+// None, unless the cell of each passes `test`.
+std::vector<std::size_t> rows_in(std::string_view list, const Column& column,
+                                 bool (*test)(std::string_view)) {
   std::vector<std::size_t> rows;
   while (!list.empty()) {
     const std::size_t end = std::min(list.find(' '), list.size());
     const std::optional<std::uint64_t> row = decode_number(list.substr(0, end));
     if (column.type != ColumnType::kText || !row || *row >= column.cells.size() ||
-        !column.cells[*row].empty() || (!rows.empty() && *row <= rows.back())) {
-      return std::nullopt;
+        !test(column.cells[*row]) || (!rows.empty() && *row <= rows.back())) {
+      return {};
     }
     rows.push_back(*row);
     list.remove_prefix(std::min(end + 1, list.size()));
@@ -40,17 +41,22 @@ std::optional<Categories> categories_in(std::span<const std::string_view> fields
 
 }  // namespace
 
-void add_column_details(const std::vector<std::string_view>& payloads, std::uint64_t csv_bytes,
-                        const TableLimits& limits, Table& table) {
-  constexpr std::size_t kOtherFields = 4;
+std::optional<Cause> add_column_details(const std::vector<std::string_view>& payloads,
+                                        std::uint64_t csv_bytes, const TableLimits& limits,
+                                        Table& table) {
+  constexpr std::size_t kOtherFields = 5;
   std::uint64_t bytes = limits.bytes - std::min(csv_bytes, limits.bytes);
   std::uint64_t cells =
       limits.cells - std::min<std::uint64_t>(table.rows * table.columns.size(), limits.cells);
   for (const std::string_view payload : payloads) {
-    const auto fields = payload.size() <= bytes
-                            ? decode_fields(payload, std::min(cells, bytes) + kOtherFields)
-                            : std::nullopt;
-    if (!fields || fields->size() < 2) {
+    if (payload.size() > bytes) {
+      return Cause::kTableBytes;
+    }
+    const auto fields = decode_fields(payload, std::min(cells, bytes) + kOtherFields);
+    if (!fields) {
+      return Cause::kTableCells;
+    }
+    if (fields->size() < 3) {
       continue;
     }
     const std::optional<std::uint64_t> place = decode_number(fields->front());
@@ -58,11 +64,14 @@ void add_column_details(const std::vector<std::string_view>& payloads, std::uint
       continue;
     }
     Column& column = table.columns[*place];
-    column.empty_texts = empty_texts_in((*fields)[1], column).value_or(std::vector<std::size_t>());
-    column.categories = categories_in(std::span(*fields).subspan(2), column, limits.rows);
+    column.empty_texts =
+        rows_in((*fields)[1], column, [](std::string_view it) { return it.empty(); });
+    column.negative_numbers = rows_in((*fields)[2], column, is_negative_number);
+    column.categories = categories_in(std::span(*fields).subspan(3), column, limits.rows);
     bytes -= payload.size();
     cells -= column.categories ? column.categories->values.size() : 0;
   }
+  return std::nullopt;
 }
 
 }  // namespace snipgate::executor

@@ -52,10 +52,10 @@ enum class FrameKind : std::uint8_t {
   kStderr,
   kResult,
   kOmitted,
-  // An artifact's name, the pieces of its content, and the counts of the files that were not sent.
+  // An artifact's name, the pieces of its content, and the reason and name of one not sent.
   kArtifact = 44,
   kArtifactPiece = 45,
-  kKeptBack = 46,
+  kLeftOut = 46,
   // Before the snippet: the next input is begun; a notice or a refusal; all have been read.
   kInput = 47,
   kRemark = 48,

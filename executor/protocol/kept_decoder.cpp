@@ -1,8 +1,11 @@
 #include "executor/protocol/kept_decoder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "executor/file_names.h"
+#include "executor/protocol/left_out.h"
 
 namespace snipgate::executor {
 
@@ -41,15 +44,19 @@ std::optional<Cause> KeptDecoder::add_to(Outcome& outcome) && {
     return passed_quota_;
   }
   TakenPaths taken;
+  std::vector<std::string> dropped;
   for (File& file : sent_) {
     if (is_plain_path(file.name) && taken.claim(file.name)) {
       outcome.kept_files.push_back(std::move(file));
+    } else {
+      dropped.push_back(std::move(file.name));
     }
   }
-  if (outcome.kept_files.size() < sent_.size()) {
-    outcome.notices.emplace_back(
-        "Some files were not kept: a name must be plain, and differ from others by more than "
-        "case.");
+  if (!dropped.empty()) {
+    outcome.notices.push_back(fmt::format(
+        "Some files were not kept: {}. A name must be plain, and differ from others by more than "
+        "case.",
+        quoted_names(dropped)));
   }
   return std::nullopt;
 }

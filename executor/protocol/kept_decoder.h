@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "executor/backend.h"
@@ -16,7 +17,7 @@ std::uint64_t most_kept_bytes(const OutputLimits& limits);
 
 class KeptDecoder {
  public:
-  explicit KeptDecoder(const OutputLimits& limits) : limits_(limits) {}
+  explicit KeptDecoder(OutputLimits limits) : limits_(std::move(limits)) {}
 
   // False for a frame that is not about kept files, or may not stand here.
   bool take(const Frame& frame);

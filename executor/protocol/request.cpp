@@ -1,9 +1,10 @@
 #include "executor/protocol/request.h"
 
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "executor/protocol/captured_text.h"
+#include "executor/media_types.h"
 #include "executor/protocol/causes.h"
 #include "executor/protocol/frames.h"
 
@@ -36,13 +37,17 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
       {"table_caps", {limits.table.rows, limits.table.columns, limits.table.bytes}},
       {"result", name_of(job.result)},
       {"result_bytes", limits.output.result_bytes},
-      {"text_bytes", most_text_bytes(limits.output.text_characters)},
+      {"prints", limits.output.text_characters > 0},
       {"figures", job.figures},
       {"workspace_caps", nlohmann::json::array()},
       {"kept_caps", nlohmann::json::array()},
       {"artifact_caps",
        {limits.output.artifacts, limits.output.artifact_bytes, limits.output.all_artifact_bytes}},
   };
+  for (const MediaType& type : media_types()) {
+    settings["artifact_types"][std::string(type.extension)] =
+        std::ranges::count(limits.output.artifact_types, type.key) > 0;
+  }
   if (limits.workspace.bytes > 0) {
     settings["workspace_caps"] = {limits.workspace.bytes, limits.workspace.files};
     // The workspace follows the job's rules, also where the guard is off.

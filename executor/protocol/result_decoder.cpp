@@ -137,7 +137,10 @@ std::optional<Cause> add_table(const Report& report, const Job& job, Outcome& ou
   if (!table) {
     return table.error();
   }
-  add_column_details(report.details, report.csv.size(), job.limits.table, *table);
+  if (const auto cap =
+          add_column_details(report.details, report.csv.size(), job.limits.table, *table)) {
+    return cap;
+  }
   outcome.table = std::move(*table);
   return std::nullopt;
 }
@@ -200,8 +203,8 @@ std::uint64_t most_output_bytes(const Limits& limits) {
   const std::uint64_t csv = std::min(limits.table.bytes, kCeiling);
   const std::uint64_t csv_headers = csv / 256;
   return csv + csv_headers + std::min(limits.table.columns, kCeiling) * kBytesPerColumn +
-         limits.output.result_bytes + most_text_bytes(limits.output.text_characters) +
-         most_artifact_bytes(limits.output) + most_kept_bytes(limits.output) + kOtherFrames;
+         limits.output.result_bytes + most_artifact_bytes(limits.output) +
+         most_kept_bytes(limits.output) + kOtherFrames;
 }
 
 Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job) {
@@ -227,6 +230,8 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
       if (job.error_details && report->fields.size() == 3) {
         outcome->error_detail = clean_text(report->fields[2], kLongestDetail).text;
       }
+      // The child keeps within the caps here. If it has not, no file comes back.
+      std::move(report->artifacts).add_to(*outcome);
       return at_line(std::move(*outcome), report->fields[1], job.source);
     }
   }

@@ -29,7 +29,8 @@ void demand(bool holds, const char* otherwise) {
 }
 
 std::string words_in(const Document& text) {
-  constexpr std::uint64_t kLongest = 1000;
+  // A notice may name twenty files.
+  constexpr std::uint64_t kLongest = 4000;
   return clean_text(text.get_ref<const std::string&>(), kLongest).text;
 }
 
@@ -81,9 +82,12 @@ void read_error(const Document& error, const Job& job, Outcome& outcome) {
 
 // As the sandbox would have sent it.
 std::string detail_in(const Document& detail, std::size_t place) {
-  const auto rows = detail.at("empty_texts").get<std::vector<std::uint64_t>>();
-  std::string payload =
-      encode_fields({std::to_string(place), fmt::format("{}", fmt::join(rows, " "))});
+  std::string payload = encode_fields({std::to_string(place)});
+  for (const char* rows : {"empty_texts", "negative_numbers"}) {
+    append_field(
+        payload,
+        fmt::format("{}", fmt::join(detail.at(rows).get<std::vector<std::uint64_t>>(), " ")));
+  }
   if (const Document& categories = detail.at("categories"); !categories.is_null()) {
     append_field(payload, categories.at("ordered").get<bool>() ? "1" : "0");
     append_field(payload, categories.at("dtype").get_ref<const std::string&>());
@@ -107,8 +111,9 @@ Table table_in(const Document& table, const TableLimits& limits) {
   }
   const auto& csv = table.at("csv").get_ref<const std::string&>();
   auto decoded = decode_table(shape, csv, limits);
-  demand(decoded.has_value(), "its table is malformed, or over the policy's caps");
-  add_column_details({details.begin(), details.end()}, csv.size(), limits, *decoded);
+  demand(decoded &&
+             !add_column_details({details.begin(), details.end()}, csv.size(), limits, *decoded),
+         "its table is malformed, or over the policy's caps");
   return *std::move(decoded);
 }
 
@@ -138,7 +143,6 @@ void read_results(const Document& answer, const Job& job, Outcome& outcome) {
            "its result is over the policy's caps");
     outcome.result = result;
   }
-  outcome.artifacts = artifacts_in(answer.at("artifacts"), job.limits.output);
 }
 
 CapturedText printed_in(const Document& answer, const std::string& stream, const Job& job) {
@@ -158,6 +162,10 @@ Outcome outcome_in(const Document& answer, const Job& job) {
   } else {
     read_error(answer.at("error"), job, outcome);
   }
+  if (outcome.status == Status::kOk || outcome.status == Status::kError ||
+      outcome.status == Status::kMemory) {
+    outcome.artifacts = artifacts_in(answer.at("artifacts"), job.limits.output);
+  }
   for (const Document& it : answer.at("protections")) {
     outcome.protections.push_back(words_in(it));
   }
@@ -176,7 +184,8 @@ Outcome outcome_in(const Document& answer, const Job& job) {
 
 std::uint64_t most_answer_bytes(const Limits& limits) {
   // One byte can take six as JSON; findings and notices come on top.
-  return 6 * most_output_bytes(limits) + (std::uint64_t{16} << 20U);
+  return 6 * (most_output_bytes(limits) + most_text_bytes(limits.output.text_characters)) +
+         (std::uint64_t{16} << 20U);
 }
 
 Outcome read_answer(std::string_view document, const Job& job) {

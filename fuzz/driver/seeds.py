@@ -65,6 +65,9 @@ ARTIFACTS = {
     "é/b.csv".encode(): b'\xef\xbb\xbfa;"=1"\n-1.5e3,+x\n',
     b"a.json": b'{"a": [1, 2.5e3, null, "\\ud83d\\ude00"]}',
     b"a.xlsx": b"PK\3\4[Content_Types].xml xl/workbook.xml PK\5\6" + bytes(18),
+    b"a.webp": b"RIFF\4\0\0\0WEBP",
+    b"a.pdf": b"%PDF-1.4\n%%EOF\n",
+    b"a.jsonl": b'{"a": 1}\r\n\n[2]',
 }
 TABLE_TYPES = (
     b"integer Int8|float|boolean|datetime datetime64[s, UTC]|duration|text category".split(b"|")
@@ -85,7 +88,7 @@ def streams() -> Iterator[tuple[int, bytes]]:
     """Each with the setting for its exit."""
     done = frame(wire.DONE)
     table = frame(wire.TABLE, b"2", *TABLE_TYPES) + frame(wire.CSV, payload=TABLE_CSV)
-    table += frame(wire.COLUMN_DETAIL, b"5", b"", b"1", b"str", b"a", b"")
+    table += frame(wire.COLUMN_DETAIL, b"5", b"", b"", b"1", b"str", b"a", b"")
     result = frame(wire.RESULT, payload=ARTIFACTS[b"a.json"])
     printed = frame(wire.STDOUT, payload="\x1b[31ma\x1b]0;b\a\r\n\u202e é".encode())
     files = [
@@ -93,7 +96,7 @@ def streams() -> Iterator[tuple[int, bytes]]:
         for name, content in ARTIFACTS.items()
     ]
     yield 0, printed + frame(wire.STDERR, payload=FOREIGN) + table + result + done
-    yield 0, frame(wire.FETCH, b"GET") + frame(wire.KEPT_BACK, b"1", b"0", b"200") + done
+    yield 0, frame(wire.FETCH, b"GET") + frame(wire.LEFT_OUT, b"type", FOREIGN) + done
     yield 1, frame(wire.TRAPPED, b"41")
     for one, other in itertools.pairwise([b"", *files]):
         yield 0, table + result + one + other + done

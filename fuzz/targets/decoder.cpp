@@ -36,6 +36,15 @@ ex::Job job_for(std::uint8_t setting) {
                        .artifacts = 4,
                        .artifact_bytes = 1500,
                        .all_artifact_bytes = 2000};
+  for (const ex::MediaType& type : ex::media_types()) {
+    if (type.key != "other") {
+      job.limits.output.artifact_types.emplace_back(type.key);
+    }
+  }
+  // As under `data`, where not even the name of a file may come back.
+  if (!job.error_details) {
+    job.limits.output.artifacts = 0;
+  }
   if ((setting & 32U) != 0) {
     job.inputs = {{"sales", {"sales.csv", "a\n1\n"}}, {"options", {"", "{}"}}};
   }
@@ -136,15 +145,18 @@ void check_artifacts(const std::vector<ex::Artifact>& artifacts, const ex::Outpu
 
 void check_words(const ex::Outcome& outcome, const ex::Job& job) {
   std::string ours = outcome.message + outcome.hint;
+  std::string notices;
   for (const std::string& notice : outcome.notices) {
-    ours += notice;
+    notices += notice;
   }
+  // Where files may come back, a notice may name one.
+  ours += job.limits.output.artifacts == 0 ? notices : "";
   // With details, a remark on an input quotes the user's own file.
   const bool may_quote = job.error_details && !job.inputs.empty();
   require(!has_foreign_word(outcome.error_type) && (may_quote || !has_foreign_word(ours)),
           "our own words hold none that the child chose");
   require(job.error_details || outcome.error_detail.empty(), "details come back only if asked for");
-  require(is_safe_to_print(ours) && is_safe_to_print(outcome.error_detail),
+  require(is_safe_to_print(ours + notices) && is_safe_to_print(outcome.error_detail),
           "a message cannot steer a terminal");
   for (const ex::CapturedText* printed : {&outcome.standard_output, &outcome.standard_error}) {
     const ex::CapturedText again = ex::clean_text(printed->text, job.limits.output.text_characters);
@@ -155,10 +167,13 @@ void check_words(const ex::Outcome& outcome, const ex::Job& job) {
 
 void check_outcome(const ex::Outcome& outcome, const ex::Job& job, const ex::ChildExit& exit) {
   check_words(outcome, job);
+  check_artifacts(outcome.artifacts, job.limits.output);
   if (outcome.status != ex::Status::kOk) {
     require(!outcome.error_type.empty() && !outcome.message.empty(), "a failure has a cause");
-    require(!outcome.table && !outcome.result && outcome.artifacts.empty(),
-            "a failure returns nothing");
+    const bool raised =
+        outcome.status == ex::Status::kError || outcome.status == ex::Status::kMemory;
+    require(!outcome.table && !outcome.result && (raised || outcome.artifacts.empty()),
+            "a failure returns nothing but the files made before an exception");
     require(outcome.error_line.value_or(1) <= 3, "an error's line is in the snippet");
     return;
   }
@@ -172,7 +187,6 @@ void check_outcome(const ex::Outcome& outcome, const ex::Job& job, const ex::Chi
   require(!outcome.result || (outcome.result->size() <= job.limits.output.result_bytes &&
                               !ex::fault_in_json(*outcome.result)),
           "a result is JSON within its cap");
-  check_artifacts(outcome.artifacts, job.limits.output);
 }
 
 auto essence(const ex::Outcome& it) {

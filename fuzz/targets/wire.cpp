@@ -55,15 +55,21 @@ void examine_order(const worker::Granted<worker::Order>& order) {
 void examine_answer(std::string_view document) {
   executor::Job job{.table = executor::Returned::kOptional,
                     .result = executor::Returned::kOptional};
-  job.limits.output = {
-      .text_characters = 50, .artifacts = 2, .artifact_bytes = 99, .all_artifact_bytes = 99};
+  job.limits.output = {.text_characters = 50,
+                       .artifacts = 2,
+                       .artifact_bytes = 99,
+                       .all_artifact_bytes = 99,
+                       .artifact_types = {"csv", "png"}};
   const executor::Outcome outcome = executor::read_answer(document, job);
   require(is_safe_to_print(outcome.error_type + outcome.message + outcome.hint +
                            outcome.standard_output.text + executor::read_refusal(document)),
           "a worker's words cannot steer a terminal");
   require(outcome.error_detail.empty(), "an exception's text comes only if the policy lets it");
-  require(outcome.status == executor::Status::kOk || (!outcome.table && outcome.artifacts.empty()),
-          "a failure returns nothing");
+  const bool raised =
+      outcome.status == executor::Status::kError || outcome.status == executor::Status::kMemory;
+  require(outcome.status == executor::Status::kOk ||
+              (!outcome.table && (raised || outcome.artifacts.empty())),
+          "a failure returns nothing but the files made before an exception");
   for (const executor::Artifact& artifact : outcome.artifacts) {
     require(executor::is_plain_path(artifact.name), "an artifact's name is plain");
   }

@@ -146,7 +146,12 @@ class Result:
         else:
             # Whatever the notebook's options, the cells are escaped and are no links.
             table = frame.to_html(
-                max_rows=20, max_cols=30, notebook=True, show_dimensions=True, index=False
+                max_rows=20,
+                max_cols=30,
+                float_format=str,
+                notebook=True,
+                show_dimensions=True,
+                index=False,
             )
             words = table + block(self._feedback.partition("\n")[2])
         figures = "".join(it._repr_html_() or "" for it in self.figures)

@@ -6,6 +6,7 @@ import io
 import re
 import zoneinfo
 from contextlib import suppress
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ OFFSET = r"([+-])(\d\d):(\d\d)(?::(\d\d))?$"
 DURATION = r"(-?\d+) days(?: \+?(\d+):(\d+):(\d+)(?:\.(\d+))?)?"
 INTERVAL = r"[(\[](\S+), (\S+)[)\]]"
 # What reading a cell can raise.
-PROBLEMS = (ValueError, TypeError, LookupError, OverflowError, OSError)
+PROBLEMS = (ValueError, TypeError, LookupError, ArithmeticError, OSError)
 
 
 def is_old(pandas: Any) -> bool:
@@ -51,7 +52,8 @@ def moments_of(cells: Any, dtype: str) -> Any:
         cell[: offset.start()] if offset else cell
         for cell, offset in zip(cells.fillna("NaT"), offsets, strict=True)
     ]
-    exact = numpy.array(local, "datetime64")
+    digits = max((len(cell.partition(".")[2]) for cell in local), default=0)
+    exact = numpy.array(local, f"datetime64[{('s', 'ms', 'us', 'ns')[-(-digits // 3)]}]")
     if zoned:
         exact = exact - numpy.array([seconds_in(it) for it in offsets], "timedelta64[s]")
     fine = "ns" if is_old(pandas) or exact.dtype == "datetime64[ns]" else "us"
@@ -126,6 +128,14 @@ def values_of(cells: Any, kind: str, dtype: str) -> Any:
         return moments_of(cells, dtype)
     if kind == "duration":
         return durations_of(cells, dtype)
+    if dtype == "decimal":
+        exact = [Decimal(cell) if isinstance(cell, str) else None for cell in cells]
+        # A signalling NaN raises when it is compared.
+        return (
+            cells
+            if any(it is not None and it.is_nan() for it in exact)
+            else pandas.Series(exact, dtype=object)
+        )
     return intervals_of(cells, dtype) if dtype.startswith("interval") else cells
 
 

@@ -162,6 +162,7 @@ KeyComparison comparison_for(std::string_view key) {
       {"output.error_messages", compare_run_allowance},
       {"workspace.max_mib", compare_run_allowance},
       {"workspace.max_files", compare_run_allowance},
+      {"artifacts.types", compare_run_grants},
       {"artifacts.max_count", compare_run_allowance},
       {"artifacts.max_mib", compare_run_allowance},
       {"artifacts.max_total_mib", compare_run_allowance},

@@ -83,6 +83,9 @@ inline constexpr auto kKeyDescriptions = std::to_array<KeyDescription>({
     {"workspace.max_mib", "The most that it may hold."},
     {"workspace.max_files", "The most files in it."},
     {"artifacts", "The files and figures that come back."},
+    {"artifacts.types",
+     "The types of file that come back; `other` is any further one. This list replaces the "
+     "parent's."},
     {"artifacts.max_count", "How many may come back."},
     {"artifacts.max_mib", "The largest one."},
     {"artifacts.max_total_mib", "The most for all together."},

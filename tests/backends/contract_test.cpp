@@ -81,7 +81,10 @@ Job unguarded_job(std::string source) {
 Job workspace_job(std::string source, bool writable) {
   Job job = unguarded_job(std::move(source));
   job.limits.workspace = {.bytes = 1U << 20U, .files = 8};
-  job.limits.output = {.artifacts = 4, .artifact_bytes = 1000, .all_artifact_bytes = 1000};
+  job.limits.output = {.artifacts = 4,
+                       .artifact_bytes = 1000,
+                       .all_artifact_bytes = 1000,
+                       .artifact_types = {"csv", "json"}};
   job.guard.reads_files = true;
   job.guard.writes_files = writable;
   job.files = {{"given.txt", "12"}};

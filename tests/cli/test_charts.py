@@ -47,7 +47,7 @@ draw(5); plt.savefig("paper.pdf"); plt.savefig(io.BytesIO())
 draw(6); plt.savefig("figure-2.png"); plt.figtext(0.5, 0.5, "more")
 """)
     numbered = [f"figure-{n}.png" for n in (1, 3, 4, 5, 6, 7)]
-    saved = ["after.svg", "before.jpg", "changed.png", "figure-2.png"]
+    saved = ["after.svg", "before.jpg", "changed.png", "figure-2.png", "paper.pdf"]
     assert sorted(names(report)) == sorted(numbered + saved)
     heads = [(gate.folder / "out" / name).read_bytes()[16:20] for name in numbered]
     assert [struct.unpack(">I", head)[0] for head in heads] == [50, 100, 150, 200, 250, 300]

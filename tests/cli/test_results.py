@@ -19,7 +19,7 @@ result = {
     "series": [df["a"], df["a"].set_axis(["x", "y", "z"]), df["a"].set_axis([7, 7, 8])],
     "frame": df.assign(b=["p", None, "q"]).set_index("a"),
     "own": [Point(1.5), Kind.LOW, decimal.Decimal("2.5"), {1}, collections.Counter("aa")],
-    (np.int64(1), "k"): "\\ud800",
+    (np.int64(1), "k"): "é",
 }
 """
 
@@ -29,15 +29,59 @@ def test_result_comes_back_as_json(gate, python):
     status, document = gate.json(*words, gate.snippet(VALUES))
     assert (status, document["notices"]) == (0, [])
     assert document["result"] == {
-        "scalars": [3, 0.1, True, None, None, None, 2**70],
+        "scalars": [3, 0.1, True, None, "-Infinity", None, 2**70],
         "array": [[0, 1], [2, 3]],
         "times": [["2031-01-02T00:00:00", None], ["2031-01-02", None], "2031-01-02", 90],
         "series": [[0, 1, 2], {"x": 0, "y": 1, "z": 2}, [[7, 0], [7, 1], [8, 2]]],
         "frame": [{"a": 0, "b": "p"}, {"a": 1, "b": None}, {"a": 2, "b": "q"}],
         "own": [{"x": 1.5}, "low", 2.5, [1], {"a": 2}],
-        "1, k": "?",
+        "1, k": "é",
     }
     assert json.loads((gate.folder / "out/result.json").read_text()) == document["result"]
+
+
+def test_a_number_in_result_is_exact(gate, python):
+    cases = {
+        "Decimal('12345678901234567.89')": "12345678901234567.89",
+        "Decimal('1E+400')": "1E+400",
+        "Decimal('-Infinity')": "-Infinity",
+        "Decimal('NaN')": None,
+        "Fraction(1, 3)": "1/3",
+        "Fraction(-1, 8)": -0.125,
+        "pd.Timedelta(1)": 1e-9,
+        "pd.Timedelta(-(10**18) - 1)": "-1000000000.000000001",
+        "np.array([1, 'NaT'], 'm8[ns]')": [1e-9, None],
+        "np.timedelta64(2, 'M')": "2 months",
+        "np.array([(1, 2)], 'm8[ms], i1')": [[0.001, 2]],
+        "np.longdouble(2**62) + 1": "4.611686018427387905e+18",
+        "10**5000": "1" + "0" * 5000,
+    }
+    source = "from decimal import Decimal\nfrom fractions import Fraction\n"
+    source += f"result = [{', '.join(cases)}]"
+    _, document = gate.json(
+        "run", "--profile", "analysis", "--python", python, gate.snippet(source)
+    )
+    assert document["result"] == list(cases.values()), document
+
+
+def test_numbers_stay_numbers_in_out_csv_and_in_the_preview(gate, python):
+    source = """
+import datetime
+from decimal import Decimal
+df = pd.DataFrame({
+    "due": [Decimal("-4.25"), Decimal("-1E-7")],
+    "late": pd.to_timedelta([-1, -24], "h"),
+    "mixed": [-1, "-1"],
+    "other": [datetime.timedelta(-1), "-1+A1"],
+    "sum": [12345678901.25, -np.inf],
+})
+"""
+    done = gate("run", "--python", python, "--out", "out", gate.snippet(source))
+    assert "12345678901.25" in done.stdout
+    assert (gate.folder / "out/out.csv").read_text().splitlines()[1:] == [
+        '-4.25,-1 days +23:00:00,-1,"-1 day, 0:00:00",12345678901.25',
+        "-1E-7,-1 days +00:00:00,'-1,'-1+A1,-inf",
+    ]
 
 
 def run(gate, profile, source, *words):
@@ -48,6 +92,7 @@ def run(gate, profile, source, *words):
     ("source", "cause"),
     [
         ("result = print", "result-is-not-json"),
+        ("result = chr(0xD800)", "result-is-not-json"),
         ("result = []\nresult.append(result)", "result-is-not-json"),
         ("result = [[0] * 9999] * 9999", "result-bytes"),
     ],
@@ -71,7 +116,45 @@ def test_printed_text_is_cleaned_and_capped_and_survives_a_timeout(gate):
     status, document = run(gate, "research", source, "--timeout", "0.3")
     assert (status, document["status"]) == (4, "timeout")
     assert document["stdout"].startswith("red é\nover\nxxx")
-    assert (len(document["stdout"]), document["stdout_truncated"]) == (2000, True)
+    assert (1700 < len(document["stdout"]) <= 2000, document["stdout_truncated"]) == (True, True)
+
+
+@pytest.mark.parametrize("rows", [400, 9000])
+@pytest.mark.parametrize("ending", ["", "1 / 0"])
+def test_long_printed_text_keeps_whole_lines_at_both_ends(gate, rows, ending):
+    source = f"for n in range({rows}):\n    print('zeile', n, 'é')\n{ending}"
+    start, end = run(gate, "research", source)[1]["stdout"].split("[... left out ...]\n")
+    lines = [f"zeile {n} é\n" for n in range(rows)]
+    assert start == "".join(lines[: start.count("\n")])
+    assert end == "".join(lines[-end.count("\n") :])
+    assert min(len(start), len(end)) > 900
+
+
+def test_one_long_line_keeps_both_ends(gate):
+    printed = run(gate, "research", "print('a' + 'é' * 10**6 + 'z')")[1]["stdout"]
+    assert printed == "a" + "é" * 989 + "[... left out ...]" + "é" * 988 + "z\n"
+
+
+def test_a_printed_table_shows_every_column(gate, python):
+    source = "print(pd.DataFrame({f'measurement_{n}': ['w' * 60] for n in range(30)}))"
+    _, document = run(gate, "plot", "import pandas as pd\n" + source, "--python", python)
+    assert (document["stdout"].count("measurement_"), "..." in document["stdout"]) == (30, False)
+
+
+def test_a_repeated_warning_is_printed_once(gate, python):
+    source = """
+import warnings
+import matplotlib.pyplot as plt
+plt.rcParams["font.family"] = "No Such Font"
+for title in ("売上", "利益"):
+    with warnings.catch_warnings():
+        warnings.warn("careful")
+    plt.figure(figsize=(1, 1)).suptitle(title)
+warnings.warn("another")
+"""
+    printed = run(gate, "plot", source, "--python", python)[1]["stderr"]
+    words = ("UserWarning: careful", "UserWarning: another", "No Such Font", "Glyph")
+    assert [printed.count(it) for it in words] == [1, 1, 1, 1], printed
 
 
 def test_the_profile_decides_whether_an_exception_speaks(gate):

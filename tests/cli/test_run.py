@@ -186,7 +186,8 @@ def test_an_interrupted_run_leaves_nothing(gate, python, number):
 def test_doctor_says_what_works_and_what_to_do(gate, python):
     status, document = gate.json("doctor", "--python", python)
     assert (status, document["ready"]) == (0, True)
-    assert {"seccomp", "python", "trial run"} <= {check["name"] for check in document["checks"]}
+    available = {check["name"] for check in document["checks"] if check["available"]}
+    assert {"seccomp", "python", "trial run", "trial of files", "trial of charts"} <= available
     done = gate("doctor", "--python", "/nowhere")
     assert done.returncode == 3
     assert "missing  python" in done.stdout

@@ -52,6 +52,7 @@ RUN_TIME = [
     ("table.deny_headers", '["ssn"]', "[]"),
     ("table.deny_cells", '["n/a"]', "[]"),
     ("output.error_messages", "false", "true"),
+    ("artifacts.types", '["png"]', '["png", "other"]'),
     ("guard.trips", '["open", "exec"]', '["open"]'),
     *(
         (f"{table}.{key}", "20", "21")

@@ -21,6 +21,7 @@ Job artifact_job(std::string source) {
   job.limits.output.artifacts = 3;
   job.limits.output.artifact_bytes = 10;
   job.limits.output.all_artifact_bytes = 15;
+  job.limits.output.artifact_types = {"png", "jpeg", "svg", "csv", "json", "xlsx"};
   job.guard.writes_files = job.error_details = true;
   return job;
 }
@@ -82,7 +83,7 @@ TEST(ArtifactNames, OnlyPlainOnesPass) {
   EXPECT_FALSE(is_plain_name("a/b.csv"));
 }
 
-TEST(ArtifactDecoding, LeavesOutClashesAndSaysNothingOfTheirs) {
+TEST(ArtifactDecoding, LeavesOutClashesAndNamesThem) {
   const Outcome outcome = forged_files({{"é.csv", "1"},
                                         {"é.csv", "2"},
                                         {"E\u0301.CSV", "3"},
@@ -90,16 +91,34 @@ TEST(ArtifactDecoding, LeavesOutClashesAndSaysNothingOfTheirs) {
                                         {"d.csv/e/f.csv", "5"},
                                         {"d.csv", "6"},
                                         {"../token.csv", "7"},
-                                        {"token.html", "8"}});
+                                        {"page.html", "8"},
+                                        {"`a\n\x1b[2Jb.csv", "9"}});
   ASSERT_TRUE(ended(outcome, Status::kOk));
   EXPECT_THAT(artifact_names(outcome), ElementsAre("é.csv", "d.csv/e/f.csv"));
   EXPECT_THAT(outcome.notices,
-              testing::UnorderedElementsAre(HasSubstr("4 files were left out: a name must differ"),
-                                            HasSubstr("1 file was left out: a name must be short"),
-                                            HasSubstr("1 file was left out: only PNG")));
+              testing::UnorderedElementsAre(
+                  HasSubstr("`é.csv/token.csv`, `d.csv` were left out: a name must differ"),
+                  HasSubstr("`../token.csv`, `?a?b.csv` were left out: a name must be short"),
+                  HasSubstr("`page.html` was left out: the policy's `artifacts.types`")));
 }
 
-TEST(ArtifactDecoding, LeavesOutContentThatIsNotOfItsType) {
+TEST(ArtifactDecoding, TakesNoNameWhereNoFileMayComeBack) {
+  const std::string named = encode_frame(FrameKind::kLeftOut, encode_fields({"type", "chosen"}));
+  const std::string sent = encode_frame(FrameKind::kArtifact, "chosen.csv");
+  for (const std::string& ending :
+       {encode_frame(FrameKind::kDone, ""),
+        encode_frame(FrameKind::kError, encode_fields({"KeyError", "1"}))}) {
+    EXPECT_THAT(decode_result(named + ending, {}, roomy_job("")).notices,
+                ElementsAre(HasSubstr("`chosen`")));
+    for (const std::string& forged : {named, sent}) {
+      const Outcome outcome = decode_result(forged + ending, {}, plain_job(""));
+      EXPECT_THAT(outcome.notices, testing::IsEmpty());
+      EXPECT_THAT(outcome.artifacts, testing::IsEmpty());
+    }
+  }
+}
+
+TEST(ArtifactDecoding, GivesNoTypeToContentThatIsNotOfIt) {
   using namespace std::string_literals;
   for (const File& file : std::vector<File>{{"a.png", "<html>"},
                                             {"a.png", "\x89PNG\r\n\x1a\n\0\0\0\rIHDR cut"s},
@@ -107,13 +126,14 @@ TEST(ArtifactDecoding, LeavesOutContentThatIsNotOfItsType) {
                                             {"a.xlsx", "PK\3\4PK\5\6" + std::string(18, '\0')},
                                             {"a.csv", "caf\xe9"},
                                             {"a.csv", "a\0b"s},
-                                            {"a.csv", ""},
+                                            {"a.png", ""},
                                             {"a.json", "[NaN]"},
                                             {"a.json", "{}\0more"s},
                                             {"a.svg", "<html/>"}}) {
     const Outcome outcome = forged_files({file});
-    EXPECT_THAT(outcome.artifacts, testing::IsEmpty()) << file.content;
-    EXPECT_THAT(outcome.notices, ElementsAre(HasSubstr("1 file was left out")));
+    EXPECT_EQ(outcome.artifacts.at(0).content, file.content);
+    EXPECT_EQ(outcome.artifacts.at(0).media_type, "application/octet-stream") << file.content;
+    EXPECT_THAT(outcome.notices, ElementsAre(HasSubstr("`" + file.name + "` came back as")));
   }
 }
 
@@ -130,7 +150,7 @@ TEST(ArtifactDecoding, ChecksTheCapsAndTheOrderOfFrames) {
                     Status::kOutputRejected, "all-artifact-bytes"));
   EXPECT_TRUE(ended(forged_files({{"a.csv", "1"}}, plain_job("")), Status::kOutputRejected,
                     "artifact-count"));
-  for (const FrameKind kind : {FrameKind::kArtifactPiece, FrameKind::kKeptBack}) {
+  for (const FrameKind kind : {FrameKind::kArtifactPiece, FrameKind::kLeftOut}) {
     EXPECT_TRUE(
         ended(decode_result(encode_frame(kind, "x") + encode_frame(FrameKind::kDone, ""), {}, job),
               Status::kOutputRejected, "malformed-output"));
@@ -197,10 +217,10 @@ with open("replaced.csv", "w") as file:
     const Outcome outcome = run(job, {.namespaces = namespaces});
     ASSERT_TRUE(ended(outcome, Status::kOk)) << outcome.error_detail;
     ASSERT_THAT(artifact_names(outcome),
-                ElementsAre("b.csv", "replaced.csv", "sub/folder/z.json", "Ä b.CSV"));
+                ElementsAre("b.csv", "empty.png", "replaced.csv", "sub/folder/z.json", "Ä b.CSV"));
     EXPECT_EQ(outcome.artifacts[0].content.size(), 800'000);
-    EXPECT_EQ(outcome.artifacts[2].content, "[1, 2]");
-    EXPECT_EQ(outcome.artifacts[2].media_type, "application/json");
+    EXPECT_EQ(outcome.artifacts[3].content, "[1, 2]");
+    EXPECT_EQ(outcome.artifacts[3].media_type, "application/json");
     EXPECT_THAT(outcome.notices, testing::SizeIs(3));
   }
 }
@@ -214,6 +234,21 @@ TEST_P(Collecting, NamesTheCapThatWasPassed) {
     EXPECT_TRUE(ended(outcome, Status::kOutputRejected, type));
     EXPECT_THAT(outcome.message, HasSubstr(cap));
   }
+}
+
+TEST_P(Collecting, KeepsTheSnippetsErrorAndNamesWhatHasNoRoom) {
+  const Outcome outcome = run(artifact_job(R"(
+import os
+for name, size in {"a.csv": 10, "b.csv": 11, "d.csv": 1}.items():
+    open(name, "w").write("1" * size)
+os.close(os.open("c.csv", os.O_WRONLY | os.O_CREAT, 0o200))
+raise KeyError
+)"));
+  ASSERT_TRUE(ended(outcome, Status::kError, "KeyError"));
+  EXPECT_THAT(artifact_names(outcome), ElementsAre("a.csv", "d.csv"));
+  EXPECT_THAT(outcome.notices,
+              testing::UnorderedElementsAre(HasSubstr("`b.csv` was left out: the policy's caps"),
+                                            HasSubstr("`c.csv` was left out: the file could not")));
 }
 
 TEST_P(Collecting, TakesWhatTheLibrariesWrite) {

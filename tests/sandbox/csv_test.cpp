@@ -39,11 +39,24 @@ TEST(SpreadsheetCsv, KeepsNumbersAsNumbers) {
             "c\n-1.5e-07\ninf\n");
 }
 
-TEST(SpreadsheetCsv, MarksNegativeValuesThatAreNotNumbersToASpreadsheet) {
+TEST(SpreadsheetCsv, MarksOnlyWhatIsText) {
   EXPECT_EQ(to_spreadsheet_csv(one_column(ColumnType::kFloat, {"-inf", "-1+A1"})),
-            "c\n'-inf\n'-1+A1\n");
+            "c\n-inf\n'-1+A1\n");
   EXPECT_EQ(to_spreadsheet_csv(one_column(ColumnType::kDuration, {"-1 days +23:00:00"})),
-            "c\n'-1 days +23:00:00\n");
+            "c\n-1 days +23:00:00\n");
+  Table mixed = one_column(ColumnType::kText, {"-4.25", "-4.25"});
+  mixed.columns[0].negative_numbers = {1};
+  EXPECT_EQ(to_spreadsheet_csv(mixed), "c\n'-4.25\n-4.25\n");
+}
+
+TEST(SpreadsheetCsv, TakesNoFormulaForANumber) {
+  for (const char* cell :
+       {"-1E-7", "-1/3", "-2j", "-Infinity", "-1 day, 23:59:59.5", "-5 seconds"}) {
+    EXPECT_TRUE(is_negative_number(cell)) << cell;
+  }
+  for (const char* cell : {"-1+A1", "-A1", "-1+cmd|'x'!A0", "-1 sum(1)", "=1", "-1\n=1", "-"}) {
+    EXPECT_FALSE(is_negative_number(cell)) << cell;
+  }
 }
 
 }  // namespace

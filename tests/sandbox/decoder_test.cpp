@@ -79,35 +79,40 @@ TEST(Decoder, NamesTheCapThatWasPassed) {
   EXPECT_EQ(decoded(output, 0, {2, 2, 11, 4}).message, "The table is over the cap of 11 bytes.");
 }
 
-Column detailed(const std::vector<std::string>& detail, const TableLimits& caps = {}) {
+Outcome with_detail(const std::vector<std::string>& detail, const TableLimits& caps = {}) {
   const std::string output = frame_of(FrameKind::kTable, {"3", "text category"}) +
                              encode_frame(FrameKind::kCsv, "t\n\nb\n\n") +
                              frame_of(FrameKind::kColumnDetail, detail) +
                              frame_of(FrameKind::kDone);
-  return decoded(output, 0, caps).table.value().columns.at(0);
+  return decoded(output, 0, caps);
+}
+
+Column detailed(const std::vector<std::string>& detail, const TableLimits& caps = {}) {
+  return with_detail(detail, caps).table.value().columns.at(0);
 }
 
 TEST(Decoder, PassesOverADetailThatDoesNotFit) {
-  const Column column = detailed({"0", "0 2", "1", "chosen", "b", ""});
+  const Column column = detailed({"0", "0 2", "1", "1", "chosen", "b", ""});
   EXPECT_THAT(column.empty_texts, testing::ElementsAre(0, 2));
+  EXPECT_THAT(column.negative_numbers, testing::IsEmpty());
   EXPECT_THAT(column.categories.value().values, testing::ElementsAre("b", ""));
   EXPECT_EQ(column.categories->dtype, "");
   for (const char* rows : {"1", "3", "2 0", "0 0", "-1", "0  2", "x"}) {
-    EXPECT_THAT(detailed({"0", rows}).empty_texts, testing::IsEmpty()) << rows;
+    EXPECT_THAT(detailed({"0", rows, ""}).empty_texts, testing::IsEmpty()) << rows;
   }
-  EXPECT_THAT(detailed({"1", "0"}).empty_texts, testing::IsEmpty());
-  EXPECT_FALSE(detailed({"0", "", "1", "str", "\xff"}).categories);
-  EXPECT_FALSE(detailed({"0", "", "1"}).categories);
+  EXPECT_THAT(detailed({"1", "0", ""}).empty_texts, testing::IsEmpty());
+  EXPECT_FALSE(detailed({"0", "", "", "1", "str", "\xff"}).categories);
+  EXPECT_FALSE(detailed({"0", "", "", "1"}).categories);
 }
 
 TEST(Decoder, CountsDetailsAgainstTheTablesCaps) {
-  const std::vector<std::string> detail = {"0", "", "1", "", "a", "b"};
+  const std::vector<std::string> detail = {"0", "", "", "1", "", "a", "b"};
   const std::uint64_t bytes = 6 + encode_fields(detail).size();
   EXPECT_TRUE(detailed(detail, {.bytes = bytes, .cells = 5}).categories);
-  EXPECT_FALSE(detailed(detail, {.bytes = bytes - 1}).categories);
-  EXPECT_FALSE(detailed(detail, {.cells = 4}).categories);
-  EXPECT_TRUE(detailed({"0", "", "1", "", "a", "b", "c"}, {.rows = 3}).categories);
-  EXPECT_FALSE(detailed({"0", "", "1", "", "a", "b", "c", "d"}, {.rows = 3}).categories);
+  EXPECT_EQ(with_detail(detail, {.bytes = bytes - 1}).error_type, "table-bytes");
+  EXPECT_EQ(with_detail(detail, {.cells = 4}).error_type, "table-cells");
+  EXPECT_TRUE(detailed({"0", "", "", "1", "", "a", "b", "c"}, {.rows = 3}).categories);
+  EXPECT_FALSE(detailed({"0", "", "", "1", "", "a", "b", "c", "d"}, {.rows = 3}).categories);
 }
 
 TEST(Decoder, TakesOneWholeResultAndNothingAfterIt) {

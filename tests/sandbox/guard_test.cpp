@@ -38,6 +38,7 @@ class Guard : public SandboxTest {
     job.guard.writes_files = writes;
     job.limits.workspace = {1U << 20U, 16};
     job.limits.output.artifacts = 2;
+    job.limits.output.artifact_types = {"csv", "png", "xlsx"};
     job.limits.output.artifact_bytes = job.limits.output.all_artifact_bytes = 1U << 20U;
     job.files = {{"given", "a"}};
     return job;

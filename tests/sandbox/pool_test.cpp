@@ -147,7 +147,7 @@ TEST_P(Pooled, ParentNeverHoldsASnippetAResultOrAModuleName) {
   EXPECT_TRUE(ended(backend.run(job(R"(
 import ctypes, sys
 word = ctypes.c_long(int.from_bytes(b"K3Yof-ar", sys.byteorder))
-ctypes.CDLL(None).syscall(999, *[word] * 5)
+ctypes.CDLL(None).syscall(434, *[word] * 5)  # pidfd_open, with invalid flags
 )"),
                                 {}),
                     Status::kViolation, "system-call"));

@@ -88,11 +88,54 @@ TEST_P(Tables, KeepAnIndexThatMeansSomething) {
             "k_index,v_index,n,level_3,k,v\nx,2,3,4,x,1\n");
 }
 
-TEST_P(Tables, KeepOddNamesAndReplaceWhatIsNotText) {
-  EXPECT_EQ(csv_of("df = pd.DataFrame([['a\\0b', '\\ud800', 1, 2, 3]], dtype=object,\n"
-                   "                  columns=pd.Index([0, 0, ('p', 1), pd.NA, '\\0'], "
-                   "dtype=object), index=['r'])"),
-            "index,0,0,\"('p', 1)\",,\uFFFD\nr,a\uFFFDb,\uFFFD,1,2,3\n");
+TEST_P(Tables, KeepOddNames) {
+  EXPECT_EQ(csv_of("df = pd.DataFrame([[1, 2, 3, 4]], index=['r'],\n"
+                   "                  columns=pd.Index([0, 0, ('p', 1), pd.NA], dtype=object))"),
+            "index,0,0,\"('p', 1)\",\nr,1,2,3,4\n");
+}
+
+TEST_P(Tables, AreRefusedRatherThanChanged) {
+  for (const char* frame :
+       {"{'a': ['a\\0b']}", "{'a': ['a\\0']}", "{'a': ['\\ud800']}, dtype=object", "{'\\0': [1]}",
+        "{'a': pd.Categorical(['a'], ['a', 'b\\0'])}"}) {
+    EXPECT_TRUE(ended(run_warm(table_job(std::string("df = pd.DataFrame(") + frame + ")")),
+                      Status::kOutputRejected, "table-text"))
+        << frame;
+  }
+  // The CSV alone has room, and would not tell these from missing values.
+  Job job = table_job("df = pd.DataFrame({'a': [''] * 100})");
+  job.limits.table.bytes = 400;
+  EXPECT_TRUE(ended(run_warm(job), Status::kOutputRejected, "table-bytes"));
+}
+
+TEST_P(Tables, HoldArraysWhole) {
+  std::string numbers = "0";
+  for (int number = 1; number < 1500; ++number) {
+    numbers += ", " + std::to_string(number);
+  }
+  for (const char* cell :
+       {"n", "pd.Series(n)", "pd.Index(n)", "pd.array(n)", "pd.Categorical(n)"}) {
+    EXPECT_EQ(csv_of(std::string("n = np.arange(1500)\ndf = pd.DataFrame({'a': [None]})\n"
+                                 "df['a'] = pd.Series({0: ") +
+                     cell + "}, dtype=object)"),
+              "a\n\"[" + numbers + "]\"\n")
+        << cell;
+  }
+  EXPECT_EQ(csv_of("df = pd.DataFrame({'a': [{'k': (np.array([1 / 3]), pd.Series({'x': 1}))}]})"),
+            "a\n\"{'k': [[0.3333333333333333], {'x': 1}]}\"\n");
+}
+
+TEST_P(Tables, AreFlattenedWhereTheyAreOptional) {
+  const auto optional_csv = [&](const std::string& last) {
+    Job job = table_job("df = pd.DataFrame({'k': list('aab'), 'n': [1, 2, 3]})" + last);
+    job.table = Returned::kOptional;
+    const Outcome outcome = run_warm(job);
+    return outcome.table ? to_csv(*outcome.table) : outcome.message;
+  };
+  EXPECT_EQ(optional_csv(".groupby('k').n.sum()"), "k,n\na,3\nb,3\n");
+  EXPECT_EQ(optional_csv(".groupby('k').size()"), "k,value\na,2\nb,1\n");
+  EXPECT_EQ(optional_csv(".groupby('k').agg({'n': ['sum', 'max']}).reset_index()"),
+            "k,n_sum,n_max\na,3,2\nb,3,3\n");
 }
 
 TEST_P(Tables, MayBeEmpty) {

@@ -65,6 +65,8 @@ struct TableColumn {
   std::vector<std::size_t> empty_texts;
   // Of a categorical.
   std::optional<ColumnCategories> categories;
+  // The rows of a text column whose cell is a negative number, such as a Decimal, and not a text.
+  std::vector<std::size_t> negative_numbers;
 };
 
 struct ResultTable {
@@ -89,6 +91,7 @@ struct RunTimings {
 // Without escape sequences or controls, apart from line feeds and tabs.
 struct PrintedText {
   std::string text;
+  // Whether its middle is left out.
   bool truncated = false;
 };
 
@@ -116,8 +119,9 @@ struct RunResult {
   std::optional<std::string> result;
   PrintedText standard_output;
   PrintedText standard_error;
+  // Also those that were made before an exception.
   std::vector<Artifact> artifacts;
-  // What was left out of a run that is ok.
+  // What was left out, or decided about an input. They may name the snippet's files.
   std::vector<std::string> notices;
   // With the libraries; zero where it is not known.
   std::uint64_t peak_memory_bytes = 0;

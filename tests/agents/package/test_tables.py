@@ -21,6 +21,7 @@ BOTH_WAYS = {
     "nullable": pd.array([2**60 + 1, None, 3], "Int64"),
     "small nullable": pd.array([1, 2, 3], "UInt8"),
     "huge": [2**70, 1, 2],
+    "decimal": [decimal.Decimal("-12345678901234567.89"), None, decimal.Decimal("1E-7")],
     "float": [0.1 + 0.2, np.nan, -np.inf],
     "float32": np.array([0.1, 2, 3e30], "float32"),
     "nullable float": pd.array([0.5, None, 1], "Float64"),
@@ -58,7 +59,7 @@ BOTH_WAYS = {
 def test_a_table_comes_back_with_its_types(sandbox, rows):
     frame = pd.DataFrame(BOTH_WAYS)[:rows]
     if not rows:
-        frame = frame.drop(columns=["huge"])
+        frame = frame.drop(columns=["huge", "decimal"])
     result = sandbox.run("df = given", inputs={"given": frame})
     assert result, result
     assert result.notices == ()
@@ -113,12 +114,6 @@ def test_too_many_categories_are_cut_to_those_in_use(tmp_path, count, max_rows):
     given = pd.DataFrame({"c": pd.Categorical([1, 2], range(count, 0, -1), ordered=True)})
     result = snipgate.run("df = given", policy=tmp_path / "p.toml", inputs={"given": given})
     assert result.df["c"].dtype == pd.CategoricalDtype([2, 1], ordered=True)
-
-
-def test_a_category_is_cleaned_as_a_cell_is(sandbox):
-    column = pd.Categorical(["b\0"], ["z", "b\0"], ordered=True)
-    result = sandbox.run("df = given", inputs={"given": pd.DataFrame({"c": column})})
-    assert result.df["c"].dtype == pd.CategoricalDtype(["z", "b\ufffd"], ordered=True)
 
 
 def test_names_stay_as_they_are(sandbox):

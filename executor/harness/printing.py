@@ -1,0 +1,46 @@
+"""Fits what libraries print to a reader who has no terminal, and a cap on characters."""
+
+from typing import Any
+
+from . import imports
+
+WIDEST_CELL = 200
+# matplotlib warns once for each character that its fonts lack. The first says it all.
+MISSING_GLYPH = "Glyph "
+
+shown: set[tuple[object, str]] = set()
+
+
+def is_new(kind: object, text: str) -> bool:
+    key = kind, MISSING_GLYPH if text.startswith(MISSING_GLYPH) else text
+    seen = key in shown
+    shown.add(key)
+    return not seen
+
+
+def warn_once(warnings: Any) -> None:
+    """Python forgets what it has shown whenever a library changes the filters."""
+    show = warnings.showwarning
+
+    def showwarning(message: Any, category: Any, *rest: Any, **options: Any) -> None:
+        if is_new(category, str(message)):
+            show(message, category, *rest, **options)
+
+    warnings.showwarning = showwarning
+
+
+def log_once(logging: Any) -> None:
+    """This handler prints the warnings of libraries, such as that a font was not found."""
+    logging.lastResort.addFilter(lambda record: is_new(record.name, record.getMessage()))
+
+
+def show_all_columns(pandas: Any) -> None:
+    pandas.set_option("display.max_columns", None)
+    pandas.set_option("display.expand_frame_repr", False)
+    pandas.set_option("display.max_colwidth", WIDEST_CELL)
+
+
+def install() -> None:
+    imports.after("warnings", warn_once)
+    imports.after("logging", log_once)
+    imports.after("pandas", show_all_columns)

@@ -1,0 +1,29 @@
+#include "executor/protocol/left_out.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "executor/protocol/captured_text.h"
+
+namespace snipgate::executor {
+
+std::string quoted_names(const std::vector<std::string>& names) {
+  constexpr std::uint64_t kLongestName = 120;
+  std::vector<std::string> quoted;
+  for (std::size_t at = 0; at < std::min(names.size(), kMostNamedFiles); ++at) {
+    CapturedText name = clean_text(names[at], kLongestName);
+    std::ranges::replace_if(
+        name.text, [](char c) { return c == '`' || c == '\n' || c == '\t'; }, '?');
+    quoted.push_back(fmt::format("`{}{}`", name.text, name.truncated ? "…" : ""));
+  }
+  return fmt::format("{}{}", fmt::join(quoted, ", "),
+                     names.size() > kMostNamedFiles ? " and more" : "");
+}
+
+std::string left_out_notice(const std::vector<std::string>& names, std::string_view reason) {
+  return fmt::format("{} {} left out: {}.", quoted_names(names), names.size() == 1 ? "was" : "were",
+                     reason);
+}
+
+}  // namespace snipgate::executor
