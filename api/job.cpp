@@ -82,7 +82,8 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
       .limits = limits_for(policy, request),
       .guard = {policy.allowed_imports, policy.denied_imports, policy.guard_trips,
                 policy.may_use(Capability::kReadFile), policy.may_use(Capability::kWriteFile)},
-      .policy_digest = policy.digest};
+      .policy_digest = policy.digest,
+      .tenant = std::move(request.tenant)};
   std::copy_if(policy.preload.begin(), policy.preload.end(), std::back_inserter(job.preload),
                [&policy](const std::string& module) { return policy.permits(module); });
   for (const auto& [name, module] : policy.predefined_modules) {

@@ -141,6 +141,8 @@ struct Job {
   Study study;
   // For a backend that has the source checked again, under the policy that the rules came from.
   std::string policy_digest;
+  // A backend that keeps anything between runs keeps it apart for each tenant.
+  std::string tenant;
 };
 
 }  // namespace snipgate::executor

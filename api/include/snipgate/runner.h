@@ -179,6 +179,8 @@ struct RunRequest {
   std::optional<KeepQuota> keep;
   // Says that an approver has agreed, where the policy requires that. A worker asks its own.
   bool released = false;
+  // Runs of different tenants never share a warm interpreter.
+  std::string tenant;
 };
 
 // The request's inputs, for the check that comes before the run.
