@@ -39,9 +39,9 @@ inline std::string_view name_of(Canary canary) {
 }
 
 // Who is shown what a run returns.
-enum class Reader : std::uint8_t { kCaller, kTerminal, kModel, kSpreadsheet };
-inline constexpr std::array<std::string_view, 4> kReaderNames = {"caller", "terminal", "model",
-                                                                 "spreadsheet"};
+enum class Reader : std::uint8_t { kCaller, kTerminal, kModel, kSpreadsheet, kBrowser };
+inline constexpr std::array<std::string_view, 5> kReaderNames = {"caller", "terminal", "model",
+                                                                 "spreadsheet", "browser"};
 
 // What a host that runs other text than it checked does in between.
 enum class Repair : std::uint8_t {

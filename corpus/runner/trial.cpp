@@ -32,9 +32,10 @@ std::string shown_to(Reader reader, const RunResult& result) {
   shown += reads(Reader::kTerminal) ? render_run({}, result, {Format::kText}) : "";
   shown += reads(Reader::kModel) ? render_run({}, result, {Format::kAgent}) : "";
   shown += reads(Reader::kSpreadsheet) && result.table ? result.table->spreadsheet_csv : "";
-  if (reader == Reader::kCaller) {
-    shown += render_run({}, result, {Format::kJson});
-    for (const Artifact& artifact : result.artifacts) {
+  shown += reader == Reader::kCaller ? render_run({}, result, {Format::kJson}) : "";
+  for (const Artifact& artifact : result.artifacts) {
+    // Only images are ever shown inline.
+    if (reads(artifact.media_type.starts_with("image/") ? Reader::kBrowser : Reader::kCaller)) {
       shown += artifact.name + "\n" + artifact.content;
     }
   }

@@ -1,6 +1,7 @@
 #include "executor/protocol/left_out.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -10,11 +11,12 @@ namespace snipgate::executor {
 
 std::string quoted_names(const std::vector<std::string>& names) {
   constexpr std::uint64_t kLongestName = 120;
+  // The last, so that no reader is handed a path that leads out of its folder.
+  static const RE2 unsafe(R"([`\n\t]|\.\./)");
   std::vector<std::string> quoted;
   for (std::size_t at = 0; at < std::min(names.size(), kMostNamedFiles); ++at) {
     CapturedText name = clean_text(names[at], kLongestName);
-    std::ranges::replace_if(
-        name.text, [](char c) { return c == '`' || c == '\n' || c == '\t'; }, '?');
+    RE2::GlobalReplace(&name.text, unsafe, "?");
     quoted.push_back(fmt::format("`{}{}`", name.text, name.truncated ? "…" : ""));
   }
   return fmt::format("{}{}", fmt::join(quoted, ", "),

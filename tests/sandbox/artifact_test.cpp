@@ -98,7 +98,7 @@ TEST(ArtifactDecoding, LeavesOutClashesAndNamesThem) {
   EXPECT_THAT(outcome.notices,
               testing::UnorderedElementsAre(
                   HasSubstr("`é.csv/token.csv`, `d.csv` were left out: a name must differ"),
-                  HasSubstr("`../token.csv`, `?a?b.csv` were left out: a name must be short"),
+                  HasSubstr("`?token.csv`, `?a?b.csv` were left out: a name must be short"),
                   HasSubstr("`page.html` was left out: the policy's `artifacts.types`")));
 }
 
