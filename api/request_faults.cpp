@@ -100,4 +100,32 @@ std::optional<RunError> fault_in_request(const RunRequest& request,
   return std::nullopt;
 }
 
+std::uint64_t most_supplied_bytes(const Policy& policy, std::optional<std::uint64_t> memory_bytes) {
+  // The child holds the request twice while it takes it apart.
+  const std::uint64_t memory =
+      std::min(policy.memory_mib << 20U, memory_bytes.value_or(UINT64_MAX));
+  return std::min(memory / 2, kLargestRequestMib << 20U);
+}
+
+std::optional<std::string> fault_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
+                                                   std::optional<std::uint64_t> memory_bytes) {
+  if (bytes.files > 0 && !policy.may_use(Capability::kReadFile)) {
+    return fmt::format(
+        "the policy `{}` reads no files; pass a table as an input, or use `analysis`",
+        printable(policy.name));
+  }
+  if (bytes.files > policy.workspace_mib << 20U) {
+    return fmt::format("it is too large: the files would be over the workspace's cap of {} MiB",
+                       policy.workspace_mib);
+  }
+  const std::uint64_t most = most_supplied_bytes(policy, memory_bytes);
+  if (bytes.inputs > most || bytes.files > most - bytes.inputs) {
+    return fmt::format("it is too large: the inputs and files would be over {:g} MiB, which is {}",
+                       static_cast<double>(most) / (1U << 20U),
+                       most == kLargestRequestMib << 20U ? "the most that any run takes"
+                                                         : "half of the run's memory limit");
+  }
+  return std::nullopt;
+}
+
 }  // namespace snipgate

@@ -1,6 +1,7 @@
 // Holds a request against the snippet that was approved.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,5 +15,17 @@ namespace snipgate {
 std::optional<RunError> fault_in_request(const RunRequest& request,
                                          const std::vector<std::string>& declared,
                                          const Policy& policy);
+
+struct SuppliedBytes {
+  std::uint64_t inputs = 0;
+  std::uint64_t files = 0;
+};
+
+// No run under the policy can take in more. `memory_bytes` is the request's own limit.
+std::uint64_t most_supplied_bytes(const Policy& policy, std::optional<std::uint64_t> memory_bytes);
+
+// Why so much cannot be supplied, as a clause. A front end asks before it reads a file.
+std::optional<std::string> fault_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
+                                                   std::optional<std::uint64_t> memory_bytes);
 
 }  // namespace snipgate

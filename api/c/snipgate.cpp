@@ -6,7 +6,9 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "api/read_options.h"
 #include "api/render/json.h"
+#include "api/request_faults.h"
 #include "snipgate/render.h"
 #include "snipgate/tool.h"
 
@@ -278,6 +280,35 @@ int snipgate_request_add(snipgate_request* request, int supply, const char* name
       it.files.push_back({std::move(called), std::move(content)});
     } else {
       throw std::invalid_argument("there is no such kind of supply");
+    }
+    return 1;
+  });
+}
+
+int snipgate_request_add_table(snipgate_request* request, const char* name, const char* file_name,
+                               const void* data, size_t size, const char* options, char** error) {
+  return guarded(error, [&] {
+    auto parsed = parse_read_options(
+        nlohmann::json::parse(options != nullptr ? options : "{}", nullptr, false));
+    if (!parsed) {
+      throw std::invalid_argument(parsed.error());
+    }
+    SuppliedFile file{file_name != nullptr && *file_name != '\0' ? file_name : "table",
+                      std::string(bytes_of(data, size, "data"))};
+    given(request, "request")
+        ->it.inputs.push_back(
+            RunInput::table(given(name, "name"), std::move(file), *std::move(parsed)));
+    return 1;
+  });
+}
+
+int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
+                          uint64_t input_bytes, uint64_t file_bytes, char** error) {
+  return guarded(error, [&] {
+    if (const auto fault = fault_in_supplied_bytes(
+            {input_bytes, file_bytes}, *given(validator, "validator")->it.policy(),
+            request != nullptr ? request->it.memory_bytes : std::nullopt)) {
+      throw std::invalid_argument(*fault);
     }
     return 1;
   });

@@ -54,6 +54,7 @@ target_link_libraries(snipgate PRIVATE
   snipgate_rewriter
   snipgate_service
   snipgate_usage
+  nlohmann_json::nlohmann_json
   Threads::Threads
 )
 target_compile_definitions(snipgate PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")

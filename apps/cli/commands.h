@@ -46,6 +46,8 @@ struct Arguments {
   bool no_marks = false;
   OutputOptions outputs;
   // For `run` and `mcp`, whose inputs are NAME=FILE.
+  // From a read option to its uses, each VALUE or NAME=VALUE.
+  std::map<std::string, std::vector<std::string>> read_options;
   std::vector<std::string> values;
   std::vector<std::string> files;
   std::optional<std::uint32_t> seed;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -68,6 +69,12 @@ Result<std::string> read_source(const std::string& path, std::size_t limit) {
     }
   }
   return text;
+}
+
+std::uint64_t known_size(const std::string& path) {
+  struct stat status = {};
+  const int failed = path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
+  return failed == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
 }
 
 Result<std::vector<std::string>> list_sources(const std::string& path,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -17,6 +18,9 @@ Result<Validator> load_validator(const Arguments& arguments);
 
 // A file, or standard input for "-", up to `limit` bytes.
 Result<std::string> read_source(const std::string& path, std::size_t limit);
+
+// Of a regular file, also on standard input. Zero for anything else.
+std::uint64_t known_size(const std::string& path);
 
 // The path itself, or for a folder its `.py` files in order, hidden folders apart. Patterns choose
 // other files instead: by name, or with a `/` by their path in the folder.

@@ -7,6 +7,7 @@ result = snipgate.run(code, inputs={"sales": frame})
 
 from ._checking import Finding, Policy, Report, check
 from ._errors import Error, InputError, NoCodeError, PolicyError, UnavailableError
+from ._files import TableFile
 from ._native import version as _version
 from ._pool import Run
 from ._replies import extract
@@ -29,6 +30,7 @@ __all__ = [
     "Result",
     "Run",
     "Sandbox",
+    "TableFile",
     "Tool",
     "UnavailableError",
     "check",

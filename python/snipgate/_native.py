@@ -30,6 +30,8 @@ _SIGNATURES: dict[str, list[Any]] = {
     "run": [c_void_p, c_void_p, c_void_p, c_char_p, c_size_t, c_void_p, _ERROR],
     "request_new": [c_void_p, _ERROR],
     "request_add": [c_int, c_void_p, c_int, c_char_p, c_char_p, c_size_t, _ERROR],
+    "request_add_table": [c_int, c_void_p, *[c_char_p] * 3, c_size_t, c_char_p, _ERROR],
+    "request_fits": [c_int, c_void_p, c_void_p, c_uint64, c_uint64, _ERROR],
     "request_set": [c_int, c_void_p, c_int, c_uint64, _ERROR],
     "request_cancel": [None, c_void_p],
     "request_free": [None, c_void_p],

@@ -5,26 +5,24 @@ from __future__ import annotations
 import json
 import math
 import numbers
-import os
 import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Mapping
 
 from . import _native, _packing
-from ._checking import variables_in
+from ._checking import Policy, variables_in
 from ._errors import InputError
+from ._files import FilePath, FileReader, Files, TableFile
 from ._native import Handle, lib
 
-FilePath: TypeAlias = str | os.PathLike[str]
-Files: TypeAlias = Mapping[str, bytes | FilePath] | Iterable[FilePath]
+__all__ = ["FilePath", "Files", "content_of", "named_files", "request_for"]
 
 
 def content_of(path: FilePath) -> bytes:
-    try:
-        return Path(path).read_bytes()
-    except OSError as problem:
-        raise InputError(f"cannot read {os.fspath(path)}: {problem.strerror}") from None
+    return FileReader(None)._read("inputs", path)
+
+
+def named_files(files: Files) -> list[tuple[str, bytes]]:
+    return FileReader(None).files(files)
 
 
 def is_json(value: object) -> bool:
@@ -40,24 +38,23 @@ def is_json(value: object) -> bool:
     return value is None or type(value) is bool or (type(value) is int and abs(value) < 1 << 63)
 
 
-def supply_for(value: object) -> tuple[int, bytes]:
-    if isinstance(value, os.PathLike):
-        return _native.TABLE, content_of(value)
-    if isinstance(value, bytes):
-        return _native.TABLE, value
-    if is_json(value):
-        return _native.VALUE, json.dumps(value).encode()
-    return _native.TABLE, _packing.pack(value)
+def add_input(request: Handle, name: str, value: object) -> None:
+    """A file has been read by now."""
+    if isinstance(value, TableFile) and isinstance(value.source, bytes):
+        file_name, content = _native.c_text(value._name), value.source
+        arguments = (_native.c_text(name), file_name, content, len(content), value._options())
+        _native.call(lib.snipgate_request_add_table, request.pointer, *arguments, raises=InputError)
+    elif isinstance(value, bytes):
+        add(request, name, _native.TABLE, value)
+    elif is_json(value):
+        add(request, name, _native.VALUE, json.dumps(value).encode())
+    else:
+        add(request, name, _native.TABLE, _packing.pack(value))
 
 
-def named_files(files: Files) -> list[tuple[str, bytes]]:
-    if isinstance(files, (str, os.PathLike)):
-        raise TypeError(f"`files` is a collection: write [{files!r}]")
-    if isinstance(files, Mapping):
-        return [
-            (name, it if isinstance(it, bytes) else content_of(it)) for name, it in files.items()
-        ]
-    return [(Path(path).name, content_of(path)) for path in files]
+def add(request: Handle, name: str, supply: int, content: bytes) -> None:
+    arguments = (supply, _native.c_text(name), content, len(content))
+    _native.call(lib.snipgate_request_add, request.pointer, *arguments)
 
 
 def settings_of(timeout: float | None, memory_mib: int | None, seed: int | None) -> dict[int, int]:
@@ -83,23 +80,19 @@ def request_for(
     timeout: float | None = None,
     memory_mib: int | None = None,
     seed: int | None = None,
+    policy: Policy | None = None,
 ) -> Handle:
-    """It has copies, so the caller may go on to change the inputs."""
+    """It has copies, so the caller may go on to change the inputs. Paths need the `policy`."""
     request = Handle(_native.call(lib.snipgate_request_new), lib.snipgate_request_free)
-
-    def add(name: str, supply: int, content: bytes) -> None:
-        arguments = (supply, _native.c_text(name), content, len(content))
-        _native.call(lib.snipgate_request_add, request.pointer, *arguments)
-
-    if not isinstance(inputs, Mapping | None):
-        raise TypeError('`inputs` maps names to values, as in {"sales": frame}')
-    for name in variables_in(inputs or ()):
-        try:
-            add(name, *supply_for((inputs or {})[name]))
-        except (ValueError, TypeError, RecursionError) as problem:
-            raise InputError(f"The input `{name}` cannot be passed: {problem}.") from None
-    for name, content in named_files(files):
-        add(name, _native.FILE, content)
     for setting, value in settings_of(timeout, memory_mib, seed).items():
         _native.call(lib.snipgate_request_set, request.pointer, setting, value)
+    reader = FileReader(policy, request)
+    loaded = reader.inputs(inputs)
+    for name in variables_in(loaded):
+        try:
+            add_input(request, name, loaded.pop(name))
+        except (ValueError, TypeError, RecursionError) as problem:
+            raise InputError(f"The input `{name}` cannot be passed: {problem}.") from None
+    for name, content in reader.files(files):
+        add(request, name, _native.FILE, content)
     return request

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Mapping
 from . import _native
 from ._checking import Policy, Report, policy_for
 from ._errors import InputError, UnavailableError
+from ._files import FilePath, Files
 from ._native import Handle, lib
 from ._pool import Pool, Run, local_runner, remote_runner
-from ._request import FilePath, Files, request_for
+from ._request import request_for
 from ._result import Result
 
 POOL_SIZE = 4
@@ -74,7 +75,7 @@ class Sandbox:
         seed: int | None = None,
     ) -> Run[Result]:
         """As `run`, but it returns at once."""
-        request = request_for(inputs, files, timeout, memory_mib, seed)
+        request = request_for(inputs, files, timeout, memory_mib, seed, policy=self.policy)
         return start_on(self._pool, self.policy, code, request)
 
     def run(
@@ -88,7 +89,7 @@ class Sandbox:
         seed: int | None = None,
     ) -> Result:
         """Checks the code, and runs it if it is allowed. See `snipgate.run` for the arguments."""
-        request = request_for(inputs, files, timeout, memory_mib, seed)
+        request = request_for(inputs, files, timeout, memory_mib, seed, policy=self.policy)
         return start_on(self._pool, self.policy, code, request).wait()
 
     async def run_async(
@@ -101,7 +102,7 @@ class Sandbox:
         memory_mib: int | None = None,
         seed: int | None = None,
     ) -> Result:
-        request = request_for(inputs, files, timeout, memory_mib, seed)
+        request = request_for(inputs, files, timeout, memory_mib, seed, policy=self.policy)
         return await start_on(self._pool, self.policy, code, request).wait_async()
 
     def _start_warming(self, count: int) -> Run[int]:
@@ -169,12 +170,13 @@ def run(
 ) -> Result:
     """Checks the code, and runs it if it is allowed, on interpreters that stay warm until exit.
 
-    An input is a DataFrame, a Series or an array; a `Path` or the bytes of a table's file; or a
-    plain value. `files` are paths, or a mapping from names to bytes or paths.
+    An input is a DataFrame, a Series or an array; a `Path`, the bytes of a table's file or a
+    `TableFile`; or a plain value. `files` are paths, or a mapping from names to bytes or paths.
     `timeout`, in seconds, and `memory_mib` can only lower the policy's limits.
     """
-    request = request_for(inputs, files, timeout, memory_mib, seed)
-    return start_on(shared_pool(python), policy_for(profile, policy), code, request).wait()
+    chosen = policy_for(profile, policy)
+    request = request_for(inputs, files, timeout, memory_mib, seed, policy=chosen)
+    return start_on(shared_pool(python), chosen, code, request).wait()
 
 
 async def run_async(
@@ -190,6 +192,7 @@ async def run_async(
     seed: int | None = None,
 ) -> Result:
     """As `run`. Cancelling the task kills the snippet."""
-    request = request_for(inputs, files, timeout, memory_mib, seed)
-    started = start_on(shared_pool(python), policy_for(profile, policy), code, request)
+    chosen = policy_for(profile, policy)
+    request = request_for(inputs, files, timeout, memory_mib, seed, policy=chosen)
+    started = start_on(shared_pool(python), chosen, code, request)
     return await started.wait_async()

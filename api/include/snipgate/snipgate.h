@@ -68,6 +68,14 @@ enum snipgate_setting {
 snipgate_request* snipgate_request_new(char** error);
 int snipgate_request_add(snipgate_request* request, int supply, const char* name, const void* data,
                          size_t size, char** error);
+/* As SNIPGATE_TABLE, with the file's name and its read options. Either may be NULL. `options` is a
+ * JSON object, such as {"encoding": "cp1250", "header": 3}; see docs/inputs.md. */
+int snipgate_request_add_table(snipgate_request* request, const char* name, const char* file_name,
+                               const void* data, size_t size, const char* options, char** error);
+/* Fails if no run under the policy can take in so many bytes of inputs and of files, so that a file
+ * need not be read to learn it. `request` may be NULL; it serves for its memory limit. */
+int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
+                          uint64_t input_bytes, uint64_t file_bytes, char** error);
 int snipgate_request_set(snipgate_request* request, int setting, uint64_t value, char** error);
 /* From any thread, but not from a signal handler. Its runs, also later ones, end as `cancelled`. */
 void snipgate_request_cancel(snipgate_request* request);

@@ -12,12 +12,27 @@ std::string reject_unless_assignment(const std::string& text) {
              : reject_unless_variable(text.substr(0, sign));
 }
 
+void add_read_options(CLI::App& run, Arguments& arguments) {
+  auto& uses = arguments.read_options;
+  add_list(run, "--encoding", uses["encoding"], "[NAME=]CODEC",
+           "The encoding of that input, or of all, if it is not UTF-8");
+  add_list(run, "--separator", uses["separator"], "[NAME=]CHAR",
+           "What separates its fields: one character, or tab");
+  add_list(run, "--decimal", uses["decimal"], "[NAME=]CHAR", "Its decimal mark: . or ,");
+  add_list(run, "--header", uses["header"], "[NAME=]ROW",
+           "The row that names its columns, from 1, or none");
+  add_list(run, "--sheet", uses["sheet"], "[NAME=]SHEET", "The name of its sheet");
+  add_list(run, "--text-column", uses["text_columns"], "[NAME=]COLUMN",
+           "A column of it that stays text; may be repeated");
+}
+
 }  // namespace
 
 void add_run_options(CLI::App& run, Arguments& arguments) {
   add_list(run, "--input", arguments.inputs, "NAME=FILE",
            "A DataFrame from a CSV, TSV, JSON, Parquet or xlsx file")
       ->check(reject_unless_assignment);
+  add_read_options(run, arguments);
   add_list(run, "--value", arguments.values, "NAME=JSON",
            "A plain value; NAME=@FILE reads it from a file")
       ->check(reject_unless_assignment);
