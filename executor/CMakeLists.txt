@@ -66,6 +66,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/boot.py
     harness/wire.py
     harness/deferred.py
+    harness/exact_json.py
     harness/inputs.py
     harness/request.py
     harness/confine.py
@@ -96,14 +97,14 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     # Compiled at their first use.
     harness/arrow/files.py
     harness/arrow/serial.py
+    harness/packed/unpacking.py
     harness/reading/remarks.py
-    harness/reading/decoding.py
-    harness/reading/layout.py
     harness/reading/cells.py
+    harness/reading/layout.py
+    harness/reading/rows.py
     harness/reading/delimited.py
     harness/reading/workbook.py
     harness/reading/documents.py
-    harness/reading/packed.py
     harness/reading/parquet.py
     harness/reading/formats.py
 )

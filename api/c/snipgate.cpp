@@ -9,6 +9,7 @@
 #include "api/read_options.h"
 #include "api/render/json.h"
 #include "api/request_faults.h"
+#include "api/tool/description.h"
 #include "snipgate/render.h"
 #include "snipgate/tool.h"
 
@@ -359,6 +360,26 @@ char* snipgate_tool_description(const snipgate_validator* validator, const char*
   return guarded(error, [&] {
     return owned(tool_description(given(validator, "validator")->it,
                                   {texts_of(inputs, input_count, "an input")}));
+  });
+}
+
+char* snipgate_tool_description_for(const snipgate_validator* validator, const char* json,
+                                    char** error) {
+  return guarded(error, [&] {
+    return owned(
+        tool_description_from_json(given(validator, "validator")->it, given(json, "json")));
+  });
+}
+
+snipgate_result* snipgate_tool_figures(const snipgate_runner* runner, const snipgate_result* run,
+                                       const snipgate_request* request, char** error) {
+  return guarded(error, [&] {
+    const Runner& place = given(runner, "runner")->it;
+    RunResult figures{.status = RunStatus::kOk};
+    if (given(run, "run")->run) {
+      figures.artifacts = tool_figures(place, run->run->artifacts, kFigureBytes, token_of(request));
+    }
+    return new snipgate_result{run->validator, run->checked, std::move(figures)};
   });
 }
 

@@ -2,9 +2,39 @@
 
 from json import loads
 from os import _exit
-from typing import Any
+from typing import Any, NoReturn
+from warnings import catch_warnings, simplefilter
 
-from . import deferred, wire
+from . import deferred, exact_json, wire
+
+PACKED = b"\x89snipgate-packed 1\n"
+
+
+def refuse(*remark: Any) -> NoReturn:
+    deferred.load("reading").remarks.notice(*remark)
+    _exit(0)
+
+
+def value_in(content: bytes) -> Any:
+    try:
+        return exact_json.decoder().decode(content.decode("utf-8-sig"))
+    except exact_json.RepeatedKeyError as problem:
+        refuse("json-key", 0, 0, problem.args[0])
+
+
+def table_in(name: str, options: str, content: bytes) -> Any:
+    try:
+        with catch_warnings():
+            simplefilter("ignore")
+            if content.startswith(PACKED) and not options:
+                return deferred.load("packed").unpacking.read(content)
+            reading = deferred.load("reading")
+            chosen = reading.remarks.Options(**loads(options or "{}"))
+            return reading.formats.read(name, content, chosen)
+    except MemoryError:
+        raise
+    except Exception as problem:
+        refuse(*deferred.load("reading").formats.remark_on(problem, content))
 
 
 def read(inputs: list[tuple[str, str, str, bytes]], namespace: dict[str, Any]) -> None:
@@ -13,15 +43,7 @@ def read(inputs: list[tuple[str, str, str, bytes]], namespace: dict[str, Any]) -
         return
     while inputs:
         wire.send(wire.INPUT)
-        variable, name, _, content = inputs.pop(0)
-        if not name:
-            namespace[variable] = loads(content)
-            continue
-        reading = deferred.load("reading")
-        try:
-            namespace[variable] = reading.formats.read(name, content)
-        except reading.remarks.RefusedError as refusal:
-            reading.remarks.notice(*refusal.args)
-            _exit(0)
+        variable, name, options, content = inputs.pop(0)
+        namespace[variable] = table_in(name, options, content) if name else value_in(content)
     # From here on the host takes no word about an input.
     wire.send(wire.INPUTS_READ)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "executor/protocol/captured_text.h"
 #include "executor/protocol/causes.h"
@@ -14,18 +15,27 @@ namespace {
 constexpr std::size_t kMostInputNotices = 64;
 constexpr std::uint64_t kLongestExcerpt = 60;
 
-// In `words`, {0} and {1} are numbers and {2} is an excerpt of the file in brackets, or nothing.
-// A remark with a fix refuses the input. One without is a notice.
+// In `words`, {0} and {1} are numbers, {2} is an excerpt of the file in brackets, or nothing, and
+// {3} is the value of the caller's `option`. A remark with a fix refuses the input. One without is
+// a notice, which is given `most` times for one input.
 struct Remark {
   std::string_view code;
   std::string_view words;
   std::string_view fix = {};
+  std::string_view option = {};
+  std::size_t most = 5;
 };
+
+// In the order of `Options` in harness/reading/remarks.py.
+constexpr auto kReadOptionNames = std::to_array<std::string_view>(
+    {"encoding", "separator", "decimal", "header", "sheet", "text_columns"});
 
 constexpr std::string_view kSaveAsTable = "Save it as CSV, TSV, JSON, Parquet or xlsx.";
 constexpr std::string_view kExportAgain = "Export or copy it again.";
 constexpr std::string_view kPassLess = "Pass fewer rows or columns, or raise the limit.";
-constexpr std::string_view kSaveAsUtf8 = "Save it as UTF-8.";
+constexpr std::string_view kNameEncoding =
+    "Name its encoding with the option `encoding`, such as cp1252, cp1250 or utf-16, or save it as "
+    "UTF-8.";
 
 constexpr auto kRemarks = std::to_array<Remark>({
     {"empty", "it holds no table", kExportAgain},
@@ -36,67 +46,96 @@ constexpr auto kRemarks = std::to_array<Remark>({
     {"markup", "it is HTML or XML", kSaveAsTable},
     {"pointer", "it is a Git LFS pointer to the data", "Fetch the file with `git lfs pull`."},
     {"binary", "it is neither text nor a table in a known format", kSaveAsTable},
-    {"control", "line {0} holds a NUL character inside a value", kExportAgain},
-    {"encoding", "line {0} is not UTF-8, nor is the file in a Western Windows or Mac encoding{2}",
-     kSaveAsUtf8},
-    {"broken-unicode", "its UTF-16 or UTF-32 text is cut short or damaged", kExportAgain},
+    {"not-utf-8", "line {0} is not UTF-8, and the option `encoding` names no other encoding",
+     kNameEncoding},
+    {"wrong-encoding", "line {0} is not in the encoding `{3}`", kNameEncoding, "encoding"},
+    {"unknown-encoding", "the option `encoding` is `{3}`, which is no text encoding of Python's",
+     kNameEncoding, "encoding"},
+    {"nul", "line {0} holds a NUL character",
+     "If it is UTF-16, set the option `encoding` to utf-16-le or utf-16-be. Otherwise export it "
+     "again."},
+    {"other-format", "the option `{3}` does not apply to a file of its kind", "Leave it out."},
+    {"no-sheet", "the option `sheet` is `{3}`, which is none of its sheets{2}",
+     "Give the name as it is on the sheet's tab.", "sheet"},
+    {"no-column", "the option `text_columns` has `{3}`, which is none of its columns{2}",
+     "Give the name as it is in the header.", "text_columns"},
+    {"no-header", "the option `header` names row {0}, which is empty or past the end",
+     "Count the rows from 1, empty ones too."},
+    {"headless", "row {0} looks like data, and would be lost as the header{2}",
+     "Set the option `header` to `none`, or to the number of the row that names the columns."},
+    {"separators", "more than one mark splits its lines evenly{2}",
+     "Name the right one with the option `separator`."},
     {"long-row", "line {0} has more fields than the header's {1}{2}",
-     "Put quotes around values that hold the separator, or name every column."},
+     "Put quotes around values that hold the separator, or name every column. If the header is "
+     "another line or the separator another mark, set the option `header` or `separator`."},
     {"short-row", "line {0} has fewer fields than the header's {1}{2}",
-     "Give each line all its separators, or remove the line."},
-    {"cut-short", "it ends in the middle of line {0}{2}", kExportAgain},
+     "Give each line all its separators, or remove the line. If the header is another line or the "
+     "separator another mark, set the option `header` or `separator`."},
     {"open-quote", "a quote on line {0} is not closed where its value ends{2}",
      "Close it, and double each quote inside a value."},
     {"json", "it is not valid JSON at line {0}, column {1}{2}",
      "Correct it there: JSON has no comments, single quotes or commas after the last item."},
-    {"json-cut-short", "its JSON ends too early, on line {0}", kExportAgain},
     {"json-key", "a JSON object has the same key twice{2}", "Keep one, or rename the other."},
     {"json-depth", "its JSON is nested too deeply", "Flatten it."},
     {"broken-workbook", "it is a workbook or archive that is cut short or damaged{2}",
      kExportAgain},
-    {"formula", "the formula in row {0}, column {1} has no saved value{2}",
-     "Open the workbook in a spreadsheet program and save it."},
+    {"formula", "a formula in row {0} has no computed value{2}",
+     "Open the workbook in a spreadsheet program, recalculate it and save it."},
     {"broken-parquet", "it is a Parquet file that is cut short, damaged or encrypted{2}",
      kExportAgain},
     {"unreadable", "its reader failed{2}", kSaveAsTable},
 
-    {"windows-1252", "it is not UTF-8, and was read as Windows-1252"},
-    {"mac-roman", "it is not UTF-8, and was read as Mac Roman"},
-    {"utf-16", "it has no byte-order mark, and was read as UTF-16"},
-    {"accents", "letters and their separate accents were joined (NFC)"},
     {"semicolons", "its fields were split at semicolons"},
     {"tabs", "its fields were split at tabs"},
     {"pipes", "its fields were split at `|`"},
     {"commas", "its fields were split at commas"},
-    {"spaces", "it was read as one column, because spaces do not separate fields"},
-    {"quoted-lines", "it was read as one column, because each whole line is in quotes"},
-    {"title", "the header was taken from line {0}, and the lines above it were left out{2}"},
-    {"sheet-title", "the header was taken from row {0}, and the rows above it were left out{2}"},
+    {"one-column", "it was read as one column; the option `separator` names a mark to split it at"},
+    {"title",
+     "the header was taken from row {0}, and the rows above it were left out{2}; the option "
+     "`header` names another"},
     {"footer", "the notes from line {0} on were left out{2}"},
-    {"numeric-header", "its first row was taken as the header, although it looks like data{2}"},
-    {"unnamed", "column {0} has values and no name"},
+    {"numeric-header",
+     "row {0} was taken as the header, although it holds numbers or dates{2}; the option `header` "
+     "can say that there is none"},
+    {"unnamed",
+     "column {0} has values and no name; if a later row has the names, set the option `header`"},
     {"duplicate", "column {0} repeats a name, and got a suffix{2}"},
     {"empty-rows", "empty rows were left out ({0})"},
-    {"total", "row {0} of the table looks like a total, and was kept{2}"},
-    {"decimal-comma", "numbers were read with a decimal comma, first in column {0}{2}"},
-    {"decimal-point", "points were taken for decimals, not thousands, first in column {0}{2}"},
-    {"thousands", "thousands separators were removed, first in column {0}{2}"},
+    {"total", "row {0} of the table looks like a total or a note, and was kept{2}"},
+    {.code = "decimal-comma",
+     .words = "numbers were read with a decimal comma, first in column {0}{2}; the option "
+              "`text_columns` keeps a column as text",
+     .most = 1},
+    {.code = "thousands",
+     .words = "thousands separators were removed, first in column {0}{2}; the option `decimal` "
+              "names the decimal mark",
+     .most = 1},
     {"ambiguous",
-     "column {0} stays text, because a mark in row {1} of the table may stand for decimals or "
-     "for thousands{2}"},
+     "column {0} stays text, because the mark in row {1} of the table may stand for decimals, for "
+     "thousands or for neither{2}; the option `decimal` settles it"},
     {"digits", "column {0} stays text, because a number would not keep row {1} as written{2}"},
     {"mixed", "column {0} is not numeric, because row {1} of the table is no plain number{2}"},
-    {"mixed-dates", "column {0} holds dates, and something else in row {1} of the table{2}"},
-    {"day-first", "column {0} is text, and holds dates with the day first{2}"},
-    {"date-order", "column {0} is text, and its dates may have the day or the month first{2}"},
-    {"quoted-numbers", "column {0} is text, because its numbers are in quotes{2}"},
+    {"mixed-types", "column {0} holds values of several types{2}"},
+    {"date-order", "column {0} is text, and holds dates that may have the day first{2}"},
+    {"stored-as-text", "column {0} is text, because the file stores its numbers as text{2}"},
+    {"decimals", "column {0} holds `Decimal` values, because a float would lose digits"},
     {"missing-word", "column {0} keeps a word that may mean a missing value as text{2}"},
-    {"sheet", "sheet {0} of {1} was read{2}"},
-    {"error-cells", "cells with a spreadsheet error are missing values, first in row {0}{2}"},
-    {"merged", "the sheet has merged cells, and only the first of each holds the value"},
+    {"spaces",
+     "column {0} keeps spaces around a value or no-break ones in it, first in row {1} of the "
+     "table{2}"},
+    {"accents",
+     "column {0} keeps text that is not in Unicode's form NFC, such as a letter with a separate "
+     "accent, first in row {1} of the table{2}"},
+    {"sheet", "sheet {0} of {1} was read{2}; the option `sheet` names another"},
+    {.code = "error-cells",
+     .words = "cells with a spreadsheet error are missing values, first in row {0}, column {1}{2}",
+     .most = 1},
+    {.code = "merged",
+     .words = "the sheet has merged cells: a label is in each of its rows, and a number only in "
+              "the first",
+     .most = 1},
     {"not-a-table", "its JSON is not a table, and is given as a plain value"},
     {"outer-keys", "the outer keys of its JSON were taken as the columns"},
-    {"inner-keys", "the outer keys of its JSON were taken as the rows"},
     {"first-list", "the first list of its JSON was taken as the header"},
     {"metadata", "its pandas metadata could not be used, so any index is a column"},
 });
@@ -111,11 +150,26 @@ Outcome refused(const Input& input, std::string_view cause, std::string_view fix
           .hint = std::string(fix)};
 }
 
-std::string bracketed(std::string_view bytes) {
+std::string excerpt_of(std::string_view bytes) {
   auto [text, truncated] = clean_text(bytes, kLongestExcerpt);
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == '\n' || c == '\t' || c == '`'; }, ' ');
-  return text.empty() ? "" : fmt::format(" (`{}{}`)", text, truncated ? "..." : "");
+  return truncated ? text + "..." : text;
+}
+
+// The caller chose these words, so every policy lets them out. `number` picks one of several.
+std::string option_text(const Input& input, const Remark& remark, std::size_t number) {
+  if (remark.option.empty()) {
+    return std::string(number < kReadOptionNames.size() ? kReadOptionNames.at(number) : "");
+  }
+  const auto options = nlohmann::json::parse(input.read_options, nullptr, false);
+  const auto found = options.find(remark.option);
+  if (found == options.end()) {
+    return "";
+  }
+  const nlohmann::json& value =
+      found->is_array() && number < found->size() ? (*found)[number] : *found;
+  return value.is_string() ? excerpt_of(value.get<std::string>()) : "";
 }
 
 }  // namespace
@@ -126,6 +180,7 @@ bool InputReport::consume(const Frame& frame) {
   }
   if (frame.kind == FrameKind::kInput && begun_ < job_.inputs.size()) {
     ++begun_;
+    said_.clear();
     return true;
   }
   if (frame.kind == FrameKind::kInputsRead) {
@@ -151,15 +206,18 @@ bool InputReport::note(std::string_view payload) {
   if (remark == kRemarks.end()) {
     return false;
   }
-  const std::string words = fmt::format(
-      fmt::runtime(remark->words), decode_number((*fields)[1]).value_or(0),
-      decode_number((*fields)[2]).value_or(0), job_.error_details ? bracketed((*fields)[3]) : "");
+  const auto first = decode_number((*fields)[1]).value_or(0);
+  const std::string excerpt = job_.error_details ? excerpt_of((*fields)[3]) : "";
+  const std::string words =
+      fmt::format(fmt::runtime(remark->words), first, decode_number((*fields)[2]).value_or(0),
+                  excerpt.empty() ? "" : fmt::format(" (`{}`)", excerpt),
+                  option_text(current(), *remark, first));
   if (!remark->fix.empty()) {
     refusal_ = refused(current(), words, remark->fix);
-  } else if (notices_.size() < kMostInputNotices) {
+  } else if (++said_[remark->code] <= remark->most && notices_.size() < kMostInputNotices) {
     notices_.push_back(fmt::format("Input `{}`: {}.", current().variable, words));
-  } else if (notices_.size() == kMostInputNotices) {
-    notices_.emplace_back("Further notices on the inputs were left out.");
+  } else if (remark->most > 1) {
+    has_more_ = true;
   }
   return true;
 }
@@ -179,6 +237,10 @@ void InputReport::amend(Outcome& outcome) const {
   if (refusal_) {
     outcome = *refusal_;
   } else if (!reading_) {
+    if (has_more_) {
+      outcome.notices.emplace(outcome.notices.begin(),
+                              "Further notices on the inputs were left out.");
+    }
     outcome.notices.insert(outcome.notices.begin(), notices_.begin(), notices_.end());
   } else if (outcome.status == Status::kMemory || outcome.status == Status::kTimeout) {
     constexpr std::string_view kSubject = "The snippet";

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "executor/backend.h"
@@ -30,6 +32,9 @@ class InputReport {
   // How many inputs the child has begun to read.
   std::size_t begun_ = 0;
   std::vector<std::string> notices_;
+  // How often each notice has come up for the current input.
+  std::map<std::string_view, std::size_t> said_;
+  bool has_more_ = false;
   std::optional<Outcome> refusal_;
 };
 

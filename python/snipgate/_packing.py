@@ -1,7 +1,7 @@
 """A DataFrame, Series, array or value as bytes that keep its types, without pickle or pyarrow.
 
 After the signature comes one line of JSON, and then the buffers that its `raw` arrays point into.
-executor/harness/reading/packed.py reads it, in the sandbox, whose pandas may be another release.
+executor/harness/packed/unpacking.py reads it in the sandbox, whose pandas may be another release.
 """
 
 from __future__ import annotations

@@ -1,9 +1,11 @@
 """Input files as people save them, and Arrow's calls with one thread."""
 
+import csv
 import datetime
 import gzip
 import io
 import json
+import random
 import re
 import subprocess
 import zipfile
@@ -14,20 +16,38 @@ from conftest import ROOT, RUNTIMES
 
 ROWS = [["id", "name", "amount"], [1, "Zoë Müller", 1234.5], [2, "José", -3.25]]
 CLEAN = "id,name,amount\n1,Zoë Müller,1234.5\n2,José,-3.25\n"
+BODY = CLEAN.partition("\n")[2]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
 COLUMNS = {name: [record[name] for record in RECORDS] for name in ROWS[0]}
 TYPES = {"id": "integer", "name": "string", "amount": "number"}
+# More rows than the reader looks at before it chooses how to read the rest.
+MANY = 250
 
 
-def workbook(*sheets):
+def workbook(*sheets, merged=(), form=None):
+    """`form` is the number format of the first column."""
     book = openpyxl.Workbook()
     book.remove(book.active)
-    for rows in sheets:
-        sheet = book.create_sheet()
+    for number, rows in enumerate(sheets, 1):
+        sheet = book.create_sheet(f"Q{number}")
         for row in rows:
             sheet.append(row)
+        for span in merged:
+            sheet.merge_cells(span)
+        for cell in sheet["A"][1:] if form else ():
+            cell.number_format = form
     book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def with_saved(value, is_stale):
+    """A workbook whose one formula has this value. A library that computes none marks it stale."""
+    source = zipfile.ZipFile(io.BytesIO(workbook([["a", "b"], ["=B2*0", 1]])))
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as file:
+        for name in source.namelist():
+            part = re.sub(rb"<v></v>|<v ?/>", b"<v>%d</v>" % value, source.read(name))
+            file.writestr(name, part if is_stale else part.replace(b'fullCalcOnLoad="1"', b""))
     return content.getvalue()
 
 
@@ -41,25 +61,25 @@ def archive(name):
 SAVED = [
     ("clean.csv", CLEAN),
     ("bom.csv", CLEAN.encode("utf-8-sig")),
-    ("wide.csv", CLEAN.encode("utf-16")),
-    ("unmarked.csv", CLEAN.encode("utf-16-be"), "UTF-16"),
-    ("windows.csv", CLEAN.replace("\n", "\r\n").encode("cp1252"), "Windows-1252"),
-    ("mac.csv", CLEAN.replace("\n", "\r").encode("mac_roman"), "Mac Roman"),
-    ("accents.csv", CLEAN.replace("é", "e\u0301"), "NFC"),
+    ("windows.csv", CLEAN.replace("\n", "\r\n")),
+    ("mac.csv", CLEAN.replace("\n", "\r")),
     ("tabs.tsv", CLEAN.replace(",", "\t")),
     ("63", CLEAN.replace(",", "|"), "at `|`"),
     ("hint.csv", "sep=;\n" + CLEAN.replace(",", ";")),
-    ("german.csv", GERMAN.replace("1234", "1.234"), "semicolons", "decimal comma", "thousands"),
+    ("quoted.csv", re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN)),
+    ("german.csv", GERMAN.replace("1234", "1.234"), "semicolons", "decimal comma"),
     ("grouped.csv", CLEAN.replace("1234.5", '"1,234.5"'), "thousands"),
     ("padded.csv", CLEAN.replace(",", " , ").replace("\n", " \n")),
     ("trailing.csv", CLEAN.replace("5\n", "5,,\n")),
     ("gaps.csv", "\n,id,name,amount\n,1,Zoë Müller,1234.5\n,,,\n\n,2,José,-3.25", "rows were left"),
-    ("title.csv", "Sales;;\n;;\n" + GERMAN, "semicolons", "from line 3", "decimal comma"),
-    ("notes.csv", f"# Made by a, b, c\n{CLEAN}\nSource: us\n", "from line 2", "from line 6 on"),
+    ("title.csv", "Sales;;\n;;\n" + GERMAN, "semicolons", "from row 3", "decimal comma"),
+    ("close.csv", "Sales,,\n" + CLEAN, "from row 2"),
+    ("details.csv", "Account,17\nYear,2031\n\n" + CLEAN, "from row 4"),
+    ("notes.csv", f"# Made by a, b, c\n{CLEAN}\nSource: us\n", "from row 2", "from line 6 on"),
     ("fenced.csv", f"```csv\n{CLEAN}```\n"),
     ("wrong.json", CLEAN),
     ("wrong.xlsx", json.dumps(RECORDS)),
-    ("records.json", json.dumps(RECORDS, ensure_ascii=False).encode("utf-16")),
+    ("records.json", json.dumps(RECORDS, ensure_ascii=False).encode("utf-8-sig")),
     ("lines.json", "\r\n".join(map(json.dumps, RECORDS))),
     ("lists.json", json.dumps(COLUMNS)),
     ("columns.json", json.dumps({k: dict(enumerate(v)) for k, v in COLUMNS.items()})),
@@ -79,49 +99,132 @@ SAVED = [
     ("offset.xlsx", workbook([[], [], *([None, *row] for row in ROWS)])),
     ("title.xlsx", workbook([["Sales"], [], *ROWS]), "from row 3"),
     ("sheets.xlsx", workbook([["Read me"]], [], ROWS), "sheet 3 of 3"),
-    ("typed.xlsx", workbook([ROWS[0], ["1", " Zoë Müller", "1234,5"], ROWS[2]]), "decimal comma"),
 ]
 
-# The same, with the first column's values after the content.
+STAYS = "would not keep row"
+EITHER = "the option `decimal` settles it"
+# The same, with the last five values of the first column after the content.
 DOUBTFUL = [
-    ("zip.csv", "a,b\n01234,1\n99999,2\n", ["01234", "99999"], "would not keep row 1"),
-    ("long.csv", "a,b\n12345678901234567,1\n,2\n", ["12345678901234567", None], "would not keep"),
-    ("long.json", '[{"a": 12345678901234567}, {"a": null}]', [12345678901234567, None]),
-    ("namibia.csv", "a,b\nNA,1\n,2\nDE,3\n", ["NA", None, "DE"], "may mean a missing"),
-    ("absent.csv", "a,b\nNA,1\n1.5,2\n", [None, 1.5]),
-    ("point.csv", "a;b\n1.234;x\n", ["1.234"], "semicolons", "decimals or for thousands"),
+    # Codes that look like numbers, and digits that a float lacks.
+    ("zip.csv", "a,b\n01234,1\n99999,2\nNA,3\n", ["01234", "99999", None], STAYS),
+    ("icd.csv", "a,b\n008.45,1\n250.00,2\n", ["008.45", "250.00"], STAYS),
+    ("part.csv", "a,b\n12E3,1\n13E999,2\n", ["12E3", "13E999"], STAYS),
+    ("power.csv", "a,b\n1e5,1\n1.5E-3,2\n", [1e5, 0.0015]),
+    ("huge.csv", "a,b\n1.5e999,1\n", ["1.5e999"], STAYS),
+    ("prefix.csv", "a,b\n+49,1\n+1,2\n", ["+49", "+1"], STAYS),
+    ("change.csv", "a,b\n+49,1\n-1,2\n", [49, -1]),
+    ("version.csv", "a,b\n1.9,1\n1.10,2\n", ["1.9", "1.10"], STAYS),
+    ("price.csv", "a,b\n1.5,1\n2.20,2\n", [1.5, 2.2]),
+    ("long.csv", "a,b\n12345678901234567,1\n,2\n", ["12345678901234567", None], STAYS),
+    ("whole.csv", "a,b\n9007199254740993,1\n", [9007199254740993]),
+    ("cents.csv", "a,b\n99999999999999.99,1\n", ["99999999999999.99"], STAYS),
+    ("printed.csv", "a,b\n0.30000000000000004,1\n", [0.1 + 0.2]),
+    ("late.csv", "a,b\n" + "1,2\n" * MANY + "07,2\n", [*"1111", "07"], f"{STAYS} {MANY + 1}"),
+    ("later.csv", "a,b\n" + "1.1,2\n" * MANY + "1.10,2\n", ["1.1"] * 4 + ["1.10"], STAYS),
+    # Marks.
+    ("list.csv", 'a,b\n"1,2",1\n5,3\n', ["1,2", "5"], EITHER),
+    ("lists.csv", 'a,b\n"101,102",0.5\n', ["101,102"], EITHER),
+    ("rivals.csv", "a;b\n1,2;0.5\n", ["1,2"], "semicolons", EITHER, EITHER),
+    ("proved.csv", 'a,b\n"2,5","1.234,5"\n', [2.5], "decimal comma"),
+    ("phone.csv", "a,b\n55 123 456,0.5\n", ["55 123 456"], EITHER),
+    ("host.csv", "a;b\n10.100.200.100;0,5\n", ["10.100.200.100"], "semic", STAYS, "decimal comma"),
+    ("point.csv", "a;b\n1.234;x\n", ["1.234"], "semicolons", EITHER),
     ("shown.csv", "a;b\n1.234;0.5\n", [1.234], "semicolons"),
-    ("group.csv", "a;b\n1.234;0,5\n", [1234], "semicolons", "thousands sep", "decimal comma"),
-    ("point.tsv", "a\tb\n1.234\tx\n", [1.234], "taken for decimals"),
-    ("comma.csv", 'a,b\n"1,234",x\n', ["1,234"], "decimals or for thousands"),
+    ("group.csv", "a;b\n1.234;0,5\n", [1234], "semicolons", "decimal comma"),
+    ("comma.csv", 'a,b\n"1,234",x\n', ["1,234"], EITHER),
+    # Text.
+    ("namibia.csv", "a,b\nNA,1\n,2\nN/A,3\nDE,3\n", ["NA", None, "N/A", "DE"], "mean a missing"),
+    ("absent.csv", "a,b\nNA,1\n1.5,2\n", [None, 1.5]),
+    ("spaces.csv", 'a,b\n" a",1\na ,2\n', [" a", "a "], "keeps spaces"),
+    ("layout.csv", 'a, b\n" a" , 1\nb , 2\n', [" a", "b"], "keeps spaces"),
+    ("accents.csv", "a,b\ne\u0301,1\n", ["e\u0301"], "NFC"),
+    ("breaks.csv", 'a,b\n"x\r\n\ry",\n', ["x\r\n\ry"]),
+    ("speech.tsv", 'a\tb\n"Hi" she said\t1\n5" pipe\t2\n', ['"Hi" she said', '5" pipe']),
     ("dirty.csv", "a\n1\n2\nabout 3\n", ["1", "2", "about 3"], "row 3 of the table"),
-    ("late.csv", "a,b\n" + "1,2\n" * 300_000 + "x,2\n", ["1"] * 5, "row 300001 of"),
+    ("dates.csv", "a\n01/02/2031\n", ["01/02/2031"], "the day first"),
+    # Rows and names.
+    ("unnamed.csv", ",,v\na,x,1\nb,y,2\n", ["a", "b"], "no name"),
+    ("pending.csv", ",,v\na,x,open\nb,y,2\n", ["a", "b"], "no name"),
+    ("words.csv", "k,\na,x\nb,y\n", ["a", "b"], "the option `header`"),
+    ("hash.csv", "# of rooms,b\n3,x\n", [3]),
+    ("years.csv", "a,2030,2031\nx,1,2\n", ["x"], "holds numbers"),
+    ("counts.csv", "a,0,1\nx,3,4\n", ["x"], "holds numbers"),
+    ("tags.csv", "tags\na|b|c\nd|e|f\n", ["a|b|c", "d|e|f"], "one column"),
+    ("staff.csv", "Our staff\na,b,c\nd,e,f\n", ["d"], "from row 2"),
+    ("single.csv", 'a\n1\n""\n3\n', [1, None, 3]),
     ("total.csv", "a,b\nx,1\nTotal,1\n", ["x", "Total"], "like a total"),
-    ("dates.csv", "a\n01/02/2031\n", ["01/02/2031"], "day or the month"),
-    ("headless.csv", "1,2.5\n3,4\n", [3], "looks like data"),
     ("twice.csv", "a,a\n1,2\n", [1], "repeats a name"),
-    ("breaks.csv", 'a,b\n"x\n\ny",\n', ["x\n\ny"]),
-    ("quoted.json", '[{"a": "1.5"}]', ["1.5"], "in quotes"),
-    ("days.xlsx", workbook([["a"], [datetime.date(2031, 1, 2)]]), ["2031-01-02T00:00:00"]),
+    # Formats with types of their own.
+    ("long.json", '[{"a": 9007199254740993}, {"a": null}]', [9007199254740993, None]),
+    ("cents.json", '[{"a": 99999999999999.99}]', ["Decimal('99999999999999.99')"], "`Decimal`"),
+    ("quoted.json", '[{"a": "1.5"}]', ["1.5"], "as text"),
+    ("words.json", '[["a", "b"], ["c", null]]', ["a", "c"]),
+    ("parts.xlsx", workbook([["a"], ["1.10"], ["1.1"]]), ["1.10", "1.1"], "as text"),
+    ("some.xlsx", workbook([["a"], ["1,5"], [2]]), ["1,5", 2], "several types"),
+    ("absent.xlsx", workbook([["a"], ["N/A"], [2]]), [None, 2]),
+    ("zip.xlsx", workbook([["a"], [1234]], form="00000"), ["01234"], "as text"),
+    ("hours.xlsx", workbook([["a"], [1.5]], form="[h]:mm"), ["Timedelta('1 days 12:00:00')"]),
+    (
+        "days.xlsx",
+        workbook([["a"], [datetime.date(2031, 1, 2)]]),
+        ["Timestamp('2031-01-02 00:00:00')"],
+    ),
     ("error.xlsx", workbook([["a", "b"], ["#DIV/0!", 1], [2, 1]]), [None, 2], "spreadsheet error"),
+    (
+        "label.xlsx",
+        workbook([["a", "b"], ["x", 1], [None, 2]], merged=["A2:A3"]),
+        [*"xx"],
+        "merged",
+    ),
+    ("sum.xlsx", workbook([["a", "b"], [7, 1], [None, 2]], merged=["A2:A3"]), [7, None], "merged"),
+    ("zero.xlsx", with_saved(0, is_stale=False), [0]),
+    ("seven.xlsx", with_saved(7, is_stale=True), [7]),
 ]
 
+# A file's content, and the options that make it the table of ROWS.
+NEEDS_OPTIONS = [
+    (CLEAN.encode("cp1250"), "--encoding", "cp1250"),
+    (CLEAN.encode("utf-16"), "--encoding", "utf-16"),
+    (CLEAN.encode("utf-8-sig"), "--encoding", "utf-8"),
+    (json.dumps(RECORDS, ensure_ascii=False).encode("cp1252"), "--encoding", "cp1252"),
+    (CLEAN.replace(",", ":"), "--separator", ":"),
+    (CLEAN.replace(",", "\t"), "--separator", "tab"),
+    (CLEAN.replace("1234.5", '"1234,5"').replace("-3.25", '"-3,25"'), "--decimal", ","),
+    ('a,"b,c\n\n' + CLEAN, "--header", "3"),
+    (workbook([["a", "b", "c"], *ROWS]), "--header", "2"),
+    (workbook([["a", "b"], [1, 2]], ROWS), "--sheet", "Q2"),
+]
+
+# A file's content, words of the message, and options.
 REFUSED = [
     (b" \n", "holds no table"),
     (gzip.compress(CLEAN.encode()), "an archive"),
     (archive("sales.csv"), "an archive"),
     (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "old .xls"),
     (workbook(ROWS)[:-100], "cut short or damaged"),
-    (workbook([["a", "b"], [1, "=A2*2"]]), "formula in row 2, column 2"),
+    (workbook([["a", "b"], [1, "=A2*2"]]), "formula in row 2"),
+    (with_saved(0, is_stale=True), "formula in row 2"),
     ("<!DOCTYPE html><p>Sign in", "HTML or XML"),
-    ("a,b\n1,Привет мир\n".encode("cp1251"), "line 2 is not UTF-8"),
-    (CLEAN.encode() + "3,René,1\n".encode("cp1252"), "line 4 is not UTF-8"),
+    (CLEAN.encode("cp1252"), "line 2 is not UTF-8, and the option `encoding`"),
+    (CLEAN.encode("utf-8-sig") + "3,René,1\n".encode("cp1252"), "line 4 is not UTF-8"),
+    ("a,b\n".encode("utf-16-le"), "line 1 holds a NUL"),
     ("a,b\n1,2,5\n3,4,5\n", "line 2 has more fields than the header's 2"),
+    ("name\nSmith, John, Jr\nDoe, Jane, Dr\n", "line 2 has more fields"),
     ("Title\n\na,b,c\n1,2\n3,4,5\n6,7,8\n", "line 4 has fewer fields"),
-    (CLEAN[:-8], "ends in the middle of line 3"),
+    ("a,b,c,d\n1,2,3,4\n\nx,5\n", "line 4 has fewer fields"),
+    (CLEAN[:-8], "line 3 has fewer fields"),
     ('a,b\n1,"x\n2,y\n3,"z"\n', "quote on line 2"),
+    (BODY, "row 1 looks like data"),
+    ("a;b,c\n1;2,3\n", "more than one mark"),
     ('[{"a": 1},\n{"a": 2 3}]', "JSON at line 2, column 9"),
     ('[{"a": 1, "a": 2}]', "same key twice"),
+    (CLEAN, "line 2 is not in the encoding `ascii`", "--encoding", "ascii"),
+    (CLEAN, "`klingon`, which is no text encoding", "--encoding", "klingon"),
+    (CLEAN, "`sheet` does not apply", "--sheet", "Q1"),
+    (json.dumps(RECORDS), "`text_columns` does not apply", "--text-column", "id"),
+    (workbook(ROWS), "`Q9`, which is none of its sheets", "--sheet", "Q9"),
+    (CLEAN, "`zip`, which is none of", "--text-column", "id", "--text-column", "zip"),
+    (CLEAN, "names row 9", "--header", "9"),
 ]
 
 
@@ -142,25 +245,80 @@ def variables(files):
     return "[" + ", ".join(f"v{number}" for number in range(len(files))) + "]"
 
 
-def test_saved_files_give_the_clean_table(gate, python):
+def assert_clean_tables(gate, python, files, *words):
     source = f"""import pandas as pd
 clean = pd.DataFrame({COLUMNS!r})
-df = pd.DataFrame({{"same": [it.equals(clean) for it in {variables(SAVED)}]}})
+df = pd.DataFrame({{"same": [it.equals(clean) for it in {variables(files)}]}})
 """
-    status, document = run(gate, python, source, SAVED, "--profile", "data", "--out", "out")
+    status, document = run(gate, python, source, files, "--profile", "data", "--out", "out", *words)
     assert status == 0, document
     same = (gate.folder / "out/out.csv").read_text().split()[1:]
-    assert [file[0] for file, it in zip(SAVED, same, strict=True) if it != "True"] == []
+    assert [file[0] for file, it in zip(files, same, strict=True) if it != "True"] == []
+    return document
+
+
+def test_saved_files_give_the_clean_table(gate, python):
+    document = assert_clean_tables(gate, python, SAVED)
     assert_notices(document, SAVED, 2)
     assert not any("Sales" in notice for notice in document["notices"])
 
 
+def test_options_give_the_clean_table(gate, python):
+    files = [(f"{n}.csv", content) for n, (content, *_) in enumerate(NEEDS_OPTIONS)]
+    words = [it for n, (_, key, value) in enumerate(NEEDS_OPTIONS) for it in (key, f"v{n}={value}")]
+    assert assert_clean_tables(gate, python, files, *words)["notices"] == []
+
+
+def test_an_option_without_a_name_is_for_every_input(gate, python):
+    files = [("a.csv", BODY), ("b.xlsx", workbook(ROWS[1:])), ("c.csv", "column_1\n1\n2\n")]
+    words = ["--header", "v2=1", "--header", "none", "--text-column", "column_1"]
+    source = f"result = [list(it['column_1']) for it in {variables(files)}]"
+    _, document = run(gate, python, source, files, "--profile", "analysis", *words)
+    assert document["result"] == [["1", "2"]] * 3
+
+
+PLAIN = """import pandas as pd
+def plain(value):
+    if pd.isna(value):
+        return None
+    return value if isinstance(value, (str, int, float)) else repr(value)
+"""
+
+
 def test_doubtful_values_are_kept_and_named(gate, python):
-    source = f"result = [list(it.iloc[:5, 0]) for it in {variables(DOUBTFUL)}]"
+    source = f"{PLAIN}result = [list(map(plain, it.iloc[-5:, 0])) for it in {variables(DOUBTFUL)}]"
     status, document = run(gate, python, source, DOUBTFUL, "--profile", "analysis")
     assert status == 0, document
-    assert document["result"] == [file[2] for file in DOUBTFUL]
+    names = [file[0] for file in DOUBTFUL]
+    assert dict(zip(names, document["result"], strict=True)) == {it[0]: it[2] for it in DOUBTFUL}
     assert_notices(document, DOUBTFUL, 3)
+
+
+def test_generated_tables_arrive_equal(gate, python):
+    """Whatever `csv` writes, each cell is the same text or the same number."""
+    rng = random.Random(13)
+    makers = [
+        lambda: rng.randint(-(10 ** rng.randint(1, 15)), 10 ** rng.randint(1, 15)),
+        lambda: rng.uniform(-1, 1) * 10 ** rng.randint(-9, 12),
+        lambda: round(rng.uniform(0, 1), rng.randint(1, 6)),
+        lambda: "x" + "".join(rng.choices('a é",;\t|\n\r#', k=rng.randint(0, 5))),
+        lambda: f"0{rng.randint(0, 999)}",
+    ]
+    tables, files = [], []
+    for number in range(30):
+        chosen, height = rng.choices(makers, k=3), rng.choice([1, 4, MANY])
+        rows = [
+            [n, *(None if rng.random() < 0.1 else it() for it in chosen)] for n in range(height)
+        ]
+        separator, quoting = rng.choice(",\t|"), rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+        writer = csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting)
+        writer.writerows([list("nabc"), *rows])
+        tables.append(rows)
+        files.append((f"{number}.csv", text.getvalue().encode()))
+    rows = "[list(map(plain, row)) for row in it.astype(object).to_numpy()]"
+    source = f"{PLAIN}result = [{rows} for it in {variables(files)}]"
+    _, document = run(gate, python, source, files, "--profile", "analysis")
+    assert document["result"] == tables
 
 
 def test_json_that_is_no_table_is_a_plain_value(gate):
@@ -171,12 +329,62 @@ def test_json_that_is_no_table_is_a_plain_value(gate):
     assert document["result"] == [value, [{"a": 1}], True, True]
 
 
-@pytest.mark.parametrize(("content", "cause"), REFUSED, ids=range(len(REFUSED)))
-def test_refusal_names_its_cause(gate, content, cause):
-    status, document = run(gate, RUNTIMES[0], "df = v0", [("sales.csv", content)])
+def test_a_value_loses_no_digit_and_no_key(gate):
+    words = ["--profile", "analysis", "--value"]
+    _, document = run(gate, RUNTIMES[0], "result = str(n)", [], *words, "n=99999999999999.99")
+    assert document["result"] == "99999999999999.99"
+    status, document = run(gate, RUNTIMES[0], "result = n", [], *words, 'n={"a": 1, "a": 2}')
+    assert (status, "same key twice" in document["error"]["message"]) == (2, True)
+
+
+@pytest.mark.parametrize("case", REFUSED, ids=range(len(REFUSED)))
+def test_refusal_names_its_cause(gate, case):
+    content, cause, *options = case
+    status, document = run(gate, RUNTIMES[0], "df = v0", [("sales.csv", content)], *options)
     assert (status, document["status"], document["error"]["type"]) == (2, "error", "bad-input")
     assert document["error"]["message"].startswith("The input `v0` cannot be read: ")
     assert cause in document["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--header", "0"], "counted from 1, or `none`"),
+        (["--decimal", ";"], "must be `.` or `,`"),
+        (["--separator", "::"], "one punctuation mark"),
+        (["--sheet", "sales="], "`sheet` is empty"),
+        (["--encoding", "costs=cp1252"], "none called `costs`"),
+    ],
+)
+def test_a_bad_option_names_its_cause(gate, words, cause):
+    done = gate("run", "--input", f"sales={gate.write('a.csv', CLEAN)}", *words, gate.snippet())
+    assert (done.returncode, done.stdout, cause in done.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--input", "a=huge"], "half of the run's memory limit"),
+        (["--value", "a=@huge"], "half of the run's memory limit"),
+        (["--profile", "analysis", "--file", "huge"], "the workspace's cap"),
+    ],
+)
+def test_an_oversize_file_is_refused_unread(gate, words, cause):
+    # All of it is a hole, and it is too large for anything to load.
+    with (gate.folder / "huge").open("wb") as file:
+        file.truncate(1 << 40)
+    done = gate("run", *words, gate.snippet())
+    assert (done.returncode, "cannot use huge" in done.stderr, cause in done.stderr) == (
+        2,
+        True,
+        True,
+    )
+
+
+def test_an_oversize_pipe_is_refused(gate):
+    words = [*gate.policy("[limits]\nmemory_mib = 64"), "--input", "a=-", gate.snippet()]
+    done = gate("run", *words, input="1\n" * (17 << 20))
+    assert (done.returncode, "over 32 MiB" in done.stderr) == (2, True)
 
 
 def test_text_of_the_file_follows_the_policy(gate):
@@ -185,6 +393,11 @@ def test_text_of_the_file_follows_the_policy(gate):
     assert "canary" not in json.dumps(closed)
     _, shown = run(gate, RUNTIMES[0], "df = v0", files, "--profile", "analysis")
     assert re.search(r"\(`canary,2,3x{20,60}\.\.\.`\)", shown["error"]["message"])
+
+
+def test_many_notices_of_a_kind_are_cut_short(gate):
+    _, document = run(gate, RUNTIMES[0], "df = v0", [("a.csv", "a,b,c,d,e,f,g\n" + "01," * 7)])
+    assert ["stays text" in it for it in document["notices"]] == [True] * 5 + [False]
 
 
 def test_time_passed_while_reading_names_the_input(gate):
@@ -196,9 +409,9 @@ def test_time_passed_while_reading_names_the_input(gate):
 
 def test_host_has_words_for_every_code():
     readers = "".join(p.read_text() for p in (ROOT / "executor/harness/reading").glob("*.py"))
-    used = set(re.findall(r'(?:notice|RefusedError|say|attempt)\(\s*"([\w-]+)"', readers))
+    used = set(re.findall(r'(?:notice|RefusedError|say)\(\s*"([\w-]+)"', readers))
     host = (ROOT / "executor/protocol/input_report.cpp").read_text()
-    worded = set(re.findall(r'\{"([\w-]+)",\s+"', host))
+    worded = set(re.findall(r'\{(?:\.code = )?"([\w-]+)",\s+[".]', host))
     assert len(used) > 30
     assert used <= worded
 
@@ -210,6 +423,8 @@ import pandas as pd, pyarrow as pa, pyarrow.parquet as pq
 frame = pd.DataFrame({"id": [1, 2], "month": pd.period_range("2031-01", periods=2, freq="M")})
 frame.set_index("id").to_parquet("months.parquet")
 pq.write_table(pa.table({"id": [2**60 + 1, None]}), "long.parquet")
+pairs = pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int64()))
+pq.write_table(pa.table({"m": pairs, "id": [{"n": [2**60 + 1, None]}]}), "nested.parquet")
 marks = {"ARROW:extension:name": "arrow.py_extension_type"}
 marks["ARROW:extension:metadata"] = pickle.dumps(len)
 field = pa.field("n", pa.int64(), metadata=marks)
@@ -274,13 +489,14 @@ def test_parquet_and_arrow_work_with_one_thread(gate, python):
     _, document = run(gate, python, ARROW_CALLS, [], "--profile", "analysis")
     assert document["result"] == json.loads(outside), document["error"]
 
-    names = ("months", "long", "pickled")
+    names = ("months", "long", "pickled", "nested")
     files = [(name, (gate.folder / f"{name}.parquet").read_bytes()) for name in names]
     source = """import pandas as pd
-df = pd.DataFrame({"seen": [str(v0["month"][2]), str(v1["id"][0]), str(v2["n"][0])]})"""
+seen = [v0["month"][2], v1["id"][0], v2["n"][0], v3["id"][0]["n"][0]]
+df = pd.DataFrame({"seen": list(map(str, seen))})"""
     run(gate, python, source, files, "--profile", "data", "--out", "out")
     seen = (gate.folder / "out/out.csv").read_text().split()
-    assert seen == ["seen", "2031-02", str(2**60 + 1), "7"]
+    assert seen == ["seen", "2031-02", str(2**60 + 1), "7", str(2**60 + 1)]
 
     status, document = run(gate, python, "df = v0", [("cut", files[0][1][:-20])])
     assert (status, "Parquet file that is cut short" in document["error"]["message"]) == (2, True)

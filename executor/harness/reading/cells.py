@@ -1,223 +1,192 @@
-"""Gives each column of text its type: numbers as people write them, or text if in any doubt."""
+"""Gives a column its type. Text becomes numbers only if that has one reading and loses nothing."""
 
-import io
 import re
-from itertools import repeat
-from typing import Any
-from unicodedata import normalize
+from decimal import Decimal
+from itertools import filterfalse
+from math import nan
+from typing import Any, NamedTuple
+from unicodedata import is_normalized
 
+from ..exact_json import FLOAT_DIGITS, fits_float
 from .remarks import notice
 
-# What `read_csv` takes for a missing value. In a column of text, the words may be meant.
-WORDS = frozenset({"NA", "None", "null", "NULL", "nan"})
-MISSING = WORDS | {
-    *("", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN"),
-    *("<NA>", "N/A", "n/a", "NaN"),
+# Among numbers, dates or truth values these are missing. Among other text they may be meant.
+WORDS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "None", "null", "NULL", "nan", "NaN", "-nan", "-NaN")
+MISSING = frozenset(("", *WORDS))
+LOCAL_DATE = r"[0-3]?\d(?:/[0-3]?\d/|-[0-3]?\d-|\.[0-3]?\d\.)(?:19|20)?\d\d(?: [^\0]*)?"
+DATE = rf"[12]\d{{3}}[-/][01]?\d(?:[-/][0-3]?\d(?:[ T][^\0]*)?)?|{LOCAL_DATE}"
+GROUPS = {".": ", \xa0\u202f\u2009'\u2019", ",": ". \xa0\u202f\u2009'\u2019"}
+# A number, perhaps with a unit, a currency, brackets or a sign behind it.
+NEARLY_NUMBER = r"[-+(\u2212$€£¥ ]*\d[\d.,\s]*(?:[-)%$€£¥]|[^\W\d]{1,3})?"
+THOUSANDS = r"[-+\u2212]?\d\d?[^\0\d ][^\0]*|[^\0]*\d[^\0\d ]0[^\0]*"
+LARGEST_EXACT = 1 << 53
+NUMBER = {
+    mark: rf"[-+\u2212]?(?:(?:[0-9]+[{mark}]?|[0-9]*[{mark}][0-9]+)(?:[eE][-+]?[0-9]{{1,4}})?"
+    rf"|[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})+(?:[{mark}][0-9]+)?|[Ii]nf(?:inity)?|INF)"
+    for mark, groups in GROUPS.items()
 }
-TRUTHS = frozenset({"True", "TRUE", "true", "False", "FALSE", "false"})
-GAPS = " \xa0\u202f\u2009'\u2019"
-# One in a number would be lost: a leading zero, a phone number's plus, more digits than a float's.
-PADDED, LONG = r"0[0-9]+|\+[0-9]{7,}", r"-?[0-9]{16,}"
-DATE = r"[0-3]?\d(?:/[0-3]?\d/|-[0-3]?\d-|\.[0-3]?\d\.)(?:19|20)?\d\d(?![\d.])"
-PAST_TWELVE = r"(?:1[3-9]|2\d|3[01])"
-# Of each kind, for one input.
-MOST_NOTICES = 5
 
 
-def numbers_with(decimal: str, group: str) -> str:
-    """A plain space groups digits only before decimals: phone numbers have such spaces too."""
-    whole = rf"[1-9][0-9]{{0,2}}(?:(?:,[0-9]{{2}})*[{group}{GAPS}][0-9]{{3}})+"
-    if decimal == ",":
-        whole = whole.replace("(?:,[0-9]{2})*", "")
-    plain = rf"(?:[0-9]+(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    return rf"[-+\u2212]?(?:{plain}|{whole}(?:[{decimal}][0-9]+)?|(?i:inf|infinity))"
-
-
-STYLES = {".": numbers_with(".", ","), ",": numbers_with(",", ".")}
-# A number with a unit, a currency, brackets or a sign behind it.
-DRESSED = r"[-+(\u2212]?[$€£¥]? ?-?\d[\d.,\s]*(?:[-)%$€£¥]|\s[^\W\d]{1,3}|[^\W\d]{2})?"
+class Style(NamedTuple):
+    # The file's one decimal mark, or "" if that is in doubt.
+    mark: str
+    # Whether more than custom speaks for it: the file's cells, or the caller.
+    is_shown: bool
+    is_given: bool = False
 
 
 class Column:
-    """The cells that hold text, joined so that one search covers them all."""
+    """`values` are text, or None. Each distinct one is looked at once, joined for one search."""
 
-    def __init__(self, number: int, values: Any) -> None:
-        import numpy
+    def __init__(self, place: int, values: list[Any]) -> None:
+        self.place, self.values = place, values
+        self.distinct = list(filter(None, dict.fromkeys(values)))
+        self.cells = list(filterfalse(MISSING.__contains__, map(str.strip, self.distinct)))
+        self.joined = "\0".join(["", *self.cells, ""])
+        # The decimal marks under which every cell is a number.
+        self.marks = "".join(mark for mark in NUMBER if self.all(NUMBER[mark]))
 
-        self.number, self.values = number, values
-        self.rows, self.others = numpy.arange(len(values)), values[:0]
-        self.styles = ""
-        try:
-            self.keep(values.tolist())
-        except TypeError:
-            is_text = numpy.fromiter(map(isinstance, values.tolist(), repeat(str)), bool)
-            rest = values[~is_text]
-            # NaN alone differs from itself.
-            self.rows, self.others = self.rows[is_text], rest[rest == rest]
-            self.keep(values[self.rows].tolist())
+    def find(self, pattern: str) -> str:
+        match = re.search(rf"\0({pattern})\0", self.joined)
+        return match[1] if match else ""
 
-    def keep(self, cells: list[str]) -> None:
-        self.cells, self.joined = cells, "\0".join(cells)
+    def all(self, pattern: str) -> bool:
+        return bool(self.cells) and not re.search(rf"\0(?!(?:{pattern})\0|\Z)", self.joined)
 
-    def store(self, cells: list[str]) -> None:
-        self.values[self.rows] = cells
-        self.keep(cells)
-
-    def drop(self, markers: frozenset[str]) -> None:
-        import numpy
-
-        absent = numpy.array([cell in markers for cell in self.cells], bool)
-        self.values[self.rows[absent]] = numpy.nan
-        self.rows = self.rows[~absent]
-        self.keep(self.values[self.rows].tolist())
-
-    def find(self, pattern: str) -> tuple[int, str] | None:
-        """The row, counted from 1, and the text of the first cell that starts with a match."""
-        match = re.search(rf"\0(?:{pattern})", f"\0{self.joined}\0")
-        if not match or match.start() > len(self.joined) or not len(self.rows):
-            return None
-        row = self.rows[self.joined.count("\0", 0, match.start())]
-        return int(row) + 1, self.values[row]
-
-    def misfit(self, pattern: str) -> tuple[int, str] | None:
-        return self.find(rf"(?!(?:{pattern})\0)")
+    def say(self, code: str, cell: str) -> None:
+        rows = (row for row, it in enumerate(self.values, 1) if it and cell in (it, it.strip()))
+        notice(code, self.place + 1, next(rows, 0), cell)
 
 
-class Typist:
-    """`separator` is that of the file's fields, which hints at its decimal mark."""
-
-    def __init__(self, separator: str = "") -> None:
-        self.separator = separator
-        self.said: list[str] = []
-
-    def say(self, code: str, column: Column, cell: tuple[int, str], most: int = 0) -> None:
-        if self.said.count(code) < (most or MOST_NOTICES):
-            self.said.append(code)
-            notice(code, column.number, *cell)
-
-    def clean(self, column: Column) -> None:
-        stripped = list(map(str.strip, column.cells))
-        if not column.joined.isascii() and re.search("[\u0300-\u036f\u3099\u309a]", column.joined):
-            composed = [normalize("NFC", cell) for cell in stripped]
-            if composed != stripped:
-                self.say("accents", column, (0, ""), 1)
-            stripped = composed
-        if stripped != column.cells:
-            column.store(stripped)
-        if MISSING.isdisjoint(stripped):
-            return
-        rest = set(stripped) - MISSING
-        # Among numbers, dates or truth values, no such word is a value.
-        typed = rest <= TRUTHS or all(re.match(r"[-+.,\u2212]?\d|-?inf$", cell) for cell in rest)
-        column.drop(MISSING if typed and (rest or len(column.others)) else MISSING - WORDS)
-        if word := column.find(rf"(?:{'|'.join(WORDS)})\0"):
-            self.say("missing-word", column, word)
-
-    def classify(self, column: Column) -> None:
-        """Finds the decimal marks under which every cell is a number."""
-        if not len(column.rows):
-            return
-        first = column.cells[0]
-        column.styles = "".join(
-            mark
-            for mark, pattern in STYLES.items()
-            if re.fullmatch(pattern, first) and not column.misfit(pattern)
-        )
-        if column.styles and " " in column.joined and not re.search("[.,]", column.joined):
-            column.styles = ""
-        if column.styles and (cell := column.find(rf"(?:{PADDED})\0")):
-            self.say("digits", column, cell)
-            column.styles = ""
-        elif re.match(DATE, first):
-            self.note_date_order(column)
-        elif not column.styles:
-            self.note_mixture(column)
-
-    def note_date_order(self, column: Column) -> None:
-        """Dates stay text, and `to_datetime` would take the month first."""
-        if cell := column.find(rf"{PAST_TWELVE}[./-]"):
-            self.say("day-first", column, cell)
-        elif not column.find(rf"\d+[./-]{PAST_TWELVE}[./-]") and (cell := column.find(DATE)):
-            self.say("date-order", column, cell)
-
-    def note_mixture(self, column: Column) -> None:
-        step = len(column.rows) // 50 + 1
-        sample = column.cells[::step]
-        numeric = len(column.others) / step + sum(bool(re.fullmatch(DRESSED, c)) for c in sample)
-        if numeric * 2 < len(sample) + len(column.others) / step:
-            return
-        if all(re.fullmatch(r"\d+\.\d+\.[\d.]+", cell) for cell in sample):
-            return
-        cell = column.misfit("|".join(STYLES.values())) or column.find(r"[^\0]*[, ]")
-        if cell:
-            self.say("mixed", column, cell)
-
-    def decimal_mark(self, column: Column, shown: set[str]) -> str:
-        if not re.search("[.,]", column.joined):
-            return "."
-        if column.styles == ",":
-            # Without a comma, 192.168.100.200 is as likely an address. Beside decimal points in
-            # a file of commas, "1,2" is as likely a list.
-            certain = "," in shown and not ("." in shown and self.separator == ",")
-            return "," if certain else ""
-        if column.styles == ".":
-            return "."
-        if len(shown) == 1:
-            return next(iter(shown))
-        if shown or self.separator in ("", ";") or "," in column.joined:
-            return ""
-        if self.separator != "," and (cell := column.find(r"[^\0]*\.")):
-            self.say("decimal-point", column, cell, 1)
-        return "."
-
-    def as_numbers(self, column: Column, mark: str) -> Any:
-        import pandas
-
-        groups = "".join(c for c in GAPS + ("," if mark == "." else ".") if c in column.joined)
-        text = column.joined.replace("\u2212", "-")
-        for group in groups:
-            text = text.replace(group, "")
-        lines = io.BytesIO(text.replace(",", ".").replace("\0", "\n").encode())
-        numbers = pandas.read_csv(lines, header=None, low_memory=False)[0].to_numpy()
-        exact = numbers.dtype.kind in "iu" and len(numbers) == len(column.values)
-        if not exact and mark not in column.joined and (cell := column.find(rf"{LONG}\0")):
-            self.say("digits", column, cell)
-            return None
-        if mark == "," and (cell := column.find(r"[^\0]*,")):
-            self.say("decimal-comma", column, cell, 1)
-        if groups and (cell := column.find(rf"[^\0]*[{groups}]")):
-            self.say("thousands", column, cell, 1)
-        return numbers
-
-    def typed(self, column: Column, shown: set[str]) -> Any:
-        parsed = None
-        if column.styles and (mark := self.decimal_mark(column, shown)):
-            parsed = self.as_numbers(column, mark)
-        elif column.styles and (cell := column.find(r"[^\0]*[.,]")):
-            self.say("ambiguous", column, cell)
-        elif len(column.rows) and all(cell in TRUTHS for cell in column.cells):
-            parsed = [cell.lower() == "true" for cell in column.cells]
-        if parsed is not None and len(parsed) == len(column.values):
-            return parsed
-        if parsed is not None:
-            column.values[column.rows] = parsed
-        return column.values
-
-    def examine(self, number: int, values: Any) -> Column:
-        """Takes an array of objects, and changes it."""
-        column = Column(number, values)
-        self.clean(column)
-        self.classify(column)
-        return column
+def find_code(column: Column, mark: str, is_given: bool) -> str:
+    """A cell that shows the column to hold codes, which a number would not keep as written."""
+    has_fractions = mark in column.joined
+    is_signed = has_fractions or re.search(r"\0[-\u2212]", column.joined)
+    # A leading zero, a phone number or its prefix; an address, a part number such as 12E3.
+    codes = r"[-+\u2212]?0[0-9][^\0]*|" + (r"\+[0-9]{7,}" if is_signed else r"\+[^\0]*")
+    codes += "" if has_fractions else r"|\d+(?:\.[12]\d\d){3}|\d+E\d+|\d\d+e\d+"
+    if (cell := column.find(codes)) or is_given or mark != "." or not has_fractions:
+        return cell
+    # 1.10 is a version or a section beside 1.9, and so is 1.20 beside 1.2.
+    has_tenths, cells = column.find(r"\d+\.[1-9]"), set(column.cells)
+    zeros = re.findall(r"\0(\d+\.\d*[1-9]0+)(?=\0)", column.joined)
+    return next(
+        (it for it in zeros if it.rstrip("0") in cells or (has_tenths and it[-3:] == ".10")), ""
+    )
 
 
-def marks_shown(columns: list[Column]) -> set[str]:
-    """The decimal marks that some column can be read with, and with no other."""
-    return {c.styles for c in columns if c.styles == "." or (c.styles == "," and "," in c.joined)}
+def style_of(columns: list[Column], separator: str, has_points: bool) -> Style:
+    """`has_points` speaks for the file's other columns, which are numbers already."""
+    commas = [it for it in columns if it.marks == "," and "," in it.joined]
+    has_points |= any(it.marks == "." and not find_code(it, ".", False) for it in columns)
+    if has_points and not (commas and separator == ";"):
+        return Style(".", True)
+    # "1,2" may be a list, but no list looks like -1,2 or 1.234,5 or 1,05.
+    is_proved = any(it.find(r"[^\0]*[^\0\d]\d+,\d+|\d+,0\d+") for it in commas)
+    if is_proved or (commas and separator != "," and not has_points):
+        return Style(",", is_proved or separator == ";")
+    return Style("" if commas or separator == ";" else ".", False)
 
 
-def as_series(values: Any) -> Any:
-    """With the type that this pandas gives such values."""
+def numbers_in(column: Column, style: Style) -> dict[str, Any] | None:
+    """From each cell to its number, if that is the one reading and none would lose anything."""
+    marked = column.find(rf"[^\0]*[.{GROUPS['.']}][^\0]*")
+    mark, is_given = style.mark if marked else ".", style.is_given
+    # Without decimals, 101,102 may be a list and 12 345 678 a phone number.
+    is_clear = is_given or mark in column.joined or not marked
+    is_clear = is_clear or (style.is_shown and bool(column.find(THOUSANDS)))
+    if not (mark and mark in column.marks and is_clear):
+        column.say("ambiguous", marked)
+        return None
+    plain = column.joined
+    for old, new in (*((it, "") for it in GROUPS[mark]), (",", "."), ("\u2212", "-")):
+        plain = plain.replace(old, new)
+    texts, is_whole = plain[1:-1].split("\0"), not re.search("[.eEiI]", plain)
+    # Beside a missing value, an integer becomes a float.
+    has_gaps = len(column.cells) < len(column.distinct) or "" in column.values
+    most = LARGEST_EXACT if has_gaps else 1 << (63 if "-" in plain else 64)
+    lost = find_code(column, mark, is_given)
+    if not lost and (max(map(len, texts)) > FLOAT_DIGITS or "e" in plain.lower()):
+        kept = (abs(int(it[:22])) < most if is_whole else fits_float(it) for it in texts)
+        lost = next((cell for cell, it in zip(column.cells, kept, strict=True) if not it), "")
+    if lost:
+        column.say("digits", lost)
+        return None
+    if not is_given and (mark == "," or len(plain) < len(column.joined)):
+        column.say("decimal-comma" if mark == "," else "thousands", marked)
+    return dict(zip(column.cells, map(int if is_whole else float, texts), strict=True))
+
+
+def note_text(column: Column) -> None:
+    """Says what a snippet would not expect of a column that stays text."""
+    sample = column.cells[:: len(column.cells) // 50 + 1]
+    numeric = sum(bool(re.fullmatch(NEARLY_NUMBER, it)) for it in sample)
+    if column.all(LOCAL_DATE):
+        # `to_datetime` would take the month first.
+        if not column.find(r"\d+[./-](?:1[3-9]|[23]\d)[./-][^\0]*"):
+            column.say("date-order", column.cells[0])
+    elif not column.marks and numeric * 2 > len(sample):
+        column.say("mixed", column.find(rf"(?!(?:{NUMBER['.']})\0)[^\0]+"))
+    if list(map(str.strip, column.distinct)) != column.distinct:
+        column.say("spaces", next(it for it in column.distinct if it != it.strip()))
+    elif "\xa0" in column.joined and not column.marks:
+        column.say("spaces", column.find(r"[^\0]*\xa0[^\0]*"))
+    if not is_normalized("NFC", column.joined):
+        column.say("accents", next(it for it in column.cells if not is_normalized("NFC", it)))
+
+
+def from_text(column: Column, style: Style) -> Any:
+    """The Series for a column of a CSV."""
     import pandas
 
-    return pandas.Series(values).infer_objects()
+    parsed = None
+    if column.marks and re.search(r"\d", column.joined):
+        parsed = numbers_in(column, style)
+    elif column.all("True|TRUE|true|False|FALSE|false"):
+        parsed = {it: it.lower() == "true" for it in column.cells}
+    if parsed is not None:
+        values = {it: parsed.get(it.strip(), nan) for it in ("", *column.distinct)}
+        return pandas.Series(list(map(values.__getitem__, column.values)))
+    note_text(column)
+    words = (
+        sorted(MISSING.intersection(column.distinct))
+        if len(column.cells) < len(column.distinct)
+        else []
+    )
+    if words and not (column.marks or column.all(DATE)):
+        column.say("missing-word", words[0])
+        words = []
+    return as_text(column.values, words)
+
+
+def as_text(values: list[str], missing: list[str]) -> Any:
+    import pandas
+
+    gaps = dict.fromkeys(("", *missing), nan)
+    return pandas.Series(list(map(gaps.get, values, values)), dtype=None if values else object)
+
+
+def is_long(value: Any) -> bool:
+    return type(value) is Decimal or (type(value) is int and abs(value) >= LARGEST_EXACT)
+
+
+def from_stored(place: int, values: list[Any]) -> Any:
+    """The Series for cells that have their types from the file, as in JSON or a workbook."""
+    import pandas
+
+    kinds = {type(it) for it in values if it is not None and it == it}
+    is_uniform = len(kinds) < 2 or kinds <= {int, float, Decimal}
+    if not is_uniform:
+        notice("mixed-types", place + 1, 0, next((it for it in values if type(it) is str), ""))
+    elif str in kinds:
+        column = Column(place, [it if type(it) is str else None for it in values])
+        if column.marks:
+            column.say("stored-as-text", column.cells[0])
+        note_text(column)
+    elif Decimal in kinds:
+        notice("decimals", place + 1)
+        values = [Decimal(repr(it)) if type(it) is float and it == it else it for it in values]
+    series = pandas.Series(values, dtype=None if values and is_uniform else object)
+    # Beside a missing value or a fraction, pandas would round a long id.
+    is_rounded = series.dtype.kind == "f" and int in kinds and any(map(is_long, values))
+    return pandas.Series(values, dtype=object) if is_rounded else series

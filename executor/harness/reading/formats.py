@@ -2,12 +2,10 @@
 
 import io
 import re
-import warnings
-from collections.abc import Callable
 from typing import Any
 
-from . import decoding, delimited, documents, packed, parquet, workbook
-from .remarks import RefusedError
+from . import delimited, documents, parquet, workbook
+from .remarks import Options, RefusedError
 
 SIGNATURES = {
     "xls": rb"\xd0\xcf\x11\xe0",
@@ -16,73 +14,90 @@ SIGNATURES = {
     "binary": rb"%PDF-|SQLite format|ARROW1\0|\x89PNG|\x89HDF|\xff\xd8\xff|\x93NUMPY|\x80[\2-\5]",
     "pointer": rb"version https://git-lfs",
 }
-MARKUP = rb"(?i)\s*<(\?xml|!doctype|html|head|body|table|meta)\b"
+DAMAGED = {b"PK\3": "broken-workbook", b"PK\5": "broken-workbook", b"PAR": "broken-parquet"}
+MARKUP = r"(?i)\s*<(\?xml|!doctype|html|head|body|table|meta)\b"
 # A header may start with a bracket, but not like this.
-SURELY_JSON = rb'\s*(\{\s*["\'}]|\[\s*([\[{"\]]|[-\d.]+\s*,))'
+SURELY_JSON = r"""\s*(\{\s*["'}]|\[\s*([\[{"\]]|[-\d.]+\s*,))"""
 JSON_LINES = ("jsonl", "ndjson")
 # How native code and the loader word a lack of memory.
 NO_MEMORY = r"out of memory|failed to map segment|bad_alloc|Cannot allocate|Unable to allocate"
 
 
-def attempt(code: str, reader: Callable[[], Any], library: str = "") -> Any:
-    """A damaged file makes a library raise just about anything."""
-    try:
-        return reader()
-    except (RefusedError, MemoryError):
-        raise
-    except Exception as problem:
-        if re.search(NO_MEMORY, str(problem)):
-            raise MemoryError from None
-        if isinstance(problem, ImportError):
-            if library and (problem.name or "").partition(".")[0] == library:
-                raise RefusedError(library) from None
-            code = "unreadable"
-        raise RefusedError(code, 0, 0, f"{type(problem).__name__}: {problem}") from None
-
-
-def read_zip(content: bytes) -> Any:
+def read_zip(content: bytes, options: Options) -> Any:
     import zipfile
 
-    names = zipfile.ZipFile(io.BytesIO(content)).namelist()
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    names = archive.namelist()
     if "xl/workbook.bin" in names or "content.xml" in names:
         raise RefusedError("other-workbook")
     if "[Content_Types].xml" not in names:
         raise RefusedError("archive")
     if not any(name.startswith("xl/") for name in names):
         raise RefusedError("binary")
-    return workbook.read(content)
+    options.allow_only("header", "sheet", "text_columns")
+    settings = archive.read("xl/workbook.xml") if "xl/workbook.xml" in names else b""
+    return workbook.read(content, settings, options)
 
 
-def read_text(suffix: str, content: bytes) -> Any:
-    text = decoding.without_wrapping(decoding.to_utf8(content))
-    first = re.search(rb"\S", text)
-    if not first:
+def decode(content: bytes, encoding: str | None) -> str:
+    try:
+        text = content.decode(encoding or "utf-8-sig").removeprefix("\ufeff")
+    except UnicodeDecodeError as problem:
+        line = problem.object.count(b"\n", 0, problem.start) + 1
+        raise RefusedError("wrong-encoding" if encoding else "not-utf-8", line) from None
+    except (LookupError, ValueError):
+        raise RefusedError("unknown-encoding") from None
+    if "\0" in text:
+        raise RefusedError("nul", text.count("\n", 0, text.index("\0")) + 1)
+    # DOS's end mark and a Markdown fence are no part of the table. The lines keep their numbers.
+    if opening := re.match(r"(\s*)```\w*[ \t]*(?=[\r\n])", text):
+        return opening[1] + text[opening.end() :].rstrip().removesuffix("```")
+    return text.removesuffix("\x1a")
+
+
+def read_text(suffix: str, content: bytes, options: Options) -> Any:
+    text = decode(content, options.encoding)
+    line = re.search(r"\S[^\r\n]{0,4096}", text)
+    if not line:
         raise RefusedError("empty")
     if re.match(MARKUP, text):
         raise RefusedError("markup")
     named_json = suffix in ("json", *JSON_LINES)
-    if named_json or first[0] in b"[{":
+    if named_json or line[0][0] in "[{":
         try:
-            return documents.interpret(documents.values_in(text.decode()), suffix in JSON_LINES)
+            values = documents.values_in(text)
         except RefusedError:
-            line = text[first.start() : first.start() + 4096].splitlines()[0]
-            is_header = first[0] not in b"[{/#" and re.fullmatch(rb"[^{]*[,;\t|][^{]*", line)
+            is_header = re.fullmatch(r"(?![\[/#])[^{]*[,;\t|][^{]*", line[0])
             if re.match(SURELY_JSON, text) or (named_json and not is_header):
                 raise
-    return delimited.read(text, "\t" if suffix in ("tsv", "tab") else ",")
+        else:
+            options.allow_only("encoding")
+            return documents.interpret(values, suffix in JSON_LINES)
+    options.allow_only("encoding", "separator", "decimal", "header", "text_columns")
+    return delimited.read(text, "\t" if suffix in ("tsv", "tab") else ",", options)
 
 
-def read(name: str, content: bytes) -> Any:
+def read(name: str, content: bytes, options: Options) -> Any:
     for code, signature in SIGNATURES.items():
         if re.match(signature, content, re.S):
             raise RefusedError(code)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        if content.startswith(packed.SIGNATURE):
-            return attempt("unreadable", lambda: packed.read(content))
-        if content.startswith((b"PK\3\4", b"PK\5\6")):
-            return attempt("broken-workbook", lambda: read_zip(content), "openpyxl")
-        # A column may be called PAR1 too.
-        if re.match(rb"PAR[1E][^ -~\t\r\n]", content) or content[:4] == content[-4:] == b"PARE":
-            return attempt("broken-parquet", lambda: parquet.read(content), "pyarrow")
-        return attempt("unreadable", lambda: read_text(name.rpartition(".")[2].lower(), content))
+    if content.startswith((b"PK\3\4", b"PK\5\6")):
+        return read_zip(content, options)
+    # A column may be called PAR1 too.
+    if re.match(rb"PAR[1E][^ -~\t\r\n]", content) or content[:4] == content[-4:] == b"PARE":
+        options.allow_only()
+        return parquet.read(content)
+    return read_text(name.rpartition(".")[2].lower(), content, options)
+
+
+def remark_on(problem: Exception, content: bytes) -> tuple[Any, ...]:
+    """Why the reading failed. A damaged file makes a library raise just about anything."""
+    if isinstance(problem, RefusedError):
+        return problem.args
+    if re.search(NO_MEMORY, str(problem)):
+        raise MemoryError from None
+    code = DAMAGED.get(content[:3], "unreadable")
+    if isinstance(problem, ImportError):
+        library = (problem.name or "").partition(".")[0]
+        code = library if library in ("openpyxl", "pyarrow") else "unreadable"
+    return code, 0, 0, f"{type(problem).__name__}: {problem}"

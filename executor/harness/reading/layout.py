@@ -1,18 +1,21 @@
-"""Where a table lies in a grid of cells, and what its columns are called."""
+"""Which row of a grid is the header, and what the columns are called."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from itertools import count, zip_longest
 from typing import Any
 from unicodedata import normalize
 
-from .remarks import RefusedError, notice
+from .cells import DATE, MISSING
+from .remarks import Options, RefusedError, notice
 
 Row = Sequence[Any]
 # The header is looked for among this many rows.
 HEAD_ROWS = 200
-DATUM = r"[-+(]?\d[\d.,:/ -]*"
-YEAR = r"(1[89]|2[01])\d\d"
+KINDS = (
+    rf"(?P<year>(?:19|20)\d\d)|(?P<date>{DATE}|\d+:[\d:]+)|(?P<truth>(?i:true|false))"
+    r"|(?P<number>[-+\u2212$€£]*\.?\d[\d.,'\s]*(?:[eE][-+]?\d+)?)|(?P<percent>[-\d.,]+ ?%)"
+)
 TOTAL = r"(?i)((grand |sub-?)?totals?|sum|summe|gesamt(summe)?|total[ei]|totaal|suma|итого|合计):?"
 
 
@@ -20,104 +23,114 @@ def text_of(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
 
 
-def filled(row: Row) -> int:
-    return sum(1 for cell in row if text_of(cell))
+def filled(row: Row) -> list[int]:
+    return [place for place, cell in enumerate(row) if cell is not None and str(cell).strip()]
 
 
-def is_datum(cell: Any) -> bool:
-    return re.fullmatch(DATUM, text_of(cell)) is not None
+def kind_of(cell: Any) -> str:
+    match = re.fullmatch(KINDS, text_of(cell))
+    return (match and match.lastgroup) or "text"
 
 
 def is_comment(row: Row) -> bool:
     """`#` and `#id` also name columns."""
-    first = text_of(row[0])
-    return first.startswith(("#", "//")) and (first[1:2] in (" ", "#", "/") or filled(row) == 1)
+    return re.match(r"#[ #]|//" if len(row) > 1 else "#|//", text_of(row[0])) is not None
 
 
-def could_name(row: Row) -> bool:
-    """Years and dates head columns too, but then no other numbers stand beside them."""
-    data = [text_of(cell) for cell in row if is_datum(cell)]
-    periods = all(re.fullmatch(YEAR + r"(-\d\d.*)?", cell) for cell in data)
-    return not data or (periods and len(data) > 1 and not is_datum(row[0]))
+def data_in(rows: Sequence[Row]) -> dict[int, str]:
+    """The columns whose first rows hold numbers, dates or the like, with the kind of each."""
+    data = {}
+    for place, cells in enumerate(zip_longest(*rows[:30])):
+        kinds = [kind_of(it) for it in cells if text_of(it) not in MISSING]
+        if kinds and kinds.count("text") * 4 <= len(kinds):
+            data[place] = max(kinds, key=kinds.count)
+    return data
 
 
-def usual_width(rows: list[Row]) -> int:
-    """How many cells a header would fill, however long the title and however sparse the data."""
-    counts = [filled(row) for row in rows]
-    uses = Counter(place for row in rows for place, cell in enumerate(row) if text_of(cell))
-    in_use = min(sum(count > 1 for count in uses.values()), max(counts))
-    medians = (sorted(part)[len(part) // 2] for part in (counts, counts[len(counts) // 2 :]))
-    return max(in_use, *medians)
+def is_name(cell: Any, kind_below: str | None) -> bool:
+    """Years and dates head columns too, but not columns of their own kind."""
+    kind = kind_of(cell)
+    return kind == "text" or (kind != "number" and kind_below not in (kind, None))
 
 
-def header_index(rows: list[Row]) -> int:
-    """Rows are passed over only if they look like a title and the next looks like a header."""
-    used = [index for index, row in enumerate(rows) if filled(row)]
-    if not used:
-        raise RefusedError("empty")
-    plain = [index for index in used if not is_comment(rows[index])] or used
-    width = usual_width([rows[index] for index in plain])
-
-    def is_full(row: Row) -> bool:
-        # The corner above an index is empty.
-        return filled(row) + (not text_of(row[0]) and filled(row) > 1) >= width
-
-    found = next(index for index in plain if is_full(rows[index]))
-    if width == 2 and not text_of(rows[plain[0]][0]):
-        found = plain[0]
-    above = [rows[index] for index in plain if index < found]
-    has_data = any(is_datum(cell) for row in rows[found + 1 :] for cell in row)
-    set_apart = found > 0 and not filled(rows[found - 1])
-    narrow = all(filled(row) == 1 or filled(row) * 2 <= width for row in above)
-    even = len({len(rows[index]) for index in plain if index >= found}) == 1
-    if could_name(rows[found]):
-        if not above or has_data or set_apart or (narrow and even):
-            return found
-    elif narrow and (set_apart or (above and width > 2 and all(filled(r) == 1 for r in above))):
-        return found
-    # numpy writes its header as a comment.
-    before = [index for index in used if index < plain[0]]
-    if before and filled(rows[before[-1]]) == width > 1 and not could_name(rows[plain[0]]):
-        return before[-1]
-    return plain[0]
-
-
-def name_columns(frame: Any, header: Row) -> Any:
-    """Takes a frame with numbered columns, and drops those that have neither name nor value."""
-    names: dict[int, Any] = {}
-    given = {text_of(cell) for cell in header}
-    taken = set()
-    for place in frame.columns:
-        cell = header[place] if place < len(header) else None
-        name = normalize("NFC", text_of(cell).replace("\xa0", " "))
-        if not name:
-            if frame[place].isna().all():
-                continue
-            if names:
-                notice("unnamed", len(names) + 1)
-            name = f"Unnamed: {len(names)}"
-        if name in taken:
-            free = (f"{name}.{n}" for n in range(1, len(frame.columns) + 1))
-            name = next(it for it in free if it not in taken and it not in given)
-            notice("duplicate", len(names) + 1, 0, name)
-        taken.add(name)
-        names[place] = name
-    if len(names) < len(frame.columns):
-        frame = frame[list(names)].copy()
-    frame.columns = list(names.values())
-    return frame
+def header_index(rows: Sequence[Row]) -> int:
+    """The first row with a value, unless two signs say that a later one follows a title."""
+    counts = ((index, len(filled(row))) for index, row in enumerate(rows))
+    sizes = {index: 1 if is_comment(rows[index]) else size for index, size in counts if size}
+    used, width = list(sizes), max(sizes.values(), default=0)
+    for number, index in enumerate(used[1:], 1):
+        row, above = rows[index], used[:number]
+        if sizes[index] * 2 <= width or any(sizes[it] >= sizes[index] for it in above):
+            continue
+        data = data_in(rows[index + 1 :])
+        if not all(is_name(row[place], data.get(place)) for place in filled(row)):
+            break
+        named = {place for it in above if sizes[it] > 1 for place in filled(rows[it])}
+        is_ragged = all(len(rows[it]) < len(row) for it in above) and index < used[-1]
+        # One word may as well name the only column, whose values hold the separator.
+        is_ragged = is_ragged and len(" ".join(map(text_of, rows[above[0]])).split()) > 1
+        has_gap = above[-1] < index - 1
+        # A header such as `,,value` is narrow too, but does not start at the left.
+        is_left = has_gap or filled(rows[above[0]])[0] <= filled(row)[0]
+        signs = (
+            has_gap,
+            is_left and all(sizes[it] * 2 <= width for it in above),
+            # A name stands on a column of numbers that would otherwise have none.
+            any(it in data and it not in named and row[it] not in MISSING for it in filled(row)),
+            # Fewer separators, unless the commas below may be those of a sentence.
+            is_ragged and len(row) > 2 and not any(str(it).startswith(" ") for it in row),
+            all(is_comment(rows[it]) and len(rows[it]) != len(row) for it in above),
+        )
+        if sum(signs) >= 2:
+            return index
+    return used[0] if used else 0
 
 
-def note_doubts(frame: Any) -> None:
-    """About rows that may not be what their place says."""
+def check_header(rows: Sequence[Row], index: int, number: int) -> None:
+    """For a header that nobody has named, in row `number` of the file. Data would be lost in it."""
+    if title := next((text_of(it) for row in rows[:index] for it in row if text_of(it)), ""):
+        notice("title", number, 0, title)
+    row, data = rows[index], data_in(rows[index + 1 :])
+    heads = {place: text_of(row[place]) for place in filled(row) if place in data}
+    doubtful = [cell for place, cell in heads.items() if not is_name(cell, data[place])]
+    has_name = any(kind_of(cell) == "text" and cell not in MISSING for cell in heads.values())
+    # pandas numbers its columns from 0. Beside a label, people also number theirs from 1.
+    runs = ((0, 2), (1, 3)) if len(heads) < len(filled(row)) else ((0, 1),)
+    are_numbered = any(
+        doubtful == [str(first + n) for n in range(max(len(heads), least))] for first, least in runs
+    )
+    if doubtful and not (has_name or are_numbered):
+        raise RefusedError("headless", number, 0, ", ".join(map(text_of, row)))
+    if doubtful or (heads and not has_name):
+        notice("numeric-header", number, 0, ", ".join(map(text_of, row)))
+
+
+def names_for(header: Row, width: int, options: Options) -> tuple[list[str], set[int]]:
+    """A name for each column, and the places of those that the caller wants as text."""
+    given = [normalize("NFC", text_of(cell)).replace("\xa0", " ") for cell in header]
+    names: dict[str, int] = {}
+    for place, name in enumerate(given + [""] * (width - len(given))):
+        own = name or (f"Unnamed: {place}" if header else f"column_{place + 1}")
+        if own in names:
+            own = next(it for n in count(1) if (it := f"{own}.{n}") not in {*names, *given})
+            notice("duplicate", place + 1, 0, own)
+        names[own] = place
+    wanted = [normalize("NFC", name.strip()) for name in options.text_columns]
+    if unknown := [number for number, name in enumerate(wanted) if name not in names]:
+        raise RefusedError("no-column", unknown[0], 0, ", ".join(names))
+    return list(names), {names[name] for name in wanted}
+
+
+def table_of(columns: list[Any], header: Row, names: list[str]) -> Any:
+    """Takes a Series for each column. Those that have neither a name nor a value are left out."""
     import pandas
 
-    heads = [name for name, kind in frame.dtypes.items() if kind.kind in "iuf"]
-    numbered = list(frame.columns) == [str(n) for n in range(len(frame.columns))]
-    if heads and all(map(is_datum, heads)) and not could_name(list(frame.columns)) and not numbered:
-        notice("numeric-header", 0, 0, ", ".join(frame.columns))
-    for cell in frame.iloc[-1, :3] if len(frame) > 1 else ():
-        if isinstance(cell, str) and re.fullmatch(TOTAL, cell):
-            notice("total", len(frame), 0, cell)
-        if not pandas.isna(cell):
-            break
+    named = set(filled(header) if header else range(len(columns)))
+    kept = [place for place, it in enumerate(columns) if place in named or it.notna().any()]
+    for place in sorted(set(kept[1:]) - named):
+        notice("unnamed", place + 1)
+    frame = pandas.DataFrame({names[place]: columns[place] for place in kept}, copy=False)
+    last = [it.iloc[-1] for it in columns if len(it) > 1 and pandas.notna(it.iloc[-1])]
+    if last and (re.fullmatch(TOTAL, str(last[0])) or (len(last) == 1 and len(kept) > 2)):
+        notice("total", len(frame), 0, last[0])
+    return frame

@@ -3,12 +3,27 @@
 from contextlib import suppress
 from typing import Any
 
+from .cells import LARGEST_EXACT
 from .remarks import notice
+
+
+def would_round(column: Any) -> bool:
+    """Beside a null, an integer becomes a float, also inside a list or a struct."""
+    import pyarrow.compute
+
+    if pyarrow.types.is_struct(column.type):
+        return any(map(would_round, column.flatten()))
+    if pyarrow.types.is_map(column.type):
+        return any(would_round(chunk.items) for chunk in getattr(column, "chunks", [column]))
+    if pyarrow.types.is_nested(column.type):
+        return would_round(pyarrow.compute.list_flatten(column))
+    if not (pyarrow.types.is_integer(column.type) and 0 < column.null_count < len(column)):
+        return False
+    return any(abs(it) >= LARGEST_EXACT for it in pyarrow.compute.min_max(column).as_py().values())
 
 
 def read(content: bytes) -> Any:
     import pyarrow
-    import pyarrow.compute
     import pyarrow.parquet
 
     # Teaches Arrow the periods and intervals of pandas; those are described in JSON.
@@ -20,13 +35,7 @@ def read(content: bytes) -> Any:
 
     file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content), pre_buffer=False)
     table = file.read(use_threads=False)
-    # Beside a null, an integer becomes a float, which would round a long id.
-    has_long_ids = any(
-        pyarrow.types.is_integer(column.type)
-        and 0 < column.null_count < len(column)
-        and max(map(abs, pyarrow.compute.min_max(column).as_py().values())) >= 1 << 53
-        for column in table.columns
-    )
+    has_long_ids = any(map(would_round, table.columns))
     options = {"use_threads": False, "integer_object_nulls": has_long_ids}
     try:
         return table.to_pandas(**options)

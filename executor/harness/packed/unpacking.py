@@ -7,8 +7,6 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-SIGNATURE = b"\x89snipgate-packed 1\n"
-
 
 def decimal_of(text: str) -> Any:
     import decimal
@@ -136,5 +134,7 @@ class Unpacker:
 
 
 def read(content: bytes) -> Any:
-    end = content.index(b"\n", len(SIGNATURE))
-    return Unpacker(memoryview(content)[end + 1 :]).whole(json.loads(content[len(SIGNATURE) : end]))
+    """The first line is the signature."""
+    start = content.index(b"\n") + 1
+    end = content.index(b"\n", start)
+    return Unpacker(memoryview(content)[end + 1 :]).whole(json.loads(content[start:end]))
