@@ -157,7 +157,8 @@ std::vector<const Principal*> Roster::everyone() const {
 }
 
 std::size_t Roster::callers() const {
-  return std::ranges::count(everyone(), Role::kCaller, &Principal::role);
+  return std::ranges::count_if(principals_,
+                               [](const auto& it) { return it.second.role == Role::kCaller; });
 }
 
 }  // namespace snipgate::worker

@@ -87,6 +87,8 @@ void submit_order(Granted<Order> order, const Parts& parts, Request& request,
     respond(order.error());
     return;
   }
+  // The only caller needs no name, and its runs then take turns on all the warm interpreters.
+  order->request.tenant = parts.roster.callers() > 1 ? request.principal->name : "";
   const Respond marking = [respond, is_unrepeatable = !order->has_own_id](Reply reply) {
     reply.is_unrepeatable = is_unrepeatable;
     respond(std::move(reply));

@@ -1,4 +1,5 @@
-// A fixed number of places for warm parents, each lent to one caller at a time.
+// A fixed number of places for warm parents, each lent to one caller at a time. A parent's memory
+// has traces of its runs, so it serves one tenant for all its life.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +20,9 @@ template <typename Parent>
 class Pool {
   struct Place {
     std::string key;
+    std::string tenant;
+    // Until then, it can go to any tenant.
+    bool has_served = false;
     std::unique_ptr<Parent> parent;
     bool lent = true;
   };
@@ -48,31 +52,43 @@ class Pool {
   explicit Pool(std::size_t size) : size_(size) {}
 
   // Waits for a place, in order of arrival. Gives nothing if it is stopped first.
-  std::optional<Lease> borrow(const std::string& key, const std::stop_token& stop) {
+  std::optional<Lease> borrow(const std::string& key, const std::string& tenant,
+                              const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     const auto turn = queue_.emplace(queue_.end());
     changed_.wait(lock, stop, [&] { return turn == queue_.begin() && lent_ < size_; });
     queue_.erase(turn);
     changed_.notify_all();
-    return stop.stop_requested() ? std::nullopt : lend(key, std::move(lock));
+    return stop.stop_requested() ? std::nullopt : lend(key, tenant, true, std::move(lock));
   }
 
+  // For warming a parent, and not for a run. It counts as one of the tenant without a name.
   std::optional<Lease> borrow_if_free(const std::string& key) {
     std::unique_lock lock(mutex_);
-    return queue_.empty() && lent_ < size_ ? lend(key, std::move(lock)) : std::nullopt;
+    return queue_.empty() && lent_ < size_ ? lend(key, "", false, std::move(lock)) : std::nullopt;
   }
 
  private:
-  std::optional<Lease> lend(const std::string& key, std::unique_lock<std::mutex> lock) {
-    auto place = std::find_if(places_.begin(), places_.end(),
-                              [&](const Place& it) { return !it.lent && it.key == key; });
+  template <typename Test>
+  typename Places::iterator longest_idle(const Test& fits) {
+    return std::ranges::find_if(places_, [&](const Place& it) { return !it.lent && fits(it); });
+  }
+
+  std::optional<Lease> lend(const std::string& key, const std::string& tenant, bool serves,
+                            std::unique_lock<std::mutex> lock) {
+    auto place =
+        longest_idle([&](const Place& it) { return it.key == key && it.tenant == tenant; });
     if (place == places_.end()) {
-      place = places_.size() < size_ ? places_.insert(places_.end(), {.key = key})
-                                     : std::find_if(places_.begin(), places_.end(),
-                                                    [](const Place& it) { return !it.lent; });
+      place = longest_idle([&](const Place& it) { return it.key == key && !it.has_served; });
     }
-    const std::unique_ptr<Parent> evicted = place->key == key ? nullptr : std::move(place->parent);
-    place->key = key;
+    std::unique_ptr<Parent> evicted;
+    if (place == places_.end()) {
+      place = places_.size() < size_ ? places_.emplace(places_.end())
+                                     : longest_idle([](const Place&) { return true; });
+      evicted = std::exchange(*place, {.key = key}).parent;
+    }
+    place->tenant = tenant;
+    place->has_served = place->has_served || serves;
     place->lent = true;
     ++lent_;
     lock.unlock();

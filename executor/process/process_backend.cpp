@@ -297,7 +297,7 @@ Outcome ProcessBackend::run(const Job& job, const std::stop_token& stop) {
   if (!pool_) {
     std::unique_ptr<Parent> parent;
     outcome = run_on(parent, job, stop);
-  } else if (const auto lease = pool_->borrow(parent_key(job), stop)) {
+  } else if (const auto lease = pool_->borrow(parent_key(job), job.tenant, stop)) {
     std::unique_ptr<Parent>& parent = lease->parent();
     bool again = true;
     for (int attempt = 0; again && attempt < kMostAttempts; ++attempt) {

@@ -1,6 +1,7 @@
 """Named callers: their roles, their shares and their budgets."""
 
 import os
+from pathlib import Path
 
 import pytest
 from served import DRAW, eventually
@@ -71,6 +72,27 @@ def test_on_one_core_several_callers_still_get_two_slots(team):
     worker = team(environment={"SNIPGATE_RUNS": ""}, wrapper=["taskset", "-c", core])
     worker.client("caller", "ann").occupy("first")
     assert worker.client("caller", "bo").result("result = 1") == 1
+
+
+def parents(worker):
+    tasks = Path(f"/proc/{worker.process.pid}/task")
+    return {pid for it in tasks.glob("*/children") for pid in it.read_text().split()}
+
+
+def test_callers_share_no_warm_interpreter_and_their_number_is_bounded(team):
+    worker = team("--warm", "2", "--interpreters", "2")
+    eventually(lambda: worker.log("ready"))
+    warm = parents(worker)
+    ann, bo, daily = (worker.client("caller", name) for name in ("ann", "bo", "daily"))
+    # The children of one parent have its key for hashes.
+    source = "result = hash('text')"
+    keys = [it.result(source) for it in (ann, ann, bo, ann, bo)]
+    assert keys[0] == keys[1] == keys[3] != keys[2] == keys[4]
+    assert parents(worker) == warm and len(warm) == 2
+    keys.append(daily.result(source))
+    assert bo.result(source) == keys[2]
+    keys.append(ann.result(source))
+    assert len(set(keys)) == 4 and len(parents(worker)) == 2
 
 
 def test_one_caller_cannot_fill_the_queue_and_they_take_turns(team):
