@@ -34,7 +34,7 @@ constexpr auto kReasons = std::to_array<Reason>({
     {"df-is-missing", 80}, {"df-is-series", 81}, {"df-is-not-a-frame", 82},
     {"df-has-nested-columns", 83}, {"table-rows", 84}, {"table-columns", 85}, {"table-cells", 86},
     {"table-bytes", 87}, {"table-has-no-numbers", 88}, {"table-header", 89}, {"table-cell", 90},
-    {"malformed-output", 91},
+    {"malformed-output", 91}, {"table-text", 92},
 });
 // clang-format on
 

@@ -457,7 +457,7 @@ components:
         stderr: {type: string}
         stderr_truncated: {type: boolean}
         artifacts:
-          description: Also of a run whose status is `error`.
+          description: Also of a run whose status is `error` or `memory`.
           type: array
           items:
             type: object
@@ -599,6 +599,8 @@ components:
         - {properties: {reason: {const: table-cell}, exit_code: {const: 90}},
            description: "The policy's table guard."}
         - {properties: {reason: {const: malformed-output}, exit_code: {const: 91}}}
+        - {properties: {reason: {const: table-text}, exit_code: {const: 92}},
+           description: "A cell or a name cannot be written as text."}
 
     Classification:
       type: object

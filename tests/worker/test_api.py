@@ -106,6 +106,19 @@ def test_files_go_in_and_artifacts_come_out(worker):
     assert artifact["sha256"] == hashlib.sha256(content).hexdigest()
 
 
+def test_a_page_saved_before_an_exception_comes_back_as_data_and_is_recorded(worker):
+    source = (
+        "open('a.html', 'w').write('<script>1</script>')\nopen('-b.csv', 'w').write('1')\n1 / 0"
+    )
+    answer = worker.run(source, job_id="page")
+    [artifact] = answer["artifacts"]
+    assert (answer["status"], artifact["name"]) == ("error", "a.html") and answer["notices"]
+    assert base64.b64decode(artifact.pop("data")) == b"<script>1</script>"
+    [record] = worker.records("--job", "page")
+    assert (record["artifacts"], record["notices"]) == ([artifact], answer["notices"])
+    assert b"<script" not in answer.raw + worker.job("page").raw
+
+
 @pytest.mark.parametrize("value", [10**30 + 1, None, [0.1, {"é": "\n", "": []}, {}], "text"])
 def test_a_value_comes_back_exactly(worker, value):
     answer = worker.run("result = given", inputs={"given": {"value": value}})

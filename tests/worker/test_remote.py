@@ -185,7 +185,7 @@ def test_a_long_wait_is_not_sat_out(remote):
     "forged",
     [
         {"artifacts": [{"name": "../canary.csv", "data": "YQ=="}]},
-        {"artifacts": [{"name": "a.svg", "data": base64.b64encode(b"<script/>").decode()}]},
+        {"artifacts": [{"name": "a.svg", "data": "@"}]},
         {"result": "x" * (2 << 20)},
         {"status": "fine"},
         {"stdout": 1},
@@ -197,6 +197,15 @@ def test_a_workers_answer_is_not_believed(gate, remote, worker, forged):
     with posing(lambda _: (200, OURS, real | forged)) as url:
         assert failure(remote(url, DRAW, "--out", "out")).startswith("worker-answer")
     assert not list(gate.folder.glob("**/*.csv")) + list(gate.folder.glob("**/*.svg"))
+
+
+def test_a_workers_media_type_is_not_believed(remote, worker):
+    data = base64.b64encode(b"<script/>").decode()
+    forged = {"artifacts": [{"name": "a.svg", "media_type": "image/svg+xml", "data": data}]}
+    real = worker.run("result = 1").body
+    with posing(lambda _: (200, OURS, real | forged)) as url:
+        [artifact] = remote(url, DRAW)["artifacts"]
+    assert artifact["media_type"] == "application/octet-stream"
 
 
 def test_ctrl_c_cancels_the_job_on_the_worker(gate, serve):
@@ -234,3 +243,31 @@ def test_tls_needs_a_trusted_certificate_for_the_name(remote, serve, tmp_path):
     assert "not trusted" in failure(remote(by_name, DRAW, **trusted))
     assert worker.records() == []
     assert len(remote(worker.url, "result = 'x' * 900_000", **trusted)["result"]) == 900_000
+
+
+EXACT = """
+from decimal import Decimal
+import numpy as np
+import pandas as pd
+df = pd.DataFrame({
+    'sum': [Decimal('-12345678901234567.89'), None],
+    'edge': [np.inf, np.nan],
+    'whole': [2**63 - 1, -(2**53) - 1],
+    'mixed': [-(10**30), '-a'],
+    'span': pd.to_timedelta([-1, None]),
+    'many': [np.arange(2000), 0.1 + 0.2],
+})
+result = [Decimal('0.12345678901234567891'), np.inf, -np.inf, None, 10**30 + 1, 0.1 + 0.2, -0.0]
+"""
+
+
+def test_no_value_changes_on_its_way_through_a_worker(gate, remote, plain):
+    words = ("--profile", "analysis", "--out")
+    far = remote(plain.url, EXACT, *words, "far")
+    _, near = gate.json("run", *words, "near", "-", input=EXACT, env=ENVIRONMENT)
+    assert far["status"] == "ok", far
+    assert (repr(far["result"]), far["table"]) == (repr(near["result"]), near["table"])
+    assert len(set(map(repr, far["result"]))) == 7 and "0.12345678901234567891" in far["result"]
+    assert "-12345678901234567.89,inf,9223372036854775807" in far["table"]["csv"]
+    assert (gate.folder / "far/out.csv").read_text() == (gate.folder / "near/out.csv").read_text()
+    assert plain.run(EXACT, profile="analysis")["table"]["csv"] == near["table"]["csv"]

@@ -81,6 +81,7 @@ def test_every_rule_has_a_code_of_its_own(gate):
         (HEAD + "df = pd.DataFrame({'planted': range(6000)})", "table-rows", 6000, 5000),
         (HEAD + "df = pd.DataFrame(np.zeros((1, 7)))", "table-columns", 7, 3),
         (HEAD + "df = pd.DataFrame({'a': ['planted@']})", "table-cell", None, None),
+        (HEAD + "df = pd.DataFrame({'a': ['planted' + chr(0)]})", "table-text", None, None),
         (TABLE + "planted = np.ones(1 << 27)", "memory", None, 128 << 20),
     ],
     ids=lambda it: it if it in described.EXIT_CODES else "",

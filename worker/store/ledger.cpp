@@ -216,6 +216,10 @@ void Ledger::finish(const Entry& entry, const RunResult& result, const Account& 
       {now_ms(), status_name(result.status), result.error ? Cell(result.error->type) : Cell(),
        outcome, entry.record});
   store_answer(entry, account.answer);
+  // They can name the snippet's files, so the caller chooses their size.
+  for (const std::string& notice : result.notices) {
+    spend_record_bytes(database_, entry.caller, std::ssize(notice));
+  }
   if (!binding) {
     database_.run("UPDATE records SET fingerprint = NULL WHERE id = ?", {entry.record});
   }
