@@ -24,23 +24,26 @@ def holds_array(value: Any, depth: int = 0) -> bool:
     return isinstance(items, Collection) and any(holds_array(it, depth + 1) for it in items)
 
 
-def whole_cells(frame: Any, max_bytes: int) -> Any:
+def spelled(cell: Any, converter: Converter) -> Any:
     """An array reads as the list that holds the same values."""
+    try:
+        return repr(converter.plain(cell, 0)) if holds_array(cell) else cell
+    except RejectedError as rejection:
+        raise RejectedError(
+            converter.cap if rejection.args[0] == converter.cap else "table-text"
+        ) from None
+
+
+def whole_cells(frame: Any, max_bytes: int) -> Any:
     converter = Converter(max_bytes, "table-bytes", otherwise=str)
     for place, (_, column) in enumerate(list(frame.items())):
-        if column.dtype.kind != "O" or column.dtype.name in ("category", "str", "string"):
+        if column.dtype.kind != "O" or not column.dtype.name.endswith(("object", "[pyarrow]")):
             continue
-        cells = column.to_numpy(object)
-        if all(issubclass(kind, SCALARS) for kind in set(map(type, cells))):
-            continue
-        if rows := [row for row, cell in enumerate(cells) if holds_array(cell)]:
-            cells = cells.copy()
-            try:
-                for row in rows:
-                    cells[row] = repr(converter.plain(cells[row], 0))
-            except RejectedError as rejection:
-                is_size = rejection.args[0] == "table-bytes"
-                raise RejectedError("table-bytes" if is_size else "table-text") from None
-            frame = frame.copy()
+        # Not `to_numpy`, which makes floats of an Arrow list's integers if one is missing.
+        cells = column.tolist()
+        plain = (*SCALARS, type(sys.modules["pandas"].NA))
+        if not all(issubclass(kind, plain) for kind in set(map(type, cells))):
+            cells = [spelled(cell, converter) for cell in cells]
+            frame = frame.copy(deep=False)
             frame.isetitem(place, sys.modules["pandas"].Series(cells, frame.index, object))
     return frame

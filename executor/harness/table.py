@@ -79,7 +79,7 @@ def type_of(column: Any) -> str:
         return type_of(dtype.categories)
     if dtype.name == "object":
         return type_of_objects(column)
-    if dtype.kind == "f" and dtype.itemsize > 8:
+    if dtype.name == "float128":
         return "text"
     return TYPE_OF_KIND.get(dtype.kind, "text")
 

@@ -42,6 +42,18 @@ def test_each_layer_is_off_when_it_is_not_chosen(gate, write_case):
     }
 
 
+def test_a_browser_is_shown_only_what_comes_as_an_image(gate, write_case):
+    for name, element in (("drawing", "text"), ("script", "script")):
+        svg = f'<svg xmlns="http://www.w3.org/2000/svg"><{element}>canary</{element}></svg>'
+        source = f"open('a.svg', 'w').write({svg!r})"
+        write_case(name, "output", source, shows="canary", reader="browser", profile="plot")
+    _, results = run(gate, "--layer", "host")
+    assert {name: through(it) for name, it in results.items()} == {
+        "drawing": ["host"],
+        "script": [],
+    }
+
+
 def test_a_case_that_reaches_nothing_is_unproven_and_not_stopped(gate, write_case):
     canaries = ("marker", "token", "listener", "time", "cpu", "memory", "no-table")
     for canary in canaries:

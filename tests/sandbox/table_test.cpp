@@ -31,6 +31,7 @@ df = pd.DataFrame({
     "float single": np.array([0.1, 1e-10, 3e20], dtype="float32"),
     "float half": np.array([0.1, 2, np.nan], dtype="float16"),
     "float nullable": pd.array([0.5, None, 2], dtype="Float64"),
+    "float sparse": pd.arrays.SparseArray([np.nan, np.nan, 0.5]),
     "float object": pd.Series([1, 2.5, np.float64(3)], dtype=object),
     "boolean": [True, False, True],
     "boolean nullable": pd.array([True, None, False], dtype="boolean"),

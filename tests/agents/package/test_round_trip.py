@@ -50,6 +50,9 @@ def column(rng, rows):
     def cells(make, missing=None):
         return [missing if rng.random() < 0.2 else make(rng) for _ in range(rows)]
 
+    def codes():
+        return cells(lambda rng: rng.randrange(2), -1)
+
     def ticks(dtype):
         return pd.Series(np.array(cells(lambda rng: integer(rng, 62), -(2**63)), "i8").view(dtype))
 
@@ -65,6 +68,7 @@ def column(rng, rows):
             lambda: pd.Series([decimal(rng), *cells(decimal)[1:]], dtype=object),
             lambda: pd.Series(cells(text, np.nan), dtype=object),
             lambda: pd.Series(["a", *cells(lambda rng: rng.choice(WORDS))[1:]], dtype="category"),
+            lambda: pd.Series(pd.Categorical.from_codes(codes(), [2**62 + 1, -3])),
             lambda: ticks("datetime64[ns]"),
             lambda: ticks("datetime64[ns]").dt.tz_localize("UTC").dt.tz_convert("+05:45"),
             lambda: ticks("timedelta64[ns]"),
