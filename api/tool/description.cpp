@@ -126,7 +126,8 @@ std::string names_first(const std::vector<InputSummary>& inputs,
       fmt::format("- Already defined: {}. Types and columns not given below are left out.\n",
                   list.within(room - length_of(folder) - kWords));
   for (const InputLine& line : lines) {
-    if (const std::string more = line.within(room); length_of(text + more + folder) <= room) {
+    if (const std::string more = line.within(room);
+        length_of(text) + length_of(more) + length_of(folder) <= room) {
       text += more;
     }
   }

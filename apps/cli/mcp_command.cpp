@@ -32,9 +32,9 @@ Exit mcp_command(const Arguments& arguments) {
   }
   std::signal(SIGPIPE, SIG_IGN);
   const Interruption interruption;
-  mcp::Tools tools{validator, Runner(runner_options(arguments, kWarmInterpreters)),
-                   std::move(request)};
-  if (const std::optional<Error> error = mcp::summarise_inputs(tools, interruption.token())) {
+  const RunnerOptions running = runner_options(arguments, kWarmInterpreters);
+  mcp::Tools tools{validator, Runner(running), std::move(request)};
+  if (const auto error = mcp::summarise_inputs(tools, running, interruption.token())) {
     return complain(error->message);
   }
   mcp::ServerOptions options{.is_structured = arguments.structured};

@@ -66,7 +66,7 @@ std::size_t text_part_size(std::string_view text, std::size_t room) {
 
 std::string random_name() {
   std::random_device device;
-  return fmt::format("{:08x}", device());
+  return fmt::format("{:08x}{:04x}", device(), device() >> 16U);
 }
 
 }  // namespace

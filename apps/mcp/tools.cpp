@@ -117,16 +117,25 @@ std::string Tools::refuse(std::string_view tool, RunStatus status, const RunErro
                          format, store);
 }
 
-std::optional<Error> summarise_inputs(Tools& tools, const std::stop_token& stop) {
-  // Another policy may not return a table.
-  const Validator reader = std::get<Validator>(Validator::from_profile("data"));
+std::optional<Error> summarise_inputs(Tools& tools, RunnerOptions options,
+                                      const std::stop_token& stop) {
+  // The judge is for the snippets' tables, and would refuse a list of columns.
+  options.judge.clear();
+  const Runner runner(options);
+  // The tools' own policy may not return a table, but it may have the memory for a larger input.
+  Validator reader = std::get<Validator>(Validator::from_profile("data"));
+  if (const std::size_t mib = tools.validator.policy()->memory_mib;
+      mib > reader.policy()->memory_mib) {
+    reader = std::get<Validator>(Validator::from_text(
+        "extends = 'data'\nlimits.memory_mib = " + std::to_string(mib), "data"));
+  }
   for (const RunInput& input : tools.supplied.inputs) {
     if (input.source.name.empty()) {
       tools.inputs.push_back({input.variable, python_type_of(input.source.content)});
       continue;
     }
     const std::string source = "df = " + input.variable + ".dtypes.astype(str).reset_index()";
-    const RunResult result = check_and_run(reader, tools.runner, source, {.inputs = {input}}, stop);
+    const RunResult result = check_and_run(reader, runner, source, {.inputs = {input}}, stop);
     if (result.error && result.error->type == kBadInput) {
       return Error{result.error->message + " " + result.error->hint};
     }

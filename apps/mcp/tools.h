@@ -37,6 +37,7 @@ struct Tools {
 };
 
 // Fills `inputs`. Tables are read in the sandbox; the error is that of one that cannot be.
-std::optional<Error> summarise_inputs(Tools& tools, const std::stop_token& stop);
+std::optional<Error> summarise_inputs(Tools& tools, RunnerOptions options,
+                                      const std::stop_token& stop);
 
 }  // namespace snipgate::mcp

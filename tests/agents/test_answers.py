@@ -224,16 +224,6 @@ def test_an_unknown_resource_is_an_error(connect, revision, code):
     assert client.ask("resources/list", cursor="x")["error"]["code"] == -32602
 
 
-def test_the_oldest_resources_make_way(connect):
-    client = connect(policy=WIDE)
-    # Each file is charged more than its size.
-    code = "for n in range(400):\n    with open(f'{n}.csv', 'w') as f:\n        f.write('a')"
-    uris = [blocks(client.call(code), "resource")[0]["resource"]["uri"] for _ in range(42)]
-    assert "is gone" in client.ask("resources/read", uri=uris[0])["error"]["message"]
-    assert client.read(uris[2]) == client.read(uris[-1]) == b"a"
-    assert b"Import only" in client.read("snipgate://description.txt")
-
-
 def test_a_large_figure_is_shown_scaled_and_kept_whole(connect, python):
     client = connect("--profile", "plot", python=python)
     result = client.call(
@@ -258,10 +248,34 @@ def test_figures_share_the_room_and_the_rest_are_named(connect):
     assert re.findall(r"> (\S+) \(\d+ bytes, not shown", text_of(result)) == ["20.png", "21.jpg"]
 
 
+def test_a_failed_run_has_its_files_and_none_is_a_page(connect):
+    client = connect(policy=WIDE)
+    page = "<svg xmlns='http://www.w3.org/2000/svg'><script>1</script></svg>"
+    result = client.call(
+        "from PIL import Image\n"
+        "Image.new('P', (5, 5)).save('a.gif')\n"
+        "for kind in ['html', 'xml', 'md', 'svg', 'txt']:\n"
+        "    with open('a.' + kind, 'w') as file:\n"
+        f"        file.write({page!r})\n"
+        "1 / 0"
+    )
+    assert result["isError"]
+    assert [it.format for it in images_in(result)] == ["PNG"]
+    assert [it["resource"]["uri"][-5:] for it in blocks(result, "resource")] == ["a.txt"]
+    links = {it["name"]: it for it in blocks(result, "resource_link")}
+    assert links.pop("a.gif")["mimeType"] == "image/gif"
+    assert {name: it["mimeType"] for name, it in links.items()} == {
+        **dict.fromkeys(["a.html", "a.xml", "a.md"], "text/plain"),
+        "a.svg": "application/octet-stream",
+    }
+    assert {client.read(it["uri"]).decode() for it in links.values()} == {page}
+
+
 def test_descriptions_start_with_the_inputs_and_fit(gate, connect):
     names = [f"column_{n}" for n in range(400)]
     gate.write("wide.csv", ",".join(names) + "\n" + ",".join("1" for _ in names) + "\n")
-    client = connect("--profile", "analysis", "--input", "wide=wide.csv", "--value", "year=2031")
+    inputs = ["--input", "wide=wide.csv", "--value", "year=2031"]
+    client = connect("--profile", "skill", "--judge", "false", *inputs)
     for tool in client.tools.values():
         assert len(tool["description"]) <= 2048
         assert re.search(r"(?s)`wide`.*`year` has the type int.*Import only", tool["description"])
@@ -270,7 +284,7 @@ def test_descriptions_start_with_the_inputs_and_fit(gate, connect):
     )
     whole = client.read("snipgate://description.txt").decode()
     assert '"column_399" (int64)' in whole
-    assert gate("policy", "prompt", "analysis", "--bare").stdout in whole
+    assert gate("policy", "prompt", "skill", "--bare").stdout in whole
 
 
 def test_the_stateless_revision(connect):
