@@ -1,4 +1,4 @@
-"""What a model is told about an input."""
+"""What a model is told about a tool and its inputs."""
 
 from __future__ import annotations
 
@@ -6,50 +6,51 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _native
 from ._checking import Policy
+from ._files import TableFile
 from ._pool import Pool
 from ._request import request_for
 from ._sandbox import start_on
 
-LONGEST_NAME = 60
 
-
-def line_about_table(name: str, columns: Iterable[tuple[object, object]]) -> str:
-    pairs = [
-        [str(word).replace("\0", " ").encode("utf-8", "replace").decode() for word in pair]
-        for pair in columns
-    ]
-    labels, types = (_native.c_texts(pair[side] for pair in pairs) for side in (0, 1))
-    describe = _native.lib.snipgate_describe_table
-    return _native.take_text(
-        _native.call(describe, _native.c_text(name), labels, types, len(pairs))
-    )
-
-
-def line_about_file(name: str, content: bytes, pool: Pool) -> str:
+def summary_of_file(name: str, file: TableFile | bytes, pool: Pool) -> dict[str, object]:
     """The file is read in the sandbox. One that cannot be raises InputError."""
     code = f"df = {name}.dtypes.astype(str).reset_index()"
-    table = (
-        start_on(pool, Policy.from_profile("data"), code, request_for({name: content})).wait().csv
-    )
-    rows = list(csv.reader(io.StringIO(table or "")))[1:]
-    return line_about_table(name, ((row[0], row[-1]) for row in rows)) if table else ""
+    table = start_on(pool, Policy.from_profile("data"), code, request_for({name: file})).wait().csv
+    if not table:
+        return {"type": "DataFrame"}
+    return {"columns": [(row[0], row[-1]) for row in list(csv.reader(io.StringIO(table)))[1:]]}
 
 
-def line_about(name: str, value: Any, pool: Pool) -> str:
-    if isinstance(value, bytes):
-        return line_about_file(name, value, pool)
+def column_summary(label: object, dtype: object) -> tuple[str, str]:
+    # A name is shown in quotes, and "2020" does not find the column 2020.
+    remark = "" if isinstance(label, str) else f", label of type {type(label).__name__}"
+    return str(label), f"{dtype}{remark}"
+
+
+def summary_of(name: str, value: Any, pool: Pool) -> dict[str, object]:
+    if isinstance(value, TableFile | bytes):
+        return summary_of_file(name, value, pool)
+    kind = f" of {value.dtype.name}" if hasattr(type(value), "dtype") else ""
+    summary: dict[str, object] = {"type": type(value).__name__ + kind}
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(value, pandas.DataFrame):
-        line = line_about_table(name, value.dtypes.items())
-    else:
-        kind = f" of {value.dtype.name}" if hasattr(value, "dtype") else ""
-        line = f"- `{name}` has the type {type(value).__name__}{kind}.\n"
-    if not (pandas and isinstance(value, (pandas.DataFrame, pandas.Series))):
-        return line
-    levels = [json.dumps(str(it)[:LONGEST_NAME]) for it in value.index.names if it is not None]
-    return f"{line[:-1]} Its index is {', '.join(levels)}.\n" if levels else line
+        summary["columns"] = [column_summary(*it) for it in value.dtypes.items()]
+    if pandas and isinstance(value, (pandas.DataFrame, pandas.Series)):
+        summary["index"] = [str(it) for it in value.index.names if it is not None]
+    return summary
+
+
+def description_of(
+    policy: Policy, inputs: Mapping[str, object], files: Iterable[str], pool: Pool
+) -> str:
+    summaries = [{"variable": name, **summary_of(name, it, pool)} for name, it in inputs.items()]
+    supplied = json.dumps({"inputs": summaries, "files": list(files)}, ensure_ascii=False)
+    describe = _native.lib.snipgate_tool_description_for
+    return _native.take_text(
+        _native.call(describe, policy._validator.pointer, supplied.encode("utf-8", "replace"))
+    )

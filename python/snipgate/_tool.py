@@ -3,63 +3,25 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from . import _native
+from ._answer import Answer
 from ._checking import Policy, policy_for
-from ._description import line_about
-from ._errors import PolicyError
+from ._description import description_of
+from ._errors import InputError, PolicyError
+from ._files import FilePath, FileReader, Files
+from ._native import Handle, lib
 from ._pool import Run
-from ._request import FilePath, Files, content_of, named_files, request_for
+from ._request import request_for
 from ._result import Result
-from ._sandbox import Sandbox, shared_pool, start_on
+from ._sandbox import Sandbox, shared_pool
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
-# What Anthropic's API takes. The limit is on the base64 text, at 5 MB.
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-LARGEST_IMAGE = 3 << 20
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What to send back for one call. `result` is None if the call had no code."""
-
-    text: str
-    result: Result | None = None
-
-    @property
-    def is_error(self) -> bool:
-        return not self.result
-
-    def openai(self, tool_call_id: str) -> dict[str, Any]:
-        """A message for Chat Completions."""
-        return {"role": "tool", "tool_call_id": tool_call_id, "content": self.text}
-
-    def openai_responses(self, call_id: str) -> dict[str, Any]:
-        """An input item for the Responses API."""
-        return {"type": "function_call_output", "call_id": call_id, "output": self.text}
-
-    def anthropic(self, tool_use_id: str) -> dict[str, Any]:
-        """A block for the next user message, with the figures."""
-        images = [
-            {
-                "type": "image",
-                "source": {"type": "base64", "media_type": it.media_type, "data": it.base64()},
-            }
-            for it in (self.result.figures if self.result else ())
-            if it.media_type in IMAGE_TYPES and len(it.content) <= LARGEST_IMAGE
-        ]
-        return {
-            "type": "tool_result",
-            "tool_use_id": tool_use_id,
-            "is_error": self.is_error,
-            "content": [{"type": "text", "text": self.text}, *images],
-        }
-
+__all__ = ["Answer", "Tool"]
 
 NO_CODE = Answer("Give one argument, `code`, with the Python source as text.")
 
@@ -95,22 +57,18 @@ class Tool:
             raise PolicyError("a sandbox has its own policy; give one or the other")
         self._policy = sandbox.policy if sandbox else policy_for(profile, policy)
         self._pool = sandbox._pool if sandbox else shared_pool()
-        self._inputs = {
-            variable: content_of(value) if isinstance(value, os.PathLike) else value
-            for variable, value in (inputs or {}).items()
-        }
-        self._files = dict(named_files(files))
+        reader = FileReader(self._policy)
+        self._inputs = reader.inputs(inputs)
+        self._files: dict[str, bytes] = {}
+        for file_name, content in reader.files(files):
+            if file_name in self._files:
+                raise InputError(f"Two files are called {file_name}.")
+            self._files[file_name] = content
         self._timeout = timeout
         # So that a bad input is found now, and not by the model.
         request_for(self._inputs, self._files, timeout)
         self.name: str = name
-        self.description: str = "".join(
-            [
-                self._policy.describe(self._inputs),
-                *(line_about(*it, self._pool) for it in self._inputs.items()),
-                *(f"- The working folder has the file {json.dumps(it)}.\n" for it in self._files),
-            ]
-        )
+        self.description: str = description_of(self._policy, self._inputs, self._files, self._pool)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -139,25 +97,35 @@ class Tool:
         """An entry of `tools` for the Messages API."""
         return {"name": self.name, "description": self.description, "input_schema": self.parameters}
 
-    def langchain(self) -> BaseTool:
-        """It needs `langchain-core`."""
+    def langchain(self, *, max_figures: int | None = None) -> BaseTool:
+        """It needs `langchain-core`. Set `max_figures` to 0 for a model that takes no image."""
         from ._langchain import tool_for
 
-        return tool_for(self)
+        return tool_for(self, max_figures)
 
-    def _start(self, code: str) -> Run[Result]:
+    def _start(self, code: str) -> Run[Answer]:
         request = request_for(self._inputs, self._files, self._timeout)
-        return start_on(self._pool, self._policy, code, request)
+        source = _native.source_of(code)
+
+        def work(runner: int) -> Answer:
+            arguments = (self._policy._validator.pointer, source, len(source), request.pointer)
+            ran = Handle(
+                _native.call(lib.snipgate_run, runner, *arguments), lib.snipgate_result_free
+            )
+            result = Result(ran)
+            if not result.figures:
+                return Answer(result.feedback(preview=True), result)
+            pointer = _native.call(lib.snipgate_tool_figures, runner, ran.pointer, request.pointer)
+            figures = Result(Handle(pointer, lib.snipgate_result_free)).artifacts
+            return Answer(result.feedback(preview=True), result, figures)
+
+        return self._pool.start(request, work)
 
     def answer(self, arguments: str | Mapping[str, object]) -> Answer:
         """Carries out one call. `arguments` is a mapping or JSON text, as the provider gives it."""
-        if (code := code_in(arguments)) is None:
-            return NO_CODE
-        result = self._start(code).wait()
-        return Answer(result.feedback(preview=True), result)
+        code = code_in(arguments)
+        return NO_CODE if code is None else self._start(code).wait()
 
     async def answer_async(self, arguments: str | Mapping[str, object]) -> Answer:
-        if (code := code_in(arguments)) is None:
-            return NO_CODE
-        result = await self._start(code).wait_async()
-        return Answer(result.feedback(preview=True), result)
+        code = code_in(arguments)
+        return NO_CODE if code is None else await self._start(code).wait_async()

@@ -7,12 +7,14 @@ import openai.types.chat
 import openai.types.responses
 import pandas as pd
 import pytest
+from langchain_core.messages import ImageContentBlock
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from openai.types.responses.response_input_item_param import FunctionCallOutput
 from pydantic import TypeAdapter
 
 import snipgate
 
+CHART = "import matplotlib.pyplot as plt\nplt.figure(figsize=(1, 1)).gca().plot([1, 2])"
 SUM = 'df = sales.groupby("region").sum()'
 
 
@@ -61,9 +63,13 @@ def test_the_formats_are_those_of_the_providers(tool):
         assert TypeAdapter(kind).validate_python(value) == value
 
 
-def test_anthropic_gets_the_figures():
-    code = "import matplotlib.pyplot as plt\nplt.figure(figsize=(1, 1)).gca().plot([1, 2])"
-    block = snipgate.Tool("plot").answer({"code": code}).anthropic("1")
+@pytest.fixture(scope="module")
+def painter():
+    return snipgate.Tool("plot")
+
+
+def test_anthropic_gets_the_figures(painter):
+    block = painter.answer({"code": CHART}).anthropic("1")
     adapter = TypeAdapter(anthropic.types.ToolResultBlockParam)
     checked = adapter.validate_python(block)
     assert {**checked, "content": list(checked["content"])} == block
@@ -71,3 +77,21 @@ def test_anthropic_gets_the_figures():
         ["text", "image"],
         False,
     )
+
+
+def test_openai_gets_the_figures_where_it_takes_them(painter):
+    answer = painter.answer({"code": CHART})
+    item = answer.openai_responses("1")
+    assert TypeAdapter(FunctionCallOutput).validate_python(item) == item
+    assert item["output"][1]["image_url"] == f"data:image/png;base64,{answer.figures[0].base64()}"
+    assert answer.openai("1")["content"].endswith("not shown:\n> figure-1.png\n")
+
+
+def test_langchain_gets_the_figures(painter):
+    message = painter.langchain().invoke(call_with(code=CHART))
+    text, image = message.content_blocks
+    assert text["text"].startswith("ok")
+    assert TypeAdapter(ImageContentBlock).validate_python(image) == image
+    assert image["base64"] == message.artifact.figures[0].base64()
+    plain = painter.langchain(max_figures=0).invoke(call_with(code=CHART))
+    assert plain.content.endswith("not shown:\n> figure-1.png\n")
