@@ -136,6 +136,8 @@ class EitherVariant:
         first = result(router.run(token, CLOCK, job_id=earlier))
         assert router.run(token, CLOCK).status == 429
         hit, spared = (next(c for c in CALLERS if homes[c] is each) for each in (victim, survivor))
+        # A caller has one of the two slots, so the slow run is another's.
+        sleeper = next(c for c in CALLERS if homes[c] is victim and c != hit)
 
         answers, done = {hit: [], spared: []}, threading.Event()
 
@@ -152,12 +154,12 @@ class EitherVariant:
             stack.callback(victim.start)
             stack.callback(done.set)
             askers = [pool.submit(keep_asking, caller) for caller in answers]
-            job, slow = start_slow_run(pool, router, victim, hit, 100)
+            job, slow = start_slow_run(pool, router, victim, sleeper, 100)
             await_more_answers()
             victim.podman("kill")
             victim.podman("wait")
             assert routers_error(slow.result()) == UNREACHABLE
-            assert not holders([survivor], hit, job), "a POST was sent twice"
+            assert not holders([survivor], sleeper, job), "a POST was sent twice"
             await_more_answers()
             done.set()
             for asker in askers:
@@ -181,7 +183,7 @@ class EitherVariant:
         assert answers[hit][-1].status == (502 if router.variant == "strict" else 200)
 
         # The worker is back, with its volume.
-        assert final_answer(router, TOKENS[hit], job)["error"]["type"] == "worker-interrupted"
+        assert final_answer(router, TOKENS[sleeper], job)["error"]["type"] == "worker-interrupted"
         assert result(router.run(token, CLOCK, job_id=earlier)) == first
         assert router.run(token, CLOCK).status == 429
 
