@@ -71,10 +71,9 @@ class Answer {
         return false;
       }
       Json tried = fields;
-      tried["left_out"] = Json::array();
       if (its_csv) {
         tried["table"]["csv"] = *its_csv;
-      } else if (csv) {
+      } else if (csv && tried.contains("table")) {
         tried["table"].erase("csv");
         tried["left_out"].push_back("table.csv");
       }
@@ -85,14 +84,19 @@ class Answer {
           its_result ? with_member(json_text(tried), "result", *its_result) : json_text(tried);
       return size_of_json(document_) <= share(kDocumentShare);
     };
+    fields["left_out"] = Json::array();
     fields["resources"] = Json::array();
     for (const auto& resource : resources_) {
       fields["resources"].push_back(summary_of(*resource));
     }
     if (!try_with(csv, result) && !try_with({}, result) && !try_with(csv, {}) &&
         !try_with({}, {})) {
-      document_ = json_text(outline_of(
-          Json::parse(document_), add_resource({"document.json", "application/json", document_})));
+      // Of a long list of columns, files or findings, only the outline is sent.
+      fields = outline_of(Json::parse(document_),
+                          add_resource({"document.json", "application/json", document_}));
+      if (!try_with({}, result)) {
+        try_with({}, {});
+      }
     }
     room_ -= size_of_json(document_);
   }
@@ -179,8 +183,7 @@ class Answer {
   // Only the short members of a document, and where to find all of it.
   static Json outline_of(const Json& document, const Resource& whole) {
     constexpr std::size_t kLargestMember = 1000;
-    Json outline = {{"resources", Json::array({summary_of(whole)})},
-                    {"left_out", document["left_out"]}};
+    Json outline = {{"resources", Json::array({summary_of(whole)})}, {"left_out", Json::array()}};
     for (const auto& [key, value] : document.items()) {
       if (outline.contains(key)) {
         continue;

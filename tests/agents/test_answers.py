@@ -177,6 +177,7 @@ def test_whatever_a_snippet_makes_fits_and_is_whole(connect, words):
 def test_many_long_names_are_all_to_be_found(connect):
     client = connect("--structured", policy=WIDE, limit=LIMIT)
     result = client.call(
+        "result = 10**30\n"
         "for n in range(300):\n"
         "    with open(f'{n}' + 'é' * 100 + '.csv', 'w') as file:\n"
         "        file.write(str(n))"
@@ -186,7 +187,11 @@ def test_many_long_names_are_all_to_be_found(connect):
         assert client.read_named(whole.decode(), f"{n}{'é' * 100}.csv") == str(n).encode()
     assert len({it["name"] for it in client.listed() if it["name"].endswith(".csv")}) == 300
     outline = result["structuredContent"]
-    assert (outline["status"], "artifacts" in outline["left_out"]) == ("ok", True)
+    assert (outline["status"], outline["result"], outline["left_out"]) == (
+        "ok",
+        10**30,
+        ["artifacts"],
+    )
     document = json.loads(client.read(outline["resources"][0]["uri"] + "?part=1"))
     assert len(document["artifacts"]) == 300
 
