@@ -40,7 +40,7 @@ Exit run_command(const Arguments& arguments) {
   if (const Error* error = std::get_if<Error>(&source)) {
     return complain(error->message);
   }
-  Result<RunRequest> supplied = read_request(arguments);
+  Result<RunRequest> supplied = read_request(arguments, validator);
   if (const Error* error = std::get_if<Error>(&supplied)) {
     return complain(error->message);
   }

@@ -62,6 +62,7 @@ def prepare() -> list[str]:
     # Only a parent that serves many runs is given modules, and it spares each the compiling.
     if modules:
         deferred.load("reading")
+        deferred.load("packed")
     # The child's collector then leaves these objects, and their shared pages, alone.
     gc.freeze()
     gc.enable()
