@@ -5,6 +5,7 @@ report = snipgate.check(code)
 result = snipgate.run(code, inputs={"sales": frame})
 """
 
+from ._answer import Answer
 from ._checking import Finding, Policy, Report, check
 from ._errors import Error, InputError, NoCodeError, PolicyError, UnavailableError
 from ._files import TableFile
@@ -13,7 +14,7 @@ from ._pool import Run
 from ._replies import extract
 from ._result import Artifact, Failure, Result
 from ._sandbox import Sandbox, run, run_async
-from ._tool import Answer, Tool
+from ._tool import Tool
 
 __version__ = _version()
 __all__ = [

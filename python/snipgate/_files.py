@@ -48,14 +48,12 @@ class TableFile:
 class FileReader:
     """Reads the files of one run. One that cannot fit the run is refused unread."""
 
-    def __init__(self, policy: Policy | None, request: Handle | None = None) -> None:
+    def __init__(self, policy: Policy, request: Handle | None = None) -> None:
         self._policy = policy
         self._request = request
         self._totals = {"inputs": 0, "files": 0}
 
     def _count(self, kind: str, size: int, path: FilePath) -> None:
-        if self._policy is None:
-            return
         self._totals[kind] += size
         pointers = (self._request and self._request.pointer, self._policy._validator.pointer)
         try:

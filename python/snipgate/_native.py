@@ -39,7 +39,6 @@ _SIGNATURES: dict[str, list[Any]] = {
     "result_free": [None, c_void_p],
     "extract": [c_void_p, c_char_p, c_size_t, _SIZE, _ERROR],
     "tool_description": [c_void_p, c_void_p, _TEXTS, c_size_t, _ERROR],
-    "describe_table": [c_void_p, c_char_p, _TEXTS, _TEXTS, c_size_t, _ERROR],
     "tool_description_for": [c_void_p, c_void_p, c_char_p, _ERROR],
     "tool_figures": [c_void_p, c_void_p, c_void_p, c_void_p, _ERROR],
 }

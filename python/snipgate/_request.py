@@ -9,20 +9,10 @@ import re
 from collections.abc import Mapping
 
 from . import _native, _packing
-from ._checking import Policy, variables_in
+from ._checking import Policy, policy_for, variables_in
 from ._errors import InputError
-from ._files import FilePath, FileReader, Files, TableFile
+from ._files import FileReader, Files, TableFile
 from ._native import Handle, lib
-
-__all__ = ["FilePath", "Files", "content_of", "named_files", "request_for"]
-
-
-def content_of(path: FilePath) -> bytes:
-    return FileReader(None)._read("inputs", path)
-
-
-def named_files(files: Files) -> list[tuple[str, bytes]]:
-    return FileReader(None).files(files)
 
 
 def is_json(value: object) -> bool:
@@ -82,11 +72,14 @@ def request_for(
     seed: int | None = None,
     policy: Policy | None = None,
 ) -> Handle:
-    """It has copies, so the caller may go on to change the inputs. Paths need the `policy`."""
+    """It has copies, so the caller may go on to change the inputs.
+
+    A file that is given by its path must fit a run under `policy`.
+    """
     request = Handle(_native.call(lib.snipgate_request_new), lib.snipgate_request_free)
     for setting, value in settings_of(timeout, memory_mib, seed).items():
         _native.call(lib.snipgate_request_set, request.pointer, setting, value)
-    reader = FileReader(policy, request)
+    reader = FileReader(policy_for(None, policy), request)
     loaded = reader.inputs(inputs)
     for name in variables_in(loaded):
         try:

@@ -21,8 +21,6 @@ from ._sandbox import Sandbox, shared_pool
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
-__all__ = ["Answer", "Tool"]
-
 NO_CODE = Answer("Give one argument, `code`, with the Python source as text.")
 
 

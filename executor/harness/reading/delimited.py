@@ -73,7 +73,9 @@ def read(text: str, expected: str, options: Options) -> Any:
         ([], first.start) if options.header == "none" else (first.fields, head.pop(0).end)
     )
     lines = [it.fields[0].strip() for it in (first, *head[:1]) if width == 1]
-    if not options.separator and re.search(r"[,;|\t]|\S +\S+ +\S", "\n".join(lines)):
+    if not (options.separator or options.decimal) and re.search(
+        r"[,;|\t]|\S +\S+ +\S", "\n".join(lines)
+    ):
         notice("one-column")
     names, wanted = layout.names_for(header, width, options)
     takes_points = (options.decimal or ("," if separator == ";" else ".")) == "."
