@@ -20,11 +20,11 @@ Exit mcp_command(const Arguments& arguments) {
   if (std::find(paths.begin(), paths.end(), "-") != paths.end()) {
     return complain("standard input is the client's, so no file can come from there");
   }
-  Result<RunRequest> supplied = read_request(arguments);
+  const auto& validator = std::get<Validator>(loaded);
+  Result<RunRequest> supplied = read_request(arguments, validator);
   if (const Error* error = std::get_if<Error>(&supplied)) {
     return complain(error->message);
   }
-  const auto& validator = std::get<Validator>(loaded);
   auto& request = std::get<RunRequest>(supplied);
   if (const auto fault =
           fault_in_request(request, declared_by(request).inputs, *validator.policy())) {

@@ -20,7 +20,8 @@ from ._sandbox import start_on
 def summary_of_file(name: str, file: TableFile | bytes, pool: Pool) -> dict[str, object]:
     """The file is read in the sandbox. One that cannot be raises InputError."""
     code = f"df = {name}.dtypes.astype(str).reset_index()"
-    table = start_on(pool, Policy.from_profile("data"), code, request_for({name: file})).wait().csv
+    reader = Policy.from_profile("data")
+    table = start_on(pool, reader, code, request_for({name: file}, policy=reader)).wait().csv
     if not table:
         return {"type": "DataFrame"}
     return {"columns": [(row[0], row[-1]) for row in list(csv.reader(io.StringIO(table)))[1:]]}

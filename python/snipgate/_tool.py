@@ -64,7 +64,7 @@ class Tool:
             self._files[file_name] = content
         self._timeout = timeout
         # So that a bad input is found now, and not by the model.
-        request_for(self._inputs, self._files, timeout)
+        request_for(self._inputs, self._files, timeout, policy=self._policy)
         self.name: str = name
         self.description: str = description_of(self._policy, self._inputs, self._files, self._pool)
 
@@ -102,7 +102,7 @@ class Tool:
         return tool_for(self, max_figures)
 
     def _start(self, code: str) -> Run[Answer]:
-        request = request_for(self._inputs, self._files, self._timeout)
+        request = request_for(self._inputs, self._files, self._timeout, policy=self._policy)
         source = _native.source_of(code)
 
         def work(runner: int) -> Answer:
