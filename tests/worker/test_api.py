@@ -83,6 +83,21 @@ def test_a_run_returns_its_table_from_inputs(plain):
     assert answer.headers["Snipgate-Job"] == answer["job_id"]
 
 
+def test_read_options_are_obeyed_and_belong_to_the_job(plain):
+    data = base64.b64encode("Ceník\nměsto|psč|cena\nŘíčany|01,5|1,5\n".encode("cp1250")).decode()
+    options = {"encoding": "cp1250", "separator": "|", "decimal": ",", "header": 2}
+    options["text_columns"] = ["psč"]
+
+    def run(**more):
+        inputs = {"t": {"name": "t.csv", "data": data, "options": options | more}}
+        return plain.run("df = t", inputs=inputs, job_id="options")
+
+    first = run()
+    assert first["table"]["csv"] == 'město,psč,cena\nŘíčany,"01,5",1.5\n'
+    assert run().raw == first.raw and run(decimal=".").refusal == "job-conflict"
+    assert plain.records("--job", "options")[0]["inputs"][0]["options"] == options
+
+
 @pytest.mark.parametrize("text", ['"csv":"', "a\\b", "a\tb\x7f", "a\nb", "é"])
 def test_a_tables_text_survives_its_answer(plain, text):
     source = "import pandas as pd\ndf = pd.DataFrame({text: [text]})"
