@@ -145,14 +145,6 @@ Result<RunRequest> read_request(const Arguments& arguments, const Validator& val
   return request;
 }
 
-Result<RunRequest> read_request(const Arguments& arguments) {
-  const Result<Validator> loaded = load_validator(arguments);
-  if (const Error* error = std::get_if<Error>(&loaded)) {
-    return *error;
-  }
-  return read_request(arguments, std::get<Validator>(loaded));
-}
-
 RunnerOptions runner_options(const Arguments& arguments, std::size_t pool_size) {
   RunnerOptions options{.python = arguments.python,
                         .pool_size = pool_size,

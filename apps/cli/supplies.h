@@ -10,8 +10,6 @@ namespace snipgate::cli {
 // Reads the files of --input, --value and --file. It parses none: that is for the sandbox.
 // One that is too large for a run under the validator's policy is refused unread.
 Result<RunRequest> read_request(const Arguments& arguments, const Validator& validator);
-// Loads the policy itself.
-Result<RunRequest> read_request(const Arguments& arguments);
 
 RunnerOptions runner_options(const Arguments& arguments, std::size_t pool_size);
 
