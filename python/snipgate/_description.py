@@ -17,11 +17,13 @@ from ._request import request_for
 from ._sandbox import start_on
 
 
-def summary_of_file(name: str, file: TableFile | bytes, pool: Pool) -> dict[str, object]:
+def summary_of_file(
+    name: str, file: TableFile | bytes, policy: Policy, pool: Pool
+) -> dict[str, object]:
     """The file is read in the sandbox. One that cannot be raises InputError."""
     code = f"df = {name}.dtypes.astype(str).reset_index()"
     reader = Policy.from_profile("data")
-    table = start_on(pool, reader, code, request_for({name: file}, policy=reader)).wait().csv
+    table = start_on(pool, reader, code, request_for({name: file}, policy=policy)).wait().csv
     if not table:
         return {"type": "DataFrame"}
     return {"columns": [(row[0], row[-1]) for row in list(csv.reader(io.StringIO(table)))[1:]]}
@@ -33,9 +35,9 @@ def column_summary(label: object, dtype: object) -> tuple[str, str]:
     return str(label), f"{dtype}{remark}"
 
 
-def summary_of(name: str, value: Any, pool: Pool) -> dict[str, object]:
+def summary_of(name: str, value: Any, policy: Policy, pool: Pool) -> dict[str, object]:
     if isinstance(value, TableFile | bytes):
-        return summary_of_file(name, value, pool)
+        return summary_of_file(name, value, policy, pool)
     kind = f" of {value.dtype.name}" if hasattr(type(value), "dtype") else ""
     summary: dict[str, object] = {"type": type(value).__name__ + kind}
     pandas = sys.modules.get("pandas")
@@ -49,7 +51,9 @@ def summary_of(name: str, value: Any, pool: Pool) -> dict[str, object]:
 def description_of(
     policy: Policy, inputs: Mapping[str, object], files: Iterable[str], pool: Pool
 ) -> str:
-    summaries = [{"variable": name, **summary_of(name, it, pool)} for name, it in inputs.items()]
+    summaries = [
+        {"variable": name, **summary_of(name, it, policy, pool)} for name, it in inputs.items()
+    ]
     supplied = json.dumps({"inputs": summaries, "files": list(files)}, ensure_ascii=False)
     describe = _native.lib.snipgate_tool_description_for
     return _native.take_text(
