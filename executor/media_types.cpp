@@ -68,11 +68,9 @@ bool is_feather(std::string_view content) {
   return content.size() > 12 && content.starts_with("ARROW1") && content.ends_with("ARROW1");
 }
 
-// These three have no mark at their end.
+// These two have no mark at their end.
 
 bool is_gzip(std::string_view content) { return content.starts_with("\x1f\x8b\x08"); }
-
-bool is_npy(std::string_view content) { return content.starts_with("\x93NUMPY"); }
 
 bool is_sqlite(std::string_view content) { return content.starts_with("SQLite format 3\0"sv); }
 
@@ -143,8 +141,6 @@ constexpr auto kMediaTypes = std::to_array<MediaType>({
     {"jsonl", ".ndjson", "application/x-ndjson", is_json_lines, kJsonLines},
     {"parquet", ".parquet", "application/vnd.apache.parquet", is_parquet, "a whole Parquet file"},
     {"feather", ".feather", "application/vnd.apache.arrow.file", is_feather, "a whole Arrow file"},
-    {"npy", ".npy", kPlainBytes, is_npy, "a NumPy array"},
-    {"npy", ".npz", "application/zip", is_zip, "a whole ZIP archive"},
     {"sqlite", ".sqlite", "application/vnd.sqlite3", is_sqlite, kDatabase},
     {"sqlite", ".sqlite3", "application/vnd.sqlite3", is_sqlite, kDatabase},
     {"sqlite", ".db", "application/vnd.sqlite3", is_sqlite, kDatabase},

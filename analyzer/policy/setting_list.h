@@ -20,9 +20,9 @@ inline constexpr std::array<std::string_view, 9> kTripNames = {
     "open", "import", "directory", "ctypes", "process", "socket", "exec", "deserialise", "frame"};
 // As in executor/media_types.cpp. A policy has all but the last unless it says otherwise.
 inline constexpr auto kArtifactTypeNames = std::to_array<std::string_view>(
-    {"png",  "jpeg",   "gif",  "webp", "svg",  "pdf",   "txt",     "md",
-     "html", "xml",    "csv",  "tsv",  "json", "jsonl", "parquet", "feather",
-     "npy",  "sqlite", "xlsx", "docx", "pptx", "zip",   "gz",      "other"});
+    {"png",    "jpeg", "gif",  "webp", "svg",  "pdf",   "txt",     "md",
+     "html",   "xml",  "csv",  "tsv",  "json", "jsonl", "parquet", "feather",
+     "sqlite", "xlsx", "docx", "pptx", "zip",  "gz",    "other"});
 inline constexpr std::string_view kDomainSyntax = R"((\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?)";
 inline constexpr std::int64_t kPolicyFormat = 1;
 

@@ -129,9 +129,7 @@ def rescue_files(job: Request, supplied: set[workspace.Identity], before: kept.B
     sender = artifacts.Sender(job, failed=True)
     with suppress(Exception):
         sender.send_files(kept.written(workspace.new_files(job, supplied), before))
-    # The figure may be what raised.
-    with suppress(Exception):
-        figures.keep_open_ones()
+    figures.keep_drawable_ones()
     figures.send(sender)
 
 

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from functools import wraps
 from itertools import count
 from typing import Any, NamedTuple
@@ -122,6 +123,13 @@ def watch(most_artifacts: int) -> None:
 def keep_open_ones() -> None:
     for figure in open_figures() if most_pictures else []:
         keep(figure)
+
+
+def keep_drawable_ones() -> None:
+    """After an exception, which one of them may have caused."""
+    for figure in open_figures() if most_pictures else []:
+        with suppress(Exception):
+            keep(figure)
 
 
 def send(sender: Sender) -> None:

@@ -5,39 +5,53 @@ All of it is sent. The host keeps both ends, and only it can know which lines we
 
 import io
 import sys
+from typing import Any
 
 from . import wire
 
 # The host counts a frame that is still on its way against the caps on results.
 PIECE_BYTES = 8192
+# Past this, lines are sent by the piece: a frame for each would cost more than the snippet's work.
+FLOOD_BYTES = 1 << 20
 
 
 class Sink(io.RawIOBase):
     def __init__(self, kind: int) -> None:
         self.kind = kind
+        self.sent = 0
+        self.pending = bytearray()
 
     def writable(self) -> bool:
         return True
 
-    def write(self, data: memoryview) -> int:  # type: ignore[override]
-        piece = bytes(data[:PIECE_BYTES])
-        wire.send_bytes(self.kind, piece)
-        return len(piece)
+    def write(self, data: Any) -> int:
+        self.pending += data
+        if self.sent < FLOOD_BYTES or len(self.pending) >= PIECE_BYTES:
+            self.send_pending()
+        return len(data)
+
+    def send_pending(self) -> None:
+        pending, self.pending = self.pending, bytearray()
+        self.sent += len(pending)
+        for at in range(0, len(pending), PIECE_BYTES):
+            wire.send_bytes(self.kind, bytes(pending[at : at + PIECE_BYTES]))
 
 
-def capture() -> list[io.TextIOWrapper]:
+def capture() -> list[tuple[io.TextIOWrapper, Sink]]:
     """Returns the streams, to be flushed at the end."""
+    sinks = Sink(wire.STDOUT), Sink(wire.STDERR)
     streams: list[io.TextIOWrapper] = [
         io.TextIOWrapper(
-            io.BufferedWriter(Sink(kind)), "utf-8", "backslashreplace", "\n", line_buffering=True
+            io.BufferedWriter(it), "utf-8", "backslashreplace", "\n", line_buffering=True
         )
-        for kind in (wire.STDOUT, wire.STDERR)
+        for it in sinks
     ]
     sys.stdout, sys.stderr = streams
-    return streams
+    return list(zip(streams, sinks, strict=True))
 
 
-def flush(streams: list[io.TextIOWrapper]) -> None:
-    for stream in streams:
+def flush(streams: list[tuple[io.TextIOWrapper, Sink]]) -> None:
+    for stream, sink in streams:
         if not stream.closed:
             stream.flush()
+        sink.send_pending()

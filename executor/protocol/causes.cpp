@@ -25,8 +25,9 @@ constexpr std::string_view kComputeOnly =
 constexpr std::string_view kDoLess = "Use fewer steps or rows, and check that every loop ends.";
 constexpr std::string_view kSmallerTable = "Aggregate, sample or select before assigning `df`.";
 constexpr std::string_view kSmallerFiles =
-    "Write less: aggregate or sample, or lower a figure's size or dpi.";
-constexpr std::string_view kFewerFiles = "Combine the results into fewer files or figures.";
+    "Write less: aggregate or sample, lower a figure's size or dpi, or remove scratch files.";
+constexpr std::string_view kFewerFiles =
+    "Combine the results into fewer files or figures, and remove scratch files.";
 constexpr std::string_view kKeepLess = "Write less, or overwrite files that are no longer needed.";
 constexpr std::string_view kAskDoctor = "Run `snipgate doctor` to see what this machine offers.";
 

@@ -138,9 +138,13 @@ unflushed.write("so far")
 plt.plot([1, 2])
 plt.show()
 plt.title("$\\\\nosuchsymbol$")
+plt.figure().text(0, 0, "open")
 {ending}
 """
     document, types = run(gate, source, "--profile", "analysis", "--out", "out")
-    assert (document["status"], list(types)) == (status, ["done.csv", "report.md", "figure-1.png"])
+    assert (document["status"], list(types)) == (
+        status,
+        ["done.csv", "report.md", "figure-1.png", "figure-2.png"],
+    )
     assert (gate.folder / "out/report.md").read_text() == "so far"
     assert "file: done.csv" in gate("run", "--profile", "analysis", "snippet.py").stdout

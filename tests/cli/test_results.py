@@ -119,7 +119,7 @@ def test_printed_text_is_cleaned_and_capped_and_survives_a_timeout(gate):
     assert (1700 < len(document["stdout"]) <= 2000, document["stdout_truncated"]) == (True, True)
 
 
-@pytest.mark.parametrize("rows", [400, 9000])
+@pytest.mark.parametrize("rows", [400, 90_000])
 @pytest.mark.parametrize("ending", ["", "1 / 0"])
 def test_long_printed_text_keeps_whole_lines_at_both_ends(gate, rows, ending):
     source = f"for n in range({rows}):\n    print('zeile', n, 'é')\n{ending}"

@@ -61,18 +61,20 @@ class Column:
 def find_code(column: Column, mark: str, is_given: bool) -> str:
     """A cell that shows the column to hold codes, which a number would not keep as written."""
     has_fractions = mark in column.joined
-    is_signed = has_fractions or re.search(r"\0[-\u2212]", column.joined)
+    is_signed = is_given or has_fractions or re.search(r"\0[-\u2212]", column.joined)
     # A leading zero, a phone number or its prefix; an address, a part number such as 12E3.
     codes = r"[-+\u2212]?0[0-9][^\0]*|" + (r"\+[0-9]{7,}" if is_signed else r"\+[^\0]*")
-    codes += "" if has_fractions else r"|\d+(?:\.[12]\d\d){3}|\d+E\d+|\d\d+e\d+"
+    codes += "" if has_fractions or is_given else r"|\d+(?:\.[12]\d\d){3}|\d+E\d+|\d\d+e\d+"
     if (cell := column.find(codes)) or is_given or mark != "." or not has_fractions:
         return cell
-    # 1.10 is a version or a section beside 1.9, and so is 1.20 beside 1.2.
-    has_tenths, cells = column.find(r"\d+\.[1-9]"), set(column.cells)
-    zeros = re.findall(r"\0(\d+\.\d*[1-9]0+)(?=\0)", column.joined)
-    return next(
-        (it for it in zeros if it.rstrip("0") in cells or (has_tenths and it[-3:] == ".10")), ""
-    )
+    # 1.10 is a version or a section beside 1.1 to 1.9, and so is 1.20 beside 1.19 and 1.2.
+    cells = set(column.cells)
+    for cell, whole, tens in re.findall(r"\0((\d+)\.([1-9])0)(?=\0)", column.joined):
+        if tens == "1" and not cells.isdisjoint(f"{whole}.{n}" for n in range(1, 10)):
+            return str(cell)
+        if {f"{whole}.{tens}", f"{whole}.{int(tens) * 10 - 1}"} <= cells:
+            return str(cell)
+    return ""
 
 
 def style_of(columns: list[Column], separator: str, has_points: bool) -> Style:
@@ -153,7 +155,7 @@ def from_text(column: Column, style: Style) -> Any:
         if len(column.cells) < len(column.distinct)
         else []
     )
-    if words and not (column.marks or column.all(DATE)):
+    if words and not column.all(DATE):
         column.say("missing-word", words[0])
         words = []
     return as_text(column.values, words)

@@ -31,6 +31,10 @@ def find_separator(text: str, start: int, expected: str, options: Options) -> st
         head, index = head_of(text, it, start, options)
         if len(names := head[index].fields) > 1:
             share = sum(len(record.fields) == len(names) for record in head) / len(head)
+            # Below a title, uneven rows are rather the values of the one column that it names.
+            below = [len(row.fields) for row in head[index + 1 :] if layout.filled(row.fields)]
+            if index and below.count(len(names)) * 2 < len(below):
+                continue
             # A tab is hardly ever part of a value. A mark before a space often is.
             scores[it] = share, it == "\t", it != options.decimal, names[-1][:1] != " "
     best = [it for it in scores if scores[it] == max(scores.values())]
@@ -54,6 +58,8 @@ def without_padding(text: str, separator: str, header: rows.Record) -> str:
 def read(text: str, expected: str, options: Options) -> Any:
     """`expected` is the separator that the file's name implies, and that needs no notice."""
     text = text if "\n" in text else text.replace("\r", "\n")
+    # Python's csv module writes these on Windows, where each line feed then gets a carriage return.
+    text = text.replace("\r\n", "\n") if re.match(r"[^\r\n]*\r\r\n", text) else text
     hint = re.match(r'(?i)"?sep=([\t !#-/:-@|~^])"?[,;\t ]*\r?\n(?=\s*\S)', text)
     start = hint.end() if hint else 0
     if options.header not in (None, "none", 1):

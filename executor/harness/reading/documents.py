@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import exact_json
 from .cells import from_stored, is_long
+from .layout import PLACEHOLDER
 from .remarks import RefusedError, notice
 
 SPLIT_KEYS = ({"columns", "data"}, {"columns", "data", "index"})
@@ -43,6 +44,11 @@ def is_grid(rows: Any, is_flat: bool = True) -> bool:
     return is_even and not (is_flat and any(type(it) in (list, dict) for row in rows for it in row))
 
 
+def are_uniform(lines: Iterable[Iterable[Any]]) -> bool:
+    """Whether no line has text beside other values."""
+    return all(len({type(it) is str for it in line if it is not None}) < 2 for line in lines)
+
+
 def labels(keys: Iterable[str]) -> list[Any]:
     are_numbers = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", key) for key in keys)
     return list(map(int, keys)) if are_numbers else list(keys)
@@ -69,7 +75,8 @@ def from_list(items: list[Any]) -> Any:
     if not (is_grid(items) and items[0]):
         return None
     below = ({type(it) for it in column} - {type(None)} for column in zip(*items[1:], strict=True))
-    if all_are(str, items[0]) and any(kinds and str not in kinds for kinds in below):
+    heads = [it for it, kinds in zip(items[0], below, strict=False) if kinds and str not in kinds]
+    if all_are(str, items[0]) and heads and not any(re.fullmatch(PLACEHOLDER, it) for it in heads):
         notice("first-list")
         return from_rows(items[0], items[1:])
     return from_rows(range(len(items[0])), items)
@@ -103,9 +110,16 @@ def from_object(value: dict[str, Any]) -> Any:
         and all(it.keys() == parts[0].keys() for it in parts)
     ):
         return None
-    # But for row numbers, pandas' orient `index` looks like its default, `columns`.
+    # Only row numbers or the values' types tell pandas' orient `index` from its default, `columns`.
     keys, grid = list(parts[0]), [[part[key] for key in parts[0]] for part in parts]
-    if all_are(int, labels(value)) and not all_are(int, labels(keys)) and "0" in value:
+    is_numbered = all_are(int, labels(value)) and "0" in value
+    has_typed_keys = (
+        len(grid) > 1
+        and is_grid(grid)
+        and are_uniform(zip(*grid, strict=True))
+        and not are_uniform(grid)
+    )
+    if (is_numbered or has_typed_keys) and not all_are(int, labels(keys)):
         return from_rows(keys, grid, labels(value))
     if not all_are(int, labels(keys)) and not (len(grid) > 1 and is_grid(grid)):
         return None

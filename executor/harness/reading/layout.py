@@ -16,6 +16,8 @@ KINDS = (
     rf"(?P<year>(?:19|20)\d\d)|(?P<date>{DATE}|\d+:[\d:]+)|(?P<truth>(?i:true|false))"
     r"|(?P<number>[-+\u2212$€£]*\.?\d[\d.,'\s]*(?:[eE][-+]?\d+)?)|(?P<percent>[-\d.,]+ ?%)"
 )
+# What people write where a number is missing. A row that has one is data, not a header.
+PLACEHOLDER = r"(?i)[-\u2013\u2014?.]+|n[./]?a\.?|nan|null|none|nil|unknown|missing|pending|tb[acd]"
 TOTAL = r"(?i)((grand |sub-?)?totals?|sum|summe|gesamt(summe)?|total[ei]|totaal|suma|итого|合计):?"
 
 
@@ -53,6 +55,17 @@ def is_name(cell: Any, kind_below: str | None) -> bool:
     return kind == "text" or (kind != "number" and kind_below not in (kind, None))
 
 
+def reads_as_names(row: Row, data: dict[int, str]) -> bool:
+    """A lone year or date over numbers is more likely one of them."""
+    places = filled(row)
+    heads = [text_of(row[place]) for place in places if place in data]
+    return (
+        all(is_name(row[place], data.get(place)) for place in places)
+        and not any(re.fullmatch(PLACEHOLDER, it) for it in heads)
+        and (len(heads) != 1 or kind_of(heads[0]) == "text")
+    )
+
+
 def header_index(rows: Sequence[Row]) -> int:
     """The first row with a value, unless two signs say that a later one follows a title."""
     counts = ((index, len(filled(row))) for index, row in enumerate(rows))
@@ -63,22 +76,24 @@ def header_index(rows: Sequence[Row]) -> int:
         if sizes[index] * 2 <= width or any(sizes[it] >= sizes[index] for it in above):
             continue
         data = data_in(rows[index + 1 :])
-        if not all(is_name(row[place], data.get(place)) for place in filled(row)):
+        if not reads_as_names(row, data):
             break
         named = {place for it in above if sizes[it] > 1 for place in filled(rows[it])}
-        is_ragged = all(len(rows[it]) < len(row) for it in above) and index < used[-1]
-        # One word may as well name the only column, whose values hold the separator.
-        is_ragged = is_ragged and len(" ".join(map(text_of, rows[above[0]])).split()) > 1
+        # One word may as well name the first column, or the only one.
+        is_phrase = index < used[-1] and len(" ".join(map(text_of, rows[above[0]])).split()) > 1
+        is_short = all(len(rows[it]) < len(row) or sizes[it] == 1 for it in above)
+        # Commas before a space may be those of a sentence.
+        is_wide = len(row) > 2 and not any(str(it).startswith(" ") for it in row)
         has_gap = above[-1] < index - 1
         # A header such as `,,value` is narrow too, but does not start at the left.
-        is_left = has_gap or filled(rows[above[0]])[0] <= filled(row)[0]
+        is_left = filled(rows[above[0]])[0] <= filled(row)[0]
         signs = (
             has_gap,
             is_left and all(sizes[it] * 2 <= width for it in above),
             # A name stands on a column of numbers that would otherwise have none.
             any(it in data and it not in named and row[it] not in MISSING for it in filled(row)),
-            # Fewer separators, unless the commas below may be those of a sentence.
-            is_ragged and len(row) > 2 and not any(str(it).startswith(" ") for it in row),
+            # A phrase stands over a wider row.
+            is_left and is_phrase and is_short and is_wide,
             all(is_comment(rows[it]) and len(rows[it]) != len(row) for it in above),
         )
         if sum(signs) >= 2:

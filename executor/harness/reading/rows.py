@@ -77,6 +77,8 @@ def pattern_of_rows(plain: list[str], separator: str) -> re.Pattern[str]:
     runs = ((f"(?:{field}){mark}", len(list(same))) for field, same in groupby(fields))
     # A counted group is slower to match, and a long pattern slower to compile.
     row = "".join(it * n if n < 9 else f"(?:{it}){{{n}}}" for it, n in runs) + f"(?:{last})"
+    # Some programs end each row with a separator.
+    row += f"{mark}*" if len(plain) > 1 else ""
     # No blank row, and few at a time: the matcher keeps a little memory for each field.
     return re.compile(rf'(?:(?![{mark} \t"]*[\r\n]){row}\r?\n){{1,{2000 // len(plain) + 1}}}')
 
@@ -138,6 +140,8 @@ def read(text: str, start: int, separator: str, named: int, plain: list[str]) ->
     frame = pandas.read_csv(
         out,
         sep=separator,
+        usecols=range(width),
+        index_col=False,
         dtype={str(place): object for place, it in enumerate(plain) if not it},
         na_values={str(place): cells.MISSING for place, it in enumerate(plain) if it},
         keep_default_na=False,

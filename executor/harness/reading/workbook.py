@@ -58,7 +58,7 @@ def value_of(cell: Any) -> Any:
     if type(value) is float and value.is_integer() and abs(value) < cells.LARGEST_EXACT:
         value = int(value)
     # A format such as 00000 shows a code with its leading zeros.
-    is_code = type(value) is int and re.fullmatch(r"0[-\\ 0]*0", cell.number_format)
+    is_code = type(value) is int and re.fullmatch(r"0[-\\0]*00", cell.number_format)
     return str(value).zfill(cell.number_format.count("0")) if is_code else value
 
 
