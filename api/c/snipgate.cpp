@@ -366,8 +366,7 @@ char* snipgate_tool_description(const snipgate_validator* validator, const char*
 char* snipgate_tool_description_for(const snipgate_validator* validator, const char* json,
                                     char** error) {
   return guarded(error, [&] {
-    return owned(
-        tool_description_from_json(given(validator, "validator")->it, given(json, "json")));
+    return owned(description_from_json(given(validator, "validator")->it, given(json, "json")));
   });
 }
 

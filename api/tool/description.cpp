@@ -186,7 +186,7 @@ std::string tool_description(const Validator& validator, const CheckRequest& req
   return tool_description(validator, inputs, {});
 }
 
-std::string tool_description_from_json(const Validator& validator, std::string_view json) {
+std::string description_from_json(const Validator& validator, std::string_view json) {
   using Names = std::vector<std::string>;
   const nlohmann::json supplied = nlohmann::json::parse(json);
   std::vector<InputSummary> inputs;

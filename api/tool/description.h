@@ -16,6 +16,6 @@ std::string description_within(std::string_view opening, const Policy& policy,
                                const std::vector<std::string>& files, std::size_t room);
 
 // For `snipgate_tool_description_for`. It throws if the JSON has another form.
-std::string tool_description_from_json(const Validator& validator, std::string_view json);
+std::string description_from_json(const Validator& validator, std::string_view json);
 
 }  // namespace snipgate
