@@ -102,9 +102,7 @@ def arm(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
 
 
 def send_results(namespace: dict[str, Any], job: Request) -> None:
-    # A long integer is as whole as any other. The limit on CPU time bounds the work.
-    if hasattr(sys, "set_int_max_str_digits"):
-        sys.set_int_max_str_digits(0)
+    value.spell_numbers_in_full()
     for name, returned, send in (("df", job.table, table.send), ("result", job.result, value.send)):
         if name not in namespace or returned == "ignored":
             continue

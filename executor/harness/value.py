@@ -29,6 +29,15 @@ def is_a(value: object, module: str, *classes: str) -> bool:
     return library is not None and isinstance(value, tuple(getattr(library, c) for c in classes))
 
 
+def spell_numbers_in_full() -> None:
+    """Results are written through `str`, which these settings, the snippet's too, would shorten."""
+    # The limit on CPU time bounds the work.
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    if numpy := sys.modules.get("numpy"):
+        numpy.set_printoptions(threshold=sys.maxsize, floatmode="unique", legacy=False)
+
+
 def is_array(value: object) -> bool:
     """Also a table, and any other container of a library that prints only a part of itself."""
     if is_a(value, "numpy", "generic"):
@@ -52,8 +61,8 @@ def exact_number(digits: str) -> float | str:
     from decimal import Decimal
 
     number = float(digits)
-    is_exact = not isfinite(number) and not digits[-1].isdigit()
-    return number if is_exact or Decimal(repr(number)) == Decimal(digits) else digits
+    is_inf_or_nan = not digits[-1].isdigit()
+    return number if is_inf_or_nan or Decimal(repr(number)) == Decimal(digits) else digits
 
 
 def seconds(ticks: int, power: int) -> float | str:
@@ -102,6 +111,12 @@ def from_numpy(value: Any, numpy: Any) -> Any:
         return str(value)
     if not isinstance(value, numpy.ndarray | numpy.generic):
         return value
+    if is_a(value, "numpy.ma", "MaskedArray") and not value.dtype.names:
+        if value is numpy.ma.masked:
+            return None
+        # Rows of a masked matrix would be matrices again.
+        plain = numpy.ma.array(numpy.asarray(value), mask=numpy.ma.getmaskarray(value))
+        return list(plain) if plain.ndim else plain[()]
     kind = value.dtype.kind
     if kind == "M":
         return numpy.where(numpy.isnat(value), None, numpy.datetime_as_string(value)).tolist()

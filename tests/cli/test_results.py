@@ -51,6 +51,8 @@ def test_a_number_in_result_is_exact(gate, python):
         "pd.Timedelta(1)": 1e-9,
         "pd.Timedelta(-(10**18) - 1)": "-1000000000.000000001",
         "np.array([1, 'NaT'], 'm8[ns]')": [1e-9, None],
+        "np.ma.array(np.array([1, 2], 'm8[s]'), mask=[0, 1])": [1, None],
+        "np.ma.array(np.matrix([[1, 2]]), mask=[[1, 0]])": [[None, 2]],
         "np.timedelta64(2, 'M')": "2 months",
         "np.array([(1, 2)], 'm8[ms], i1')": [[0.001, 2]],
         "np.longdouble(2**62) + 1": "4.611686018427387905e+18",
@@ -82,6 +84,20 @@ df = pd.DataFrame({
         '-4.25,-1 days +23:00:00,-1,"-1 day, 0:00:00",12345678901.25',
         "-1E-7,-1 days +00:00:00,'-1,'-1+A1,-inf",
     ]
+
+
+def test_numpys_print_options_change_no_cell(gate, python):
+    source = """
+class Fit:
+    def __repr__(self):
+        return f"Fit({np.arange(1500) / 7})"
+np.set_printoptions(legacy="1.13", precision=2)
+df = pd.DataFrame({"x": [1 / 3], "fit": [Fit()]})
+"""
+    words = ("run", "--profile", "analysis", "--python", python, gate.snippet(source))
+    number, fit = gate.json(*words)[1]["table"]["csv"].removeprefix("x,fit\n").split(",")
+    assert float(number) == 1 / 3
+    assert list(map(float, fit.strip('"Fit([])\n').split())) == [n / 7 for n in range(1500)]
 
 
 def run(gate, profile, source, *words):
