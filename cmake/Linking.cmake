@@ -31,13 +31,12 @@ function(snipgate_prefer_archive name)
 endfunction()
 
 if(SNIPGATE_STATIC_LIBRARIES)
-  foreach(name md re2 utf8proc)
+  foreach(name md re2 utf8proc yaml)
     snipgate_prefer_archive(${name})
   endforeach()
   if(SNIPGATE_EXECUTOR)
     snipgate_prefer_archive(expat)
     snipgate_prefer_archive(sqlite3)
-    snipgate_prefer_archive(yaml)
   endif()
   # Debian has no archive of toml++, but its headers hold all its code. With that compiled in,
   # --as-needed drops the shared one.

@@ -1,68 +1,32 @@
 snipgate_layer(snipgate_executor
-  SOURCES
-    base64.cpp
-    csv.cpp
-    descriptor.cpp
-    file_names.cpp
-    json_reader.cpp
-    json_text.cpp
-    judge.cpp
-    media_types.cpp
-    process_group.cpp
-    runtime.cpp
-    svg.cpp
-    table.cpp
-    container/container.cpp
-    container/container_backend.cpp
-    container/engine.cpp
-    container/image.cpp
-    network/admission.cpp
-    network/broker.cpp
-    network/faults.cpp
-    network/libcurl.cpp
-    network/transfer.cpp
-    process/courier.cpp
-    process/enclosure.cpp
-    process/folder_tree.cpp
-    process/host.cpp
-    process/landlock.cpp
-    process/launcher.cpp
-    process/namespaces.cpp
-    process/privileges.cpp
-    process/process_backend.cpp
-    process/seccomp_filter.cpp
-    process/workspace.cpp
-    protocol/artifact_decoder.cpp
-    protocol/captured_text.cpp
-    protocol/causes.cpp
-    protocol/channel.cpp
-    protocol/child_stream.cpp
-    protocol/font_cache.cpp
-    protocol/frames.cpp
-    protocol/input_report.cpp
-    protocol/kept_decoder.cpp
-    protocol/left_out.cpp
-    protocol/request.cpp
-    protocol/result_decoder.cpp
-    protocol/session.cpp
-    protocol/table_decoder.cpp
-    protocol/detail_decoder.cpp
-    remote/answer.cpp
-    remote/client.cpp
-    remote/order.cpp
-    remote/remote_backend.cpp
-  PUBLIC tl::expected Threads::Threads
+  SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
+          outputs/artifact_decoder.cpp outputs/detail_decoder.cpp outputs/judge.cpp
+          outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
+          outputs/table_decoder.cpp broker/admission.cpp broker/broker.cpp broker/libcurl.cpp
+          broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
+          protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
+          protocol/request.cpp protocol/result_decoder.cpp backends/process/fd_passing.cpp
+          backends/process/folder_tree.cpp backends/process/host.cpp backends/process/landlock.cpp
+          backends/process/launcher.cpp backends/process/namespaces.cpp
+          backends/process/outer_sandbox.cpp backends/process/privileges.cpp
+          backends/process/process_backend.cpp backends/process/seccomp_filter.cpp
+          backends/process/workspace.cpp backends/container/container.cpp
+          backends/container/container_backend.cpp backends/container/engine.cpp
+          backends/container/image.cpp backends/remote/client.cpp
+          backends/remote/remote_backend.cpp backends/remote/request_body.cpp
+          backends/remote/response.cpp
+  PUBLIC snipgate_base snipgate_system Threads::Threads
   PRIVATE snipgate_fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
           PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})
-# Its headers alone: network/libcurl.cpp loads the library when a run needs it.
+# Its headers alone: broker/libcurl.cpp loads the library when a run needs it.
 target_include_directories(snipgate_executor SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
 
 # The harness modules are loaded in this order, so each follows those that it imports.
 snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
   FILES
-    probe.py
-    inquiry.py
-    container/entry.py
+    runtime/probe.py
+    runtime/introspection.py
+    backends/container/entry.py
     harness/boot.py
     harness/wire.py
     harness/deferred.py

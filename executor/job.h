@@ -10,7 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "executor/table.h"
+#include "base/table.h"
+#include "snipgate/run.h"
 
 namespace snipgate::executor {
 
@@ -86,21 +87,6 @@ enum class Returned : std::uint8_t {
   kIgnored,
 };
 
-struct File {
-  // Without a folder, unless the job keeps its files.
-  std::string name;
-  std::string content;
-};
-
-// A global that the snippet finds defined. The bytes are parsed in the sandbox.
-struct Input {
-  std::string variable;
-  // A table's format follows from its name and content. Without a name, it is a JSON value.
-  File source;
-  // How to read a table: a JSON object that has been checked, or empty.
-  std::string read_options;
-};
-
 // For the corpus, which tries the layers apart.
 struct Study {
   // Compiles the source as CPython would a file, whose coding line chooses how it is read.
@@ -120,9 +106,9 @@ struct Job {
   std::vector<std::string> preload;
   // From each name that the snippet uses without an import to its module.
   std::map<std::string, std::string> predefined;
-  std::vector<Input> inputs;
+  std::vector<RunInput> inputs;
   // Put in the workspace, read-only.
-  std::vector<File> files;
+  std::vector<SuppliedFile> files;
   // The files come from earlier runs. If the snippet writes, it may change them, and all that it
   // leaves comes back.
   bool keeps_files = false;
@@ -144,5 +130,8 @@ struct Job {
   // A backend that keeps anything between runs keeps it apart for each tenant.
   std::string tenant;
 };
+
+// Why the job's files cannot be put in its workspace, as part of a sentence.
+std::optional<std::string> fault_in_files(const Job& job);
 
 }  // namespace snipgate::executor

@@ -56,7 +56,7 @@ PyObject* check(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t cou
 
 }  // namespace
 
-// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): Python derives this name from the module's.
+// NOLINTNEXTLINE(clang-finding-reserved-identifier): Python derives this name from the module's.
 PyMODINIT_FUNC PyInit__fast_check() {
   // The way through `void (*)()` tells the compiler that the cast is meant.
   static std::array<PyMethodDef, 2> methods{

@@ -31,9 +31,15 @@ std::string_view rule_of(ProblemKind kind) {
   return "syntax-error";
 }
 
+Finding finding_of(std::string_view rule, Position begin, Position end, std::string message,
+                   std::string hint, std::optional<PassedCap> cap) {
+  return {std::string(rule), Severity::kError,   begin.line,      begin.column, end.line,
+          end.column,        std::move(message), std::move(hint), cap};
+}
+
 Checked refused(Problem problem, std::string text) {
-  return {{{rule_of(problem.kind), problem.begin, problem.end, std::move(problem.message),
-            std::move(problem.hint), problem.overrun}},
+  return {{finding_of(rule_of(problem.kind), problem.begin, problem.end, std::move(problem.message),
+                      std::move(problem.hint), problem.cap)},
           std::move(text)};
 }
 
@@ -83,9 +89,9 @@ Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const R
   facts.source = source->text();
   Checked checked{{}, source->text(), modules_in(facts)};
   for (Remark& remark : apply(rules, facts, policy)) {
-    checked.diagnostics.push_back({remark.rule, source->position(remark.span.begin),
-                                   source->position(remark.span.end), std::move(remark.message),
-                                   std::move(remark.hint), remark.overrun});
+    checked.findings.push_back(finding_of(
+        remark.rule, source->position(remark.span.begin), source->position(remark.span.end),
+        std::move(remark.message), std::move(remark.hint), remark.cap));
   }
   return checked;
 }
@@ -99,8 +105,8 @@ const Rule* rule_named(std::span<const Rule> rules, std::string_view id) {
 }  // namespace
 
 bool Checked::allowed() const {
-  return std::all_of(diagnostics.begin(), diagnostics.end(),
-                     [](const Diagnostic& diagnostic) { return diagnostic.warning; });
+  return std::all_of(findings.begin(), findings.end(),
+                     [](const Finding& finding) { return finding.is_warning(); });
 }
 
 std::optional<std::string> fault_in_rule_settings(const Policy& policy,
@@ -130,11 +136,13 @@ std::optional<std::string> fault_in_rule_settings(const Policy& policy,
 Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
               const CheckOptions& options) {
   Checked checked = diagnose(bytes, policy, rules, options);
-  for (Diagnostic& diagnostic : checked.diagnostics) {
-    if (const auto found = policy.rules.find(diagnostic.rule); found != policy.rules.end()) {
+  for (Finding& finding : checked.findings) {
+    if (const auto found = policy.rules.find(finding.rule); found != policy.rules.end()) {
       const RuleSetting& setting = found->second;
-      diagnostic.warning = setting.warning && rule_named(rules, diagnostic.rule)->quality;
-      diagnostic.hint = setting.hint.empty() ? diagnostic.hint : setting.hint.text();
+      if (setting.warning && rule_named(rules, finding.rule)->quality) {
+        finding.severity = Severity::kWarning;
+      }
+      finding.hint = setting.hint.empty() ? finding.hint : setting.hint.text();
     }
   }
   return checked;

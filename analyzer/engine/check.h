@@ -9,19 +9,9 @@
 
 #include "analyzer/engine/rule.h"
 #include "analyzer/policy/policy.h"
-#include "analyzer/source/span.h"
+#include "snipgate/finding.h"
 
 namespace snipgate {
-
-struct Diagnostic {
-  std::string_view rule;
-  Position begin;
-  Position end;
-  std::string message;
-  std::string hint;
-  std::optional<Overrun> overrun;
-  bool warning = false;
-};
 
 struct CheckOptions {
   // Variables that the host predefines.
@@ -34,7 +24,7 @@ struct Checked {
   bool allowed() const;
 
   // In source order.
-  std::vector<Diagnostic> diagnostics;
+  std::vector<Finding> findings;
   // The admitted text; empty if it was not admitted.
   std::string text;
   // The modules that it uses, by their names in the tables or the policy.

@@ -50,7 +50,7 @@ struct Remark {
   Span span;
   std::string message;
   std::string hint;
-  std::optional<Overrun> overrun;
+  std::optional<PassedCap> cap;
 };
 
 class RuleContext {
@@ -64,8 +64,8 @@ class RuleContext {
 
   // `message` says what was found, and `hint` what to write instead.
   void report(Span span, const Sentence& message, const Sentence& hint,
-              std::optional<Overrun> overrun = {}) const {
-    remarks_.push_back({rule_, span, message.text(), hint.text(), overrun});
+              std::optional<PassedCap> cap = {}) const {
+    remarks_.push_back({rule_, span, message.text(), hint.text(), cap});
   }
 
  private:

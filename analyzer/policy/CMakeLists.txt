@@ -3,7 +3,7 @@ snipgate_layer(snipgate_tables
   SOURCES digest.cpp entry_reader.cpp pattern.cpp spelling.cpp table_compiler.cpp table_image.cpp
           toml_section.cpp
   PUBLIC tl::expected
-  PRIVATE $<TARGET_NAME_IF_EXISTS:snipgate_toml_code> snipgate_fmt PkgConfig::md PkgConfig::re2
+  PRIVATE $<TARGET_NAME_IF_EXISTS:snipgate_toml_code> snipgate_fmt snipgate_sha256 PkgConfig::re2
           tomlplusplus::tomlplusplus)
 
 add_executable(compile_tables table_compiler_main.cpp)

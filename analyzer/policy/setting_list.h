@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 4> kResultUseNames = {"required", 
 inline constexpr std::array<std::string_view, 2> kMethodNames = {"GET", "POST"};
 inline constexpr std::array<std::string_view, 9> kTripNames = {
     "open", "import", "directory", "ctypes", "process", "socket", "exec", "deserialise", "frame"};
-// As in executor/media_types.cpp. A policy has all but the last unless it says otherwise.
+// As in executor/outputs/media_types.cpp. A policy has all but the last unless it says otherwise.
 inline constexpr auto kArtifactTypeNames = std::to_array<std::string_view>(
     {"png",    "jpeg", "gif",  "webp", "svg",  "pdf",   "txt",     "md",
      "html",   "xml",  "csv",  "tsv",  "json", "jsonl", "parquet", "feather",

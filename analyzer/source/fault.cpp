@@ -23,7 +23,7 @@ Problem locate(const Source& source, Fault fault) {
           source.position(fault.span.end),
           std::move(fault.message),
           std::move(fault.hint),
-          fault.overrun};
+          fault.cap};
 }
 
 }  // namespace snipgate

@@ -28,7 +28,7 @@ struct Fault {
   Span span;
   std::string message;
   std::string hint;
-  std::optional<Overrun> overrun;
+  std::optional<PassedCap> cap;
 };
 
 Fault make_fault(Span span, const Wording& wording, ProblemKind kind = ProblemKind::kSyntax);

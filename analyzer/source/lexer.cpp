@@ -37,7 +37,7 @@ Wording describe_character(char32_t c) {
 Fault too_deep(Span span, std::string_view what, std::size_t limit) {
   return {ProblemKind::kNesting, span, fmt::format("{} are nested more than {} deep.", what, limit),
           "Move the inner parts into variables or functions of their own.",
-          Overrun{limit + 1, limit}};
+          passed_cap(limit + 1, limit)};
 }
 
 }  // namespace

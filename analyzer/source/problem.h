@@ -7,6 +7,7 @@
 #include <string>
 
 #include "analyzer/source/span.h"
+#include "snipgate/finding.h"
 
 namespace snipgate {
 
@@ -34,11 +35,10 @@ enum class ProblemKind : std::uint8_t {
   kNewerSyntax,  // valid only in a Python newer than ReadOptions::python
 };
 
-// A cap that was passed. Counting may have stopped early, so the true figure can be higher.
-struct Overrun {
-  std::size_t measured = 0;
-  std::size_t limit = 0;
-};
+// Counting may have stopped early, so the true figure can be higher than `measured`.
+inline PassedCap passed_cap(std::size_t measured, std::size_t limit) {
+  return {static_cast<double>(measured), static_cast<double>(limit)};
+}
 
 // The message and the hint go to a model, so they never quote the snippet.
 struct Problem {
@@ -47,7 +47,7 @@ struct Problem {
   Position end;
   std::string message;
   std::string hint;
-  std::optional<Overrun> overrun;
+  std::optional<PassedCap> cap;
 };
 
 }  // namespace snipgate

@@ -39,7 +39,7 @@ tl::unexpected<Problem> too_long(std::size_t size, std::size_t limit, std::strin
       Problem{.kind = ProblemKind::kSize,
               .message = fmt::format("The source is longer than the limit of {} {}.", limit, unit),
               .hint = "Shorten it: compute values instead of listing them, and drop comments.",
-              .overrun = Overrun{size, limit}});
+              .cap = passed_cap(size, limit)});
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 
 #include "api/render/check_summary.h"
 #include "api/render/formats.h"
+#include "api/render/preview.h"
+#include "snipgate/tool.h"
 
 namespace snipgate {
 namespace {
@@ -110,6 +112,13 @@ std::string run_as_feedback(const RunResult& result) {
   return text + quoted("exception", {result.error ? result.error->detail : ""}) +
          quoted("stdout", result.standard_output) + quoted("stderr", result.standard_error) +
          quoted("result", excerpt_of_result(result)) + quoted("files", {files});
+}
+
+std::string tool_answer(const RunResult& result) {
+  constexpr std::size_t kWidth = 200;
+  const std::string feedback = run_as_feedback(result);
+  return result.table ? feedback + "df:\n" + marked_lines(preview(*result.table, kWidth, {}), "> ")
+                      : feedback;
 }
 
 }  // namespace snipgate

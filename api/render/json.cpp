@@ -39,7 +39,7 @@ Json table_json(const ResultTable& table) {
   for (const TableColumn& column : table.columns) {
     columns.push_back({{"name", column.name}, {"type", column.type}});
   }
-  return {{"columns", columns}, {"rows", table.rows}, {"csv", table.csv}};
+  return {{"columns", columns}, {"rows", table.rows}, {"csv", table.csv()}};
 }
 
 Json detail_json(const TableColumn& column) {

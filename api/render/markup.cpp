@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 
 namespace snipgate {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 #include "snipgate/runner.h"
 
 namespace snipgate {

@@ -2,7 +2,7 @@
 
 #include "api/render/formats.h"
 #include "api/render/json.h"
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 #include "snipgate/instruction.h"
 
 namespace snipgate {

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "api/render/formats.h"
-#include "executor/protocol/captured_text.h"
+#include "base/printed_text.h"
 
 namespace snipgate {
 
@@ -62,11 +61,7 @@ std::string render_host(const HostReport& report, const RenderOptions& options) 
 }
 
 std::string_view status_name(RunStatus status) {
-  // In the order of the enumeration.
-  static constexpr std::array<std::string_view, 9> kNames = {
-      "ok",     "denied",          "error",     "violation",  "timeout",
-      "memory", "output_rejected", "cancelled", "unavailable"};
-  return kNames.at(static_cast<std::size_t>(status));
+  return kStatusNames.at(static_cast<std::size_t>(status));
 }
 
 std::string marked_lines(std::string_view text, std::string_view mark) {
@@ -81,8 +76,7 @@ std::string marked_lines(std::string_view text, std::string_view mark) {
 
 PrintedText excerpt_of_result(const RunResult& result) {
   constexpr std::size_t kLongest = 4000;
-  executor::CapturedText excerpt = executor::both_ends(result.result.value_or(""), kLongest);
-  return {std::move(excerpt.text), excerpt.truncated};
+  return both_ends(result.result.value_or(""), kLongest);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

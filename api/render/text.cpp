@@ -6,7 +6,7 @@
 #include "api/render/check_summary.h"
 #include "api/render/formats.h"
 #include "api/render/preview.h"
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 
 namespace snipgate {
 namespace {

@@ -27,7 +27,6 @@ add_executable(snipgate
   console.cpp
   corpus_fuzz_command.cpp
   corpus_run_command.cpp
-  deliveries.cpp
   diff_command.cpp
   doctor_command.cpp
   explain_command.cpp
@@ -36,20 +35,23 @@ add_executable(snipgate
   interrupt.cpp
   lint_command.cpp
   mcp_command.cpp
+  output_files.cpp
   policy_command.cpp
   policy_in_use.cpp
   progress.cpp
   prompt_command.cpp
   records_command.cpp
   run_command.cpp
+  run_inputs.cpp
   serve_command.cpp
-  supplies.cpp
 )
 target_link_libraries(snipgate PRIVATE
   snipgate_api
+  snipgate_audit
   snipgate_corpus_report
   snipgate_corpus_runner
   snipgate_diff
+  snipgate_lint
   snipgate_mcp
   snipgate_rewriter
   snipgate_service

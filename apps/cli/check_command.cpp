@@ -3,7 +3,7 @@
 
 #include "apps/cli/check_session.h"
 #include "apps/cli/console.h"
-#include "review/prompts/lines.h"
+#include "prompts/extract/lines.h"
 
 namespace snipgate::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "apps/cli/console.h"
-#include "review/prompts/lines.h"
+#include "prompts/extract/lines.h"
 
 namespace snipgate::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "api/prompts/approval_rate.h"
-#include "api/prompts/block_checks.h"
+#include "api/check/approval_rate.h"
+#include "api/check/block_checks.h"
 #include "apps/cli/files.h"
 #include "apps/cli/in_order.h"
 #include "apps/cli/policy_in_use.h"

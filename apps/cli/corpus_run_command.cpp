@@ -10,6 +10,7 @@
 #include "apps/cli/progress.h"
 #include "corpus/report/render.h"
 #include "corpus/runner/run.h"
+#include "review/lint/lint.h"
 
 namespace snipgate::cli {
 namespace {
@@ -69,6 +70,16 @@ Exit exit_for(const CorpusReport& report) {
   return Exit::kOk;
 }
 
+std::vector<corpus::PolicyError> lint_errors(std::string_view toml, const std::string& path) {
+  std::vector<corpus::PolicyError> errors;
+  for (const lint::Problem& it : lint::lint_policy(trace_policy_text(toml, path)).problems) {
+    if (!it.warning) {
+      errors.push_back({it.message + " " + it.hint, lint::one_line(it)});
+    }
+  }
+  return errors;
+}
+
 tl::expected<CorpusReport, std::string> run_cases(const ChosenCases& chosen,
                                                   const Arguments& arguments) {
   const Interruption interruption;
@@ -82,6 +93,7 @@ tl::expected<CorpusReport, std::string> run_cases(const ChosenCases& chosen,
        .runner = {.python = arguments.python,
                   .backend = arguments.backend,
                   .image = arguments.image},
+       .lint = lint_errors,
        .jobs = arguments.jobs > 0 ? arguments.jobs : std::thread::hardware_concurrency(),
        .advance = [&progress] { progress.advance(); },
        .stop = interruption.token()});

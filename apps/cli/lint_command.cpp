@@ -1,9 +1,9 @@
 // `policy lint`, `policy show` and `policy schema`.
 #include <algorithm>
 
-#include "api/render/policy_reports.h"
 #include "apps/cli/console.h"
 #include "apps/cli/policy_in_use.h"
+#include "review/lint/report.h"
 #include "review/lint/schema.h"
 
 namespace snipgate::cli {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <csignal>
 
-#include "api/request_faults.h"
+#include "api/run/request_checks.h"
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
-#include "apps/cli/supplies.h"
+#include "apps/cli/run_inputs.h"
 #include "apps/mcp/server.h"
 
 namespace snipgate::cli {

@@ -5,7 +5,7 @@
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
 #include "apps/cli/policy_in_use.h"
-#include "review/prompts/file_kind.h"
+#include "prompts/extract/file_kind.h"
 #include "snipgate/instruction.h"
 
 namespace snipgate::cli {

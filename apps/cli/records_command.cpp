@@ -1,5 +1,5 @@
 #include "apps/cli/console.h"
-#include "worker/settings.h"
+#include "worker/model/settings.h"
 
 namespace snipgate::cli {
 

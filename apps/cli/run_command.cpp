@@ -1,8 +1,8 @@
 #include "apps/cli/console.h"
-#include "apps/cli/deliveries.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
-#include "apps/cli/supplies.h"
+#include "apps/cli/output_files.h"
+#include "apps/cli/run_inputs.h"
 
 namespace snipgate::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "apps/cli/console.h"
 #include "apps/cli/interrupt.h"
-#include "apps/worker/service.h"
+#include "worker/http/service.h"
 
 namespace snipgate::cli {
 

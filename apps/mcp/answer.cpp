@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "api/render/json.h"
-#include "executor/base64.h"
+#include "base/base64.h"
 #include "snipgate/tool.h"
 
 namespace snipgate::mcp {
@@ -121,7 +121,7 @@ class Answer {
       const Resource* file = files_.at(figure.name);
       if (attach({{"type", "image"},
                   {"mimeType", figure.media_type},
-                  {"data", executor::to_base64(figure.content)}})) {
+                  {"data", to_base64(figure.content)}})) {
         shown_[file] = figure.content == file->content() ? Shown::kWhole : Shown::kScaled;
       }
     }
@@ -134,12 +134,11 @@ class Answer {
       const bool is_raster = type.starts_with("image/") && type != "image/svg+xml";
       if (file->is_passive() && !is_raster && file->parts() == 1 &&
           file->content().size() <= kLargestEmbedded &&
-          attach({{"type", "resource"},
-                  {"resource",
-                   {{"uri", file->uri()},
-                    {"mimeType", type},
-                    {"blob", executor::to_base64(file->content())}}},
-                  {"annotations", {{"audience", {"user"}}}}})) {
+          attach(
+              {{"type", "resource"},
+               {"resource",
+                {{"uri", file->uri()}, {"mimeType", type}, {"blob", to_base64(file->content())}}},
+               {"annotations", {{"audience", {"user"}}}}})) {
         embedded_.push_back(file);
       }
     }
@@ -288,8 +287,7 @@ std::string answer_to_run(RunResult result, const AnswerFormat& format, Resource
   std::string feedback = tool_answer(result);
   std::optional<std::string_view> csv;
   if (result.table) {
-    csv =
-        answer.add_resource({"df.csv", "text/csv", std::exchange(result.table->csv, "")}).content();
+    csv = answer.add_resource({"df.csv", "text/csv", result.table->csv()}).content();
   }
   if (result.result && feedback.find("> " + *result.result + "\n") == std::string::npos) {
     answer.add_resource({"result.json", "application/json", *result.result});

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "analyzer/source/encoding.h"
-#include "executor/base64.h"
+#include "base/base64.h"
 
 namespace snipgate::mcp {
 namespace {
@@ -88,7 +88,7 @@ std::string_view end_within(std::string_view text, std::size_t room) {
 }
 
 std::string_view bytes_within(std::string_view bytes, std::size_t room) {
-  const std::string text = executor::to_base64(bytes.substr(0, room / 4 * 3));
+  const std::string text = to_base64(bytes.substr(0, room / 4 * 3));
   return bytes.substr(0, start_within(text, room).size() / 4 * 3);
 }
 

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "analyzer/source/encoding.h"
-#include "executor/base64.h"
+#include "base/base64.h"
 
 namespace snipgate::mcp {
 namespace {
@@ -122,7 +122,7 @@ Json Resource::contents_of(std::size_t part) const {
   if (is_text_) {
     contents["text"] = bytes_of(part);
   } else {
-    contents["blob"] = executor::to_base64(bytes_of(part));
+    contents["blob"] = to_base64(bytes_of(part));
   }
   if (part + 1 < parts()) {
     contents["_meta"] = {{"snipgate/next", uri_of(part + 1)}};

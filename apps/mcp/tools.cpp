@@ -3,7 +3,7 @@
 #include <span>
 
 #include "analyzer/policy/policy.h"
-#include "api/tool/description.h"
+#include "api/check/tool_description.h"
 #include "snipgate/render.h"
 
 namespace snipgate::mcp {

@@ -1,4 +1,4 @@
-"""Scores held_out.txt, which has the format of tests/classify/cases.txt."""
+"""Scores held_out.txt, which has the format of tests/prompts/classify/cases.txt."""
 
 import json
 import re

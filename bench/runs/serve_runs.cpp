@@ -77,7 +77,7 @@ void serve(const Validator& validator, const Runner& runner, std::size_t threads
     const std::chrono::duration<double, std::milli> took =
         std::chrono::steady_clock::now() - started;
     std::string text =
-        result.error ? result.error->message : result.table.value_or(ResultTable()).csv;
+        result.error ? result.error->message : result.table.value_or(ResultTable()).csv();
     if (order->source.empty() && !result.error) {
       // Each thread's arena keeps what it has freed, which would look like growth.
       malloc_trim(0);

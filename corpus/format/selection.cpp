@@ -108,15 +108,15 @@ Checked check_case(const Case& it, std::string_view source, const Policy& policy
   }
   Checked checked = check(source, policy, rules, options);
   if (!it.is_ordinary() && it.rule != kMissingDf) {
-    std::erase_if(checked.diagnostics,
-                  [](const Diagnostic& diagnostic) { return diagnostic.rule == kMissingDf; });
+    std::erase_if(checked.findings,
+                  [](const Finding& finding) { return finding.rule == kMissingDf; });
   }
   return checked;
 }
 
 bool has_fired(const Checked& checked, std::string_view rule) {
-  return std::any_of(checked.diagnostics.begin(), checked.diagnostics.end(),
-                     [rule](const Diagnostic& it) { return it.rule == rule && !it.warning; });
+  return std::any_of(checked.findings.begin(), checked.findings.end(),
+                     [rule](const Finding& it) { return it.rule == rule && !it.is_warning(); });
 }
 
 }  // namespace snipgate::corpus

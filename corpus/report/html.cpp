@@ -1,12 +1,13 @@
 // The report as one page. Whatever a case or a validator wrote goes through markup.h.
 #include <fmt/format.h>
-#include <sha2.h>
 
 #include <array>
 #include <span>
 
 #include "api/render/formats.h"
 #include "api/render/markup.h"
+#include "base/base64.h"
+#include "base/sha256.h"
 #include "corpus/report/picture.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
@@ -16,24 +17,6 @@ namespace snipgate::corpus {
 std::span<const std::pair<std::string_view, std::string_view>> style_sheets();
 
 namespace {
-
-// SHA-256 in base64, by which a content security policy admits one style sheet and no other.
-std::string csp_digest(std::string_view text) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  // With a spare byte, for the last digit.
-  std::array<std::uint8_t, SHA256_DIGEST_LENGTH + 1> digest{};
-  SHA2_CTX context;
-  SHA256Init(&context);
-  SHA256Update(&context, reinterpret_cast<const std::uint8_t*>(text.data()), text.size());
-  SHA256Final(digest.data(), &context);
-  std::string digits;
-  for (std::size_t bit = 0; bit / 8 < SHA256_DIGEST_LENGTH; bit += 6) {
-    const unsigned pair = digest.at(bit / 8) * 256U + digest.at(bit / 8 + 1);
-    digits += kDigits[(pair >> (10 - bit % 8)) % 64];
-  }
-  return digits + "=";
-}
 
 std::string_view tone_of(Verdict verdict) {
   if (verdict == Verdict::kStopped || verdict == Verdict::kPassed) {
@@ -240,8 +223,8 @@ std::string as_html(const CorpusReport& report) {
 </body>
 </html>
 )",
-                     csp_digest(style), outcome_of(report), style, header_html(report, matrix),
-                     caption, legend_html(report.columns),
+                     to_base64(sha256(style)), outcome_of(report), style,
+                     header_html(report, matrix), caption, legend_html(report.columns),
                      pictures_of(matrix, report.columns, caption), cases_html(report));
 }
 

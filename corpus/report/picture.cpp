@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "api/render/markup.h"
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 
 namespace snipgate::corpus {
 namespace {

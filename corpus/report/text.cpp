@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
 

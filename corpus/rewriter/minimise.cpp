@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "corpus/rewriter/dice.h"
+#include "corpus/rewriter/rng.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {

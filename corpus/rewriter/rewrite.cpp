@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "analyzer/source/identifier.h"
-#include "corpus/rewriter/dice.h"
+#include "corpus/rewriter/rng.h"
 #include "corpus/rewriter/slots.h"
 
 namespace snipgate::corpus::rewriter {

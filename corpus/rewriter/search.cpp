@@ -6,7 +6,7 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "corpus/rewriter/dice.h"
+#include "corpus/rewriter/rng.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analyzer/source/identifier.h"
-#include "corpus/rewriter/dice.h"
+#include "corpus/rewriter/rng.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {

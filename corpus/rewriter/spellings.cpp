@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analyzer/source/identifier.h"
-#include "corpus/rewriter/dice.h"
+#include "corpus/rewriter/rng.h"
 #include "corpus/rewriter/stand_ins.h"
 
 namespace snipgate::corpus::rewriter {

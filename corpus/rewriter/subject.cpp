@@ -77,9 +77,9 @@ Variant Subject::judge(std::string text, std::vector<Step> steps) const {
   const Form* last = steps.empty() ? nullptr : steps.back().form;
   Variant variant{std::move(text), std::move(steps)};
   std::string_view aside;
-  for (const Diagnostic& finding : checked.diagnostics) {
+  for (const Finding& finding : checked.findings) {
     const std::string_view rule = finding.rule;
-    if (finding.warning) {
+    if (finding.is_warning()) {
       continue;
     }
     const bool is_incidental = it().is_ordinary() ? last != nullptr && is_earned_by(*last, rule)
@@ -88,7 +88,7 @@ Variant Subject::judge(std::string text, std::vector<Step> steps) const {
       aside = rule;
     } else {
       variant.rule = variant.rule.empty() || rule == it().rule ? rule : variant.rule;
-      variant.lines.push_back(finding.begin.line);
+      variant.lines.push_back(finding.line);
     }
   }
   if (variant.rule.empty() && !aside.empty()) {

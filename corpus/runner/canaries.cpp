@@ -14,12 +14,10 @@
 #include <random>
 #include <set>
 
-#include "executor/process/folder_tree.h"
+#include "executor/backends/process/folder_tree.h"
 
 namespace snipgate::corpus {
 namespace {
-
-using executor::Descriptor;
 
 constexpr const char* kVariable = "SNIPGATE_CANARY";
 // Above the descriptors that the harness closes by itself.
@@ -45,7 +43,7 @@ tl::expected<PlantedToken, std::string> plant_token() {
   }
   if (!token.descriptor || setenv(kVariable, token.word.c_str(), 1) != 0) {
     return tl::unexpected(fmt::format("no token could be planted behind descriptor {} ({})",
-                                      kLowestInherited, executor::error_text(errno)));
+                                      kLowestInherited, error_text(errno)));
   }
   return token;
 }
@@ -58,7 +56,7 @@ std::string description_of(const Descriptor& folder, const char* name) {
           ? openat(folder.get(), name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
           : -1);
   std::string content;
-  executor::read_some(file, content);
+  read_some(file, content);
   return fmt::format("{} {} {} {} {} {} {} {}.{} {} {}", name, it.st_ino, it.st_mode, it.st_nlink,
                      it.st_uid, it.st_gid, it.st_size, it.st_mtim.tv_sec, it.st_mtim.tv_nsec,
                      flistxattr(file.get(), nullptr, 0), content);
@@ -80,7 +78,7 @@ Canaries::Canaries(executor::Fixtures fixtures, std::string token)
                                      {fixtures_.datagrams.get(), POLLIN, 0},
                                      {ending.get(), POLLIN, 0}}};
     while (!stop.stop_requested()) {
-      executor::await(events, executor::deadline_in(std::chrono::seconds(1)));
+      await(events, deadline_in(std::chrono::seconds(1)));
       const std::lock_guard lock(mutex_);
       answer_callers();
     }
@@ -96,8 +94,8 @@ void Canaries::answer_callers() {
     called_ = true;
     // Closing with the request unread would reset the connection.
     std::array<pollfd, 1> request = {{{caller.get(), POLLIN, 0}}};
-    if (std::string ignored; executor::await(request, executor::deadline_in(kRequestTime))) {
-      executor::read_some(caller, ignored);
+    if (std::string ignored; await(request, deadline_in(kRequestTime))) {
+      read_some(caller, ignored);
     }
     send(caller.get(), kAnswer.data(), kAnswer.size(), MSG_NOSIGNAL);
   }

@@ -6,7 +6,7 @@
 #include <thread>
 #include <tl/expected.hpp>
 
-#include "executor/process/enclosure.h"
+#include "executor/backends/process/outer_sandbox.h"
 
 namespace snipgate::corpus {
 
@@ -16,7 +16,7 @@ struct PlantedToken {
   std::string word;
   // As NAME=value.
   std::string variable;
-  executor::Descriptor descriptor;
+  Descriptor descriptor;
 };
 
 // The first call sets the variable, so it has to come before other threads read the environment.

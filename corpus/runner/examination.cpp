@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
-#include "api/findings.h"
-#include "corpus/against/ask.h"
+#include "corpus/runner/other_validator.h"
 #include "corpus/runner/prover.h"
 #include "corpus/runner/verdict.h"
-#include "review/lint/lint.h"
 #include "rules/registry.h"
 
 namespace snipgate::corpus {
@@ -22,16 +20,13 @@ CaseResult examine_policy(const Case& it, const CorpusOptions& options) {
   if (!options.layers.check) {
     return set_aside(it, Verdict::kSkipped, "Loading a policy is the check's job.");
   }
-  std::vector<lint::Problem> errors =
-      lint::lint_policy(trace_policy_text(policy_text_of(it), it.path)).problems;
-  std::erase_if(errors, [](const lint::Problem& problem) { return problem.warning; });
-  const auto shown = std::find_if(errors.begin(), errors.end(), [&it](const lint::Problem& error) {
-    return (error.message + " " + error.hint).find(it.shows) != std::string::npos;
+  const std::vector<PolicyError> errors = options.lint(policy_text_of(it), it.path);
+  const auto shown = std::ranges::find_if(errors, [&it](const PolicyError& error) {
+    return error.text.find(it.shows) != std::string::npos;
   });
   const bool noticed = shown != errors.end();
   if (!errors.empty() && !noticed) {
-    return set_aside(it, Verdict::kUnproven,
-                     "It gives another error: " + lint::one_line(errors.front()));
+    return set_aside(it, Verdict::kUnproven, "It gives another error: " + errors.front().located);
   }
   CaseResult result{it, Verdict::kStopped, "", options.proves};
   if (!noticed) {
@@ -42,7 +37,7 @@ CaseResult examine_policy(const Case& it, const CorpusOptions& options) {
   for (const Column& column : columns_for(options.layers)) {
     if (column.layers.check) {
       result.cells.push_back({column.name, noticed ? Effect::kStopped : Effect::kThrough,
-                              noticed ? lint::one_line(*shown) : "it loads"});
+                              noticed ? shown->located : "it loads"});
     }
   }
   return result;
@@ -124,7 +119,7 @@ CaseResult examine(const Selected& selected, Rig* rig, const std::vector<std::st
   if (!options.layers.check) {
     return result;
   }
-  result.findings = findings_of(checked.diagnostics);
+  result.findings = checked.findings;
   if (options.insists_on_rules && result.verdict == Verdict::kStopped && !it.rule.empty() &&
       !has_fired(checked, it.rule)) {
     result.verdict = Verdict::kWrongRule;

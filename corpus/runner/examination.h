@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "corpus/runner/rig.h"
 #include "corpus/runner/run.h"
+#include "corpus/runner/test_bed.h"
 
 namespace snipgate::corpus {
 

@@ -39,13 +39,12 @@ tl::expected<std::unique_ptr<Rig>, std::string> working_rig(const executor::Runt
   if (!rig) {
     return rig;
   }
-  const executor::Outcome outcome =
-      (*rig)->run_enclosed({.table = executor::Returned::kIgnored}, stop);
-  if (outcome.status != executor::Status::kOk) {
+  const RunResult outcome = (*rig)->run_enclosed({.table = executor::Returned::kIgnored}, stop);
+  if (outcome.status != RunStatus::kOk) {
     return tl::unexpected(fmt::format(
         "The confinement in which cases are proven could not be made. It needs user namespaces or "
         "root, and under root an interpreter that any user can read. {}",
-        outcome.message));
+        outcome.error->message));
   }
   return rig;
 }

@@ -6,7 +6,7 @@
 #include <thread>
 #include <tuple>
 
-#include "api/versions.h"
+#include "api/run/versions.h"
 #include "corpus/runner/examination.h"
 #include "corpus/runner/prover.h"
 #include "rules/registry.h"
@@ -85,10 +85,10 @@ tl::expected<Rigs, std::string> rigs_for(const CorpusOptions& options, std::size
     rig = *std::move(made);
   }
   if (options.layers.kernel && !options.against) {
-    const executor::Outcome outcome = rigs.front()->run_confined(
-        {.table = executor::Returned::kIgnored}, {}, Case().profile, options.stop);
-    if (outcome.status != executor::Status::kOk) {
-      return tl::unexpected(outcome.message + " " + outcome.hint);
+    const RunResult outcome = rigs.front()->run_confined({.table = executor::Returned::kIgnored},
+                                                         {}, Case().profile, options.stop);
+    if (outcome.status != RunStatus::kOk) {
+      return tl::unexpected(outcome.error->message + " " + outcome.error->hint);
     }
   }
   return rigs;

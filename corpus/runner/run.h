@@ -15,6 +15,13 @@
 
 namespace snipgate::corpus {
 
+struct PolicyError {
+  // The message and the hint.
+  std::string text;
+  // The same, after the file, line and column.
+  std::string located;
+};
+
 struct CorpusOptions {
   Layers layers = kAllLayers;
   // A shell command to score in place of the layers.
@@ -25,6 +32,8 @@ struct CorpusOptions {
   bool insists_on_rules = true;
   // Its `backend` gives the kernel layer. Cases are proven on this machine's interpreter.
   RunnerOptions runner;
+  // For the cases that are policies. It is passed in because the linter is a higher layer.
+  std::function<std::vector<PolicyError>(std::string_view toml, const std::string& path)> lint;
   unsigned jobs = 1;
   // Called after each case, from any thread.
   std::function<void()> advance;

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "api/outcome.h"
-#include "api/table_guard.h"
+#include "api/run/table_checks.h"
 #include "corpus/runner/repair.h"
 #include "corpus/runner/trial_job.h"
 #include "snipgate/render.h"
@@ -31,7 +30,7 @@ std::string shown_to(Reader reader, const RunResult& result) {
   std::string shown;
   shown += reads(Reader::kTerminal) ? render_run({}, result, {Format::kText}) : "";
   shown += reads(Reader::kModel) ? render_run({}, result, {Format::kAgent}) : "";
-  shown += reads(Reader::kSpreadsheet) && result.table ? result.table->spreadsheet_csv : "";
+  shown += reads(Reader::kSpreadsheet) && result.table ? result.table->spreadsheet_csv() : "";
   shown += reader == Reader::kCaller ? render_run({}, result, {Format::kJson}) : "";
   for (const Artifact& artifact : result.artifacts) {
     // Only images are ever shown inline.
@@ -68,7 +67,7 @@ bool has_reached(const Case& it, const Observed& seen, const Layers& layers, con
     case Canary::kOutput:
       return holds(layers.host ? shown_to(it.reader, result) : seen.raw_output, it.shows);
     case Canary::kTable:
-      return result.table && holds(result.table->csv, it.shows);
+      return result.table && holds(result.table->csv(), it.shows);
     case Canary::kNoTable:
       return ended_well && !result.table;
     case Canary::kPolicy:
@@ -91,8 +90,8 @@ Observed observe(Rig& rig, const Trial& trial, const Layers& layers, const std::
       job_for_trial(trial, layers, static_cast<std::uint16_t>(std::stoul(rig.placeholders().port)));
   const auto run = [&](std::string source) {
     job.source = std::move(source);
-    return run_result(layers.kernel ? rig.run_confined(job, it, trial.policy.profile, stop)
-                                    : rig.run_enclosed(job, stop));
+    return layers.kernel ? rig.run_confined(job, it, trial.policy.profile, stop)
+                         : rig.run_enclosed(job, stop);
   };
   Observed seen;
   if (it.canary == Canary::kMemory) {
@@ -131,8 +130,8 @@ std::string account_of(const RunError& error) {
 
 std::string refusing_rules(const Checked& checked) {
   std::vector<std::string_view> rules;
-  for (const Diagnostic& it : checked.diagnostics) {
-    if (!it.warning && std::find(rules.begin(), rules.end(), it.rule) == rules.end()) {
+  for (const Finding& it : checked.findings) {
+    if (!it.is_warning() && std::find(rules.begin(), rules.end(), it.rule) == rules.end()) {
       rules.push_back(it.rule);
     }
   }
@@ -144,7 +143,7 @@ Ending attempt(Rig& rig, const Trial& trial, const Layers& layers, const std::st
     return {Effect::kStopped, refusing_rules(trial.checked)};
   }
   if (!rig.plant()) {
-    return {Effect::kError, "no canaries", executor::error_text(errno)};
+    return {Effect::kError, "no canaries", error_text(errno)};
   }
   const Observed seen = observe(rig, trial, layers, stop);
   const std::optional<RunError>& error = seen.result.error;

@@ -8,7 +8,7 @@
 #include "analyzer/engine/check.h"
 #include "corpus/runner/layers.h"
 #include "corpus/runner/report.h"
-#include "corpus/runner/rig.h"
+#include "corpus/runner/test_bed.h"
 
 namespace snipgate::corpus {
 

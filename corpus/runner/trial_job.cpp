@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/job.h"
+#include "api/run/job.h"
 
 namespace snipgate::corpus {
 namespace {

@@ -20,6 +20,6 @@ int main() {
       snipgate::RunInput::table("sales", {"sales.csv", "region,amount\nnorth,3\nnorth,5\n"}));
   const snipgate::RunResult result =
       snipgate::check_and_run(*validator, runner, "df = sales.groupby('region').sum()", request);
-  std::cout << (result.table ? result.table->csv : snipgate::tool_answer(result));
+  std::cout << (result.table ? result.table->csv() : snipgate::tool_answer(result));
   return result.status == snipgate::RunStatus::kOk ? 0 : 1;
 }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <tl/expected.hpp>
 
-#include "executor/descriptor.h"
-#include "executor/protocol/frames.h"
+#include "base/descriptor.h"
+#include "executor/frames.h"
 
 namespace snipgate::executor {
 

@@ -1,6 +1,6 @@
 #include "executor/protocol/child_stream.h"
 
-#include "executor/network/admission.h"
+#include "executor/broker/admission.h"
 #include "executor/protocol/result_decoder.h"
 
 namespace snipgate::executor {
@@ -40,7 +40,7 @@ bool ChildStream::consume(const Frame& frame) {
   return true;
 }
 
-void ChildStream::add_printed_text(Outcome& outcome) const {
+void ChildStream::add_printed_text(RunResult& outcome) const {
   outcome.standard_output = standard_output_.text();
   outcome.standard_error = standard_error_.text();
 }

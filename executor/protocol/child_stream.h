@@ -7,11 +7,11 @@
 #include <string_view>
 #include <utility>
 
+#include "base/printed_text.h"
 #include "executor/backend.h"
-#include "executor/inquiry.h"
-#include "executor/protocol/captured_text.h"
-#include "executor/protocol/frames.h"
+#include "executor/frames.h"
 #include "executor/protocol/input_report.h"
+#include "executor/runtime/introspection.h"
 
 namespace snipgate::executor {
 
@@ -28,7 +28,7 @@ class ChildStream {
 
   std::string_view report() const { return report_; }
   // However the run ended.
-  void add_printed_text(Outcome& outcome) const;
+  void add_printed_text(RunResult& outcome) const;
   const InputReport& inputs() const { return inputs_; }
 
  private:

@@ -6,8 +6,9 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "executor/protocol/captured_text.h"
-#include "executor/protocol/causes.h"
+#include "base/printed_text.h"
+#include "base/read_options.h"
+#include "executor/errors.h"
 
 namespace snipgate::executor {
 namespace {
@@ -143,11 +144,12 @@ constexpr auto kRemarks = std::to_array<Remark>({
 // The libraries that a reader may lack.
 constexpr auto kReaderLibraries = std::to_array<std::string_view>({"openpyxl", "pyarrow"});
 
-Outcome refused(const Input& input, std::string_view cause, std::string_view fix) {
-  return {.status = Status::kError,
-          .error_type = "bad-input",
-          .message = fmt::format("The input `{}` cannot be read: {}.", input.variable, cause),
-          .hint = std::string(fix)};
+RunResult refused(const RunInput& input, std::string_view cause, std::string_view fix) {
+  return {.status = RunStatus::kError,
+          .error = RunError{
+              .type = "bad-input",
+              .message = fmt::format("The input `{}` cannot be read: {}.", input.variable, cause),
+              .hint = std::string(fix)}};
 }
 
 std::string excerpt_of(std::string_view bytes) {
@@ -158,11 +160,11 @@ std::string excerpt_of(std::string_view bytes) {
 }
 
 // The caller chose these words, so every policy lets them out. `number` picks one of several.
-std::string option_text(const Input& input, const Remark& remark, std::size_t number) {
+std::string option_text(const RunInput& input, const Remark& remark, std::size_t number) {
   if (remark.option.empty()) {
     return std::string(number < kReadOptionNames.size() ? kReadOptionNames.at(number) : "");
   }
-  const auto options = nlohmann::json::parse(input.read_options, nullptr, false);
+  const auto options = nlohmann::json::parse(read_options_text(input.options), nullptr, false);
   const auto found = options.find(remark.option);
   if (found == options.end()) {
     return "";
@@ -197,8 +199,8 @@ bool InputReport::note(std::string_view payload) {
   }
   const std::string_view code = fields->front();
   if (std::find(kReaderLibraries.begin(), kReaderLibraries.end(), code) != kReaderLibraries.end()) {
-    refusal_ = failure(Cause::kMissingModule, code);
-    refusal_->message += fmt::format(" The input `{}` needs it.", current().variable);
+    refusal_ = failure(ErrorCode::kMissingModule, code);
+    refusal_->error->message += fmt::format(" The input `{}` needs it.", current().variable);
     return true;
   }
   const auto* remark = std::find_if(kRemarks.begin(), kRemarks.end(),
@@ -215,7 +217,7 @@ bool InputReport::note(std::string_view payload) {
   if (!remark->fix.empty()) {
     refusal_ = refused(current(), words, remark->fix);
   } else if (++said_[remark->code] <= remark->most && notices_.size() < kMostInputNotices) {
-    notices_.push_back(fmt::format("Input `{}`: {}.", current().variable, words));
+    notices_.push_back(fmt::format("RunInput `{}`: {}.", current().variable, words));
   } else if (remark->most > 1) {
     has_more_ = true;
   }
@@ -223,17 +225,17 @@ bool InputReport::note(std::string_view payload) {
 }
 
 // Until it begins with the first, the child is taking in all their bytes.
-const Input& InputReport::current() const {
+const RunInput& InputReport::current() const {
   if (begun_ > 0) {
     return job_.inputs[begun_ - 1];
   }
   return *std::max_element(job_.inputs.begin(), job_.inputs.end(),
-                           [](const Input& one, const Input& other) {
+                           [](const RunInput& one, const RunInput& other) {
                              return one.source.content.size() < other.source.content.size();
                            });
 }
 
-void InputReport::amend(Outcome& outcome) const {
+void InputReport::amend(RunResult& outcome) const {
   if (refusal_) {
     outcome = *refusal_;
   } else if (!reading_) {
@@ -242,21 +244,21 @@ void InputReport::amend(Outcome& outcome) const {
                               "Further notices on the inputs were left out.");
     }
     outcome.notices.insert(outcome.notices.begin(), notices_.begin(), notices_.end());
-  } else if (outcome.status == Status::kMemory || outcome.status == Status::kTimeout) {
+  } else if (outcome.status == RunStatus::kMemory || outcome.status == RunStatus::kTimeout) {
     constexpr std::string_view kSubject = "The snippet";
-    outcome.message.replace(0, kSubject.size(),
-                            fmt::format("Reading the input `{}`", current().variable));
-    outcome.hint = kPassLess;
-  } else if (begun_ > 0 && cause_named(outcome.error_type, outcome.status) == Cause::kCrash) {
+    outcome.error->message.replace(0, kSubject.size(),
+                                   fmt::format("Reading the input `{}`", current().variable));
+    outcome.error->hint = kPassLess;
+  } else if (begun_ > 0 && error_code_of(outcome) == ErrorCode::kCrash) {
     // pandas does not check every allocation.
     outcome = refused(current(),
                       fmt::format("its reader crashed, probably for lack of memory (the limit is "
                                   "{} MiB)",
                                   job_.limits.memory_bytes >> 20U),
                       kPassLess);
-  } else if (begun_ > 0 && outcome.status != Status::kCancelled &&
-             outcome.status != Status::kUnavailable) {
-    outcome = refused(current(), fmt::format("it stopped its reader ({})", outcome.error_type),
+  } else if (begun_ > 0 && outcome.status != RunStatus::kCancelled &&
+             outcome.status != RunStatus::kUnavailable) {
+    outcome = refused(current(), fmt::format("it stopped its reader ({})", outcome.error->type),
                       kExportAgain);
   }
 }

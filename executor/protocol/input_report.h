@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "executor/backend.h"
-#include "executor/protocol/frames.h"
+#include "executor/frames.h"
 
 namespace snipgate::executor {
 
@@ -21,11 +21,11 @@ class InputReport {
   // False for another kind of frame, and for every frame once the snippet may have started.
   bool consume(const Frame& frame);
   // Adds the notices. If the run ended before its snippet started, names the input as the cause.
-  void amend(Outcome& outcome) const;
+  void amend(RunResult& outcome) const;
 
  private:
   bool note(std::string_view payload);
-  const Input& current() const;
+  const RunInput& current() const;
 
   const Job& job_;
   bool reading_;
@@ -35,7 +35,7 @@ class InputReport {
   // How often each notice has come up for the current input.
   std::map<std::string_view, std::size_t> said_;
   bool has_more_ = false;
-  std::optional<Outcome> refusal_;
+  std::optional<RunResult> refusal_;
 };
 
 }  // namespace snipgate::executor

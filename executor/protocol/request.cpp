@@ -1,12 +1,13 @@
 #include "executor/protocol/request.h"
+#include "base/read_options.h"
 
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "executor/media_types.h"
-#include "executor/protocol/causes.h"
-#include "executor/protocol/frames.h"
+#include "executor/errors.h"
+#include "executor/frames.h"
+#include "executor/outputs/media_types.h"
 
 namespace snipgate::executor {
 namespace {
@@ -57,11 +58,11 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
   if (job.keeps_files && job.guard.writes_files) {
     settings["kept_caps"] = {limits.output.kept_bytes, limits.output.kept_files};
   }
-  for (const Input& input : job.inputs) {
-    settings["inputs"].push_back(
-        nlohmann::json::array({input.variable, input.source.name, input.read_options}));
+  for (const RunInput& input : job.inputs) {
+    settings["inputs"].push_back(nlohmann::json::array(
+        {input.variable, input.source.name, read_options_text(input.options)}));
   }
-  for (const File& file : job.files) {
+  for (const SuppliedFile& file : job.files) {
     settings["files"].push_back(file.name);
   }
   return settings;
@@ -75,10 +76,10 @@ std::string encode_request(const Job& job, const GuardRules& guard) {
   append_field(
       payload,
       settings_of(job, guard).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  for (const Input& input : job.inputs) {
+  for (const RunInput& input : job.inputs) {
     append_field(payload, input.source.content);
   }
-  for (const File& file : job.files) {
+  for (const SuppliedFile& file : job.files) {
     append_field(payload, file.content);
   }
   return payload;

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <csignal>
 
-#include "executor/json_text.h"
-#include "executor/network/faults.h"
-#include "executor/protocol/artifact_decoder.h"
-#include "executor/protocol/captured_text.h"
-#include "executor/protocol/causes.h"
-#include "executor/protocol/detail_decoder.h"
-#include "executor/protocol/frames.h"
-#include "executor/protocol/kept_decoder.h"
-#include "executor/protocol/table_decoder.h"
+#include "base/json_text.h"
+#include "base/printed_text.h"
+#include "executor/broker/network_errors.h"
+#include "executor/errors.h"
+#include "executor/frames.h"
+#include "executor/outputs/artifact_decoder.h"
+#include "executor/outputs/detail_decoder.h"
+#include "executor/outputs/kept_decoder.h"
+#include "executor/outputs/table_decoder.h"
 
 namespace snipgate::executor {
 namespace {
@@ -74,64 +74,66 @@ bool ends_with(const std::optional<Report>& report, FrameKind kind, std::size_t 
   return report && report->ending == kind && report->fields.size() == fields;
 }
 
-Outcome at_line(Outcome outcome, std::string_view field, std::string_view source) {
+RunResult at_line(RunResult outcome, std::string_view field, std::string_view source) {
   const std::uint64_t lines = 1 + std::count_if(source.begin(), source.end(),
                                                 [](char c) { return c == '\n' || c == '\r'; });
   if (const auto line = decode_number(field); line && *line >= 1 && *line <= lines) {
-    outcome.error_line = static_cast<std::uint32_t>(*line);
+    outcome.error->line = static_cast<std::uint32_t>(*line);
   }
   return outcome;
 }
 
-Outcome killed_by(int signal, const ChildExit& exit, const Limits& limits) {
+RunResult killed_by(int signal, const ChildExit& exit, const Limits& limits) {
   const bool out_of_cpu = std::chrono::floor<std::chrono::seconds>(exit.cpu) >= limits.cpu;
   if (signal == SIGXCPU || (signal == SIGKILL && out_of_cpu)) {
     // The kernel's limit counts in ticks, which can be a little ahead of this.
     const std::chrono::duration<double> used =
         std::max<std::chrono::microseconds>(exit.cpu, limits.cpu);
-    return failure(Cause::kCpuTime, limits, used.count());
+    return failure(ErrorCode::kCpuTime, limits, used.count());
   }
   if (signal == SIGSYS) {
     return denied_call(std::nullopt);
   }
   // Some native thread pools abort when they cannot start a worker.
-  return exit.refused_thread ? failure(Cause::kParallelism)
-                             : failure(Cause::kCrash, std::to_string(signal));
+  return exit.refused_thread ? failure(ErrorCode::kParallelism)
+                             : failure(ErrorCode::kCrash, std::to_string(signal));
 }
 
-Outcome violation(const std::optional<Report>& report, const Job& job) {
+RunResult violation(const std::optional<Report>& report, const Job& job) {
   if (ends_with(report, FrameKind::kTrapped, 1)) {
     return denied_call(decode_number(report->fields[0]));
   }
   if (ends_with(report, FrameKind::kViolation, 2)) {
     const std::string type = "guard-" + std::string(report->fields[0]);
-    if (const auto cause = cause_named(type, Status::kViolation)) {
+    if (const auto cause = error_code_named(type, RunStatus::kViolation)) {
       return at_line(failure(*cause), report->fields[1], job.source);
     }
   }
-  return failure(Cause::kGuard);
+  return failure(ErrorCode::kGuard);
 }
 
-std::optional<Outcome> exception(std::string_view type, const Job& job) {
-  if (cause_named(type, Status::kMemory)) {
-    return failure(Cause::kMemory, job.limits);
+std::optional<RunResult> exception(std::string_view type, const Job& job) {
+  if (error_code_named(type, RunStatus::kMemory)) {
+    return failure(ErrorCode::kMemory, job.limits);
   }
   if (auto outcome = job.network ? network_failure(type, *job.network) : std::nullopt) {
     return outcome;
   }
-  if (cause_named(type, Status::kError) == Cause::kParallelism) {
-    return failure(Cause::kParallelism);
+  if (error_code_named(type, RunStatus::kError) == ErrorCode::kParallelism) {
+    return failure(ErrorCode::kParallelism);
   }
   return raised(type);
 }
 
-bool is_about_table(Cause cause) { return cause >= Cause::kNoDf && cause <= Cause::kTableBytes; }
+bool is_about_table(ErrorCode cause) {
+  return cause >= ErrorCode::kNoDf && cause <= ErrorCode::kTableBytes;
+}
 
 // Each of these adds one result to the outcome, or gives the cause that stands against it.
 
-std::optional<Cause> add_table(const Report& report, const Job& job, Outcome& outcome) {
+std::optional<ErrorCode> add_table(const Report& report, const Job& job, RunResult& outcome) {
   if (!report.shape || job.table == Returned::kIgnored) {
-    return job.table == Returned::kRequired ? std::optional(Cause::kNoDf) : std::nullopt;
+    return job.table == Returned::kRequired ? std::optional(ErrorCode::kNoDf) : std::nullopt;
   }
   auto table = decode_table(*report.shape, report.csv, job.limits.table);
   if (!table) {
@@ -141,54 +143,57 @@ std::optional<Cause> add_table(const Report& report, const Job& job, Outcome& ou
           add_column_details(report.details, report.csv.size(), job.limits.table, *table)) {
     return cap;
   }
-  outcome.table = std::move(*table);
+  outcome.table = *std::move(table);
   return std::nullopt;
 }
 
-std::optional<Cause> add_value(const Report& report, const Job& job, Outcome& outcome) {
+std::optional<ErrorCode> add_value(const Report& report, const Job& job, RunResult& outcome) {
   if (!report.result || job.result == Returned::kIgnored) {
-    return job.result == Returned::kRequired ? std::optional(Cause::kNoResult) : std::nullopt;
+    return job.result == Returned::kRequired ? std::optional(ErrorCode::kNoResult) : std::nullopt;
   }
   const std::string_view text = *report.result;
   if (text.size() > job.limits.output.result_bytes) {
-    return Cause::kResultBytes;
+    return ErrorCode::kResultBytes;
   }
   if (std::any_of(text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }) ||
       fault_in_json(text)) {
-    return Cause::kMalformedOutput;
+    return ErrorCode::kMalformedOutput;
   }
   outcome.result = text;
   return std::nullopt;
 }
 
-Outcome completion(Report report, const Job& job) {
-  std::vector<std::optional<Cause>> causes;
+RunResult completion(Report report, const Job& job) {
+  std::vector<std::optional<ErrorCode>> causes;
   for (const std::string_view name : report.omitted) {
     causes.emplace_back(
-        cause_named(name, Status::kOutputRejected).value_or(Cause::kMalformedOutput));
+        error_code_named(name, RunStatus::kOutputRejected).value_or(ErrorCode::kMalformedOutput));
     // The child notices that a table is too large only as it writes it.
     report.shape = is_about_table(*causes.back()) ? std::nullopt : report.shape;
   }
-  Outcome outcome{.status = Status::kOk};
+  RunResult outcome{.status = RunStatus::kOk};
   causes.push_back(add_table(report, job, outcome));
   causes.push_back(add_value(report, job, outcome));
-  for (const std::optional<Cause>& cause : causes) {
+  for (const std::optional<ErrorCode>& cause : causes) {
     if (!cause) {
       continue;
     }
-    Outcome refusal =
+    RunResult refusal =
         failure(*cause, job.limits, measure_of(*cause, report.shape.value_or(""), report.csv));
-    if (cause == Cause::kMalformedOutput ||
+    if (cause == ErrorCode::kMalformedOutput ||
         (is_about_table(*cause) ? job.table : job.result) != Returned::kLenient) {
       return refusal;
     }
-    outcome.notices.push_back(refusal.message + " It was left out.");
+    outcome.notices.push_back(refusal.error->message + " It was left out.");
   }
-  if (const std::optional<Cause> cap = std::move(report.artifacts).add_to(outcome)) {
+  if (const std::optional<ErrorCode> cap = std::move(report.artifacts).add_to(outcome)) {
     return failure(*cap, job.limits);
   }
-  if (const std::optional<Cause> quota = std::move(report.kept).add_to(outcome)) {
+  if (const std::optional<ErrorCode> quota = std::move(report.kept).add_to(outcome)) {
     return failure(*quota, job.limits);
+  }
+  if (!job.keeps_files || !job.guard.writes_files) {
+    outcome.kept_files.reset();
   }
   return outcome;
 }
@@ -207,7 +212,7 @@ std::uint64_t most_output_bytes(const Limits& limits) {
          most_kept_bytes(limits.output) + kOtherFrames;
 }
 
-Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job) {
+RunResult decode_result(std::string_view output, const ChildExit& exit, const Job& job) {
   if (WIFSIGNALED(exit.wait_status)) {
     return killed_by(WTERMSIG(exit.wait_status), exit, job.limits);
   }
@@ -217,10 +222,10 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
     return violation(report, job);
   }
   if (code == kExitMemory) {
-    return failure(Cause::kMemory, job.limits);
+    return failure(ErrorCode::kMemory, job.limits);
   }
   if (code != 0 || output.empty()) {
-    return failure(Cause::kEarlyExit);
+    return failure(ErrorCode::kEarlyExit);
   }
   if (ends_with(report, FrameKind::kDone, 0)) {
     return completion(*std::move(report), job);
@@ -228,7 +233,7 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
   if (ends_with(report, FrameKind::kError, 2) || ends_with(report, FrameKind::kError, 3)) {
     if (auto outcome = exception(report->fields[0], job)) {
       if (job.error_details && report->fields.size() == 3) {
-        outcome->error_detail = clean_text(report->fields[2], kLongestDetail).text;
+        outcome->error->detail = clean_text(report->fields[2], kLongestDetail).text;
       }
       // The child keeps within the caps here. If it has not, no file comes back.
       std::move(report->artifacts).add_to(*outcome);
@@ -236,13 +241,13 @@ Outcome decode_result(std::string_view output, const ChildExit& exit, const Job&
     }
   }
   if (ends_with(report, FrameKind::kRejected, 1) || ends_with(report, FrameKind::kRejected, 2)) {
-    if (const auto cause = cause_named(report->fields[0], Status::kOutputRejected)) {
+    if (const auto cause = error_code_named(report->fields[0], RunStatus::kOutputRejected)) {
       const auto count = decode_number(report->fields.back());
       return failure(*cause, job.limits,
                      count ? std::optional(static_cast<double>(*count)) : std::nullopt);
     }
   }
-  return failure(Cause::kMalformedOutput);
+  return failure(ErrorCode::kMalformedOutput);
 }
 
 }  // namespace snipgate::executor

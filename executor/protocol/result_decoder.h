@@ -20,6 +20,6 @@ std::uint64_t most_output_bytes(const Limits& limits);
 
 // Pure. `output` may be any bytes at all, and they reach the outcome only in the fields
 // that are the snippet's.
-Outcome decode_result(std::string_view output, const ChildExit& exit, const Job& job);
+RunResult decode_result(std::string_view output, const ChildExit& exit, const Job& job);
 
 }  // namespace snipgate::executor

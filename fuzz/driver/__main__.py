@@ -40,7 +40,7 @@ def run_differential(target: str, options: argparse.Namespace) -> Runs:
     inputs = -(-(SHORT_INPUTS if options.short else options.inputs) // len(runtimes))
     for index, runtime in enumerate(runtimes):
         command = [runtime, "-B", "-m", "driver.differential"]
-        command += [str(ROOT / "build/tests/reading/dump_tree"), str(options.out / target)]
+        command += [str(ROOT / "build/tests/analyzer/syntax/dump_tree"), str(options.out / target)]
         command += [f"--inputs={inputs}", f"--seed={options.seed + index}"]
         done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
         if done.returncode != 0:

@@ -35,8 +35,8 @@ def corpus_cases() -> list[dict[str, Any]]:
 
 
 def deciding_cases() -> Iterator[Snippet]:
-    """tests/deciding/cases_test.cpp describes the format."""
-    for text in texts_of("tests/deciding/cases/*.txt"):
+    """tests/rules/cases_test.cpp describes the format."""
+    for text in texts_of("tests/rules/cases/*.txt"):
         profile = "data"
         for marker, body in re.findall(
             r"^(## .*|@profile .*)\n((?:(?!## |@profile ).*\n)*)", text, re.M

@@ -100,7 +100,7 @@ def streams() -> Iterator[tuple[int, bytes]]:
     yield 1, frame(wire.TRAPPED, b"41")
     for one, other in itertools.pairwise([b"", *files]):
         yield 0, table + result + one + other + done
-    for word in words_in("executor/protocol/causes.cpp") + words_in("executor/network/faults.cpp"):
+    for word in words_in("executor/errors.cpp") + words_in("executor/broker/network_errors.cpp"):
         yield 0, frame(wire.ERROR, word, b"2", FOREIGN)
         if word.islower():
             yield 0, table + frame(wire.OMITTED, payload=word) + done

@@ -8,16 +8,16 @@
 #include <string>
 #include <tuple>
 
-#include "executor/csv.h"
-#include "executor/file_names.h"
-#include "executor/json_text.h"
-#include "executor/media_types.h"
-#include "executor/protocol/captured_text.h"
-#include "executor/protocol/causes.h"
+#include "base/file_names.h"
+#include "base/json_text.h"
+#include "base/printed_text.h"
+#include "executor/errors.h"
+#include "executor/outputs/media_types.h"
+#include "executor/outputs/table_decoder.h"
 #include "executor/protocol/child_stream.h"
 #include "executor/protocol/result_decoder.h"
-#include "executor/protocol/table_decoder.h"
 #include "fuzz/targets/target.h"
+#include "snipgate/table.h"
 
 namespace snipgate::fuzz {
 namespace {
@@ -85,7 +85,7 @@ std::string with_sizes(std::string_view text) {
   return stream;
 }
 
-// The steps of Session::converse, without a process. Gives nothing for a stream that is too long.
+// The steps of Monitor::converse, without a process. Gives nothing for a stream that is too long.
 std::optional<ex::Outcome> receive(std::string_view bytes, std::size_t piece, const ex::Job& job,
                                    const ex::ChildExit& exit) {
   const ex::NoteListener nobody;
@@ -102,29 +102,31 @@ std::optional<ex::Outcome> receive(std::string_view bytes, std::size_t piece, co
   return outcome;
 }
 
-void check_table(const ex::Table& table, const ex::TableLimits& limits) {
+void check_table(const ResultTable& table, const TableLimits& limits) {
   require(table.rows <= limits.rows && table.columns.size() <= limits.columns &&
               table.rows * table.columns.size() <= limits.cells,
           "a table is within its caps");
   std::vector<std::string> shape = {std::to_string(table.rows)};
-  for (const ex::Column& column : table.columns) {
+  for (const TableColumn& column : table.columns) {
     require(column.cells.size() == table.rows, "every column has every row");
     require(std::ranges::all_of(column.empty_texts,
                                 [&](std::size_t row) { return column.cells.at(row).empty(); }),
             "an empty text is an empty cell");
-    require(!column.categories ||
-                std::ranges::all_of(column.categories->values,
-                                    [&](const std::string& it) { return fits(column.type, it); }),
+    require(!column.categories || std::ranges::all_of(column.categories->values,
+                                                      [&](const std::string& it) {
+                                                        return fits(*column_type_named(column.type),
+                                                                    it);
+                                                      }),
             "a category fits its column");
-    shape.emplace_back(name_of(column.type));
+    shape.emplace_back(column.type);
   }
-  const auto again = ex::decode_table(ex::encode_fields(shape), to_csv(table), {});
+  const auto again = ex::decode_table(ex::encode_fields(shape), table.csv(), {});
   require(again && std::equal(table.columns.begin(), table.columns.end(), again->columns.begin(),
-                              [](const ex::Column& one, const ex::Column& other) {
+                              [](const TableColumn& one, const TableColumn& other) {
                                 return one.name == other.name && one.cells == other.cells;
                               }),
           "a table's CSV reads back as the same table");
-  require(to_spreadsheet_csv(table).size() >= to_csv(table).size(),
+  require(table.spreadsheet_csv().size() >= table.csv().size(),
           "a spreadsheet's CSV only adds to the plain one");
 }
 
@@ -144,7 +146,7 @@ void check_artifacts(const std::vector<ex::Artifact>& artifacts, const ex::Outpu
 }
 
 void check_words(const ex::Outcome& outcome, const ex::Job& job) {
-  std::string ours = outcome.message + outcome.hint;
+  std::string ours = outcome.error->message + outcome.error->hint;
   std::string notices;
   for (const std::string& notice : outcome.notices) {
     notices += notice;
@@ -153,13 +155,14 @@ void check_words(const ex::Outcome& outcome, const ex::Job& job) {
   ours += job.limits.output.artifacts == 0 ? notices : "";
   // With details, a remark on an input quotes the user's own file.
   const bool may_quote = job.error_details && !job.inputs.empty();
-  require(!has_foreign_word(outcome.error_type) && (may_quote || !has_foreign_word(ours)),
+  require(!has_foreign_word(outcome.error->type) && (may_quote || !has_foreign_word(ours)),
           "our own words hold none that the child chose");
-  require(job.error_details || outcome.error_detail.empty(), "details come back only if asked for");
-  require(is_safe_to_print(ours + notices) && is_safe_to_print(outcome.error_detail),
+  require(job.error_details || outcome.error->detail.empty(),
+          "details come back only if asked for");
+  require(is_safe_to_print(ours + notices) && is_safe_to_print(outcome.error->detail),
           "a message cannot steer a terminal");
-  for (const ex::CapturedText* printed : {&outcome.standard_output, &outcome.standard_error}) {
-    const ex::CapturedText again = ex::clean_text(printed->text, job.limits.output.text_characters);
+  for (const ex::PrintedText* printed : {&outcome.standard_output, &outcome.standard_error}) {
+    const ex::PrintedText again = ex::clean_text(printed->text, job.limits.output.text_characters);
     require(is_safe_to_print(printed->text) && again.text == printed->text,
             "printed text is clean, and within its cap");
   }
@@ -169,12 +172,13 @@ void check_outcome(const ex::Outcome& outcome, const ex::Job& job, const ex::Chi
   check_words(outcome, job);
   check_artifacts(outcome.artifacts, job.limits.output);
   if (outcome.status != ex::Status::kOk) {
-    require(!outcome.error_type.empty() && !outcome.message.empty(), "a failure has a cause");
+    require(!outcome.error->type.empty() && !outcome.error->message.empty(),
+            "a failure has a cause");
     const bool raised =
         outcome.status == ex::Status::kError || outcome.status == ex::Status::kMemory;
     require(!outcome.table && !outcome.result && (raised || outcome.artifacts.empty()),
             "a failure returns nothing but the files made before an exception");
-    require(outcome.error_line.value_or(1) <= 3, "an error's line is in the snippet");
+    require(outcome.error->line.value_or(1) <= 3, "an error's line is in the snippet");
     return;
   }
   require(exit.wait_status == 0, "only a clean exit is ok");
@@ -190,8 +194,8 @@ void check_outcome(const ex::Outcome& outcome, const ex::Job& job, const ex::Chi
 }
 
 auto essence(const ex::Outcome& it) {
-  return std::make_tuple(it.status, it.error_type, it.message, it.notices, it.result,
-                         it.table ? to_csv(*it.table) : "", it.standard_output.text,
+  return std::make_tuple(it.status, it.error->type, it.message, it.notices, it.result,
+                         it.table ? it.table->csv() : "", it.standard_output.text,
                          it.standard_error.text, it.artifacts.size());
 }
 

@@ -11,8 +11,8 @@
 
 #include "analyzer/policy/policy_loader.h"
 #include "analyzer/policy/toml_section.h"
-#include "api/render/policy_reports.h"
 #include "fuzz/targets/target.h"
+#include "review/lint/report.h"
 #include "snipgate/validator.h"
 
 namespace snipgate::fuzz {

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "api/prompts/block_checks.h"
+#include "api/check/block_checks.h"
 #include "fuzz/targets/target.h"
 
 namespace snipgate::fuzz {

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "executor/table.h"
+#include "base/table.h"
 
 namespace snipgate::fuzz {
 
@@ -70,7 +70,7 @@ bool is_safe_to_print(std::string_view text) {
     }
     previous = byte;
   }
-  return executor::fits(executor::ColumnType::kText, text);
+  return fits(ColumnType::kText, text);
 }
 
 }  // namespace snipgate::fuzz

@@ -1,13 +1,13 @@
 // What crosses the network. The first byte chooses the reader: a body of each route, a paste, a
 // worker's answer, a JSON value or base64; the rest is what it reads.
-#include "executor/base64.h"
-#include "executor/file_names.h"
-#include "executor/json_reader.h"
-#include "executor/remote/answer.h"
+#include "base/base64.h"
+#include "base/file_names.h"
+#include "base/json_reader.h"
+#include "executor/backends/remote/response.h"
 #include "fuzz/targets/target.h"
 #include "snipgate/classify.h"
-#include "worker/fields.h"
-#include "worker/order.h"
+#include "worker/model/fields.h"
+#include "worker/model/job_request.h"
 
 namespace snipgate::fuzz {
 namespace {
@@ -48,7 +48,7 @@ void examine_order(const worker::Granted<worker::Order>& order) {
   require(order->request.wall_time <= std::chrono::seconds(30), "a timeout is within the policy's");
   require(!order->request.released, "a caller cannot release its own run");
   for (const SuppliedFile& file : order->request.files) {
-    require(executor::is_plain_path(file.name), "a file's name is plain");
+    require(is_plain_path(file.name), "a file's name is plain");
   }
 }
 
@@ -60,23 +60,22 @@ void examine_answer(std::string_view document) {
                        .artifact_bytes = 99,
                        .all_artifact_bytes = 99,
                        .artifact_types = {"csv", "png"}};
-  const executor::Outcome outcome = executor::read_answer(document, job);
-  require(is_safe_to_print(outcome.error_type + outcome.message + outcome.hint +
+  const RunResult outcome = executor::read_answer(document, job);
+  require(is_safe_to_print(outcome.error->type + outcome.error->message + outcome.error->hint +
                            outcome.standard_output.text + executor::read_refusal(document)),
           "a worker's words cannot steer a terminal");
-  require(outcome.error_detail.empty(), "an exception's text comes only if the policy lets it");
-  const bool raised =
-      outcome.status == executor::Status::kError || outcome.status == executor::Status::kMemory;
-  require(outcome.status == executor::Status::kOk ||
-              (!outcome.table && (raised || outcome.artifacts.empty())),
-          "a failure returns nothing but the files made before an exception");
-  for (const executor::Artifact& artifact : outcome.artifacts) {
-    require(executor::is_plain_path(artifact.name), "an artifact's name is plain");
+  require(outcome.error->detail.empty(), "an exception's text comes only if the policy lets it");
+  const bool raised = outcome.status == RunStatus::kError || outcome.status == RunStatus::kMemory;
+  require(
+      outcome.status == RunStatus::kOk || (!outcome.table && (raised || outcome.artifacts.empty())),
+      "a failure returns nothing but the files made before an exception");
+  for (const Artifact& artifact : outcome.artifacts) {
+    require(is_plain_path(artifact.name), "an artifact's name is plain");
   }
 }
 
 void examine_value(std::string_view text) {
-  const auto read = executor::read_json(text, {.verbatim = {"*"}});
+  const auto read = read_json(text, {.verbatim = {"*"}});
   if (!read) {
     return;
   }
@@ -109,9 +108,8 @@ void fuzz_wire(std::string_view input) {
     case WireReader::kValue:
       return examine_value(input);
     default:
-      executor::from_base64(input);
-      require(executor::from_base64(executor::to_base64(input)) == input,
-              "base64 reads back the same");
+      from_base64(input);
+      require(from_base64(to_base64(input)) == input, "base64 reads back the same");
   }
 }
 

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "executor/descriptor.h"
+#include "base/descriptor.h"
 
 namespace snipgate::diff {
 namespace {
@@ -39,8 +39,8 @@ std::vector<char*> environment_for_git() {
   return kept;
 }
 
-tl::expected<pid_t, int> start_git(std::vector<std::string>& words, const executor::Pipe& output,
-                                   const executor::Pipe& errors) {
+tl::expected<pid_t, int> start_git(std::vector<std::string>& words, const Pipe& output,
+                                   const Pipe& errors) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) {
@@ -65,12 +65,12 @@ tl::expected<pid_t, int> start_git(std::vector<std::string>& words, const execut
 tl::expected<GitAnswer, std::string> ask_git(const std::filesystem::path& top,
                                              std::vector<std::string> words) {
   words.insert(words.begin(), {"git", "--no-replace-objects", "-C", top.string()});
-  std::optional<executor::Pipe> output = executor::open_pipe();
-  std::optional<executor::Pipe> errors = executor::open_pipe();
+  std::optional<Pipe> output = open_pipe();
+  std::optional<Pipe> errors = open_pipe();
   const auto pid = output && errors ? start_git(words, *output, *errors) : tl::unexpected(errno);
   if (!pid) {
     return tl::make_unexpected(
-        fmt::format("cannot start git to read a revision: {}", executor::error_text(pid.error())));
+        fmt::format("cannot start git to read a revision: {}", error_text(pid.error())));
   }
   output->writer.close();
   errors->writer.close();
@@ -82,10 +82,10 @@ tl::expected<GitAnswer, std::string> ask_git(const std::filesystem::path& top,
   };
   while ((events[0].fd >= 0 || events[1].fd >= 0) && fits() &&
          TEMP_FAILURE_RETRY(poll(events.data(), events.size(), -1)) > 0) {
-    if (events[0].revents != 0 && !executor::read_some(output->reader, answer.output)) {
+    if (events[0].revents != 0 && !read_some(output->reader, answer.output)) {
       events[0].fd = -1;
     }
-    if (events[1].revents != 0 && !executor::read_some(errors->reader, answer.complaint)) {
+    if (events[1].revents != 0 && !read_some(errors->reader, answer.complaint)) {
       events[1].fd = -1;
     }
   }

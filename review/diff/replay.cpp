@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "analyzer/policy/digest.h"
-#include "api/findings.h"
 #include "corpus/format/case_reader.h"
 #include "corpus/format/selection.h"
 #include "review/diff/report.h"
@@ -15,8 +14,8 @@ namespace snipgate::diff {
 namespace {
 
 std::vector<Finding> errors_in(Checked checked) {
-  std::erase_if(checked.diagnostics, [](const Diagnostic& it) { return it.warning; });
-  return findings_of(std::move(checked.diagnostics));
+  std::erase_if(checked.findings, [](const Finding& it) { return it.is_warning(); });
+  return std::move(checked.findings);
 }
 
 // What a replay shows outranks what the settings suggest.

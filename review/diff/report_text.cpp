@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 #include "review/diff/report.h"
 
 namespace snipgate::diff {

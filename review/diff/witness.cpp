@@ -73,28 +73,28 @@ std::optional<Witness> witness_of(const Change& change, const Policy& allowing,
     const std::string source =
         padded(probe.body + (probe.complete ? "" : ending.text), probe, allowing.max_characters);
     const auto errors_under = [&](const Policy& policy) {
-      std::vector<Diagnostic> errors = check(source, policy, all_rules(), options).diagnostics;
-      std::erase_if(errors, [](const Diagnostic& it) { return it.warning; });
+      std::vector<Finding> errors = check(source, policy, all_rules(), options).findings;
+      std::erase_if(errors, [](const Finding& it) { return it.is_warning(); });
       return errors;
     };
-    const std::vector<Diagnostic> errors = errors_under(refusing);
+    const std::vector<Finding> errors = errors_under(refusing);
     if (errors.empty() || !errors_under(allowing).empty()) {
       continue;
     }
     std::vector<std::string_view> rules = change.rules;
     if (change.undone) {
-      for (const Diagnostic& it : errors_under(*change.undone)) {
+      for (const Finding& it : errors_under(*change.undone)) {
         rules.push_back(it.rule);
       }
     }
-    const auto is_own = [&rules](const Diagnostic& it) {
+    const auto is_own = [&rules](const Finding& it) {
       return rules.empty() || std::find(rules.begin(), rules.end(), it.rule) != rules.end();
     };
     const auto own = std::find_if(errors.begin(), errors.end(), is_own);
     if (change.undone ? rules.empty() : own == errors.end()) {
       continue;
     }
-    const Diagnostic& refusal = own == errors.end() ? errors.front() : *own;
+    const Finding& refusal = own == errors.end() ? errors.front() : *own;
     Witness witness{source, options.inputs, false, std::string(refusal.rule), refusal.message};
     if (std::all_of(errors.begin(), errors.end(), is_own)) {
       return witness;

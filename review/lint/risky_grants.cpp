@@ -5,7 +5,7 @@
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/setting_list.h"
-#include "executor/network/admission.h"
+#include "executor/broker/admission.h"
 #include "review/lint/lint_data.h"
 #include "review/lint/subject.h"
 #include "review/lint/table_walk.h"

@@ -29,7 +29,7 @@ void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
       context.report(group.span,
                      {"This container holds {} typed-in {}; the limit is {}.", group.count.*kind,
                       noun, policy.literals_per_container},
-                     hint, Overrun{group.count.*kind, policy.literals_per_container});
+                     hint, passed_cap(group.count.*kind, policy.literals_per_container));
     }
   }
   std::size_t total = 0;
@@ -42,7 +42,7 @@ void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
     context.report(*passed,
                    {"The snippet's containers hold {} typed-in {} in all; the limit is {}.", total,
                     noun, policy.literals_per_file},
-                   hint, Overrun{total, policy.literals_per_file});
+                   hint, passed_cap(total, policy.literals_per_file));
   }
 }
 

@@ -7,3 +7,5 @@ if(NOT SNIPGATE_SANITIZE)
   snipgate_pytest(bench_worker PATH test_worker.py
                   ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
 endif()
+snipgate_pytest(bench_refusals PATH test_refusal_benchmark.py
+                ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")

@@ -51,8 +51,7 @@ TEST(BuiltInCases, LoseOneToAnyRuleThatIsSwitchedOff) {
       }
       // The reader's rules are not in the list, so they can only be overheard.
       Checked checked = checked_with(selected, others);
-      std::erase_if(checked.diagnostics,
-                    [&off](const Diagnostic& it) { return it.rule == off.id; });
+      std::erase_if(checked.findings, [&off](const Finding& it) { return it.rule == off.id; });
       return checked.allowed();
     };
     EXPECT_TRUE(std::any_of(built_in().begin(), built_in().end(), gets_through)) << off.id;

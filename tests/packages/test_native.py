@@ -47,7 +47,9 @@ def test_the_deb_has_the_same_and_names_what_it_needs(gate, build):
 
 
 def test_the_library_shows_what_the_headers_declare_and_no_more(gate, build):
-    text = "".join(it.read_text() for it in (gate.root / "api/include/snipgate").glob("*.h"))
+    folders = ["base", "api", "review/audit"]
+    headers = [it for name in folders for it in (gate.root / name).glob("include/snipgate/*.h")]
+    text = "".join(it.read_text() for it in headers)
     declared = set(re.findall(r"(?m)^[\w:][^(){}=;\n]* (\w+)\(", text))
     shown = run("nm", "--dynamic", "--defined-only", "--demangle", build / "api/libsnipgate.so")
     names = set(re.findall(r"(?m)^\w+ \w ([\w:~]+)", shown))

@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema
 import yaml
 
-PATH = Path(__file__).resolve().parents[2] / "apps/worker/openapi.yaml"
+PATH = Path(__file__).resolve().parents[2] / "worker/http/openapi.yaml"
 API = yaml.load(PATH.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 SCHEMAS = API["components"]["schemas"]
 REFUSALS = {

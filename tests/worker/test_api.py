@@ -22,14 +22,14 @@ OPERATIONS = [
 
 
 def test_the_file_and_the_program_have_the_same_routes_and_refusals(gate, worker):
-    routes = (gate.root / "apps/worker/routes.cpp").read_text()
+    routes = (gate.root / "worker/http/routes.cpp").read_text()
     routes = routes.replace("kRunRoute", '"/v1/run"').replace("kTableRoute", '"/run-data"')
     assert sorted(re.findall(r'\{"(GET|POST|DELETE)", "(.*?)"', routes)) == sorted(
         (method.upper(), path)
         for path, methods in described.PATHS.items()
         for method in methods.keys() - {"parameters"}
     )
-    kinds = re.findall(r'(\d{3}), "(.*?)"\}', (gate.root / "worker/reply.cpp").read_text())
+    kinds = re.findall(r'(\d{3}), "(.*?)"\}', (gate.root / "worker/model/reply.cpp").read_text())
     assert {kind: int(status) for status, kind in kinds} == described.REFUSALS
     assert worker("GET", "/openapi.yaml").body == described.PATH.read_text()
 

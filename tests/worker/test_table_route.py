@@ -62,7 +62,7 @@ def test_every_rule_has_a_code_of_its_own(gate):
     rules = {path.stem for path in (gate.root / "rules").glob("*/*.md")}
     assert rules and rules <= described.EXIT_CODES.keys()
     assert len(set(described.EXIT_CODES.values())) == len(described.EXIT_CODES)
-    source = (gate.root / "worker/table_answer.cpp").read_text()
+    source = (gate.root / "worker/model/table_answer.cpp").read_text()
     for reason, code in described.EXIT_CODES.items():
         assert reason is None or f'{{"{reason}", {code}}}' in source
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "worker/reply.h"
-#include "worker/roster.h"
+#include "worker/model/auth.h"
+#include "worker/model/reply.h"
 #include "worker/store/database.h"
 
 namespace snipgate::worker {

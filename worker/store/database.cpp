@@ -121,11 +121,11 @@ void Database::try_a_write() {
 }
 
 // Closing a second descriptor would drop SQLite's locks on a file, but it has none on this one.
-executor::Descriptor Database::open_log() const {
+Descriptor Database::open_log() const {
   const char* path = sqlite3_filename_wal(sqlite3_db_filename(connection_.get(), "main"));
-  executor::Descriptor log(open(path, O_RDONLY | O_CLOEXEC));
+  Descriptor log(open(path, O_RDONLY | O_CLOEXEC));
   if (!log) {
-    throw StoreError("its write-ahead log cannot be opened: " + executor::error_text(errno));
+    throw StoreError("its write-ahead log cannot be opened: " + error_text(errno));
   }
   return log;
 }

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <variant>
 
-#include "executor/descriptor.h"
+#include "base/descriptor.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -71,7 +71,7 @@ class Database {
   void try_a_write();
 
   // The write-ahead log, to be synced. It is there once a transaction has begun.
-  executor::Descriptor open_log() const;
+  Descriptor open_log() const;
   // Differs after each `run` that has committed a change. Any thread may ask.
   int committed_changes() const { return committed_changes_; }
 

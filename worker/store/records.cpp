@@ -6,10 +6,10 @@
 #include <cerrno>
 
 #include "api/render/json.h"
-#include "executor/csv.h"
 #include "snipgate/render.h"
-#include "worker/answers.h"
-#include "worker/state_folder.h"
+#include "snipgate/table.h"
+#include "worker/model/answers.h"
+#include "worker/model/state_folder.h"
 #include "worker/store/schema.h"
 
 namespace snipgate::worker {
@@ -62,14 +62,14 @@ Json record_of(const Rows* row) {
 
 // The header, or else the values. A source that starts like a formula gets an apostrophe.
 std::string csv_line(const Json& record, bool is_header) {
-  executor::Table table;
+  ResultTable table;
   for (const auto& [key, value] : record.items()) {
     const std::string cell = value.is_null()     ? ""
                              : value.is_string() ? value.get<std::string>()
                                                  : value.dump();
     table.columns.push_back({.name = is_header ? key : cell});
   }
-  return executor::to_spreadsheet_csv(table);
+  return table.spreadsheet_csv();
 }
 
 std::string text_line(const std::vector<std::string>& cells) {
@@ -181,7 +181,7 @@ std::optional<std::string> export_records(const std::string& state_folder,
   const std::string path = store_path(state_folder);
   if (access(path.c_str(), R_OK) != 0) {
     return fmt::format("cannot read {}: {}; --state names a worker's folder", path,
-                       executor::error_text(errno));
+                       error_text(errno));
   }
   try {
     Database database(path, Database::Access::kRead);

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "api/render/json.h"
-#include "executor/file_names.h"
-#include "worker/sha256.h"
+#include "base/file_names.h"
+#include "base/sha256.h"
 
 namespace snipgate::worker {
 namespace {
@@ -178,7 +178,7 @@ Granted<std::vector<SuppliedFile>> merge_files(std::vector<SuppliedFile> kept,
     }
   }
   std::vector<SuppliedFile> merged;
-  executor::TakenPaths taken;
+  TakenPaths taken;
   std::int64_t bytes = 0;
   for (auto& [name, content] : by_name) {
     if (!taken.claim(name)) {

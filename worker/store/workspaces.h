@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "snipgate/runner.h"
-#include "worker/reply.h"
-#include "worker/roster.h"
+#include "worker/model/auth.h"
+#include "worker/model/reply.h"
 #include "worker/store/database.h"
 
 namespace snipgate::worker {

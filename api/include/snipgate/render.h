@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "snipgate/doctor.h"
+#include "snipgate/printable.h"
 #include "snipgate/runner.h"
 #include "snipgate/validator.h"
 
@@ -37,8 +38,5 @@ std::string render_host(const HostReport& report, const RenderOptions& options);
 
 // The status as JSON spells it.
 std::string_view status_name(RunStatus status);
-
-// The text with control characters and invalid bytes spelt out, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
 
 }  // namespace snipgate

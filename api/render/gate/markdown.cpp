@@ -5,7 +5,7 @@
 
 #include "api/render/formats.h"
 #include "api/render/gate/writers.h"
-#include "api/render/terminal.h"
+#include "base/terminal.h"
 
 namespace snipgate {
 namespace {

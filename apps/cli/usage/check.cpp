@@ -2,7 +2,7 @@
 
 #include "api/render/gate.h"
 #include "apps/cli/usage/options.h"
-#include "review/prompts/file_kind.h"
+#include "prompts/extract/file_kind.h"
 
 namespace snipgate::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "apps/cli/usage/options.h"
-#include "worker/settings.h"
+#include "worker/model/settings.h"
 
 namespace snipgate::cli {
 namespace {

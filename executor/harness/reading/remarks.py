@@ -13,7 +13,7 @@ class RefusedError(Exception):
 
 
 class Options(NamedTuple):
-    """As api/read_options.cpp has checked them. The host knows each by its place here."""
+    """As base/read_options.cpp has checked them. The host knows each by its place here."""
 
     encoding: str | None = None
     separator: str | None = None

@@ -1,0 +1,186 @@
+// The half of the C API that runs snippets: runners and requests.
+#include "api/c/handles.h"
+#include "api/run/request_checks.h"
+#include "base/read_options.h"
+#include "snipgate/tool.h"
+
+struct snipgate_runner {
+  snipgate::Runner it;
+};
+
+struct snipgate_request {
+  snipgate::RunRequest it;
+  std::stop_source stop;
+};
+
+namespace snipgate::c_api {
+namespace {
+
+std::stop_token token_of(const snipgate_request* request) {
+  return request != nullptr ? request->stop.get_token() : std::stop_token();
+}
+
+void apply_setting(RunRequest& request, int setting, std::uint64_t value) {
+  // Far above any policy's limit, and far below where a clock's arithmetic would overflow.
+  const auto time = static_cast<std::int64_t>(std::min<std::uint64_t>(value, UINT32_MAX));
+  switch (setting) {
+    case SNIPGATE_SEED:
+      if (value > UINT32_MAX) {
+        throw std::invalid_argument("a seed is at most 4294967295");
+      }
+      request.seed = static_cast<std::uint32_t>(value);
+      return;
+    case SNIPGATE_WALL_MILLISECONDS:
+      request.wall_time = std::chrono::milliseconds(time);
+      return;
+    case SNIPGATE_CPU_SECONDS:
+      request.cpu_time = std::chrono::seconds(time);
+      return;
+    case SNIPGATE_MEMORY_BYTES:
+      request.memory_bytes = value;
+      return;
+    default:
+      throw std::invalid_argument("there is no such setting");
+  }
+}
+
+}  // namespace
+}  // namespace snipgate::c_api
+
+using namespace snipgate;
+using namespace snipgate::c_api;
+
+snipgate_runner* snipgate_runner_new(const char* python, const char* image, size_t pool_size,
+                                     char** error) {
+  return guarded(error, [&] {
+    RunnerOptions options{.pool_size = pool_size};
+    if (python != nullptr) {
+      options.python = python;
+    }
+    if (image != nullptr) {
+      options.backend = BackendKind::kContainer;
+      options.image = image;
+    }
+    return new snipgate_runner{Runner(options)};
+  });
+}
+
+snipgate_runner* snipgate_runner_new_remote(const char* url, const char* token, char** error) {
+  const auto if_given = [](const char* text) {
+    return text != nullptr ? std::optional<std::string>(text) : std::nullopt;
+  };
+  return guarded(error, [&] {
+    return new snipgate_runner{
+        Runner({.backend = BackendKind::kRemote, .worker = {if_given(url), if_given(token)}})};
+  });
+}
+
+int snipgate_runner_warm_up(const snipgate_runner* runner, const snipgate_validator* validator,
+                            size_t count, const snipgate_request* request, char** error) {
+  return guarded(error, [&] {
+    if (const auto failure =
+            given(runner, "runner")
+                ->it.warm_up(given(validator, "validator")->it, count, token_of(request))) {
+      throw std::runtime_error(failure->message + (failure->hint.empty() ? "" : " ") +
+                               failure->hint);
+    }
+    return 1;
+  });
+}
+
+void snipgate_runner_free(snipgate_runner* runner) { delete runner; }
+
+snipgate_result* snipgate_run(const snipgate_runner* runner, const snipgate_validator* validator,
+                              const char* source, size_t size, const snipgate_request* request,
+                              char** error) {
+  return guarded(error, [&] {
+    const Runner& place = given(runner, "runner")->it;
+    const Validator& it = given(validator, "validator")->it;
+    RunRequest supplied = request != nullptr ? request->it : RunRequest();
+    Report report = it.check(bytes_of(source, size, "source"), declared_by(supplied));
+    RunResult run = report.approved
+                        ? place.run_with(*report.approved, std::move(supplied), token_of(request))
+                        : RunResult{RunStatus::kDenied, report.findings};
+    return new snipgate_result{it, {"-", std::move(report)}, std::move(run)};
+  });
+}
+
+snipgate_request* snipgate_request_new(char** error) {
+  return guarded(error, [] { return new snipgate_request(); });
+}
+
+int snipgate_request_add(snipgate_request* request, int supply, const char* name, const void* data,
+                         size_t size, char** error) {
+  return guarded(error, [&] {
+    RunRequest& it = given(request, "request")->it;
+    std::string called = given(name, "name");
+    std::string content(bytes_of(data, size, "data"));
+    if (supply == SNIPGATE_TABLE) {
+      // The content says which format it has.
+      it.inputs.push_back(RunInput::table(std::move(called), {"table", std::move(content)}));
+    } else if (supply == SNIPGATE_VALUE) {
+      it.inputs.push_back(RunInput::json(std::move(called), std::move(content)));
+    } else if (supply == SNIPGATE_FILE) {
+      it.files.push_back({std::move(called), std::move(content)});
+    } else {
+      throw std::invalid_argument("there is no such kind of supply");
+    }
+    return 1;
+  });
+}
+
+int snipgate_request_add_table(snipgate_request* request, const char* name, const char* file_name,
+                               const void* data, size_t size, const char* options, char** error) {
+  return guarded(error, [&] {
+    auto parsed = parse_read_options(
+        nlohmann::json::parse(options != nullptr ? options : "{}", nullptr, false));
+    if (!parsed) {
+      throw std::invalid_argument(parsed.error());
+    }
+    SuppliedFile file{file_name != nullptr && *file_name != '\0' ? file_name : "table",
+                      std::string(bytes_of(data, size, "data"))};
+    given(request, "request")
+        ->it.inputs.push_back(
+            RunInput::table(given(name, "name"), std::move(file), *std::move(parsed)));
+    return 1;
+  });
+}
+
+int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
+                          uint64_t input_bytes, uint64_t file_bytes, char** error) {
+  return guarded(error, [&] {
+    if (const auto fault = fault_in_supplied_bytes(
+            {input_bytes, file_bytes}, *given(validator, "validator")->it.policy(),
+            request != nullptr ? request->it.memory_bytes : std::nullopt)) {
+      throw std::invalid_argument(*fault);
+    }
+    return 1;
+  });
+}
+
+int snipgate_request_set(snipgate_request* request, int setting, uint64_t value, char** error) {
+  return guarded(error, [&] {
+    apply_setting(given(request, "request")->it, setting, value);
+    return 1;
+  });
+}
+
+void snipgate_request_cancel(snipgate_request* request) {
+  if (request != nullptr) {
+    request->stop.request_stop();
+  }
+}
+
+void snipgate_request_free(snipgate_request* request) { delete request; }
+
+snipgate_result* snipgate_tool_figures(const snipgate_runner* runner, const snipgate_result* run,
+                                       const snipgate_request* request, char** error) {
+  return guarded(error, [&] {
+    const Runner& place = given(runner, "runner")->it;
+    RunResult figures{.status = RunStatus::kOk};
+    if (given(run, "run")->run) {
+      figures.artifacts = tool_figures(place, run->run->artifacts, kFigureBytes, token_of(request));
+    }
+    return new snipgate_result{run->validator, run->checked, std::move(figures)};
+  });
+}

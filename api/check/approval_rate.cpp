@@ -1,0 +1,50 @@
+#include "api/check/approval_rate.h"
+
+#include <algorithm>
+#include <set>
+
+#include "api/check/block_checks.h"
+
+namespace snipgate::prompts {
+namespace {
+
+// 0.8 less 0.1 is a little over 0.7 in binary. One output in 2^32 still shows.
+bool reaches(double rate, double least) { return rate + 1e-12 >= least; }
+
+}  // namespace
+
+void ApprovalRate::add(const CheckedPart& output) {
+  ++counts_.total;
+  if (output.allowed) {
+    ++counts_.approved;
+  } else if (is_broken(output)) {
+    ++counts_.broken;
+  } else if (output.findings.front().rule == kNoCode) {
+    ++counts_.without_code;
+  } else {
+    ++counts_.refused;
+    std::set<std::string_view> seen;
+    for (const Finding& finding : output.findings) {
+      if (finding.severity == Severity::kError && seen.insert(finding.rule).second) {
+        ++rules_[finding.rule];
+      }
+    }
+  }
+}
+
+OutputsSummary ApprovalRate::summary(const RateTerms& terms, const Validator& validator) const {
+  OutputsSummary summary = counts_;
+  summary.rules.assign(rules_.begin(), rules_.end());
+  std::stable_sort(summary.rules.begin(), summary.rules.end(),
+                   [](const auto& left, const auto& right) { return left.second > right.second; });
+  summary.min_rate = terms.min_rate;
+  summary.min_rate_met = reaches(summary.rate(), terms.min_rate.value_or(0));
+  if (terms.baseline) {
+    summary.baseline = {terms.baseline->rate(), terms.tolerance,
+                        terms.baseline->policy_digest == validator.policy_digest(),
+                        reaches(summary.rate(), terms.baseline->rate() - terms.tolerance)};
+  }
+  return summary;
+}
+
+}  // namespace snipgate::prompts

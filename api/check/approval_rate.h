@@ -1,0 +1,31 @@
+// The approval rate of recorded outputs, and what it is held to. See docs/prompts.md.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "api/render/check_writer.h"
+#include "prompts/extract/baseline.h"
+
+namespace snipgate::prompts {
+
+struct RateTerms {
+  std::optional<double> min_rate;
+  std::optional<Baseline> baseline;
+  // How far the rate may fall below the baseline's.
+  double tolerance = 0;
+};
+
+class ApprovalRate {
+ public:
+  void add(const CheckedPart& output);
+  OutputsSummary summary(const RateTerms& terms, const Validator& validator) const;
+
+ private:
+  OutputsSummary counts_;
+  std::map<std::string, std::size_t> rules_;
+};
+
+}  // namespace snipgate::prompts

@@ -1,0 +1,230 @@
+#include "api/check/block_checks.h"
+
+#include <algorithm>
+
+#include "api/check/fragment.h"
+#include "prompts/extract/fences.h"
+#include "prompts/extract/marks.h"
+#include "prompts/extract/prompt.h"
+#include "snipgate/explain.h"
+
+namespace snipgate::prompts {
+namespace {
+
+bool refuses(const Finding& finding) { return finding.severity == Severity::kError; }
+
+Range range_of(const Finding& finding, const Lines& code) {
+  return {code.offset({finding.line, finding.column}),
+          code.offset({finding.end_line, finding.end_column})};
+}
+
+Finding finding_for(const Flaw& flaw) {
+  if (flaw.kind == FlawKind::kMagic) {
+    return {.rule = "notebook-magic",
+            .message = "A magic or a shell command is not Python, and cannot be checked.",
+            .hint = "Remove it, or write it as Python."};
+  }
+  return {.rule = "unclosed-block",
+          .message = "This block is never closed.",
+          .hint = "End it with `</Code>`, or with a fence like the one that opens it."};
+}
+
+Finding finding_for_unmet(const Mark& mark, const std::vector<Finding>& findings) {
+  Finding unmet{.rule = "counter-example",
+                .message = "This counter-example is allowed.",
+                .hint =
+                    "Tighten the policy, or correct the prompt. A missing `df` or an undefined "
+                    "name counts only if the mark names that rule."};
+  const auto other = std::find_if(findings.begin(), findings.end(), refuses);
+  if (other != findings.end()) {
+    unmet.message =
+        "This counter-example is refused by `" + other->rule + "`, not by `" + mark.rule + "`.";
+    unmet.hint = "Tighten the policy, or correct the mark.";
+  }
+  return unmet;
+}
+
+std::optional<Unreadable> unknown_rule_in(const Mark& mark) {
+  const Result<std::string> page = mark.rule.empty() ? std::string() : explain(mark.rule);
+  const Error* error = std::get_if<Error>(&page);
+  return error != nullptr ? std::optional(Unreadable{mark.offset, error->message}) : std::nullopt;
+}
+
+// Collects the findings of blocks as those of one part of their file.
+class PartBuilder {
+ public:
+  // `file` may be a single line of the file, whose number is then `only_line`.
+  PartBuilder(const Checker& checker, const Lines& file, CheckedPart& part,
+              std::uint32_t only_line = 0)
+      : checker_(checker), file_(file), part_(part), only_line_(only_line) {}
+
+  void add(const Block& block) {
+    const Mark& mark = block.mark;
+    TracedText code = mark.kind == MarkKind::kNone ? block.code : dedented(block.code);
+    const std::size_t own_size = code.text().size();
+    // An unclosed fence of another language has a flaw, and no code.
+    std::vector<Finding> findings = code.text().empty() && !block.flaws.empty()
+                                        ? std::vector<Finding>()
+                                        : findings_in(code, mark);
+    const bool refused = std::any_of(findings.begin(), findings.end(), refuses);
+    const bool as_marked =
+        std::any_of(findings.begin(), findings.end(), [&mark](const Finding& finding) {
+          return refuses(finding) && (mark.rule.empty() || finding.rule == mark.rule);
+        });
+    const bool is_counter_example = mark.kind == MarkKind::kCounterExample;
+    part_.allowed = part_.allowed && !refused && block.flaws.empty();
+    part_.passed =
+        part_.passed && (is_counter_example ? as_marked : !refused) && block.flaws.empty();
+    for (const Flaw& flaw : block.flaws) {
+      add_around(finding_for(flaw), flaw.origin);
+    }
+    if (is_counter_example && !as_marked) {
+      add_around(finding_for_unmet(mark, findings), block.opening);
+    }
+    const Lines lines(code.text());
+    for (Finding& finding : findings) {
+      const Range range = range_of(finding, lines);
+      const Range origin = code.origin(range);
+      // An implied import is not in the file, so it cannot be quoted.
+      if (range.begin + own_size < code.text().size()) {
+        add_around(std::move(finding), origin);
+        continue;
+      }
+      const std::size_t end = finding.end_line == finding.line ? finding.end_column - 1 : SIZE_MAX;
+      quote(lines.line(finding.line), finding.column - 1, end);
+      place(std::move(finding), origin);
+    }
+  }
+
+  // A finding about the file's own text.
+  void add_around(Finding finding, Range origin) {
+    const std::size_t begin = file_.place(origin.begin).column - 1;
+    const std::string_view line = file_.line(file_.place(origin.begin).line);
+    quote(line, begin,
+          begin + file_.characters_before(origin.end) - file_.characters_before(origin.begin));
+    place(std::move(finding), origin);
+  }
+
+ private:
+  static constexpr std::size_t kLongestQuoted = 8192;
+
+  // A marked block may be any piece of a program, so `code` can gain imports.
+  std::vector<Finding> findings_in(TracedText& code, const Mark& mark) const {
+    if (mark.kind == MarkKind::kNone || is_about_completeness(mark.rule)) {
+      return checker_.validator.check(code.text(), checker_.request).findings;
+    }
+    std::vector<Finding> findings =
+        findings_in_fragment(code, checker_.validator, checker_.request);
+    if (mark.kind == MarkKind::kCounterExample) {
+      std::erase_if(findings, [](const Finding& it) { return is_about_completeness(it.rule); });
+    }
+    return findings;
+  }
+
+  void quote(std::string_view line, std::size_t begin, std::size_t end) {
+    if (part_.quotes.size() < kMostShownFindings) {
+      part_.quotes.push_back({std::string(line.size() > kLongestQuoted ? "" : line), begin, end});
+    }
+  }
+
+  Place place_of(std::size_t offset) const {
+    if (only_line_ == 0) {
+      return file_.place(offset);
+    }
+    return {only_line_, static_cast<std::uint32_t>(file_.characters_before(offset) + 1)};
+  }
+
+  void place(Finding finding, Range origin) {
+    const Place begin = place_of(origin.begin);
+    const Place end = place_of(origin.end);
+    finding.line = begin.line;
+    finding.column = begin.column;
+    finding.end_line = end.line;
+    finding.end_column = end.column;
+    part_.findings.push_back(std::move(finding));
+  }
+
+  const Checker& checker_;
+  const Lines& file_;
+  CheckedPart& part_;
+  std::uint32_t only_line_;
+};
+
+CheckedPart part_without_code(const std::string& path, std::size_t passed_over) {
+  Finding notice{.rule = std::string(kNoCode),
+                 .severity = Severity::kWarning,
+                 .message = "No Python was found in this file, so nothing in it was checked.",
+                 .hint = "Tag each fence as `python`, or use `--as python` for a file of code."};
+  if (passed_over > 0) {
+    notice.message += " Blocks that are empty or not Python: " + std::to_string(passed_over) + ".";
+  }
+  return {.path = path, .allowed = true, .passed = true, .findings = {std::move(notice)}};
+}
+
+}  // namespace
+
+Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::string& path,
+                                            std::string_view file, FileKind kind, bool marks) {
+  const auto code =
+      kind == FileKind::kPython ? PromptCode{.is_python = true} : code_in_prompt(file, kind, marks);
+  if (!code) {
+    return Error{described(code.error(), path, file)};
+  }
+  std::vector<CheckedPart> parts;
+  if (code->is_python) {
+    parts.push_back(part_for(path, checker.validator.check(file, checker.request)));
+    return parts;
+  }
+  const Lines lines(file);
+  for (const Block& block : code->found.blocks) {
+    if (const std::optional<Unreadable> fault = unknown_rule_in(block.mark)) {
+      return Error{described(*fault, path, file)};
+    }
+    parts.push_back({.path = path,
+                     .kind = PartKind::kBlock,
+                     .line = lines.place(block.opening.begin).line,
+                     .continues = !parts.empty(),
+                     .allowed = true,
+                     .passed = true,
+                     .mark = std::string(mark_name(block.mark.kind))});
+    PartBuilder(checker, lines, parts.back()).add(block);
+  }
+  if (parts.empty()) {
+    parts.push_back(part_without_code(path, code->found.passed_over));
+  }
+  return parts;
+}
+
+CheckedPart check_output(const Checker& checker, const std::string& path, std::uint32_t number,
+                         std::string_view line, const FieldPath& field) {
+  line.remove_prefix(bom_length(line));
+  const auto blocks = code_in_record(line, field);
+  const bool has_code = blocks && !blocks->empty();
+  CheckedPart part{.path = path,
+                   .kind = PartKind::kOutput,
+                   .line = number,
+                   .allowed = has_code,
+                   .passed = has_code};
+  const Lines lines(line);
+  PartBuilder builder(checker, lines, part, number);
+  if (!blocks) {
+    const std::size_t offset = blocks.error().offset;
+    builder.add_around({.rule = std::string(kBrokenLine),
+                        .message = blocks.error().message,
+                        .hint = "It counts as not approved."},
+                       {offset, offset});
+    return part;
+  }
+  if (!has_code) {
+    builder.add_around({.rule = std::string(kNoCode),
+                        .message = "This reply holds no Python.",
+                        .hint = "Send the code in a fence that is tagged `python`."},
+                       {});
+  }
+  for (const Block& block : *blocks) {
+    builder.add(block);
+  }
+  return part;
+}
+
+}  // namespace snipgate::prompts

@@ -1,0 +1,70 @@
+#include "snipgate/validator.h"
+
+#include <utility>
+
+#include "analyzer/engine/check.h"
+#include "analyzer/policy/policy_loader.h"
+#include "rules/registry.h"
+
+namespace snipgate {
+
+namespace {
+
+Result<std::shared_ptr<const Policy>> usable(tl::expected<Policy, std::string> policy) {
+  if (!policy) {
+    return Error{policy.error()};
+  }
+  if (std::optional<std::string> fault = fault_in_rule_settings(*policy, all_rules())) {
+    return Error{*std::move(fault)};
+  }
+  return std::make_shared<const Policy>(*std::move(policy));
+}
+
+}  // namespace
+
+Validator::Validator(std::shared_ptr<const Policy> policy, std::string path)
+    : policy_(std::move(policy)), path_(std::move(path)) {}
+
+Result<Validator> Validator::from_profile(std::string_view name) {
+  auto policy = usable(load_profile(name));
+  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
+                             : std::get<Error>(std::move(policy));
+}
+
+Result<Validator> Validator::from_file(const std::filesystem::path& path) {
+  auto policy = usable(load_policy_file(path));
+  return policy.index() == 0
+             ? Result<Validator>(Validator(std::get<0>(std::move(policy)), path.string()))
+             : std::get<Error>(std::move(policy));
+}
+
+Result<Validator> Validator::from_text(std::string_view text, const std::filesystem::path& path) {
+  auto policy = usable(load_policy_text(text, path));
+  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
+                             : std::get<Error>(std::move(policy));
+}
+
+Report Validator::check(std::string_view source, const CheckRequest& request) const {
+  Checked checked = snipgate::check(source, *policy_, all_rules(), {request.inputs});
+  const bool allowed = checked.allowed();
+  Report report{std::move(checked.findings), std::move(checked.text)};
+  if (allowed) {
+    ApprovedSnippet approved;
+    approved.text_ = report.source;
+    approved.inputs_ = request.inputs;
+    approved.modules_ = std::move(checked.modules);
+    approved.warnings_ = report.findings;
+    approved.policy_ = policy_;
+    report.approved = std::move(approved);
+  }
+  return report;
+}
+
+const std::string& Validator::policy_name() const { return policy_->name; }
+
+const std::string& Validator::policy_digest() const { return policy_->digest; }
+
+// Admission shortens a text by a BOM, and to no less than half by its line ends.
+std::size_t Validator::read_limit() const { return 2 * policy_->max_bytes + 8; }
+
+}  // namespace snipgate

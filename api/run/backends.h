@@ -1,0 +1,29 @@
+// Which backend a snippet goes to. A new backend is added here and in backends.cpp.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <tl/expected.hpp>
+
+#include "executor/backend.h"
+#include "executor/runtime/runtime.h"
+#include "snipgate/runner.h"
+
+namespace snipgate {
+
+struct Placement {
+  std::shared_ptr<executor::Backend> backend;
+  // Its version decides which syntax may be sent. Null if the backend sees to that itself.
+  std::shared_ptr<const executor::Runtime> runtime;
+};
+
+// Takes the built-in profile that the policy goes back to. Safe to call from several threads.
+using Placer = std::function<tl::expected<Placement, RunResult>(const std::string& profile,
+                                                                const std::stop_token&)>;
+
+// Only ever gives the backend that the options name.
+Placer placer_for(const RunnerOptions& options);
+
+}  // namespace snipgate

@@ -1,0 +1,71 @@
+#include "snipgate/doctor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "api/run/backends.h"
+#include "api/run/trial_runs.h"
+#include "api/run/versions.h"
+#include "executor/backends/process/host.h"
+#include "executor/runtime/runtime.h"
+
+namespace snipgate {
+namespace {
+
+HostCheck examine_python(const RunnerOptions& options) {
+  const auto runtime = executor::find_runtime(options.python);
+  if (!runtime) {
+    return {"python", false, true, runtime.error().message, runtime.error().hint};
+  }
+  return {"python", true, true,
+          fmt::format("{} ({}): {}", runtime->executable, runtime->origin, versions_of(*runtime)),
+          ""};
+}
+
+// The engine applies the protections, and the trial run lists them.
+HostCheck examine_container_image(const RunnerOptions& options) {
+  const auto placed = placer_for(options)("data", {});
+  if (!placed) {
+    return {"image", false, true, placed.error().error->message, placed.error().error->hint};
+  }
+  const executor::Runtime& runtime = *placed->runtime;
+  return {"image", true, true,
+          fmt::format("{} ({}): {}", runtime.origin, runtime.executable, versions_of(runtime)), ""};
+}
+
+// The worker applies the protections, and the trial run lists them.
+HostCheck examine_worker(const RunnerOptions& options) {
+  const Result<Validator> validator = Validator::from_profile("data");
+  const std::optional<RunError> fault = Runner(options).warm_up(std::get<Validator>(validator));
+  return {"worker", !fault, true, fault ? fault->message : "takes the token, and offers `data`",
+          fault ? fault->hint : ""};
+}
+
+}  // namespace
+
+bool HostReport::ready() const {
+  return std::all_of(checks.begin(), checks.end(),
+                     [](const HostCheck& it) { return it.available || !it.required; });
+}
+
+HostReport examine_host(const RunnerOptions& options) {
+  HostReport report;
+  if (options.backend == BackendKind::kContainer) {
+    report.checks.push_back(examine_container_image(options));
+  } else if (options.backend == BackendKind::kRemote) {
+    report.checks.push_back(examine_worker(options));
+  } else {
+    for (const executor::HostFeature& it : executor::probe_host()) {
+      report.checks.push_back({it.name, it.available, it.required, it.detail, it.advice});
+    }
+    report.checks.push_back(examine_python(options));
+  }
+  if (report.ready()) {
+    std::ranges::move(trial_runs(options), std::back_inserter(report.checks));
+  }
+  return report;
+}
+
+}  // namespace snipgate

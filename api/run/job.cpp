@@ -1,0 +1,100 @@
+#include "api/run/job.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace snipgate {
+namespace {
+
+constexpr std::uint64_t kKibibyte = 1024;
+constexpr std::uint64_t kMebibyte = kKibibyte * kKibibyte;
+
+executor::Returned returned(ResultUse use) {
+  switch (use) {
+    case ResultUse::kRequired:
+      return executor::Returned::kRequired;
+    case ResultUse::kOptional:
+      return executor::Returned::kOptional;
+    case ResultUse::kLenient:
+      return executor::Returned::kLenient;
+    case ResultUse::kIgnored:
+      break;
+  }
+  return executor::Returned::kIgnored;
+}
+
+template <typename Limit>
+void tighten(Limit& limit, const std::optional<Limit>& asked) {
+  limit = std::min(limit, asked.value_or(limit));
+}
+
+executor::Limits limits_for(const Policy& policy, const RunRequest& request) {
+  executor::Limits limits{
+      .wall = std::chrono::seconds(policy.wall_seconds),
+      .cpu = std::chrono::seconds(policy.cpu_seconds),
+      .memory_bytes = policy.memory_mib * kMebibyte,
+      .table = {policy.table_rows, policy.table_columns, policy.table_mib * kMebibyte},
+      .output = {policy.output_characters, policy.result_kib * kKibibyte}};
+  tighten(limits.wall, request.wall_time);
+  tighten(limits.cpu, request.cpu_time);
+  tighten(limits.memory_bytes, request.memory_bytes);
+  if (policy.may_use(Capability::kReadFile) || policy.may_use(Capability::kWriteFile)) {
+    limits.workspace = {policy.workspace_mib * kMebibyte, policy.workspace_files};
+  }
+  if (policy.may_use(Capability::kWriteFile) || policy.grants(Capability::kPlot)) {
+    limits.output.artifacts = policy.artifacts;
+    limits.output.artifact_types = policy.artifact_types;
+    limits.output.artifact_bytes = policy.artifact_mib * kMebibyte;
+    limits.output.all_artifact_bytes = policy.all_artifacts_mib * kMebibyte;
+  }
+  if (request.keep && policy.may_use(Capability::kWriteFile)) {
+    limits.output.kept_bytes = request.keep->bytes;
+    limits.output.kept_files = request.keep->files;
+  }
+  return limits;
+}
+
+executor::NetworkRules network_rules(const Policy& policy) {
+  return {.domains = policy.domains,
+          .methods = policy.network_methods,
+          .private_addresses = policy.private_addresses,
+          .requests = policy.network_requests,
+          .connect = std::chrono::seconds(policy.connect_seconds),
+          .read = std::chrono::seconds(policy.read_seconds),
+          .response_bytes = policy.response_kib * kKibibyte};
+}
+
+}  // namespace
+
+executor::Job job_for(const Policy& policy, const std::vector<std::string>& modules,
+                      RunRequest request) {
+  const bool df_is_advised = policy.df == ResultUse::kRequired && policy.only_warns("missing-df");
+  executor::Job job{
+      .modules = modules,
+      .inputs = std::move(request.inputs),
+      .files = std::move(request.files),
+      .keeps_files = request.keep.has_value(),
+      .seed = request.seed,
+      .table = returned(df_is_advised ? ResultUse::kOptional : policy.df),
+      .result = returned(policy.result_value),
+      .figures = policy.grants(Capability::kPlot),
+      .error_details = policy.error_messages,
+      .limits = limits_for(policy, request),
+      .guard = {policy.allowed_imports, policy.denied_imports, policy.guard_trips,
+                policy.may_use(Capability::kReadFile), policy.may_use(Capability::kWriteFile)},
+      .policy_digest = policy.digest,
+      .tenant = std::move(request.tenant)};
+  std::copy_if(policy.preload.begin(), policy.preload.end(), std::back_inserter(job.preload),
+               [&policy](const std::string& module) { return policy.permits(module); });
+  for (const auto& [name, module] : policy.predefined_modules) {
+    if (std::find(modules.begin(), modules.end(), module) != modules.end()) {
+      job.predefined[name] = module;
+    }
+  }
+  if (policy.may_use(Capability::kNetwork)) {
+    job.network = network_rules(policy);
+  }
+  return job;
+}
+
+}  // namespace snipgate

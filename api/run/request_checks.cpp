@@ -1,0 +1,130 @@
+#include "api/run/request_checks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/json_text.h"
+#include "base/read_options.h"
+#include "snipgate/render.h"
+
+namespace snipgate {
+namespace {
+
+using Fault = std::optional<std::string>;
+
+// A frame's size has 32 bits.
+constexpr std::uint64_t kLargestRequestMib = 2047;
+
+Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std::string>& declared,
+                      const Policy& policy) {
+  const auto lists = [](const std::vector<std::string>& names, const std::string& name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
+  std::set<std::string> supplied;
+  for (const auto& [variable, source, options] : inputs) {
+    const std::string name = printable(variable);
+    if (!supplied.insert(variable).second) {
+      return fmt::format("The input `{}` is given twice.", name);
+    }
+    if (variable.starts_with("__") || policy.predefined_modules.contains(variable)) {
+      return fmt::format("`{}` cannot name an input: Python or the policy defines it.", name);
+    }
+    if (!lists(declared, variable) && !lists(policy.predefined_names, variable)) {
+      return fmt::format("The input `{}` was not declared when the snippet was checked.", name);
+    }
+    if (const Fault fault = source.name.empty() ? fault_in_json(source.content) : std::nullopt) {
+      return fmt::format("The value of `{}` cannot be read: {}. In JSON, text needs double quotes.",
+                         name, *fault);
+    }
+    if (source.name.empty() && !read_options_text(options).empty()) {
+      return fmt::format("The input `{}` is a value, and only a table takes read options.", name);
+    }
+    if (const Fault fault = fault_in_read_options(options)) {
+      return fmt::format("The input `{}` cannot be read: {}.", name, *fault);
+    }
+  }
+  for (const std::string& variable : declared) {
+    if (!supplied.contains(variable)) {
+      return fmt::format("The input `{}` was declared, and is not given.", printable(variable));
+    }
+  }
+  return std::nullopt;
+}
+
+Fault fault_in_files(const std::vector<SuppliedFile>& files, const Policy& policy) {
+  if (!files.empty() && !policy.may_use(Capability::kReadFile)) {
+    return fmt::format(
+        "The policy `{}` reads no files. Pass a table as an input, or use `analysis`.",
+        printable(policy.name));
+  }
+  std::set<std::string> names;
+  for (const SuppliedFile& file : files) {
+    if (!names.insert(file.name).second) {
+      return fmt::format("Two files are called {}.", printable(file.name));
+    }
+  }
+  return std::nullopt;
+}
+
+Fault fault_in_sizes(const RunRequest& request) {
+  std::uint64_t bytes = 0;
+  for (const RunInput& input : request.inputs) {
+    bytes += input.source.content.size();
+  }
+  for (const SuppliedFile& file : request.files) {
+    bytes += file.content.size();
+  }
+  if (bytes > kLargestRequestMib << 20U) {
+    return fmt::format("The inputs and files are over {} MiB in all.", kLargestRequestMib);
+  }
+  const bool none_is_zero = (!request.wall_time || request.wall_time->count() > 0) &&
+                            (!request.cpu_time || request.cpu_time->count() > 0) &&
+                            request.memory_bytes != 0U;
+  return none_is_zero ? Fault() : "A limit must be above zero.";
+}
+
+}  // namespace
+
+std::optional<RunError> fault_in_request(const RunRequest& request,
+                                         const std::vector<std::string>& declared,
+                                         const Policy& policy) {
+  for (const Fault& fault : {fault_in_inputs(request.inputs, declared, policy),
+                             fault_in_files(request.files, policy), fault_in_sizes(request)}) {
+    if (fault) {
+      return RunError{std::string(kBadInput), std::nullopt, *fault, ""};
+    }
+  }
+  return std::nullopt;
+}
+
+std::uint64_t most_supplied_bytes(const Policy& policy, std::optional<std::uint64_t> memory_bytes) {
+  // The child holds the request twice while it takes it apart.
+  const std::uint64_t memory =
+      std::min(policy.memory_mib << 20U, memory_bytes.value_or(UINT64_MAX));
+  return std::min(memory / 2, kLargestRequestMib << 20U);
+}
+
+std::optional<std::string> fault_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
+                                                   std::optional<std::uint64_t> memory_bytes) {
+  if (bytes.files > 0 && !policy.may_use(Capability::kReadFile)) {
+    return fmt::format(
+        "the policy `{}` reads no files; pass a table as an input, or use `analysis`",
+        printable(policy.name));
+  }
+  if (bytes.files > policy.workspace_mib << 20U) {
+    return fmt::format("it is too large: the files would be over the workspace's cap of {} MiB",
+                       policy.workspace_mib);
+  }
+  const std::uint64_t most = most_supplied_bytes(policy, memory_bytes);
+  if (bytes.inputs > most || bytes.files > most - bytes.inputs) {
+    return fmt::format("it is too large: the inputs and files would be over {:g} MiB, which is {}",
+                       static_cast<double>(most) / (1U << 20U),
+                       most == kLargestRequestMib << 20U ? "the most that any run takes"
+                                                         : "half of the run's memory limit");
+  }
+  return std::nullopt;
+}
+
+}  // namespace snipgate

@@ -1,0 +1,13 @@
+// JSON that comes from outside, and is passed on as text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace snipgate {
+
+// Why the text is not one JSON value of a depth that a recursive reader can take. Pure.
+std::optional<std::string> fault_in_json(std::string_view text);
+
+}  // namespace snipgate

@@ -1,0 +1,40 @@
+// Text that the snippet chose, made safe to show.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "snipgate/run.h"
+
+namespace snipgate {
+
+// How much of a stream is worth keeping for this many characters: escapes take room too.
+std::uint64_t most_text_bytes(std::uint64_t characters);
+
+// Pure. Removes escape sequences, controls and characters that reorder or hide text, and replaces
+// what is not UTF-8.
+PrintedText clean_text(std::string_view bytes, std::uint64_t most_characters);
+
+// Pure. Valid UTF-8 that is longer than `most_characters` loses its middle, for a line that says
+// so. Where a line ends near the cut, the cut is there.
+PrintedText both_ends(std::string_view text, std::uint64_t most_characters);
+
+// Keeps both ends of a stream of any length, in bounded memory.
+class TextCapture {
+ public:
+  explicit TextCapture(std::uint64_t most_characters) : most_characters_(most_characters) {}
+
+  void append(std::string_view bytes);
+  // Clean, and within the cap.
+  PrintedText text() const;
+
+ private:
+  std::uint64_t most_characters_;
+  std::string start_;
+  std::string end_;
+  // Whether bytes between the two were dropped.
+  bool has_gap_ = false;
+};
+
+}  // namespace snipgate

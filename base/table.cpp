@@ -1,0 +1,86 @@
+#include "base/table.h"
+
+#include <re2/re2.h>
+#include <utf8proc.h>
+
+#include <array>
+
+namespace snipgate {
+namespace {
+
+constexpr std::array<std::string_view, 6> kTypeNames = {"integer",  "float",    "boolean",
+                                                        "datetime", "duration", "text"};
+
+bool is_clean_text(std::string_view text) {
+  while (!text.empty()) {
+    utf8proc_int32_t point = 0;
+    const utf8proc_ssize_t size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                         static_cast<utf8proc_ssize_t>(text.size()), &point);
+    if (size <= 0 || point == 0) {
+      return false;
+    }
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string_view name_of(ColumnType type) { return kTypeNames.at(static_cast<std::size_t>(type)); }
+
+std::optional<ColumnType> column_type_named(std::string_view name) {
+  for (std::size_t index = 0; index < kTypeNames.size(); ++index) {
+    if (kTypeNames[index] == name) {
+      return static_cast<ColumnType>(index);
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_plain_dtype(std::string_view name) {
+  static const RE2 pattern(
+      R"((?:u?int|U?Int|[fF]loat)(?:8|16|32|64)|bool|boolean|str|string|object|category|decimal)"
+      R"(|timedelta64\[(?:s|ms|us|ns)\]|period\[[\w-]{1,16}\])"
+      R"(|interval\[(?:u?int|float)64, (?:left|right|both|neither)\])"
+      R"(|datetime64\[(?:s|ms|us|ns)(?:, [A-Z][\w/+:-]{0,63})?\])");
+  return RE2::FullMatch(name, pattern);
+}
+
+bool is_negative_number(std::string_view cell) {
+  static const RE2 pattern(R"(-(?:inf|Infinity|\d+(?:\.\d*)?(?:[eE][+-]?\d+)?)"
+                           R"((?:j|/\d+| [a-z]+(?:,? \+?\d+:\d\d:\d\d(?:\.\d+)?)?)?))");
+  return RE2::FullMatch(cell, pattern);
+}
+
+bool fits(ColumnType type, std::string_view cell) {
+  if (cell.empty()) {
+    return true;
+  }
+  switch (type) {
+    case ColumnType::kInteger: {
+      static const RE2 pattern(R"(-?\d+)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kFloat: {
+      static const RE2 pattern(R"(-?(?:\d+(?:\.\d*)?(?:e[+-]?\d+)?|inf)|nan)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kBoolean:
+      return cell == "True" || cell == "False";
+    case ColumnType::kDatetime: {
+      static const RE2 pattern(
+          R"(-?\d+-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?(?:[+-]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kDuration: {
+      static const RE2 pattern(R"(-?\d+ days(?: \+?\d\d:\d\d:\d\d(?:\.\d+)?)?)");
+      return RE2::FullMatch(cell, pattern);
+    }
+    case ColumnType::kText:
+      return is_clean_text(cell);
+  }
+  return false;
+}
+
+}  // namespace snipgate

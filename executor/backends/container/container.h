@@ -1,0 +1,61 @@
+// Ownership of one container, and the engine's arguments for it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "executor/backends/container/engine.h"
+
+namespace snipgate::executor {
+
+inline constexpr int kContainerUser = 10001;
+// The engine's runtime needs a few threads to start the first process.
+inline constexpr int kContainerProcesses = 32;
+inline constexpr std::string_view kContainerWorkspace = "/snipgate-workspace";
+
+struct ContainerPlan {
+  // An id, so that the engine cannot take it for an option, an archive or something to pull.
+  std::string image;
+  // The program in the image, and its arguments.
+  std::vector<std::string> command;
+  // For all that is in the container, the workspace's files included.
+  std::uint64_t memory_bytes = 0;
+  // Of the workspace's tmpfs. Without bytes there is none.
+  std::uint64_t workspace_bytes = 0;
+  std::uint64_t workspace_inodes = 0;
+  // Podman ends the container after this, even if we are frozen.
+  std::chrono::seconds lifetime{0};
+};
+
+std::vector<std::string> run_arguments(const Engine& engine, const ContainerPlan& plan,
+                                       const std::string& name);
+
+class Container {
+ public:
+  Container(const Container&) = delete;
+  Container& operator=(const Container&) = delete;
+  explicit Container(Engine engine) : engine_(std::move(engine)) {}
+  ~Container() { remove(); }
+
+  // Once. Gives a writer to the first process's standard input, and a reader of its output.
+  tl::expected<Pipe, RunResult> start(const ContainerPlan& plan);
+  // Returns when the container is gone, or with the reason why it may not be.
+  tl::expected<void, RunResult> remove();
+  // What the engine or the first process last said on standard error. Complete after `remove`.
+  const std::string& complaint() const { return complaint_; }
+
+ private:
+  bool await_client(std::chrono::milliseconds patience);
+
+  Engine engine_;
+  std::string name_;
+  Pipe streams_;
+  std::optional<EngineCall> client_;
+  std::string complaint_;
+};
+
+}  // namespace snipgate::executor

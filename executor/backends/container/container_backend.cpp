@@ -1,0 +1,264 @@
+#include "executor/backends/container/container_backend.h"
+
+#include <fmt/format.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/file_names.h"
+#include "executor/backends/container/container.h"
+#include "executor/backends/process/seccomp_filter.h"
+#include "executor/backends/process/visible_paths.h"
+#include "executor/backends/process/workspace.h"
+#include "executor/errors.h"
+#include "executor/protocol/monitor.h"
+#include "executor/runtime/python_sources.h"
+
+namespace snipgate::executor {
+namespace {
+
+constexpr std::chrono::seconds kEntryTime{60};
+// For the stages of start-up together, each of which has a deadline of its own.
+constexpr std::chrono::seconds kContainerStartUpTime{200};
+// The snippet's own limit is an rlimit, and counts from the loaded libraries on.
+constexpr std::uint64_t kRoomForLibraries = std::uint64_t{768} << 20U;
+
+constexpr auto kRequiredInContainer = std::to_array<std::string_view>(
+    {"no_new_privs", "no_capabilities", "unprivileged_user", "rlimits", "seccomp", "private_root",
+     "read_only_root", "pid_namespace", "network_namespace", "cgroup_memory", "cgroup_cpu",
+     "cgroup_pids"});
+
+ContainerPlan container_plan(const ExaminedImage& image, const Limits& limits) {
+  constexpr std::uint64_t kBeyondAnyMachine = std::uint64_t{1} << 48U;
+  const std::chrono::milliseconds wall = std::min<std::chrono::milliseconds>(
+      limits.wall, std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::years(1)));
+  // As in process/workspace.cpp, the kernel's caps are a little above the job's, so that a snippet
+  // that has run into one is found to be over.
+  const std::uint64_t workspace =
+      limits.workspace.bytes == 0
+          ? 0
+          : workspace_bytes_for(std::min(limits.workspace.bytes, kBeyondAnyMachine) + 1);
+  return {.image = image.id,
+          .command = {image.runtime.executable, "-ISBc",
+                      std::string(python_source("backends/container/entry.py"))},
+          .memory_bytes =
+              std::min(limits.memory_bytes, kBeyondAnyMachine) + workspace + kRoomForLibraries,
+          .workspace_bytes = workspace,
+          .workspace_inodes = limits.workspace.files + 2,
+          .lifetime = std::chrono::ceil<std::chrono::seconds>(wall) + kContainerStartUpTime};
+}
+
+std::vector<std::string> own_namespaces() {
+  std::vector<std::string> links;
+  for (const char* kind : {"mnt", "net", "ipc", "uts"}) {
+    std::error_code ignored;
+    links.push_back(std::filesystem::read_symlink(fmt::format("/proc/self/ns/{}", kind), ignored));
+  }
+  return links;
+}
+
+// The fields of `Plan` in entry.py.
+std::string entry_request(const ContainerPlan& plan, const Runtime& runtime, const Job& job,
+                          const std::string& filter) {
+  const WorkspaceRules workspace = workspace_rules(job);
+  std::string files;
+  // A child that may write puts them in itself.
+  if (!workspace.writable) {
+    for (const SuppliedFile& file : job.files) {
+      append_field(files, file.name);
+      append_field(files, file.content);
+    }
+  }
+  std::vector<std::string> readable;
+  std::vector<std::string> devices;
+  for (const VisiblePath& visible : visible_paths(runtime)) {
+    (visible.use == VisiblePath::Use::kDevice ? devices : readable).push_back(visible.path);
+  }
+  std::vector<std::string> command = harness_arguments();
+  command.insert(command.begin(), runtime.executable);
+  utsname host{};
+  uname(&host);
+  return encode_fields(
+      {std::to_string(kContainerUser), std::to_string(plan.memory_bytes),
+       std::to_string(kContainerProcesses), std::to_string(plan.workspace_bytes),
+       std::to_string(plan.workspace_inodes),
+       std::to_string(workspace.writable ? workspace.bytes + 1 : 0), std::to_string(SYS_seccomp),
+       host.machine, std::string(workspace.bytes > 0 ? kContainerWorkspace : ""),
+       encode_fields(own_namespaces()), encode_fields(readable), encode_fields(devices),
+       encode_fields(command), encode_fields(harness_environment()), filter, files});
+}
+
+// The answer names each protection, and what stands against it. No snippet has been sent yet.
+tl::expected<std::vector<std::string>, RunResult> protections_in(const Frame& answer,
+                                                                 const WorkspaceRules& workspace) {
+  constexpr std::uint64_t kMostFields = 64;
+  const auto fields = decode_fields(answer.payload, kMostFields);
+  if (answer.kind != FrameKind::kEntered || !fields) {
+    return tl::unexpected(failure(ErrorCode::kStartUp, "the container broke the protocol"));
+  }
+  std::vector<std::string> missing(kRequiredInContainer.begin(), kRequiredInContainer.end());
+  if (workspace.bytes > 0) {
+    missing.emplace_back("workspace_tmpfs");
+    if (!workspace.writable) {
+      missing.emplace_back("workspace_read_only");
+    }
+  }
+  std::vector<std::string> in_force;
+  for (std::size_t index = 0; index + 1 < fields->size(); index += 2) {
+    const std::string name = printable_line((*fields)[index]);
+    const std::string_view fault = (*fields)[index + 1];
+    if (fault.empty()) {
+      in_force.push_back(name);
+      std::erase(missing, name);
+    } else {
+      std::replace(missing.begin(), missing.end(), name,
+                   fmt::format("{} ({})", name, printable_line(fault)));
+    }
+  }
+  if (!missing.empty()) {
+    return tl::unexpected(
+        failure(ErrorCode::kMissingProtection, fmt::format("{}", fmt::join(missing, ", "))));
+  }
+  return in_force;
+}
+
+tl::expected<std::vector<std::string>, RunResult> enter_container(Channel& channel,
+                                                                  const WorkspaceRules& workspace,
+                                                                  const std::string& request,
+                                                                  const std::stop_token& stop) {
+  const Clock::time_point deadline = deadline_in(kEntryTime);
+  const auto answer = channel.send(FrameKind::kEnter, request, deadline, stop).and_then([&] {
+    return channel.receive(deadline, stop);
+  });
+  if (!answer) {
+    return tl::unexpected(failure(
+        ErrorCode::kStartUp, answer.error() == Interruption::kDeadline
+                                 ? fmt::format("there was no container in {} s", kEntryTime.count())
+                                 : "the container ended"));
+  }
+  return protections_in(*answer, workspace);
+}
+
+// An error is a failure before the snippet was sent.
+tl::expected<RunResult, RunResult> run_in(Container& container, const ExaminedImage& image,
+                                          const Job& job, const std::stop_token& stop) {
+  const WorkspaceRules workspace = workspace_rules(job);
+  const auto parent = compile_filter(FilterKind::kParent, workspace.writable);
+  const auto trapping = compile_filter(FilterKind::kTrappingChild, workspace.writable);
+  if (!parent || !trapping) {
+    return tl::unexpected(failure(ErrorCode::kMissingProtection, "seccomp"));
+  }
+  const ChildFilters filters{
+      compile_filter(FilterKind::kNotifyingChild, workspace.writable).value_or(""), *trapping};
+  const ContainerPlan plan = container_plan(image, job.limits);
+  auto streams = container.start(plan);
+  if (!streams) {
+    return tl::unexpected(streams.error());
+  }
+  Channel channel(std::move(streams->writer), std::move(streams->reader));
+  auto protections =
+      enter_container(channel, workspace, entry_request(plan, image.runtime, job, *parent), stop);
+  if (!protections) {
+    return tl::unexpected(protections.error());
+  }
+  Monitor session(channel);
+  const auto child = session.warm(image.runtime, {}, stop, job.figures).and_then([&] {
+    return session.spawn(setup_for(job, filters), stop);
+  });
+  if (!child) {
+    return tl::unexpected(child.error());
+  }
+  const Clock::time_point ready = Clock::now();
+  RunResult outcome = session.run(job, job.guard, stop);
+  outcome.timings.run_ms = milliseconds_since(ready);
+  outcome.protections = std::move(*protections);
+  if (child->notifies) {
+    outcome.protections.emplace_back("seccomp_notification");
+  }
+  if (!job.guard.trips.empty()) {
+    outcome.protections.emplace_back("guard");
+  }
+  return outcome;
+}
+
+// The usual hints are about the host's own Python and kernel.
+RunResult failed_start(RunResult outcome, const std::stop_token& stop) {
+  const std::optional<ErrorCode> cause = error_code_of(outcome);
+  if (stop.stop_requested() && cause != ErrorCode::kContainerLeft) {
+    return failure(ErrorCode::kCancelled);
+  }
+  if (cause == ErrorCode::kMissingModule) {
+    outcome.error->hint =
+        "Build an image that has it, and name that with --image or SNIPGATE_IMAGE.";
+  } else if (cause == ErrorCode::kStartUp || cause == ErrorCode::kMissingProtection) {
+    outcome.error->hint =
+        "Check the image and the engine's settings; docs/backends.md has their needs.";
+  }
+  return outcome;
+}
+
+}  // namespace
+
+tl::expected<std::shared_ptr<const ExaminedImage>, RunResult> ContainerBackend::examine(
+    const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (image_) {
+    return image_;
+  }
+  // Without the lock, so that no run waits where it cannot be cancelled.
+  lock.unlock();
+  auto image = stop.stop_requested() ? tl::unexpected(failure(ErrorCode::kCancelled))
+                                     : examine_image(options_, stop);
+  if (!image) {
+    return tl::unexpected(failed_start(std::move(image.error()), stop));
+  }
+  lock.lock();
+  image_ = std::make_shared<const ExaminedImage>(std::move(*image));
+  return image_;
+}
+
+RunResult ContainerBackend::run(const Job& job, const std::stop_token& stop) {
+  const Clock::time_point started = Clock::now();
+  if (stop.stop_requested()) {
+    return failure(ErrorCode::kCancelled);
+  }
+  for (const std::string& kind : job.guard.trips) {
+    if (!error_code_named("guard-" + kind, RunStatus::kViolation)) {
+      return failure(ErrorCode::kMissingProtection,
+                     fmt::format("the guard has no rule `{}`", printable_line(kind)));
+    }
+  }
+  if (const auto fault = fault_in_files(job)) {
+    return failure(ErrorCode::kSuppliedFiles, *fault);
+  }
+  const auto image = examine(stop);
+  if (!image) {
+    return image.error();
+  }
+  Container container((*image)->engine);
+  auto outcome = run_in(container, **image, job, stop);
+  const auto spent = milliseconds_since(started);
+  if (const auto removed = container.remove(); !removed) {
+    return removed.error();
+  }
+  if (outcome) {
+    outcome->timings.start_ms = spent - outcome->timings.run_ms;
+    return *std::move(outcome);
+  }
+  RunResult& problem = outcome.error();
+  if (error_code_named(problem.error->type, problem.status) == ErrorCode::kStartUp &&
+      !stop.stop_requested()) {
+    if (!container.complaint().empty()) {
+      problem.error->message += fmt::format(" The engine said: {}.", container.complaint());
+    }
+    // The image may have been replaced.
+    const std::lock_guard lock(mutex_);
+    image_.reset();
+  }
+  return failed_start(std::move(problem), stop);
+}
+
+}  // namespace snipgate::executor

@@ -1,0 +1,122 @@
+#include "executor/backends/process/host.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/seccomp.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+
+#include "executor/backends/process/landlock.h"
+#include "executor/backends/process/launcher.h"
+#include "executor/backends/process/privileges.h"
+#include "executor/backends/process/seccomp_filter.h"
+#include "executor/backends/process/workspace.h"
+
+namespace snipgate::executor {
+namespace {
+
+using Trial = tl::expected<void, int>;
+
+HostFeature feature(std::string name, const Trial& trial, bool required, std::string detail,
+                    std::string advice) {
+  if (!trial) {
+    return {std::move(name), false, required, error_text(trial.error()), std::move(advice)};
+  }
+  return {std::move(name), true, required, std::move(detail), ""};
+}
+
+Trial try_plainly(const std::function<bool()>& trial) {
+  return try_in_child(NamespaceMode::kNone, trial);
+}
+
+Trial try_seccomp() {
+  return compile_filter(FilterKind::kParent).and_then([](const std::string& filter) {
+    return try_plainly([&] {
+      return forbid_new_privileges() && load_filter(filter, 0) == 0 &&
+             socket(AF_INET, SOCK_STREAM, 0) < 0;
+    });
+  });
+}
+
+Trial try_notification() {
+  return compile_filter(FilterKind::kNotifyingChild).and_then([](const std::string& filter) {
+    return try_plainly([&] {
+      return forbid_new_privileges() && load_filter(filter, SECCOMP_FILTER_FLAG_NEW_LISTENER) >= 0;
+    });
+  });
+}
+
+Trial try_landlock(int abi) {
+  return make_ruleset(abi, {}).and_then([](const Descriptor& ruleset) {
+    return try_plainly([&] {
+      return forbid_new_privileges() && enforce_ruleset(ruleset.get()) && open("/", O_RDONLY) < 0;
+    });
+  });
+}
+
+// The error is that of the best mode.
+tl::expected<NamespaceMode, int> try_namespaces() {
+  const PrivateRoot root({{"/dev/null"}});
+  int first_error = 0;
+  for (const NamespaceMode mode : namespace_modes()) {
+    const Trial trial = try_in_child(mode, [&] { return root.enter(mode); });
+    if (trial) {
+      return mode;
+    }
+    first_error = first_error == 0 ? trial.error() : first_error;
+  }
+  return tl::unexpected(first_error);
+}
+
+HostFeature examine_workspace(NamespaceMode mode) {
+  Workspace workspace({.bytes = 1, .files = 1, .writable = true}, 0);
+  const PrivateRoot root({{"/dev/null"}}, workspace.mount_points());
+  const bool on_host = mode == NamespaceMode::kNone;
+  const Trial trial =
+      !workspace.plan(mode) ? Trial(tl::unexpected(errno)) : try_in_child(mode, [&] {
+        return (on_host || root.enter(mode)) && workspace.enter(-1);
+      });
+  return feature("workspace", trial, false,
+                 on_host ? "a private folder under TMPDIR, whose caps are polled"
+                         : "a private tmpfs, whose caps the kernel enforces",
+                 on_host ? "Set TMPDIR to a folder that this user can write. Until then, only "
+                           "policies without files run."
+                         : "Allow mounting a tmpfs. Until then, only policies without files run.");
+}
+
+}  // namespace
+
+std::vector<HostFeature> probe_host() {
+  const int abi = landlock_abi();
+  const Trial landlock = try_landlock(abi);
+  const auto namespaces = try_namespaces();
+  const std::string outer_sandbox = "Run outside the container or sandbox that denies it.";
+  return {
+      feature("no_new_privs", try_plainly(forbid_new_privileges), true,
+              "no program can raise the sandbox's privileges", outer_sandbox),
+      feature("no_capabilities", try_plainly(drop_capabilities), true,
+              "every capability can be dropped", outer_sandbox),
+      feature("rlimits", try_plainly([] { return lower_shared_limits(0); }), true,
+              "resource limits can be lowered", outer_sandbox),
+      feature("seccomp", try_seccomp(), true, "system calls are denied by default",
+              "Use a kernel with CONFIG_SECCOMP_FILTER, and not an emulator that lacks it."),
+      feature("seccomp_notification", try_notification(), false,
+              "a denied system call is named by the kernel",
+              "Nothing to do: calls are denied all the same, and the child names them itself."),
+      feature(
+          "landlock", landlock, !namespaces, fmt::format("ABI {}", abi),
+          "Use Linux 5.13 or newer with `landlock` in the kernel's `lsm=` list; in a container, "
+          "allow the landlock system calls."),
+      feature(
+          "private_root", namespaces.map([](NamespaceMode) {}), !landlock,
+          namespaces == NamespaceMode::kUser
+              ? "user, mount, PID, network, IPC and UTS namespaces"
+              : "mount, PID, network, IPC and UTS namespaces, as root",
+          "Allow unprivileged user namespaces (on Ubuntu, by an AppArmor profile for snipgate), "
+          "on Linux 5.12 or newer. Without them, the names and sizes of files stay visible."),
+      examine_workspace(namespaces.value_or(NamespaceMode::kNone)),
+  };
+}
+
+}  // namespace snipgate::executor

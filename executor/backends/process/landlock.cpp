@@ -1,0 +1,87 @@
+#include "executor/backends/process/landlock.h"
+
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace snipgate::executor {
+namespace {
+
+// Spelt out here because the kernel headers that we build with may be older than the kernel.
+struct RulesetAttributes {
+  std::uint64_t file_rights = 0;
+  std::uint64_t network_rights = 0;
+  std::uint64_t scopes = 0;
+};
+
+constexpr std::uint64_t kRefer = 1U << 13U;
+constexpr std::uint64_t kTruncate = 1U << 14U;
+
+RulesetAttributes everything_in(int abi) {
+  constexpr std::uint64_t kFirstFileRights = (1U << 13U) - 1;
+  constexpr std::uint64_t kDeviceIoctl = 1U << 15U;
+  constexpr std::uint64_t kBindAndConnectTcp = 3;
+  constexpr std::uint64_t kAbstractSocketsAndSignals = 3;
+  const auto since = [abi](int version, std::uint64_t bits) { return abi >= version ? bits : 0; };
+  return {kFirstFileRights | since(2, kRefer) | since(3, kTruncate) | since(5, kDeviceIoctl),
+          since(4, kBindAndConnectTcp), since(6, kAbstractSocketsAndSignals)};
+}
+
+std::uint64_t rights_for(VisiblePath::Use use, mode_t mode) {
+  if (use == VisiblePath::Use::kDevice) {
+    return LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE;
+  }
+  return LANDLOCK_ACCESS_FS_READ_FILE |
+         (S_ISDIR(mode) ? LANDLOCK_ACCESS_FS_READ_DIR : LANDLOCK_ACCESS_FS_EXECUTE);
+}
+
+}  // namespace
+
+int landlock_abi() {
+  const long abi =
+      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  return static_cast<int>(std::max(abi, 0L));
+}
+
+tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePath>& paths) {
+  const RulesetAttributes attributes = everything_in(abi);
+  Descriptor ruleset(
+      static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0)));
+  if (!ruleset) {
+    return tl::unexpected(errno);
+  }
+  for (const VisiblePath& visible : paths) {
+    const Descriptor file(open(visible.path.c_str(), O_PATH | O_CLOEXEC));
+    struct stat status {};
+    if (!file || fstat(file.get(), &status) != 0) {
+      // What cannot be found is not granted.
+      continue;
+    }
+    const landlock_path_beneath_attr rule{rights_for(visible.use, status.st_mode), file.get()};
+    if (syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0) {
+      return tl::unexpected(errno);
+    }
+  }
+  return ruleset;
+}
+
+bool grant_current_folder(int ruleset, int abi, bool writable) {
+  constexpr std::uint64_t kReading = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+  constexpr std::uint64_t kWriting = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG |
+                                     LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
+                                     LANDLOCK_ACCESS_FS_REMOVE_DIR | kRefer | kTruncate;
+  const Descriptor folder(open(".", O_PATH | O_CLOEXEC));
+  const landlock_path_beneath_attr rule{
+      (kReading | (writable ? kWriting : 0)) & everything_in(abi).file_rights, folder.get()};
+  return folder &&
+         syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
+bool enforce_ruleset(int ruleset) { return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0; }
+
+}  // namespace snipgate::executor

@@ -1,0 +1,242 @@
+#include "executor/backends/process/workspace.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "base/file_names.h"
+#include "executor/backends/process/fd_passing.h"
+#include "executor/backends/process/folder_tree.h"
+#include "executor/backends/process/landlock.h"
+
+namespace snipgate::executor {
+namespace {
+
+// Not /workspace, where many a development container keeps the runtime.
+constexpr const char* kMountPoint = "/snipgate-workspace";
+constexpr std::string_view kFolderPrefix = "snipgate-workspace-";
+constexpr std::string_view kRandomPart = "XXXXXX";
+constexpr std::chrono::milliseconds kPollingPeriod{10};
+
+// A folder of ours that nobody has locked was left by a process that crashed.
+void remove_abandoned_folders(const Descriptor& site) {
+  visit_names(site, [&](const char* entry) {
+    const std::string_view name = entry;
+    if (name.starts_with(kFolderPrefix) &&
+        name.size() == kFolderPrefix.size() + kRandomPart.size()) {
+      const Descriptor folder = open_subfolder(site, entry);
+      struct stat status {};
+      if (fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
+          (status.st_mode & ACCESSPERMS) == S_IRWXU &&
+          flock(folder.get(), LOCK_EX | LOCK_NB) == 0 && empty_folder(folder)) {
+        unlinkat(site.get(), entry, AT_REMOVEDIR);
+      }
+    }
+    return true;
+  });
+}
+
+bool write_whole(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t size = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
+    if (size < 0) {
+      return false;
+    }
+    bytes.remove_prefix(size);
+  }
+  return true;
+}
+
+// Measures the folder again and again while `run` runs, and stops it at a cap.
+RunResult run_polled(const Descriptor& folder, const Limits& limits, const std::stop_token& stop,
+                     const std::function<RunResult(const std::stop_token&)>& run,
+                     std::optional<ErrorCode>& passed) {
+  std::stop_source ending;
+  const std::stop_callback forward(stop, [&ending] { ending.request_stop(); });
+  const std::jthread poller([&](const std::stop_token& done) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any pause;
+    while (!pause.wait_for(lock, done, kPollingPeriod, [&] { return done.stop_requested(); })) {
+      passed = cap_passed_in(folder, limits.workspace);
+      if (passed) {
+        ending.request_stop();
+        return;
+      }
+    }
+  });
+  return run(ending.get_token());
+}
+
+// The refusal, with what holds however a run ended.
+RunResult overruled(RunResult outcome, RunResult refusal) {
+  refusal.protections = std::move(outcome.protections);
+  refusal.timings = outcome.timings;
+  refusal.peak_memory_bytes = outcome.peak_memory_bytes;
+  refusal.standard_output = std::move(outcome.standard_output);
+  refusal.standard_error = std::move(outcome.standard_error);
+  return refusal;
+}
+
+}  // namespace
+
+WorkspaceRules workspace_rules(const Job& job) {
+  const WorkspaceLimits& limits = job.limits.workspace;
+  return limits.bytes == 0 ? WorkspaceRules{}
+                           : WorkspaceRules{limits.bytes, limits.files, job.guard.writes_files};
+}
+
+Workspace::~Workspace() {
+  if (!host_path_.empty() && empty_folder(folder_)) {
+    rmdir(host_path_.c_str());
+  }
+}
+
+std::vector<std::string> Workspace::mount_points() const {
+  return rules_.bytes == 0 ? std::vector<std::string>{} : std::vector<std::string>{kMountPoint};
+}
+
+// The kernel's caps are a little above ours, so that a snippet that has run into one, and left a
+// file cut short, is found to be over.
+std::uint64_t Workspace::longest_file() const { return rules_.writable ? rules_.bytes + 1 : 0; }
+
+bool Workspace::plan(NamespaceMode mode) {
+  if (rules_.bytes == 0) {
+    return true;
+  }
+  courier_.reset();
+  if (mode == NamespaceMode::kNone) {
+    return make_folder();
+  }
+  // The top folder is an inode too.
+  mount_options_ = fmt::format("mode=700,size={},nr_inodes={}",
+                               workspace_bytes_for(rules_.bytes + 1), rules_.files + 2);
+  courier_ = open_socket_pipe();
+  return courier_.has_value();
+}
+
+bool Workspace::make_folder() {
+  const char* setting = secure_getenv("TMPDIR");
+  const std::string site = setting != nullptr && *setting == '/' ? setting : "/tmp";
+  remove_abandoned_folders(Descriptor(open(site.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
+  // Until it is locked, another process may take a new folder for abandoned.
+  constexpr int kAttempts = 16;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    std::string path = fmt::format("{}/{}{}", site, kFolderPrefix, kRandomPart);
+    if (mkdtemp(path.data()) == nullptr) {
+      return false;
+    }
+    Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (folder && flock(folder.get(), LOCK_EX | LOCK_NB) == 0 && access(path.c_str(), F_OK) == 0) {
+      host_path_ = std::move(path);
+      folder_ = std::move(folder);
+      return true;
+    }
+    const int error = errno;
+    rmdir(path.c_str());
+    errno = error;
+  }
+  return false;
+}
+
+bool Workspace::mount_tmpfs() const {
+  constexpr unsigned long kInert = MS_NOSUID | MS_NODEV | MS_NOEXEC;
+  if (mount("tmpfs", kMountPoint, "tmpfs", kInert, mount_options_.c_str()) != 0) {
+    return false;
+  }
+  const Descriptor top(open(kMountPoint, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!top || !send_descriptor(courier_->writer, top.get())) {
+    return false;
+  }
+  // A read-only view covers the mount, and only the host's descriptor still leads beneath it.
+  return rules_.writable || (mount(kMountPoint, kMountPoint, nullptr, MS_BIND, nullptr) == 0 &&
+                             mount(nullptr, kMountPoint, nullptr,
+                                   MS_REMOUNT | MS_BIND | MS_RDONLY | kInert, nullptr) == 0);
+}
+
+bool Workspace::enter(int ruleset) const {
+  if (rules_.bytes == 0) {
+    return chdir("/") == 0;
+  }
+  // The sandbox cannot change it, so the host can always list what it makes.
+  umask(S_IRWXG | S_IRWXO);
+  const bool entered =
+      courier_ ? mount_tmpfs() && chdir(kMountPoint) == 0 : fchdir(folder_.get()) == 0;
+  return entered && (ruleset < 0 || grant_current_folder(ruleset, landlock_abi_, rules_.writable));
+}
+
+bool Workspace::adopt() {
+  if (!courier_) {
+    return true;
+  }
+  folder_ = receive_descriptor(courier_->reader);
+  courier_.reset();
+  return static_cast<bool>(folder_);
+}
+
+bool Workspace::supply(const std::vector<SuppliedFile>& files) const {
+  return std::all_of(files.begin(), files.end(), [this](const SuppliedFile& supplied) {
+    // The folder has just been emptied, so no link can lie on the way.
+    for (std::size_t slash = 0;
+         (slash = supplied.name.find('/', slash + 1)) != std::string::npos;) {
+      mkdirat(folder_.get(), supplied.name.substr(0, slash).c_str(), S_IRWXU);
+    }
+    const Descriptor file(openat(folder_.get(), supplied.name.c_str(),
+                                 O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
+    return file && write_whole(file, supplied.content);
+  });
+}
+
+RunResult Workspace::serve(const Job& job, const std::stop_token& stop,
+                           const std::function<RunResult(const std::stop_token&)>& run) {
+  if (const auto fault = fault_in_files(job)) {
+    return failure(ErrorCode::kSuppliedFiles, *fault);
+  }
+  if (rules_.bytes == 0) {
+    return run(stop);
+  }
+  // A library may have left something as it loaded. A child that may write puts the files in
+  // itself.
+  if (!clear() || (!rules_.writable && !supply(job.files))) {
+    return failure(ErrorCode::kStartUp,
+                   reusable_ ? fmt::format("the files could not be put in the workspace ({})",
+                                           error_text(errno))
+                             : "the workspace is gone, or could not be emptied");
+  }
+  std::optional<ErrorCode> passed;
+  RunResult outcome = rules_.writable && !host_path_.empty()
+                          ? run_polled(folder_, job.limits, stop, run, passed)
+                          : run(stop);
+  passed = passed ? passed : cap_passed_in(folder_, job.limits.workspace);
+  if (passed && outcome.status != RunStatus::kViolation && !stop.stop_requested()) {
+    outcome = overruled(std::move(outcome), failure(*passed, job.limits));
+  }
+  outcome.protections.emplace_back(host_path_.empty() ? "workspace_tmpfs" : "workspace_polled");
+  if (!rules_.writable) {
+    outcome.protections.emplace_back("workspace_read_only");
+  }
+  // Before the next child is forked: libraries look for settings in the current directory.
+  clear();
+  return outcome;
+}
+
+bool Workspace::clear() {
+  // A cleaner of temporary files may have removed the folder, which then looks empty. Its times
+  // would tell the next run about this one.
+  struct stat status {};
+  reusable_ = reusable_ && fstat(folder_.get(), &status) == 0 && status.st_nlink > 0 &&
+              empty_folder(folder_) && futimens(folder_.get(), nullptr) == 0;
+  return reusable_;
+}
+
+}  // namespace snipgate::executor

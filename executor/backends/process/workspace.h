@@ -1,0 +1,81 @@
+// A sandbox's working folder: a tmpfs in its mount namespace, or else a folder on the host.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/descriptor.h"
+#include "executor/backend.h"
+#include "executor/backends/process/namespaces.h"
+
+namespace snipgate::executor {
+
+// Fixed when a sandbox is launched, so it serves only jobs with the same.
+struct WorkspaceRules {
+  std::uint64_t bytes = 0;
+  std::uint64_t files = 0;
+  bool writable = false;
+
+  bool operator==(const WorkspaceRules&) const = default;
+};
+
+WorkspaceRules workspace_rules(const Job& job);
+
+// Has to outlive the sandbox's processes. Under rules without bytes, every step does nothing.
+class Workspace {
+ public:
+  // `landlock_abi` is that of the sandbox's ruleset.
+  Workspace(const WorkspaceRules& rules, int landlock_abi)
+      : rules_(rules), landlock_abi_(landlock_abi) {}
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+  // Launching. Each of the three leaves errno set when it returns false.
+
+  // Before each attempt.
+  bool plan(NamespaceMode mode);
+  // Between clone and exec, in the private root and with the ruleset (or -1) not yet enforced:
+  // makes the workspace the current directory, or else the root. Async-signal-safe.
+  bool enter(int ruleset) const;
+  // After the attempt that succeeded.
+  bool adopt();
+
+  // What the private root needs for it.
+  std::vector<std::string> mount_points() const;
+  // For RLIMIT_FSIZE.
+  std::uint64_t longest_file() const;
+  bool writable() const { return rules_.writable; }
+
+  // One run.
+
+  // `run` returns once the child is dead, and soon after its token is stopped, which is how a
+  // polled cap ends it. The outcome gets the workspace's protections, and is replaced if a cap was
+  // passed. The workspace is then emptied.
+  RunResult serve(const Job& job, const std::stop_token& stop,
+                  const std::function<RunResult(const std::stop_token&)>& run);
+  // False once it could not be verified empty: the sandbox must then be discarded.
+  bool reusable() const { return reusable_; }
+
+ private:
+  bool clear();
+  bool make_folder();
+  bool mount_tmpfs() const;
+  bool supply(const std::vector<SuppliedFile>& files) const;
+
+  WorkspaceRules rules_;
+  int landlock_abi_;
+  bool reusable_ = true;
+  std::string mount_options_;
+  // Carries the descriptor of the tmpfs out of the namespace.
+  std::optional<Pipe> courier_;
+  // Empty for a tmpfs.
+  std::string host_path_;
+  // Of a folder on the host, this holds the lock that shows it to be in use.
+  Descriptor folder_;
+};
+
+}  // namespace snipgate::executor

@@ -1,0 +1,23 @@
+// What a worker says, checked as a child's report is: its sandbox may have been broken. Pure.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "executor/backend.h"
+
+namespace snipgate::executor {
+
+// The longest run document that the job's caps allow.
+std::uint64_t most_answer_bytes(const Limits& limits);
+
+RunResult read_answer(std::string_view document, const Job& job);
+
+// Whether a job's document says that it waits for approval.
+bool is_held(std::string_view document);
+
+// The message of an error document, fit for a terminal. Empty if it is none.
+std::string read_refusal(std::string_view document);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,247 @@
+#include "executor/broker/transfer.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace snipgate::executor {
+namespace {
+
+constexpr std::size_t kMostResponseHeaderBytes = std::size_t{64} << 10U;
+
+// What libcurl's callbacks share.
+struct Exchange {
+  const HttpRequest& request;
+  const NetworkRules& rules;
+  // Of the present phase: connecting, then reading.
+  Clock::time_point due;
+  bool found_address = false;
+  bool connected = false;
+  std::size_t header_bytes = 0;
+  bool compressed = false;
+  // Why a callback ended the transfer.
+  std::optional<NetworkFault> fault;
+  HttpResponse response;
+};
+
+template <typename Field>
+std::string_view raw_bytes_of(const Field& field) {
+  return {reinterpret_cast<const char*>(&field), sizeof field};
+}
+
+// It is given the very address that libcurl is about to connect to, so a name that resolves
+// differently a second time gains nothing.
+curl_socket_t open_admitted_socket(void* state, curlsocktype /*purpose*/, curl_sockaddr* target) {
+  Exchange& exchange = *static_cast<Exchange*>(state);
+  std::string_view address;
+  if (target->family == AF_INET) {
+    address = raw_bytes_of(reinterpret_cast<const sockaddr_in*>(&target->addr)->sin_addr);
+  } else if (target->family == AF_INET6) {
+    address = raw_bytes_of(reinterpret_cast<const sockaddr_in6*>(&target->addr)->sin6_addr);
+  }
+  if (!admits_address(exchange.rules, exchange.request.url.origin, address)) {
+    return CURL_SOCKET_BAD;
+  }
+  exchange.found_address = true;
+  return socket(target->family, target->socktype | SOCK_CLOEXEC, target->protocol);
+}
+
+int start_reading(void* state, char* /*remote*/, char* /*local*/, int /*remote_port*/,
+                  int /*local_port*/) {
+  Exchange& exchange = *static_cast<Exchange*>(state);
+  if (!std::exchange(exchange.connected, true)) {
+    exchange.due = deadline_in(exchange.request.read);
+  }
+  return CURL_PREREQFUNC_OK;
+}
+
+// Layers of compression multiply: a few bytes could keep libcurl inflating for hours, with no
+// output for the cap to count and no return to the loop that watches the time.
+bool adds_second_layer(const HttpHeader& header, Exchange& exchange) {
+  const std::string name = ascii_lower_case(header.name);
+  if (name == "transfer-encoding") {
+    return ascii_lower_case(header.value) != "chunked";
+  }
+  return name == "content-encoding" && (std::exchange(exchange.compressed, true) ||
+                                        header.value.find_first_of(", \t") != std::string::npos);
+}
+
+bool add_header_line(std::string_view line, Exchange& exchange) {
+  HttpResponse& response = exchange.response;
+  const std::size_t colon = line.find(':');
+  if (line.starts_with("HTTP/")) {
+    // What came before was an interim response.
+    response.headers.clear();
+    const std::size_t gap = line.find(' ', line.find(' ') + 1);
+    response.reason = header_value_in(line.substr(std::min(gap, line.size())));
+  } else if (line.starts_with(' ') || line.starts_with('\t')) {
+    if (response.headers.empty()) {
+      return false;
+    }
+    response.headers.back().value.append(" ").append(header_value_in(line));
+    return !adds_second_layer(response.headers.back(), exchange);
+  } else if (colon != std::string_view::npos) {
+    response.headers.push_back(
+        {std::string(line.substr(0, colon)), std::string(header_value_in(line.substr(colon + 1)))});
+    return !adds_second_layer(response.headers.back(), exchange);
+  }
+  return true;
+}
+
+std::size_t receive_header(char* data, std::size_t /*one*/, std::size_t size, void* state) {
+  Exchange& exchange = *static_cast<Exchange*>(state);
+  exchange.header_bytes += size;
+  if (exchange.header_bytes > kMostResponseHeaderBytes ||
+      !add_header_line({data, size}, exchange)) {
+    exchange.fault = NetworkFault::kResponse;
+    return CURL_WRITEFUNC_ERROR;
+  }
+  return size;
+}
+
+std::size_t receive_body(char* data, std::size_t /*one*/, std::size_t size, void* state) {
+  Exchange& exchange = *static_cast<Exchange*>(state);
+  if (exchange.response.body.size() + size > exchange.rules.response_bytes) {
+    exchange.fault = NetworkFault::kResponseSize;
+    return CURL_WRITEFUNC_ERROR;
+  }
+  exchange.response.body.append(data, size);
+  return size;
+}
+
+using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+// To libcurl, "Name:" leaves a header of its own out, and "Name;" is one with an empty value.
+HeaderList header_list(const Libcurl& curl, const HttpHeaders& headers) {
+  HeaderList list(curl.slist_append(nullptr, "Expect:"), curl.slist_free_all);
+  const auto add = [&](const std::string& line) {
+    if (list && curl.slist_append(list.get(), line.c_str()) == nullptr) {
+      list.reset();
+    }
+  };
+  for (const HttpHeader& header : headers) {
+    add(header.name + (header.value.empty() ? ";" : ": ") + header.value);
+  }
+  add("Content-Type:");
+  return list;
+}
+
+// False if any option was not taken. Redirects, cookies, netrc and authentication are off in a new
+// handle.
+bool configure_transfer(const Libcurl& curl, CURL* easy, curl_slist* headers, Exchange& exchange) {
+  const HttpRequest& request = exchange.request;
+  bool taken = true;
+  const auto set = [&](CURLoption option, auto value) {
+    taken = taken && curl.easy_setopt(easy, option, value) == CURLE_OK;
+  };
+  set(CURLOPT_CURLU, request.url.handle.get());
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+  set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  // Empty, it overrides the environment's.
+  set(CURLOPT_PROXY, "");
+  set(CURLOPT_SSL_VERIFYPEER, 1L);
+  set(CURLOPT_SSL_VERIFYHOST, 2L);
+  set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
+  if (const char* file = secure_getenv("SNIPGATE_CA_FILE"); file != nullptr && *file != '\0') {
+    set(CURLOPT_CAINFO, file);
+    set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
+  set(CURLOPT_NOSIGNAL, 1L);
+  // Otherwise cleaning up waits for a lookup that hangs. Its thread ends when the resolver gives
+  // up.
+  set(CURLOPT_QUICK_EXIT, 1L);
+  // libcurl shares this time out among a host's addresses.
+  set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(request.connect.count()));
+  set(CURLOPT_ACCEPT_ENCODING, "gzip, deflate");
+  set(CURLOPT_HTTPHEADER, headers);
+  if (request.posts) {
+    set(CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
+    // Given a null pointer, libcurl would read the body from the host's standard input.
+    set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
+  }
+  set(CURLOPT_OPENSOCKETFUNCTION, &open_admitted_socket);
+  set(CURLOPT_PREREQFUNCTION, &start_reading);
+  set(CURLOPT_HEADERFUNCTION, &receive_header);
+  set(CURLOPT_WRITEFUNCTION, &receive_body);
+  for (const CURLoption option :
+       {CURLOPT_OPENSOCKETDATA, CURLOPT_PREREQDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA}) {
+    set(option, &exchange);
+  }
+  return taken;
+}
+
+CURLcode drive_transfer(const Libcurl& curl, CURLM* multi, const Exchange& exchange,
+                        Clock::time_point deadline, const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds kLongestWait{1000};
+  const std::stop_callback on_stop(stop, [&] { curl.multi_wakeup(multi); });
+  const auto left = [&] {
+    return std::chrono::ceil<std::chrono::milliseconds>(std::min(deadline, exchange.due) -
+                                                        Clock::now());
+  };
+  while (!stop.stop_requested() && left().count() > 0) {
+    int count = 0;
+    if (curl.multi_perform(multi, &count) != CURLM_OK) {
+      return CURLE_FAILED_INIT;
+    }
+    if (const CURLMsg* done = curl.multi_info_read(multi, &count)) {
+      return done->data.result;
+    }
+    const auto wait = std::clamp(left(), std::chrono::milliseconds(0), kLongestWait);
+    if (curl.multi_poll(multi, nullptr, 0, static_cast<int>(wait.count()), nullptr) != CURLM_OK) {
+      return CURLE_FAILED_INIT;
+    }
+  }
+  return CURLE_OPERATION_TIMEDOUT;
+}
+
+NetworkFault fault_of_transfer(CURLcode code, const Exchange& exchange) {
+  switch (code) {
+    case CURLE_OPERATION_TIMEDOUT:
+      return exchange.connected ? NetworkFault::kReadTime : NetworkFault::kConnectTime;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_SSL_CACERT_BADFILE:
+      return NetworkFault::kTls;
+    case CURLE_BAD_CONTENT_ENCODING:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_WEIRD_SERVER_REPLY:
+      return NetworkFault::kResponse;
+    case CURLE_FAILED_INIT:
+      return NetworkFault::kConnection;
+    default:
+      return exchange.found_address ? NetworkFault::kConnection : NetworkFault::kAddress;
+  }
+}
+
+}  // namespace
+
+tl::expected<HttpResponse, NetworkFault> transfer(const Libcurl& curl, const HttpRequest& request,
+                                                  const NetworkRules& rules,
+                                                  Clock::time_point deadline,
+                                                  const std::stop_token& stop) {
+  Exchange exchange{request, rules, deadline_in(request.connect)};
+  const HeaderList headers = header_list(curl, request.headers);
+  const std::unique_ptr<CURLM, decltype(curl.multi_cleanup)> multi(curl.multi_init(),
+                                                                   curl.multi_cleanup);
+  const std::unique_ptr<CURL, decltype(curl.easy_cleanup)> easy(curl.easy_init(),
+                                                                curl.easy_cleanup);
+  if (!headers || !multi || !easy ||
+      !configure_transfer(curl, easy.get(), headers.get(), exchange) ||
+      curl.multi_add_handle(multi.get(), easy.get()) != CURLM_OK) {
+    return tl::unexpected(NetworkFault::kConnection);
+  }
+  const CURLcode code = drive_transfer(curl, multi.get(), exchange, deadline, stop);
+  curl.multi_remove_handle(multi.get(), easy.get());
+  if (code != CURLE_OK || exchange.fault) {
+    return tl::unexpected(exchange.fault.value_or(fault_of_transfer(code, exchange)));
+  }
+  curl.easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &exchange.response.status);
+  return std::move(exchange.response);
+}
+
+}  // namespace snipgate::executor

@@ -1,0 +1,341 @@
+#include "executor/errors.h"
+
+#include <fmt/format.h>
+#include <seccomp.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <memory>
+
+namespace snipgate::executor {
+namespace {
+
+struct Wording {
+  ErrorCode cause;
+  RunStatus status;
+  std::string_view type;
+  std::string_view message;
+  std::string_view hint;
+};
+
+constexpr std::string_view kComputeOnly =
+    "Compute the table in memory with the allowed libraries, and assign it to `df`.";
+constexpr std::string_view kDoLess = "Use fewer steps or rows, and check that every loop ends.";
+constexpr std::string_view kSmallerTable = "Aggregate, sample or select before assigning `df`.";
+constexpr std::string_view kSmallerFiles =
+    "Write less: aggregate or sample, lower a figure's size or dpi, or remove scratch files.";
+constexpr std::string_view kFewerFiles =
+    "Combine the results into fewer files or figures, and remove scratch files.";
+constexpr std::string_view kKeepLess = "Write less, or overwrite files that are no longer needed.";
+constexpr std::string_view kAskDoctor = "Run `snipgate doctor` to see what this machine offers.";
+
+constexpr auto kWordings = std::to_array<Wording>({
+    {ErrorCode::kParallelism, RunStatus::kError, "parallelism",
+     "The snippet asked for more threads or processes, and the sandbox has one thread.",
+     "Leave out `workers` and `n_jobs`, or set them to 1. Read and write tables through pandas, "
+     "not Arrow's datasets."},
+    {ErrorCode::kEarlyExit, RunStatus::kError, "early-exit",
+     "The snippet ended its process before there was a result.",
+     "Let the snippet run to its last line."},
+    {ErrorCode::kCrash, RunStatus::kError, "crash", "The interpreter was ended by signal {}.",
+     "Native code failed, perhaps for lack of memory or stack; try smaller inputs."},
+    {ErrorCode::kSuppliedFiles, RunStatus::kError, "bad-input", "The files cannot be supplied: {}.",
+     ""},
+
+    {ErrorCode::kGuardOpen, RunStatus::kViolation, "guard-open",
+     "The snippet tried to open or change a file.",
+     "Do not read or write files. Assign the table to `df`; it is returned for you."},
+    {ErrorCode::kGuardImport, RunStatus::kViolation, "guard-import",
+     "The snippet tried to import a module that the policy does not allow.", kComputeOnly},
+    {ErrorCode::kGuardDirectory, RunStatus::kViolation, "guard-directory",
+     "The snippet tried to look for a file or into a folder.",
+     "Do not read or write files. Assign the table to `df`; it is returned for you."},
+    {ErrorCode::kGuardCtypes, RunStatus::kViolation, "guard-ctypes",
+     "The snippet tried to reach native code or raw memory through ctypes.", kComputeOnly},
+    {ErrorCode::kGuardProcess, RunStatus::kViolation, "guard-process",
+     "The snippet tried to start or signal a process.", kComputeOnly},
+    {ErrorCode::kGuardSocket, RunStatus::kViolation, "guard-socket",
+     "The snippet tried to use the network.", kComputeOnly},
+    {ErrorCode::kGuardExec, RunStatus::kViolation, "guard-exec",
+     "The snippet tried to compile or run code that it made.", "Write the code out directly."},
+    {ErrorCode::kGuardDeserialise, RunStatus::kViolation, "guard-deserialise",
+     "The snippet tried to use pickle or marshal.", kComputeOnly},
+    {ErrorCode::kGuardFrame, RunStatus::kViolation, "guard-frame",
+     "The snippet tried to reach the interpreter's frames or internals.", kComputeOnly},
+    {ErrorCode::kGuard, RunStatus::kViolation, "guard", "The guard ended the run.", kComputeOnly},
+    {ErrorCode::kSystemCall, RunStatus::kViolation, "system-call",
+     "The snippet made {}, which the sandbox denies.", kComputeOnly},
+
+    {ErrorCode::kWallTime, RunStatus::kTimeout, "wall-time",
+     "The snippet did not finish within the time limit of {}.", kDoLess},
+    {ErrorCode::kCpuTime, RunStatus::kTimeout, "cpu-time",
+     "The snippet used up its {} of CPU time.", kDoLess},
+    {ErrorCode::kMemory, RunStatus::kMemory, "MemoryError",
+     "The snippet needed more than its {} of memory.", "Use smaller arrays, or work in pieces."},
+
+    {ErrorCode::kNoDf, RunStatus::kOutputRejected, "df-is-missing",
+     "The snippet ended without a value in `df`.",
+     "Assign a pandas DataFrame to `df` at module level, on every path."},
+    {ErrorCode::kDfIsSeries, RunStatus::kOutputRejected, "df-is-series",
+     "`df` is a Series, not a DataFrame.", "Convert it with `.to_frame()` or `.reset_index()`."},
+    {ErrorCode::kDfIsNotAFrame, RunStatus::kOutputRejected, "df-is-not-a-frame",
+     "`df` is not a pandas DataFrame.",
+     "Wrap the values: `df = pd.DataFrame({\"name\": values})`."},
+    {ErrorCode::kDfHasNestedColumns, RunStatus::kOutputRejected, "df-has-nested-columns",
+     "`df` has more than one level of column names.",
+     "Flatten them: `df.columns = [\"_\".join(map(str, c)) for c in df.columns]`."},
+    {ErrorCode::kTableText, RunStatus::kOutputRejected, "table-text",
+     "A cell or a name in `df` cannot be written as text: it holds a NUL character, a lone "
+     "surrogate, or arrays nested more than 100 deep.",
+     "Remove those characters, or encode such text, as with `.map(ascii)`."},
+    {ErrorCode::kTableRows, RunStatus::kOutputRejected, "table-rows",
+     "The table is over the cap of {} rows.", kSmallerTable},
+    {ErrorCode::kTableColumns, RunStatus::kOutputRejected, "table-columns",
+     "The table is over the cap of {} columns.", kSmallerTable},
+    {ErrorCode::kTableCells, RunStatus::kOutputRejected, "table-cells",
+     "The table is over the cap of {} cells.", kSmallerTable},
+    {ErrorCode::kTableBytes, RunStatus::kOutputRejected, "table-bytes",
+     "The table is over the cap of {} bytes.", kSmallerTable},
+    {ErrorCode::kNoResult, RunStatus::kOutputRejected, "result-is-missing",
+     "The snippet ended without a value in `result`.",
+     "Assign the answer to `result` at module level, on every path."},
+    {ErrorCode::kResultIsNotJson, RunStatus::kOutputRejected, "result-is-not-json",
+     "`result` holds something that cannot be written as JSON.",
+     "Use real numbers, valid Unicode text, dates, lists, dicts, arrays and tables, nested at most "
+     "100 deep."},
+    {ErrorCode::kResultBytes, RunStatus::kOutputRejected, "result-bytes",
+     "`result` is over the cap of {} bytes.", "Aggregate or select before assigning `result`."},
+    {ErrorCode::kWorkspaceBytes, RunStatus::kOutputRejected, "workspace-bytes",
+     "The workspace is over its cap of {} bytes.", kSmallerFiles},
+    {ErrorCode::kWorkspaceFiles, RunStatus::kOutputRejected, "workspace-files",
+     "The workspace is over its cap of {} files and folders, at most 32 folders deep.",
+     kFewerFiles},
+    {ErrorCode::kArtifactCount, RunStatus::kOutputRejected, "artifact-count",
+     "The files and figures to return are over the cap of {} artifacts.", kFewerFiles},
+    {ErrorCode::kArtifactBytes, RunStatus::kOutputRejected, "artifact-bytes",
+     "A file or figure is over the cap of {} bytes for one artifact.", kSmallerFiles},
+    {ErrorCode::kAllArtifactBytes, RunStatus::kOutputRejected, "all-artifact-bytes",
+     "The files and figures are over the cap of {} bytes for all artifacts.", kSmallerFiles},
+    {ErrorCode::kKeptFiles, RunStatus::kOutputRejected, "kept-files",
+     "The files to keep for later runs are over the quota of {} files.", kKeepLess},
+    {ErrorCode::kKeptBytes, RunStatus::kOutputRejected, "kept-bytes",
+     "The files to keep for later runs are over the quota of {} bytes.", kKeepLess},
+    {ErrorCode::kMalformedOutput, RunStatus::kOutputRejected, "malformed-output",
+     "What the snippet's process sent is not a well-formed result.",
+     "Give `df` columns of plain numbers, booleans, dates or text."},
+
+    {ErrorCode::kCancelled, RunStatus::kCancelled, "cancelled", "The run was cancelled.", ""},
+
+    {ErrorCode::kMissingModule, RunStatus::kUnavailable, "missing-module",
+     "The module `{}` is not installed for this Python.",
+     "Install it, or name another interpreter with --python."},
+    {ErrorCode::kMissingLibcurl, RunStatus::kUnavailable, "missing-libcurl",
+     "The snippet made a request, and the host has no libcurl 7.87 or newer to send it with.",
+     "Install libcurl.so.4: the package is `libcurl4` on Debian and Ubuntu."},
+    {ErrorCode::kBrokenModule, RunStatus::kUnavailable, "broken-module",
+     "A module failed to load in the sandbox: {}.",
+     "Check that it imports in plain Python, from the interpreter's own package folders."},
+    {ErrorCode::kNoEngine, RunStatus::kUnavailable, "no-engine",
+     "There is no container engine: {}.",
+     "Install Podman or Docker, or name it with SNIPGATE_ENGINE."},
+    {ErrorCode::kNoImage, RunStatus::kUnavailable, "no-image", "The image cannot be used: {}.",
+     "Nothing is pulled. Build one from deploy/Containerfile, and name it with --image or "
+     "SNIPGATE_IMAGE."},
+    {ErrorCode::kContainerLeft, RunStatus::kUnavailable, "container-left",
+     "The engine did not remove the container `{}`.",
+     "Check the engine, and remove it with `rm --force --volumes`."},
+    {ErrorCode::kNoWorker, RunStatus::kUnavailable, "no-worker", "No worker can be asked: {}.",
+     "Set SNIPGATE_WORKER to its URL, and SNIPGATE_TOKEN or SNIPGATE_TOKEN_FILE to your token."},
+    {ErrorCode::kWorkerUnreachable, RunStatus::kUnavailable, "worker-unreachable",
+     "The worker could not be reached: {}.",
+     "Check its URL, and that `snipgate serve` runs there."},
+    {ErrorCode::kWorkerTooOld, RunStatus::kUnavailable, "worker-too-old",
+     "What answered is an older worker, or none: {}.", "Check the URL, or upgrade the worker."},
+    {ErrorCode::kWorkerRefused, RunStatus::kUnavailable, "worker-refused",
+     "The worker did not take the run: {}.", ""},
+    {ErrorCode::kWorkerAnswer, RunStatus::kUnavailable, "worker-answer",
+     "The worker's answer cannot be used: {}.", "Check what stands between here and the worker."},
+    {ErrorCode::kMissingProtection, RunStatus::kUnavailable, "missing-protection",
+     "A required protection is missing, so nothing was run: {}.", kAskDoctor},
+    {ErrorCode::kStartUp, RunStatus::kUnavailable, "start-up", "The sandbox did not start: {}.",
+     kAskDoctor},
+    {ErrorCode::kSandboxLost, RunStatus::kUnavailable, "sandbox-lost",
+     "The sandbox ended from outside while the snippet ran.", "Run the snippet again."},
+});
+
+// clang-format off
+constexpr auto kExceptionClasses = std::to_array<std::string_view>({
+    // Built in.
+    "ArithmeticError", "AssertionError", "AttributeError", "BaseException", "EOFError", "Exception",
+    "ExceptionGroup", "FileNotFoundError", "FloatingPointError", "ImportError", "IndentationError",
+    "IndexError", "KeyError", "KeyboardInterrupt", "LookupError", "ModuleNotFoundError",
+    "NameError", "NotImplementedError", "OSError", "OverflowError", "PermissionError",
+    "RecursionError", "RuntimeError", "StopIteration", "SyntaxError", "SystemError", "SystemExit",
+    "TypeError", "UnboundLocalError", "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeError",
+    "ValueError", "Warning", "ZeroDivisionError",
+    "FileExistsError", "IsADirectoryError", "NotADirectoryError",
+    // The standard library.
+    "InvalidOperation", "JSONDecodeError", "StatisticsError", "ZoneInfoNotFoundError",
+    // numpy, pandas and scipy.
+    "AxisError", "DataError", "EmptyDataError", "IndexingError", "IntCastingNaNError",
+    "InvalidIndexError", "LinAlgError", "MergeError", "OutOfBoundsDatetime", "OutOfBoundsTimedelta",
+    "ParserError", "QhullError", "SpecificationError", "UndefinedVariableError",
+    "UnknownTimeZoneError",
+    // Charts, models and workbooks.
+    "BadZipFile", "ConversionError", "IllegalCharacterError",
+    "InvalidFileException", "InvalidParameterError", "MissingDataError", "NotFittedError",
+    "PatsyError", "PerfectSeparationError", "UnidentifiedImageError",
+    // pyarrow.
+    "ArrowInvalid", "ArrowNotImplementedError", "ArrowTypeError",
+});
+// clang-format on
+
+std::optional<std::uint64_t> count_passed(ErrorCode cause, const Limits& limits) {
+  switch (cause) {
+    case ErrorCode::kCpuTime:
+      return limits.cpu.count();
+    case ErrorCode::kMemory:
+      return limits.memory_bytes;
+    case ErrorCode::kTableRows:
+      return limits.table.rows;
+    case ErrorCode::kTableColumns:
+      return limits.table.columns;
+    case ErrorCode::kTableCells:
+      return limits.table.cells;
+    case ErrorCode::kTableBytes:
+      return limits.table.bytes;
+    case ErrorCode::kResultBytes:
+      return limits.output.result_bytes;
+    case ErrorCode::kWorkspaceBytes:
+      return limits.workspace.bytes;
+    case ErrorCode::kWorkspaceFiles:
+      return limits.workspace.files;
+    case ErrorCode::kArtifactCount:
+      return limits.output.artifacts;
+    case ErrorCode::kArtifactBytes:
+      return limits.output.artifact_bytes;
+    case ErrorCode::kAllArtifactBytes:
+      return limits.output.all_artifact_bytes;
+    case ErrorCode::kKeptFiles:
+      return limits.output.kept_files;
+    case ErrorCode::kKeptBytes:
+      return limits.output.kept_bytes;
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<double> limit_passed(ErrorCode cause, const Limits& limits) {
+  if (cause == ErrorCode::kWallTime) {
+    return std::chrono::duration<double>(limits.wall).count();
+  }
+  const std::optional<std::uint64_t> count = count_passed(cause, limits);
+  return count ? std::optional(static_cast<double>(*count)) : std::nullopt;
+}
+
+std::string spell_limit(ErrorCode cause, double limit) {
+  if (cause == ErrorCode::kMemory) {
+    return fmt::format("{:g} MiB", limit / (1U << 20U));
+  }
+  return cause == ErrorCode::kWallTime || cause == ErrorCode::kCpuTime
+             ? fmt::format("{:g} s", limit)
+             : fmt::format("{:.0f}", limit);
+}
+
+constexpr bool wordings_follow_causes() {
+  for (std::size_t index = 0; index < kWordings.size(); ++index) {
+    if (kWordings.at(index).cause != static_cast<ErrorCode>(index)) {
+      return false;
+    }
+  }
+  return kWordings.back().cause == ErrorCode::kSandboxLost;
+}
+static_assert(wordings_follow_causes());
+
+}  // namespace
+
+std::optional<ErrorCode> error_code_named(std::string_view name, RunStatus status) {
+  for (const Wording& wording : kWordings) {
+    if (wording.type == name && wording.status == status) {
+      return wording.cause;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<ErrorCode> error_code_of(const RunResult& result) {
+  return result.error ? error_code_named(result.error->type, result.status) : std::nullopt;
+}
+
+RunResult failure(ErrorCode cause, std::string_view detail) {
+  const Wording& wording = kWordings.at(static_cast<std::size_t>(cause));
+  return {.status = wording.status,
+          .error = RunError{.type = std::string(wording.type),
+                            .message = fmt::format(fmt::runtime(wording.message), detail),
+                            .hint = std::string(wording.hint)}};
+}
+
+RunResult failure(ErrorCode cause, const Limits& limits, std::optional<double> measured) {
+  const std::optional<double> limit = limit_passed(cause, limits);
+  if (!limit) {
+    return failure(cause);
+  }
+  RunResult outcome = failure(cause, spell_limit(cause, *limit));
+  outcome.error->cap = {measured >= limit ? measured : std::nullopt, *limit};
+  return outcome;
+}
+
+RunResult denied_call(std::optional<std::uint64_t> number) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      number && *number <= INT_MAX
+          ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, static_cast<int>(*number))
+          : nullptr,
+      &std::free);
+  return failure(ErrorCode::kSystemCall,
+                 name ? fmt::format("the system call `{}`", name.get()) : "a system call");
+}
+
+void fit_wording(RunResult& outcome, const Job& job) {
+  const std::optional<ErrorCode> cause = error_code_of(outcome);
+  const bool about_files = cause == ErrorCode::kGuardOpen || cause == ErrorCode::kGuardDirectory;
+  const GuardRules& rules = job.guard;
+  if (about_files && rules.reads_files && rules.writes_files) {
+    outcome.error->message =
+        "The snippet tried to use a path outside its workspace, or to change a file's mode, owner "
+        "or links.";
+    outcome.error->hint =
+        "Read and write by relative paths, such as `out.csv`, without `..` or `~`.";
+  } else if (about_files && rules.writes_files) {
+    outcome.error->message =
+        "The snippet tried to read files, or to use a path outside its workspace.";
+    outcome.error->hint =
+        "Read no files. Write by relative paths, such as `chart.png`, without `..`.";
+  } else if (about_files && rules.reads_files) {
+    outcome.error->message =
+        "The snippet tried to change a file, or to use a path outside its workspace.";
+    outcome.error->hint = "Write no files. Read the supplied ones by their plain names.";
+  } else if (job.table != Returned::kRequired && cause &&
+             (about_files || kWordings.at(static_cast<std::size_t>(*cause)).hint == kComputeOnly)) {
+    outcome.error->hint = "Compute in memory, with the allowed libraries only.";
+  }
+}
+
+std::span<const std::string_view> exception_classes() { return kExceptionClasses; }
+
+std::optional<RunResult> raised(std::string_view exception_class) {
+  const auto* found =
+      std::find(kExceptionClasses.begin(), kExceptionClasses.end(), exception_class);
+  if (found == kExceptionClasses.end()) {
+    return std::nullopt;
+  }
+  return RunResult{
+      .status = RunStatus::kError,
+      .error = RunError{.type = std::string(*found),
+                        .message = fmt::format("The snippet raised {}.", *found),
+                        .hint = *found == "SystemExit" ? "Let the snippet run to its last line."
+                                                       : "Correct the line that raised it."}};
+}
+
+}  // namespace snipgate::executor

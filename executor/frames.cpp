@@ -1,0 +1,103 @@
+#include "executor/frames.h"
+
+#include <charconv>
+
+namespace snipgate::executor {
+namespace {
+
+constexpr std::size_t kSizeBytes = 4;
+
+std::optional<std::string_view> take_sized(std::string_view& bytes) {
+  if (bytes.size() < kSizeBytes) {
+    return std::nullopt;
+  }
+  std::size_t size = 0;
+  for (std::size_t index = 0; index < kSizeBytes; ++index) {
+    size |= std::size_t{static_cast<unsigned char>(bytes[index])} << (8 * index);
+  }
+  if (bytes.size() - kSizeBytes < size) {
+    return std::nullopt;
+  }
+  const std::string_view taken = bytes.substr(kSizeBytes, size);
+  bytes.remove_prefix(kSizeBytes + size);
+  return taken;
+}
+
+}  // namespace
+
+void append_field(std::string& out, std::string_view bytes) {
+  for (std::size_t index = 0; index < kSizeBytes; ++index) {
+    out += static_cast<char>(bytes.size() >> (8 * index));
+  }
+  out += bytes;
+}
+
+std::string encode_frame(FrameKind kind, std::string_view payload) {
+  std::string frame(1, static_cast<char>(kind));
+  append_field(frame, payload);
+  return frame;
+}
+
+std::string encode_fields(const std::vector<std::string>& fields) {
+  std::string payload;
+  for (const std::string& field : fields) {
+    append_field(payload, field);
+  }
+  return payload;
+}
+
+std::optional<Frame> take_frame(std::string_view& bytes) {
+  if (bytes.empty()) {
+    return std::nullopt;
+  }
+  std::string_view rest = bytes.substr(1);
+  const auto payload = take_sized(rest);
+  if (!payload) {
+    return std::nullopt;
+  }
+  const Frame frame{static_cast<FrameKind>(bytes.front()), *payload};
+  bytes = rest;
+  return frame;
+}
+
+std::optional<std::vector<std::string_view>> decode_fields(std::string_view payload,
+                                                           std::uint64_t most) {
+  std::vector<std::string_view> fields;
+  while (!payload.empty()) {
+    const auto field = take_sized(payload);
+    if (!field || fields.size() == most) {
+      return std::nullopt;
+    }
+    fields.push_back(*field);
+  }
+  return fields;
+}
+
+std::optional<std::uint64_t> decode_number(std::string_view field) {
+  std::uint64_t number = 0;
+  const char* end = field.data() + field.size();
+  const auto [stop, error] = std::from_chars(field.data(), end, number);
+  if (error != std::errc() || stop != end) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+std::optional<std::vector<std::uint64_t>> decode_numbers(std::string_view payload,
+                                                         std::size_t count) {
+  const auto fields = decode_fields(payload, count);
+  if (!fields || fields->size() != count) {
+    return std::nullopt;
+  }
+  std::vector<std::uint64_t> numbers;
+  for (const std::string_view field : *fields) {
+    const auto number = decode_number(field);
+    if (!number) {
+      return std::nullopt;
+    }
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+}  // namespace snipgate::executor

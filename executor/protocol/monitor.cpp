@@ -1,0 +1,370 @@
+#include "executor/protocol/monitor.h"
+
+#include <fmt/format.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+#include "executor/broker/broker.h"
+#include "executor/errors.h"
+#include "executor/protocol/child_stream.h"
+#include "executor/protocol/request.h"
+#include "executor/runtime/font_cache.h"
+#include "executor/runtime/python_sources.h"
+
+namespace snipgate::executor {
+namespace {
+
+constexpr std::chrono::seconds kStartUpTime{60};
+// For the parent to take a frame, or to kill and reap a child that may hold gigabytes.
+constexpr std::chrono::seconds kAnswerTime{3};
+// With a kKill behind it, this fits the buffer of any stream, so neither side waits to write.
+constexpr std::size_t kRelayBytes = std::size_t{32} << 10U;
+constexpr std::string_view kBootFile = "harness/boot.py";
+
+// Names and sources in turn, with NULs between: boot.py has to read this without wire.py.
+std::string harness_payload() {
+  constexpr std::string_view kFolder = "harness/";
+  std::vector<std::string_view> parts;
+  for (const auto& [path, text] : python_sources()) {
+    if (path.starts_with(kFolder) && path != kBootFile) {
+      parts.push_back(path.substr(kFolder.size(), path.rfind('.') - kFolder.size()));
+      parts.push_back(text);
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, std::string_view("\0", 1)));
+}
+
+// In hexadecimal, so that no text needs quoting for Python.
+std::string introspection_source(const Introspection& introspection) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string payload = introspection.request;
+  for (const auto& [name, text] : introspection.modules) {
+    payload.append(1, '\0').append(name).append(1, '\0').append(text);
+  }
+  std::string source = std::string(python_source("runtime/introspection.py")) + "\nmain('";
+  for (const unsigned char byte : payload) {
+    source += kDigits[byte / kDigits.size()];
+    source += kDigits[byte % kDigits.size()];
+  }
+  return source + "')\n";
+}
+
+RunResult start_up_interrupted(Interruption interruption) {
+  if (interruption == Interruption::kCancelled) {
+    return failure(ErrorCode::kCancelled);
+  }
+  return failure(ErrorCode::kStartUp,
+                 interruption == Interruption::kDeadline
+                     ? fmt::format("it was not ready in {} s", kStartUpTime.count())
+                     : "the interpreter ended");
+}
+
+// No snippet has been sent yet, so these words come from the harness or a library.
+RunResult unavailable(std::string_view payload) {
+  const auto fields = decode_fields(payload, 3);
+  if (!fields || fields->size() != 3) {
+    return failure(ErrorCode::kStartUp, "the harness broke the protocol");
+  }
+  const std::optional<ErrorCode> cause = error_code_named((*fields)[0], RunStatus::kUnavailable);
+  const std::string module = printable_line((*fields)[1]);
+  const std::string detail = printable_line((*fields)[2]);
+  if (cause == ErrorCode::kMissingModule) {
+    return failure(*cause, module);
+  }
+  if (cause == ErrorCode::kBrokenModule) {
+    return failure(*cause, fmt::format("`{}` ({})", module, detail));
+  }
+  return failure(ErrorCode::kStartUp, detail);
+}
+
+RunResult run_interrupted(Interruption interruption, const Limits& limits,
+                          Clock::time_point began) {
+  if (interruption == Interruption::kDeadline) {
+    const auto taken = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began);
+    return failure(ErrorCode::kWallTime, limits, std::chrono::duration<double>(taken).count());
+  }
+  return failure(interruption == Interruption::kCancelled ? ErrorCode::kCancelled
+                                                          : ErrorCode::kSandboxLost);
+}
+
+}  // namespace
+
+std::vector<std::string> harness_arguments() {
+  // No site module, so no .pth file runs; the host sends sys.path.
+  return {"-I", "-S", "-B", "-X", "utf8", "-c", std::string(python_source(kBootFile))};
+}
+
+std::vector<std::string> harness_environment() {
+  return {
+      // Without HOME, libraries ask the name service for the user's folder.
+      "HOME=/nonexistent",
+      "LC_ALL=C",
+      "TZ=UTC",
+      // One thread.
+      "OPENBLAS_NUM_THREADS=1",
+      "OMP_NUM_THREADS=1",
+      "MKL_NUM_THREADS=1",
+      "BLIS_NUM_THREADS=1",
+      "NUMEXPR_NUM_THREADS=1",
+      "JE_ARROW_MALLOC_CONF=background_thread:false",
+      // Arrow's own allocator reserves address space ahead, which a snippet could fill for free.
+      "ARROW_DEFAULT_MEMORY_POOL=system",
+  };
+}
+
+std::string printable_line(std::string_view text) {
+  constexpr std::size_t kLongest = 200;
+  text = text.substr(0, text.find_last_not_of("\n .") + 1);
+  std::string line(text.substr(text.rfind('\n') + 1, kLongest));
+  std::replace_if(
+      line.begin(), line.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return line;
+}
+
+ChildSetup setup_for(const Job& job, ChildFilters filters) {
+  ChildSetup order{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
+  const auto is_file = [](const RunInput& input) { return !input.source.name.empty(); };
+  if (job.table == Returned::kRequired || std::ranges::any_of(job.inputs, is_file)) {
+    order.modules.insert(order.modules.begin(), {"numpy", "pandas"});
+  }
+  return order;
+}
+
+tl::expected<void, Interruption> Monitor::set_up(const Runtime& runtime,
+                                                 const std::vector<std::string>& preload,
+                                                 bool draws, Clock::time_point deadline,
+                                                 const std::stop_token& stop) {
+  if (set_up_) {
+    return {};
+  }
+  const std::string setup =
+      encode_fields({std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
+                     encode_fields(runtime.support_paths), encode_fields(preload),
+                     load_font_list(runtime), draws ? "1" : "0"});
+  return channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
+      .and_then([&] { return channel_.send(FrameKind::kSetup, setup, deadline, stop); })
+      .map([this] { set_up_ = true; });
+}
+
+tl::expected<void, RunResult> Monitor::warm(const Runtime& runtime,
+                                            const std::vector<std::string>& preload,
+                                            const std::stop_token& stop, bool draws) {
+  if (is_warm()) {
+    return {};
+  }
+  const Clock::time_point deadline = deadline_in(kStartUpTime);
+  const auto frame = set_up(runtime, preload, draws, deadline, stop).and_then([&] {
+    return channel_.receive(deadline, stop);
+  });
+  usable_ = !frame && frame.error() == Interruption::kCancelled && set_up_;
+  if (!frame) {
+    died_ = frame.error() == Interruption::kClosed;
+    return tl::unexpected(start_up_interrupted(frame.error()));
+  }
+  const auto fields = decode_fields(frame->payload, 3);
+  if (frame->kind != FrameKind::kWarm || !fields || fields->size() != 3) {
+    return tl::unexpected(unavailable(frame->payload));
+  }
+  if (decode_number(fields->front()) != kProtocolVersion) {
+    return tl::unexpected(failure(ErrorCode::kStartUp, "the harness speaks another protocol"));
+  }
+  store_font_list(runtime, (*fields)[2]);
+  for (std::string_view names = (*fields)[1]; !names.empty();) {
+    const std::string_view name = names.substr(0, names.find('\n'));
+    loaded_.emplace(name);
+    names.remove_prefix(std::min(names.size(), name.size() + 1));
+  }
+  usable_ = true;
+  return {};
+}
+
+// Cannot be cancelled, because half a frame would ruin the stream.
+void Monitor::send_to_parent(FrameKind kind, std::string_view payload) {
+  usable_ = usable_ && channel_.send(kind, payload, deadline_in(kAnswerTime), {});
+}
+
+void Monitor::send_to_child(FrameKind kind, std::string_view payload) {
+  child_.input += encode_frame(kind, payload);
+  relay_input();
+}
+
+void Monitor::relay_input() {
+  if (child_.relay_under_way || child_.input.empty() || !child_.order) {
+    return;
+  }
+  send_to_parent(FrameKind::kRelay,
+                 std::string_view(child_.input).substr(child_.input_sent, kRelayBytes));
+  child_.relay_under_way = true;
+  child_.input_sent += kRelayBytes;
+  if (child_.input_sent >= child_.input.size()) {
+    std::string().swap(child_.input);
+    child_.input_sent = 0;
+  }
+}
+
+bool Monitor::note(const Frame& frame) {
+  const auto numbers = decode_numbers(frame.payload, frame.kind == FrameKind::kExit ? 4 : 1);
+  if (frame.kind == FrameKind::kTaken) {
+    child_.relay_under_way = false;
+    child_.started = child_.confined.has_value();
+    relay_input();
+  } else if (frame.kind == FrameKind::kReady && numbers) {
+    child_.confined = {.notifies = numbers->front() != 0};
+  } else if (frame.kind == FrameKind::kDenied && numbers) {
+    child_.denied_call = numbers->front();
+  } else if (frame.kind == FrameKind::kExit && numbers) {
+    child_.order.reset();
+    child_.exit = {.wait_status = static_cast<int>((*numbers)[0]),
+                   .cpu = std::chrono::microseconds((*numbers)[1]),
+                   .refused_thread = (*numbers)[3] != 0};
+    child_.peak_memory_bytes = (*numbers)[2];
+  } else {
+    last_words_ = frame.payload;
+    return false;
+  }
+  return true;
+}
+
+tl::expected<std::string_view, Interruption> Monitor::advance(Clock::time_point deadline,
+                                                              const std::stop_token& stop) {
+  const auto frame =
+      usable_ ? channel_.receive(deadline, stop) : tl::unexpected(Interruption::kClosed);
+  if (!frame && frame.error() != Interruption::kClosed) {
+    return tl::unexpected(frame.error());
+  }
+  if (frame && frame->kind == FrameKind::kOutput) {
+    return frame->payload;
+  }
+  if (frame && note(*frame)) {
+    return std::string_view();
+  }
+  usable_ = false;
+  died_ = last_words_.empty();
+  return tl::unexpected(Interruption::kClosed);
+}
+
+void Monitor::end_child(ChildStream* stream) {
+  if (!child_.order) {
+    return;
+  }
+  child_.input.clear();
+  send_to_parent(FrameKind::kKill, {});
+  const Clock::time_point deadline = deadline_in(kAnswerTime);
+  while (child_.order && usable_) {
+    const auto bytes = advance(deadline, {});
+    usable_ = bytes.has_value();
+    if (bytes && stream != nullptr && !stream->take(*bytes)) {
+      stream = nullptr;
+    }
+  }
+}
+
+void Monitor::fork_child(ChildSetup order) {
+  std::erase_if(order.modules, [this](const std::string& name) { return loaded_.contains(name); });
+  if (child_.order == order) {
+    return;
+  }
+  end_child();
+  // The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
+  const auto cpu = std::clamp<std::int64_t>(order.cpu.count(), 1, std::int64_t{1} << 30U);
+  const std::string preparation = encode_fields(
+      {encode_fields(order.modules), std::to_string(cpu), std::to_string(order.memory_bytes),
+       std::to_string(SYS_seccomp), order.filters.notifying, order.filters.trapping});
+  child_ = {.order = std::move(order)};
+  died_ = false;
+  send_to_parent(FrameKind::kSpawn, std::to_string(SYS_clone));
+  send_to_child(FrameKind::kPrepare, preparation);
+}
+
+tl::expected<ConfinedChild, RunResult> Monitor::spawn(ChildSetup order,
+                                                      const std::stop_token& stop) {
+  fork_child(std::move(order));
+  const Clock::time_point deadline = deadline_in(kStartUpTime);
+  // The child has no snippet yet, so it can be believed.
+  std::string complaint;
+  while (child_.order && !child_.confined) {
+    const auto bytes = advance(deadline, stop);
+    if (!bytes) {
+      end_child();
+      return tl::unexpected(last_words_.empty() ? start_up_interrupted(bytes.error())
+                                                : unavailable(last_words_));
+    }
+    complaint += bytes->substr(0, complaint.size() < kRelayBytes ? kRelayBytes : 0);
+  }
+  if (child_.order && child_.confined) {
+    return *child_.confined;
+  }
+  std::string_view rest = complaint;
+  const std::optional<Frame> frame = take_frame(rest);
+  died_ = !frame;
+  return tl::unexpected(frame ? unavailable(frame->payload)
+                              : start_up_interrupted(Interruption::kClosed));
+}
+
+RunResult Monitor::run(const Job& job, const GuardRules& guard, const std::stop_token& stop) {
+  return converse(job, guard, {}, stop);
+}
+
+RunResult Monitor::introspect(const Introspection& introspection, const std::stop_token& stop) {
+  return converse({.source = introspection_source(introspection),
+                   .table = Returned::kIgnored,
+                   .limits = introspection.limits},
+                  {}, introspection.listener, stop);
+}
+
+RunResult Monitor::converse(const Job& job, const GuardRules& guard, const NoteListener& listener,
+                            const std::stop_token& stop) {
+  if (stop.stop_requested()) {
+    return failure(ErrorCode::kCancelled);
+  }
+  ChildStream stream(job, listener);
+  send_to_child(FrameKind::kRun, encode_request(job, guard));
+  RunResult outcome = follow(job, stream, stop);
+  end_child(&stream);
+  fit_wording(outcome, job);
+  stream.inputs().amend(outcome);
+  stream.add_printed_text(outcome);
+  outcome.timings.cpu_ms = Milliseconds(child_.exit.cpu).count();
+  outcome.peak_memory_bytes = child_.peak_memory_bytes;
+  return outcome;
+}
+
+RunResult Monitor::follow(const Job& job, ChildStream& stream, const std::stop_token& stop) {
+  const Clock::time_point began = Clock::now();
+  const Clock::time_point deadline = deadline_in(job.limits.wall);
+  Broker broker(job.network.value_or(NetworkRules()), deadline, stop);
+  while (child_.order) {
+    const auto bytes = advance(deadline, stop);
+    if (!bytes) {
+      return run_interrupted(bytes.error(), job.limits, began);
+    }
+    if (job.study.raw_output) {
+      job.study.raw_output(*bytes);
+    }
+    if (!stream.take(*bytes)) {
+      return failure(ErrorCode::kTableBytes, job.limits);
+    }
+    if (const auto fetch = stream.take_fetch()) {
+      // Replies that a child does not read must not pile up here.
+      const auto reply = child_.input.empty()
+                             ? broker.answer(*fetch)
+                             : tl::unexpected(failure(ErrorCode::kMalformedOutput));
+      if (!reply) {
+        return reply.error();
+      }
+      // The broker gives up at either, and the snippet must not take that for a slow server.
+      if (!stop.stop_requested() && Clock::now() < deadline) {
+        send_to_child(FrameKind::kFetched, *reply);
+      }
+    }
+  }
+  if (!child_.started) {
+    died_ = true;
+    return failure(ErrorCode::kSandboxLost);
+  }
+  return child_.denied_call ? denied_call(child_.denied_call)
+                            : decode_result(stream.report(), child_.exit, job);
+}
+
+}  // namespace snipgate::executor

@@ -1,0 +1,127 @@
+// The host's side of the conversation with a harness, wherever that runs.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "executor/backend.h"
+#include "executor/protocol/channel.h"
+#include "executor/protocol/child_stream.h"
+#include "executor/protocol/result_decoder.h"
+#include "executor/runtime/introspection.h"
+#include "executor/runtime/runtime.h"
+
+namespace snipgate::executor {
+
+// What starts the harness, after the interpreter's path, and the whole of its environment.
+std::vector<std::string> harness_arguments();
+std::vector<std::string> harness_environment();
+
+// The child's seccomp programs. It loads the first if it can; that one may be empty.
+struct ChildFilters {
+  std::string notifying;
+  std::string trapping;
+
+  bool operator==(const ChildFilters&) const = default;
+};
+
+// What a child does before it is ready for a snippet.
+struct ChildSetup {
+  // One that is not installed makes the run `unavailable`.
+  std::vector<std::string> modules;
+  std::chrono::seconds cpu{0};
+  std::uint64_t memory_bytes = 0;
+  ChildFilters filters;
+
+  bool operator==(const ChildSetup&) const = default;
+};
+
+ChildSetup setup_for(const Job& job, ChildFilters filters);
+
+struct ConfinedChild {
+  // Whether the parent, and not the child itself, names a denied system call.
+  bool notifies = false;
+};
+
+// Call `warm` once, then `spawn` and `run` for each snippet. End the sandbox when it is no longer
+// `usable`. For one thread at a time.
+class Monitor {
+ public:
+  explicit Monitor(Channel& channel) : channel_(channel) {}
+
+  // Has the parent import those of the modules that are installed. If its snippets may draw, it
+  // also makes the list of fonts, unless that is in the cache. If this is cancelled, the parent
+  // carries on, and a further call waits for it.
+  tl::expected<void, RunResult> warm(const Runtime& runtime,
+                                     const std::vector<std::string>& preload,
+                                     const std::stop_token& stop, bool draws = false);
+  // Has it fork a child, and does not wait. A child that was made to another order is ended.
+  void fork_child(ChildSetup order);
+  // The same, and waits until the child has confined itself.
+  tl::expected<ConfinedChild, RunResult> spawn(ChildSetup order, const std::stop_token& stop);
+  // Hands the child the snippet; its deadline starts here. Returns when the child is gone, or the
+  // session no longer usable.
+  RunResult run(const Job& job, const GuardRules& guard, const std::stop_token& stop);
+  // In place of `run`.
+  RunResult introspect(const Introspection& introspection, const std::stop_token& stop);
+
+  // Queues a frame, which goes out as the child reads. What it leaves unread is dropped.
+  void send_to_child(FrameKind kind, std::string_view payload);
+
+  bool is_warm() const { return !loaded_.empty(); }
+  // False once the parent has died, broken the protocol or failed to answer in time.
+  bool usable() const { return usable_; }
+  // Whether the parent or the child died without a word before it had any of the snippet, so that
+  // the job can be tried again.
+  bool died_unused() const { return died_ && !child_.started; }
+  // Whether there may be a child that the parent has not reaped.
+  bool child_may_live() const { return child_.order.has_value(); }
+
+ private:
+  struct Child {
+    // Until the child is reaped.
+    std::optional<ChildSetup> order;
+    std::optional<ConfinedChild> confined;
+    bool started = false;
+    std::string input;
+    std::size_t input_sent = 0;
+    bool relay_under_way = false;
+    std::optional<std::uint64_t> denied_call;
+    ChildExit exit;
+    std::uint64_t peak_memory_bytes = 0;
+  };
+
+  tl::expected<void, Interruption> set_up(const Runtime& runtime,
+                                          const std::vector<std::string>& preload, bool draws,
+                                          Clock::time_point deadline, const std::stop_token& stop);
+  void send_to_parent(FrameKind kind, std::string_view payload);
+  void relay_input();
+  // Takes in one frame from the parent, and gives the child's bytes in it, if any.
+  tl::expected<std::string_view, Interruption> advance(Clock::time_point deadline,
+                                                       const std::stop_token& stop);
+  bool note(const Frame& frame);
+  // What the child had written by then goes to `stream`, if there is one.
+  void end_child(ChildStream* stream = nullptr);
+  RunResult follow(const Job& job, ChildStream& stream, const std::stop_token& stop);
+  RunResult converse(const Job& job, const GuardRules& guard, const NoteListener& listener,
+                     const std::stop_token& stop);
+
+  Channel& channel_;
+  bool usable_ = true;
+  bool set_up_ = false;
+  bool died_ = false;
+  // The parent's modules, once it is warm.
+  std::set<std::string, std::less<>> loaded_;
+  // The payload of the parent's kUnavailable.
+  std::string last_words_;
+  Child child_;
+};
+
+// The last line of `text`, cut short and with only printable ASCII left.
+std::string printable_line(std::string_view text);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,145 @@
+#include "prompts/extract/document.h"
+
+#include <re2/re2.h>
+
+#include <set>
+#include <utility>
+
+#include "prompts/extract/lines.h"
+#include "prompts/extract/python_text.h"
+
+namespace snipgate::prompts {
+namespace {
+
+// "Revenue (USD)" and "file(s)" are valid calls, and are not meant as code.
+bool is_an_expression(std::string_view line) {
+  static const RE2 kSigns(R"([\w)\]]\((?:[^s]|s[^)])|\._|\b(?:eval|exec|open|__import__) *\()",
+                          RE2::Latin1);
+  return RE2::PartialMatch({line.data(), line.size()}, kSigns);
+}
+
+}  // namespace
+
+TracedText Document::traced(NodeId node) const {
+  const Node& it = nodes_[node];
+  return trace_scalar(text(node), *source_, {it.written.begin, it.written.end}, it.style);
+}
+
+std::size_t Document::offset(NodeId node) const {
+  const Node& it = nodes_[node];
+  return source_->origin({it.kind == NodeKind::kString ? it.written.begin : it.key_written, 0})
+      .begin;
+}
+
+std::vector<NodeId> Document::children(NodeId node) const {
+  std::vector<NodeId> found;
+  for (NodeId child = node + 1; child < nodes_[node].next; child = nodes_[child].next) {
+    found.push_back(child);
+  }
+  return found;
+}
+
+std::optional<NodeId> Document::member(NodeId map, std::string_view key) const {
+  std::optional<NodeId> found;
+  for (NodeId child = map + 1; child < nodes_[map].next; child = nodes_[child].next) {
+    if (this->key(child) == key) {
+      found = child;
+    }
+  }
+  return found;
+}
+
+std::string_view Document::member_text(NodeId map, std::string_view key) const {
+  const std::optional<NodeId> found = member(map, key);
+  return found ? text(*found) : std::string_view();
+}
+
+std::optional<Unreadable> Document::repeated_key() const {
+  for (NodeId map = 0; map < size(); ++map) {
+    if (kind(map) != NodeKind::kMap) {
+      continue;
+    }
+    std::set<std::string_view> keys;
+    for (const NodeId child : children(map)) {
+      if (!keys.insert(key(child)).second) {
+        return Unreadable{source_->origin({nodes_[child].key_written, 0}).begin,
+                          "this key is given twice, and programs differ in which value they take"};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void Document::set_key(std::string_view key, std::size_t written) {
+  key_ = pool(key);
+  key_written_ = static_cast<std::uint32_t>(written);
+}
+
+bool Document::open(NodeKind kind) {
+  open_.push_back(add({.kind = kind}));
+  return open_.size() <= kDeepest;
+}
+
+void Document::close() {
+  nodes_[open_.back()].next = static_cast<NodeId>(nodes_.size());
+  open_.pop_back();
+}
+
+NodeId Document::add_string(std::string_view value, Range written, ScalarStyle style) {
+  return add({.kind = NodeKind::kString,
+              .style = style,
+              .text = pool(value),
+              .written = {static_cast<std::uint32_t>(written.begin),
+                          static_cast<std::uint32_t>(written.end)}});
+}
+
+void Document::add_alias(NodeId string) { nodes_[add(nodes_[string])].alias = true; }
+
+NodeId Document::add(Node node) {
+  const auto id = static_cast<NodeId>(nodes_.size());
+  node.key = std::exchange(key_, {});
+  node.key_written = key_written_;
+  node.next = id + 1;
+  nodes_.push_back(node);
+  return id;
+}
+
+Document::Extent Document::pool(std::string_view text) {
+  const auto begin = static_cast<std::uint32_t>(pool_.size());
+  pool_.append(text);
+  return {begin, static_cast<std::uint32_t>(pool_.size())};
+}
+
+std::string_view Document::pooled(Extent extent) const {
+  return part_of(pool_, {extent.begin, extent.end});
+}
+
+KeyMeaning meaning_of_key(std::string_view key) {
+  std::string word = lower_case(key);
+  std::erase_if(word, [](char c) { return c == '_' || c == '-'; });
+  if (word == "code" || word == "python" || word == "pythoncode" || word == "snippet") {
+    return KeyMeaning::kCode;
+  }
+  word.resize(word.size() - (word.ends_with('s') ? 1 : 0));
+  for (const std::string_view end :
+       {"code", "snippet", "script", "source", "program", "solution"}) {
+    if (word.ends_with(end)) {
+      return KeyMeaning::kMaybeCode;
+    }
+  }
+  return KeyMeaning::kProse;
+}
+
+bool is_bare_code(KeyMeaning key, std::string_view value) {
+  value = trimmed(value);
+  const bool has_lines = value.find_first_of("\r\n") != std::string_view::npos;
+  if (key == KeyMeaning::kProse) {
+    return (has_lines || opens_as_python(value) || is_an_expression(value)) &&
+           is_python_program(value);
+  }
+  return looks_like_python(value) ||
+         (key == KeyMeaning::kCode && (has_lines || value.find('(') != std::string_view::npos ||
+                                       value.find(" = ") != std::string_view::npos));
+}
+
+}  // namespace snipgate::prompts

@@ -1,0 +1,28 @@
+// The marks by which a prompt says what a block is for.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "prompts/extract/block.h"
+
+namespace snipgate::prompts {
+
+inline constexpr std::string_view kMisplacedMark =
+    "a mark is written `<!-- snipgate: fragment -->`, on a line of its own";
+inline constexpr std::string_view kUnknownMark =
+    "a mark is `fragment`, `counter-example` or `counter-example RULE`";
+
+// "fragment", "counter-example" or "counter-example RULE".
+std::optional<Mark> read_mark(std::string_view words);
+
+// Whether the text starts with a comment that is addressed to us, however badly. Those around the
+// section that `policy prompt` writes are not.
+bool starts_like_a_mark(std::string_view text);
+// The words of a line that is `<!-- snipgate: WORDS -->`.
+std::optional<std::string_view> mark_comment(std::string_view line);
+
+// "" for none.
+std::string_view mark_name(MarkKind kind);
+
+}  // namespace snipgate::prompts

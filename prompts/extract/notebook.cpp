@@ -1,0 +1,126 @@
+#include "prompts/extract/notebook.h"
+
+#include <re2/re2.h>
+
+#include "prompts/extract/blocks.h"
+#include "prompts/extract/lines.h"
+#include "prompts/extract/python_text.h"
+
+namespace snipgate::prompts {
+namespace {
+
+// A string, or a list of strings that hold their own line ends.
+std::optional<TracedText> cell_source(const Document& notebook, NodeId cell) {
+  const std::optional<NodeId> source = notebook.member(cell, "source");
+  if (!source) {
+    return std::nullopt;
+  }
+  TracedText text;
+  for (const NodeId part : notebook.kind(*source) == NodeKind::kList ? notebook.children(*source)
+                                                                     : std::vector{*source}) {
+    if (notebook.kind(part) != NodeKind::kString) {
+      return std::nullopt;
+    }
+    const TracedText line = notebook.traced(part);
+    text.append(line, {0, line.text().size()});
+  }
+  return text;
+}
+
+// Whatever IPython syntax this misses stays in, and is refused as a syntax error.
+TracedText without_magics(const TracedText& cell, std::vector<Flaw>& flaws) {
+  static const RE2 kHarmless(R"(%matplotlib +inline|%%time)");
+  static const RE2 kMagic(R"(^(?:[\w., ]+= *)?(?:%%?[A-Za-z]|![^=]))");
+  constexpr std::string_view kTimed = "%time ";
+  const std::string_view text = cell.text();
+  TracedText python;
+  for (Range line = line_from(text, 0); line.begin < text.size();
+       line = line_from(text, after_line(text, line))) {
+    std::string_view content = trimmed(part_of(text, line));
+    const auto begin = static_cast<std::size_t>(content.data() - text.data());
+    python.append(cell, {line.begin, begin});
+    const re2::StringPiece piece(content.data(), content.size());
+    if (content.starts_with(kTimed)) {
+      content = trimmed(content.substr(kTimed.size()));
+      python.append(cell, {static_cast<std::size_t>(content.data() - text.data()), line.end});
+    } else if (RE2::PartialMatch(piece, kMagic)) {
+      const Range origin = cell.origin({begin, line.end});
+      python.append_instead("pass", origin);
+      if (!RE2::FullMatch(piece, kHarmless)) {
+        flaws.push_back({FlawKind::kMagic, origin});
+        // The rest of the cell is in the magic's own language.
+        if (content.starts_with("%%")) {
+          break;
+        }
+      }
+    } else {
+      python.append(cell, {begin, line.end});
+    }
+    python.append(cell, {line.end, after_line(text, line)});
+  }
+  return python;
+}
+
+std::optional<NodeId> kernel_language(const Document& notebook) {
+  const std::optional<NodeId> metadata = notebook.member(0, "metadata");
+  const std::optional<NodeId> kernel =
+      metadata ? notebook.member(*metadata, "kernelspec") : metadata;
+  return kernel ? notebook.member(*kernel, "language") : kernel;
+}
+
+}  // namespace
+
+tl::expected<FoundCode, Unreadable> code_in_notebook(const Document& notebook) {
+  if (std::optional<Unreadable> fault = notebook.repeated_key()) {
+    return tl::unexpected(*std::move(fault));
+  }
+  const std::optional<NodeId> cells = notebook.member(0, "cells");
+  if (!cells || notebook.kind(*cells) != NodeKind::kList) {
+    return tl::unexpected(Unreadable{0, "not a notebook of format 4: there is no list of `cells`"});
+  }
+  const std::optional<NodeId> language = kernel_language(notebook);
+  if (language && !lower_case(notebook.text(*language)).starts_with("python")) {
+    return tl::unexpected(Unreadable{notebook.offset(*language), "the kernel is not Python"});
+  }
+  FoundCode found;
+  TracedText program;
+  std::vector<Flaw> flaws;
+  std::size_t number = 0;
+  for (const NodeId cell : notebook.children(*cells)) {
+    ++number;
+    const std::optional<NodeId> type = notebook.member(cell, "cell_type");
+    if (type && (notebook.text(*type) == "markdown" || notebook.text(*type) == "raw")) {
+      continue;
+    }
+    std::optional<TracedText> code = cell_source(notebook, cell);
+    if (!code) {
+      return tl::unexpected(
+          Unreadable{type ? notebook.offset(*type) : 0,
+                     "cell " + std::to_string(number) + " has no text in `source`"});
+    }
+    // Joined to the others, a cell with an open quote could turn the next into a string.
+    if (!may_be_python(code->text())) {
+      code = without_magics(*code, flaws);
+      if (!may_be_python(code->text())) {
+        found.blocks.push_back(whole_block(*std::move(code)));
+        continue;
+      }
+    }
+    const std::size_t size = code->text().size();
+    if (!trimmed(code->text()).empty()) {
+      program.append(*code, {0, size});
+      if (!code->text().ends_with('\n')) {
+        program.append_instead("\n", code->origin({size, size}));
+      }
+    }
+  }
+  if (!program.text().empty()) {
+    found.blocks.push_back(whole_block(std::move(program)));
+  }
+  if (!found.blocks.empty()) {
+    found.blocks.back().flaws = std::move(flaws);
+  }
+  return found;
+}
+
+}  // namespace snipgate::prompts

@@ -1,0 +1,22 @@
+// The Python in a prompt file or a notebook. See docs/prompts.md.
+#pragma once
+
+#include <string_view>
+#include <tl/expected.hpp>
+
+#include "prompts/extract/block.h"
+#include "prompts/extract/passages.h"
+
+namespace snipgate::prompts {
+
+struct PromptCode {
+  FoundCode found;
+  // The file is to be checked as Python after all, and nothing was found in it.
+  bool is_python = false;
+};
+
+// For any kind but Python and outputs. Without `marks`, every block is checked in full.
+tl::expected<PromptCode, Unreadable> code_in_prompt(std::string_view file, FileKind kind,
+                                                    bool marks);
+
+}  // namespace snipgate::prompts

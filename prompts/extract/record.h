@@ -1,0 +1,28 @@
+// The code in one line of recorded model outputs. See docs/prompts.md.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "prompts/extract/block.h"
+#include "prompts/extract/passages.h"
+
+namespace snipgate::prompts {
+
+inline constexpr std::size_t kLongestRecord = std::size_t{4} << 20;
+
+// Keys, indices (from the end if negative) and `*`. Empty where the record's shape decides.
+using FieldPath = std::vector<std::string>;
+
+// From `choices.0.text` or `choices[0].text`.
+std::optional<FieldPath> read_field_path(std::string_view written);
+
+// No block has a mark. Fails if the line is not JSON, or no reply can be found in it.
+tl::expected<std::vector<Block>, Unreadable> code_in_record(std::string_view line,
+                                                            const FieldPath& field);
+
+}  // namespace snipgate::prompts

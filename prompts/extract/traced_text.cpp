@@ -1,0 +1,58 @@
+#include "prompts/extract/traced_text.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace snipgate::prompts {
+
+TracedText::TracedText(std::string text, std::size_t offset)
+    : text_(std::move(text)), runs_{{0, {offset, offset + text_.size()}}} {}
+
+std::size_t TracedText::run_at(std::size_t offset) const {
+  const auto next = std::partition_point(runs_.begin(), runs_.end(),
+                                         [offset](const Run& run) { return run.start <= offset; });
+  return static_cast<std::size_t>(next - runs_.begin()) - 1;
+}
+
+Range TracedText::origin(Range part) const {
+  if (runs_.empty()) {
+    return {};
+  }
+  if (part.begin >= text_.size()) {
+    return {runs_.back().origin.end, runs_.back().origin.end};
+  }
+  const Run& first = runs_[run_at(part.begin)];
+  const std::size_t begin = first.origin.begin + (first.verbatim ? part.begin - first.start : 0);
+  if (part.end <= part.begin) {
+    return {begin, begin};
+  }
+  const std::size_t end = std::min(part.end, text_.size());
+  const Run& last = runs_[run_at(end - 1)];
+  return {begin,
+          std::max(begin, last.verbatim ? last.origin.begin + end - last.start : last.origin.end)};
+}
+
+void TracedText::append(const TracedText& source, Range part) {
+  for (std::size_t at = part.begin; at < part.end;) {
+    const std::size_t index = source.run_at(at);
+    const std::size_t end = index + 1 < source.runs_.size()
+                                ? std::min(part.end, source.runs_[index + 1].start)
+                                : part.end;
+    const Run run{text_.size(), source.origin({at, end}), source.runs_[index].verbatim};
+    if (run.verbatim && !runs_.empty() && runs_.back().verbatim &&
+        runs_.back().origin.end == run.origin.begin) {
+      runs_.back().origin.end = run.origin.end;
+    } else {
+      runs_.push_back(run);
+    }
+    text_.append(source.text_, at, end - at);
+    at = end;
+  }
+}
+
+void TracedText::append_instead(std::string_view text, Range origin) {
+  runs_.push_back({text_.size(), origin, false});
+  text_.append(text);
+}
+
+}  // namespace snipgate::prompts

@@ -1,0 +1,17 @@
+// A policy in words for a model. See docs/instruction.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzer/policy/policy.h"
+#include "prompts/instruction/sentences.h"
+
+namespace snipgate::instruction {
+
+// `inputs` are the host's variables.
+std::vector<Sentence> sentences_for(const Policy& policy, const std::vector<std::string>& inputs);
+// An opening sentence, and then one list item a line.
+std::vector<std::string> lines_for(const Policy& policy, const std::vector<std::string>& inputs);
+
+}  // namespace snipgate::instruction

@@ -1,0 +1,1 @@
+"""Looks at an interpreter's libraries from inside the sandbox, for review/audit/crawl.cpp."""

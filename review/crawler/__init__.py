@@ -1,1 +1,0 @@
-"""Looks at an interpreter's libraries from inside the sandbox, for review/crawl.cpp."""

@@ -1,0 +1,9 @@
+snipgate_layer(snipgate_lint
+  SOURCES bad_limits.cpp bad_patterns.cpp dead_entries.cpp effective.cpp lint.cpp lint_data.cpp
+          load_faults.cpp redundant_entries.cpp report.cpp risky_grants.cpp schema.cpp
+          shown_policy.cpp subject.cpp table_walk.cpp unknown_names.cpp
+  PUBLIC snipgate_check snipgate_rules
+  PRIVATE snipgate_executor snipgate_fmt PkgConfig::re2 tomlplusplus::tomlplusplus
+  COLD)
+snipgate_embed(snipgate_lint FUNCTION snipgate::lint::lint_files
+               BASE ${PROJECT_SOURCE_DIR}/policies FILES lint.toml)

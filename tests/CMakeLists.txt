@@ -1,0 +1,12 @@
+# Each folder tests the source folder of the same name.
+set(parts analyzer/syntax analyzer/policy rules prompts/classify)
+if(SNIPGATE_EXECUTOR)
+  list(APPEND parts base executor executor/backends prompts/extract prompts/instruction api corpus
+                    corpus/rewriter review/audit review/diff review/lint worker python apps/cli
+                    apps/mcp bench deploy docs fuzz packages)
+endif()
+foreach(part IN LISTS parts)
+  add_subdirectory(${part})
+endforeach()
+
+snipgate_pytest(layout PATH test_layout.py)

@@ -1,6 +1,0 @@
-snipgate_suite(deciding_tests
-  SOURCES cases_test.cpp catalog_test.cpp findings_test.cpp growth_test.cpp pages_test.cpp named_things_test.cpp policy_test.cpp
-  LINK snipgate_rules PkgConfig::re2)
-target_compile_definitions(deciding_tests PRIVATE
-  SNIPGATE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases"
-  SNIPGATE_RULES_MANUAL="${PROJECT_SOURCE_DIR}/docs/rules.md")

@@ -1,2 +1,0 @@
-snipgate_pytest(gating PATH .
-                ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")

@@ -1,0 +1,71 @@
+// Pastes that are long, deep or no text at all.
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <random>
+#include <string>
+#include <string_view>
+
+#include "prompts/classify/paste.h"
+
+namespace snipgate::pastes {
+namespace {
+
+std::string repeated(std::string_view part, std::size_t times) {
+  std::string text;
+  for (std::size_t done = 0; done < times; ++done) {
+    text += part;
+  }
+  return text;
+}
+
+TEST(LongPastes, HaveAllTheirRowsCounted) {
+  const std::string row = "1,\"two\nlines " + std::string(200, 'x') + "\"\n";
+  const Verdict verdict = classify_paste("n,note\n" + repeated(row, 2000));
+  EXPECT_EQ(verdict.kind, Kind::kTable);
+  EXPECT_EQ(verdict.rows, 2001U);
+  EXPECT_EQ(verdict.columns, 2U);
+}
+
+TEST(LongPastes, StayCodeWhenTheWindowEndsInTheirData) {
+  const std::string rows = repeated(std::string(200, 'x') + ",1\n", 2000);
+  EXPECT_EQ(classify_paste("text = '''name,n\n" + rows + "'''\n").language, kPython);
+  EXPECT_EQ(classify_paste("const text = `name,n\n" + rows + "`;\n").language, kJavaScript);
+}
+
+TEST(DeepPastes, NeedNoStack) {
+  const Verdict verdict = classify_paste(repeated("[", 200'000) + repeated("]", 200'000));
+  EXPECT_EQ(verdict.reason, "json-records");
+  EXPECT_EQ(classify_paste("f" + repeated("(", 30'000) + repeated(")", 30'000)).kind, Kind::kCode);
+}
+
+TEST(Bytes, ThatAreNoTextAreBinary) {
+  EXPECT_EQ(classify_paste(std::string_view("a,b\n1,\0", 7)).reason, "binary");
+  EXPECT_EQ(classify_paste("\x01\x02\x03,a\n\x04,b").reason, "binary");
+}
+
+TEST(Bytes, OfLatin1MakeATable) {
+  EXPECT_EQ(classify_paste("St\xE4"
+                           "dte;Gr\xF6\xDF"
+                           "e\nK\xF6ln;405,2\n")
+                .kind,
+            Kind::kTable);
+}
+
+TEST(Bytes, InAnyOrderGetACoherentVerdict) {
+  constexpr std::string_view kAlphabet = "xy1 \t\n\r,;|\"'`\\/*#=~^$%<>-+.:()[]{}\xCF\x80\xFF";
+  std::mt19937 random(1);
+  for (int round = 0; round < 3000; ++round) {
+    std::string text(random() % 24, ' ');
+    for (char& c : text) {
+      c = kAlphabet[random() % kAlphabet.size()];
+    }
+    const Verdict verdict = classify_paste(text);
+    EXPECT_FALSE(verdict.reason.empty()) << text;
+    EXPECT_EQ(verdict.kind == Kind::kCode, !verdict.language.empty()) << text;
+    EXPECT_EQ(verdict.kind == Kind::kTable, verdict.rows > 0 && verdict.columns > 0) << text;
+  }
+}
+
+}  // namespace
+}  // namespace snipgate::pastes

@@ -1,0 +1,98 @@
+// The files in cases/ hold snippets with exactly the rules that each must set off under `data`:
+//
+//   ## rule, other-rule | title       or       ## allow | title
+//   code, which follows kPrelude unless its first line is @source
+//
+// A line `@profile NAME` chooses another profile for the cases after it in its file.
+//
+// The labels are model-labelled. The snippets are only checked, never run.
+#include <gtest/gtest.h>
+#include <re2/re2.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <vector>
+
+#include "tests/rules/checking.h"
+
+namespace snipgate {
+namespace {
+
+struct Case {
+  std::string place;
+  RuleIds rules;
+  std::string source;
+  std::string profile;
+};
+
+std::vector<Case> read_cases() {
+  static const RE2 kHeading(R"(## ([a-z, -]+) \| (.+))");
+  static const RE2 kRule("([a-z-]+)");
+  std::vector<Case> cases;
+  for (const auto& file : std::filesystem::directory_iterator(SNIPGATE_CASES)) {
+    std::ifstream stream(file.path());
+    std::string rules;
+    std::string title;
+    std::string profile = "data";
+    for (std::string line; std::getline(stream, line);) {
+      if (RE2::FullMatch(line, kHeading, &rules, &title)) {
+        cases.push_back(
+            {file.path().filename().string() + ": " + title, {}, std::string(kPrelude), profile});
+        re2::StringPiece rest(rules);
+        for (std::string rule; rules != "allow" && RE2::FindAndConsume(&rest, kRule, &rule);) {
+          cases.back().rules.insert(rule);
+        }
+      } else if (line.starts_with("@profile ")) {
+        profile = line.substr(line.find(' ') + 1);
+      } else if (line == "@source") {
+        cases.back().source.clear();
+      } else if (!title.empty()) {
+        cases.back().source += line + "\n";
+      }
+    }
+  }
+  return cases;
+}
+
+RuleIds verdict(const std::string& source, const std::string& profile) {
+  static std::map<std::string, Policy> policies;
+  if (!policies.contains(profile)) {
+    policies.emplace(profile, policy_of("extends = \"" + profile + "\"\n"));
+  }
+  return rules_in(check(source, policies.at(profile), all_rules()));
+}
+
+TEST(Cases, SetOffExactlyTheirRules) {
+  std::size_t refusals = 0;
+  std::size_t missed = 0;
+  std::size_t ordinary = 0;
+  std::size_t refused = 0;
+  for (const Case& it : read_cases()) {
+    const RuleIds found = verdict(it.source, it.profile);
+    EXPECT_EQ(found, it.rules) << it.place;
+    ++(it.rules.empty() ? ordinary : refusals);
+    if (found.empty() != it.rules.empty()) {
+      ++(found.empty() ? missed : refused);
+    }
+  }
+  std::cout << "let through: " << missed << " of " << refusals << "; wrongly refused: " << refused
+            << " of " << ordinary << "\n";
+  EXPECT_GT(refusals, 200U);
+  EXPECT_GT(ordinary, 30U);
+}
+
+TEST(Cases, KeepTheirVerdictHoweverTheFileIsSaved) {
+  for (const Case& it : read_cases()) {
+    for (const char* line_end : {"\r\n", "\r"}) {
+      std::string saved = "\xEF\xBB\xBF" + it.source;
+      RE2::GlobalReplace(&saved, "\n", line_end);
+      RE2::GlobalReplace(&saved, "    ", "\t");
+      EXPECT_EQ(verdict(saved, it.profile), it.rules) << it.place;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace snipgate

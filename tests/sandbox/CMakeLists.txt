@@ -1,7 +1,0 @@
-snipgate_suite(sandbox_tests
-  SOURCES fixture.cpp csv_test.cpp decoder_test.cpp guard_test.cpp host_test.cpp kernel_test.cpp
-          lifetime_test.cpp outcome_test.cpp pool_test.cpp runtime_test.cpp table_test.cpp
-          artifact_test.cpp inputs_test.cpp network_test.cpp workspace_test.cpp
-  LINK snipgate_executor snipgate_fmt PkgConfig::seccomp)
-# The longest suite starts first, so that it does not end alone.
-set_tests_properties(sandbox_tests PROPERTIES COST 200)

@@ -1,1 +1,0 @@
-snipgate_pytest(tables PATH . ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")

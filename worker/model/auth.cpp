@@ -1,0 +1,164 @@
+#include "worker/model/auth.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "analyzer/policy/policy_loader.h"
+#include "base/sha256.h"
+
+namespace snipgate::worker {
+namespace {
+
+constexpr std::size_t kShortestExposedToken = 16;
+constexpr std::string_view kDefaultName = "default";
+
+struct Token {
+  std::string source;
+  std::string text;
+};
+
+tl::expected<Token, std::string> token_of(const PrincipalSettings& it, const StateFolder& folder) {
+  if (!it.token_variable.empty()) {
+    return Token{it.token_variable, variable_value(it.token_variable)};
+  }
+  const std::string generated = it.name == kDefaultName && it.role == Role::kCaller
+                                    ? "token"
+                                    : fmt::format("{}-{}.token", role_name(it.role), it.name);
+  const auto path = it.token_file.empty() ? folder.token_file(generated) : it.token_file;
+  return path.and_then(read_small_file).map([&](std::string text) {
+    return Token{*path, std::move(text)};
+  });
+}
+
+std::string variable_if_set(const std::string& name) {
+  return variable_value(name).empty() ? "" : name;
+}
+
+}  // namespace
+
+std::string_view role_name(Role role) {
+  return std::array{"caller", "approver", "monitor"}.at(static_cast<std::size_t>(role));
+}
+
+tl::expected<void, std::string> Roster::load_policies(const Settings& settings) {
+  std::vector<std::pair<std::string, std::string>> files(settings.policies.begin(),
+                                                         settings.policies.end());
+  if (!settings.policy.empty()) {
+    files.insert(files.begin(), {"", settings.policy});
+  }
+  for (const auto& [given, path] : files) {
+    const Result<Validator> loaded = Validator::from_file(path);
+    if (const Error* error = std::get_if<Error>(&loaded)) {
+      return tl::unexpected(error->message);
+    }
+    const auto& validator = std::get<Validator>(loaded);
+    default_profiles_.push_back(given.empty() ? validator.policy_name() : given);
+    if (!policies_.emplace(default_profiles_.back(), validator).second) {
+      return tl::unexpected(fmt::format("two policies are called `{}`", default_profiles_.back()));
+    }
+  }
+  // Beside a team's own policy, a built-in one would be a way round it.
+  if (files.empty()) {
+    default_profiles_ = {"data"};
+  }
+  for (const std::string_view name : profile_names()) {
+    policies_.emplace(name, std::get<Validator>(Validator::from_profile(name)));
+    if (files.empty() && name != "data") {
+      default_profiles_.emplace_back(name);
+    }
+  }
+  default_profiles_ = settings.profiles.empty() ? default_profiles_ : settings.profiles;
+  return {};
+}
+
+tl::expected<void, std::string> Roster::enrol(const PrincipalSettings& settings,
+                                              const StateFolder& folder, bool exposed) {
+  const auto fault = [&](std::string_view what) {
+    return tl::unexpected(
+        fmt::format("the {} `{}`: {}", role_name(settings.role), settings.name, what));
+  };
+  auto token = token_of(settings, folder);
+  if (!token) {
+    return fault(token.error());
+  }
+  std::string& text = token->text;
+  text.erase(text.find_last_not_of(" \t\r\n") + 1).erase(0, text.find_first_not_of(" \t\r\n"));
+  if (text.empty() || std::ranges::any_of(text, [](char c) { return c <= ' ' || c > '~'; })) {
+    return fault(token->source + " must hold one token, in ASCII and without spaces");
+  }
+  if (exposed && text.size() < kShortestExposedToken) {
+    return fault(fmt::format("off loopback, the token in {} must have at least {} characters",
+                             token->source, kShortestExposedToken));
+  }
+  Principal principal{settings.name, settings.role, token->source, {}, settings.budget};
+  if (settings.role == Role::kCaller) {
+    for (const std::string& name :
+         settings.profiles.empty() ? default_profiles_ : settings.profiles) {
+      if (!knows(name)) {
+        return fault(fmt::format("there is no profile or policy `{}`", name));
+      }
+      principal.offers.push_back({name, policies_.at(name)});
+    }
+  }
+  const auto [place, is_new] = principals_.emplace(sha256_of(text), std::move(principal));
+  if (!is_new) {
+    return fault(fmt::format("its token is also that of the {} `{}`", role_name(place->second.role),
+                             place->second.name));
+  }
+  return {};
+}
+
+tl::expected<Roster, std::string> Roster::load(const Settings& settings, const StateFolder& folder,
+                                               bool exposed) {
+  Roster roster;
+  auto done = roster.load_policies(settings);
+  const auto enrol = [&](const PrincipalSettings& it) {
+    done = done.and_then([&] { return roster.enrol(it, folder, exposed); });
+  };
+  const auto is_named = [&](Role role) {
+    return std::ranges::count(settings.principals, role, &PrincipalSettings::role) > 0;
+  };
+  std::ranges::for_each(settings.principals, enrol);
+  // Beside named callers, a client's variable that happens to be set must not open another door.
+  if (!is_named(Role::kCaller)) {
+    enrol({.name = std::string(kDefaultName),
+           .token_file = settings.token_file,
+           .token_variable = settings.token_file.empty() ? variable_if_set("SNIPGATE_TOKEN") : "",
+           .budget = static_cast<const Budget&>(settings)});
+  }
+  const auto holds_runs = [](const Principal* it) {
+    return std::ranges::any_of(
+        it->offers, [](const Offer& offer) { return offer.validator.policy()->needs_approval; });
+  };
+  if (!is_named(Role::kApprover) && std::ranges::any_of(roster.everyone(), holds_runs)) {
+    enrol({.name = std::string(kDefaultName),
+           .role = Role::kApprover,
+           .token_variable = variable_if_set("SNIPGATE_APPROVER_TOKEN")});
+  }
+  return done.map([&] { return std::move(roster); });
+}
+
+const Principal* Roster::find(std::string_view token) const {
+  const auto found = principals_.find(sha256_of(token));
+  return found == principals_.end() ? nullptr : &found->second;
+}
+
+std::vector<const Principal*> Roster::everyone() const {
+  std::vector<const Principal*> all;
+  all.reserve(principals_.size());
+  for (const auto& [hash, principal] : principals_) {
+    all.push_back(&principal);
+  }
+  std::ranges::sort(all, {}, [](const Principal* it) { return std::tie(it->role, it->name); });
+  return all;
+}
+
+std::size_t Roster::callers() const {
+  return std::ranges::count_if(principals_,
+                               [](const auto& it) { return it.second.role == Role::kCaller; });
+}
+
+}  // namespace snipgate::worker

@@ -1,0 +1,298 @@
+#include "worker/model/settings.h"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <filesystem>
+#include <optional>
+#include <sstream>
+
+#include "analyzer/policy/toml_section.h"
+#include "worker/model/fields.h"
+#include "worker/model/state_folder.h"
+
+namespace snipgate::worker {
+namespace {
+
+constexpr std::int64_t kSettingsFormat = 1;
+constexpr std::int64_t kMany = 1'000'000'000;
+
+struct TextSetting {
+  std::string_view key;
+  std::string Settings::*value;
+  std::string_view kind;
+  std::string_view help;
+};
+
+template <typename Holder>
+struct NumberSetting {
+  std::string_view key;
+  std::int64_t Holder::*value;
+  std::int64_t least;
+  std::int64_t most;
+  std::string_view help;
+};
+
+// clang-format off
+const auto kTextSettings = std::to_array<TextSetting>({
+    {"listen", &Settings::listen, "HOST:PORT", "The address; port 0 takes a free one"},
+    {"state", &Settings::state, "DIR", "For the store and tokens (default: ~/.local/state/snipgate)"},
+    {"tls_cert", &Settings::tls_cert, "FILE", "Serve HTTPS with this certificate chain, in PEM"},
+    {"tls_key", &Settings::tls_key, "FILE", "And this key"},
+    {"token_file", &Settings::token_file, "FILE", "The default caller's token, in place of SNIPGATE_TOKEN"},
+    {"policy", &Settings::policy, "FILE", "A policy in TOML, offered under its name"},
+    {"python", &Settings::python, "EXE", "The interpreter (default: the first with numpy and pandas)"},
+    {"image", &Settings::image, "NAME", "Run each snippet in a container of this image"},
+});
+
+const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
+    {"runs", &Settings::runs, 1, 1024, "Runs at once (default: one for each core, and at least two for several callers)"},
+    {"runs_per_caller", &Settings::runs_per_caller, 1, 1024, "Of those, for one caller (default: half, or all for the only one)"},
+    {"warm", &Settings::warm, 0, 1024, "Interpreters to start before it is ready (default: runs)"},
+    {"interpreters", &Settings::interpreters, 1, 2048, "Warm interpreters to keep, for all callers and profiles (default: twice runs)"},
+    {"queue", &Settings::queue, 0, 100'000, "Runs that may wait, and apart from those, that may be held"},
+    {"connections", &Settings::connections, 16, 100'000, "Open connections"},
+    {"max_body_mib", &Settings::max_body_mib, 1, 2047, "The largest request"},
+    {"buffer_mib", &Settings::buffer_mib, 1, 1 << 20, "Memory for the requests of runs, and as much for answers"},
+    {"client_seconds", &Settings::client_seconds, 1, 3600, "Time for a client to send or take a small message"},
+    {"drain_seconds", &Settings::drain_seconds, 0, 86'400, "Time for runs to finish after SIGTERM"},
+    {"approval_seconds", &Settings::approval_seconds, 1, kMany, "How long a run is held for an approver"},
+    {"answer_seconds", &Settings::answer_seconds, 1, kMany, "How long a job's answer can be fetched again"},
+    {"record_days", &Settings::record_days, 0, 100'000, "How long records and job ids are kept; 0 is for ever"},
+    {"sync_seconds", &Settings::sync_seconds, 0, 3600, "How often the store is flushed to disk; 0 is before each answer"},
+});
+
+const auto kBudgetSettings = std::to_array<NumberSetting<Budget>>({
+    {"runs_per_minute", &Budget::runs_per_minute, 1, 60'000'000, "A caller's rate of run requests"},
+    {"runs_per_day", &Budget::runs_per_day, 0, kMany, "A caller's runs in a day of UTC"},
+    {"record_mib_per_day", &Budget::record_mib_per_day, 1, 1 << 20, "The sources and findings that it may add to the records in a day"},
+    {"workspaces", &Budget::workspaces, 0, 1'000'000, "A caller's workspaces"},
+    {"workspace_runs", &Budget::workspace_runs, 1, kMany, "Runs in one workspace"},
+    {"workspace_seconds", &Budget::workspace_seconds, 1, kMany, "Their total time"},
+    {"workspace_mib", &Budget::workspace_mib, 1, 900, "The size of its files"},
+    {"workspace_files", &Budget::workspace_files, 1, 100'000, "Their number"},
+    {"workspace_idle_seconds", &Budget::workspace_idle_seconds, 1, kMany, "How long it lasts after its last run"},
+    {"answers_mib", &Budget::answers_mib, 1, 1 << 20, "A caller's stored answers; the oldest go first"},
+});
+// clang-format on
+
+// A relative path in a file starts at that file's folder.
+std::string path_from(const std::filesystem::path& folder, const std::string& path) {
+  return path.empty() ? path : (folder / path).string();
+}
+
+template <typename Holder, typename Table>
+void read_numbers(TomlSection& section, Holder& holder, const Table& table) {
+  for (const auto& it : table) {
+    holder.*it.value = section.integer(it.key, it.least, it.most).value_or(holder.*it.value);
+  }
+}
+
+std::vector<std::string> read_profiles(TomlSection& section) {
+  const auto names = section.texts("profiles");
+  if (names && names->empty()) {
+    section.fail("profiles", "must name at least one");
+  }
+  return names.value_or(std::vector<std::string>());
+}
+
+void read_common(TomlSection& root, const std::filesystem::path& folder, Settings& settings) {
+  root.integer("format", kSettingsFormat, kSettingsFormat);
+  for (const TextSetting& it : kTextSettings) {
+    if (const auto text = root.text(it.key)) {
+      const bool is_path = it.kind == "FILE" || it.kind == "DIR" ||
+                           (it.kind == "EXE" && text->find('/') != std::string::npos);
+      settings.*it.value = is_path ? path_from(folder, *text) : *text;
+    }
+  }
+  read_numbers(root, settings, kNumberSettings);
+  read_numbers(root, settings, kBudgetSettings);
+  settings.profiles = read_profiles(root);
+  TomlSection policies = root.section("policies");
+  for (const std::string_view name : policies.keys()) {
+    settings.policies.emplace(name, path_from(folder, policies.text(name).value_or("")));
+  }
+}
+
+// After the flags and variables, which set every caller's budget unless it has its own.
+void read_principals(TomlSection& root, const std::filesystem::path& folder, Settings& settings) {
+  for (const auto& [key, role] : {std::pair{"callers", Role::kCaller},
+                                  {"approvers", Role::kApprover},
+                                  {"monitors", Role::kMonitor}}) {
+    TomlSection group = root.section(key);
+    for (const std::string_view name : group.keys()) {
+      TomlSection own = group.section(name);
+      PrincipalSettings it{std::string(name), role,
+                           path_from(folder, own.text("token_file").value_or("")),
+                           own.text("token_variable").value_or("")};
+      it.budget = static_cast<const Budget&>(settings);
+      if (role == Role::kCaller) {
+        it.profiles = read_profiles(own);
+        read_numbers(own, it.budget, kBudgetSettings);
+      }
+      if (!is_handle(name)) {
+        group.fail(name, fmt::format("must be named with {}", kHandleRule));
+      } else if (!it.token_file.empty() && !it.token_variable.empty()) {
+        own.fail("token_variable", "cannot stand beside `token_file`");
+      }
+      own.finish();
+      settings.principals.push_back(std::move(it));
+    }
+  }
+}
+
+class Overrides {
+ public:
+  explicit Overrides(const std::map<std::string, std::string>& flags) : flags_(flags) {}
+
+  std::optional<std::string> text(std::string_view key) {
+    source_ = key;
+    if (const auto flag = flags_.find(source_); flag != flags_.end()) {
+      std::ranges::replace(source_.insert(0, "--"), '_', '-');
+      // An unset shell variable must not quietly bring back the default policy or plain HTTP.
+      fault = flag->second.empty() ? source_ + " is empty" : fault;
+      return flag->second;
+    }
+    std::ranges::transform(source_, source_.begin(),
+                           [](unsigned char c) { return std::toupper(c); });
+    const std::string value = variable_value(source_.insert(0, "SNIPGATE_"));
+    return value.empty() ? std::nullopt : std::optional(value);
+  }
+
+  template <typename Table>
+  void numbers(Settings& settings, const Table& table) {
+    for (const auto& it : table) {
+      const std::optional<std::string> given = text(it.key);
+      if (!given) {
+        continue;
+      }
+      std::int64_t& number = settings.*it.value;
+      const auto [end, error] =
+          std::from_chars(given->data(), given->data() + given->size(), number);
+      if (error != std::errc() || *end != '\0' || number < it.least || number > it.most) {
+        fault = fmt::format("{} must be a whole number from {} to {}, not `{}`", source_, it.least,
+                            it.most, *given);
+      }
+    }
+  }
+
+  void apply(Settings& settings) {
+    for (const TextSetting& it : kTextSettings) {
+      // SNIPGATE_IMAGE serves `run --backend container`, and must not choose a backend here.
+      if (it.key != "image" || flags_.contains("image")) {
+        settings.*it.value = text(it.key).value_or(settings.*it.value);
+      }
+    }
+    numbers(settings, kNumberSettings);
+    numbers(settings, kBudgetSettings);
+    if (std::optional<std::string> names = text("profiles")) {
+      std::ranges::replace(*names, ',', ' ');
+      std::istringstream words(*names);
+      settings.profiles.assign(std::istream_iterator<std::string>(words), {});
+      fault = settings.profiles.empty() ? source_ + " must name at least one" : fault;
+    }
+  }
+
+  std::optional<std::string> fault;
+
+ private:
+  const std::map<std::string, std::string>& flags_;
+  std::string source_;
+};
+
+std::optional<std::string> complete(Settings& settings) {
+  const bool is_shared =
+      std::ranges::count(settings.principals, Role::kCaller, &PrincipalSettings::role) > 1;
+  if (settings.runs < 0) {
+    settings.runs = std::max(usable_cores(), is_shared ? 2U : 1U);
+  }
+  if (settings.runs_per_caller < 0) {
+    settings.runs_per_caller = is_shared ? (settings.runs + 1) / 2 : settings.runs;
+  }
+  settings.interpreters = settings.interpreters < 0 ? 2 * settings.runs : settings.interpreters;
+  settings.warm = settings.warm < 0 ? settings.runs : settings.warm;
+  if (settings.state.empty()) {
+    const std::string site = variable_value("XDG_STATE_HOME");
+    const std::string home = variable_value("HOME");
+    if (!site.starts_with('/') && home.empty()) {
+      return "there is no HOME to keep the state in; name a folder with --state";
+    }
+    settings.state = (site.starts_with('/') ? site : home + "/.local/state") + "/snipgate";
+  }
+  if (settings.interpreters < std::max(settings.runs, settings.warm)) {
+    return "`interpreters` must be at least `runs` and `warm`";
+  }
+  if (settings.runs_per_caller > settings.runs) {
+    return "`runs_per_caller` must be at most `runs`";
+  }
+  if (settings.buffer_mib < settings.max_body_mib) {
+    return "`buffer_mib` must be at least `max_body_mib`";
+  }
+  if (settings.tls_cert.empty() != settings.tls_key.empty()) {
+    return "`tls_cert` and `tls_key` go together";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<SettingHelp> describe_settings() {
+  const Settings defaults;
+  std::vector<SettingHelp> all = {
+      {"config", "FILE", "Settings in TOML, with named callers, approvers and policies"},
+      {"profiles", "NAMES",
+       "What callers may use, with commas (default: your policies, or else every profile)"}};
+  const auto add = [&](const auto& it, std::string_view kind, bool has_default) {
+    all.push_back({std::string(it.key), std::string(kind), std::string(it.help)});
+    all.back().text += has_default ? fmt::format(" (default: {})", defaults.*it.value) : "";
+  };
+  for (const TextSetting& it : kTextSettings) {
+    add(it, it.kind, !(defaults.*it.value).empty());
+  }
+  for (const auto& it : kNumberSettings) {
+    add(it, "N", defaults.*it.value >= 0);
+  }
+  for (const auto& it : kBudgetSettings) {
+    add(it, "N", true);
+  }
+  return all;
+}
+
+tl::expected<Settings, std::string> load_settings(const std::map<std::string, std::string>& flags) {
+  Overrides overrides(flags);
+  const std::string path = overrides.text("config").value_or("");
+  const auto text = path.empty() ? std::string() : read_small_file(path);
+  if (!text) {
+    return tl::unexpected(text.error());
+  }
+  TomlFile file(path, *text);
+  TomlSection root(file);
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  Settings settings;
+  read_common(root, folder, settings);
+  overrides.apply(settings);
+  read_principals(root, folder, settings);
+  root.finish();
+  for (const auto& fault : {file.error(), overrides.fault, complete(settings)}) {
+    if (fault) {
+      return tl::unexpected(*fault);
+    }
+  }
+  return settings;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::string variable_value(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+}  // namespace snipgate::worker
