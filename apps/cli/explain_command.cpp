@@ -1,3 +1,4 @@
+// `snipgate explain`: prints the page of a rule or of another finding, or lists the rules.
 #include <algorithm>
 #include <span>
 
@@ -6,14 +7,15 @@
 
 namespace snipgate::cli {
 
-std::span<const std::pair<std::string_view, std::string_view>> gate_pages();
+// The files of findings/, by name. They describe the findings that are not rules of the check.
+std::span<const std::pair<std::string_view, std::string_view>> finding_pages();
 
 namespace {
 
-// The gates for CI have findings that are no rules. Each is described on its command's page.
-std::optional<std::string_view> page_that_describes(const std::string& id) {
-  for (const auto& [name, page] : gate_pages()) {
-    if (id.find('-') != std::string::npos && page.find("`" + id + "`") != std::string_view::npos) {
+std::optional<std::string_view> finding_page(const std::string& id) {
+  const std::string wanted = "findings/" + id + ".md";
+  for (const auto& [name, page] : finding_pages()) {
+    if (name == wanted) {
       return page;
     }
   }
@@ -24,13 +26,13 @@ std::optional<std::string_view> page_that_describes(const std::string& id) {
 
 Exit explain_command(const Arguments& arguments) {
   if (arguments.rule) {
+    if (const std::optional<std::string_view> page = finding_page(*arguments.rule)) {
+      return print(*page, Exit::kOk);
+    }
     const Result<std::string> page = explain(*arguments.rule);
     const Error* error = std::get_if<Error>(&page);
-    if (error == nullptr) {
-      return print(std::get<std::string>(page), Exit::kOk);
-    }
-    const std::optional<std::string_view> other = page_that_describes(*arguments.rule);
-    return other ? print(*other, Exit::kOk) : complain(error->message);
+    return error != nullptr ? complain(error->message)
+                            : print(std::get<std::string>(page), Exit::kOk);
   }
   const std::vector<RuleSummary> rules = list_rules();
   std::size_t widest = 0;

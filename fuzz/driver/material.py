@@ -51,7 +51,7 @@ def deciding_cases() -> Iterator[Snippet]:
 
 def snippets() -> list[Snippet]:
     found = list(deciding_cases())
-    found += [Snippet(text.encode()) for text in fenced("python", "rules/*/*.md", "docs/*.md")]
+    found += [Snippet(text.encode()) for text in fenced("python", "rules/*/*.md", "docs/*/*.md")]
     for case in corpus_cases():
         source = case.get("source", "").encode(case.get("encoding", "utf-8"))
         found.append(Snippet(source, case.get("profile", "data")))
@@ -60,7 +60,7 @@ def snippets() -> list[Snippet]:
 
 def policies() -> list[str]:
     found = [*texts_of("policies/profiles/*.toml", "fuzz/policies/*.toml")]
-    found += fenced("toml", "README.md", "docs/*.md", "rules/*/*.md")
+    found += fenced("toml", "README.md", "docs/*/*.md", "rules/*/*.md")
     for case in corpus_cases():
         if "policy" in case:
             found.append(f'extends = "{case.get("profile", "data")}"\n{case["policy"]}')

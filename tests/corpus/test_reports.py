@@ -103,7 +103,7 @@ def test_json_has_the_counts_and_the_page_names_every_field(gate, mixed):
     caught = report["results"][0]
     assert caught["cells"] == {"check": {"effect": "stopped", "how": "private-attribute"}}
     assert [(it["rule"], it["line"]) for it in caught["findings"]] == [("private-attribute", 3)]
-    reference = (gate.root / "docs" / "corpus-reports.md").read_text()
+    reference = (gate.root / "docs/reference/corpus.md").read_text()
     assert [field for field in [*report, *caught] if f"`{field}`" not in reference] == []
 
 

@@ -3,4 +3,4 @@ snipgate_suite(rule_tests
   LINK snipgate_rules PkgConfig::re2)
 target_compile_definitions(rule_tests PRIVATE
   SNIPGATE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases"
-  SNIPGATE_RULES_MANUAL="${PROJECT_SOURCE_DIR}/docs/rules.md")
+  SNIPGATE_RULES_MANUAL="${PROJECT_SOURCE_DIR}/docs/reference/rules.md")

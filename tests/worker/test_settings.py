@@ -39,7 +39,7 @@ def test_the_default_address_is_loopback(gate):
 
 
 def test_the_manual_has_every_setting_with_its_default(gate):
-    manual = (gate.root / "docs/worker-settings.md").read_text()
+    manual = (gate.root / "docs/reference/worker.md").read_text()
     rows = [line.replace(",", "").split(" | ") for line in manual.splitlines()]
     flags = re.split(r"\n  --", gate("serve", "--help").stdout)[2:]
     assert len(flags) > 30

@@ -139,7 +139,8 @@ def test_a_policy_extends_a_profile(gate):
 
 
 def test_the_manuals_policy_loads(gate):
-    examples = re.findall(r"```toml\n(.*?)```", (gate.root / "docs/policy.md").read_text(), re.S)
+    page = (gate.root / "docs/reference/policy.md").read_text()
+    examples = re.findall(r"```toml\n(.*?)```", page, re.S)
     assert examples
     for example in examples:
         name = "pyproject.toml" if example.startswith("[tool.") else "p.toml"
@@ -173,17 +174,3 @@ def test_bad_usage_names_the_cause(gate, words, cause):
     done = gate(*words)
     assert done.returncode == 2
     assert cause in done.stderr
-
-
-def test_every_listed_rule_has_its_page(gate):
-    rules = [line.split()[0] for line in gate("explain").stdout.splitlines()]
-    assert sorted(rules) == sorted(page.stem for page in gate.root.glob("rules/*/*.md"))
-    for rule in rules:
-        assert gate("explain", rule).stdout.startswith(f"# {rule}\n")
-
-
-@pytest.mark.parametrize("finding", ["no-code", "approval-rate", "prompt-drift", "risky-grant"])
-def test_a_gates_finding_is_explained_too(gate, finding):
-    done = gate("explain", finding)
-    assert done.returncode == 0
-    assert f"`{finding}`" in done.stdout

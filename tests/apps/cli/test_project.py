@@ -259,4 +259,4 @@ def test_actionlint_accepts_the_action_and_its_use(project, gate):
 @pytest.mark.parametrize("name", [WORKFLOW, ".pre-commit-config.yaml"])
 def test_the_manual_shows_the_examples_files(gate, name):
     text = (gate.root / "examples" / "project" / name).read_text()
-    assert f"```yaml\n{text}```" in (gate.root / "docs" / "ci.md").read_text()
+    assert f"```yaml\n{text}```" in (gate.root / "docs/reference/ci.md").read_text()

@@ -58,7 +58,8 @@ def test_a_model_is_told_the_rules_refused_and_then_served(gate):
 
 def test_the_manuals_settings_serve_figures_and_files(gate):
     gate.write("sales.csv", SALES)
-    settings = re.search(r"(?s)```json\n(.*?)```", (gate.root / "docs/mcp.md").read_text())[1]
+    page = (gate.root / "docs/reference/mcp.md").read_text()
+    settings = re.search(r"(?s)```json\n(.*?)```", page)[1]
     words = json.loads(settings)["mcpServers"]["snipgate"]["args"]
     code = (
         "import matplotlib.pyplot as plt\n"

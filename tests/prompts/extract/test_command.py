@@ -83,7 +83,7 @@ def test_under_a_threshold_only_the_rate_is_an_error(gate):
 
 
 def test_the_manuals_examples_pass(gate):
-    page = (gate.root / "docs/prompts.md").read_text()
+    page = (gate.root / "docs/reference/prompts.md").read_text()
     examples = re.findall(r"^````(markdown|yaml)\n(.*?)^````", page, re.M | re.S)
     assert len(examples) == 2
     for kind, text in examples:

@@ -222,4 +222,4 @@ def test_a_denied_submodule_is_found_in_yaml_at_its_place(gate):
 
 
 def test_the_manual_shows_todays_instruction(gate):
-    assert instruction(gate, "research") in (gate.root / "docs" / "instruction.md").read_text()
+    assert instruction(gate, "research") in (gate.root / "docs/reference/prompts.md").read_text()

@@ -161,7 +161,7 @@ def test_the_repair_loop_ends_with_a_table(gate):
     assert re.fullmatch(r"(?s)denied.*file-access.*error: KeyError, line 1.*north +8\n.*", shown)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md"])
 def test_the_manuals_examples_run(gate, page):
     """Each ```pycon block is a doctest."""
     blocks = re.findall(r"(?s)```pycon\n(.*?)```", (gate.root / page).read_text())

@@ -346,9 +346,9 @@ def test_every_risky_path_is_reported_unless_a_table_holds_it(gate):
 
 
 def test_the_manual_lists_every_id(gate):
-    listed = set(
-        re.findall(r"^\| `([a-z-]+)` \|", (gate.root / "docs/lint.md").read_text(), re.MULTILINE)
-    )
+    page = (gate.root / "docs/reference/policy-tools.md").read_text()
+    table = re.search(r"(?s)\| Severity \| Findings \|.*?\n\n", page)[0]
+    listed = set(re.findall(r"`([a-z-]+)`", table))
     tested = {row[1] for row in DO_NOT_LOAD} | {row[2] for row in ERRORS + WARNINGS}
     assert listed == tested | {"extends-cycle", "missing-extends", "missing-parent", "too-large"}
 
