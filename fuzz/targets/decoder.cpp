@@ -86,8 +86,8 @@ std::string with_sizes(std::string_view text) {
 }
 
 // The steps of Monitor::converse, without a process. Gives nothing for a stream that is too long.
-std::optional<ex::Outcome> receive(std::string_view bytes, std::size_t piece, const ex::Job& job,
-                                   const ex::ChildExit& exit) {
+std::optional<RunResult> receive(std::string_view bytes, std::size_t piece, const ex::Job& job,
+                                 const ex::ChildExit& exit) {
   const ex::NoteListener nobody;
   ex::ChildStream stream(job, nobody);
   for (std::size_t at = 0; at < bytes.size(); at += piece) {
@@ -95,7 +95,7 @@ std::optional<ex::Outcome> receive(std::string_view bytes, std::size_t piece, co
       return std::nullopt;
     }
   }
-  ex::Outcome outcome = ex::decode_result(stream.report(), exit, job);
+  RunResult outcome = ex::decode_result(stream.report(), exit, job);
   ex::fit_wording(outcome, job);
   stream.inputs().amend(outcome);
   stream.add_printed_text(outcome);
@@ -130,9 +130,9 @@ void check_table(const ResultTable& table, const TableLimits& limits) {
           "a spreadsheet's CSV only adds to the plain one");
 }
 
-void check_artifacts(const std::vector<ex::Artifact>& artifacts, const ex::OutputLimits& limits) {
+void check_artifacts(const std::vector<Artifact>& artifacts, const ex::OutputLimits& limits) {
   std::size_t bytes = 0;
-  for (const ex::Artifact& artifact : artifacts) {
+  for (const Artifact& artifact : artifacts) {
     const std::string path = "/" + artifact.name + "/";
     require(is_safe_to_print(path) && path.find("/../") == std::string::npos &&
                 path.find("//") == std::string::npos,
@@ -145,8 +145,9 @@ void check_artifacts(const std::vector<ex::Artifact>& artifacts, const ex::Outpu
           "the artifacts together are within their caps");
 }
 
-void check_words(const ex::Outcome& outcome, const ex::Job& job) {
-  std::string ours = outcome.error->message + outcome.error->hint;
+void check_words(const RunResult& outcome, const ex::Job& job) {
+  const RunError error = outcome.error.value_or(RunError());
+  std::string ours = error.message + error.hint;
   std::string notices;
   for (const std::string& notice : outcome.notices) {
     notices += notice;
@@ -155,27 +156,25 @@ void check_words(const ex::Outcome& outcome, const ex::Job& job) {
   ours += job.limits.output.artifacts == 0 ? notices : "";
   // With details, a remark on an input quotes the user's own file.
   const bool may_quote = job.error_details && !job.inputs.empty();
-  require(!has_foreign_word(outcome.error->type) && (may_quote || !has_foreign_word(ours)),
+  require(!has_foreign_word(error.type) && (may_quote || !has_foreign_word(ours)),
           "our own words hold none that the child chose");
-  require(job.error_details || outcome.error->detail.empty(),
-          "details come back only if asked for");
-  require(is_safe_to_print(ours + notices) && is_safe_to_print(outcome.error->detail),
+  require(job.error_details || error.detail.empty(), "details come back only if asked for");
+  require(is_safe_to_print(ours + notices) && is_safe_to_print(error.detail),
           "a message cannot steer a terminal");
-  for (const ex::PrintedText* printed : {&outcome.standard_output, &outcome.standard_error}) {
-    const ex::PrintedText again = ex::clean_text(printed->text, job.limits.output.text_characters);
+  for (const PrintedText* printed : {&outcome.standard_output, &outcome.standard_error}) {
+    const PrintedText again = clean_text(printed->text, job.limits.output.text_characters);
     require(is_safe_to_print(printed->text) && again.text == printed->text,
             "printed text is clean, and within its cap");
   }
 }
 
-void check_outcome(const ex::Outcome& outcome, const ex::Job& job, const ex::ChildExit& exit) {
+void check_outcome(const RunResult& outcome, const ex::Job& job, const ex::ChildExit& exit) {
   check_words(outcome, job);
   check_artifacts(outcome.artifacts, job.limits.output);
-  if (outcome.status != ex::Status::kOk) {
-    require(!outcome.error->type.empty() && !outcome.error->message.empty(),
+  if (outcome.status != RunStatus::kOk) {
+    require(outcome.error && !outcome.error->type.empty() && !outcome.error->message.empty(),
             "a failure has a cause");
-    const bool raised =
-        outcome.status == ex::Status::kError || outcome.status == ex::Status::kMemory;
+    const bool raised = outcome.status == RunStatus::kError || outcome.status == RunStatus::kMemory;
     require(!outcome.table && !outcome.result && (raised || outcome.artifacts.empty()),
             "a failure returns nothing but the files made before an exception");
     require(outcome.error->line.value_or(1) <= 3, "an error's line is in the snippet");
@@ -189,12 +188,13 @@ void check_outcome(const ex::Outcome& outcome, const ex::Job& job, const ex::Chi
     check_table(*outcome.table, job.limits.table);
   }
   require(!outcome.result || (outcome.result->size() <= job.limits.output.result_bytes &&
-                              !ex::fault_in_json(*outcome.result)),
+                              !fault_in_json(*outcome.result)),
           "a result is JSON within its cap");
 }
 
-auto essence(const ex::Outcome& it) {
-  return std::make_tuple(it.status, it.error->type, it.message, it.notices, it.result,
+auto essence(const RunResult& it) {
+  const RunError error = it.error.value_or(RunError());
+  return std::make_tuple(it.status, error.type, error.message, it.notices, it.result,
                          it.table ? it.table->csv() : "", it.standard_output.text,
                          it.standard_error.text, it.artifacts.size());
 }
@@ -208,8 +208,8 @@ void fuzz_decoder(std::string_view input) {
   const std::size_t piece = 1U + take_setting(input);
   const std::string stream = (setting & 128U) != 0 ? std::string(input) : with_sizes(input);
 
-  const std::optional<ex::Outcome> whole = receive(stream, stream.size(), job, exit);
-  const std::optional<ex::Outcome> in_pieces = receive(stream, piece, job, exit);
+  const std::optional<RunResult> whole = receive(stream, stream.size(), job, exit);
+  const std::optional<RunResult> in_pieces = receive(stream, piece, job, exit);
   if (whole) {
     check_outcome(*whole, job, exit);
   }

@@ -61,10 +61,11 @@ void examine_answer(std::string_view document) {
                        .all_artifact_bytes = 99,
                        .artifact_types = {"csv", "png"}};
   const RunResult outcome = executor::read_answer(document, job);
-  require(is_safe_to_print(outcome.error->type + outcome.error->message + outcome.error->hint +
-                           outcome.standard_output.text + executor::read_refusal(document)),
+  const RunError error = outcome.error.value_or(RunError());
+  require(is_safe_to_print(error.type + error.message + error.hint + outcome.standard_output.text +
+                           executor::read_refusal(document)),
           "a worker's words cannot steer a terminal");
-  require(outcome.error->detail.empty(), "an exception's text comes only if the policy lets it");
+  require(error.detail.empty(), "an exception's text comes only if the policy lets it");
   const bool raised = outcome.status == RunStatus::kError || outcome.status == RunStatus::kMemory;
   require(
       outcome.status == RunStatus::kOk || (!outcome.table && (raised || outcome.artifacts.empty())),

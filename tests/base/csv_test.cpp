@@ -1,4 +1,4 @@
-#include "snipgate/table.h"
+#include "base/table.h"
 
 #include <gtest/gtest.h>
 

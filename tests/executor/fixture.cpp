@@ -49,10 +49,10 @@ bool host_has(std::string_view feature) {
 }
 
 testing::AssertionResult ended(const RunResult& outcome, RunStatus status, std::string_view type) {
-  return testing::AssertionResult(outcome.status == status && outcome.error.value().type == type)
+  const RunError error = outcome.error.value_or(RunError());
+  return testing::AssertionResult(outcome.status == status && error.type == type)
          << fmt::format("status {}, type `{}`, line {}: {}", static_cast<int>(outcome.status),
-                        outcome.error.value().type, outcome.error.value().line.value_or(0),
-                        outcome.error.value().message);
+                        error.type, error.line.value_or(0), error.message);
 }
 
 Scratch::Scratch() {
@@ -145,7 +145,7 @@ void SandboxTest::SetUp() {
   static std::map<std::string, Runtime> known;
   if (!known.contains(GetParam())) {
     const auto found = find_runtime(GetParam());
-    ASSERT_TRUE(found) << found.error().error.value().message;
+    ASSERT_TRUE(found) << found.error().message;
     known[GetParam()] = *found;
   }
   runtime_ = known[GetParam()];

@@ -173,7 +173,8 @@ TEST_P(Outcomes, MissingLibraryIsNamedButAMissingSubmoduleIsTheSnippetsError) {
   job.modules = {"not_installed.chosen"};
   const RunResult library = run(job);
   EXPECT_TRUE(ended(library, RunStatus::kUnavailable, "missing-module"));
-  EXPECT_EQ(library.message, "The module `not_installed` is not installed for this Python.");
+  EXPECT_EQ(library.error.value().message,
+            "The module `not_installed` is not installed for this Python.");
 }
 
 TEST_P(Outcomes, LibrariesLoadInAConfinedParent) {

@@ -177,8 +177,8 @@ TEST_P(Pooled, EachRunHasItsOwnLimitsAndATimeoutKeepsTheParent) {
   looping.limits.wall = 200ms;
   const RunResult outcome = backend.run(looping, {});
   EXPECT_TRUE(ended(outcome, RunStatus::kTimeout, "wall-time"));
-  EXPECT_GT(outcome.timings.cpu_ms, 0ms);
-  EXPECT_GE(outcome.timings.run_ms, 200ms);
+  EXPECT_GT(outcome.timings.cpu_ms, 0);
+  EXPECT_GE(outcome.timings.run_ms, 200);
   EXPECT_GT(outcome.peak_memory_bytes, 0);
   EXPECT_EQ(parents(), before);
 }

@@ -43,8 +43,7 @@ class Search : public SandboxTest {
 
   static std::string found() {
     const auto runtime = find_runtime(std::nullopt);
-    return runtime ? runtime->origin + " " + runtime->executable
-                   : runtime.error().error.value().message;
+    return runtime ? runtime->origin + " " + runtime->executable : runtime.error().message;
   }
 
   Scratch scratch_;
@@ -87,8 +86,8 @@ TEST_P(Search, SaysWhatIsWrongWithARequestedInterpreter) {
   for (const auto& [request, words] : problems) {
     const auto runtime = find_runtime(request);
     ASSERT_FALSE(runtime);
-    EXPECT_THAT(runtime.error().error.value().message, testing::HasSubstr(words));
-    EXPECT_THAT(runtime.error().error.value().hint, testing::HasSubstr("--python"));
+    EXPECT_THAT(runtime.error().message, testing::HasSubstr(words));
+    EXPECT_THAT(runtime.error().hint, testing::HasSubstr("--python"));
   }
 }
 

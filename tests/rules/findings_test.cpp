@@ -14,8 +14,8 @@ Finding only_finding(std::string_view body) {
 
 TEST(Findings, ColumnsCountCodePointsAndEndsAreExclusive) {
   const Finding found = only_finding("σ = 'é😀' + df._mgr\n");
-  EXPECT_EQ(found.begin, (Position{4, 15}));
-  EXPECT_EQ(found.end, (Position{4, 19}));
+  EXPECT_EQ((Position{found.line, found.column}), (Position{4, 15}));
+  EXPECT_EQ((Position{found.end_line, found.end_column}), (Position{4, 19}));
 }
 
 TEST(Findings, ComeInSourceOrder) {
@@ -27,7 +27,7 @@ TEST(Findings, ComeInSourceOrder) {
 }
 
 TEST(Findings, AWithheldModuleIsReportedOnce) {
-  EXPECT_EQ(only_finding("import os.path\nos.path.join(os.getcwd())\n").begin.line, 4U);
+  EXPECT_EQ(only_finding("import os.path\nos.path.join(os.getcwd())\n").line, 4U);
 }
 
 TEST(Findings, NameWhatTheTablesKnow) {

@@ -61,7 +61,7 @@ std::string verdict(std::string_view bytes, const snipgate::ReadOptions& options
   const snipgate::Checked checked =
       snipgate::check(bytes, policy, snipgate::all_rules(), {.python = options.python});
   for (const snipgate::Finding& finding : checked.findings) {
-    if (!finding.warning) {
+    if (!finding.is_warning()) {
       return "refused " + std::string(finding.rule);
     }
   }

@@ -120,11 +120,11 @@ TEST_P(Contract, ReturnsATableAndNamesItsProtections) {
   const RunResult outcome =
       run(table_job("df = pd.DataFrame({'n': np.arange(2), 't': ['é', ',']})"));
   ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(to_csv(outcome.table.value()), "n,t\n0,é\n1,\",\"\n");
+  EXPECT_EQ(outcome.table.value().csv(), "n,t\n0,é\n1,\",\"\n");
   EXPECT_EQ(outcome.table->columns[0].type, "integer");
   EXPECT_THAT(outcome.protections,
               IsSupersetOf({"no_new_privs", "no_capabilities", "rlimits", "seccomp", "guard"}));
-  EXPECT_GT(outcome.timings.run_ms.count(), 0);
+  EXPECT_GT(outcome.timings.run_ms, 0);
   EXPECT_GT(outcome.peak_memory_bytes, 1U << 20U);
 }
 
@@ -143,7 +143,7 @@ TEST_P(Contract, DefinesTheInputs) {
   job.inputs = {{"sales", {"sales.csv", "n,t\n2,a\n3,b\n"}}, {"rate", {"", R"({"times": 10})"}}};
   const RunResult outcome = run(job);
   ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(to_csv(outcome.table.value()), "n,t\n20,a\n30,b\n");
+  EXPECT_EQ(outcome.table.value().csv(), "n,t\n20,a\n30,b\n");
 }
 
 TEST_P(Contract, GivesAnErrorItsLine) {
@@ -324,10 +324,10 @@ TEST_P(Contract, LeavesNothingAfterATimeoutOrACancellation) {
 
   // At once, while the sandbox starts, and when the snippet has had time to.
   looping.limits.wall = 2min;
-  for (const auto delay : {0us, late.timings.start_ms / 8, late.timings.start_ms + 200ms}) {
+  for (const double delay : {0.0, late.timings.start_ms / 8, late.timings.start_ms + 200}) {
     std::stop_source source;
     const std::jthread canceller([&] {
-      std::this_thread::sleep_for(delay);
+      std::this_thread::sleep_for(Milliseconds(delay));
       source.request_stop();
     });
     EXPECT_TRUE(ended(run(looping, source.get_token()), RunStatus::kCancelled, "cancelled"));

@@ -75,7 +75,7 @@ RunResult ThroughAWorker::run(const Job& job, const std::stop_token& stop) {
                                {"warm", "0"}});
     auto started = worker::Service::start(settings.value(), log_.get());
     if (!started) {
-      return {.message = started.error().error.value().message};
+      return {.error = RunError{.message = started.error().message}};
     }
     workers_.emplace(policy, *std::move(started));
   }
@@ -83,8 +83,8 @@ RunResult ThroughAWorker::run(const Job& job, const std::stop_token& stop) {
   sent.policy_digest = std::get<Validator>(Validator::from_file(path)).policy_digest();
   RunResult outcome =
       RemoteBackend({workers_.at(policy).url(), token}, std::chrono::seconds(5)).run(sent, stop);
-  for (const Objection& it : outcome.objections) {
-    ADD_FAILURE() << "The worker's check refuses line " << it.place[0] << ": " << it.message;
+  for (const Finding& it : outcome.findings) {
+    ADD_FAILURE() << "The worker's check refuses line " << it.line << ": " << it.message;
   }
   return outcome;
 }
