@@ -2,7 +2,7 @@
 
 A page's fenced blocks run in order, in one scratch folder:
 
-    ```console           each `$ ` line runs in a shell of its own, and must print the lines below it
+    ```console           each `$ ` line runs in a new shell, and must print the lines below it
     ```pycon             a doctest
     ```python            is executed, in the same namespace as the doctests
     ```toml title="F"    is written to the file F, whatever its language
