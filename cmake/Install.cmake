@@ -8,7 +8,6 @@ if(SKBUILD)
   # The library takes its own along, apart from those that the program needs of the system too.
   set_target_properties(snipgate_shared PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS snipgate_shared DESTINATION snipgate RUNTIME_DEPENDENCY_SET needed)
-  install(TARGETS snipgate_fast_check DESTINATION snipgate)
   install(RUNTIME_DEPENDENCY_SET needed DESTINATION snipgate
           PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|gcc_s|stdc..|seccomp|unistring))[.]so")
 else()

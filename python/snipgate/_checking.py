@@ -1,15 +1,14 @@
-"""Policies, and the check."""
+"""Loads policies, and checks snippets under them."""
 
 from __future__ import annotations
 
-import ctypes
 import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from . import _fast_check, _native
+from . import _native
 from ._errors import InputError, PolicyError
 from ._native import Handle, lib
 
@@ -37,19 +36,22 @@ def findings_in(document: dict[str, Any]) -> tuple[Finding, ...]:
 class Report:
     """The verdict on one snippet. It is true only if that is allowed."""
 
-    # Each part is worded when it is asked for. A report that was copied or pickled has them all,
-    # and its result's address is 0.
-    __slots__ = ("_checked", "_parts")
-    _checked: tuple[bool, int, object]
-    _parts: dict[int, str]
+    __slots__ = ("_parts", "_result")
+
+    def __init__(self, result: Handle) -> None:
+        # The library renders each part when it is asked for. A report that was copied or pickled
+        # has no result, and holds all the parts.
+        self._result: Handle | None = result
+        self._parts: dict[int, str] = {}
 
     def _part(self, part: int) -> str:
-        _, address, _ = self._checked
-        return _native.part_of(address, part).decode() if address else self._parts[part]
+        if self._result is None:
+            return self._parts[part]
+        return _native.part_of(self._result.pointer, part).decode()
 
     @property
     def allowed(self) -> bool:
-        return self._checked[0]
+        return self._part(_native.STATUS) == "allow"
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -79,7 +81,7 @@ class Report:
         return {part: self._part(part) for part in parts}
 
     def __setstate__(self, parts: dict[int, str]) -> None:
-        self._checked, self._parts = (parts[_native.STATUS] == "allow", 0, None), parts
+        self._result, self._parts = None, parts
 
 
 class Policy:
@@ -145,14 +147,8 @@ def check(
     inputs: Iterable[str] = (),
 ) -> Report:
     """Checks a snippet under a profile (`data` by default) or a policy, and runs nothing."""
-    chosen = (
-        policy is None and _profiles.get("data" if profile is None else profile)
-    ) or policy_for(profile, policy)
-    source = code.encode("utf-8", "surrogatepass") if type(code) is str else _native.source_of(code)
-    names_at = count = 0
-    if inputs:
-        names = _native.c_texts(variables_in(inputs))
-        names_at, count = ctypes.addressof(names), len(names)
-    report = Report()
-    report._checked = _fast_check.check(chosen._validator.pointer, source, names_at, count)
-    return report
+    chosen = policy_for(profile, policy)
+    source = _native.source_of(code)
+    names = _native.c_texts(variables_in(inputs or ()))
+    arguments = (chosen._validator.pointer, source, len(source), names, len(names))
+    return Report(Handle(_native.call(lib.snipgate_check, *arguments), lib.snipgate_result_free))

@@ -1,4 +1,4 @@
-"""The C API, through ctypes, which releases the GIL for each call."""
+"""Calls the C API through ctypes, which releases the GIL for each call."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "validator_from_profile": [c_void_p, c_char_p, _ERROR],
     "validator_from_file": [c_void_p, c_char_p, _ERROR],
     "validator_free": [None, c_void_p],
+    "check": [c_void_p, c_void_p, c_char_p, c_size_t, _TEXTS, c_size_t, _ERROR],
     "runner_new": [c_void_p, c_char_p, c_char_p, c_size_t, _ERROR],
     "runner_new_remote": [c_void_p, c_char_p, c_char_p, _ERROR],
     "runner_warm_up": [c_int, c_void_p, c_void_p, c_size_t, c_void_p, _ERROR],
@@ -93,12 +94,24 @@ def take_text(pointer: int, size: int = -1) -> str:
         lib.snipgate_free(pointer)
 
 
-def part_of(result: int, part: int, index: int = 0) -> bytes:
+def _locate(result: int, part: int, index: int) -> tuple[int, int]:
     size = c_size_t()
     pointer = lib.snipgate_result_get(result, part, index, byref(size))
     if not pointer:
         raise MemoryError
-    return ctypes.string_at(pointer, size.value)
+    return pointer, size.value
+
+
+def part_of(result: int, part: int, index: int = 0) -> bytes:
+    return ctypes.string_at(*_locate(result, part, index))
+
+
+def view_of(result: Handle, part: int, index: int = 0) -> memoryview:
+    """As `part_of`, without the copy. The view keeps the result alive."""
+    pointer, size = _locate(result.pointer, part, index)
+    array: Any = (ctypes.c_ubyte * size).from_address(pointer)
+    array.owner = result
+    return memoryview(array).cast("B").toreadonly()
 
 
 def source_of(code: str | bytes) -> bytes:

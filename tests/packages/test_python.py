@@ -71,7 +71,7 @@ def wheel(work, repository, building):
     without_npm = {**building, "PATH": f"{work}/no-npm:{BARE['PATH']}"}
     run(*build, "--wheel", cwd=next((work / "unpacked").iterdir()), env=without_npm)
     shutil.rmtree(work / "unpacked")
-    return next(work.glob("snipgate-*-cp310-abi3-linux_*.whl"))
+    return next(work.glob("snipgate-*-py3-none-linux_*.whl"))
 
 
 def assert_works_in(venv, python=""):
