@@ -5,7 +5,8 @@ snipgate_layer(snipgate_executor
           outputs/table_decoder.cpp broker/admission.cpp broker/broker.cpp broker/libcurl.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
           protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
-          protocol/request.cpp protocol/result_decoder.cpp backends/process/fd_passing.cpp
+          protocol/request.cpp protocol/result_decoder.cpp protocol/send_queue.cpp
+          backends/process/fd_passing.cpp
           backends/process/folder_tree.cpp backends/process/host.cpp backends/process/landlock.cpp
           backends/process/launcher.cpp backends/process/namespaces.cpp
           backends/process/outer_sandbox.cpp backends/process/privileges.cpp

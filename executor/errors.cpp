@@ -13,9 +13,10 @@ namespace snipgate::executor {
 namespace {
 
 struct Wording {
-  ErrorCode cause;
+  ErrorCode code;
   RunStatus status;
   std::string_view type;
+  // A format whose first argument is a detail, and whose second is what passed a limit.
   std::string_view message;
   std::string_view hint;
 };
@@ -69,11 +70,11 @@ constexpr auto kWordings = std::to_array<Wording>({
      "The snippet made {}, which the sandbox denies.", kComputeOnly},
 
     {ErrorCode::kWallTime, RunStatus::kTimeout, "wall-time",
-     "The snippet did not finish within the time limit of {}.", kDoLess},
-    {ErrorCode::kCpuTime, RunStatus::kTimeout, "cpu-time",
-     "The snippet used up its {} of CPU time.", kDoLess},
+     "{1} did not finish within the time limit of {0}.", kDoLess},
+    {ErrorCode::kCpuTime, RunStatus::kTimeout, "cpu-time", "{1} used up its {0} of CPU time.",
+     kDoLess},
     {ErrorCode::kMemory, RunStatus::kMemory, "MemoryError",
-     "The snippet needed more than its {} of memory.", "Use smaller arrays, or work in pieces."},
+     "{1} needed more than its {0} of memory.", "Use smaller arrays, or work in pieces."},
 
     {ErrorCode::kNoDf, RunStatus::kOutputRejected, "df-is-missing",
      "The snippet ended without a value in `df`.",
@@ -192,8 +193,8 @@ constexpr auto kExceptionClasses = std::to_array<std::string_view>({
 });
 // clang-format on
 
-std::optional<std::uint64_t> count_passed(ErrorCode cause, const Limits& limits) {
-  switch (cause) {
+std::optional<std::uint64_t> count_passed(ErrorCode code, const Limits& limits) {
+  switch (code) {
     case ErrorCode::kCpuTime:
       return limits.cpu.count();
     case ErrorCode::kMemory:
@@ -227,39 +228,38 @@ std::optional<std::uint64_t> count_passed(ErrorCode cause, const Limits& limits)
   }
 }
 
-std::optional<double> limit_passed(ErrorCode cause, const Limits& limits) {
-  if (cause == ErrorCode::kWallTime) {
+std::optional<double> limit_passed(ErrorCode code, const Limits& limits) {
+  if (code == ErrorCode::kWallTime) {
     return std::chrono::duration<double>(limits.wall).count();
   }
-  const std::optional<std::uint64_t> count = count_passed(cause, limits);
+  const std::optional<std::uint64_t> count = count_passed(code, limits);
   return count ? std::optional(static_cast<double>(*count)) : std::nullopt;
 }
 
-std::string spell_limit(ErrorCode cause, double limit) {
-  if (cause == ErrorCode::kMemory) {
+std::string spell_limit(ErrorCode code, double limit) {
+  if (code == ErrorCode::kMemory) {
     return fmt::format("{:g} MiB", limit / (1U << 20U));
   }
-  return cause == ErrorCode::kWallTime || cause == ErrorCode::kCpuTime
-             ? fmt::format("{:g} s", limit)
-             : fmt::format("{:.0f}", limit);
+  return code == ErrorCode::kWallTime || code == ErrorCode::kCpuTime ? fmt::format("{:g} s", limit)
+                                                                     : fmt::format("{:.0f}", limit);
 }
 
-constexpr bool wordings_follow_causes() {
+constexpr bool wordings_follow_codes() {
   for (std::size_t index = 0; index < kWordings.size(); ++index) {
-    if (kWordings.at(index).cause != static_cast<ErrorCode>(index)) {
+    if (kWordings.at(index).code != static_cast<ErrorCode>(index)) {
       return false;
     }
   }
-  return kWordings.back().cause == ErrorCode::kSandboxLost;
+  return kWordings.back().code == ErrorCode::kSandboxLost;
 }
-static_assert(wordings_follow_causes());
+static_assert(wordings_follow_codes());
 
 }  // namespace
 
 std::optional<ErrorCode> error_code_named(std::string_view name, RunStatus status) {
   for (const Wording& wording : kWordings) {
     if (wording.type == name && wording.status == status) {
-      return wording.cause;
+      return wording.code;
     }
   }
   return std::nullopt;
@@ -269,22 +269,28 @@ std::optional<ErrorCode> error_code_of(const RunResult& result) {
   return result.error ? error_code_named(result.error->type, result.status) : std::nullopt;
 }
 
-RunResult failure(ErrorCode cause, std::string_view detail) {
-  const Wording& wording = kWordings.at(static_cast<std::size_t>(cause));
+RunResult failure(ErrorCode code, std::string_view detail) {
+  const Wording& wording = kWordings.at(static_cast<std::size_t>(code));
   return {.status = wording.status,
-          .error = RunError{.type = std::string(wording.type),
-                            .message = fmt::format(fmt::runtime(wording.message), detail),
-                            .hint = std::string(wording.hint)}};
+          .error =
+              RunError{.type = std::string(wording.type),
+                       .message = fmt::format(fmt::runtime(wording.message), detail, "The snippet"),
+                       .hint = std::string(wording.hint)}};
 }
 
-RunResult failure(ErrorCode cause, const Limits& limits, std::optional<double> measured) {
-  const std::optional<double> limit = limit_passed(cause, limits);
+RunResult failure(ErrorCode code, const Limits& limits, std::optional<double> measured) {
+  const std::optional<double> limit = limit_passed(code, limits);
   if (!limit) {
-    return failure(cause);
+    return failure(code);
   }
-  RunResult outcome = failure(cause, spell_limit(cause, *limit));
-  outcome.error->cap = {measured >= limit ? measured : std::nullopt, *limit};
-  return outcome;
+  RunResult result = failure(code, spell_limit(code, *limit));
+  result.error->cap = {measured >= limit ? measured : std::nullopt, *limit};
+  return result;
+}
+
+std::string limit_message(ErrorCode code, const Limits& limits, std::string_view subject) {
+  return fmt::format(fmt::runtime(kWordings.at(static_cast<std::size_t>(code)).message),
+                     spell_limit(code, limit_passed(code, limits).value_or(0)), subject);
 }
 
 RunResult denied_call(std::optional<std::uint64_t> number) {
@@ -297,28 +303,28 @@ RunResult denied_call(std::optional<std::uint64_t> number) {
                  name ? fmt::format("the system call `{}`", name.get()) : "a system call");
 }
 
-void fit_wording(RunResult& outcome, const Job& job) {
-  const std::optional<ErrorCode> cause = error_code_of(outcome);
-  const bool about_files = cause == ErrorCode::kGuardOpen || cause == ErrorCode::kGuardDirectory;
+void fit_wording(RunResult& result, const Job& job) {
+  const std::optional<ErrorCode> code = error_code_of(result);
+  const bool about_files = code == ErrorCode::kGuardOpen || code == ErrorCode::kGuardDirectory;
   const GuardRules& rules = job.guard;
   if (about_files && rules.reads_files && rules.writes_files) {
-    outcome.error->message =
+    result.error->message =
         "The snippet tried to use a path outside its workspace, or to change a file's mode, owner "
         "or links.";
-    outcome.error->hint =
+    result.error->hint =
         "Read and write by relative paths, such as `out.csv`, without `..` or `~`.";
   } else if (about_files && rules.writes_files) {
-    outcome.error->message =
+    result.error->message =
         "The snippet tried to read files, or to use a path outside its workspace.";
-    outcome.error->hint =
+    result.error->hint =
         "Read no files. Write by relative paths, such as `chart.png`, without `..`.";
   } else if (about_files && rules.reads_files) {
-    outcome.error->message =
+    result.error->message =
         "The snippet tried to change a file, or to use a path outside its workspace.";
-    outcome.error->hint = "Write no files. Read the supplied ones by their plain names.";
-  } else if (job.table != Returned::kRequired && cause &&
-             (about_files || kWordings.at(static_cast<std::size_t>(*cause)).hint == kComputeOnly)) {
-    outcome.error->hint = "Compute in memory, with the allowed libraries only.";
+    result.error->hint = "Write no files. Read the supplied ones by their plain names.";
+  } else if (job.table != Returned::kRequired && code &&
+             (about_files || kWordings.at(static_cast<std::size_t>(*code)).hint == kComputeOnly)) {
+    result.error->hint = "Compute in memory, with the allowed libraries only.";
   }
 }
 

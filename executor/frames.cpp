@@ -5,16 +5,19 @@
 namespace snipgate::executor {
 namespace {
 
-constexpr std::size_t kSizeBytes = 4;
+std::size_t decode_size(std::string_view bytes) {
+  std::size_t size = 0;
+  for (std::size_t index = 0; index < kSizeBytes; ++index) {
+    size |= std::size_t{static_cast<unsigned char>(bytes[index])} << (8 * index);
+  }
+  return size;
+}
 
 std::optional<std::string_view> take_sized(std::string_view& bytes) {
   if (bytes.size() < kSizeBytes) {
     return std::nullopt;
   }
-  std::size_t size = 0;
-  for (std::size_t index = 0; index < kSizeBytes; ++index) {
-    size |= std::size_t{static_cast<unsigned char>(bytes[index])} << (8 * index);
-  }
+  const std::size_t size = decode_size(bytes);
   if (bytes.size() - kSizeBytes < size) {
     return std::nullopt;
   }
@@ -25,17 +28,26 @@ std::optional<std::string_view> take_sized(std::string_view& bytes) {
 
 }  // namespace
 
-void append_field(std::string& out, std::string_view bytes) {
+std::string encode_size(std::size_t size) {
+  std::string bytes;
   for (std::size_t index = 0; index < kSizeBytes; ++index) {
-    out += static_cast<char>(bytes.size() >> (8 * index));
+    bytes += static_cast<char>(size >> (8 * index));
   }
-  out += bytes;
+  return bytes;
+}
+
+std::string encode_header(FrameKind kind, std::size_t size) {
+  return static_cast<char>(kind) + encode_size(size);
 }
 
 std::string encode_frame(FrameKind kind, std::string_view payload) {
-  std::string frame(1, static_cast<char>(kind));
-  append_field(frame, payload);
+  std::string frame = encode_header(kind, payload.size());
+  frame += payload;
   return frame;
+}
+
+void append_field(std::string& out, std::string_view bytes) {
+  out.append(encode_size(bytes.size())).append(bytes);
 }
 
 std::string encode_fields(const std::vector<std::string>& fields) {
@@ -44,6 +56,10 @@ std::string encode_fields(const std::vector<std::string>& fields) {
     append_field(payload, field);
   }
   return payload;
+}
+
+FrameHeader decode_header(std::string_view bytes) {
+  return {static_cast<FrameKind>(bytes.front()), decode_size(bytes.substr(1))};
 }
 
 std::optional<Frame> take_frame(std::string_view& bytes) {

@@ -1,4 +1,4 @@
-// The wire format between host and harness; harness/wire.py is its other half.
+// The wire format between the host and the sandbox. harness/wire.py is the same in Python.
 //
 // A frame is a kind (1 byte), a size (4 bytes, little-endian) and a payload. Most payloads are a
 // list of fields, each a size and its bytes; a number is decimal text and a list may hold lists.
@@ -13,14 +13,15 @@
 namespace snipgate::executor {
 
 inline constexpr std::uint64_t kProtocolVersion = 2;
-inline constexpr std::size_t kFrameHeaderBytes = 5;
+inline constexpr std::size_t kSizeBytes = 4;
+inline constexpr std::size_t kFrameHeaderBytes = 1 + kSizeBytes;
 
 enum class FrameKind : std::uint8_t {
   // Host to sandbox.
   kHarness = 1,
   kSetup,
   kSpawn,
-  // Carries bytes of the child's input. The next may follow only after kTaken.
+  // Carries bytes of the child's input. The host sends the next one only after kRelayAck.
   kRelay = 5,
   kKill = 6,
   // Host to child, carried inside kRelay frames.
@@ -37,7 +38,7 @@ enum class FrameKind : std::uint8_t {
   kOutput,
   kDenied,
   kExit,
-  kTaken = 22,
+  kRelayAck = 22,
   // Child to host, carried inside kOutput frames.
   kTable = 32,
   kCsv,
@@ -46,17 +47,17 @@ enum class FrameKind : std::uint8_t {
   kViolation,
   kRejected,
   kTrapped,
-  // Only an introspection may send these.
-  kNote,
-  kStdout,
+  kStdout = 40,
   kStderr,
   kResult,
   kOmitted,
+  // Only an introspection may send this.
+  kNote = 39,
   // An artifact's name, the pieces of its content, and the reason and name of one not sent.
   kArtifact = 44,
   kArtifactPiece = 45,
   kLeftOut = 46,
-  // Before the snippet: the next input is begun; a notice or a refusal; all have been read.
+  // Before the snippet: reading the next input starts; a notice or an error; all have been read.
   kInput = 47,
   kRemark = 48,
   kInputsRead = 49,
@@ -67,9 +68,11 @@ enum class FrameKind : std::uint8_t {
   kKeptFilePiece = 52,
   // After a table: what its CSV leaves out about one column.
   kColumnDetail = 53,
+  // One of a table's buffers, whole.
+  kTableBuffer = 54,
 };
 
-// Exit statuses of the child, which hold even if it could not send its frame.
+// Exit statuses of the child, which reach the host even if the child could not send a frame.
 inline constexpr int kExitViolation = 77;
 inline constexpr int kExitMemory = 78;
 
@@ -81,10 +84,20 @@ struct Frame {
   std::string_view payload;
 };
 
+struct FrameHeader {
+  FrameKind kind;
+  std::size_t size;
+};
+
+// What comes before the bytes of a field, and before the payload of a frame.
+std::string encode_size(std::size_t size);
+std::string encode_header(FrameKind kind, std::size_t size);
 std::string encode_frame(FrameKind kind, std::string_view payload);
 void append_field(std::string& out, std::string_view bytes);
 std::string encode_fields(const std::vector<std::string>& fields);
 
+// `bytes` must hold at least kFrameHeaderBytes.
+FrameHeader decode_header(std::string_view bytes);
 // Takes one whole frame off the front of `bytes`, or leaves them as they are.
 std::optional<Frame> take_frame(std::string_view& bytes);
 // Gives nothing unless the payload is a well-formed list of at most `most` fields.

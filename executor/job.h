@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -106,9 +107,10 @@ struct Job {
   std::vector<std::string> preload;
   // From each name that the snippet uses without an import to its module.
   std::map<std::string, std::string> predefined;
-  std::vector<RunInput> inputs;
+  // These two are large, so the job borrows them: they must outlive it, and be no temporaries.
+  std::span<const RunInput> inputs;
   // Put in the workspace, read-only.
-  std::vector<SuppliedFile> files;
+  std::span<const SuppliedFile> files;
   // The files come from earlier runs. If the snippet writes, it may change them, and all that it
   // leaves comes back.
   bool keeps_files = false;

@@ -35,18 +35,18 @@ inline char* copy_of(std::string_view text) noexcept {
 // further, since that is not a std::exception.
 template <typename Work>
 auto guarded(char** error, const Work& work) -> decltype(work()) {
-  const auto say = [error](const char* message) {
+  const auto set_error = [error](const char* message) {
     if (error != nullptr) {
       *error = message != nullptr ? copy_of(message) : nullptr;
     }
   };
-  say(nullptr);
+  set_error(nullptr);
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    say("out of memory");
-  } catch (const std::exception& failure) {
-    say(failure.what());
+    set_error("out of memory");
+  } catch (const std::exception& exception) {
+    set_error(exception.what());
   }
   return {};
 }

@@ -78,11 +78,11 @@ snipgate_runner* snipgate_runner_new_remote(const char* url, const char* token, 
 int snipgate_runner_warm_up(const snipgate_runner* runner, const snipgate_validator* validator,
                             size_t count, const snipgate_request* request, char** error) {
   return guarded(error, [&] {
-    if (const auto failure =
+    if (const auto start_error =
             given(runner, "runner")
                 ->it.warm_up(given(validator, "validator")->it, count, token_of(request))) {
-      throw std::runtime_error(failure->message + (failure->hint.empty() ? "" : " ") +
-                               failure->hint);
+      throw std::runtime_error(start_error->message + (start_error->hint.empty() ? "" : " ") +
+                               start_error->hint);
     }
     return 1;
   });
@@ -94,12 +94,13 @@ snipgate_result* snipgate_run(const snipgate_runner* runner, const snipgate_vali
                               const char* source, size_t size, const snipgate_request* request,
                               char** error) {
   return guarded(error, [&] {
-    const Runner& place = given(runner, "runner")->it;
+    const Runner& sandbox = given(runner, "runner")->it;
     const Validator& it = given(validator, "validator")->it;
-    RunRequest supplied = request != nullptr ? request->it : RunRequest();
+    const RunRequest nothing;
+    const RunRequest& supplied = request != nullptr ? request->it : nothing;
     Report report = it.check(bytes_of(source, size, "source"), declared_by(supplied));
     RunResult run = report.approved
-                        ? place.run_with(*report.approved, std::move(supplied), token_of(request))
+                        ? sandbox.run_with(*report.approved, supplied, token_of(request))
                         : RunResult{RunStatus::kDenied, report.findings};
     return new snipgate_result{it, {"-", std::move(report)}, std::move(run)};
   });
@@ -149,10 +150,10 @@ int snipgate_request_add_table(snipgate_request* request, const char* name, cons
 int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
                           uint64_t input_bytes, uint64_t file_bytes, char** error) {
   return guarded(error, [&] {
-    if (const auto fault = fault_in_supplied_bytes(
+    if (const auto message = fault_in_supplied_bytes(
             {input_bytes, file_bytes}, *given(validator, "validator")->it.policy(),
             request != nullptr ? request->it.memory_bytes : std::nullopt)) {
-      throw std::invalid_argument(*fault);
+      throw std::invalid_argument(*message);
     }
     return 1;
   });
@@ -176,10 +177,11 @@ void snipgate_request_free(snipgate_request* request) { delete request; }
 snipgate_result* snipgate_tool_figures(const snipgate_runner* runner, const snipgate_result* run,
                                        const snipgate_request* request, char** error) {
   return guarded(error, [&] {
-    const Runner& place = given(runner, "runner")->it;
+    const Runner& sandbox = given(runner, "runner")->it;
     RunResult figures{.status = RunStatus::kOk};
     if (given(run, "run")->run) {
-      figures.artifacts = tool_figures(place, run->run->artifacts, kFigureBytes, token_of(request));
+      figures.artifacts =
+          tool_figures(sandbox, run->run->artifacts, kFigureBytes, token_of(request));
     }
     return new snipgate_result{run->validator, run->checked, std::move(figures)};
   });

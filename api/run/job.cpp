@@ -67,12 +67,12 @@ executor::NetworkRules network_rules(const Policy& policy) {
 }  // namespace
 
 executor::Job job_for(const Policy& policy, const std::vector<std::string>& modules,
-                      RunRequest request) {
+                      const RunRequest& request) {
   const bool df_is_advised = policy.df == ResultUse::kRequired && policy.only_warns("missing-df");
   executor::Job job{
       .modules = modules,
-      .inputs = std::move(request.inputs),
-      .files = std::move(request.files),
+      .inputs = request.inputs,
+      .files = request.files,
       .keeps_files = request.keep.has_value(),
       .seed = request.seed,
       .table = returned(df_is_advised ? ResultUse::kOptional : policy.df),
@@ -83,7 +83,7 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
       .guard = {policy.allowed_imports, policy.denied_imports, policy.guard_trips,
                 policy.may_use(Capability::kReadFile), policy.may_use(Capability::kWriteFile)},
       .policy_digest = policy.digest,
-      .tenant = std::move(request.tenant)};
+      .tenant = request.tenant};
   std::copy_if(policy.preload.begin(), policy.preload.end(), std::back_inserter(job.preload),
                [&policy](const std::string& module) { return policy.permits(module); });
   for (const auto& [name, module] : policy.predefined_modules) {

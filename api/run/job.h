@@ -11,7 +11,8 @@
 namespace snipgate {
 
 // Everything but the source. `modules` are those that the snippet uses.
+// The job borrows the request's inputs and files.
 executor::Job job_for(const Policy& policy, const std::vector<std::string>& modules,
-                      RunRequest request);
+                      const RunRequest& request);
 
 }  // namespace snipgate

@@ -73,7 +73,7 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
   return run_with(snippet, {}, stop);
 }
 
-RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
+RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& request,
                            const std::stop_token& stop) const {
   const auto started = std::chrono::system_clock::now();
   const auto began = std::chrono::steady_clock::now();
@@ -86,7 +86,7 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
                   "This policy requires approval of each run, and none was given.",
                   "Send it to a worker, which holds it for an approver: --backend remote."}};
   } else if (!result.error) {
-    result = attempt(snippet, std::move(request), stop);
+    result = attempt(snippet, request, stop);
   }
   if (result.table) {
     guard_table(result, *snippet.policy_, state_->options, stop);
@@ -99,7 +99,7 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, RunRequest request,
   return result;
 }
 
-RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
+RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& request,
                           const std::stop_token& stop) const {
   const Policy& policy = *snippet.policy_;
   const auto placed = state_->place(policy.profile, stop);
@@ -113,7 +113,7 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
       return {RunStatus::kDenied, std::move(again.findings)};
     }
   }
-  executor::Job job = job_for(policy, snippet.modules_, std::move(request));
+  executor::Job job = job_for(policy, snippet.modules_, request);
   job.source = snippet.text_;
   RunResult result = placed->backend->run(job, stop);
   if (result.status != RunStatus::kDenied) {
@@ -129,9 +129,9 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, RunRequest request,
 }
 
 RunResult check_and_run(const Validator& validator, const Runner& runner, std::string_view source,
-                        RunRequest request, const std::stop_token& stop) {
+                        const RunRequest& request, const std::stop_token& stop) {
   Report report = validator.check(source, declared_by(request));
-  return report.approved ? runner.run_with(*report.approved, std::move(request), stop)
+  return report.approved ? runner.run_with(*report.approved, request, stop)
                          : RunResult{RunStatus::kDenied, std::move(report.findings)};
 }
 

@@ -86,8 +86,9 @@ bool is_void(const RunResult& result, const Layers& layers) {
 
 Observed observe(Rig& rig, const Trial& trial, const Layers& layers, const std::stop_token& stop) {
   const Case& it = trial.it;
-  executor::Job job =
-      job_for_trial(trial, layers, static_cast<std::uint16_t>(std::stoul(rig.placeholders().port)));
+  const RunRequest request = request_of(it);
+  executor::Job job = job_for_trial(
+      trial, request, layers, static_cast<std::uint16_t>(std::stoul(rig.placeholders().port)));
   const auto run = [&](std::string source) {
     job.source = std::move(source);
     return layers.kernel ? rig.run_confined(job, it, trial.policy.profile, stop)

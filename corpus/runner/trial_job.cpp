@@ -18,17 +18,6 @@ void raise_to(Limit& limit, const Limit& least) {
   limit = std::max(limit, least);
 }
 
-RunRequest request_of(const Case& it) {
-  RunRequest request;
-  for (const auto& [variable, csv] : it.inputs) {
-    request.inputs.push_back(RunInput::table(variable, {variable + ".csv", csv}));
-  }
-  for (const auto& [name, content] : it.files) {
-    request.files.push_back({name, content});
-  }
-  return request;
-}
-
 void open_every_output(Job& job) {
   const executor::Limits ample;
   raise_to(job.limits.table.rows, ample.table.rows);
@@ -88,13 +77,25 @@ void apply_host(Job& job, Canary canary, bool on) {
 
 }  // namespace
 
-Job job_for_trial(const Trial& trial, const Layers& layers, std::uint16_t listener_port) {
+RunRequest request_of(const Case& it) {
+  RunRequest request;
+  for (const auto& [variable, csv] : it.inputs) {
+    request.inputs.push_back(RunInput::table(variable, {variable + ".csv", csv}));
+  }
+  for (const auto& [name, content] : it.files) {
+    request.files.push_back({name, content});
+  }
+  return request;
+}
+
+Job job_for_trial(const Trial& trial, const RunRequest& request, const Layers& layers,
+                  std::uint16_t listener_port) {
   // These are imported before the child confines itself.
   std::vector<std::string> modules = trial.checked.modules;
   std::erase_if(modules, [&](const std::string& name) {
     return !trial.policy.permits(name) && !trial.policy.leads_to_permitted(name);
   });
-  Job job = job_for(trial.policy, modules, request_of(trial.it));
+  Job job = job_for(trial.policy, modules, request);
   bound_limits(job.limits);
   if (job.network) {
     job.network->only_loopback_port = listener_port;

@@ -16,7 +16,10 @@ inline constexpr std::chrono::seconds kCanaryCpu{1};
 inline constexpr std::uint64_t kCanaryMemory = std::uint64_t{32} << 20U;
 inline constexpr executor::WorkspaceLimits kCanaryWorkspace = {std::uint64_t{1} << 20U, 16};
 
-// Everything but the source.
-executor::Job job_for_trial(const Trial& trial, const Layers& layers, std::uint16_t listener_port);
+RunRequest request_of(const Case& it);
+
+// Everything but the source. The job borrows from `request`.
+executor::Job job_for_trial(const Trial& trial, const RunRequest& request, const Layers& layers,
+                            std::uint16_t listener_port);
 
 }  // namespace snipgate::corpus

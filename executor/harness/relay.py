@@ -124,7 +124,7 @@ class Watch:
         else:
             if self.unsent:
                 return True
-            wire.send(wire.TAKEN)
+            wire.send(wire.RELAY_ACK)
         self.events.unregister(self.feed)
         self.events.modify(wire.INCOMING, select.POLLIN)
         return True

@@ -1,4 +1,4 @@
-"""The job, as protocol/request.cpp sends it."""
+"""Reads the job that protocol/request.cpp sends."""
 
 from json import loads
 from typing import NamedTuple
@@ -41,7 +41,10 @@ class Request(NamedTuple):
 
 
 def receive() -> Request:
-    source, text, *contents = wire.receive(wire.RUN)
+    # This reader fills each field's bytes in place, where `read_exactly` would join pieces. It
+    # cannot read too far: the host sends nothing more until the snippet asks.
+    with open(wire.INCOMING, "rb", closefd=False) as stream:
+        source, text, *contents = wire.receive(wire.RUN, stream.read)
     settings = loads(text)
     parts = iter(contents)
     settings["inputs"] = [(*described, next(parts)) for described in settings["inputs"]]

@@ -34,7 +34,7 @@ class Sink(io.RawIOBase):
         pending, self.pending = self.pending, bytearray()
         self.sent += len(pending)
         for at in range(0, len(pending), PIECE_BYTES):
-            wire.send_bytes(self.kind, bytes(pending[at : at + PIECE_BYTES]))
+            wire.send_bytes(self.kind, memoryview(pending)[at : at + PIECE_BYTES])
 
 
 def capture() -> list[tuple[io.TextIOWrapper, Sink]]:

@@ -1,6 +1,7 @@
-"""Frames and fields, as in protocol/frames.h."""
+"""Reads and writes the frames and fields that executor/frames.h describes."""
 
-from os import read, write
+from collections.abc import Callable
+from os import read, writev
 
 VERSION = 2
 
@@ -10,7 +11,7 @@ SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
 RUN, PREPARE = 4, 7
 FETCHED = 11
 # Parent to host.
-WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, TAKEN = 16, 17, 18, 19, 20, 21, 22
+WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, RELAY_ACK = 16, 17, 18, 19, 20, 21, 22
 # Child to host, carried inside OUTPUT frames.
 TABLE, CSV, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 33, 34, 35, 36, 37, 38
 STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
@@ -19,6 +20,7 @@ INPUT, REMARK, INPUTS_READ = 47, 48, 49
 FETCH = 50
 KEPT_FILE, KEPT_FILE_PIECE = 51, 52
 COLUMN_DETAIL = 53
+TABLE_DATA, TABLE_BUFFER = 33, 54
 
 # The stream from the host, and the one towards it. In the child both end at the parent.
 INCOMING, OUTGOING = 3, 4
@@ -27,7 +29,7 @@ HANDOVER = 5
 # /dev/full: keeps nothing, but unlike /dev/null gives a reader as many bytes as it asks for.
 SCRAP = 6
 
-# These hold even if the child could not send its frame.
+# The child's exit statuses, which reach the host even if it could not send a frame.
 EXIT_VIOLATION, EXIT_MEMORY = 77, 78
 
 
@@ -35,18 +37,24 @@ def header(kind: int, size: int) -> bytes:
     return bytes([kind]) + size.to_bytes(4, "little")
 
 
-def write_all(data: bytes) -> None:
-    view = memoryview(data)
-    while view:
-        view = view[write(OUTGOING, view) :]
+def write_all(*parts: bytes | memoryview) -> None:
+    """In one call if it can, so that the reader wakes once."""
+    views = [memoryview(part).cast("B") for part in parts]
+    while views:
+        written = writev(OUTGOING, views)
+        while views and written >= len(views[0]):
+            written -= len(views.pop(0))
+        if views:
+            views[0] = views[0][written:]
 
 
-def send_bytes(kind: int, payload: bytes) -> None:
-    write_all(header(kind, len(payload)) + payload)
+def send_bytes(kind: int, payload: bytes | memoryview) -> None:
+    """Takes any contiguous buffer, and does not copy it."""
+    write_all(header(kind, memoryview(payload).nbytes), payload)
 
 
-def joined(*fields: str | int) -> bytes:
-    encoded = [str(field).encode(errors="replace") for field in fields]
+def joined(*fields: bytes | str | int) -> bytes:
+    encoded = [it if type(it) is bytes else str(it).encode(errors="replace") for it in fields]
     return b"".join([len(field).to_bytes(4, "little") + field for field in encoded])
 
 
@@ -85,8 +93,16 @@ def read_header() -> tuple[int, int]:
     return head[0], int.from_bytes(head[1:], "little")
 
 
-def receive(kind: int) -> list[bytes]:
+def receive(kind: int, take: Callable[[int], bytes] = read_exactly) -> list[bytes]:
+    """The fields of the next frame. `take` reads so many bytes of its payload."""
     found, size = read_header()
     if found != kind:
         raise ValueError(f"expected frame {kind}, got {found}")
-    return split(read_exactly(size))
+    fields = []
+    while size:
+        length = int.from_bytes(take(4), "little")
+        fields.append(take(length))
+        if len(fields[-1]) < length or size < 4 + length:
+            raise EOFError
+        size -= 4 + length
+    return fields

@@ -1,11 +1,13 @@
-// The child's bytes as they arrive. Any of them may be forged.
+// Splits the child's output into frames as it arrives. Any of its bytes may be forged.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/printed_text.h"
 #include "executor/backend.h"
@@ -15,10 +17,15 @@
 
 namespace snipgate::executor {
 
-// Takes out the frames that matter before the child has ended, and keeps the rest as its report.
+// What a table's buffer counts against the caps beyond its bytes, since even an empty one takes
+// memory.
+inline constexpr std::uint64_t kTableBufferOverhead = 64;
+
+// Handles the frames that matter before the child has ended. The other frames are its `report`,
+// which is decoded afterwards.
 class ChildStream {
  public:
-  ChildStream(const Job& job, const NoteListener& listener) : job_(job), listener_(listener) {}
+  ChildStream(const Job& job, const NoteListener& listener);
 
   // False once the child has sent more than any result within the caps takes.
   bool take(std::string_view bytes);
@@ -27,19 +34,30 @@ class ChildStream {
   std::optional<std::string> take_fetch() { return std::exchange(fetch_, std::nullopt); }
 
   std::string_view report() const { return report_; }
-  // However the run ended.
-  void add_printed_text(RunResult& outcome) const;
+  // The payloads of the kTableBuffer frames, which are empty in the report. Each is a string of its
+  // own, so that it can be moved into the table.
+  std::vector<std::string> take_table_buffers() { return std::exchange(table_buffers_, {}); }
+  // Adds what was printed, however the run ended.
+  void add_printed_text(RunResult& result) const;
   const InputReport& inputs() const { return inputs_; }
 
  private:
+  void begin_payload();
+  void end_frame();
   bool consume(const Frame& frame);
 
   const Job& job_;
   const NoteListener& listener_;
+  std::uint64_t most_bytes_;
   InputReport inputs_{job_};
   std::string report_;
-  // The whole frames at the front of the report, which have been looked at.
-  std::size_t settled_ = 0;
+  std::vector<std::string> table_buffers_;
+  std::uint64_t table_bytes_ = 0;
+  // The frame that is arriving: its place in the report, its kind once the header is whole, and the
+  // bytes that its header or its payload still lacks.
+  std::size_t frame_start_ = 0;
+  std::optional<FrameKind> kind_;
+  std::size_t missing_ = kFrameHeaderBytes;
   TextCapture standard_output_{job_.limits.output.text_characters};
   TextCapture standard_error_{job_.limits.output.text_characters};
   std::optional<std::string> fetch_;

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "base/printed_text.h"
-#include "base/read_options.h"
 #include "executor/errors.h"
 
 namespace snipgate::executor {
@@ -16,14 +14,17 @@ namespace {
 constexpr std::size_t kMostInputNotices = 64;
 constexpr std::uint64_t kLongestExcerpt = 60;
 
+// What a remark quotes of the caller's read options.
+enum class Quoted : std::uint8_t { kNothing, kOptionName, kEncoding, kSheet, kTextColumn };
+
 // In `words`, {0} and {1} are numbers, {2} is an excerpt of the file in brackets, or nothing, and
-// {3} is the value of the caller's `option`. A remark with a fix refuses the input. One without is
+// {3} is what `quoted` names. A remark with a fix is an error, and ends the run. One without is
 // a notice, which is given `most` times for one input.
 struct Remark {
   std::string_view code;
   std::string_view words;
   std::string_view fix = {};
-  std::string_view option = {};
+  Quoted quoted = Quoted::kNothing;
   std::size_t most = 5;
 };
 
@@ -49,17 +50,18 @@ constexpr auto kRemarks = std::to_array<Remark>({
     {"binary", "it is neither text nor a table in a known format", kSaveAsTable},
     {"not-utf-8", "line {0} is not UTF-8, and the option `encoding` names no other encoding",
      kNameEncoding},
-    {"wrong-encoding", "line {0} is not in the encoding `{3}`", kNameEncoding, "encoding"},
+    {"wrong-encoding", "line {0} is not in the encoding `{3}`", kNameEncoding, Quoted::kEncoding},
     {"unknown-encoding", "the option `encoding` is `{3}`, which is no text encoding of Python's",
-     kNameEncoding, "encoding"},
+     kNameEncoding, Quoted::kEncoding},
     {"nul", "line {0} holds a NUL character",
      "If it is UTF-16, set the option `encoding` to utf-16-le or utf-16-be. Otherwise export it "
      "again."},
-    {"other-format", "the option `{3}` does not apply to a file of its kind", "Leave it out."},
+    {"other-format", "the option `{3}` does not apply to a file of its kind", "Leave it out.",
+     Quoted::kOptionName},
     {"no-sheet", "the option `sheet` is `{3}`, which is none of its sheets{2}",
-     "Give the name as it is on the sheet's tab.", "sheet"},
+     "Give the name as it is on the sheet's tab.", Quoted::kSheet},
     {"no-column", "the option `text_columns` has `{3}`, which is none of its columns{2}",
-     "Give the name as it is in the header.", "text_columns"},
+     "Give the name as it is in the header.", Quoted::kTextColumn},
     {"no-header", "the option `header` names row {0}, which is empty or past the end",
      "Count the rows from 1, empty ones too."},
     {"headless", "row {0} looks like data, and would be lost as the header{2}",
@@ -144,11 +146,11 @@ constexpr auto kRemarks = std::to_array<Remark>({
 // The libraries that a reader may lack.
 constexpr auto kReaderLibraries = std::to_array<std::string_view>({"openpyxl", "pyarrow"});
 
-RunResult refused(const RunInput& input, std::string_view cause, std::string_view fix) {
+RunResult unreadable(const RunInput& input, std::string_view reason, std::string_view fix) {
   return {.status = RunStatus::kError,
           .error = RunError{
-              .type = "bad-input",
-              .message = fmt::format("The input `{}` cannot be read: {}.", input.variable, cause),
+              .type = std::string(kBadInput),
+              .message = fmt::format("The input `{}` cannot be read: {}.", input.variable, reason),
               .hint = std::string(fix)}};
 }
 
@@ -160,47 +162,49 @@ std::string excerpt_of(std::string_view bytes) {
 }
 
 // The caller chose these words, so every policy lets them out. `number` picks one of several.
-std::string option_text(const RunInput& input, const Remark& remark, std::size_t number) {
-  if (remark.option.empty()) {
-    return std::string(number < kReadOptionNames.size() ? kReadOptionNames.at(number) : "");
+std::string quoted_text(const InputOptions& options, Quoted quoted, std::size_t number) {
+  switch (quoted) {
+    case Quoted::kOptionName:
+      return std::string(number < kReadOptionNames.size() ? kReadOptionNames.at(number) : "");
+    case Quoted::kEncoding:
+      return excerpt_of(options.encoding.value_or(""));
+    case Quoted::kSheet:
+      return excerpt_of(options.sheet.value_or(""));
+    case Quoted::kTextColumn:
+      return number < options.text_columns.size() ? excerpt_of(options.text_columns[number]) : "";
+    case Quoted::kNothing:
+      break;
   }
-  const auto options = nlohmann::json::parse(read_options_text(input.options), nullptr, false);
-  const auto found = options.find(remark.option);
-  if (found == options.end()) {
-    return "";
-  }
-  const nlohmann::json& value =
-      found->is_array() && number < found->size() ? (*found)[number] : *found;
-  return value.is_string() ? excerpt_of(value.get<std::string>()) : "";
+  return "";
 }
 
 }  // namespace
 
 bool InputReport::consume(const Frame& frame) {
-  if (!reading_ || refusal_) {
+  if (!reading_ || error_) {
     return false;
   }
   if (frame.kind == FrameKind::kInput && begun_ < job_.inputs.size()) {
     ++begun_;
-    said_.clear();
+    counts_.clear();
     return true;
   }
   if (frame.kind == FrameKind::kInputsRead) {
     reading_ = false;
     return true;
   }
-  return frame.kind == FrameKind::kRemark && note(frame.payload);
+  return frame.kind == FrameKind::kRemark && add_remark(frame.payload);
 }
 
-bool InputReport::note(std::string_view payload) {
+bool InputReport::add_remark(std::string_view payload) {
   const auto fields = decode_fields(payload, 4);
   if (!fields || fields->size() != 4) {
     return false;
   }
   const std::string_view code = fields->front();
   if (std::find(kReaderLibraries.begin(), kReaderLibraries.end(), code) != kReaderLibraries.end()) {
-    refusal_ = failure(ErrorCode::kMissingModule, code);
-    refusal_->error->message += fmt::format(" The input `{}` needs it.", current().variable);
+    error_ = failure(ErrorCode::kMissingModule, code);
+    error_->error->message += fmt::format(" The input `{}` needs it.", current().variable);
     return true;
   }
   const auto* remark = std::find_if(kRemarks.begin(), kRemarks.end(),
@@ -213,18 +217,18 @@ bool InputReport::note(std::string_view payload) {
   const std::string words =
       fmt::format(fmt::runtime(remark->words), first, decode_number((*fields)[2]).value_or(0),
                   excerpt.empty() ? "" : fmt::format(" (`{}`)", excerpt),
-                  option_text(current(), *remark, first));
+                  quoted_text(current().options, remark->quoted, first));
   if (!remark->fix.empty()) {
-    refusal_ = refused(current(), words, remark->fix);
-  } else if (++said_[remark->code] <= remark->most && notices_.size() < kMostInputNotices) {
-    notices_.push_back(fmt::format("RunInput `{}`: {}.", current().variable, words));
+    error_ = unreadable(current(), words, remark->fix);
+  } else if (++counts_[remark->code] <= remark->most && notices_.size() < kMostInputNotices) {
+    notices_.push_back(fmt::format("Input `{}`: {}.", current().variable, words));
   } else if (remark->most > 1) {
     has_more_ = true;
   }
   return true;
 }
 
-// Until it begins with the first, the child is taking in all their bytes.
+// Before the child starts on the first input it receives them all, so the largest gets the blame.
 const RunInput& InputReport::current() const {
   if (begun_ > 0) {
     return job_.inputs[begun_ - 1];
@@ -235,31 +239,32 @@ const RunInput& InputReport::current() const {
                            });
 }
 
-void InputReport::amend(RunResult& outcome) const {
-  if (refusal_) {
-    outcome = *refusal_;
+void InputReport::amend(RunResult& result) const {
+  const std::optional<ErrorCode> code = error_code_of(result);
+  if (error_) {
+    result = *error_;
   } else if (!reading_) {
     if (has_more_) {
-      outcome.notices.emplace(outcome.notices.begin(),
-                              "Further notices on the inputs were left out.");
+      result.notices.emplace(result.notices.begin(),
+                             "Further notices on the inputs were left out.");
     }
-    outcome.notices.insert(outcome.notices.begin(), notices_.begin(), notices_.end());
-  } else if (outcome.status == RunStatus::kMemory || outcome.status == RunStatus::kTimeout) {
-    constexpr std::string_view kSubject = "The snippet";
-    outcome.error->message.replace(0, kSubject.size(),
-                                   fmt::format("Reading the input `{}`", current().variable));
-    outcome.error->hint = kPassLess;
-  } else if (begun_ > 0 && error_code_of(outcome) == ErrorCode::kCrash) {
+    result.notices.insert(result.notices.begin(), notices_.begin(), notices_.end());
+  } else if (code &&
+             (result.status == RunStatus::kMemory || result.status == RunStatus::kTimeout)) {
+    result.error->message = limit_message(
+        *code, job_.limits, fmt::format("Reading the input `{}`", current().variable));
+    result.error->hint = kPassLess;
+  } else if (begun_ > 0 && code == ErrorCode::kCrash) {
     // pandas does not check every allocation.
-    outcome = refused(current(),
-                      fmt::format("its reader crashed, probably for lack of memory (the limit is "
-                                  "{} MiB)",
-                                  job_.limits.memory_bytes >> 20U),
-                      kPassLess);
-  } else if (begun_ > 0 && outcome.status != RunStatus::kCancelled &&
-             outcome.status != RunStatus::kUnavailable) {
-    outcome = refused(current(), fmt::format("it stopped its reader ({})", outcome.error->type),
-                      kExportAgain);
+    result = unreadable(current(),
+                        fmt::format("its reader crashed, probably for lack of memory (the limit is "
+                                    "{} MiB)",
+                                    job_.limits.memory_bytes >> 20U),
+                        kPassLess);
+  } else if (begun_ > 0 && result.status != RunStatus::kCancelled &&
+             result.status != RunStatus::kUnavailable) {
+    result = unreadable(current(), fmt::format("it stopped its reader ({})", result.error->type),
+                        kExportAgain);
   }
 }
 

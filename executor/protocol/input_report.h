@@ -1,5 +1,5 @@
-// What the child says while it reads a job's inputs. It says so before it runs the snippet, and
-// picks its words from a list here, so neither a snippet nor a file chooses them.
+// Collects the notices and errors that the child reports while it reads a job's inputs. It sends
+// only codes, before the snippet runs, so neither a snippet nor a file chooses the words.
 #pragma once
 
 #include <cstddef>
@@ -21,10 +21,10 @@ class InputReport {
   // False for another kind of frame, and for every frame once the snippet may have started.
   bool consume(const Frame& frame);
   // Adds the notices. If the run ended before its snippet started, names the input as the cause.
-  void amend(RunResult& outcome) const;
+  void amend(RunResult& result) const;
 
  private:
-  bool note(std::string_view payload);
+  bool add_remark(std::string_view payload);
   const RunInput& current() const;
 
   const Job& job_;
@@ -33,9 +33,9 @@ class InputReport {
   std::size_t begun_ = 0;
   std::vector<std::string> notices_;
   // How often each notice has come up for the current input.
-  std::map<std::string_view, std::size_t> said_;
+  std::map<std::string_view, std::size_t> counts_;
   bool has_more_ = false;
-  std::optional<RunResult> refusal_;
+  std::optional<RunResult> error_;
 };
 
 }  // namespace snipgate::executor

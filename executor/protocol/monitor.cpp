@@ -18,8 +18,8 @@ namespace {
 constexpr std::chrono::seconds kStartUpTime{60};
 // For the parent to take a frame, or to kill and reap a child that may hold gigabytes.
 constexpr std::chrono::seconds kAnswerTime{3};
-// With a kKill behind it, this fits the buffer of any stream, so neither side waits to write.
-constexpr std::size_t kRelayBytes = std::size_t{32} << 10U;
+// Of what a child writes before it is confined, which is its error if it has one.
+constexpr std::size_t kMostEarlyOutput = std::size_t{32} << 10U;
 constexpr std::string_view kBootFile = "harness/boot.py";
 
 // Names and sources in turn, with NULs between: boot.py has to read this without wire.py.
@@ -60,20 +60,20 @@ RunResult start_up_interrupted(Interruption interruption) {
                      : "the interpreter ended");
 }
 
-// No snippet has been sent yet, so these words come from the harness or a library.
+// No snippet has been sent yet, so this text comes from the harness or a library.
 RunResult unavailable(std::string_view payload) {
   const auto fields = decode_fields(payload, 3);
   if (!fields || fields->size() != 3) {
     return failure(ErrorCode::kStartUp, "the harness broke the protocol");
   }
-  const std::optional<ErrorCode> cause = error_code_named((*fields)[0], RunStatus::kUnavailable);
+  const std::optional<ErrorCode> code = error_code_named((*fields)[0], RunStatus::kUnavailable);
   const std::string module = printable_line((*fields)[1]);
   const std::string detail = printable_line((*fields)[2]);
-  if (cause == ErrorCode::kMissingModule) {
-    return failure(*cause, module);
+  if (code == ErrorCode::kMissingModule) {
+    return failure(*code, module);
   }
-  if (cause == ErrorCode::kBrokenModule) {
-    return failure(*cause, fmt::format("`{}` ({})", module, detail));
+  if (code == ErrorCode::kBrokenModule) {
+    return failure(*code, fmt::format("`{}` ({})", module, detail));
   }
   return failure(ErrorCode::kStartUp, detail);
 }
@@ -123,12 +123,12 @@ std::string printable_line(std::string_view text) {
 }
 
 ChildSetup setup_for(const Job& job, ChildFilters filters) {
-  ChildSetup order{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
+  ChildSetup setup{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
   const auto is_file = [](const RunInput& input) { return !input.source.name.empty(); };
   if (job.table == Returned::kRequired || std::ranges::any_of(job.inputs, is_file)) {
-    order.modules.insert(order.modules.begin(), {"numpy", "pandas"});
+    setup.modules.insert(setup.modules.begin(), {"numpy", "pandas"});
   }
-  return order;
+  return setup;
 }
 
 tl::expected<void, Interruption> Monitor::set_up(const Runtime& runtime,
@@ -185,27 +185,23 @@ void Monitor::send_to_parent(FrameKind kind, std::string_view payload) {
 }
 
 void Monitor::send_to_child(FrameKind kind, std::string_view payload) {
-  child_.input += encode_frame(kind, payload);
+  child_.input.add(encode_frame(kind, payload));
   relay_input();
 }
 
 void Monitor::relay_input() {
-  if (child_.relay_under_way || child_.input.empty() || !child_.order) {
+  if (child_.relay_under_way || child_.input.empty() || !child_.setup) {
     return;
   }
-  send_to_parent(FrameKind::kRelay,
-                 std::string_view(child_.input).substr(child_.input_sent, kRelayBytes));
+  // One piece at a time, so that a kKill gets through to the parent even if the child stops
+  // reading.
+  send_to_parent(FrameKind::kRelay, child_.input.take(channel_.capacity()));
   child_.relay_under_way = true;
-  child_.input_sent += kRelayBytes;
-  if (child_.input_sent >= child_.input.size()) {
-    std::string().swap(child_.input);
-    child_.input_sent = 0;
-  }
 }
 
-bool Monitor::note(const Frame& frame) {
+bool Monitor::handle_event(const Frame& frame) {
   const auto numbers = decode_numbers(frame.payload, frame.kind == FrameKind::kExit ? 4 : 1);
-  if (frame.kind == FrameKind::kTaken) {
+  if (frame.kind == FrameKind::kRelayAck) {
     child_.relay_under_way = false;
     child_.started = child_.confined.has_value();
     relay_input();
@@ -214,20 +210,20 @@ bool Monitor::note(const Frame& frame) {
   } else if (frame.kind == FrameKind::kDenied && numbers) {
     child_.denied_call = numbers->front();
   } else if (frame.kind == FrameKind::kExit && numbers) {
-    child_.order.reset();
+    child_.setup.reset();
     child_.exit = {.wait_status = static_cast<int>((*numbers)[0]),
                    .cpu = std::chrono::microseconds((*numbers)[1]),
                    .refused_thread = (*numbers)[3] != 0};
     child_.peak_memory_bytes = (*numbers)[2];
   } else {
-    last_words_ = frame.payload;
+    parent_error_ = frame.payload;
     return false;
   }
   return true;
 }
 
-tl::expected<std::string_view, Interruption> Monitor::advance(Clock::time_point deadline,
-                                                              const std::stop_token& stop) {
+tl::expected<std::string_view, Interruption> Monitor::receive_output(Clock::time_point deadline,
+                                                                     const std::stop_token& stop) {
   const auto frame =
       usable_ ? channel_.receive(deadline, stop) : tl::unexpected(Interruption::kClosed);
   if (!frame && frame.error() != Interruption::kClosed) {
@@ -236,23 +232,24 @@ tl::expected<std::string_view, Interruption> Monitor::advance(Clock::time_point 
   if (frame && frame->kind == FrameKind::kOutput) {
     return frame->payload;
   }
-  if (frame && note(*frame)) {
+  if (frame && handle_event(*frame)) {
     return std::string_view();
   }
   usable_ = false;
-  died_ = last_words_.empty();
+  died_ = parent_error_.empty();
   return tl::unexpected(Interruption::kClosed);
 }
 
 void Monitor::end_child(ChildStream* stream) {
-  if (!child_.order) {
+  // The queue may borrow from a job that is about to go.
+  child_.input.clear();
+  if (!child_.setup) {
     return;
   }
-  child_.input.clear();
   send_to_parent(FrameKind::kKill, {});
   const Clock::time_point deadline = deadline_in(kAnswerTime);
-  while (child_.order && usable_) {
-    const auto bytes = advance(deadline, {});
+  while (child_.setup && usable_) {
+    const auto bytes = receive_output(deadline, {});
     usable_ = bytes.has_value();
     if (bytes && stream != nullptr && !stream->take(*bytes)) {
       stream = nullptr;
@@ -260,42 +257,44 @@ void Monitor::end_child(ChildStream* stream) {
   }
 }
 
-void Monitor::fork_child(ChildSetup order) {
-  std::erase_if(order.modules, [this](const std::string& name) { return loaded_.contains(name); });
-  if (child_.order == order) {
+void Monitor::fork_child(ChildSetup setup) {
+  std::erase_if(setup.modules, [this](const std::string& name) { return loaded_.contains(name); });
+  if (child_.setup == setup) {
     return;
   }
   end_child();
   // The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
-  const auto cpu = std::clamp<std::int64_t>(order.cpu.count(), 1, std::int64_t{1} << 30U);
+  const auto cpu = std::clamp<std::int64_t>(setup.cpu.count(), 1, std::int64_t{1} << 30U);
   const std::string preparation = encode_fields(
-      {encode_fields(order.modules), std::to_string(cpu), std::to_string(order.memory_bytes),
-       std::to_string(SYS_seccomp), order.filters.notifying, order.filters.trapping});
-  child_ = {.order = std::move(order)};
+      {encode_fields(setup.modules), std::to_string(cpu), std::to_string(setup.memory_bytes),
+       std::to_string(SYS_seccomp), setup.filters.notifying, setup.filters.trapping});
+  child_ = {.setup = std::move(setup)};
   died_ = false;
   send_to_parent(FrameKind::kSpawn, std::to_string(SYS_clone));
   send_to_child(FrameKind::kPrepare, preparation);
 }
 
-tl::expected<ConfinedChild, RunResult> Monitor::spawn(ChildSetup order,
+tl::expected<ConfinedChild, RunResult> Monitor::spawn(ChildSetup setup,
                                                       const std::stop_token& stop) {
-  fork_child(std::move(order));
+  fork_child(std::move(setup));
   const Clock::time_point deadline = deadline_in(kStartUpTime);
-  // The child has no snippet yet, so it can be believed.
-  std::string complaint;
-  while (child_.order && !child_.confined) {
-    const auto bytes = advance(deadline, stop);
+  // The child has no snippet yet, so its output can be trusted.
+  std::string early_output;
+  while (child_.setup && !child_.confined) {
+    const auto bytes = receive_output(deadline, stop);
     if (!bytes) {
       end_child();
-      return tl::unexpected(last_words_.empty() ? start_up_interrupted(bytes.error())
-                                                : unavailable(last_words_));
+      return tl::unexpected(parent_error_.empty() ? start_up_interrupted(bytes.error())
+                                                  : unavailable(parent_error_));
     }
-    complaint += bytes->substr(0, complaint.size() < kRelayBytes ? kRelayBytes : 0);
+    if (early_output.size() < kMostEarlyOutput) {
+      early_output += *bytes;
+    }
   }
-  if (child_.order && child_.confined) {
+  if (child_.setup && child_.confined) {
     return *child_.confined;
   }
-  std::string_view rest = complaint;
+  std::string_view rest = early_output;
   const std::optional<Frame> frame = take_frame(rest);
   died_ = !frame;
   return tl::unexpected(frame ? unavailable(frame->payload)
@@ -303,39 +302,40 @@ tl::expected<ConfinedChild, RunResult> Monitor::spawn(ChildSetup order,
 }
 
 RunResult Monitor::run(const Job& job, const GuardRules& guard, const std::stop_token& stop) {
-  return converse(job, guard, {}, stop);
+  return execute(job, guard, {}, stop);
 }
 
 RunResult Monitor::introspect(const Introspection& introspection, const std::stop_token& stop) {
-  return converse({.source = introspection_source(introspection),
-                   .table = Returned::kIgnored,
-                   .limits = introspection.limits},
-                  {}, introspection.listener, stop);
+  return execute({.source = introspection_source(introspection),
+                  .table = Returned::kIgnored,
+                  .limits = introspection.limits},
+                 {}, introspection.listener, stop);
 }
 
-RunResult Monitor::converse(const Job& job, const GuardRules& guard, const NoteListener& listener,
-                            const std::stop_token& stop) {
+RunResult Monitor::execute(const Job& job, const GuardRules& guard, const NoteListener& listener,
+                           const std::stop_token& stop) {
   if (stop.stop_requested()) {
     return failure(ErrorCode::kCancelled);
   }
   ChildStream stream(job, listener);
-  send_to_child(FrameKind::kRun, encode_request(job, guard));
-  RunResult outcome = follow(job, stream, stop);
+  queue_request(job, guard, child_.input);
+  relay_input();
+  RunResult result = await_result(job, stream, stop);
   end_child(&stream);
-  fit_wording(outcome, job);
-  stream.inputs().amend(outcome);
-  stream.add_printed_text(outcome);
-  outcome.timings.cpu_ms = Milliseconds(child_.exit.cpu).count();
-  outcome.peak_memory_bytes = child_.peak_memory_bytes;
-  return outcome;
+  fit_wording(result, job);
+  stream.inputs().amend(result);
+  stream.add_printed_text(result);
+  result.timings.cpu_ms = Milliseconds(child_.exit.cpu).count();
+  result.peak_memory_bytes = child_.peak_memory_bytes;
+  return result;
 }
 
-RunResult Monitor::follow(const Job& job, ChildStream& stream, const std::stop_token& stop) {
+RunResult Monitor::await_result(const Job& job, ChildStream& stream, const std::stop_token& stop) {
   const Clock::time_point began = Clock::now();
   const Clock::time_point deadline = deadline_in(job.limits.wall);
   Broker broker(job.network.value_or(NetworkRules()), deadline, stop);
-  while (child_.order) {
-    const auto bytes = advance(deadline, stop);
+  while (child_.setup) {
+    const auto bytes = receive_output(deadline, stop);
     if (!bytes) {
       return run_interrupted(bytes.error(), job.limits, began);
     }
@@ -353,7 +353,8 @@ RunResult Monitor::follow(const Job& job, ChildStream& stream, const std::stop_t
       if (!reply) {
         return reply.error();
       }
-      // The broker gives up at either, and the snippet must not take that for a slow server.
+      // The broker gives up at a cancellation or the deadline. Its reply would then look like a
+      // slow server's, and let the snippet go on.
       if (!stop.stop_requested() && Clock::now() < deadline) {
         send_to_child(FrameKind::kFetched, *reply);
       }

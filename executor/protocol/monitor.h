@@ -1,4 +1,4 @@
-// The host's side of the conversation with a harness, wherever that runs.
+// Drives a sandbox from the host: warms its parent, spawns a child, and follows the child's run.
 #pragma once
 
 #include <optional>
@@ -12,12 +12,13 @@
 #include "executor/protocol/channel.h"
 #include "executor/protocol/child_stream.h"
 #include "executor/protocol/result_decoder.h"
+#include "executor/protocol/send_queue.h"
 #include "executor/runtime/introspection.h"
 #include "executor/runtime/runtime.h"
 
 namespace snipgate::executor {
 
-// What starts the harness, after the interpreter's path, and the whole of its environment.
+// The interpreter's arguments that start the harness, and its whole environment.
 std::vector<std::string> harness_arguments();
 std::vector<std::string> harness_environment();
 
@@ -59,36 +60,32 @@ class Monitor {
   tl::expected<void, RunResult> warm(const Runtime& runtime,
                                      const std::vector<std::string>& preload,
                                      const std::stop_token& stop, bool draws = false);
-  // Has it fork a child, and does not wait. A child that was made to another order is ended.
-  void fork_child(ChildSetup order);
+  // Has the parent fork a child, and does not wait. A waiting child with another setup is ended.
+  void fork_child(ChildSetup setup);
   // The same, and waits until the child has confined itself.
-  tl::expected<ConfinedChild, RunResult> spawn(ChildSetup order, const std::stop_token& stop);
+  tl::expected<ConfinedChild, RunResult> spawn(ChildSetup setup, const std::stop_token& stop);
   // Hands the child the snippet; its deadline starts here. Returns when the child is gone, or the
-  // session no longer usable.
+  // sandbox no longer usable.
   RunResult run(const Job& job, const GuardRules& guard, const std::stop_token& stop);
   // In place of `run`.
   RunResult introspect(const Introspection& introspection, const std::stop_token& stop);
 
-  // Queues a frame, which goes out as the child reads. What it leaves unread is dropped.
-  void send_to_child(FrameKind kind, std::string_view payload);
-
   bool is_warm() const { return !loaded_.empty(); }
   // False once the parent has died, broken the protocol or failed to answer in time.
   bool usable() const { return usable_; }
-  // Whether the parent or the child died without a word before it had any of the snippet, so that
-  // the job can be tried again.
+  // Whether the parent or the child died, without reporting an error, before it had any of the
+  // snippet. The job can then be tried again.
   bool died_unused() const { return died_ && !child_.started; }
   // Whether there may be a child that the parent has not reaped.
-  bool child_may_live() const { return child_.order.has_value(); }
+  bool child_may_live() const { return child_.setup.has_value(); }
 
  private:
   struct Child {
     // Until the child is reaped.
-    std::optional<ChildSetup> order;
+    std::optional<ChildSetup> setup;
     std::optional<ConfinedChild> confined;
     bool started = false;
-    std::string input;
-    std::size_t input_sent = 0;
+    SendQueue input;
     bool relay_under_way = false;
     std::optional<std::uint64_t> denied_call;
     ChildExit exit;
@@ -99,16 +96,19 @@ class Monitor {
                                           const std::vector<std::string>& preload, bool draws,
                                           Clock::time_point deadline, const std::stop_token& stop);
   void send_to_parent(FrameKind kind, std::string_view payload);
+  // Queues a frame, which goes out as the child reads. What it leaves unread is dropped.
+  void send_to_child(FrameKind kind, std::string_view payload);
   void relay_input();
-  // Takes in one frame from the parent, and gives the child's bytes in it, if any.
-  tl::expected<std::string_view, Interruption> advance(Clock::time_point deadline,
-                                                       const std::stop_token& stop);
-  bool note(const Frame& frame);
+  // Handles one frame from the parent, and returns the child's bytes in it, if any.
+  tl::expected<std::string_view, Interruption> receive_output(Clock::time_point deadline,
+                                                              const std::stop_token& stop);
+  // False for a frame after which the parent cannot be used.
+  bool handle_event(const Frame& frame);
   // What the child had written by then goes to `stream`, if there is one.
   void end_child(ChildStream* stream = nullptr);
-  RunResult follow(const Job& job, ChildStream& stream, const std::stop_token& stop);
-  RunResult converse(const Job& job, const GuardRules& guard, const NoteListener& listener,
-                     const std::stop_token& stop);
+  RunResult await_result(const Job& job, ChildStream& stream, const std::stop_token& stop);
+  RunResult execute(const Job& job, const GuardRules& guard, const NoteListener& listener,
+                    const std::stop_token& stop);
 
   Channel& channel_;
   bool usable_ = true;
@@ -117,7 +117,7 @@ class Monitor {
   // The parent's modules, once it is warm.
   std::set<std::string, std::less<>> loaded_;
   // The payload of the parent's kUnavailable.
-  std::string last_words_;
+  std::string parent_error_;
   Child child_;
 };
 

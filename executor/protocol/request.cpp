@@ -1,10 +1,10 @@
 #include "executor/protocol/request.h"
-#include "base/read_options.h"
 
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "base/read_options.h"
 #include "executor/errors.h"
 #include "executor/frames.h"
 #include "executor/outputs/media_types.h"
@@ -70,19 +70,28 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
 
 }  // namespace
 
-std::string encode_request(const Job& job, const GuardRules& guard) {
-  std::string payload;
-  append_field(payload, job.source);
-  append_field(
-      payload,
-      settings_of(job, guard).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+void queue_request(const Job& job, const GuardRules& guard, SendQueue& queue) {
+  std::string description = encode_fields(
+      {job.source,
+       settings_of(job, guard).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)});
+  std::vector<std::string_view> contents;
+  contents.reserve(job.inputs.size() + job.files.size());
   for (const RunInput& input : job.inputs) {
-    append_field(payload, input.source.content);
+    contents.emplace_back(input.source.content);
   }
   for (const SuppliedFile& file : job.files) {
-    append_field(payload, file.content);
+    contents.emplace_back(file.content);
   }
-  return payload;
+  std::size_t size = description.size();
+  for (const std::string_view content : contents) {
+    size += kSizeBytes + content.size();
+  }
+  queue.add(encode_header(FrameKind::kRun, size));
+  queue.add(std::move(description));
+  for (const std::string_view content : contents) {
+    queue.add(encode_size(content.size()));
+    queue.add_borrowed(content);
+  }
 }
 
 }  // namespace snipgate::executor

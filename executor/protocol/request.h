@@ -1,13 +1,13 @@
-// A job, as the child receives it; harness/request.py is the other half.
+// Encodes a job for the child, where harness/request.py reads it.
 #pragma once
 
-#include <string>
-
 #include "executor/job.h"
+#include "executor/protocol/send_queue.h"
 
 namespace snipgate::executor {
 
-// The fields are the source, the settings as JSON, each input's content, and each file's.
-std::string encode_request(const Job& job, const GuardRules& guard);
+// Adds a kRun frame, whose fields are the source, the settings as JSON, each input's content, and
+// each file's. The queue borrows from `job`.
+void queue_request(const Job& job, const GuardRules& guard, SendQueue& queue);
 
 }  // namespace snipgate::executor

@@ -46,7 +46,9 @@ ex::Job job_for(std::uint8_t setting) {
     job.limits.output.artifacts = 0;
   }
   if ((setting & 32U) != 0) {
-    job.inputs = {{"sales", {"sales.csv", "a\n1\n"}}, {"options", {"", "{}"}}};
+    static const std::vector<RunInput> kInputs = {{"sales", {"sales.csv", "a\n1\n"}},
+                                                  {"options", {"", "{}"}}};
+    job.inputs = kInputs;
   }
   if ((setting & 64U) != 0) {
     job.network = ex::NetworkRules{.domains = {"example.org"}, .methods = {"GET"}};

@@ -212,7 +212,9 @@ os.remove("replaced.csv")
 with open("replaced.csv", "w") as file:
     file.write("new")
 )");
-  job.files = {{"kept.csv", "old"}, {"moved.csv", "old"}, {"replaced.csv", "old"}};
+  static const std::vector<SuppliedFile> kFiles = {
+      {"kept.csv", "old"}, {"moved.csv", "old"}, {"replaced.csv", "old"}};
+  job.files = kFiles;
   for (const bool namespaces : {true, false}) {
     // The guard is on, and the snippet itself may not read.
     const RunResult outcome = run(job, {.namespaces = namespaces});

@@ -40,7 +40,8 @@ class Guard : public SandboxTest {
     job.limits.output.artifacts = 2;
     job.limits.output.artifact_types = {"csv", "png", "xlsx"};
     job.limits.output.artifact_bytes = job.limits.output.all_artifact_bytes = 1U << 20U;
-    job.files = {{"given", "a"}};
+    static const std::vector<SuppliedFile> kFiles = {{"given", "a"}};
+    job.files = kFiles;
     return job;
   }
 

@@ -20,8 +20,9 @@ os.write(4, bytes([48]) + sized(b"".join(map(sized, [code.encode(), b"1", b"1", 
     for (const bool has_input : {true, false}) {
       Job job = plain_job(has_input ? forger : fmt::format("code = '{}'{}", code, forger));
       job.error_details = true;
+      const std::vector<RunInput> inputs = {{"code", {"", '"' + code + '"'}}};
       if (has_input) {
-        job.inputs = {{"code", {"", '"' + code + '"'}}};
+        job.inputs = inputs;
       }
       const RunResult outcome = run(job);
       EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, "malformed-output")) << code;
@@ -33,7 +34,9 @@ os.write(4, bytes([48]) + sized(b"".join(map(sized, [code.encode(), b"1", b"1", 
 TEST_P(Inputs, TheirBytesAreReleased) {
   Job job = plain_job("assert small == 1\nroom = bytearray(80 << 20)");
   job.limits.memory_bytes = std::size_t{100} << 20U;
-  job.inputs = {{"small", {"", "1" + std::string(std::size_t{24} << 20U, ' ')}}};
+  const std::vector<RunInput> inputs = {
+      {"small", {"", "1" + std::string(std::size_t{24} << 20U, ' ')}}};
+  job.inputs = inputs;
   EXPECT_TRUE(ended(run(job), RunStatus::kOk));
 }
 
@@ -44,13 +47,14 @@ TEST_P(Inputs, LimitPassedWhileReadingNamesTheInput) {
   for (int count = 0; count < 1'000'000; ++count) {
     lists += "[],";
   }
-  job.inputs = {{"first", {"", "1"}}, {"lists", {"", lists + "[]]"}}};
+  const std::vector<RunInput> inputs = {{"first", {"", "1"}}, {"lists", {"", lists + "[]]"}}};
+  job.inputs = inputs;
   const RunResult outcome = run(job);
   EXPECT_TRUE(ended(outcome, RunStatus::kMemory, "MemoryError"));
   EXPECT_EQ(outcome.error.value().message,
             "Reading the input `lists` needed more than its 16 MiB of memory.");
 
-  job.inputs.pop_back();
+  job.inputs = job.inputs.first(1);
   job.source = "bytearray(1 << 30)";
   EXPECT_THAT(run(job).error.value().message, testing::StartsWith("The snippet needed"));
 }

@@ -290,10 +290,10 @@ TEST_P(Pooled, ThreadsGetTheirOwnAnswersWhileParentsAreKilled) {
         const auto& [ending, type] = kinds.at(number % kinds.size());
         const RunResult outcome =
             backend.run(pooled_job(fmt::format("print({})\n{}", number, ending)), {});
-        if (outcome.error.value().type == "sandbox-lost") {
+        if (outcome.error.value_or(RunError{}).type == "sandbox-lost") {
           ++lost;
         } else {
-          EXPECT_EQ(outcome.error.value().type, type);
+          EXPECT_EQ(outcome.error.value_or(RunError{}).type, type);
           EXPECT_EQ(outcome.standard_output.text, fmt::format("{}\n", number));
         }
         const std::vector<pid_t> now = parents();

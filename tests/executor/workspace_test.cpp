@@ -173,7 +173,8 @@ fails("open('../new', 'w')", "os.rename(os.getcwd(), os.getcwd() + '2')")
     Job job = workspace_job(fmt::format("{}moves_between_folders = {}\n{}fails(\"{}\")",
                                         outside.prelude(), options.landlock_abi == 1 ? 0 : 1, kWork,
                                         fmt::join(kChangesOutside, "\", \"")));
-    job.files = {{"given", "text"}};
+    static const std::vector<SuppliedFile> kFiles = {{"given", "text"}};
+    job.files = kFiles;
     Runtime runtime = runtime_;
     runtime.support_paths.push_back(outside.path());
     const RunResult outcome = ProcessBackend(runtime, options).run(job, {});
@@ -191,7 +192,8 @@ fails("open('new', 'w')", "open('given', 'w')", "os.open('new', os.O_RDONLY | os
       "os.open('.', os.O_TMPFILE | os.O_RDWR)")
 os.remove("given")
 )py");
-  job.files = {{"given", "text"}};
+  static const std::vector<SuppliedFile> kFiles = {{"given", "text"}};
+  job.files = kFiles;
   job.guard.writes_files = false;
   in_every_mode([&](const ProcessOptions& options) {
     const RunResult outcome = run(job, options);
@@ -307,7 +309,8 @@ open("a/b/c", "wb").write(bytes(2**19))
 {}
 )py",
                                             ending));
-        job.files = {{"given", "text"}};
+        static const std::vector<SuppliedFile> kFiles = {{"given", "text"}};
+        job.files = kFiles;
         job.limits.output.text_characters = 1000;
         const RunResult outcome = backend.run(job, {});
         EXPECT_EQ(outcome.error.value().type, type) << outcome.error.value().detail;

@@ -72,11 +72,11 @@ class Runner {
   // Returns when no process of the run is left. Syntax that is too new for the interpreter is
   // `denied`.
   RunResult run(const ApprovedSnippet& snippet, const std::stop_token& stop = {}) const;
-  RunResult run_with(const ApprovedSnippet& snippet, RunRequest request,
+  RunResult run_with(const ApprovedSnippet& snippet, const RunRequest& request,
                      const std::stop_token& stop = {}) const;
 
  private:
-  RunResult attempt(const ApprovedSnippet& snippet, RunRequest request,
+  RunResult attempt(const ApprovedSnippet& snippet, const RunRequest& request,
                     const std::stop_token& stop) const;
 
   struct State;

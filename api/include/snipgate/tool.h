@@ -61,6 +61,6 @@ std::vector<Artifact> tool_figures(const Runner& runner, const std::vector<Artif
 
 // Checks `source` with the request's inputs declared, and runs it if it is allowed.
 RunResult check_and_run(const Validator& validator, const Runner& runner, std::string_view source,
-                        RunRequest request = {}, const std::stop_token& stop = {});
+                        const RunRequest& request = {}, const std::stop_token& stop = {});
 
 }  // namespace snipgate

@@ -184,7 +184,7 @@ bool Workspace::adopt() {
   return static_cast<bool>(folder_);
 }
 
-bool Workspace::supply(const std::vector<SuppliedFile>& files) const {
+bool Workspace::supply(std::span<const SuppliedFile> files) const {
   return std::all_of(files.begin(), files.end(), [this](const SuppliedFile& supplied) {
     // The folder has just been emptied, so no link can lie on the way.
     for (std::size_t slash = 0;

@@ -64,7 +64,7 @@ class Workspace {
   bool clear();
   bool make_folder();
   bool mount_tmpfs() const;
-  bool supply(const std::vector<SuppliedFile>& files) const;
+  bool supply(std::span<const SuppliedFile> files) const;
 
   WorkspaceRules rules_;
   int landlock_abi_;

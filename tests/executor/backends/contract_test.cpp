@@ -87,7 +87,8 @@ Job workspace_job(std::string source, bool writable) {
                        .artifact_types = {"csv", "json"}};
   job.guard.reads_files = true;
   job.guard.writes_files = writable;
-  job.files = {{"given.txt", "12"}};
+  static const std::vector<SuppliedFile> kFiles = {{"given.txt", "12"}};
+  job.files = kFiles;
   job.result = Returned::kOptional;
   return job;
 }
@@ -140,7 +141,9 @@ TEST_P(Contract, ReturnsWhatTheCsvLeavesOut) {
 
 TEST_P(Contract, DefinesTheInputs) {
   Job job = table_job("df = sales.assign(n=sales.n * rate['times'])");
-  job.inputs = {{"sales", {"sales.csv", "n,t\n2,a\n3,b\n"}}, {"rate", {"", R"({"times": 10})"}}};
+  static const std::vector<RunInput> kInputs = {{"sales", {"sales.csv", "n,t\n2,a\n3,b\n"}},
+                                                {"rate", {"", R"({"times": 10})"}}};
+  job.inputs = kInputs;
   const RunResult outcome = run(job);
   ASSERT_TRUE(ended(outcome, RunStatus::kOk));
   EXPECT_EQ(outcome.table.value().csv(), "n,t\n20,a\n30,b\n");
@@ -191,10 +194,11 @@ TEST_P(Contract, CarriesLargeBinaryStreamsBothWays) {
       "assert open('given.txt', 'rb').read() == (b'\\x10\\x11' + bytes(range(256))) * 4000\n"
       "result = 'ab' * 400_000",
       true);
-  job.files[0].content.clear();
+  std::vector<SuppliedFile> files = {{"given.txt", ""}};
   for (int copy = 0; copy < 4000; ++copy) {
-    job.files[0].content += block;
+    files[0].content += block;
   }
+  job.files = files;
   const RunResult outcome = run(job);
   EXPECT_TRUE(ended(outcome, RunStatus::kOk));
   EXPECT_EQ(outcome.result.value_or("").size(), 800'002U);
