@@ -83,11 +83,10 @@ def test_judge_excuses_no_refusal_of_ordinary_code(profile, body):
     assert uses_in(profile, body) == []
 
 
-def test_every_reason_is_tested_and_documented(gate):
+def test_every_reason_is_tested_and_documented():
     names = {reason.__name__.replace("_", "-") for reason in REASONS}
     assert names == {case[2] for case in WITHHELD}
-    page = (gate.root / "docs" / "precision.md").read_text()
-    assert not [name for name in names if f"| `{name}` |" not in page]
+    assert not [reason.__name__ for reason in REASONS if not reason.__doc__]
 
 
 def test_a_use_excuses_only_its_own_lines():

@@ -55,7 +55,7 @@ def known_gaps(gate):
 
 
 def test_the_threat_model_lists_exactly_the_known_gaps(gate):
-    text = (gate.root / "docs" / "threat-model.md").read_text("utf-8")
+    text = (gate.root / "docs/reference/threat-model.md").read_text("utf-8")
     assert set(re.findall(r"corpus/cases/([\w/-]+)\.toml", text)) == known_gaps(gate)
 
 
