@@ -1,4 +1,4 @@
-// Bytes as text, by RFC 4648. Pure.
+// Bytes as text, by RFC 4648.
 #pragma once
 
 #include <optional>

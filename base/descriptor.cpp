@@ -69,6 +69,17 @@ bool read_some(const Descriptor& source, std::string& buffer) {
   return count > 0;
 }
 
+bool write_all(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t size = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
+    if (size < 0) {
+      return false;
+    }
+    bytes.remove_prefix(size);
+  }
+  return true;
+}
+
 std::string error_text(int code) { return std::generic_category().message(code); }
 
 }  // namespace snipgate

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace snipgate {
@@ -56,6 +57,9 @@ bool await(std::span<pollfd> events, Clock::time_point deadline);
 
 // Appends what one read gives. False at the end of the stream or on an error.
 bool read_some(const Descriptor& source, std::string& buffer);
+
+// False, with errno set, unless every byte was written.
+bool write_all(const Descriptor& file, std::string_view bytes);
 
 // strerror, for threaded programs.
 std::string error_text(int code);

@@ -1,4 +1,4 @@
-// Names of the files that go into a workspace or come out of one. Pure.
+// Names of the files that go into a workspace or come out of one.
 #pragma once
 
 #include <cstddef>

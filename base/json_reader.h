@@ -18,7 +18,7 @@ struct JsonRules {
   std::size_t most_values = 10'000;
 };
 
-// The error completes "cannot be read: ". A key that is there twice is one. Pure.
+// The error completes "cannot be read: ". A key that is there twice is one.
 tl::expected<nlohmann::json, std::string> read_json(std::string_view text, const JsonRules& rules);
 
 }  // namespace snipgate

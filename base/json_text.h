@@ -1,4 +1,4 @@
-// JSON that comes from outside, and is passed on as text.
+// Validates untrusted JSON that is passed on as text, without building a tree.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 namespace snipgate {
 
-// Why the text is not one JSON value of a depth that a recursive reader can take. Pure.
+// Why the text is not one JSON value of a depth that a recursive reader can take.
 std::optional<std::string> fault_in_json(std::string_view text);
 
 }  // namespace snipgate

@@ -1,4 +1,4 @@
-// Text that the snippet chose, made safe to show.
+// Cleans and shortens text that a snippet has printed, so that it is safe to show.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +12,11 @@ namespace snipgate {
 // How much of a stream is worth keeping for this many characters: escapes take room too.
 std::uint64_t most_text_bytes(std::uint64_t characters);
 
-// Pure. Removes escape sequences, controls and characters that reorder or hide text, and replaces
+// Removes escape sequences, controls and characters that reorder or hide text, and replaces
 // what is not UTF-8.
 PrintedText clean_text(std::string_view bytes, std::uint64_t most_characters);
 
-// Pure. Valid UTF-8 that is longer than `most_characters` loses its middle, for a line that says
+// Valid UTF-8 that is longer than `most_characters` loses its middle, for a line that says
 // so. Where a line ends near the cut, the cut is there.
 PrintedText both_ends(std::string_view text, std::uint64_t most_characters);
 

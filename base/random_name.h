@@ -1,4 +1,4 @@
-// Names that nobody can guess.
+// Random names and tokens, from the kernel's generator.
 #pragma once
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// Untrusted text on a terminal.
+// Escapes, measures and colours untrusted text for a terminal.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// What every way of running a snippet has in common.
+// The interface of a backend: one way of running a snippet. api/run/backends.cpp lists them.
 #pragma once
 
 #include <cstddef>

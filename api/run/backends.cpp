@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <fstream>
 #include <map>
 
 #include "analyzer/policy/policy_loader.h"
+#include "base/environment.h"
 #include "executor/backends/container/container_backend.h"
 #include "executor/backends/process/process_backend.h"
 #include "executor/backends/remote/remote_backend.h"
@@ -17,51 +17,47 @@ namespace {
 
 constexpr const char* kDefaultImage = "localhost/snipgate";
 
-using Placed = tl::expected<Placement, RunResult>;
+using Selection = tl::expected<Placement, RunResult>;
 
-Placer nowhere(RunResult result) {
-  return [result = std::move(result)](auto&&...) -> Placed { return tl::unexpected(result); };
+Placer unavailable(RunResult result) {
+  return [result = std::move(result)](auto&&...) -> Selection { return tl::unexpected(result); };
 }
 
-Placer nowhere(std::string type, std::string message, std::string hint) {
-  return nowhere(
+Placer unavailable(std::string type, std::string message, std::string hint) {
+  return unavailable(
       {.error = RunError{
            .type = std::move(type), .message = std::move(message), .hint = std::move(hint)}});
 }
 
-Placer in_processes(const RunnerOptions& options) {
+Placer process_backend(const RunnerOptions& options) {
   const auto runtime = executor::find_runtime(options.python);
   if (!runtime) {
-    return nowhere("no-interpreter", runtime.error().message, runtime.error().hint);
+    return unavailable("no-interpreter", runtime.error().message, runtime.error().hint);
   }
-  const Placement placement{std::make_shared<executor::ProcessBackend>(
-                                *runtime, executor::ProcessOptions{}, options.pool_size),
-                            std::make_shared<const executor::Runtime>(*runtime)};
-  return [placement](auto&&...) -> Placed { return placement; };
-}
-
-std::optional<std::string> from_environment(std::string name) {
-  std::transform(name.begin(), name.end(), name.begin(),
-                 [](unsigned char c) { return std::toupper(c); });
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+  const Placement selected{std::make_shared<executor::ProcessBackend>(
+                               *runtime, executor::ProcessOptions{}, options.pool_size),
+                           std::make_shared<const executor::Runtime>(*runtime)};
+  return [selected](auto&&...) -> Selection { return selected; };
 }
 
 std::string image_for(const std::string& profile, const RunnerOptions& options) {
   if (const auto named = options.images.find(profile); named != options.images.end()) {
     return named->second;
   }
-  return options.image.value_or(
-      from_environment("SNIPGATE_IMAGE_" + profile)
-          .value_or(from_environment("SNIPGATE_IMAGE").value_or(kDefaultImage)));
+  std::string variable = "SNIPGATE_IMAGE_" + profile;
+  std::ranges::transform(variable, variable.begin(),
+                         [](unsigned char c) { return std::toupper(c); });
+  return options.image.value_or(environment_variable(variable).value_or(
+      environment_variable("SNIPGATE_IMAGE").value_or(kDefaultImage)));
 }
 
-Placer in_containers(const RunnerOptions& options) {
+Placer container_backend(const RunnerOptions& options) {
   std::vector<std::string_view> profiles = profile_names();
   for (const auto& [profile, image] : options.images) {
     if (std::find(profiles.begin(), profiles.end(), profile) == profiles.end()) {
-      return nowhere("no-image", "An image is named for `" + profile + "`, which is no profile.",
-                     "A policy file runs in the image of the built-in profile that it extends.");
+      return unavailable(
+          "no-image", "An image is named for `" + profile + "`, which is no profile.",
+          "A policy file runs in the image of the built-in profile that it extends.");
     }
   }
   // For a policy that extends no profile.
@@ -73,7 +69,7 @@ Placer in_containers(const RunnerOptions& options) {
     auto& backend = by_image[image];
     if (!backend) {
       backend = std::make_shared<executor::ContainerBackend>(executor::ContainerOptions{
-          options.engine ? options.engine : from_environment("SNIPGATE_ENGINE"), image,
+          options.engine ? options.engine : environment_variable("SNIPGATE_ENGINE"), image,
           options.python.value_or("python3")});
     }
     by_profile.emplace(name, backend);
@@ -86,22 +82,22 @@ Placer in_containers(const RunnerOptions& options) {
   };
 }
 
-Placer on_a_worker(const WorkerOptions& options) {
+Placer remote_backend(const WorkerOptions& options) {
   const auto setting = [](const std::optional<std::string>& given, const char* variable) {
-    return given.value_or(from_environment(variable).value_or(""));
+    return given.value_or(environment_variable(variable).value_or(""));
   };
   executor::WorkerAddress address{
       setting(options.url, "SNIPGATE_WORKER"), setting(options.token, "SNIPGATE_TOKEN"),
       setting(options.ca_file, "SNIPGATE_WORKER_CA_FILE"),
-      options.plain_http || from_environment("SNIPGATE_PLAIN_HTTP") == "1"};
-  if (const auto path = from_environment("SNIPGATE_TOKEN_FILE");
+      options.plain_http || environment_variable("SNIPGATE_PLAIN_HTTP") == "1"};
+  if (const auto path = environment_variable("SNIPGATE_TOKEN_FILE");
       path && address.token.empty() && !(std::ifstream(*path) >> address.token)) {
-    return nowhere(executor::failure(executor::ErrorCode::kNoWorker,
-                                     "SNIPGATE_TOKEN_FILE is empty or cannot be read"));
+    return unavailable(executor::failure(executor::ErrorCode::kNoWorker,
+                                         "SNIPGATE_TOKEN_FILE is empty or cannot be read"));
   }
-  const Placement placement{
+  const Placement selected{
       std::make_shared<executor::RemoteBackend>(std::move(address), options.patience)};
-  return [placement](auto&&...) -> Placed { return placement; };
+  return [selected](auto&&...) -> Selection { return selected; };
 }
 
 }  // namespace
@@ -109,13 +105,13 @@ Placer on_a_worker(const WorkerOptions& options) {
 Placer placer_for(const RunnerOptions& options) {
   switch (options.backend) {
     case BackendKind::kProcess:
-      return in_processes(options);
+      return process_backend(options);
     case BackendKind::kContainer:
-      return in_containers(options);
+      return container_backend(options);
     case BackendKind::kRemote:
-      return on_a_worker(options.worker);
+      return remote_backend(options.worker);
   }
-  return nowhere("start-up", "There is no such backend.", "");
+  return unavailable("start-up", "There is no such backend.", "");
 }
 
 }  // namespace snipgate

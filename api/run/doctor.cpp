@@ -14,7 +14,7 @@
 namespace snipgate {
 namespace {
 
-HostCheck examine_python(const RunnerOptions& options) {
+HostCheck check_python(const RunnerOptions& options) {
   const auto runtime = executor::find_runtime(options.python);
   if (!runtime) {
     return {"python", false, true, runtime.error().message, runtime.error().hint};
@@ -25,7 +25,7 @@ HostCheck examine_python(const RunnerOptions& options) {
 }
 
 // The engine applies the protections, and the trial run lists them.
-HostCheck examine_container_image(const RunnerOptions& options) {
+HostCheck check_container_image(const RunnerOptions& options) {
   const auto placed = placer_for(options)("data", {});
   if (!placed) {
     return {"image", false, true, placed.error().error->message, placed.error().error->hint};
@@ -36,7 +36,7 @@ HostCheck examine_container_image(const RunnerOptions& options) {
 }
 
 // The worker applies the protections, and the trial run lists them.
-HostCheck examine_worker(const RunnerOptions& options) {
+HostCheck check_worker(const RunnerOptions& options) {
   const Result<Validator> validator = Validator::from_profile("data");
   const std::optional<RunError> fault = Runner(options).warm_up(std::get<Validator>(validator));
   return {"worker", !fault, true, fault ? fault->message : "takes the token, and offers `data`",
@@ -53,14 +53,12 @@ bool HostReport::ready() const {
 HostReport examine_host(const RunnerOptions& options) {
   HostReport report;
   if (options.backend == BackendKind::kContainer) {
-    report.checks.push_back(examine_container_image(options));
+    report.checks.push_back(check_container_image(options));
   } else if (options.backend == BackendKind::kRemote) {
-    report.checks.push_back(examine_worker(options));
+    report.checks.push_back(check_worker(options));
   } else {
-    for (const executor::HostFeature& it : executor::probe_host()) {
-      report.checks.push_back({it.name, it.available, it.required, it.detail, it.advice});
-    }
-    report.checks.push_back(examine_python(options));
+    report.checks = executor::probe_host();
+    report.checks.push_back(check_python(options));
   }
   if (report.ready()) {
     std::ranges::move(trial_runs(options), std::back_inserter(report.checks));

@@ -1,4 +1,4 @@
-// Holds a request against the snippet that was approved.
+// Checks a run's inputs, files and limits against the approved snippet and its policy.
 #pragma once
 
 #include <cstdint>

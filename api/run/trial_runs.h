@@ -1,4 +1,4 @@
-// The snippets with which `doctor` tries what real ones do.
+// Small snippets that `doctor` runs, to see that ordinary code works in the sandbox.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace snipgate {
 
-// One check for each snippet. It is required, unless a library or an offer that it needs is absent.
+// One check for each snippet. It is required, unless its library or its profile is missing.
 std::vector<HostCheck> trial_runs(RunnerOptions options);
 
 }  // namespace snipgate

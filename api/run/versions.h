@@ -1,4 +1,4 @@
-// A runtime in words.
+// Formats a runtime's Python and library versions.
 #pragma once
 
 #include <functional>

@@ -124,7 +124,7 @@ bool is_public_address(std::string_view address) {
                                 [address](const auto& it) { return range_holds(it, address); });
 }
 
-bool admits_address(const NetworkRules& rules, const Origin& origin, std::string_view address) {
+bool allows_address(const NetworkRules& rules, const Origin& origin, std::string_view address) {
   const auto names_it = [address](const std::string& it) { return parse_address(it) == address; };
   const auto& domains = rules.domains;
   return is_public_address(address) ||
@@ -147,7 +147,7 @@ std::string_view header_value_in(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-std::optional<HttpHeaders> admitted_headers(const HttpHeaders& headers) {
+std::optional<HttpHeaders> allowed_headers(const HttpHeaders& headers) {
   const auto is_control = [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; };
   HttpHeaders admitted;
   for (const auto& [name, value] : headers) {

@@ -1,4 +1,4 @@
-// What may leave the host: to which domains and addresses, and with which headers. Nothing here
+// Decides which requests may leave the host: their domains, addresses and headers. Nothing here
 // sends or looks up anything.
 #pragma once
 
@@ -36,7 +36,7 @@ using AddressBytes = std::string;
 std::optional<AddressBytes> parse_address(const std::string& text);
 bool is_public_address(std::string_view address);
 // Whether a request for `origin` may connect to this one of its addresses.
-bool admits_address(const NetworkRules& rules, const Origin& origin, std::string_view address);
+bool allows_address(const NetworkRules& rules, const Origin& origin, std::string_view address);
 
 struct HttpHeader {
   std::string name;
@@ -52,7 +52,7 @@ std::string ascii_lower_case(std::string_view text);
 std::string_view header_value_in(std::string_view text);
 
 // Leaves out the headers that are the broker's to write. Gives nothing if one is malformed.
-std::optional<HttpHeaders> admitted_headers(const HttpHeaders& headers);
+std::optional<HttpHeaders> allowed_headers(const HttpHeaders& headers);
 // Any header may hold a key, so only a few that are known to be plain follow to another origin.
 HttpHeaders headers_after_redirect(HttpHeaders headers, const Origin& from, const Origin& to);
 

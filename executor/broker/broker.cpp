@@ -12,7 +12,7 @@
 namespace snipgate::executor {
 namespace {
 
-// A request as the child words it.
+// A request as the child sent it, not yet checked.
 struct Fetch {
   std::string_view method;
   std::string_view url;
@@ -47,7 +47,7 @@ std::optional<HttpHeaders> decode_headers(std::string_view payload) {
   for (std::size_t index = 0; index < fields->size(); index += 2) {
     headers.push_back({std::string((*fields)[index]), std::string((*fields)[index + 1])});
   }
-  return admitted_headers(headers);
+  return allowed_headers(headers);
 }
 
 std::chrono::milliseconds time_within(std::chrono::milliseconds limit, std::uint64_t asked) {
@@ -55,28 +55,28 @@ std::chrono::milliseconds time_within(std::chrono::milliseconds limit, std::uint
                                                           : limit;
 }
 
-tl::expected<HttpRequest, NetworkFault> read_fetch(const Libcurl& curl, const Fetch& fetch,
+tl::expected<HttpRequest, NetworkError> read_fetch(const Libcurl& curl, const Fetch& fetch,
                                                    const NetworkRules& rules) {
   if (fetch.url.size() > kMostUrlBytes || fetch.headers.size() > kMostRequestHeaderBytes) {
-    return tl::unexpected(NetworkFault::kRequestSize);
+    return tl::unexpected(NetworkError::kRequestSize);
   }
   auto url = parse_url(curl, fetch.url);
   if (!url) {
-    return tl::unexpected(NetworkFault::kUrl);
+    return tl::unexpected(NetworkError::kUrl);
   }
   if (!lists_origin(rules, url->origin)) {
-    return tl::unexpected(NetworkFault::kDomain);
+    return tl::unexpected(NetworkError::kDomain);
   }
   if (fetch.method != "GET" && fetch.method != "POST") {
-    return tl::unexpected(NetworkFault::kMethod);
+    return tl::unexpected(NetworkError::kMethod);
   }
   // A server that does not expect a body may read it as a second request.
   if (fetch.method == "GET" && !fetch.body.empty()) {
-    return tl::unexpected(NetworkFault::kBodyOfGet);
+    return tl::unexpected(NetworkError::kBodyOfGet);
   }
   auto headers = decode_headers(fetch.headers);
   if (!headers) {
-    return tl::unexpected(NetworkFault::kHeader);
+    return tl::unexpected(NetworkError::kHeader);
   }
   return HttpRequest{.posts = fetch.method == "POST",
                      .url = *std::move(url),
@@ -124,7 +124,7 @@ std::string encode_hop(const HttpRequest& request, const HttpResponse& response)
                         response.reason, headers});
 }
 
-tl::expected<std::string, NetworkFault> follow_request(const Libcurl& curl, HttpRequest request,
+tl::expected<std::string, NetworkError> follow_request(const Libcurl& curl, HttpRequest request,
                                                        bool follows, const NetworkRules& rules,
                                                        std::uint64_t& requests_left,
                                                        Clock::time_point deadline,
@@ -134,15 +134,15 @@ tl::expected<std::string, NetworkFault> follow_request(const Libcurl& curl, Http
   std::string hops;
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     if (std::count(rules.methods.begin(), rules.methods.end(), method_of(request)) == 0) {
-      return tl::unexpected(NetworkFault::kMethod);
+      return tl::unexpected(NetworkError::kMethod);
     }
     if (requests_left == 0) {
-      return tl::unexpected(NetworkFault::kRequestCount);
+      return tl::unexpected(NetworkError::kRequestCount);
     }
     const Origin& origin = request.url.origin;
     if (rules.only_loopback_port &&
         (origin.host != "127.0.0.1" || origin.port != *rules.only_loopback_port)) {
-      return tl::unexpected(NetworkFault::kDomain);
+      return tl::unexpected(NetworkError::kDomain);
     }
     --requests_left;
     const auto response = transfer(curl, request, rules, deadline, stop);
@@ -158,11 +158,11 @@ tl::expected<std::string, NetworkFault> follow_request(const Libcurl& curl, Http
     }
     auto target = parse_location(curl, request.url, *location);
     if (!target || !lists_origin(rules, target->origin)) {
-      return tl::unexpected(NetworkFault::kRedirect);
+      return tl::unexpected(NetworkError::kRedirect);
     }
     redirect_request(request, response->status, *std::move(target));
   }
-  return tl::unexpected(NetworkFault::kRedirectCount);
+  return tl::unexpected(NetworkError::kRedirectCount);
 }
 
 }  // namespace
@@ -174,19 +174,19 @@ Broker::Broker(NetworkRules rules, Clock::time_point deadline, std::stop_token s
       requests_left_(rules_.requests) {}
 
 tl::expected<std::string, RunResult> Broker::answer(std::string_view payload) {
-  const auto refusal = [this](NetworkFault fault) {
-    const RunResult words = network_failure(fault, rules_);
+  const auto refusal = [this](NetworkError error) {
+    const RunResult words = network_failure(error, rules_);
     return encode_fields({words.error->type, words.error->message + " " + words.error->hint});
   };
   if (payload.size() > kMostRequestBytes) {
-    return refusal(NetworkFault::kRequestSize);
+    return refusal(NetworkError::kRequestSize);
   }
   const std::optional<Fetch> fetch = decode_fetch(payload);
   if (!fetch) {
     return tl::unexpected(failure(ErrorCode::kMalformedOutput));
   }
   if (rules_.domains.empty()) {
-    return refusal(NetworkFault::kDomain);
+    return refusal(NetworkError::kDomain);
   }
   const Libcurl* curl = load_libcurl();
   if (curl == nullptr) {

@@ -2,7 +2,7 @@
 //
 // A request's fields: method, URL, headers (names and values in turn), body, whether to follow
 // redirects, and the connect and read times in milliseconds, where 0 stands for the policy's.
-// A reply's fields: a fault's type and its words, or an empty one, the last body, and for each
+// A reply's fields: an error's type and its words, or an empty one, the last body, and for each
 // response on the way its method, URL, status, reason and headers.
 #pragma once
 
@@ -21,7 +21,7 @@ class Broker {
  public:
   Broker(NetworkRules rules, Clock::time_point deadline, std::stop_token stop);
 
-  // The reply to a request, or the outcome with which the run must end. Returns by the deadline.
+  // The reply to a request, or the result with which the run must end. Returns by the deadline.
   tl::expected<std::string, RunResult> answer(std::string_view payload);
 
  private:

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "executor/frames.h"
+#include "base/numbers.h"
 
 namespace snipgate::executor {
 namespace {
@@ -70,7 +70,7 @@ std::optional<ParsedUrl> read_url(const Libcurl& curl, CURLU* handle, const std:
   }
   const auto scheme = part(CURLUPART_SCHEME);
   const auto host = part(CURLUPART_HOST);
-  const auto port = decode_number(part(CURLUPART_PORT, CURLU_DEFAULT_PORT).value_or(""));
+  const auto port = parse_unsigned(part(CURLUPART_PORT, CURLU_DEFAULT_PORT).value_or(""));
   auto whole = part(CURLUPART_URL);
   if ((scheme != "http" && scheme != "https") || !host || !port || *port == 0 || !whole ||
       part(CURLUPART_USER) || part(CURLUPART_PASSWORD)) {

@@ -11,8 +11,8 @@
 namespace snipgate::executor {
 namespace {
 
-struct FaultWording {
-  NetworkFault fault;
+struct ErrorWording {
+  NetworkError error;
   std::string_view type;
   std::string_view message;
   std::string_view hint;
@@ -20,67 +20,67 @@ struct FaultWording {
 
 constexpr std::string_view kTryElsewhere = "Use another source, or work with the data at hand.";
 
-constexpr auto kFaultWordings = std::to_array<FaultWording>({
-    {NetworkFault::kUrl, "network-url", "The URL is not a plain http or https URL.",
+constexpr auto kErrorWordings = std::to_array<ErrorWording>({
+    {NetworkError::kUrl, "network-url", "The URL is not a plain http or https URL.",
      "Write https://host/path, with no user name or password."},
-    {NetworkFault::kDomain, "network-domain",
+    {NetworkError::kDomain, "network-domain",
      "The URL's domain is not in the policy's `network.domains`.", "{domains}"},
-    {NetworkFault::kRedirect, "network-redirect",
+    {NetworkError::kRedirect, "network-redirect",
      "The server redirected to a URL that is not on the policy's `network.domains`.", "{domains}"},
-    {NetworkFault::kRedirectCount, "network-redirect-loop",
+    {NetworkError::kRedirectCount, "network-redirect-loop",
      "The server redirected again and again.", kTryElsewhere},
-    {NetworkFault::kMethod, "network-method",
+    {NetworkError::kMethod, "network-method",
      "The method of the request, or of its redirect, is not in the policy's `network.methods`.",
      "{methods}"},
-    {NetworkFault::kHeader, "network-header", "A header of the request is not well formed.",
+    {NetworkError::kHeader, "network-header", "A header of the request is not well formed.",
      "Give each header a plain name and one line of ASCII text."},
-    {NetworkFault::kBodyOfGet, "network-body", "A GET request cannot have a body.",
+    {NetworkError::kBodyOfGet, "network-body", "A GET request cannot have a body.",
      "Pass the values as `params`, in place of `data` or `json`."},
-    {NetworkFault::kRequestSize, "network-request-size",
+    {NetworkError::kRequestSize, "network-request-size",
      "The request is over a cap: {url_kib} KiB of URL, {header_kib} KiB of headers, or "
      "{request_kib} KiB in all.",
      "Send less."},
-    {NetworkFault::kRequestCount, "network-requests",
+    {NetworkError::kRequestCount, "network-requests",
      "The run has used up the policy's `network.max_requests` of {requests}; each redirect counts.",
      "Ask for more in one request, and use the final URL of a redirect."},
-    // One fault for both, or a snippet could list the names that the host's own network knows.
-    {NetworkFault::kAddress, "network-address",
+    // One error for both, or a snippet could list the names that the host's own network knows.
+    {NetworkError::kAddress, "network-address",
      "The URL's host has no address that is public or in the policy's `network.private_addresses`.",
      "Check the spelling of the host, or use another source."},
-    {NetworkFault::kConnection, "network-connection",
+    {NetworkError::kConnection, "network-connection",
      "The server refused the connection, or closed it too early.", kTryElsewhere},
-    {NetworkFault::kConnectTime, "network-connect-time",
+    {NetworkError::kConnectTime, "network-connect-time",
      "There was no connection within `timeout` or the policy's `network.connect_seconds` of "
      "{connect:g}.",
      kTryElsewhere},
-    {NetworkFault::kTls, "network-tls",
+    {NetworkError::kTls, "network-tls",
      "The server's certificate could not be verified, or the TLS handshake failed.",
      "Use another source; the check cannot be switched off."},
-    {NetworkFault::kReadTime, "network-read-time",
+    {NetworkError::kReadTime, "network-read-time",
      "The response was not complete within `timeout` or the policy's `network.read_seconds` of "
      "{read:g}.",
      "Ask for less, or use another source."},
-    {NetworkFault::kResponseSize, "network-response-size",
+    {NetworkError::kResponseSize, "network-response-size",
      "The response is over the policy's `network.max_response_kib` of {response_kib:g}, once "
      "decompressed.",
      "Ask for fewer rows or fields, or for one page."},
-    {NetworkFault::kResponse, "network-response",
+    {NetworkError::kResponse, "network-response",
      "The response is not well-formed HTTP, has too many headers, or cannot be decompressed.",
      kTryElsewhere},
-    {NetworkFault::kStatus, "network-status",
+    {NetworkError::kStatus, "network-status",
      "The server answered with an error status, and `raise_for_status` raised it.",
      "Check the URL's path and parameters, or look at `status_code` and `text`."},
 });
 
-constexpr bool wordings_follow_faults() {
-  for (std::size_t index = 0; index < kFaultWordings.size(); ++index) {
-    if (kFaultWordings.at(index).fault != static_cast<NetworkFault>(index)) {
+constexpr bool wordings_follow_codes() {
+  for (std::size_t index = 0; index < kErrorWordings.size(); ++index) {
+    if (kErrorWordings.at(index).error != static_cast<NetworkError>(index)) {
       return false;
     }
   }
-  return kFaultWordings.back().fault == NetworkFault::kStatus;
+  return kErrorWordings.back().error == NetworkError::kStatus;
 }
-static_assert(wordings_follow_faults());
+static_assert(wordings_follow_codes());
 
 std::string advice_on(std::string_view what, const std::vector<std::string>& listed) {
   return listed.empty() ? "No request can be made. Work with the data at hand."
@@ -103,8 +103,8 @@ std::string with_rules(std::string_view text, const NetworkRules& rules) {
 
 }  // namespace
 
-RunResult network_failure(NetworkFault fault, const NetworkRules& rules) {
-  const FaultWording& wording = kFaultWordings.at(static_cast<std::size_t>(fault));
+RunResult network_failure(NetworkError error, const NetworkRules& rules) {
+  const ErrorWording& wording = kErrorWordings.at(static_cast<std::size_t>(error));
   return {.status = RunStatus::kError,
           .error = RunError{.type = std::string(wording.type),
                             .message = with_rules(wording.message, rules),
@@ -112,9 +112,9 @@ RunResult network_failure(NetworkFault fault, const NetworkRules& rules) {
 }
 
 std::optional<RunResult> network_failure(std::string_view type, const NetworkRules& rules) {
-  for (const FaultWording& wording : kFaultWordings) {
+  for (const ErrorWording& wording : kErrorWordings) {
     if (wording.type == type) {
-      return network_failure(wording.fault, rules);
+      return network_failure(wording.error, rules);
     }
   }
   return std::nullopt;

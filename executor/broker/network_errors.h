@@ -1,4 +1,4 @@
-// Every way in which a brokered request can fail, with the words for it.
+// Every way in which a brokered request can fail, with its message and hint.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace snipgate::executor {
 
-enum class NetworkFault : std::uint8_t {
+enum class NetworkError : std::uint8_t {
   kUrl,
   kDomain,
   kRedirect,
@@ -31,8 +31,8 @@ enum class NetworkFault : std::uint8_t {
 };
 
 // The words come from the policy and from a fixed list: never from a URL, a server or the resolver.
-RunResult network_failure(NetworkFault fault, const NetworkRules& rules);
-// For the error type with which a child says that it did not catch a fault.
+RunResult network_failure(NetworkError error, const NetworkRules& rules);
+// For the error type with which a child says that it did not catch an error.
 std::optional<RunResult> network_failure(std::string_view type, const NetworkRules& rules);
 
 }  // namespace snipgate::executor

@@ -25,7 +25,7 @@ struct Exchange {
   std::size_t header_bytes = 0;
   bool compressed = false;
   // Why a callback ended the transfer.
-  std::optional<NetworkFault> fault;
+  std::optional<NetworkError> error;
   HttpResponse response;
 };
 
@@ -44,7 +44,7 @@ curl_socket_t open_admitted_socket(void* state, curlsocktype /*purpose*/, curl_s
   } else if (target->family == AF_INET6) {
     address = raw_bytes_of(reinterpret_cast<const sockaddr_in6*>(&target->addr)->sin6_addr);
   }
-  if (!admits_address(exchange.rules, exchange.request.url.origin, address)) {
+  if (!allows_address(exchange.rules, exchange.request.url.origin, address)) {
     return CURL_SOCKET_BAD;
   }
   exchange.found_address = true;
@@ -98,7 +98,7 @@ std::size_t receive_header(char* data, std::size_t /*one*/, std::size_t size, vo
   exchange.header_bytes += size;
   if (exchange.header_bytes > kMostResponseHeaderBytes ||
       !add_header_line({data, size}, exchange)) {
-    exchange.fault = NetworkFault::kResponse;
+    exchange.error = NetworkError::kResponse;
     return CURL_WRITEFUNC_ERROR;
   }
   return size;
@@ -107,7 +107,7 @@ std::size_t receive_header(char* data, std::size_t /*one*/, std::size_t size, vo
 std::size_t receive_body(char* data, std::size_t /*one*/, std::size_t size, void* state) {
   Exchange& exchange = *static_cast<Exchange*>(state);
   if (exchange.response.body.size() + size > exchange.rules.response_bytes) {
-    exchange.fault = NetworkFault::kResponseSize;
+    exchange.error = NetworkError::kResponseSize;
     return CURL_WRITEFUNC_ERROR;
   }
   exchange.response.body.append(data, size);
@@ -199,28 +199,28 @@ CURLcode drive_transfer(const Libcurl& curl, CURLM* multi, const Exchange& excha
   return CURLE_OPERATION_TIMEDOUT;
 }
 
-NetworkFault fault_of_transfer(CURLcode code, const Exchange& exchange) {
+NetworkError error_of_transfer(CURLcode code, const Exchange& exchange) {
   switch (code) {
     case CURLE_OPERATION_TIMEDOUT:
-      return exchange.connected ? NetworkFault::kReadTime : NetworkFault::kConnectTime;
+      return exchange.connected ? NetworkError::kReadTime : NetworkError::kConnectTime;
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_SSL_CACERT_BADFILE:
-      return NetworkFault::kTls;
+      return NetworkError::kTls;
     case CURLE_BAD_CONTENT_ENCODING:
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_WEIRD_SERVER_REPLY:
-      return NetworkFault::kResponse;
+      return NetworkError::kResponse;
     case CURLE_FAILED_INIT:
-      return NetworkFault::kConnection;
+      return NetworkError::kConnection;
     default:
-      return exchange.found_address ? NetworkFault::kConnection : NetworkFault::kAddress;
+      return exchange.found_address ? NetworkError::kConnection : NetworkError::kAddress;
   }
 }
 
 }  // namespace
 
-tl::expected<HttpResponse, NetworkFault> transfer(const Libcurl& curl, const HttpRequest& request,
+tl::expected<HttpResponse, NetworkError> transfer(const Libcurl& curl, const HttpRequest& request,
                                                   const NetworkRules& rules,
                                                   Clock::time_point deadline,
                                                   const std::stop_token& stop) {
@@ -233,12 +233,12 @@ tl::expected<HttpResponse, NetworkFault> transfer(const Libcurl& curl, const Htt
   if (!headers || !multi || !easy ||
       !configure_transfer(curl, easy.get(), headers.get(), exchange) ||
       curl.multi_add_handle(multi.get(), easy.get()) != CURLM_OK) {
-    return tl::unexpected(NetworkFault::kConnection);
+    return tl::unexpected(NetworkError::kConnection);
   }
   const CURLcode code = drive_transfer(curl, multi.get(), exchange, deadline, stop);
   curl.multi_remove_handle(multi.get(), easy.get());
-  if (code != CURLE_OK || exchange.fault) {
-    return tl::unexpected(exchange.fault.value_or(fault_of_transfer(code, exchange)));
+  if (code != CURLE_OK || exchange.error) {
+    return tl::unexpected(exchange.error.value_or(error_of_transfer(code, exchange)));
   }
   curl.easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &exchange.response.status);
   return std::move(exchange.response);

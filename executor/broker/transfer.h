@@ -35,8 +35,8 @@ struct HttpResponse {
 };
 
 // The caller has checked the request; the addresses are checked here, as they are connected to.
-// At `deadline` or `stop` it returns at once, with the fault of a time that ran out.
-tl::expected<HttpResponse, NetworkFault> transfer(const Libcurl& curl, const HttpRequest& request,
+// At `deadline` or `stop` it returns at once, with a timeout error.
+tl::expected<HttpResponse, NetworkError> transfer(const Libcurl& curl, const HttpRequest& request,
                                                   const NetworkRules& rules,
                                                   Clock::time_point deadline,
                                                   const std::stop_token& stop);

@@ -40,10 +40,10 @@ std::optional<std::string_view> reason_to_leave_out(const std::string& name,
 }
 
 // Sets each one's media type, and notes what a reader should know before opening it.
-void check_contents(RunResult& outcome) {
+void check_contents(RunResult& result) {
   std::map<std::string_view, std::vector<std::string>> mismatched;
   std::vector<std::string> with_formula;
-  for (Artifact& artifact : outcome.artifacts) {
+  for (Artifact& artifact : result.artifacts) {
     const MediaType& type = media_type_for(artifact.name);
     const bool matches = type.matches(artifact.content);
     artifact.media_type = matches ? type.name : kPlainBytes;
@@ -55,12 +55,12 @@ void check_contents(RunResult& outcome) {
     }
   }
   for (const auto& [expected, names] : mismatched) {
-    outcome.notices.push_back(fmt::format("{} came back as {}: the content is not {}.",
-                                          quoted_names(names), kPlainBytes, expected));
+    result.notices.push_back(fmt::format("{} came back as {}: the content is not {}.",
+                                         quoted_names(names), kPlainBytes, expected));
   }
   if (!with_formula.empty()) {
-    outcome.notices.push_back(fmt::format("A spreadsheet may evaluate a cell of {} as a formula.",
-                                          quoted_names(with_formula)));
+    result.notices.push_back(fmt::format("A spreadsheet may evaluate a cell of {} as a formula.",
+                                         quoted_names(with_formula)));
   }
 }
 
@@ -127,7 +127,7 @@ bool ArtifactDecoder::take(const Frame& frame) {
   return true;
 }
 
-std::optional<ErrorCode> ArtifactDecoder::add_to(RunResult& outcome) && {
+std::optional<ErrorCode> ArtifactDecoder::add_to(RunResult& result) && {
   if (passed_cap_) {
     return passed_cap_;
   }
@@ -136,13 +136,13 @@ std::optional<ErrorCode> ArtifactDecoder::add_to(RunResult& outcome) && {
     if (const auto reason = reason_to_leave_out(artifact.name, limits_, taken)) {
       left_out_[*reason].push_back(std::move(artifact.name));
     } else {
-      outcome.artifacts.push_back(std::move(artifact));
+      result.artifacts.push_back(std::move(artifact));
     }
   }
   for (const auto& [reason, names] : left_out_) {
-    outcome.notices.push_back(left_out_notice(names, reason));
+    result.notices.push_back(left_out_notice(names, reason));
   }
-  check_contents(outcome);
+  check_contents(result);
   return std::nullopt;
 }
 

@@ -26,7 +26,7 @@ class ArtifactDecoder {
   bool take(const Frame& frame);
 
   // Adds the artifacts that pass and notices for the rest, or gives the cap that was passed.
-  std::optional<ErrorCode> add_to(RunResult& outcome) &&;
+  std::optional<ErrorCode> add_to(RunResult& result) &&;
 
  private:
   bool take_left_out(std::string_view payload);

@@ -39,22 +39,22 @@ bool KeptDecoder::take(const Frame& frame) {
   return true;
 }
 
-std::optional<ErrorCode> KeptDecoder::add_to(RunResult& outcome) && {
+std::optional<ErrorCode> KeptDecoder::add_to(RunResult& result) && {
   if (passed_quota_) {
     return passed_quota_;
   }
-  outcome.kept_files.emplace();
+  result.kept_files.emplace();
   TakenPaths taken;
   std::vector<std::string> dropped;
   for (SuppliedFile& file : sent_) {
     if (is_plain_path(file.name) && taken.claim(file.name)) {
-      outcome.kept_files->push_back(std::move(file));
+      result.kept_files->push_back(std::move(file));
     } else {
       dropped.push_back(std::move(file.name));
     }
   }
   if (!dropped.empty()) {
-    outcome.notices.push_back(fmt::format(
+    result.notices.push_back(fmt::format(
         "Some files were not kept: {}. A name must be plain, and differ from others by more than "
         "case.",
         quoted_names(dropped)));

@@ -23,7 +23,7 @@ class KeptDecoder {
   bool take(const Frame& frame);
 
   // Adds the files whose names pass and a notice for the rest, or gives the quota that was passed.
-  std::optional<ErrorCode> add_to(RunResult& outcome) &&;
+  std::optional<ErrorCode> add_to(RunResult& result) &&;
 
  private:
   OutputLimits limits_;

@@ -1,4 +1,4 @@
-// The kinds of file that may come back from a run, and how to know each. Pure.
+// The kinds of file that may come back from a run, and how to recognise each.
 #pragma once
 
 #include <span>
@@ -17,7 +17,7 @@ struct MediaType {
   std::string_view name;
   // Whether the content, which may be any bytes at all, is of this type.
   bool (*matches)(std::string_view content);
-  // What a file that does not match is not, to end a sentence.
+  // Completes the notice "the content is not ...".
   std::string_view expected;
 };
 

@@ -1,11 +1,11 @@
-// SVG is the one artifact type that a viewer may run, or fetch things for.
+// Checks SVG artifacts, which could make a viewer run scripts or fetch URLs.
 #pragma once
 
 #include <string_view>
 
 namespace snipgate::executor {
 
-// Whether the UTF-8 text is well-formed SVG that only draws. Pure.
+// Whether the UTF-8 text is well-formed SVG that only draws.
 bool is_inert_svg(std::string_view text);
 
 }  // namespace snipgate::executor

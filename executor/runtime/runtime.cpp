@@ -1,19 +1,17 @@
 #include "executor/runtime/runtime.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <spawn.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
 
 #include "base/descriptor.h"
-#include "base/process_group.h"
+#include "base/environment.h"
+#include "base/subprocess.h"
 #include "executor/runtime/python_sources.h"
 
 namespace snipgate::executor {
@@ -33,11 +31,6 @@ struct Candidate {
   std::string origin;
 };
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 std::vector<std::string> split_at(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (std::size_t start = 0; start <= text.size();) {
@@ -55,51 +48,24 @@ bool is_program(const std::string& path) {
 
 // A relative entry would pick a program out of the working folder.
 std::vector<std::string> path_folders() {
-  std::vector<std::string> folders = split_at(variable("PATH"), ':');
+  std::vector<std::string> folders = split_at(environment_variable("PATH").value_or(""), ':');
   std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
   return folders;
 }
 
-// The probe keeps our environment and working folder, by which a shim chooses its interpreter.
-tl::expected<ProcessGroup, int> start_probe(std::string program, const Descriptor& output) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  std::string flags = "-IBc";
-  std::string source(python_source("runtime/probe.py"));
-  const std::array<char*, 4> arguments = {program.data(), flags.data(), source.data(), nullptr};
-  pid_t pid = 0;
-  const int error =
-      posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    return tl::unexpected(error);
-  }
-  return ProcessGroup(pid);
-}
-
-// An error here, and in `examine`, completes a sentence that starts with the program's path.
+// The probe keeps our environment and working folder, by which a shim chooses its interpreter. An
+// error here, and in `examine`, completes a sentence that starts with the program's path.
 tl::expected<std::string, std::string> run_probe(const std::string& program) {
-  std::optional<Pipe> pipe = open_pipe();
-  const auto probe = pipe ? start_probe(program, pipe->writer) : tl::unexpected(errno);
-  if (!probe) {
-    return tl::unexpected(fmt::format("cannot be started ({})", error_text(probe.error())));
-  }
-  pipe->writer.close();
-  const Clock::time_point deadline = deadline_in(kProbeTime);
-  std::array<pollfd, 1> events = {{{pipe->reader.get(), POLLIN, 0}}};
   std::string output;
-  while (!output.ends_with(kProbeEnd)) {
-    if (output.size() > kProbeBytes || !await(events, deadline) ||
-        !read_some(pipe->reader, output)) {
-      return tl::unexpected<std::string>("does not answer as Python 3");
-    }
+  const auto gather = [&output](std::string_view more) {
+    output += more;
+    return output.size() <= kProbeBytes && !output.ends_with(kProbeEnd);
+  };
+  const auto ran =
+      run_program({{program, "-IBc", std::string(python_source("runtime/probe.py"))}},
+                  {.output = gather, .errors = [](std::string_view) { return true; }}, kProbeTime);
+  if (!ran) {
+    return tl::unexpected(fmt::format("cannot be started ({})", error_text(ran.error())));
   }
   return output;
 }
@@ -198,8 +164,8 @@ std::vector<Candidate> candidates() {
     }
   };
   for (const char* environment : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (const std::string prefix = variable(environment); !prefix.empty()) {
-      look_in(prefix + "/bin", environment);
+    if (const auto prefix = environment_variable(environment)) {
+      look_in(*prefix + "/bin", environment);
     }
   }
   for (const std::string& folder : path_folders()) {
@@ -216,8 +182,8 @@ tl::expected<Runtime, RuntimeProblem> find_runtime(const std::optional<std::stri
   if (requested) {
     return take_named(*requested, "--python");
   }
-  if (const std::string name = variable("SNIPGATE_PYTHON"); !name.empty()) {
-    return take_named(name, "SNIPGATE_PYTHON");
+  if (const auto name = environment_variable("SNIPGATE_PYTHON")) {
+    return take_named(*name, "SNIPGATE_PYTHON");
   }
   std::string reasons;
   for (const Candidate& candidate : candidates()) {

@@ -42,8 +42,8 @@ Job table_job(const std::string& body) {
 }
 
 bool host_has(std::string_view feature) {
-  const std::vector<HostFeature> features = probe_host();
-  return std::any_of(features.begin(), features.end(), [&](const HostFeature& found) {
+  const std::vector<HostCheck> features = probe_host();
+  return std::any_of(features.begin(), features.end(), [&](const HostCheck& found) {
     return found.name == feature && found.available;
   });
 }

@@ -11,7 +11,7 @@ using Hosts = SandboxTest;
 // The required features that are missing. Each missing feature must come with advice.
 std::vector<std::string> blockers() {
   std::vector<std::string> names;
-  for (const HostFeature& feature : probe_host()) {
+  for (const HostCheck& feature : probe_host()) {
     EXPECT_EQ(feature.advice.empty(), feature.available) << feature.name;
     if (feature.required && !feature.available) {
       names.push_back(feature.name);

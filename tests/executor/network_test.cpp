@@ -55,7 +55,7 @@ TEST(NetworkAddresses, APrivateOneMustBeNamed) {
   const NetworkRules rules{.domains = {"*.example.org", "10.0.0.8:81", "*.0.0.9"},
                            .private_addresses = {"10.0.0.7", "fd00:0::7"}};
   const auto admits = [&](const Origin& origin, const char* address) {
-    return admits_address(rules, origin, parse_address(address).value());
+    return allows_address(rules, origin, parse_address(address).value());
   };
   const Origin named{true, "api.example.org", 443};
   EXPECT_TRUE(admits(named, "11.0.0.1"));
@@ -108,16 +108,16 @@ TEST(NetworkHeaders, MalformedOnesAreRefusedAndTheBrokersOwnLeftOut) {
                                               {"Host ", "c"},
                                               {"A;", ""},
                                               {"", "c"}}) {
-    EXPECT_FALSE(admitted_headers({header})) << header.name;
+    EXPECT_FALSE(allowed_headers({header})) << header.name;
   }
-  EXPECT_EQ(admitted_headers({{"hOST", "a"},
-                              {"Transfer-Encoding", "chunked"},
-                              {"Content_Length", "1"},
-                              {"Upgrade", "a"},
-                              {"Proxy-Authorization", "a"},
-                              {"X-Forwarded-Host", "a"},
-                              {"X-HTTP-Method-Override", "DELETE"},
-                              {"X-Key", " a\tb "}}),
+  EXPECT_EQ(allowed_headers({{"hOST", "a"},
+                             {"Transfer-Encoding", "chunked"},
+                             {"Content_Length", "1"},
+                             {"Upgrade", "a"},
+                             {"Proxy-Authorization", "a"},
+                             {"X-Forwarded-Host", "a"},
+                             {"X-HTTP-Method-Override", "DELETE"},
+                             {"X-Key", " a\tb "}}),
             (HttpHeaders{{"X-Key", "a\tb"}}));
 }
 

@@ -1,21 +1,12 @@
 // What this machine offers the sandbox.
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "snipgate/host_check.h"
 #include "snipgate/runner.h"
 
 namespace snipgate {
-
-struct HostCheck {
-  std::string name;
-  bool available = false;
-  bool required = false;
-  std::string detail;
-  // What to do if it is not available.
-  std::string advice;
-};
 
 struct HostReport {
   std::vector<HostCheck> checks;

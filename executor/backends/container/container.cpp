@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <random>
 
+#include "base/random_name.h"
 #include "executor/errors.h"
 
 namespace snipgate::executor {
@@ -38,11 +38,6 @@ std::string workspace_option(const Engine& engine, const ContainerPlan& plan) {
       "--mount=type=volume,dst={},noexec,nosuid,nodev,volume-opt=type=tmpfs,"
       "volume-opt=device=tmpfs,\"volume-opt=o={}\"",
       kContainerWorkspace, options);
-}
-
-std::string fresh_container_name() {
-  std::random_device source;
-  return fmt::format("snipgate-{:08x}{:08x}{:08x}", source(), source(), source());
 }
 
 }  // namespace
@@ -110,7 +105,7 @@ tl::expected<Pipe, RunResult> Container::start(const ContainerPlan& plan) {
   if (!streams_.reader || !streams_.writer) {
     return no_client(errno);
   }
-  name_ = fresh_container_name();
+  name_ = "snipgate-" + random_name(12);
   auto client = EngineCall::start(engine_.program, run_arguments(engine_, plan, name_),
                                   input->reader, output->writer);
   if (!client) {
@@ -124,7 +119,7 @@ tl::expected<Pipe, RunResult> Container::start(const ContainerPlan& plan) {
 bool Container::await_client(std::chrono::milliseconds patience) {
   const Clock::time_point deadline = deadline_in(patience);
   std::string unwanted;
-  while (client_ && client_->state() == EngineCall::State::kRunning) {
+  while (client_ && !client_->exit_status()) {
     if (Clock::now() > deadline) {
       return false;
     }
@@ -146,10 +141,10 @@ tl::expected<void, RunResult> Container::remove() {
   // Just the same happens when we are killed.
   shutdown(streams_.writer.get(), SHUT_RDWR);
   bool ended = await_client(kContainerGrace);
-  const bool tidied = client_->state() == EngineCall::State::kSucceeded;
-  complaint_ = client_->complaint();
+  const bool tidied = client_->exit_status().value_or(ExitStatus()).succeeded();
+  last_error_ = client_->last_error();
   const auto force = [this] {
-    return ask_engine(engine_.program, {"rm", "--force", "--volumes", name_}, {});
+    return run_engine(engine_.program, {"rm", "--force", "--volumes", name_}, {});
   };
   // A client that is still at work may not have made the container yet.
   for (int attempt = 0; !ended && attempt < kRemovalAttempts && force(); ++attempt) {
@@ -161,7 +156,7 @@ tl::expected<void, RunResult> Container::remove() {
   }
   // Docker refuses to remove what it is removing already, so ask what is left.
   const auto left =
-      ask_engine(engine_.program, {"ps", "--all", "--quiet", "--filter=name=" + name_}, {});
+      run_engine(engine_.program, {"ps", "--all", "--quiet", "--filter=name=" + name_}, {});
   if (left && left->empty()) {
     return {};
   }

@@ -24,7 +24,7 @@ struct ContainerPlan {
   std::vector<std::string> command;
   // For all that is in the container, the workspace's files included.
   std::uint64_t memory_bytes = 0;
-  // Of the workspace's tmpfs. Without bytes there is none.
+  // The size of the workspace's tmpfs. Zero means no workspace.
   std::uint64_t workspace_bytes = 0;
   std::uint64_t workspace_inodes = 0;
   // Podman ends the container after this, even if we are frozen.
@@ -41,12 +41,12 @@ class Container {
   explicit Container(Engine engine) : engine_(std::move(engine)) {}
   ~Container() { remove(); }
 
-  // Once. Gives a writer to the first process's standard input, and a reader of its output.
+  // Call it once. Gives a writer to the first process's standard input, and a reader of its output.
   tl::expected<Pipe, RunResult> start(const ContainerPlan& plan);
   // Returns when the container is gone, or with the reason why it may not be.
   tl::expected<void, RunResult> remove();
   // What the engine or the first process last said on standard error. Complete after `remove`.
-  const std::string& complaint() const { return complaint_; }
+  const std::string& last_error() const { return last_error_; }
 
  private:
   bool await_client(std::chrono::milliseconds patience);
@@ -55,7 +55,7 @@ class Container {
   std::string name_;
   Pipe streams_;
   std::optional<EngineCall> client_;
-  std::string complaint_;
+  std::string last_error_;
 };
 
 }  // namespace snipgate::executor

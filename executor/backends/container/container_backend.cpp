@@ -31,7 +31,7 @@ constexpr auto kRequiredInContainer = std::to_array<std::string_view>(
      "read_only_root", "pid_namespace", "network_namespace", "cgroup_memory", "cgroup_cpu",
      "cgroup_pids"});
 
-ContainerPlan container_plan(const ExaminedImage& image, const Limits& limits) {
+ContainerPlan container_plan(const InspectedImage& image, const Limits& limits) {
   constexpr std::uint64_t kBeyondAnyMachine = std::uint64_t{1} << 48U;
   const std::chrono::milliseconds wall = std::min<std::chrono::milliseconds>(
       limits.wall, std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::years(1)));
@@ -143,7 +143,7 @@ tl::expected<std::vector<std::string>, RunResult> enter_container(Channel& chann
 }
 
 // An error is a failure before the snippet was sent.
-tl::expected<RunResult, RunResult> run_in(Container& container, const ExaminedImage& image,
+tl::expected<RunResult, RunResult> run_in(Container& container, const InspectedImage& image,
                                           const Job& job, const std::stop_token& stop) {
   const WorkspaceRules workspace = workspace_rules(job);
   const auto parent = compile_filter(FilterKind::kParent, workspace.writable);
@@ -164,45 +164,45 @@ tl::expected<RunResult, RunResult> run_in(Container& container, const ExaminedIm
   if (!protections) {
     return tl::unexpected(protections.error());
   }
-  Monitor session(channel);
-  const auto child = session.warm(image.runtime, {}, stop, job.figures).and_then([&] {
-    return session.spawn(setup_for(job, filters), stop);
+  Monitor monitor(channel);
+  const auto child = monitor.warm(image.runtime, {}, stop, job.figures).and_then([&] {
+    return monitor.spawn(setup_for(job, filters), stop);
   });
   if (!child) {
     return tl::unexpected(child.error());
   }
   const Clock::time_point ready = Clock::now();
-  RunResult outcome = session.run(job, job.guard, stop);
-  outcome.timings.run_ms = milliseconds_since(ready);
-  outcome.protections = std::move(*protections);
+  RunResult result = monitor.run(job, job.guard, stop);
+  result.timings.run_ms = milliseconds_since(ready);
+  result.protections = std::move(*protections);
   if (child->notifies) {
-    outcome.protections.emplace_back("seccomp_notification");
+    result.protections.emplace_back("seccomp_notification");
   }
   if (!job.guard.trips.empty()) {
-    outcome.protections.emplace_back("guard");
+    result.protections.emplace_back("guard");
   }
-  return outcome;
+  return result;
 }
 
 // The usual hints are about the host's own Python and kernel.
-RunResult failed_start(RunResult outcome, const std::stop_token& stop) {
-  const std::optional<ErrorCode> cause = error_code_of(outcome);
+RunResult failed_start(RunResult result, const std::stop_token& stop) {
+  const std::optional<ErrorCode> cause = error_code_of(result);
   if (stop.stop_requested() && cause != ErrorCode::kContainerLeft) {
     return failure(ErrorCode::kCancelled);
   }
   if (cause == ErrorCode::kMissingModule) {
-    outcome.error->hint =
+    result.error->hint =
         "Build an image that has it, and name that with --image or SNIPGATE_IMAGE.";
   } else if (cause == ErrorCode::kStartUp || cause == ErrorCode::kMissingProtection) {
-    outcome.error->hint =
+    result.error->hint =
         "Check the image and the engine's settings; docs/backends.md has their needs.";
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace
 
-tl::expected<std::shared_ptr<const ExaminedImage>, RunResult> ContainerBackend::examine(
+tl::expected<std::shared_ptr<const InspectedImage>, RunResult> ContainerBackend::examine(
     const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (image_) {
@@ -211,12 +211,12 @@ tl::expected<std::shared_ptr<const ExaminedImage>, RunResult> ContainerBackend::
   // Without the lock, so that no run waits where it cannot be cancelled.
   lock.unlock();
   auto image = stop.stop_requested() ? tl::unexpected(failure(ErrorCode::kCancelled))
-                                     : examine_image(options_, stop);
+                                     : inspect_image(options_, stop);
   if (!image) {
     return tl::unexpected(failed_start(std::move(image.error()), stop));
   }
   lock.lock();
-  image_ = std::make_shared<const ExaminedImage>(std::move(*image));
+  image_ = std::make_shared<const InspectedImage>(std::move(*image));
   return image_;
 }
 
@@ -239,20 +239,20 @@ RunResult ContainerBackend::run(const Job& job, const std::stop_token& stop) {
     return image.error();
   }
   Container container((*image)->engine);
-  auto outcome = run_in(container, **image, job, stop);
+  auto result = run_in(container, **image, job, stop);
   const auto spent = milliseconds_since(started);
   if (const auto removed = container.remove(); !removed) {
     return removed.error();
   }
-  if (outcome) {
-    outcome->timings.start_ms = spent - outcome->timings.run_ms;
-    return *std::move(outcome);
+  if (result) {
+    result->timings.start_ms = spent - result->timings.run_ms;
+    return *std::move(result);
   }
-  RunResult& problem = outcome.error();
+  RunResult& problem = result.error();
   if (error_code_named(problem.error->type, problem.status) == ErrorCode::kStartUp &&
       !stop.stop_requested()) {
-    if (!container.complaint().empty()) {
-      problem.error->message += fmt::format(" The engine said: {}.", container.complaint());
+    if (!container.last_error().empty()) {
+      problem.error->message += fmt::format(" The engine said: {}.", container.last_error());
     }
     // The image may have been replaced.
     const std::lock_guard lock(mutex_);

@@ -17,14 +17,14 @@ class ContainerBackend : public Backend {
 
   // Asks the engine and the image's interpreter, and keeps the answer until a container fails to
   // start.
-  tl::expected<std::shared_ptr<const ExaminedImage>, RunResult> examine(
+  tl::expected<std::shared_ptr<const InspectedImage>, RunResult> examine(
       const std::stop_token& stop);
   RunResult run(const Job& job, const std::stop_token& stop) override;
 
  private:
   ContainerOptions options_;
   std::mutex mutex_;
-  std::shared_ptr<const ExaminedImage> image_;
+  std::shared_ptr<const InspectedImage> image_;
 };
 
 }  // namespace snipgate::executor

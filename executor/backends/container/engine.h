@@ -1,9 +1,6 @@
 // The command-line client of Podman or Docker.
 #pragma once
 
-#include <sys/types.h>
-
-#include <cstdint>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -11,7 +8,7 @@
 #include <vector>
 
 #include "base/descriptor.h"
-#include "base/process_group.h"
+#include "base/subprocess.h"
 #include "executor/backend.h"
 
 namespace snipgate::executor {
@@ -28,28 +25,26 @@ struct Engine {
 // then the one to remove the container.
 class EngineCall {
  public:
-  // A host program that ignores SIGCHLD loses the exit status.
-  enum class State : std::uint8_t { kRunning, kSucceeded, kFailed, kStatusLost };
-
   // Without `input` it reads nothing. The error is an errno.
   static tl::expected<EngineCall, int> start(const std::string& program,
                                              std::vector<std::string> arguments,
                                              const Descriptor& input, const Descriptor& output);
 
-  State state() const;
+  // Unset while it runs.
+  std::optional<ExitStatus> exit_status() const { return process_.exit_status(); }
   // The line of its standard error that says most, or "".
-  std::string complaint() const;
+  std::string last_error() const;
 
  private:
-  EngineCall(pid_t pid, Descriptor errors) : pid_(pid), group_(pid), errors_(std::move(errors)) {}
+  EngineCall(ProcessGroup process, Descriptor errors)
+      : process_(std::move(process)), errors_(std::move(errors)) {}
 
-  pid_t pid_;
-  ProcessGroup group_;
+  ProcessGroup process_;
   Descriptor errors_;
 };
 
-// Runs the client to its end. Gives the last line that it printed, or else its complaint.
-tl::expected<std::string, std::string> ask_engine(const std::string& program,
+// Runs the client to its end. Gives the last line that it printed, or else its error output.
+tl::expected<std::string, std::string> run_engine(const std::string& program,
                                                   std::vector<std::string> arguments,
                                                   const std::stop_token& stop);
 

@@ -25,7 +25,7 @@ RunResult bad_image(const ContainerOptions& options, std::string_view reason) {
 tl::expected<std::string, RunResult> id_of_image(const Engine& engine,
                                                  const ContainerOptions& options,
                                                  const std::stop_token& stop) {
-  const auto answer = ask_engine(
+  const auto answer = run_engine(
       engine.program, {"image", "inspect", "--format={{.Id}}", "--", options.image}, stop);
   if (!answer) {
     return tl::unexpected(bad_image(options, fmt::format("was not found ({})", answer.error())));
@@ -48,7 +48,7 @@ std::string read_until_closed(const Descriptor& source, const std::stop_token& s
   return output;
 }
 
-tl::expected<Runtime, RunResult> probe_image(const ExaminedImage& image,
+tl::expected<Runtime, RunResult> probe_image(const InspectedImage& image,
                                              const ContainerOptions& options,
                                              const std::stop_token& stop) {
   Container container(image.engine);
@@ -64,8 +64,8 @@ tl::expected<Runtime, RunResult> probe_image(const ExaminedImage& image,
   if (const auto removed = container.remove(); !removed) {
     return tl::unexpected(removed.error());
   }
-  if (output.empty() && !container.complaint().empty()) {
-    return tl::unexpected(failure(ErrorCode::kStartUp, container.complaint()));
+  if (output.empty() && !container.last_error().empty()) {
+    return tl::unexpected(failure(ErrorCode::kStartUp, container.last_error()));
   }
   return read_probe(output).map_error([&](const std::string& reason) {
     return bad_image(options,
@@ -75,12 +75,12 @@ tl::expected<Runtime, RunResult> probe_image(const ExaminedImage& image,
 
 }  // namespace
 
-tl::expected<ExaminedImage, RunResult> examine_image(const ContainerOptions& options,
-                                                     const std::stop_token& stop) {
+tl::expected<InspectedImage, RunResult> inspect_image(const ContainerOptions& options,
+                                                      const std::stop_token& stop) {
   if (!RE2::FullMatch(options.image, "[0-9A-Za-z][-0-9A-Za-z._/:@]*")) {
     return tl::unexpected(bad_image(options, "is not the name of an image"));
   }
-  ExaminedImage image;
+  InspectedImage image;
   return find_engine(options.engine, stop)
       .and_then([&](const Engine& engine) {
         image.engine = engine;

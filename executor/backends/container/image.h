@@ -21,15 +21,15 @@ struct ContainerOptions {
   std::string python = "python3";
 };
 
-struct ExaminedImage {
+struct InspectedImage {
   Engine engine;
-  // Runs use this, so a tag that moves cannot part an image from what is known of it.
+  // Runs use the id and not the tag, which may move to an image that was not inspected.
   std::string id;
   Runtime runtime;
 };
 
-// Takes one container, as confined by the engine as a snippet's.
-tl::expected<ExaminedImage, RunResult> examine_image(const ContainerOptions& options,
-                                                     const std::stop_token& stop);
+// Starts one container, with the same engine options as for a snippet.
+tl::expected<InspectedImage, RunResult> inspect_image(const ContainerOptions& options,
+                                                      const std::stop_token& stop);
 
 }  // namespace snipgate::executor

@@ -7,7 +7,7 @@ namespace snipgate::executor {
 
 // Async-signal-safe.
 bool send_descriptor(const Descriptor& socket, int number);
-// Does not wait. If it gives none, errno is set.
+// Does not block. On failure the descriptor is empty and errno is set.
 Descriptor receive_descriptor(const Descriptor& socket);
 
 }  // namespace snipgate::executor

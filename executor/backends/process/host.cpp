@@ -16,21 +16,21 @@
 namespace snipgate::executor {
 namespace {
 
-using Trial = tl::expected<void, int>;
+using Probe = tl::expected<void, int>;
 
-HostFeature feature(std::string name, const Trial& trial, bool required, std::string detail,
-                    std::string advice) {
-  if (!trial) {
-    return {std::move(name), false, required, error_text(trial.error()), std::move(advice)};
+HostCheck feature(std::string name, const Probe& probe, bool required, std::string detail,
+                  std::string advice) {
+  if (!probe) {
+    return {std::move(name), false, required, error_text(probe.error()), std::move(advice)};
   }
   return {std::move(name), true, required, std::move(detail), ""};
 }
 
-Trial try_plainly(const std::function<bool()>& trial) {
-  return try_in_child(NamespaceMode::kNone, trial);
+Probe try_plainly(const std::function<bool()>& probe) {
+  return try_in_child(NamespaceMode::kNone, probe);
 }
 
-Trial try_seccomp() {
+Probe try_seccomp() {
   return compile_filter(FilterKind::kParent).and_then([](const std::string& filter) {
     return try_plainly([&] {
       return forbid_new_privileges() && load_filter(filter, 0) == 0 &&
@@ -39,7 +39,7 @@ Trial try_seccomp() {
   });
 }
 
-Trial try_notification() {
+Probe try_notification() {
   return compile_filter(FilterKind::kNotifyingChild).and_then([](const std::string& filter) {
     return try_plainly([&] {
       return forbid_new_privileges() && load_filter(filter, SECCOMP_FILTER_FLAG_NEW_LISTENER) >= 0;
@@ -47,7 +47,7 @@ Trial try_notification() {
   });
 }
 
-Trial try_landlock(int abi) {
+Probe try_landlock(int abi) {
   return make_ruleset(abi, {}).and_then([](const Descriptor& ruleset) {
     return try_plainly([&] {
       return forbid_new_privileges() && enforce_ruleset(ruleset.get()) && open("/", O_RDONLY) < 0;
@@ -60,24 +60,24 @@ tl::expected<NamespaceMode, int> try_namespaces() {
   const PrivateRoot root({{"/dev/null"}});
   int first_error = 0;
   for (const NamespaceMode mode : namespace_modes()) {
-    const Trial trial = try_in_child(mode, [&] { return root.enter(mode); });
-    if (trial) {
+    const Probe probe = try_in_child(mode, [&] { return root.enter(mode); });
+    if (probe) {
       return mode;
     }
-    first_error = first_error == 0 ? trial.error() : first_error;
+    first_error = first_error == 0 ? probe.error() : first_error;
   }
   return tl::unexpected(first_error);
 }
 
-HostFeature examine_workspace(NamespaceMode mode) {
+HostCheck check_workspace(NamespaceMode mode) {
   Workspace workspace({.bytes = 1, .files = 1, .writable = true}, 0);
   const PrivateRoot root({{"/dev/null"}}, workspace.mount_points());
   const bool on_host = mode == NamespaceMode::kNone;
-  const Trial trial =
-      !workspace.plan(mode) ? Trial(tl::unexpected(errno)) : try_in_child(mode, [&] {
+  const Probe probe =
+      !workspace.plan(mode) ? Probe(tl::unexpected(errno)) : try_in_child(mode, [&] {
         return (on_host || root.enter(mode)) && workspace.enter(-1);
       });
-  return feature("workspace", trial, false,
+  return feature("workspace", probe, false,
                  on_host ? "a private folder under TMPDIR, whose caps are polled"
                          : "a private tmpfs, whose caps the kernel enforces",
                  on_host ? "Set TMPDIR to a folder that this user can write. Until then, only "
@@ -87,9 +87,9 @@ HostFeature examine_workspace(NamespaceMode mode) {
 
 }  // namespace
 
-std::vector<HostFeature> probe_host() {
+std::vector<HostCheck> probe_host() {
   const int abi = landlock_abi();
-  const Trial landlock = try_landlock(abi);
+  const Probe landlock = try_landlock(abi);
   const auto namespaces = try_namespaces();
   const std::string outer_sandbox = "Run outside the container or sandbox that denies it.";
   return {
@@ -115,7 +115,7 @@ std::vector<HostFeature> probe_host() {
               : "mount, PID, network, IPC and UTS namespaces, as root",
           "Allow unprivileged user namespaces (on Ubuntu, by an AppArmor profile for snipgate), "
           "on Linux 5.12 or newer. Without them, the names and sizes of files stay visible."),
-      examine_workspace(namespaces.value_or(NamespaceMode::kNone)),
+      check_workspace(namespaces.value_or(NamespaceMode::kNone)),
   };
 }
 

@@ -59,7 +59,7 @@ tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePat
     const Descriptor file(open(visible.path.c_str(), O_PATH | O_CLOEXEC));
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) {
-      // What cannot be found is not granted.
+      // A path that does not exist is skipped.
       continue;
     }
     const landlock_path_beneath_attr rule{rights_for(visible.use, status.st_mode), file.get()};

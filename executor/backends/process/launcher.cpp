@@ -27,18 +27,18 @@ constexpr int kFirstFree = 3;
 struct Cloned {
   ProcessGroup process;
   // What the child wrote to its report descriptor before that closed.
-  std::optional<LaunchFailure> report;
+  std::optional<LaunchError> report;
 };
 
 // Runs `body` in a new process. It returns only to say how far it got; an exec reports nothing.
 // The raw system call, unlike fork(), runs no handlers of the host program and takes namespaces.
-tl::expected<Cloned, LaunchFailure> clone_and_run(NamespaceMode namespaces,
-                                                  const std::function<LaunchStep()>& body) {
+tl::expected<Cloned, LaunchError> clone_and_run(NamespaceMode namespaces,
+                                                const std::function<LaunchStep()>& body) {
   std::optional<Pipe> pipe = open_pipe();
   // In a host that has closed its standard streams, the pipe may have one of their numbers.
   Descriptor report(pipe ? fcntl(pipe->writer.get(), F_DUPFD_CLOEXEC, kFirstFree) : -1);
   if (!report) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kProcess, errno});
+    return tl::unexpected(LaunchError{LaunchStep::kProcess, errno});
   }
   pipe->writer.close();
 
@@ -49,7 +49,7 @@ tl::expected<Cloned, LaunchFailure> clone_and_run(NamespaceMode namespaces,
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const long pid = syscall(SYS_clone, clone_flags(namespaces) | SIGCHLD, 0, 0, 0, 0);
   if (pid == 0) {
-    LaunchFailure failure;
+    LaunchError failure;
     failure.step = body();
     failure.error = errno;
     const bool told = write(report.get(), &failure, sizeof failure) > 0;
@@ -60,16 +60,16 @@ tl::expected<Cloned, LaunchFailure> clone_and_run(NamespaceMode namespaces,
   if (pid < 0) {
     const bool plain = namespaces == NamespaceMode::kNone;
     return tl::unexpected(
-        LaunchFailure{plain ? LaunchStep::kProcess : LaunchStep::kNamespaces, error});
+        LaunchError{plain ? LaunchStep::kProcess : LaunchStep::kNamespaces, error});
   }
 
   Cloned cloned{ProcessGroup(static_cast<pid_t>(pid))};
   report.close();
   std::array<pollfd, 1> events = {{{pipe->reader.get(), POLLIN, 0}}};
   if (!await(events, deadline_in(kLaunchTime))) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kProcess, ETIMEDOUT});
+    return tl::unexpected(LaunchError{LaunchStep::kProcess, ETIMEDOUT});
   }
-  if (LaunchFailure failure;
+  if (LaunchError failure;
       TEMP_FAILURE_RETRY(read(pipe->reader.get(), &failure, sizeof failure)) == sizeof failure) {
     cloned.report = failure;
   }
@@ -174,12 +174,12 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 
 }  // namespace
 
-tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan) {
+tl::expected<ProcessGroup, LaunchError> launch(const LaunchPlan& plan) {
   const std::vector<char*> arguments = pointers_to(plan.arguments);
   const std::vector<char*> environment = pointers_to(plan.environment);
   if (!plan.workspace->plan(plan.namespaces) ||
       (plan.enclosure != nullptr && !plan.enclosure->plan(plan.namespaces))) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kWorkspace, errno});
+    return tl::unexpected(LaunchError{LaunchStep::kWorkspace, errno});
   }
   auto cloned = clone_and_run(plan.namespaces, [&] {
     return confine_and_exec(plan, arguments.data(), environment.data());
@@ -188,12 +188,12 @@ tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan) {
     return tl::unexpected(cloned ? *cloned->report : cloned.error());
   }
   if (!plan.workspace->adopt() || (plan.enclosure != nullptr && !plan.enclosure->adopt())) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kWorkspace, errno});
+    return tl::unexpected(LaunchError{LaunchStep::kWorkspace, errno});
   }
   return std::move(cloned->process);
 }
 
-tl::expected<void, int> LastingThread::run(const std::function<void()>& work) {
+tl::expected<void, int> LauncherThread::run(const std::function<void()>& work) {
   std::packaged_task<void()> task(work);
   std::future<void> done = task.get_future();
   sigset_t all;
@@ -219,10 +219,10 @@ tl::expected<void, int> LastingThread::run(const std::function<void()>& work) {
   return {};
 }
 
-tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& trial) {
+tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& probe) {
   // Reaching the step of exec stands for success; a child that was killed reports nothing.
   const auto cloned =
-      clone_and_run(namespaces, [&] { return trial() ? LaunchStep::kExec : LaunchStep::kProcess; });
+      clone_and_run(namespaces, [&] { return probe() ? LaunchStep::kExec : LaunchStep::kProcess; });
   if (!cloned) {
     return tl::unexpected(cloned.error().error);
   }

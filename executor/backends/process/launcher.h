@@ -9,7 +9,7 @@
 #include <tl/expected.hpp>
 #include <vector>
 
-#include "base/process_group.h"
+#include "base/subprocess.h"
 #include "executor/backends/process/namespaces.h"
 #include "executor/backends/process/outer_sandbox.h"
 #include "executor/backends/process/workspace.h"
@@ -28,7 +28,7 @@ enum class LaunchStep : std::uint8_t {
   kExec,
 };
 
-struct LaunchFailure {
+struct LaunchError {
   LaunchStep step = LaunchStep::kProcess;
   int error = 0;
 };
@@ -53,11 +53,11 @@ struct LaunchPlan {
 
 // Safe in a threaded program. The process is killed when the calling *thread* ends, so that thread
 // has to outlive the result.
-tl::expected<ProcessGroup, LaunchFailure> launch(const LaunchPlan& plan);
+tl::expected<ProcessGroup, LaunchError> launch(const LaunchPlan& plan);
 
 // A thread that does one piece of work and then stays, so that what it launched may outlive the
 // caller's thread. It takes none of the host's signals.
-class LastingThread {
+class LauncherThread {
  public:
   // Returns when the work is done. The error is an errno.
   tl::expected<void, int> run(const std::function<void()>& work);
@@ -66,7 +66,7 @@ class LastingThread {
   std::jthread thread_;
 };
 
-// Runs the async-signal-safe `trial` in a throwaway process. The error is an errno.
-tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& trial);
+// Runs the async-signal-safe `probe` in a throwaway process. The error is an errno.
+tl::expected<void, int> try_in_child(NamespaceMode namespaces, const std::function<bool()>& probe);
 
 }  // namespace snipgate::executor

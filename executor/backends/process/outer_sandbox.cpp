@@ -19,8 +19,8 @@
 namespace snipgate::executor {
 namespace {
 
-// Far above the ids that systems hand out. Each sandbox adds that of the thread that launches it
-// and outlives it, so that no two count their processes together.
+// Far above the user ids that systems hand out. Each sandbox adds the id of its launching thread,
+// so that no two share a user, and with it a process limit.
 constexpr uid_t kFirstUnusedUser = 0x7000'0000;
 constexpr rlim_t kMostProcesses = 128;
 
@@ -41,7 +41,7 @@ bool limit_processes() {
   return setrlimit(RLIMIT_NPROC, &limit) == 0;
 }
 
-// The C library's own functions would look for the host's other threads.
+// Raw system calls, because libc's wrappers would try to signal the host's other threads.
 bool become(uid_t user, const Descriptor& folder) {
   return fchown(folder.get(), user, user) == 0 && (chown(".", user, user) == 0 || errno == EROFS) &&
          syscall(SYS_setgroups, 0, nullptr) == 0 && syscall(SYS_setresgid, user, user, user) == 0 &&
@@ -85,8 +85,8 @@ std::vector<std::string> Enclosure::mount_points() const {
 bool Enclosure::plan(NamespaceMode mode) {
   owner_ = mode == NamespaceMode::kPrivileged ? std::optional<uid_t>(kFirstUnusedUser + gettid())
                                               : std::nullopt;
-  courier_ = open_socket_pipe();
-  return courier_.has_value();
+  fd_socket_ = open_socket_pipe();
+  return fd_socket_.has_value();
 }
 
 bool Enclosure::enter() const {
@@ -97,16 +97,16 @@ bool Enclosure::enter() const {
   }
   Fixtures made{Descriptor(open(plan_.folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))};
   const auto send = [this](const Descriptor& it) {
-    return send_descriptor(courier_->writer, it.get());
+    return send_descriptor(fd_socket_->writer, it.get());
   };
   return open_listeners(made, plan_.port) && send(made.folder) && send(made.stream) &&
          send(made.datagrams) && (!owner_ || become(*owner_, made.folder)) && limit_processes();
 }
 
 bool Enclosure::adopt() {
-  Fixtures made{receive_descriptor(courier_->reader), receive_descriptor(courier_->reader),
-                receive_descriptor(courier_->reader), owner_};
-  courier_.reset();
+  Fixtures made{receive_descriptor(fd_socket_->reader), receive_descriptor(fd_socket_->reader),
+                receive_descriptor(fd_socket_->reader), owner_};
+  fd_socket_.reset();
   return made.folder && made.stream && made.datagrams && plan_.adopt(std::move(made));
 }
 

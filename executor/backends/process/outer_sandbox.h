@@ -1,6 +1,6 @@
-// What stands in for the kernel layer when the corpus switches that off. It keeps the namespaces
-// and the private root, and so the machine is as far away as ever; but inside it, a snippet can do
-// what plain Python can. It has no mount through which the host's disk could be written.
+// The sandbox around a corpus case that runs with the kernel layer off. It keeps the namespaces and
+// the private root, so the machine stays out of reach, but inside it a snippet can do whatever
+// plain Python can. No mount leads to the host's disk.
 #pragma once
 
 #include <sys/types.h>
@@ -33,7 +33,7 @@ struct EnclosurePlan {
   // Absolute and without links. An empty tmpfs is mounted there.
   std::string folder;
   std::uint16_t port = 0;
-  // What a careless host would pass on: a variable, as NAME=value, and a descriptor.
+  // Leaked into the sandbox on purpose, as canaries: a variable (NAME=value) and a descriptor.
   std::string variable;
   int descriptor = -1;
   // Gets the fixtures of each sandbox that is launched. False fails the launch.
@@ -56,7 +56,7 @@ class Enclosure {
   const std::string& variable() const { return plan_.variable; }
   int descriptor() const { return plan_.descriptor; }
 
-  // As those of Workspace.
+  // Called at the same three points of a launch as those of Workspace.
   bool plan(NamespaceMode mode);
   bool enter() const;
   bool adopt();
@@ -64,7 +64,7 @@ class Enclosure {
  private:
   EnclosurePlan plan_;
   std::optional<uid_t> owner_;
-  std::optional<Pipe> courier_;
+  std::optional<Pipe> fd_socket_;
 };
 
 }  // namespace snipgate::executor

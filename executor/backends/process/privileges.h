@@ -9,7 +9,7 @@ namespace snipgate::executor {
 bool forbid_new_privileges();
 // Call after forbid_new_privileges, which keeps exec from giving root its capabilities back.
 bool drop_capabilities();
-// The limits of both stages: no core, no file longer than this, few descriptors.
+// The rlimits of both parent and child: no core dumps, a maximum file size, few descriptors.
 bool lower_shared_limits(std::uint64_t file_bytes);
 
 }  // namespace snipgate::executor

@@ -22,7 +22,7 @@ struct Sandbox {
   ProcessGroup process;
   Channel channel;
   // The interpreter's stderr until the harness takes over.
-  Descriptor complaints;
+  Descriptor standard_error;
   NamespaceMode namespaces;
   int landlock_abi;
 };
@@ -34,7 +34,7 @@ constexpr std::chrono::seconds kReapingTime{5};
 // For a run in the pool whose parent or child dies before it has the snippet.
 constexpr int kMostAttempts = 3;
 
-RunResult launch_failed(const LaunchFailure& problem) {
+RunResult launch_failed(const LaunchError& problem) {
   const auto because = [&](ErrorCode cause, std::string_view what) {
     return failure(cause, fmt::format("{} ({})", what, error_text(problem.error)));
   };
@@ -63,7 +63,7 @@ RunResult launch_failed(const LaunchFailure& problem) {
 }
 
 // Takes the best namespaces that the host allows, and none only if Landlock is there instead.
-tl::expected<ProcessGroup, LaunchFailure> launch_best(LaunchPlan& plan, bool try_namespaces) {
+tl::expected<ProcessGroup, LaunchError> launch_best(LaunchPlan& plan, bool try_namespaces) {
   std::vector<NamespaceMode> modes;
   if (try_namespaces) {
     modes = plan.enclosure != nullptr ? Enclosure::modes() : namespace_modes();
@@ -71,7 +71,7 @@ tl::expected<ProcessGroup, LaunchFailure> launch_best(LaunchPlan& plan, bool try
   if (plan.ruleset >= 0) {
     modes.push_back(NamespaceMode::kNone);
   }
-  LaunchFailure last{LaunchStep::kNamespaces, EOPNOTSUPP};
+  LaunchError last{LaunchStep::kNamespaces, EOPNOTSUPP};
   for (const NamespaceMode mode : modes) {
     plan.namespaces = mode;
     auto process = launch(plan);
@@ -83,28 +83,28 @@ tl::expected<ProcessGroup, LaunchFailure> launch_best(LaunchPlan& plan, bool try
   return tl::unexpected(last);
 }
 
-tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
-                                                   const ProcessOptions& options,
-                                                   const WorkspaceRules& files = {}) {
+tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
+                                                 const ProcessOptions& options,
+                                                 const WorkspaceRules& files = {}) {
   Enclosure* const enclosure = options.enclosure;
   auto filter = compile_filter(enclosure != nullptr ? FilterKind::kEnclosed : FilterKind::kParent,
                                files.writable);
   if (!filter) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kSeccomp, filter.error()});
+    return tl::unexpected(LaunchError{LaunchStep::kSeccomp, filter.error()});
   }
   const std::vector<VisiblePath> paths = visible_paths(runtime);
   const int abi =
       enclosure != nullptr ? 0 : std::min(landlock_abi(), options.landlock_abi.value_or(INT_MAX));
   const auto ruleset = abi > 0 ? make_ruleset(abi, paths) : Descriptor();
   if (!ruleset) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kLandlock, ruleset.error()});
+    return tl::unexpected(LaunchError{LaunchStep::kLandlock, ruleset.error()});
   }
   std::optional<Pipe> input = open_socket_pipe();
   std::optional<Pipe> output = open_pipe();
-  std::optional<Pipe> complaints = open_pipe();
-  if (!input || !output || !complaints ||
-      fcntl(complaints->reader.get(), F_SETFL, O_NONBLOCK) != 0) {
-    return tl::unexpected(LaunchFailure{LaunchStep::kProcess, errno});
+  std::optional<Pipe> standard_error = open_pipe();
+  if (!input || !output || !standard_error ||
+      fcntl(standard_error->reader.get(), F_SETFL, O_NONBLOCK) != 0) {
+    return tl::unexpected(LaunchError{LaunchStep::kProcess, errno});
   }
 
   auto workspace = std::make_unique<Workspace>(files, abi);
@@ -115,14 +115,15 @@ tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
     environment.push_back(enclosure->variable());
   }
   const PrivateRoot root(paths, mount_points);
-  LaunchPlan plan{.arguments = harness_arguments(),
-                  .environment = std::move(environment),
-                  .streams = {input->reader.get(), output->writer.get(), complaints->writer.get()},
-                  .root = &root,
-                  .ruleset = ruleset->get(),
-                  .filter = std::move(*filter),
-                  .workspace = workspace.get(),
-                  .enclosure = enclosure};
+  LaunchPlan plan{
+      .arguments = harness_arguments(),
+      .environment = std::move(environment),
+      .streams = {input->reader.get(), output->writer.get(), standard_error->writer.get()},
+      .root = &root,
+      .ruleset = ruleset->get(),
+      .filter = std::move(*filter),
+      .workspace = workspace.get(),
+      .enclosure = enclosure};
   plan.arguments.insert(plan.arguments.begin(), runtime.executable);
   auto process = launch_best(plan, options.namespaces);
   if (!process) {
@@ -131,7 +132,7 @@ tl::expected<Sandbox, LaunchFailure> start_sandbox(const Runtime& runtime,
   return Sandbox{std::move(workspace),
                  std::move(*process),
                  Channel(std::move(input->writer), std::move(output->reader)),
-                 std::move(complaints->reader),
+                 std::move(standard_error->reader),
                  plan.namespaces,
                  abi};
 }
@@ -177,24 +178,24 @@ std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedCh
 }
 
 // An interpreter that dies before the harness runs has said why only on stderr.
-RunResult with_complaint(RunResult outcome, const Sandbox& sandbox) {
+RunResult with_error_output(RunResult result, const Sandbox& sandbox) {
   std::string text;
-  if (error_code_of(outcome) == ErrorCode::kStartUp && read_some(sandbox.complaints, text)) {
+  if (error_code_of(result) == ErrorCode::kStartUp && read_some(sandbox.standard_error, text)) {
     return failure(ErrorCode::kStartUp, printable_line(text));
   }
-  return outcome;
+  return result;
 }
 
 // A PID namespace is empty by the time its first process is reaped. Without one, only the parent
 // can reap the child, so it gets the chance.
-void let_parent_reap(Sandbox& sandbox, const Monitor& session) {
-  if (sandbox.namespaces == NamespaceMode::kNone && session.child_may_live()) {
+void let_parent_reap(Sandbox& sandbox, const Monitor& monitor) {
+  if (sandbox.namespaces == NamespaceMode::kNone && monitor.child_may_live()) {
     sandbox.channel.hang_up();
     sandbox.process.await_exit(deadline_in(kReapingTime));
   }
 }
 
-// All of the job that goes into launching and warming a parent.
+// Jobs with the same key can share a warm parent.
 std::string parent_key(const Job& job) {
   const auto [bytes, files, writable] = workspace_rules(job);
   return fmt::format("{} {} {} {} {}", bytes, files, writable, job.figures,
@@ -204,15 +205,15 @@ std::string parent_key(const Job& job) {
 }  // namespace
 
 struct ProcessBackend::Parent {
-  Parent(LastingThread thread, Sandbox started)
-      : launcher(std::move(thread)), sandbox(std::move(started)), session(sandbox.channel) {}
+  Parent(LauncherThread thread, Sandbox started)
+      : launcher(std::move(thread)), sandbox(std::move(started)), monitor(sandbox.channel) {}
   Parent(const Parent&) = delete;
   Parent& operator=(const Parent&) = delete;
-  ~Parent() { let_parent_reap(sandbox, session); }
+  ~Parent() { let_parent_reap(sandbox, monitor); }
 
-  LastingThread launcher;
+  LauncherThread launcher;
   Sandbox sandbox;
-  Monitor session;
+  Monitor monitor;
 };
 
 ProcessBackend::ProcessBackend(Runtime runtime, ProcessOptions options, std::size_t pool_size)
@@ -226,8 +227,8 @@ tl::expected<ConfinedChild, RunResult> ProcessBackend::prepare(std::unique_ptr<P
                                                                const Job& job,
                                                                const std::stop_token& stop) const {
   if (!parent) {
-    LastingThread launcher;
-    std::optional<tl::expected<Sandbox, LaunchFailure>> sandbox;
+    LauncherThread launcher;
+    std::optional<tl::expected<Sandbox, LaunchError>> sandbox;
     const auto start = [&] {
       sandbox.emplace(start_sandbox(runtime_, options_, workspace_rules(job)));
     };
@@ -241,12 +242,12 @@ tl::expected<ConfinedChild, RunResult> ProcessBackend::prepare(std::unique_ptr<P
     }
     parent = std::make_unique<Parent>(std::move(launcher), std::move(**sandbox));
   }
-  Monitor& session = parent->session;
-  return session.warm(runtime_, pool_ ? job.preload : std::vector<std::string>(), stop, job.figures)
+  Monitor& monitor = parent->monitor;
+  return monitor.warm(runtime_, pool_ ? job.preload : std::vector<std::string>(), stop, job.figures)
       .and_then([&] { return child_filters(options_, parent->sandbox); })
       .and_then(
-          [&](const ChildFilters& filters) { return session.spawn(setup_for(job, filters), stop); })
-      .map_error([&](RunResult why) { return with_complaint(std::move(why), parent->sandbox); });
+          [&](const ChildFilters& filters) { return monitor.spawn(setup_for(job, filters), stop); })
+      .map_error([&](RunResult why) { return with_error_output(std::move(why), parent->sandbox); });
 }
 
 RunResult ProcessBackend::run_on(std::unique_ptr<Parent>& parent, const Job& job,
@@ -258,27 +259,27 @@ RunResult ProcessBackend::run_on(std::unique_ptr<Parent>& parent, const Job& job
   const Clock::time_point started = Clock::now();
   const GuardRules guard = options_.guard ? job.guard : GuardRules{};
   // This empties the workspace too: the child is then gone, and the next is not forked yet.
-  RunResult outcome =
+  RunResult result =
       parent->sandbox.workspace->serve(job, stop, [&](const std::stop_token& ending) {
-        RunResult ran = parent->session.run(job, guard, ending);
+        RunResult ran = parent->monitor.run(job, guard, ending);
         if (options_.enclosure == nullptr) {
           ran.protections = protections_of(parent->sandbox, *child, guard);
         }
         return ran;
       });
-  outcome.timings.run_ms = milliseconds_since(started);
-  return outcome;
+  result.timings.run_ms = milliseconds_since(started);
+  return result;
 }
 
 void ProcessBackend::recycle(std::unique_ptr<Parent>& parent, const Job& job) const {
-  if (!parent || !parent->session.usable() || !parent->sandbox.workspace->reusable()) {
+  if (!parent || !parent->monitor.usable() || !parent->sandbox.workspace->reusable()) {
     parent.reset();
     return;
   }
   const auto filters = child_filters(options_, parent->sandbox);
-  if (filters && parent->session.is_warm()) {
+  if (filters && parent->monitor.is_warm()) {
     // The next job most likely has the same limits, and needs no further module.
-    parent->session.fork_child({{}, job.limits.cpu, job.limits.memory_bytes, *filters});
+    parent->monitor.fork_child({{}, job.limits.cpu, job.limits.memory_bytes, *filters});
   }
 }
 
@@ -290,21 +291,21 @@ RunResult ProcessBackend::run(const Job& job, const std::stop_token& stop) {
                      fmt::format("the guard has no rule `{}`", printable_line(kind)));
     }
   }
-  RunResult outcome = failure(ErrorCode::kCancelled);
+  RunResult result = failure(ErrorCode::kCancelled);
   if (!pool_) {
     std::unique_ptr<Parent> parent;
-    outcome = run_on(parent, job, stop);
+    result = run_on(parent, job, stop);
   } else if (const auto lease = pool_->borrow(parent_key(job), job.tenant, stop)) {
     std::unique_ptr<Parent>& parent = lease->parent();
     bool again = true;
     for (int attempt = 0; again && attempt < kMostAttempts; ++attempt) {
-      outcome = run_on(parent, job, stop);
-      again = parent && parent->session.died_unused() && outcome.status == RunStatus::kUnavailable;
+      result = run_on(parent, job, stop);
+      again = parent && parent->monitor.died_unused() && result.status == RunStatus::kUnavailable;
       recycle(parent, job);
     }
   }
-  outcome.timings.start_ms = milliseconds_since(started) - outcome.timings.run_ms;
-  return outcome;
+  result.timings.start_ms = milliseconds_since(started) - result.timings.run_ms;
+  return result;
 }
 
 std::optional<RunResult> ProcessBackend::warm_up(const Job& job, std::size_t count,
@@ -340,15 +341,15 @@ RunResult ProcessBackend::introspect(const Introspection& introspection,
     return launch_failed(sandbox.error());
   }
   // The parent imports nothing: the libraries' code runs in the child, under its limits.
-  Monitor session(sandbox->channel);
-  const auto child = session.warm(runtime_, {}, stop).and_then([&] {
-    return session.spawn(
+  Monitor monitor(sandbox->channel);
+  const auto child = monitor.warm(runtime_, {}, stop).and_then([&] {
+    return monitor.spawn(
         {{}, introspection.limits.cpu, introspection.limits.memory_bytes, {"", *filter}}, stop);
   });
-  RunResult outcome =
-      child ? session.introspect(introspection, stop) : with_complaint(child.error(), *sandbox);
-  let_parent_reap(*sandbox, session);
-  return outcome;
+  RunResult result =
+      child ? monitor.introspect(introspection, stop) : with_error_output(child.error(), *sandbox);
+  let_parent_reap(*sandbox, monitor);
+  return result;
 }
 
 }  // namespace snipgate::executor

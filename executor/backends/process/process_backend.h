@@ -18,7 +18,7 @@ template <typename Parent>
 class Pool;
 
 // Takes layers away, so that tests and the corpus can try the others alone. Never set by a Runner.
-// Without an enclosure, the required protections stay required.
+// Without an outer sandbox, the required protections stay required.
 struct ProcessOptions {
   bool guard = true;
   bool namespaces = true;

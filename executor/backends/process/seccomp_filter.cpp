@@ -257,7 +257,8 @@ void forbid_reaching_the_system(FilterBuilder& filter) {
   filter.forbid({"sethostname", "setdomainname", "settimeofday", "clock_settime"});
 }
 
-// What a corpus case may prove with. None of it leads past the namespaces and the read-only root.
+// The calls that corpus cases need to reach their canaries. None leads past the namespaces and the
+// read-only root.
 void add_enclosed(FilterBuilder& filter, bool makes_processes) {
   filter.allow({"open", "openat", "openat2", "creat", "mmap", "fcntl", "flock", "umask", "chdir"});
   filter.allow({"fchdir", "mkdir", "mkdirat", "rmdir", "unlink", "unlinkat", "mknod", "mknodat"});
@@ -288,7 +289,7 @@ void add_enclosed(FilterBuilder& filter, bool makes_processes) {
     filter.allow({"clone"}, {masked(0, CLONE_NEWUSER, 0)});
     filter.allow({"vfork"});
   }
-  // The child would forbid itself processes. That does nothing, and the enclosure's limit stays.
+  // The child sets RLIMIT_NPROC to zero. Here that call is skipped, and the outer limit stays.
   filter.allow({"prlimit64"}, {unequal(1, RLIMIT_NPROC)});
   filter.allow({"prlimit64"}, {equal(1, RLIMIT_NPROC), equal(2, 0)});
   filter.refuse(0, {"prlimit64"}, {equal(1, RLIMIT_NPROC), unequal(2, 0)});
@@ -320,7 +321,8 @@ void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
   }
 }
 
-// A call without a rule fails as it would on an older kernel, which libraries are written to bear.
+// A call without a rule fails as it would on an older kernel, which libraries are written to
+// handle.
 std::uint32_t default_action(FilterKind kind) {
   // With no tracer this is ENOSYS too. Unlike an errno action it ranks below the child's actions,
   // so a call that the child's filter forbids is still reported.

@@ -1,4 +1,4 @@
-// The system calls that each stage may make, compiled to BPF.
+// The system calls that the parent and the child may make, compiled to BPF.
 #pragma once
 
 #include <cstdint>
@@ -17,9 +17,9 @@ enum class FilterKind : std::uint8_t {
   kTrappingChild,
   // For the child of an introspection. A forbidden call only fails, with EROFS.
   kRefusingChild,
-  // For both stages in an enclosure.
+  // For the parent and the child in an outer sandbox.
   kEnclosed,
-  // For a child there whose processes could not be counted.
+  // The same without fork, for a child whose number of processes cannot be limited.
   kEnclosedAlone,
 };
 

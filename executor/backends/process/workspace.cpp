@@ -46,17 +46,6 @@ void remove_abandoned_folders(const Descriptor& site) {
   });
 }
 
-bool write_whole(const Descriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t size = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
-    if (size < 0) {
-      return false;
-    }
-    bytes.remove_prefix(size);
-  }
-  return true;
-}
-
 // Measures the folder again and again while `run` runs, and stops it at a cap.
 RunResult run_polled(const Descriptor& folder, const Limits& limits, const std::stop_token& stop,
                      const std::function<RunResult(const std::stop_token&)>& run,
@@ -78,13 +67,13 @@ RunResult run_polled(const Descriptor& folder, const Limits& limits, const std::
   return run(ending.get_token());
 }
 
-// The refusal, with what holds however a run ended.
-RunResult overruled(RunResult outcome, RunResult refusal) {
-  refusal.protections = std::move(outcome.protections);
-  refusal.timings = outcome.timings;
-  refusal.peak_memory_bytes = outcome.peak_memory_bytes;
-  refusal.standard_output = std::move(outcome.standard_output);
-  refusal.standard_error = std::move(outcome.standard_error);
+// `refusal`, with the fields of `result` that are reported whatever the status.
+RunResult replace_result(RunResult result, RunResult refusal) {
+  refusal.protections = std::move(result.protections);
+  refusal.timings = result.timings;
+  refusal.peak_memory_bytes = result.peak_memory_bytes;
+  refusal.standard_output = std::move(result.standard_output);
+  refusal.standard_error = std::move(result.standard_error);
   return refusal;
 }
 
@@ -114,15 +103,15 @@ bool Workspace::plan(NamespaceMode mode) {
   if (rules_.bytes == 0) {
     return true;
   }
-  courier_.reset();
+  fd_socket_.reset();
   if (mode == NamespaceMode::kNone) {
     return make_folder();
   }
   // The top folder is an inode too.
   mount_options_ = fmt::format("mode=700,size={},nr_inodes={}",
                                workspace_bytes_for(rules_.bytes + 1), rules_.files + 2);
-  courier_ = open_socket_pipe();
-  return courier_.has_value();
+  fd_socket_ = open_socket_pipe();
+  return fd_socket_.has_value();
 }
 
 bool Workspace::make_folder() {
@@ -155,7 +144,7 @@ bool Workspace::mount_tmpfs() const {
     return false;
   }
   const Descriptor top(open(kMountPoint, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!top || !send_descriptor(courier_->writer, top.get())) {
+  if (!top || !send_descriptor(fd_socket_->writer, top.get())) {
     return false;
   }
   // A read-only view covers the mount, and only the host's descriptor still leads beneath it.
@@ -171,16 +160,16 @@ bool Workspace::enter(int ruleset) const {
   // The sandbox cannot change it, so the host can always list what it makes.
   umask(S_IRWXG | S_IRWXO);
   const bool entered =
-      courier_ ? mount_tmpfs() && chdir(kMountPoint) == 0 : fchdir(folder_.get()) == 0;
+      fd_socket_ ? mount_tmpfs() && chdir(kMountPoint) == 0 : fchdir(folder_.get()) == 0;
   return entered && (ruleset < 0 || grant_current_folder(ruleset, landlock_abi_, rules_.writable));
 }
 
 bool Workspace::adopt() {
-  if (!courier_) {
+  if (!fd_socket_) {
     return true;
   }
-  folder_ = receive_descriptor(courier_->reader);
-  courier_.reset();
+  folder_ = receive_descriptor(fd_socket_->reader);
+  fd_socket_.reset();
   return static_cast<bool>(folder_);
 }
 
@@ -193,7 +182,7 @@ bool Workspace::supply(std::span<const SuppliedFile> files) const {
     }
     const Descriptor file(openat(folder_.get(), supplied.name.c_str(),
                                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
-    return file && write_whole(file, supplied.content);
+    return file && write_all(file, supplied.content);
   });
 }
 
@@ -214,20 +203,20 @@ RunResult Workspace::serve(const Job& job, const std::stop_token& stop,
                              : "the workspace is gone, or could not be emptied");
   }
   std::optional<ErrorCode> passed;
-  RunResult outcome = rules_.writable && !host_path_.empty()
-                          ? run_polled(folder_, job.limits, stop, run, passed)
-                          : run(stop);
+  RunResult result = rules_.writable && !host_path_.empty()
+                         ? run_polled(folder_, job.limits, stop, run, passed)
+                         : run(stop);
   passed = passed ? passed : cap_passed_in(folder_, job.limits.workspace);
-  if (passed && outcome.status != RunStatus::kViolation && !stop.stop_requested()) {
-    outcome = overruled(std::move(outcome), failure(*passed, job.limits));
+  if (passed && result.status != RunStatus::kViolation && !stop.stop_requested()) {
+    result = replace_result(std::move(result), failure(*passed, job.limits));
   }
-  outcome.protections.emplace_back(host_path_.empty() ? "workspace_tmpfs" : "workspace_polled");
+  result.protections.emplace_back(host_path_.empty() ? "workspace_tmpfs" : "workspace_polled");
   if (!rules_.writable) {
-    outcome.protections.emplace_back("workspace_read_only");
+    result.protections.emplace_back("workspace_read_only");
   }
   // Before the next child is forked: libraries look for settings in the current directory.
   clear();
-  return outcome;
+  return result;
 }
 
 bool Workspace::clear() {

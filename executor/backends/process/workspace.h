@@ -13,7 +13,7 @@
 
 namespace snipgate::executor {
 
-// Fixed when a sandbox is launched, so it serves only jobs with the same.
+// Fixed when a sandbox is launched, so it serves only jobs with the same rules.
 struct WorkspaceRules {
   std::uint64_t bytes = 0;
   std::uint64_t files = 0;
@@ -44,7 +44,7 @@ class Workspace {
   // After the attempt that succeeded.
   bool adopt();
 
-  // What the private root needs for it.
+  // The empty folders that the private root must have, to mount the workspace on.
   std::vector<std::string> mount_points() const;
   // For RLIMIT_FSIZE.
   std::uint64_t longest_file() const;
@@ -53,7 +53,7 @@ class Workspace {
   // One run.
 
   // `run` returns once the child is dead, and soon after its token is stopped, which is how a
-  // polled cap ends it. The outcome gets the workspace's protections, and is replaced if a cap was
+  // polled cap ends it. The result gets the workspace's protections, and is replaced if a cap was
   // passed. The workspace is then emptied.
   RunResult serve(const Job& job, const std::stop_token& stop,
                   const std::function<RunResult(const std::stop_token&)>& run);
@@ -71,10 +71,10 @@ class Workspace {
   bool reusable_ = true;
   std::string mount_options_;
   // Carries the descriptor of the tmpfs out of the namespace.
-  std::optional<Pipe> courier_;
+  std::optional<Pipe> fd_socket_;
   // Empty for a tmpfs.
   std::string host_path_;
-  // Of a folder on the host, this holds the lock that shows it to be in use.
+  // For a folder on the host, this also holds the lock that marks it as in use.
   Descriptor folder_;
 };
 
