@@ -3,9 +3,9 @@ project(snipgate VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SNIPGATE_EXECUTOR "Build the sandbox and the program; off, the checker library alone" ON)
 option(SNIPGATE_TESTS "Build the tests" OFF)
-option(SNIPGATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SNIPGATE_UNITY "Compile each target as one translation unit" ON)
 option(SNIPGATE_WERROR "Treat compiler warnings as errors" OFF)
+set(SNIPGATE_SANITIZE "" CACHE STRING "A sanitizer to build with: address (with undefined), or thread")
 set(SNIPGATE_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "The interpreter that runs pytest")
 
 if(NOT CMAKE_BUILD_TYPE)

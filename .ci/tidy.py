@@ -17,8 +17,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-# With its default of 225,000 steps a function, the analyzer alone takes most of CI's time.
-ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=7500"]
 
 
 def unit_of(source: Path) -> tuple[Path, list[Path]]:
@@ -38,9 +36,7 @@ def passes(unit: Path, command: str, is_test: bool) -> bool:
     checks = ["--checks=-clang-analyzer-*"] if is_test else []
     tool = [sys.argv[1], "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *checks]
     began = time.monotonic()
-    done = subprocess.run(
-        [*tool, str(unit), "--", *flags, *ANALYZER_BUDGET], capture_output=True, text=True
-    )
+    done = subprocess.run([*tool, str(unit), "--", *flags], capture_output=True, text=True)
     print(f"{time.monotonic() - began:4.0f} s  {unit.parents[1].name}", flush=True)
     if done.returncode != 0:
         print(done.stdout + done.stderr, flush=True)

@@ -1,21 +1,31 @@
-# The build under AddressSanitizer and UndefinedBehaviorSanitizer.
+# The builds under AddressSanitizer with UndefinedBehaviorSanitizer, and under ThreadSanitizer.
 
-add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+if(SNIPGATE_SANITIZE STREQUAL thread)
+  set(sanitizers thread)
+  add_compile_definitions(SNIPGATE_THREAD_SANITIZER)
+else()
+  set(sanitizers address,undefined)
+endif()
+add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
-add_link_options(-fsanitize=address,undefined)
+add_link_options(-fsanitize=${sanitizers})
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   return()
 endif()
 
-# The coverage that guides libFuzzer, in every layer and in tree-sitter.
-set(SNIPGATE_LIBFUZZER ON)
-add_compile_options(-fsanitize=fuzzer-no-link)
-if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES -O0 OR NOT SNIPGATE_EXECUTOR)
+if(NOT SNIPGATE_SANITIZE STREQUAL thread)
+  # The coverage that guides libFuzzer, in every layer and in tree-sitter.
+  set(SNIPGATE_LIBFUZZER ON)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES -O0)
   return()
 endif()
 
-# That build is for the tests and the short runs. Neither uses these, which take most of the time.
-add_compile_options(-fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth)
+# An -O0 build is for the tests and the short fuzzing runs. Neither uses these slow kinds of coverage.
+if(SNIPGATE_LIBFUZZER)
+  add_compile_options(-fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth)
+endif()
 
 # The libraries' headers are read once. That fits only units with the same language options.
 add_compile_options(-fPIC -pthread)

@@ -25,6 +25,9 @@ endforeach()
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(snipgate_shared PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections
                                             LINKER:--as-needed)
+if(NOT SNIPGATE_SANITIZE)
+  target_link_options(snipgate_shared PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(snipgate_shared PROPERTIES OUTPUT_NAME snipgate EXPORT_NAME snipgate
                       LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/api)
 if(SKBUILD)

@@ -1,7 +1,7 @@
 # Each folder tests the source folder of the same name.
-set(parts analyzer/syntax analyzer/policy rules prompts/classify)
+set(parts analyzer/syntax analyzer/policy rules prompts/classify api)
 if(SNIPGATE_EXECUTOR)
-  list(APPEND parts base executor executor/backends prompts/extract prompts/instruction api corpus
+  list(APPEND parts base executor executor/backends prompts/extract prompts/instruction corpus
                     corpus/rewriter review/audit review/diff review/lint worker python apps/cli
                     apps/mcp bench deploy docs fuzz packages)
 endif()

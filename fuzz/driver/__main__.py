@@ -29,7 +29,7 @@ def build(*command: str) -> None:
 
 def run_guided(target: str, options: argparse.Namespace) -> Runs:
     folder = "build-sanitize" if options.short else "build-fuzz"
-    build("scripts/build-sanitized", folder, "-O0" if options.short else "-O1", "fuzzer")
+    build("scripts/build-sanitized", folder, "address", "-O0" if options.short else "-O1", "fuzzer")
     minutes = None if options.short else options.minutes
     fuzzer = ROOT / folder / "fuzz/fuzzer"
     yield target, guided.fuzz(fuzzer, target, options.out / target, minutes, options.seed)

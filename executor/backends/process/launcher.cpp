@@ -17,6 +17,10 @@
 #include "executor/backends/process/privileges.h"
 #include "executor/backends/process/seccomp_filter.h"
 
+#ifdef SNIPGATE_THREAD_SANITIZER
+#include <sanitizer/linux_syscall_hooks.h>
+#endif
+
 namespace snipgate::executor {
 namespace {
 
@@ -30,8 +34,20 @@ struct Cloned {
   std::optional<LaunchError> report;
 };
 
-// Runs `body` in a new process. It returns only to say how far it got; an exec reports nothing.
 // The raw system call, unlike fork(), runs no handlers of the host program and takes namespaces.
+long clone_process(NamespaceMode namespaces) {
+#ifdef SNIPGATE_THREAD_SANITIZER
+  // Otherwise the copy may wait for a lock of the sanitizer's that another thread held.
+  __sanitizer_syscall_pre_fork();
+#endif
+  const long pid = syscall(SYS_clone, clone_flags(namespaces) | SIGCHLD, 0, 0, 0, 0);
+#ifdef SNIPGATE_THREAD_SANITIZER
+  __sanitizer_syscall_post_fork(pid);
+#endif
+  return pid;
+}
+
+// Runs `body` in a new process. It returns only to say how far it got; an exec reports nothing.
 tl::expected<Cloned, LaunchError> clone_and_run(NamespaceMode namespaces,
                                                 const std::function<LaunchStep()>& body) {
   std::optional<Pipe> pipe = open_pipe();
@@ -47,7 +63,7 @@ tl::expected<Cloned, LaunchError> clone_and_run(NamespaceMode namespaces,
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const long pid = syscall(SYS_clone, clone_flags(namespaces) | SIGCHLD, 0, 0, 0, 0);
+  const long pid = clone_process(namespaces);
   if (pid == 0) {
     LaunchError failure;
     failure.step = body();
