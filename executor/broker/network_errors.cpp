@@ -72,7 +72,7 @@ constexpr auto kErrorWordings = std::to_array<ErrorWording>({
      "Check the URL's path and parameters, or look at `status_code` and `text`."},
 });
 
-constexpr bool wordings_follow_codes() {
+constexpr bool wordings_follow_network_errors() {
   for (std::size_t index = 0; index < kErrorWordings.size(); ++index) {
     if (kErrorWordings.at(index).error != static_cast<NetworkError>(index)) {
       return false;
@@ -80,7 +80,7 @@ constexpr bool wordings_follow_codes() {
   }
   return kErrorWordings.back().error == NetworkError::kStatus;
 }
-static_assert(wordings_follow_codes());
+static_assert(wordings_follow_network_errors());
 
 std::string advice_on(std::string_view what, const std::vector<std::string>& listed) {
   return listed.empty() ? "No request can be made. Work with the data at hand."

@@ -218,7 +218,7 @@ with open("replaced.csv", "w") as file:
   for (const bool namespaces : {true, false}) {
     // The guard is on, and the snippet itself may not read.
     const RunResult outcome = run(job, {.namespaces = namespaces});
-    ASSERT_TRUE(ended(outcome, RunStatus::kOk)) << outcome.error.value().detail;
+    ASSERT_TRUE(ended(outcome, RunStatus::kOk)) << error_of(outcome).detail;
     ASSERT_THAT(artifact_names(outcome),
                 ElementsAre("b.csv", "empty.png", "replaced.csv", "sub/folder/z.json", "Ä b.CSV"));
     EXPECT_EQ(outcome.artifacts[0].content.size(), 800'000);
@@ -235,7 +235,7 @@ TEST_P(Collecting, NamesTheCapThatWasPassed) {
     const RunResult outcome = run(artifact_job(fmt::format(
         "for n, size in enumerate([{}]): open(f'{{n}}.csv', 'w').write('1' * size)", sizes)));
     EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, type));
-    EXPECT_THAT(outcome.error.value().message, HasSubstr(cap));
+    EXPECT_THAT(error_of(outcome).message, HasSubstr(cap));
   }
 }
 
@@ -271,7 +271,7 @@ openpyxl.Workbook().save("table.xlsx")
   job.modules = {"matplotlib.pyplot", "openpyxl"};
   job.figures = true;
   const RunResult outcome = run(job, {.guard = false});
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk)) << outcome.error.value().detail;
+  ASSERT_TRUE(ended(outcome, RunStatus::kOk)) << error_of(outcome).detail;
   EXPECT_THAT(artifact_names(outcome),
               ElementsAre("chart.jpg", "chart.png", "chart.svg", "table.xlsx", "text.svg"));
   EXPECT_THAT(outcome.notices, testing::IsEmpty());

@@ -49,7 +49,7 @@ bool host_has(std::string_view feature) {
 }
 
 testing::AssertionResult ended(const RunResult& outcome, RunStatus status, std::string_view type) {
-  const RunError error = outcome.error.value_or(RunError());
+  const RunError error = error_of(outcome);
   return testing::AssertionResult(outcome.status == status && error.type == type)
          << fmt::format("status {}, type `{}`, line {}: {}", static_cast<int>(outcome.status),
                         error.type, error.line.value_or(0), error.message);

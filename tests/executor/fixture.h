@@ -37,6 +37,9 @@ Job table_job(const std::string& body);
 
 bool host_has(std::string_view feature);
 
+// Empty for a run that is ok.
+inline RunError error_of(const RunResult& result) { return result.error.value_or(RunError()); }
+
 testing::AssertionResult ended(const RunResult& outcome, RunStatus status,
                                std::string_view type = "");
 

@@ -30,7 +30,7 @@ class Guard : public SandboxTest {
   void expect_trip(const Job& job, const std::string& kind) const {
     const RunResult outcome = run_warm(job);
     EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-" + kind));
-    EXPECT_EQ(outcome.error.value().line, 3);
+    EXPECT_EQ(error_of(outcome).line, 3);
   }
 
   static Job with_files(Job job, bool reads, bool writes) {
@@ -93,7 +93,7 @@ TEST_P(Guard, EndsTheRunEvenIfTheSnippetCatchesEverything) {
     expect_trip(job, kind);
     // The control: without the guard, only the kernel objects, if anything does.
     job.guard.trips.clear();
-    EXPECT_THAT(run_warm(job).error.value().type, testing::AnyOf("", "system-call"));
+    EXPECT_THAT(error_of(run_warm(job)).type, testing::AnyOf("", "system-call"));
   }
 }
 
@@ -320,7 +320,7 @@ TEST_P(Guard, TellsReadingTheWorkspaceFromWritingIt) {
   }
   const RunResult outcome = run(with_files(plain_job("open('mine', 'a+')"), false, true));
   EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-open"));
-  EXPECT_THAT(outcome.error.value().hint, testing::HasSubstr("Read no files"));
+  EXPECT_THAT(error_of(outcome).hint, testing::HasSubstr("Read no files"));
 }
 
 TEST_P(Guard, LetsALibraryReadItsOwnDataAndNothingElse) {
@@ -363,7 +363,7 @@ TEST_P(Guard, LetsALibraryReadItsOwnDataAndNothingElse) {
     SCOPED_TRACE(statement);
     const RunResult outcome = run_warm(statement);
     EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-" + kind));
-    EXPECT_EQ(outcome.error.value().line, 3);
+    EXPECT_EQ(error_of(outcome).line, 3);
   }
   const RunResult control = run_warm("import sklearn.datasets as d; plt.plot(d.load_iris().data)");
   EXPECT_TRUE(ended(control, RunStatus::kOk));

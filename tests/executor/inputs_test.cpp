@@ -51,12 +51,12 @@ TEST_P(Inputs, LimitPassedWhileReadingNamesTheInput) {
   job.inputs = inputs;
   const RunResult outcome = run(job);
   EXPECT_TRUE(ended(outcome, RunStatus::kMemory, "MemoryError"));
-  EXPECT_EQ(outcome.error.value().message,
+  EXPECT_EQ(error_of(outcome).message,
             "Reading the input `lists` needed more than its 16 MiB of memory.");
 
   job.inputs = job.inputs.first(1);
   job.source = "bytearray(1 << 30)";
-  EXPECT_THAT(run(job).error.value().message, testing::StartsWith("The snippet needed"));
+  EXPECT_THAT(error_of(run(job)).message, testing::StartsWith("The snippet needed"));
 }
 
 ON_EVERY_RUNTIME(Inputs);

@@ -141,11 +141,11 @@ class Kernel : public SandboxTest {
       const RunResult outcome = confined(canaries, job, setting.options);
       EXPECT_TRUE(std::any_of(escape.endings.begin(), escape.endings.end(),
                               [&](const auto& ending) {
-                                return outcome.error.value().message.find(ending) !=
+                                return error_of(outcome).message.find(ending) !=
                                            std::string::npos ||
-                                       outcome.error.value().type == ending;
+                                       error_of(outcome).type == ending;
                               }))
-          << outcome.error.value().message;
+          << error_of(outcome).message;
       EXPECT_FALSE(canaries.touched());
       EXPECT_FALSE(has_children());
     }
@@ -259,7 +259,7 @@ TEST_P(Kernel, NamesDeniedCallsFromNativeCode) {
         run(plain_job(fmt::format("import ctypes; ctypes.CDLL(None).syscall({}, 0, 0)", number)),
             {.guard = false});
     EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "system-call"));
-    EXPECT_THAT(outcome.error.value().message, testing::HasSubstr(name));
+    EXPECT_THAT(error_of(outcome).message, testing::HasSubstr(name));
   }
 }
 
@@ -299,7 +299,7 @@ for kind in (resource.RLIMIT_CORE, resource.RLIMIT_FSIZE, resource.RLIMIT_NPROC)
 resource.setrlimit(resource.RLIMIT_CPU, (31, 31))
 )"),
                                 {.guard = false});
-  EXPECT_THAT(outcome.error.value().message, testing::HasSubstr("rlimit"));
+  EXPECT_THAT(error_of(outcome).message, testing::HasSubstr("rlimit"));
 }
 
 TEST_P(Kernel, LeavesTheChildOnlyItsOwnDescriptors) {

@@ -131,7 +131,7 @@ TEST_P(Lifetime, ThreadsShareABackendAndEachGetsItsOwnAnswer) {
     for (const auto& job : jobs) {
       threads.emplace_back([&] {
         for (int round = 0; round < 4; ++round) {
-          EXPECT_EQ(backend.run(plain_job(job.first), {}).error.value().type, job.second);
+          EXPECT_EQ(error_of(backend.run(plain_job(job.first), {})).type, job.second);
         }
       });
     }

@@ -39,8 +39,8 @@ TEST_P(Outcomes, ErrorIsAListedClassAndTheInnermostLine) {
   for (const auto& [source, type, line] : errors) {
     const RunResult outcome = run_warm(plain_job(source));
     EXPECT_TRUE(ended(outcome, RunStatus::kError, type));
-    EXPECT_EQ(outcome.error.value().line, line) << source;
-    EXPECT_THAT(outcome.error.value().message + outcome.error.value().hint,
+    EXPECT_EQ(error_of(outcome).line, line) << source;
+    EXPECT_THAT(error_of(outcome).message + error_of(outcome).hint,
                 testing::Not(testing::HasSubstr("hosen")));
   }
   Job singular = plain_job("import numpy\nnumpy.linalg.inv([[0]])");
@@ -61,7 +61,7 @@ TEST_P(Outcomes, ThreadsAndPoolsAreAClearError) {
         "import multiprocessing\nmultiprocessing.Pool(2)"}) {
     const RunResult outcome = run_warm(plain_job(source));
     EXPECT_TRUE(ended(outcome, RunStatus::kError, "parallelism")) << source;
-    EXPECT_EQ(outcome.error.value().line, 2);
+    EXPECT_EQ(error_of(outcome).line, 2);
   }
   const Job thread = plain_job("import threading\nthreading.Thread(target=int).start()");
   EXPECT_TRUE(ended(run(thread, {.notification = false}), RunStatus::kError, "parallelism"));
@@ -139,7 +139,7 @@ TEST_P(Outcomes, MemoryIsWhatTheSnippetMayAdd) {
   const RunResult hog =
       limited("hog = [pd.Series([f'{i}{j}' * 2000 for j in range(500)]) for i in range(150)]");
   EXPECT_TRUE(ended(hog, RunStatus::kMemory, "MemoryError"));
-  EXPECT_EQ(hog.error.value().line, 3);
+  EXPECT_EQ(error_of(hog).line, 3);
   EXPECT_GT(hog.peak_memory_bytes, idle.peak_memory_bytes + kLimit / 2);
   EXPECT_LT(hog.peak_memory_bytes, idle.peak_memory_bytes + kLimit + kLimit / 8);
 }
@@ -168,12 +168,12 @@ TEST_P(Outcomes, MissingLibraryIsNamedButAMissingSubmoduleIsTheSnippetsError) {
   job.modules = {"json.not_in_this_version"};
   const RunResult submodule = run(job);
   EXPECT_TRUE(ended(submodule, RunStatus::kError, "ModuleNotFoundError"));
-  EXPECT_EQ(submodule.error.value().line, 2);
+  EXPECT_EQ(error_of(submodule).line, 2);
 
   job.modules = {"not_installed.chosen"};
   const RunResult library = run(job);
   EXPECT_TRUE(ended(library, RunStatus::kUnavailable, "missing-module"));
-  EXPECT_EQ(library.error.value().message,
+  EXPECT_EQ(error_of(library).message,
             "The module `not_installed` is not installed for this Python.");
 }
 
@@ -217,7 +217,7 @@ TEST_P(Outcomes, InterpreterThatCannotStartSaysWhy) {
   runtime_.executable = scratch.path("gone");
   const RunResult outcome = run(plain_job(""));
   EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "start-up"));
-  EXPECT_THAT(outcome.error.value().message, testing::HasSubstr("No such file"));
+  EXPECT_THAT(error_of(outcome).message, testing::HasSubstr("No such file"));
 }
 
 ON_EVERY_RUNTIME(Outcomes);

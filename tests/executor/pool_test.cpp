@@ -138,7 +138,7 @@ TEST_P(Pooled, ParentNeverHoldsASnippetAResultOrAModuleName) {
             "\"K3Yof-result\"");
   Job absent = job("");
   absent.modules = {"K3Yof_module"};
-  EXPECT_EQ(backend.run(absent, {}).error.value().message,
+  EXPECT_EQ(error_of(backend.run(absent, {})).message,
             "The module `K3Yof_module` is not installed for this Python.");
   // A child that is killed leaves most of this request unread.
   Job unread = job(std::string(8 << 20, '#') + "K3Yof-unread");

@@ -127,8 +127,8 @@ TEST_P(Search, AVenvRunsButItsProjectStaysHidden) {
   runtime_ = find_runtime(python).value();
   for (const bool namespaces : {true, !host_has("landlock")}) {
     const RunResult outcome = run(plain_job(reading), {.guard = false, .namespaces = namespaces});
-    EXPECT_THAT(outcome.error.value().type, testing::AnyOf("PermissionError", "FileNotFoundError"));
-    EXPECT_EQ(outcome.error.value().line, 2);
+    EXPECT_THAT(error_of(outcome).type, testing::AnyOf("PermissionError", "FileNotFoundError"));
+    EXPECT_EQ(error_of(outcome).line, 2);
   }
 }
 
@@ -141,13 +141,13 @@ TEST_P(Search, TheUserSiteIsUsedButTheHomeFolderStaysHidden) {
   with_clean_environment([&] {
     setenv("VIRTUAL_ENV", scratch_.path("shared").c_str(), 1);
     runtime_ = find_runtime(std::nullopt).value();
-    EXPECT_EQ(run(job, {.guard = false}).error.value().type, "ModuleNotFoundError");
+    EXPECT_EQ(error_of(run(job, {.guard = false})).type, "ModuleNotFoundError");
 
     scratch_.write("shared/pyvenv.cfg", settings + "include-system-site-packages = true\n");
     runtime_ = find_runtime(std::nullopt).value();
     const RunResult outcome = run(job, {.guard = false});
-    EXPECT_THAT(outcome.error.value().type, testing::AnyOf("PermissionError", "FileNotFoundError"));
-    EXPECT_EQ(outcome.error.value().line, 2);
+    EXPECT_THAT(error_of(outcome).type, testing::AnyOf("PermissionError", "FileNotFoundError"));
+    EXPECT_EQ(error_of(outcome).line, 2);
   });
 }
 

@@ -43,7 +43,7 @@ Job workspace_job(std::string_view source) {
 }
 
 testing::AssertionResult passed(const RunResult& outcome) {
-  return ended(outcome, RunStatus::kOk) << ' ' << outcome.error.value().detail;
+  return ended(outcome, RunStatus::kOk) << ' ' << error_of(outcome).detail;
 }
 
 // Where folders on the host are made, until its end.
@@ -197,8 +197,7 @@ os.remove("given")
   job.guard.writes_files = false;
   in_every_mode([&](const ProcessOptions& options) {
     const RunResult outcome = run(job, options);
-    EXPECT_THAT(outcome.error.value().message, HasSubstr("`unlink"))
-        << outcome.error.value().detail;
+    EXPECT_THAT(error_of(outcome).message, HasSubstr("`unlink")) << error_of(outcome).detail;
     EXPECT_THAT(outcome.protections, Contains("workspace_read_only"));
   });
 }
@@ -206,7 +205,7 @@ os.remove("given")
 TEST_P(Workspaces, AJobWithoutOneGetsNoneOfItsCalls) {
   const RunResult outcome =
       run(plain_job("import os\nassert os.getcwd() == '/'\nos.mkdir('new')"), kInTmpfs);
-  EXPECT_THAT(outcome.error.value().message, HasSubstr("`mkdir"));
+  EXPECT_THAT(error_of(outcome).message, HasSubstr("`mkdir"));
   EXPECT_THAT(outcome.protections, testing::Each(testing::Not(HasSubstr("workspace"))));
 }
 
@@ -227,7 +226,7 @@ TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
     const RunResult outcome =
         run(workspace_job(fmt::format("open('mine', 'w').close()\n{}", statement)), kInTmpfs);
     EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "system-call")) << statement;
-    EXPECT_THAT(outcome.error.value().message, HasSubstr(call));
+    EXPECT_THAT(error_of(outcome).message, HasSubstr(call));
   }
 }
 
@@ -263,7 +262,7 @@ TEST_P(Workspaces, PassingACapNamesIt) {
              {"file = open('a', 'wb'); os.remove('a'); file.write(bytes(2**21))", "bytes"}}) {
       const RunResult outcome = run(workspace_job(source), options);
       EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, "workspace-" + type)) << source;
-      EXPECT_THAT(outcome.error.value().message,
+      EXPECT_THAT(error_of(outcome).message,
                   HasSubstr(type == "bytes" ? "1048576 bytes" : "50 files"));
     }
     EXPECT_TRUE(passed(run(workspace_job("open('a', 'wb').write(bytes(2**20))\n"
@@ -287,7 +286,7 @@ for number in range(4):
 )py"),
                                 kInTmpfs);
   EXPECT_TRUE(ended(outcome, RunStatus::kError, "crash"));
-  EXPECT_THAT(outcome.error.value().message, HasSubstr(fmt::format("signal {}", SIGBUS)));
+  EXPECT_THAT(error_of(outcome).message, HasSubstr(fmt::format("signal {}", SIGBUS)));
 }
 
 TEST_P(Workspaces, AWarmParentGivesEachRunAnEmptyOne) {
@@ -313,7 +312,7 @@ open("a/b/c", "wb").write(bytes(2**19))
         job.files = kFiles;
         job.limits.output.text_characters = 1000;
         const RunResult outcome = backend.run(job, {});
-        EXPECT_EQ(outcome.error.value().type, type) << outcome.error.value().detail;
+        EXPECT_EQ(error_of(outcome).type, type) << error_of(outcome).detail;
         folders.insert(outcome.standard_output.text);
       }
       EXPECT_THAT(folders, testing::ElementsAre(HasSubstr("snipgate-workspace")));
@@ -337,7 +336,7 @@ TEST_P(Workspaces, FilesThatCannotBeSuppliedAreRefused) {
     job.files = files;
     const RunResult outcome = run(job);
     EXPECT_TRUE(ended(outcome, RunStatus::kError, "bad-input"));
-    EXPECT_THAT(outcome.error.value().message, HasSubstr(words));
+    EXPECT_THAT(error_of(outcome).message, HasSubstr(words));
   }
 }
 
@@ -346,7 +345,7 @@ TEST_P(Workspaces, NothingRunsIfNoneCanBeMade) {
     setenv("TMPDIR", "/nonexistent", 1);
     const RunResult outcome = run(workspace_job(""), kOnHost);
     EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "start-up"));
-    EXPECT_THAT(outcome.error.value().message, HasSubstr("no workspace"));
+    EXPECT_THAT(error_of(outcome).message, HasSubstr("no workspace"));
     deny_system_call("mount", EPERM);
     EXPECT_FALSE(host_has("workspace"));
   });

@@ -152,8 +152,8 @@ TEST_P(Contract, DefinesTheInputs) {
 TEST_P(Contract, GivesAnErrorItsLine) {
   const RunResult outcome = run(plain_job("def f():\n  return {}['secret']\nf()"));
   EXPECT_TRUE(ended(outcome, RunStatus::kError, "KeyError"));
-  EXPECT_EQ(outcome.error.value().line, 2U);
-  EXPECT_EQ(outcome.error.value().detail, "");
+  EXPECT_EQ(error_of(outcome).line, 2U);
+  EXPECT_EQ(error_of(outcome).detail, "");
 }
 
 TEST_P(Contract, ReturnsPrintedTextAndTheResult) {
@@ -173,7 +173,7 @@ TEST_P(Contract, StopsAtTheMemoryLimit) {
   job.limits.memory_bytes = 64U << 20U;
   const RunResult outcome = run(job);
   EXPECT_TRUE(ended(outcome, RunStatus::kMemory, "MemoryError"));
-  EXPECT_EQ(outcome.error.value().line, 2U);
+  EXPECT_EQ(error_of(outcome).line, 2U);
 }
 
 TEST_P(Contract, NamesAMissingModule) {
@@ -181,7 +181,7 @@ TEST_P(Contract, NamesAMissingModule) {
   job.modules = {"nonesuch"};
   const RunResult outcome = run(job);
   EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "missing-module"));
-  EXPECT_THAT(outcome.error.value().message, HasSubstr("`nonesuch`"));
+  EXPECT_THAT(error_of(outcome).message, HasSubstr("`nonesuch`"));
 }
 
 // Every byte value, and the keys by which an engine's client detaches.
