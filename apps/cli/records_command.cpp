@@ -1,5 +1,6 @@
+// `snipgate records`: lists or exports a worker's records.
 #include "apps/cli/console.h"
-#include "worker/model/settings.h"
+#include "worker/config/settings.h"
 
 namespace snipgate::cli {
 
@@ -9,12 +10,12 @@ Exit records_command(const Arguments& arguments) {
     return complain(settings.error());
   }
   Exit status = Exit::kOk;
-  const std::optional<std::string> fault = worker::export_records(
+  const std::optional<std::string> error = worker::export_records(
       settings->state, arguments.records, arguments.format_name, [&status](std::string_view text) {
         status = print(text, Exit::kOk);
         return status == Exit::kOk;
       });
-  return fault ? complain(*fault) : status;
+  return error ? complain(*error) : status;
 }
 
 }  // namespace snipgate::cli

@@ -1,3 +1,4 @@
+// `snipgate serve`: runs a worker until a signal asks it to stop.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -15,8 +16,8 @@ Exit serve_command(const Arguments& arguments) {
   if (!settings) {
     return complain(settings.error());
   }
-  // Left to itself, glibc raises the first after one large body, and then keeps such blocks for
-  // good.
+  // By default glibc raises its mmap threshold after one large body, and then never returns such
+  // blocks to the system.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
   std::signal(SIGPIPE, SIG_IGN);
@@ -26,7 +27,7 @@ Exit serve_command(const Arguments& arguments) {
   auto service = worker::Service::start(*settings, STDERR_FILENO);
   if (!service) {
     return complain(service.error().message,
-                    service.error().is_the_machines ? Exit::kFault : Exit::kBadInput);
+                    service.error().is_system_error ? Exit::kFault : Exit::kBadInput);
   }
   std::latch asked_to_end(1);
   const std::stop_callback on_signal(interruption.token(), [&] { asked_to_end.count_down(); });

@@ -38,7 +38,7 @@ int main(int count, char** words) try {
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   std::printf("%f\n", static_cast<double>(begun) / taken.count());
   return 0;
-} catch (const std::exception& problem) {
-  std::fprintf(stderr, "check_rate: %s\n", problem.what());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "check_rate: %s\n", error.what());
   return 2;
 }

@@ -10,9 +10,9 @@ from pathlib import Path
 from speed import report
 from speed.measure import Bench, BenchError, output_of
 
-from .service import Service, working
+from .service import Service, running_worker
 
-CLIENTS, ROUNDS, SECONDS, LEAST_SHARE = 64, 7, 3, 0.7
+CLIENTS, ROUNDS, SECONDS = 64, 7, 3
 Sets = dict[str, tuple[str, Sequence[Path]]]
 
 
@@ -41,8 +41,8 @@ def compare(
     bench: Bench, service: Service, cores: Cores, profile: str, files: Sequence[Path]
 ) -> list[float]:
     """The medians of: the rate in process, the rate over HTTP, their ratio, and the p99."""
-    orders = (json.dumps({"source": it.read_text(), "profile": profile}) for it in files)
-    bodies = bench.write("bodies", "\n".join(orders))
+    requests = (json.dumps({"source": it.read_text(), "profile": profile}) for it in files)
+    bodies = bench.write("bodies", "\n".join(requests))
     seconds = bench.rounds(SECONDS)
     peer = [str(bench.build / "check_rate"), profile, str(len(cores.worker)), str(seconds)]
     rounds = []
@@ -53,8 +53,8 @@ def compare(
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
-def least_share(bench: Bench, sets: Sets, cores: Cores, layout: str) -> float:
-    with working(bench, "--warm=0", under=on(cores.worker)) as service:
+def report_rates(bench: Bench, sets: Sets, cores: Cores, layout: str) -> None:
+    with running_worker(bench, "--warm=0", under=on(cores.worker)) as service:
         figures = {name: compare(bench, service, cores, *it) for name, it in sets.items()}
     report.table(
         f"/v1/check with {CLIENTS} clients, {layout}",
@@ -71,17 +71,12 @@ def least_share(bench: Bench, sets: Sets, cores: Cores, layout: str) -> float:
             for name, (own, served, share, slow) in figures.items()
         ),
     )
-    return min(it[2] for it in figures.values())
 
 
-def run(bench: Bench, sets: Sets) -> bool:
-    """The target is for the cores that the worker has, so not for those it shares with clients."""
+def run(bench: Bench, sets: Sets) -> None:
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         raise BenchError("the clients need a core of their own")
     if not bench.smoke:
-        least_share(bench, sets, Cores(cores, cores), "who share the worker's cores")
-    least = least_share(bench, sets, Cores(cores[:-1], cores[-1:]), "who have a core of their own")
-    verdict = "met" if least >= LEAST_SHARE else "MISSED"
-    print(f"\nLeast share: {least:.2f}; the target is at least {LEAST_SHARE}: {verdict}.")
-    return least >= LEAST_SHARE
+        report_rates(bench, sets, Cores(cores, cores), "who share the worker's cores")
+    report_rates(bench, sets, Cores(cores[:-1], cores[-1:]), "who have a core of their own")

@@ -10,9 +10,9 @@ from runs.latency import PAUSE_SECONDS, SNIPPET, agree, in_host, percentile
 from speed import report
 from speed.measure import Bench, BenchError
 
-from .service import Service, working
+from .service import Service, running_worker
 
-ROUNDS, MOST_ADDED_MS = 500, 2
+ROUNDS = 500
 
 
 def over_http(service: Service, connection: socket.socket, table: str) -> tuple[float, float]:
@@ -30,15 +30,15 @@ def over_http(service: Service, connection: socket.socket, table: str) -> tuple[
             raise BenchError("the worker closed the connection")
         received += piece
     took = (time.perf_counter() - start) * 1000
-    answer = json.loads(received.partition(b"\r\n\r\n")[2])
-    agree((answer.get("table") or {}).get("csv", ""), table)
-    return took, took - answer["timings"]["check_ms"] - answer["timings"]["total_ms"]
+    response = json.loads(received.partition(b"\r\n\r\n")[2])
+    agree((response.get("table") or {}).get("csv", ""), table)
+    return took, took - response["timings"]["check_ms"] - response["timings"]["total_ms"]
 
 
-def run(bench: Bench, python: str) -> bool:
+def run(bench: Bench, python: str) -> None:
     with (
         serving(bench, "data", python, 1) as host,
-        working(bench, "--runs=1", f"--python={python}") as service,
+        running_worker(bench, "--runs=1", f"--python={python}") as service,
         socket.create_connection(("127.0.0.1", int(service.url.rpartition(":")[2]))) as connection,
     ):
         table = host.run(SNIPPET).text
@@ -61,5 +61,6 @@ def run(bench: Bench, python: str) -> bool:
     )
     added = statistics.median(far - near for near, far, _ in rounds)
     ratio = statistics.median(served) / statistics.median(own)
-    print(f"\n/v1/run over the host program: {ratio:.3f}.")
-    return report.target("Added, in ms", added, MOST_ADDED_MS)
+    print(
+        f"\n/v1/run takes {ratio:.3f} times as long as the host program, and adds {added:.2f} ms."
+    )

@@ -21,7 +21,7 @@ class Service:
 
 
 @contextmanager
-def working(bench: Bench, *flags: str, under: Sequence[str] = ()) -> Iterator[Service]:
+def running_worker(bench: Bench, *flags: str, under: Sequence[str] = ()) -> Iterator[Service]:
     folder = Path(tempfile.mkdtemp(dir=bench.scratch))
     token = secrets.token_hex()
     program = bench.build / "snipgate"

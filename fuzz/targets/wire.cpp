@@ -1,13 +1,13 @@
-// What crosses the network. The first byte chooses the reader: a body of each route, a paste, a
-// worker's answer, a JSON value or base64; the rest is what it reads.
+// Fuzzes the parsers of what crosses the network. The first byte chooses one: a route's body, text
+// to classify, a worker's response, a JSON value or base64.
 #include "base/base64.h"
 #include "base/file_names.h"
 #include "base/json_reader.h"
 #include "executor/backends/remote/response.h"
 #include "fuzz/targets/target.h"
 #include "snipgate/classify.h"
-#include "worker/model/fields.h"
-#include "worker/model/job_request.h"
+#include "worker/config/identifier.h"
+#include "worker/http/request_parser.h"
 
 namespace snipgate::fuzz {
 namespace {
@@ -18,41 +18,41 @@ enum class WireReader : std::uint8_t {
   kTable,
   kCheck,
   kPaste,
-  kAnswer,
+  kResponse,
   kValue,
   kBase64,
   kCount
 };
 
 const worker::Principal& wire_caller() {
-  const auto offer = [](const char* name) {
-    return worker::Offer{name, std::get<Validator>(Validator::from_profile(name))};
+  const auto profile = [](const char* name) {
+    return worker::NamedPolicy{name, std::get<Validator>(Validator::from_profile(name))};
   };
-  static const worker::Principal kCaller{.offers = {offer("analysis"), offer("data")}};
+  static const worker::Principal kCaller{.profiles = {profile("analysis"), profile("data")}};
   return kCaller;
 }
 
-void examine_refusal(const worker::Refusal& refusal) {
-  const worker::Reply reply(refusal);
-  require(reply.status >= 400 && reply.status < 500, "a bad request is the client's fault");
-  require(reply.body->size() < 4096 && nlohmann::json::accept(*reply.body),
-          "a refusal is short JSON");
+void examine_error(const worker::ApiError& error) {
+  const worker::Response response(error);
+  require(response.status >= 400 && response.status < 500, "a bad request is the client's fault");
+  require(response.body->size() < 4096 && nlohmann::json::accept(*response.body),
+          "an error is short JSON");
 }
 
-void examine_order(const worker::Granted<worker::Order>& order) {
-  if (!order) {
-    examine_refusal(order.error());
+void examine_job_request(const worker::ApiResult<worker::JobRequest>& request) {
+  if (!request) {
+    examine_error(request.error());
     return;
   }
-  require(worker::is_handle(order->job_id), "a job's id is fit for a path and a header");
-  require(order->request.wall_time <= std::chrono::seconds(30), "a timeout is within the policy's");
-  require(!order->request.released, "a caller cannot release its own run");
-  for (const SuppliedFile& file : order->request.files) {
+  require(worker::is_identifier(request->job_id), "a job's id is fit for a path and a header");
+  require(request->run.wall_time <= std::chrono::seconds(30), "a timeout is within the policy's");
+  require(!request->run.released, "a caller cannot release its own run");
+  for (const SuppliedFile& file : request->run.files) {
     require(is_plain_path(file.name), "a file's name is plain");
   }
 }
 
-void examine_answer(std::string_view document) {
+void examine_response(std::string_view body) {
   executor::Job job{.table = executor::Returned::kOptional,
                     .result = executor::Returned::kOptional};
   job.limits.output = {.text_characters = 50,
@@ -60,10 +60,10 @@ void examine_answer(std::string_view document) {
                        .artifact_bytes = 99,
                        .all_artifact_bytes = 99,
                        .artifact_types = {"csv", "png"}};
-  const RunResult outcome = executor::read_answer(document, job);
+  const RunResult outcome = executor::read_answer(body, job);
   const RunError error = outcome.error.value_or(RunError());
   require(is_safe_to_print(error.type + error.message + error.hint + outcome.standard_output.text +
-                           executor::read_refusal(document)),
+                           executor::read_refusal(body)),
           "a worker's words cannot steer a terminal");
   require(error.detail.empty(), "an exception's text comes only if the policy lets it");
   const bool raised = outcome.status == RunStatus::kError || outcome.status == RunStatus::kMemory;
@@ -92,20 +92,20 @@ void examine_value(std::string_view text) {
 }  // namespace
 
 void fuzz_wire(std::string_view input) {
-  static const worker::Roster kRoster;
+  static const worker::Auth kAuth;
   switch (static_cast<WireReader>(take_setting(input) % static_cast<int>(WireReader::kCount))) {
     case WireReader::kRun:
-      return examine_order(worker::read_run_order(input, wire_caller(), kRoster));
+      return examine_job_request(worker::parse_run_request(input, wire_caller(), kAuth));
     case WireReader::kTable:
-      return examine_order(worker::read_table_order(input, wire_caller()));
+      return examine_job_request(worker::parse_table_request(input, wire_caller()));
     case WireReader::kCheck:
-      worker::read_check_order(input, wire_caller(), kRoster).map_error(examine_refusal);
+      worker::parse_check_request(input, wire_caller(), kAuth).map_error(examine_error);
       return;
     case WireReader::kPaste:
       return require(!has_foreign_word(render_classification(classify(input), Format::kJson)),
                      "a classification does not repeat the paste");
-    case WireReader::kAnswer:
-      return examine_answer(input);
+    case WireReader::kResponse:
+      return examine_response(input);
     case WireReader::kValue:
       return examine_value(input);
     default:

@@ -10,4 +10,4 @@ def test_every_part_runs(gate):
     command = [sys.executable, "-B", "-m", "worker", *words]
     done = subprocess.run(command, cwd=gate.root / "bench", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Least share" in done.stdout and "Added, in ms" in done.stdout
+    assert "/v1/check with 64 clients" in done.stdout and "/v1/run takes" in done.stdout

@@ -59,8 +59,8 @@ class Cluster:
         try:
             with urllib.request.build_opener(*direct).open(request, timeout=60) as answer:
                 return answer.status, answer.read().decode()
-        except urllib.error.HTTPError as refusal:
-            return refusal.code, refusal.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
 
     def ready(self):
         try:

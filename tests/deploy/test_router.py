@@ -232,7 +232,7 @@ class TestStrict(EitherVariant):
         )
 
     @pytest.mark.parametrize("size", [0, 2**24])
-    def test_a_workers_refusal_passes_unchanged(self, router, size):
+    def test_a_workers_error_passes_unchanged(self, router, size):
         answer = router.ask("/v1/run", "not-a-token-of-anybody", " " * size)
         assert (answer.status, answer.headers["Snipgate-Api"]) == (401, "1"), answer.text
 

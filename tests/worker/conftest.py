@@ -1,8 +1,8 @@
 import pytest
 
-pytest.register_assert_rewrite("described", "served")
+pytest.register_assert_rewrite("openapi", "server")
 
-from served import HELD, TEAM, Worker  # noqa: E402
+from server import HELD, TEAM, Worker  # noqa: E402
 
 
 @pytest.fixture

@@ -8,48 +8,48 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-import described
+import openapi
 import pytest
-from served import DRAW, SLEEP, TOKEN, Client, eventually
+from server import DRAW, SLEEP, TOKEN, Client, eventually
 
 TABLE = "import pandas as pd\ndf = pd.DataFrame({'n': [1, 2]})\n"
 OPERATIONS = [
     (method.upper(), re.sub(r"\{.*\}", "absent", path), it)
-    for path, methods in described.PATHS.items()
+    for path, methods in openapi.PATHS.items()
     for method, it in methods.items()
     if method != "parameters"
 ]
 
 
-def test_the_file_and_the_program_have_the_same_routes_and_refusals(gate, worker):
+def test_openapi_and_the_program_have_the_same_routes_and_errors(gate, worker):
     routes = (gate.root / "worker/http/routes.cpp").read_text()
     routes = routes.replace("kRunRoute", '"/v1/run"').replace("kTableRoute", '"/run-data"')
     assert sorted(re.findall(r'\{"(GET|POST|DELETE)", "(.*?)"', routes)) == sorted(
         (method.upper(), path)
-        for path, methods in described.PATHS.items()
+        for path, methods in openapi.PATHS.items()
         for method in methods.keys() - {"parameters"}
     )
-    kinds = re.findall(r'(\d{3}), "(.*?)"\}', (gate.root / "worker/model/reply.cpp").read_text())
-    assert {kind: int(status) for status, kind in kinds} == described.REFUSALS
-    assert worker("GET", "/openapi.yaml").body == described.PATH.read_text()
+    kinds = re.findall(r'(\d{3}), "(.*?)"\}', (gate.root / "worker/response.cpp").read_text())
+    assert {kind: int(status) for status, kind in kinds} == openapi.ERROR_STATUSES
+    assert worker("GET", "/openapi.yaml").body == openapi.PATH.read_text()
 
 
 @pytest.mark.parametrize("token", [None, "wrong", TOKEN[:-1], TOKEN + "x"])
 def test_only_the_probes_need_no_token(worker, token):
     for method, path, operation in [*OPERATIONS, ("GET", "/absent", {})]:
-        answer = Client(worker.port, token)(method, path)
-        assert answer.status == (200 if operation.get("security") == [] else 401), path
-    assert answer.headers["WWW-Authenticate"] == "Bearer"
+        response = Client(worker.port, token)(method, path)
+        assert response.status == (200 if operation.get("security") == [] else 401), path
+    assert response.headers["WWW-Authenticate"] == "Bearer"
 
 
 def test_each_described_field_is_taken_and_no_other(worker):
     for method, path, operation in OPERATIONS:
         if "requestBody" in operation:
             known = operation["requestBody"]["content"]["application/json"]["schema"]["properties"]
-            answer = worker(method, path, {"nonesuch": 1})
-            assert answer.refusal == "unknown-field"
-            assert set(answer["error"]["message"].split(": ")[1][:-1].split(", ")) == known.keys()
-    assert worker("POST", "/v1/jobs/a/cancel", {"force": True}).refusal == "unknown-field"
+            response = worker(method, path, {"nonesuch": 1})
+            assert response.error_type == "unknown-field"
+            assert set(response["error"]["message"].split(": ")[1][:-1].split(", ")) == known.keys()
+    assert worker("POST", "/v1/jobs/a/cancel", {"force": True}).error_type == "unknown-field"
 
 
 def test_a_check_gives_the_document_of_the_command(gate, plain):
@@ -62,13 +62,13 @@ def test_a_check_gives_the_document_of_the_command(gate, plain):
     assert plain.check("df = sales", inputs=["sales"])["results"][0]["verdict"] == "allow"
 
 
-def test_an_answer_owes_nothing_to_earlier_checks(plain):
+def test_a_check_does_not_depend_on_earlier_ones(plain):
     for _ in range(20):
         for profile in ("data", "plot"):
             for source, verdict in ((TABLE, "allow"), (TABLE + "import socket", "deny")):
-                answer = plain.check(source, profile=profile)
-                assert answer["policy"]["name"] == profile
-                assert answer["results"][0]["verdict"] == verdict
+                response = plain.check(source, profile=profile)
+                assert response["policy"]["name"] == profile
+                assert response["results"][0]["verdict"] == verdict
 
 
 def test_a_run_returns_its_table_from_inputs(plain):
@@ -77,10 +77,10 @@ def test_a_run_returns_its_table_from_inputs(plain):
         "more": {"name": "more.json", "data": base64.encodebytes(b'[{"k": 4}]').decode()},
         "rate": {"value": {"times": 10}},
     }
-    answer = plain.run("df = sales.assign(n=sales.n * rate['times'] + more.k[0])", inputs=inputs)
-    assert answer["table"]["csv"] == "n,t\n29.0,a\n39.0,é\n"
-    assert "seccomp" in answer["protections"]
-    assert answer.headers["Snipgate-Job"] == answer["job_id"]
+    response = plain.run("df = sales.assign(n=sales.n * rate['times'] + more.k[0])", inputs=inputs)
+    assert response["table"]["csv"] == "n,t\n29.0,a\n39.0,é\n"
+    assert "seccomp" in response["protections"]
+    assert response.headers["Snipgate-Job"] == response["job_id"]
 
 
 def test_read_options_are_obeyed_and_belong_to_the_job(plain):
@@ -94,7 +94,7 @@ def test_read_options_are_obeyed_and_belong_to_the_job(plain):
 
     first = run()
     assert first["table"]["csv"] == 'město,psč,cena\nŘíčany,"01,5",1.5\n'
-    assert run().raw == first.raw and run(decimal=".").refusal == "job-conflict"
+    assert run().raw == first.raw and run(decimal=".").error_type == "job-conflict"
     assert plain.records("--job", "options")[0]["inputs"][0]["options"] == options
 
 
@@ -107,17 +107,17 @@ def test_a_tables_text_survives_its_answer(plain, text):
 
 
 def test_a_run_is_checked_first(plain):
-    answer = plain.run("import os\n" + TABLE)
-    assert (answer["status"], answer["protections"]) == ("denied", [])
-    assert answer["findings"][0]["rule"] == "forbidden-import"
+    response = plain.run("import os\n" + TABLE)
+    assert (response["status"], response["protections"]) == ("denied", [])
+    assert response["findings"][0]["rule"] == "forbidden-import"
 
 
 def test_files_go_in_and_artifacts_come_out(worker):
     source = "open('b.csv', 'w').write(open('a.txt').read() * 2)\nprint('done')"
-    answer = worker.run(source, files=[{"name": "a.txt", "text": "é\n"}])
-    [artifact] = answer["artifacts"]
+    response = worker.run(source, files=[{"name": "a.txt", "text": "é\n"}])
+    [artifact] = response["artifacts"]
     content = base64.b64decode(artifact["data"])
-    assert (content.decode(), artifact["bytes"], answer["stdout"]) == ("é\né\n", 6, "done\n")
+    assert (content.decode(), artifact["bytes"], response["stdout"]) == ("é\né\n", 6, "done\n")
     assert artifact["sha256"] == hashlib.sha256(content).hexdigest()
 
 
@@ -125,19 +125,19 @@ def test_a_page_saved_before_an_exception_comes_back_as_data_and_is_recorded(wor
     source = (
         "open('a.html', 'w').write('<script>1</script>')\nopen('-b.csv', 'w').write('1')\n1 / 0"
     )
-    answer = worker.run(source, job_id="page")
-    [artifact] = answer["artifacts"]
-    assert (answer["status"], artifact["name"]) == ("error", "a.html") and answer["notices"]
+    response = worker.run(source, job_id="page")
+    [artifact] = response["artifacts"]
+    assert (response["status"], artifact["name"]) == ("error", "a.html") and response["notices"]
     assert base64.b64decode(artifact.pop("data")) == b"<script>1</script>"
     [record] = worker.records("--job", "page")
-    assert (record["artifacts"], record["notices"]) == ([artifact], answer["notices"])
-    assert b"<script" not in answer.raw + worker.job("page").raw
+    assert (record["artifacts"], record["notices"]) == ([artifact], response["notices"])
+    assert b"<script" not in response.raw + worker.job("page").raw
 
 
 @pytest.mark.parametrize("value", [10**30 + 1, None, [0.1, {"é": "\n", "": []}, {}], "text"])
 def test_a_value_comes_back_exactly(worker, value):
-    answer = worker.run("result = given", inputs={"given": {"value": value}})
-    assert (answer["result"], answer["has_result"]) == (value, True)
+    response = worker.run("result = given", inputs={"given": {"value": value}})
+    assert (response["result"], response["has_result"]) == (value, True)
 
 
 def test_a_seed_repeats_and_limits_tighten(worker):
@@ -148,7 +148,7 @@ def test_a_seed_repeats_and_limits_tighten(worker):
 
 
 @pytest.mark.parametrize(
-    ("fields", "refusal", "words"),
+    ("fields", "error_type", "words"),
     [
         ({"sorce": ""}, "unknown-field", "did you mean `source`?"),
         ({"source": None}, "bad-request", "`source` is missing"),
@@ -184,10 +184,10 @@ def test_a_seed_repeats_and_limits_tighten(worker):
         ({"files": [{"name": "a", "text": ""}] * 2}, "bad-input", "Two files"),
     ],
 )
-def test_a_bad_order_is_refused_with_its_reason(worker, fields, refusal, words):
-    answer = worker("POST", "/v1/run", {"source": DRAW} | fields)
-    assert answer.refusal == refusal
-    assert words in answer["error"]["message"]
+def test_a_bad_request_is_refused_with_its_reason(worker, fields, error_type, words):
+    response = worker("POST", "/v1/run", {"source": DRAW} | fields)
+    assert response.error_type == error_type
+    assert words in response["error"]["message"]
 
 
 @pytest.mark.parametrize(
@@ -210,19 +210,19 @@ def test_a_body_that_cannot_be_read_is_refused(worker, body, words):
     assert words in worker("POST", "/v1/run", body)["error"]["message"]
 
 
-def test_a_body_may_have_a_mark_and_come_in_chunks(worker):
+def test_a_body_may_have_a_byte_order_mark_and_come_in_chunks(worker):
     body = b"\xef\xbb\xbf" + json.dumps({"source": "result = 1", "profile": None}).encode()
     assert worker("POST", "/v1/run", iter([body[:9], body[9:]]))["result"] == 1
 
 
 def test_unknown_routes_and_methods(worker):
-    assert worker("GET", "/v1/jobs/a/b").refusal == "not-found"
-    assert worker("POST", "/v1/run?wait=false", {"source": ""}).refusal == "unknown-field"
+    assert worker("GET", "/v1/jobs/a/b").error_type == "not-found"
+    assert worker("POST", "/v1/run?wait=false", {"source": ""}).error_type == "unknown-field"
     with worker.connect() as connection:
         connection.sendall(b"GET http://worker/healthz?probe HTTP/1.0\r\n\r\n")
         assert connection.recv(12).endswith(b"200")
-    answer = worker("PUT", "/v1/workspaces/a")
-    assert (answer.refusal, answer.headers["Allow"]) == ("wrong-method", "GET, DELETE")
+    response = worker("PUT", "/v1/workspaces/a")
+    assert (response.error_type, response.headers["Allow"]) == ("wrong-method", "GET, DELETE")
 
 
 def test_a_repeated_job_gives_its_first_answer_and_runs_nothing(worker):
@@ -232,8 +232,8 @@ def test_a_repeated_job_gives_its_first_answer_and_runs_nothing(worker):
     assert worker.job("once")["answer"] == worker.cancel("once")["answer"] == first.body
     assert len(worker.records("--job", "once")) == 1
     for change in ({"seed": 1}, {"timeout_s": 9}, {"files": [{"name": "a", "text": ""}]}):
-        assert worker.run(DRAW, job_id="once", **change).refusal == "job-conflict"
-    assert worker.run(DRAW + " ", job_id="once").refusal == "job-conflict"
+        assert worker.run(DRAW, job_id="once", **change).error_type == "job-conflict"
+    assert worker.run(DRAW + " ", job_id="once").error_type == "job-conflict"
 
 
 def test_repeats_that_come_together_share_one_run(worker):
@@ -248,13 +248,13 @@ def test_a_job_is_cancelled_in_the_queue_or_as_it_runs(serve):
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(worker.run, SLEEP, job_id="running")
         eventually(lambda: worker.job("running").body.get("state") == "running")
-        assert worker.run(DRAW, job_id="running").refusal == "job-conflict"
+        assert worker.run(DRAW, job_id="running").error_type == "job-conflict"
         assert worker.run(DRAW, job_id="queued", wait=False)["state"] == "queued"
         for job_id in ("queued", "running"):
             assert worker.cancel(job_id)["answer"]["status"] == "cancelled"
         assert waiting.result()["status"] == "cancelled"
     assert [it["started"] is None for it in worker.records()] == [False, True]
-    assert worker.cancel("absent").refusal == worker.job("absent").refusal == "not-found"
+    assert worker.cancel("absent").error_type == worker.job("absent").error_type == "not-found"
 
 
 def test_a_job_outlives_its_connection(worker):
@@ -266,11 +266,11 @@ def test_a_job_outlives_its_connection(worker):
     assert worker.ended("left")["result"] == 5
 
 
-def test_an_expired_answer_still_binds_its_id(serve):
+def test_an_expired_answer_keeps_its_job_id_taken(serve):
     worker = serve("--answer-seconds", "1")
     worker.result(DRAW, job_id="old")
     eventually(lambda: worker.job("old")["answer"] is None)
-    assert worker.run(DRAW, job_id="old").refusal == "answer-expired"
+    assert worker.run(DRAW, job_id="old").error_type == "answer-expired"
 
 
 def test_the_oldest_answers_make_room(serve):
@@ -290,6 +290,6 @@ def test_the_oldest_answers_make_room(serve):
     ],
 )
 def test_a_paste_is_classified_as_by_the_command(gate, worker, text, kind):
-    answer = worker("POST", "/v1/classify", {"text": text})
-    assert answer["kind"] == kind
-    assert gate.json("classify", "-", input=text) == (0, answer.body)
+    response = worker("POST", "/v1/classify", {"text": text})
+    assert response["kind"] == kind
+    assert gate.json("classify", "-", input=text) == (0, response.body)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
-from served import DRAW, HELD, eventually
+from server import DRAW, HELD, eventually
 
 READ = "result = open('a').read()"
 CHANGES = {
@@ -34,29 +34,29 @@ def with_a_file(team):
 
 
 def release(approver, held):
-    answer = approver("POST", f"/v1/approvals/{held['approval_id']}/release")
-    assert answer["decision"] == "released"
+    response = approver("POST", f"/v1/approvals/{held['approval_id']}/release")
+    assert response["decision"] == "released"
 
 
 def test_a_held_run_starts_only_when_an_approver_releases_it(team):
     worker = team()
     ann, ops = worker.client("caller", "ann"), worker.client("approver", "ops")
-    order = {"profile": "held", "job_id": "j", "inputs": {"n": {"value": 2}}}
-    held = ann.run("result = n  # draft", **order)
+    request = {"profile": "held", "job_id": "j", "inputs": {"n": {"value": 2}}}
+    held = ann.run("result = n  # draft", **request)
     assert (held.status, held["state"]) == (202, "held")
-    assert ann.run("result = n  # draft", **order).raw == held.raw
+    assert ann.run("result = n  # draft", **request).raw == held.raw
     [shown] = ops("GET", "/v1/approvals")["approvals"]
     assert (shown["caller"], shown["source"]) == ("ann", "result = n  # draft")
     assert [it["rule"] for it in shown["findings"]] == ["text-pattern"]
     assert [it["variable"] for it in shown["inputs"]] == ["n"]
 
     route = f"/v1/approvals/{held['approval_id']}/release"
-    assert ann("POST", route).refusal == "wrong-role"
+    assert ann("POST", route).error_type == "wrong-role"
     assert ann.result("result = 1") == 1
     assert ann.job("j")["state"] == "held" and worker.records("--job", "j")[0]["started"] is None
     assert ops("POST", route)["decision"] == "released"
     assert ann.ended("j")["result"] == 2
-    assert ops("POST", route).refusal == "not-found"
+    assert ops("POST", route).error_type == "not-found"
     assert worker.records("--job", "j")[0]["approver"] == "ops"
     assert ann.run("import sys", profile="held")["status"] == "denied"
 
@@ -70,8 +70,8 @@ def test_a_held_run_is_rejected_cancelled_or_expires(team):
     ann.cancel("cancelled")
     ann.run(DRAW, profile="held", job_id="approval-expired")
     for kind in ("approval-refused", "cancelled", "approval-expired"):
-        answer = ann.ended(kind)
-        assert (answer["status"], answer["error"]["type"]) == ("cancelled", kind)
+        response = ann.ended(kind)
+        assert (response["status"], response["error"]["type"]) == ("cancelled", kind)
     assert ops("GET", "/v1/approvals")["approvals"] == []
     assert [it["started"] for it in worker.records()] == [None] * 3
 
@@ -145,8 +145,8 @@ def test_a_run_whose_files_have_changed_does_not_start(with_a_file, change, rele
     assert ann.ended("change")["status"] == "ok"
     if not released_first:
         release(ops, held)
-    answer = ann.ended("j")
-    assert (answer["status"], answer["error"]["type"]) == ("cancelled", "approval-outdated")
+    response = ann.ended("j")
+    assert (response["status"], response["error"]["type"]) == ("cancelled", "approval-outdated")
     [record] = worker.records("--job", "j")
     assert (record["started"], record["inputs"]) == (None, [listed("a", "seen", kept=True)])
     assert ann("GET", "/v1/workspaces/w")["runs"]["used"] == 2

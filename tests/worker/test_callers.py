@@ -1,28 +1,28 @@
-"""Named callers: their roles, their shares and their budgets."""
+"""Named callers: their roles, their quotas and their budgets."""
 
 import os
 from pathlib import Path
 
 import pytest
-from served import DRAW, eventually
+from server import DRAW, eventually
 
 
 def test_each_has_its_own_token_role_and_profiles(team):
     worker = team()
     ann, bo = worker.client("caller", "ann"), worker.client("caller", "bo")
     ops, graphs = worker.client("approver", "ops"), worker.client("monitor", "graphs")
-    assert worker.check("").refusal == "unauthorized"
+    assert worker.check("").error_type == "unauthorized"
     assert ann.check("", profile="held").status == 200
-    assert bo.check("", profile="held").refusal == "profile-not-permitted"
-    assert ann.run("", profile="data").refusal == "profile-not-permitted"
-    assert ops.run(DRAW).refusal == graphs.check("").refusal == "wrong-role"
-    assert ann("GET", "/v1/approvals").refusal == "wrong-role"
-    assert graphs("GET", "/v1/approvals").refusal == "wrong-role"
+    assert bo.check("", profile="held").error_type == "profile-not-permitted"
+    assert ann.run("", profile="data").error_type == "profile-not-permitted"
+    assert ops.run(DRAW).error_type == graphs.check("").error_type == "wrong-role"
+    assert ann("GET", "/v1/approvals").error_type == "wrong-role"
+    assert graphs("GET", "/v1/approvals").error_type == "wrong-role"
 
 
 def test_no_caller_reads_the_totals_of_others(team, serve):
     worker = team()
-    assert worker.client("caller", "ann")("GET", "/metrics").refusal == "wrong-role"
+    assert worker.client("caller", "ann")("GET", "/metrics").error_type == "wrong-role"
     for role, name in (("monitor", "graphs"), ("approver", "ops")):
         assert worker.client(role, name)("GET", "/metrics").status == 200
     worker.stop()
@@ -38,7 +38,7 @@ def test_no_caller_reaches_anothers_jobs_or_files(team):
     for job_id in ("done", "open"):
         assert bo.job(job_id).raw == bo.cancel(job_id).raw == bo.job("absent").raw
     for method in ("GET", "DELETE"):
-        assert bo(method, "/v1/workspaces/w").refusal == "not-found"
+        assert bo(method, "/v1/workspaces/w").error_type == "not-found"
     assert bo("GET", "/v1/workspaces")["workspaces"] == []
     assert bo.result("import os\nresult = os.listdir()", workspace="w", job_id="open") == []
     assert bo.result("open('secret', 'w')\n" + DRAW, job_id="done", workspace="w") != mine
@@ -84,7 +84,7 @@ def test_callers_share_no_warm_interpreter_and_their_number_is_bounded(team):
     eventually(lambda: worker.log("ready"))
     warm = parents(worker)
     ann, bo, daily = (worker.client("caller", name) for name in ("ann", "bo", "daily"))
-    # The children of one parent have its key for hashes.
+    # Children of one warm interpreter share its hash seed.
     source = "result = hash('text')"
     keys = [it.result(source) for it in (ann, ann, bo, ann, bo)]
     assert keys[0] == keys[1] == keys[3] != keys[2] == keys[4]
@@ -104,7 +104,7 @@ def test_one_caller_cannot_fill_the_queue_and_they_take_turns(team):
     assert bo.run(DRAW, job_id="bo", wait=False).status == 202
     daily = worker.client("caller", "daily")
     assert [it.run(DRAW, job_id="x", wait=False).status for it in (bo, daily)] == [202, 202]
-    assert daily.run(DRAW).refusal == "queue-full"
+    assert daily.run(DRAW).error_type == "queue-full"
     ann.cancel("first")
     ann.ended("ann1")
     order = [it["caller"] for it in sorted(worker.records(), key=lambda it: it["started"])]
@@ -122,9 +122,9 @@ def test_runs_a_day_count_only_what_ran_and_outlast_a_restart(team):
     second = daily.result(DRAW, job_id="second")
     worker.restart()
     daily = worker.client("caller", "daily")
-    answer = daily.run(DRAW)
-    assert (answer.refusal, answer["error"]["limit"]) == ("daily-runs", 2)
-    assert 0 < int(answer.headers["Retry-After"]) <= 86_400
+    response = daily.run(DRAW)
+    assert (response.error_type, response["error"]["limit"]) == ("daily-runs", 2)
+    assert 0 < int(response.headers["Retry-After"]) <= 86_400
     assert daily.result(DRAW, job_id="second") == second
     assert daily.check(DRAW).status == worker.client("caller", "bo").run(DRAW).status == 200
 
@@ -133,13 +133,13 @@ def test_the_rate_counts_denied_requests_too_and_outlasts_a_restart(team):
     worker = team()
     assert [worker.client("caller", "hasty").run("import sys").status for _ in "ab"] == [200, 200]
     worker.restart()
-    answer = worker.client("caller", "hasty").run(DRAW)
-    assert answer.refusal == "rate"
-    assert 0 < int(answer.headers["Retry-After"]) <= 30
+    response = worker.client("caller", "hasty").run(DRAW)
+    assert response.error_type == "rate"
+    assert 0 < int(response.headers["Retry-After"]) <= 30
 
 
-def test_the_rate_comes_back(serve):
+def test_the_rate_limit_refills(serve):
     worker = serve("--runs-per-minute", "60")
-    eventually(lambda: worker.run("import sys").refusal == "rate")
+    eventually(lambda: worker.run("import sys").error_type == "rate")
     eventually(lambda: worker.run("import sys").status == 200)
     assert len(worker.records()) > 60

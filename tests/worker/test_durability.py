@@ -6,7 +6,7 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from served import eventually
+from server import eventually
 
 # It is recorded, and needs no sandbox.
 DENIED = "import sys"

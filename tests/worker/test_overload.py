@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from served import DRAW, TOKEN, Client, eventually
+from server import DRAW, TOKEN, Client, eventually
 
 HEAD = f"POST /v1/check HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
 BODY = b'{"source": "x = 1"}'
@@ -30,15 +30,15 @@ def test_a_full_queue_says_when_to_come_back_and_checks_do_not_wait(serve):
     worker = serve("--queue", "2")
     worker.occupy("running")
     with ThreadPoolExecutor(32) as pool:
-        answers = list(pool.map(lambda _: worker.run(DRAW, wait=False), range(64)))
-    refused = [it for it in answers if it.status != 202]
+        responses = list(pool.map(lambda _: worker.run(DRAW, wait=False), range(64)))
+    refused = [it for it in responses if it.status != 202]
     assert len(refused) == 62
-    assert {(it.refusal, it.headers["Retry-After"]) for it in refused} == {("queue-full", "1")}
+    assert {(it.error_type, it.headers["Retry-After"]) for it in refused} == {("queue-full", "1")}
     assert worker.check(DRAW).status == 200 and worker.run("import sys")["status"] == "denied"
     assert worker.job("running")["state"] == "running"
     worker.cancel("running")
-    for answer in answers:
-        assert answer.status != 202 or worker.ended(answer["job_id"])["status"] == "ok"
+    for response in responses:
+        assert response.status != 202 or worker.ended(response["job_id"])["status"] == "ok"
     assert len(worker.records()) == 4
 
 
@@ -53,15 +53,15 @@ def test_requests_that_wait_for_runs_leave_room_for_checks_and_cancelling(serve)
 
 
 @pytest.mark.parametrize("token", [TOKEN, "wrong"])
-def test_a_client_that_sends_too_much_before_it_reads_hears_why(serve, token):
+def test_a_client_that_sends_too_much_before_it_reads_gets_the_error(serve, token):
     worker = serve("--max-body-mib", "1")
     before = worker.memory_mib()
     client, wanted = (
         Client(worker.port, token),
         "body-too-large" if token == TOKEN else "unauthorized",
     )
-    assert client("POST", "/v1/run", b" " * (64 << 20)).refusal == wanted
-    assert client("POST", "/v1/check", iter([b" " * (1 << 20)] * 64)).refusal == wanted
+    assert client("POST", "/v1/run", b" " * (64 << 20)).error_type == wanted
+    assert client("POST", "/v1/check", iter([b" " * (1 << 20)] * 64)).error_type == wanted
     with worker.connect() as connection:
         connection.sendall(HEAD + b"Content-Length: 99999999999\r\n\r\n")
         assert b'"measured":99999999999,"limit":1048576' in all_that_comes(connection)
@@ -77,8 +77,8 @@ def test_large_bodies_share_a_fixed_memory(serve):
         {"source": DRAW, "wait": False, "files": [{"name": "a", "text": "x" * 4_000_000}]}
     )
     with ThreadPoolExecutor(16) as pool:
-        answers = list(pool.map(lambda _: worker("POST", "/v1/run", body.encode()), range(48)))
-    assert sorted(it.refusal or "" for it in answers) == [""] * 4 + ["busy"] * 44
+        responses = list(pool.map(lambda _: worker("POST", "/v1/run", body.encode()), range(48)))
+    assert sorted(it.error_type or "" for it in responses) == [""] * 4 + ["busy"] * 44
     assert worker.memory_mib() < before + 64
     assert worker.run(DRAW, wait=False).status == 202
     assert worker("POST", "/v1/check", BODY.ljust(4_000_000)).status == 200
@@ -103,14 +103,14 @@ def test_clients_that_do_not_read_share_a_fixed_memory(serve):
         assert worker.memory_mib() < before + 64
         assert worker.result("result = 1") == 1
         unsent = worker.run(source)
-        assert (unsent.refusal, unsent["error"]["retry"]) == ("answer-waits", False)
+        assert (unsent.error_type, unsent["error"]["retry"]) == ("answer-waits", False)
     eventually(lambda: worker.job(unsent.headers["Snipgate-Job"]).status == 200)
 
 
 @pytest.mark.parametrize(
     "start", [b"", b"GET /healthz HTTP/1.1\r\nA: ", HEAD + b"Content-Length: 99999\r\n\r\n"]
 )
-def test_a_client_that_drips_is_cut_off(serve, start):
+def test_a_slow_client_is_cut_off(serve, start):
     worker = serve("--client-seconds", "1")
     with worker.connect() as connection, pytest.raises(ConnectionError):
         connection.sendall(start)
@@ -147,7 +147,7 @@ def test_a_callers_idle_connections_make_way_for_new_ones(serve, rest):
         assert [it.recv(12)[-3:] for it in together] == [b"200"] * 10
 
 
-def test_a_client_that_keeps_giving_up_does_not_fill_every_place(serve):
+def test_a_client_that_keeps_giving_up_does_not_fill_every_slot(serve):
     worker = serve("--connections", "128")
     worker.occupy("running")
     worker.run(DRAW, job_id="j", wait=False)
@@ -172,7 +172,7 @@ def test_a_client_that_keeps_giving_up_does_not_fill_every_place(serve):
     ],
     ids=range(7),
 )
-def test_a_head_that_can_be_read_two_ways_ends_its_connection(worker, headers):
+def test_an_ambiguous_head_ends_its_connection(worker, headers):
     with worker.connect() as connection:
         connection.sendall(HEAD + headers + b"\r\n" + BODY + b"GET /healthz HTTP/1.1\r\n\r\n")
         received = all_that_comes(connection)

@@ -1,4 +1,4 @@
-"""What is written down, and what is left of it after a crash."""
+"""What is recorded, and what is left of it after a crash."""
 
 import csv
 import hashlib
@@ -12,7 +12,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from served import DRAW, SLEEP, descendants, eventually
+from server import DRAW, SLEEP, descendants, eventually
 
 VERSION_1 = Path(__file__).with_name("store-version-1.sql")
 
@@ -30,7 +30,7 @@ def is_alive(pid):
 
 def test_a_record_has_the_whole_run(worker):
     source = "open('a.csv', 'w').write(given)\nresult = 1"
-    answer = worker.run(source, job_id="whole", inputs={"given": {"value": "é"}})
+    response = worker.run(source, job_id="whole", inputs={"given": {"value": "é"}})
     [record] = worker.records("--job", "whole")
     assert (
         record.items()
@@ -41,7 +41,7 @@ def test_a_record_has_the_whole_run(worker):
             "policy_digest": worker.check("")["policy"]["digest"],
             "verdict": "allow",
             "status": "ok",
-            "protections": answer["protections"],
+            "protections": response["protections"],
             "result_sha256": sha256("1"),
         }.items()
     )
@@ -90,7 +90,7 @@ def test_records_are_listed_chosen_and_exported(gate, serve):
 
 def test_a_caller_cannot_fill_the_disk_with_records(serve):
     worker = serve("--record-mib-per-day", "1")
-    refusals = [worker.run("#" * 100_000).refusal for _ in range(230)]
+    refusals = [worker.run("#" * 100_000).error_type for _ in range(230)]
     assert refusals[0] is None and refusals[-1] == "daily-records"
     assert len(worker.records("--last", "1")[0]["source"]) == 4096
 
@@ -150,7 +150,7 @@ def test_after_a_kill_under_load_nothing_answered_is_lost(serve):
 
     worker.command[worker.command.index("--runs-per-day") + 1] = str(len(started) + 1)
     worker.restart()
-    assert [worker.run(DRAW).refusal for _ in "ab"] == [None, "daily-runs"]
+    assert [worker.run(DRAW).error_type for _ in "ab"] == [None, "daily-runs"]
 
 
 def test_a_killed_run_is_not_repeated_and_one_that_waited_is(serve):
@@ -159,8 +159,8 @@ def test_a_killed_run_is_not_repeated_and_one_that_waited_is(serve):
     worker.run(DRAW, job_id="waited", wait=False)
     eventually(lambda: worker.records()[0]["started"])
     worker.restart()
-    answer = worker.run(SLEEP, job_id="started", workspace="w", timeout_s=50)
-    assert (answer["status"], answer["error"]["type"]) == ("unavailable", "worker-interrupted")
+    response = worker.run(SLEEP, job_id="started", workspace="w", timeout_s=50)
+    assert (response["status"], response["error"]["type"]) == ("unavailable", "worker-interrupted")
     assert worker("GET", "/v1/workspaces/w")["seconds"]["used"] == 50
     assert worker.job("waited")["answer"]["error"]["type"] == "not-started"
     worker.result(DRAW, job_id="waited")
@@ -173,9 +173,9 @@ def test_an_answer_that_cannot_be_recorded_is_withheld(serve):
     unlimited = resource.RLIM_INFINITY
     resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (500_000, unlimited))
     large = "result = 'x' * 900_000"
-    assert worker.run(large, job_id="lost").refusal == "store-failed"
+    assert worker.run(large, job_id="lost").error_type == "store-failed"
     resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (1, unlimited))
-    assert worker.run(DRAW).refusal == worker("GET", "/readyz").refusal == "store-failed"
+    assert worker.run(DRAW).error_type == worker("GET", "/readyz").error_type == "store-failed"
     assert worker.check(DRAW).status == 200
     resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     eventually(lambda: worker("GET", "/readyz").status == 200)
@@ -191,8 +191,8 @@ def test_sigterm_lets_runs_finish_and_takes_no_more(serve):
         queued = pool.submit(worker.result, "result = 2", job_id="second")
         eventually(lambda: worker.job("second").status == 200)
         worker.process.send_signal(signal.SIGTERM)
-        eventually(lambda: worker("GET", "/readyz").refusal == "draining")
-        assert worker.run(DRAW).refusal == "draining"
+        eventually(lambda: worker("GET", "/readyz").error_type == "draining")
+        assert worker.run(DRAW).error_type == "draining"
         assert worker("GET", "/healthz").status == worker.check(DRAW).status == 200
         children = eventually(lambda: descendants(worker.process.pid))
         worker.cancel("first")
@@ -214,7 +214,7 @@ def test_a_drain_ends_at_its_limit_or_a_second_signal(serve):
                 worker.process.terminate()
                 eventually(lambda it=worker: it.log("draining"))
             assert running.result()["error"]["type"] == "worker-interrupted"
-            assert queued.result().refusal == "draining"
+            assert queued.result().error_type == "draining"
         assert worker.process.wait(60) == 0
 
 

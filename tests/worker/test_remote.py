@@ -1,4 +1,4 @@
-"""The remote backend, through the program: against a worker, and against what only poses as one."""
+"""The remote backend, through the program: against a worker, and against fake ones."""
 
 import base64
 import contextlib
@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from served import DRAW, ENVIRONMENT, LIGHT, PROGRAM, SLEEP, TOKEN, eventually
+from server import DRAW, ENVIRONMENT, LIGHT, PROGRAM, SLEEP, TOKEN, eventually
 
 OURS = {"Snipgate-Api": "1"}
 
@@ -36,8 +36,8 @@ def failure(document):
 
 
 @contextlib.contextmanager
-def posing(answer):
-    """`answer` turns an order, or a path, into (status, headers, body), or None to hang up."""
+def fake_worker(handle):
+    """`handle` turns a body, or a path, into (status, headers, body), or None to hang up."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -45,7 +45,7 @@ def posing(answer):
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            reply = answer(json.loads(body) if body else self.path)
+            reply = handle(json.loads(body) if body else self.path)
             if reply:
                 status, headers, body = reply
                 self.send_response_only(status)
@@ -60,7 +60,7 @@ def posing(answer):
         server.shutdown()
 
 
-def test_a_run_gives_what_it_gives_here(gate, remote, worker):
+def test_a_remote_run_equals_a_local_one(gate, remote, worker):
     gate.write("a.txt", "é")
     source = "open('b.csv', 'w').write(open('a.txt').read())\nprint(1)\nresult = n + 1"
     words = ("--file", "a.txt", "--value", f"n={10**30}")
@@ -99,7 +99,7 @@ def test_doctor_asks_the_worker(gate, plain, worker):
     assert "may use: light" in gate(*words, worker.url, env=environment).stdout
 
 
-def test_what_cannot_work_is_named_at_once(gate, remote, worker):
+def test_a_bad_setup_is_reported_at_once(gate, remote, worker):
     assert "(unauthorized)" in failure(remote(worker.url, DRAW, SNIPGATE_TOKEN="wrong"))
     other = gate.write("other.toml", LIGHT + "memory_mib = 99")
     assert "(policy-mismatch)" in failure(remote(worker.url, DRAW, "--policy", other))
@@ -124,61 +124,65 @@ def test_an_unreachable_worker_is_unavailable(remote):
 )
 def test_an_older_worker_is_unavailable(remote, worker, status, headers):
     real = worker.run("result = 1").body
-    with posing(lambda _: (status, headers | {"Location": worker.url + "/v1/run"}, real)) as url:
+    with fake_worker(
+        lambda _: (status, headers | {"Location": worker.url + "/v1/run"}, real)
+    ) as url:
         assert failure(remote(url, DRAW)).startswith("worker-too-old")
 
 
 def test_a_lost_answer_and_a_busy_worker_are_tried_again_and_run_once(remote, worker):
-    orders = []
+    requests = []
 
-    def flaky(order):
-        orders.append(order)
-        if len(orders) in (1, 3):
-            return (502, {}, "a router's page") if len(orders) == 1 else (429, OURS, {})
-        answer = worker("POST", "/v1/run", order)
-        return None if len(orders) == 2 else (200, OURS, answer.body)
+    def flaky(request):
+        requests.append(request)
+        if len(requests) in (1, 3):
+            return (502, {}, "a router's page") if len(requests) == 1 else (429, OURS, {})
+        response = worker("POST", "/v1/run", request)
+        return None if len(requests) == 2 else (200, OURS, response.body)
 
-    with posing(flaky) as url:
+    with fake_worker(flaky) as url:
         document = remote(url, DRAW)
-    assert orders == [orders[0]] * 4
-    assert document["result"] == worker.job(orders[0]["job_id"])["answer"]["result"]
-    assert len(worker.records("--job", orders[0]["job_id"])) == 1
+    assert requests == [requests[0]] * 4
+    assert document["result"] == worker.job(requests[0]["job_id"])["answer"]["result"]
+    assert len(worker.records("--job", requests[0]["job_id"])) == 1
 
 
 def test_time_spent_on_a_run_does_not_use_up_the_retries(remote, worker):
-    real, orders = worker.run("result = 1").body, []
+    real, requests = worker.run("result = 1").body, []
 
-    def slow(order):
-        orders.append(order)
-        time.sleep(5.1 if len(orders) == 2 else 0)
-        return [(503, OURS, {}), None, (200, OURS, real)][len(orders) - 1]
+    def slow(request):
+        requests.append(request)
+        time.sleep(5.1 if len(requests) == 2 else 0)
+        return [(503, OURS, {}), None, (200, OURS, real)][len(requests) - 1]
 
-    with posing(slow) as url:
+    with fake_worker(slow) as url:
         assert remote(url, DRAW)["result"] == 1
 
 
 @pytest.mark.parametrize("known", [True, False])
-def test_what_can_send_requests_goes_again_only_to_a_worker_that_knows_it(remote, worker, known):
-    real, orders = worker.run("result = 1").body, []
+def test_a_networked_job_is_resent_only_to_a_worker_that_knows_it(remote, worker, known):
+    real, requests = worker.run("result = 1").body, []
 
     def router(asked):
         if isinstance(asked, str):
             return (200 if known else 404, OURS, {})
-        orders.append(asked)
-        return (200, OURS, real) if len(orders) > 1 else (502, {}, {})
+        requests.append(asked)
+        return (200, OURS, real) if len(requests) > 1 else (502, {}, {})
 
-    with posing(router) as url:
+    with fake_worker(router) as url:
         document = remote(url, "result = 1", "--profile", "research")
-    assert (document["status"], len(orders)) == (("ok", 2) if known else ("unavailable", 1))
-    assert known or orders[0]["job_id"] in document["notices"][0]
+    assert (document["status"], len(requests)) == (("ok", 2) if known else ("unavailable", 1))
+    assert known or requests[0]["job_id"] in document["notices"][0]
 
 
-def test_a_long_wait_is_not_sat_out(remote):
-    orders = []
+def test_a_long_retry_after_fails_at_once(remote):
+    requests = []
     error = {"error": {"type": "daily-runs", "message": "No more \x1b[31mtoday."}}
-    with posing(lambda it: orders.append(it) or (429, OURS | {"Retry-After": "900"}, error)) as url:
+    with fake_worker(
+        lambda it: requests.append(it) or (429, OURS | {"Retry-After": "900"}, error)
+    ) as url:
         assert failure(remote(url, DRAW)).endswith("No more today (daily-runs).")
-    assert len(orders) == 1
+    assert len(requests) == 1
 
 
 @pytest.mark.parametrize(
@@ -192,18 +196,18 @@ def test_a_long_wait_is_not_sat_out(remote):
     ],
     ids=range(5),
 )
-def test_a_workers_answer_is_not_believed(gate, remote, worker, forged):
+def test_a_workers_answer_is_validated(gate, remote, worker, forged):
     real = worker.run("result = 1").body
-    with posing(lambda _: (200, OURS, real | forged)) as url:
+    with fake_worker(lambda _: (200, OURS, real | forged)) as url:
         assert failure(remote(url, DRAW, "--out", "out")).startswith("worker-answer")
     assert not list(gate.folder.glob("**/*.csv")) + list(gate.folder.glob("**/*.svg"))
 
 
-def test_a_workers_media_type_is_not_believed(remote, worker):
+def test_a_workers_media_type_is_validated(remote, worker):
     data = base64.b64encode(b"<script/>").decode()
     forged = {"artifacts": [{"name": "a.svg", "media_type": "image/svg+xml", "data": data}]}
     real = worker.run("result = 1").body
-    with posing(lambda _: (200, OURS, real | forged)) as url:
+    with fake_worker(lambda _: (200, OURS, real | forged)) as url:
         [artifact] = remote(url, DRAW)["artifacts"]
     assert artifact["media_type"] == "application/octet-stream"
 

@@ -1,4 +1,4 @@
-"""How a worker starts, and what it shows of itself."""
+"""A worker's settings, start, metrics and log."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from served import DRAW, ENVIRONMENT, PROGRAM, TOKEN, Client, eventually
+from server import DRAW, ENVIRONMENT, PROGRAM, TOKEN, Client, eventually
 
 
 def refused(folder, *flags, **variables):
@@ -140,7 +140,7 @@ def test_it_is_ready_once_a_sandbox_has_started(serve):
 def test_without_a_sandbox_it_checks_and_is_not_ready(serve):
     worker = serve("--warm", "1", "--python", "/absent")
     assert eventually(lambda: worker.log("not-ready"))[0]["error"] == "no-interpreter"
-    assert worker("GET", "/readyz").refusal == "not-ready"
+    assert worker("GET", "/readyz").error_type == "not-ready"
     assert worker("GET", "/healthz").status == worker.check(DRAW).status == 200
     assert worker.run(DRAW)["status"] == "unavailable"
 

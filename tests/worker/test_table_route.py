@@ -4,9 +4,9 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-import described
+import openapi
 import pytest
-from served import Worker, descendants, eventually
+from server import Worker, descendants, eventually
 
 HEAD = "import numpy as np\nimport pandas as pd\n"
 TABLE = HEAD + "df = pd.DataFrame({'n': [1, 2]})\n"
@@ -42,12 +42,16 @@ def ask(worker, source, **fields):
 
 
 def test_a_table_comes_back_once(plain):
-    answer = ask(plain, TABLE, job_id="table", timeout_s=30)
-    assert (answer["exit_code"], answer["csv_text"], answer["attempts"]) == (0, "n\n1\n2\n", 1)
-    assert answer["mem_available_mb"] > 0
-    assert ask(plain, TABLE, job_id="table", timeout_s=30).raw == answer.raw
-    assert plain.job("table")["answer"] == answer.body
-    assert plain.run(TABLE, job_id="table", timeout_s=30).refusal == "job-conflict"
+    response = ask(plain, TABLE, job_id="table", timeout_s=30)
+    assert (response["exit_code"], response["csv_text"], response["attempts"]) == (
+        0,
+        "n\n1\n2\n",
+        1,
+    )
+    assert response["mem_available_mb"] > 0
+    assert ask(plain, TABLE, job_id="table", timeout_s=30).raw == response.raw
+    assert plain.job("table")["answer"] == response.body
+    assert plain.run(TABLE, job_id="table", timeout_s=30).error_type == "job-conflict"
     assert plain.records("--job", "table")[0]["profile"] == "data"
 
 
@@ -60,10 +64,10 @@ def test_findings_that_do_not_fit_are_counted(small):
 
 def test_every_rule_has_a_code_of_its_own(gate):
     rules = {path.stem for path in (gate.root / "rules").glob("*/*.md")}
-    assert rules and rules <= described.EXIT_CODES.keys()
-    assert len(set(described.EXIT_CODES.values())) == len(described.EXIT_CODES)
-    source = (gate.root / "worker/model/table_answer.cpp").read_text()
-    for reason, code in described.EXIT_CODES.items():
+    assert rules and rules <= openapi.EXIT_CODES.keys()
+    assert len(set(openapi.EXIT_CODES.values())) == len(openapi.EXIT_CODES)
+    source = (gate.root / "worker/jobs/table_response.cpp").read_text()
+    for reason, code in openapi.EXIT_CODES.items():
         assert reason is None or f'{{"{reason}", {code}}}' in source
 
 
@@ -84,15 +88,19 @@ def test_every_rule_has_a_code_of_its_own(gate):
         (HEAD + "df = pd.DataFrame({'a': ['planted' + chr(0)]})", "table-text", None, None),
         (TABLE + "planted = np.ones(1 << 27)", "memory", None, 128 << 20),
     ],
-    ids=lambda it: it if it in described.EXIT_CODES else "",
+    ids=lambda it: it if it in openapi.EXIT_CODES else "",
 )
-def test_a_refusal_has_its_reason_and_none_of_the_snippets_words(
+def test_a_denial_has_its_reason_and_none_of_the_snippets_words(
     small, source, reason, measured, limit
 ):
-    answer = ask(small, source)
-    assert (answer["reason"], answer["measured"], answer["limit"]) == (reason, measured, limit)
-    assert answer["csv_text"] is None and answer["stderr_tail"]
-    assert b"planted" not in answer.raw
+    response = ask(small, source)
+    assert (response["reason"], response["measured"], response["limit"]) == (
+        reason,
+        measured,
+        limit,
+    )
+    assert response["csv_text"] is None and response["stderr_tail"]
+    assert b"planted" not in response.raw
 
 
 @pytest.mark.parametrize(
@@ -104,10 +112,10 @@ def test_a_refusal_has_its_reason_and_none_of_the_snippets_words(
     ],
 )
 def test_a_passed_cap_is_measured(small, source, fields, reason, limit):
-    answer = ask(small, source, **fields)
-    assert (answer["reason"], answer["limit"]) == (reason, limit)
-    assert answer["measured"] >= limit
-    assert answer["timed_out"] == reason.endswith("time")
+    response = ask(small, source, **fields)
+    assert (response["reason"], response["limit"]) == (reason, limit)
+    assert response["measured"] >= limit
+    assert response["timed_out"] == reason.endswith("time")
 
 
 @pytest.mark.parametrize(
@@ -123,10 +131,10 @@ def test_a_passed_cap_is_measured(small, source, fields, reason, limit):
     ],
 )
 def test_a_snippet_cannot_choose_its_code(small, raised):
-    answer = ask(small, f"{TABLE}print('planted')\nraise {raised}")
-    assert (answer["reason"], answer["exit_code"], answer["limit"]) == ("exception", 1, None)
-    assert answer["stderr_tail"].startswith("line 5: ")
-    assert b"planted" not in answer.raw
+    response = ask(small, f"{TABLE}print('planted')\nraise {raised}")
+    assert (response["reason"], response["exit_code"], response["limit"]) == ("exception", 1, None)
+    assert response["stderr_tail"].startswith("line 5: ")
+    assert b"planted" not in response.raw
 
 
 def test_a_lost_sandbox_is_tried_again(small):
@@ -148,7 +156,7 @@ def test_the_routes_own_limits(plain, worker):
     assert ask(plain, "#" * 16_384)["reason"] == "source-size"
     error = ask(plain, "é" * 8193)["error"]
     assert (error["type"], error["measured"], error["limit"]) == ("source-too-large", 16386, 16384)
-    assert ask(plain, "#" * 200_000).refusal == "body-too-large"
-    assert ask(plain, TABLE, timeout_s=30.5).refusal == "over-policy"
-    assert ask(plain, TABLE, profile="plot").refusal == "unknown-field"
-    assert ask(worker, TABLE).refusal == "profile-not-permitted"
+    assert ask(plain, "#" * 200_000).error_type == "body-too-large"
+    assert ask(plain, TABLE, timeout_s=30.5).error_type == "over-policy"
+    assert ask(plain, TABLE, profile="plot").error_type == "unknown-field"
+    assert ask(worker, TABLE).error_type == "profile-not-permitted"

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from served import DRAW, LIGHT, SLEEP, eventually
+from server import DRAW, LIGHT, SLEEP, eventually
 
 POLICIES = "[policies]\nlight = 'light.toml'\nreads = 'reads.toml'\nwrites = 'writes.toml'"
 GUARDED = LIGHT.replace("trips = []", "")
@@ -19,9 +19,9 @@ def test_files_of_any_type_can_be_kept_changed_and_removed(serve, tmp_path):
     worker = serve("--policy", "removes.toml", config="")
 
     def run(source, **fields):
-        answer = worker.run("import os\n" + source, workspace="kept", **fields)
-        assert answer["status"] == "ok", answer.raw
-        return answer["result"], [it["name"] for it in answer["artifacts"]]
+        response = worker.run("import os\n" + source, workspace="kept", **fields)
+        assert response["status"] == "ok", response.raw
+        return response["result"], [it["name"] for it in response["artifacts"]]
 
     assert run(
         "os.mkdir('d')\nopen('d/a.bin', 'wb').write(bytes(range(256)) * 2000)\n"
@@ -40,9 +40,9 @@ def test_files_of_any_type_can_be_kept_changed_and_removed(serve, tmp_path):
 
 def test_a_failed_run_keeps_its_uploads_and_changes_nothing(worker):
     source = "open('a', 'w').write('changed')\nopen('b', 'w')\n1 / 0"
-    answer = worker.run(source, workspace="failed", files=[{"name": "a", "text": "sent"}])
-    assert answer["error"]["type"] == "ZeroDivisionError"
-    assert "the workspace keeps none" in answer["notices"][-1]
+    response = worker.run(source, workspace="failed", files=[{"name": "a", "text": "sent"}])
+    assert response["error"]["type"] == "ZeroDivisionError"
+    assert "the workspace keeps none" in response["notices"][-1]
     assert names(worker, "failed") == ["a"]
     assert worker.result("result = open('a').read()", workspace="failed") == "sent"
 
@@ -58,11 +58,11 @@ def test_uploads_outlast_a_worker_that_dies_during_their_run(serve):
 
 
 def test_names_that_are_not_plain_are_not_kept(worker):
-    answer = worker.run("for name in 'A', 'a', '.b', 'c\\n': open(name, 'w')", workspace="names")
-    assert any("not kept" in notice for notice in answer["notices"])
+    response = worker.run("for name in 'A', 'a', '.b', 'c\\n': open(name, 'w')", workspace="names")
+    assert any("not kept" in notice for notice in response["notices"])
     assert names(worker, "names") == ["A"]
     clash = worker.run(DRAW, workspace="names", files=[{"name": "a/b", "text": ""}], job_id="clash")
-    assert clash.refusal == "bad-input"
+    assert clash.error_type == "bad-input"
     assert worker.job("clash")["answer"]["error"]["message"] == clash["error"]["message"]
     worker.result("open('Z', 'w')", workspace="names", files=[{"name": "z", "text": ""}])
     assert names(worker, "names") == ["A", "z"]
@@ -70,10 +70,10 @@ def test_names_that_are_not_plain_are_not_kept(worker):
 
 def test_uploads_that_the_sandbox_cannot_take_are_not_kept(worker):
     for files in (["/".join("a" * 40)], [f"{n}/a/b/c/d/e" for n in range(200)]):
-        answer = worker.run(
+        response = worker.run(
             DRAW, workspace="deep", files=[{"name": it, "text": ""} for it in files]
         )
-        assert answer.refusal == "workspace-quota"
+        assert response.error_type == "workspace-quota"
     assert worker.result("import os\nresult = os.listdir()", workspace="deep") == []
 
 
@@ -89,11 +89,11 @@ def test_runs_in_one_workspace_take_turns(worker):
 
 def test_a_workspace_is_deleted_once_its_jobs_have_ended(worker):
     worker.occupy("in-use", workspace="used")
-    assert worker("DELETE", "/v1/workspaces/used").refusal == "workspace-in-use"
+    assert worker("DELETE", "/v1/workspaces/used").error_type == "workspace-in-use"
     worker.cancel("in-use")
     assert "used" in [it["name"] for it in worker("GET", "/v1/workspaces")["workspaces"]]
     assert worker("DELETE", "/v1/workspaces/used")["runs"] == {"used": 1, "limit": 12}
-    assert worker("GET", "/v1/workspaces/used").refusal == "not-found"
+    assert worker("GET", "/v1/workspaces/used").error_type == "not-found"
 
 
 def test_twelve_runs_and_fifteen_minutes_by_default(worker):
@@ -112,8 +112,8 @@ def test_a_run_gets_only_the_time_that_its_workspace_has_left(serve):
         worker.occupy("first", workspace="w")
         behind = pool.submit(worker.run, SLEEP, workspace="w", job_id="second")
         assert worker.ended("first")["error"]["limit"] == 1
-        assert behind.result().refusal == "workspace-time"
-    assert worker.run(DRAW, workspace="w").refusal == "workspace-time"
+        assert behind.result().error_type == "workspace-time"
+    assert worker.run(DRAW, workspace="w").error_type == "workspace-time"
     worker.result(DRAW, workspace="another", job_id="second")
 
 
@@ -122,10 +122,10 @@ def test_the_quota_holds_and_leaves_the_files_as_they_were(serve):
     worker.result("open('a', 'w').write('x' * 600_000)", workspace="w")
     error = worker.run("open('b', 'w').write('x' * 600_000)", workspace="w")["error"]
     assert (error["type"], error["measured"], error["limit"]) == ("kept-bytes", 1_200_000, 1 << 20)
-    answer = worker.run("for name in 'bcd': open(name, 'w')", workspace="w")
-    assert (answer["status"], answer["error"]["type"]) == ("output_rejected", "kept-files")
+    response = worker.run("for name in 'bcd': open(name, 'w')", workspace="w")
+    assert (response["status"], response["error"]["type"]) == ("output_rejected", "kept-files")
     upload = worker.run(DRAW, workspace="w", files=[{"name": "b", "text": "x" * 600_000}])
-    assert upload.refusal == "workspace-quota"
+    assert upload.error_type == "workspace-quota"
     assert names(worker, "w") == ["a"]
     assert worker("GET", "/v1/workspaces/w")["runs"]["used"] == 3
 
@@ -134,7 +134,7 @@ def test_an_idle_workspace_expires_and_makes_room(serve):
     worker = serve("--workspace-idle-seconds", "1", "--workspaces", "1")
     worker.result("open('a', 'w')", workspace="w")
     worker.occupy("holds-it", workspace="w")
-    assert worker.run(DRAW, workspace="second").refusal == "workspace-count"
+    assert worker.run(DRAW, workspace="second").error_type == "workspace-count"
     worker.cancel("holds-it")
     eventually(lambda: worker("GET", "/v1/workspaces")["workspaces"] == [])
     assert worker.result("import os\nresult = os.listdir()", workspace="w") == []
@@ -146,7 +146,8 @@ def three_policies(serve, tmp_path):
     (tmp_path / "writes.toml").write_text(
         GUARDED.replace('"read-file", ', "").replace("random", "numpy")
     )
-    return serve("--workspace-files", "3", "--interpreters", "3", config=POLICIES)
+    quota = ("--workspace-files", "3", "--workspace-mib", "1")
+    return serve(*quota, "--interpreters", "3", config=POLICIES)
 
 
 def test_a_policy_that_only_reads_or_only_writes(three_policies):
@@ -155,6 +156,10 @@ def test_a_policy_that_only_reads_or_only_writes(three_policies):
     worker.result(WRITE.format("b"), workspace="w", profile="writes")
     source = "result = open('d/a').read() + open('b').read()"
     assert worker.result(source, workspace="w", profile="reads") == "12"
-    answer = worker.run(WRITE.format("ce"), workspace="w", profile="writes")
-    assert answer["error"]["type"] == "kept-files"
+    response = worker.run(WRITE.format("ce"), workspace="w", profile="writes")
+    assert response["error"]["type"] == "kept-files"
     assert names(worker, "w") == ["b", "d/a"]
+    large = "import numpy\nnumpy.savetxt('{}', numpy.ones(300_000), '%d')"
+    worker.result(large.format("a"), workspace="large", profile="writes")
+    error = worker.run(large.format("b"), workspace="large", profile="writes")["error"]
+    assert (error["type"], error["measured"], error["limit"]) == ("kept-bytes", 1_200_000, 1 << 20)

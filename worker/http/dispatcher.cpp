@@ -3,20 +3,23 @@
 #include <fmt/format.h>
 #include <strings.h>
 
-#include "worker/model/fields.h"
+#include <cmath>
+
+#include "worker/config/identifier.h"
 
 namespace snipgate::worker {
 namespace {
 
-// Below this, the number of connections bounds the memory.
+// Smaller bodies are not counted: the limit on connections bounds their memory.
 constexpr std::size_t kSmallMessage = std::size_t{32} << 10U;
 
-Shares shared_out(std::int64_t total, const Roster& roster, std::uint64_t least = 0) {
+// With several callers, none may take more than half.
+Quota quota_for(std::int64_t total, const Auth& auth, std::uint64_t guaranteed = 0) {
   return {static_cast<std::uint64_t>(total),
-          static_cast<std::uint64_t>(roster.callers() > 1 ? total / 2 : total), least};
+          static_cast<std::uint64_t>(auth.caller_count() > 1 ? total / 2 : total), guaranteed};
 }
 
-// Gives what stands for the pattern's braces.
+// Returns the value of the pattern's parameter, or nothing if the path does not match.
 std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
   const std::size_t brace = pattern.find('{');
   if (brace == std::string_view::npos) {
@@ -28,11 +31,11 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
     return std::nullopt;
   }
   const std::string_view argument = path.substr(brace, path.size() - brace - after.size());
-  return is_handle(argument) ? std::optional(argument) : std::nullopt;
+  return is_identifier(argument) ? std::optional(argument) : std::nullopt;
 }
 
-// Gives the methods that the path has.
-std::string find_route(const Head& head, Call& call) {
+// Sets the exchange's route, and returns the methods that the path allows.
+std::string find_route(const RequestHead& head, Exchange& exchange) {
   // A proxy may send the whole URL.
   const std::size_t scheme =
       head.path.starts_with('/') ? std::string_view::npos : head.path.find("://");
@@ -48,8 +51,8 @@ std::string find_route(const Head& head, Call& call) {
     }
     methods.append(methods.empty() ? "" : ", ").append(route.method);
     if (route.method == head.method || (route.method == "GET" && head.method == "HEAD")) {
-      call.route = &route;
-      call.request.argument = *argument;
+      exchange.route = &route;
+      exchange.request.argument = *argument;
     }
   }
   return methods;
@@ -65,202 +68,215 @@ std::string_view bearer_token(std::string_view value) {
   return value.substr(0, value.find_last_not_of(" \t") + 1);
 }
 
-Granted<void> check_audience(Audience audience, const Principal* principal) {
-  if (audience != Audience::kAnyone && principal == nullptr) {
-    return refuse(Refused::kUnauthorized, "Send a valid token, as `Authorization: Bearer TOKEN`.");
+ApiResult<void> check_access(Access access, const Principal* principal) {
+  if (access != Access::kAnyone && principal == nullptr) {
+    return api_error(ApiErrorCode::kUnauthorized,
+                     "Send a valid token, as `Authorization: Bearer TOKEN`.");
   }
-  if (audience == Audience::kCallers && principal->role != Role::kCaller) {
-    return refuse(Refused::kWrongRole, "This route needs a caller's token.");
+  if (access == Access::kCallers && principal->role != Role::kCaller) {
+    return api_error(ApiErrorCode::kWrongRole, "This route needs a caller's token.");
   }
-  if (audience == Audience::kApprovers && principal->role != Role::kApprover) {
-    return refuse(Refused::kWrongRole, "This route needs an approver's token.");
+  if (access == Access::kApprovers && principal->role != Role::kApprover) {
+    return api_error(ApiErrorCode::kWrongRole, "This route needs an approver's token.");
   }
   return {};
 }
 
 }  // namespace
 
-FrontDesk::FrontDesk(const Settings& settings, Parts parts, Log& log)
+Dispatcher::Dispatcher(const Settings& settings, RouteContext context, Log& log)
     : settings_(settings),
-      parts_(std::move(parts)),
+      context_(std::move(context)),
       log_(log),
-      check_places_(shared_out(settings.connections / 4, parts_.roster, 1)),
-      order_places_(shared_out(settings.connections * 3 / 8, parts_.roster, 1)),
-      enquiry_places_(shared_out(settings.connections / 8, parts_.roster, 1)),
-      check_memory_(shared_out(settings.buffer_mib << 18U, parts_.roster)),
-      order_memory_(shared_out(settings.buffer_mib << 20U, parts_.roster)),
-      check_answer_memory_(shared_out(settings.buffer_mib << 18U, parts_.roster)),
-      answer_memory_(shared_out(settings.buffer_mib << 20U, parts_.roster)),
-      checks_(usable_cores()),
-      orders_(std::max(2U, usable_cores() / 4)),
-      enquiries_(2) {}
+      check_slots_(quota_for(settings.connections / 4, context_.auth, 1)),
+      run_slots_(quota_for(settings.connections * 3 / 8, context_.auth, 1)),
+      query_slots_(quota_for(settings.connections / 8, context_.auth, 1)),
+      check_body_memory_(quota_for(settings.buffer_mib << 18U, context_.auth)),
+      body_memory_(quota_for(settings.buffer_mib << 20U, context_.auth)),
+      check_response_memory_(quota_for(settings.buffer_mib << 18U, context_.auth)),
+      response_memory_(quota_for(settings.buffer_mib << 20U, context_.auth)),
+      check_pool_(usable_cores()),
+      run_pool_(std::max(2U, usable_cores() / 4)),
+      query_pool_(2) {}
 
-Granted<void> FrontDesk::make_room(std::uint64_t size, std::uint64_t more, Call& call) const {
-  const std::uint64_t most =
-      call.route->most_bytes != 0 ? call.route->most_bytes : settings_.max_body_mib << 20U;
-  if (size > most) {
-    return refuse(
-        Refused::kBodyTooLarge,
-        fmt::format("The body is over this route's limit of {} bytes.{}", most,
-                    call.route->most_bytes == 0
+ApiResult<void> Dispatcher::reserve_body(std::uint64_t size, std::uint64_t more,
+                                         Exchange& exchange) const {
+  const std::uint64_t limit =
+      exchange.route->max_bytes != 0 ? exchange.route->max_bytes : settings_.max_body_mib << 20U;
+  if (size > limit) {
+    return api_error(
+        ApiErrorCode::kBodyTooLarge,
+        fmt::format("The body is over this route's limit of {} bytes.{}", limit,
+                    exchange.route->max_bytes == 0
                         ? " Base64 adds a third to a file, and `max_body_mib` sets the limit."
                         : ""),
-        passed(size, most));
+        passed_cap(size, limit));
   }
-  // The first of a body is free, so that large ones cannot keep small ones out.
+  // The start of each body is not counted, so that large bodies cannot keep small ones out.
   const std::uint64_t counted = std::min(more, size - std::min<std::uint64_t>(size, kSmallMessage));
-  if (counted > 0 && !call.request.memory.take(counted)) {
-    return refuse(Refused::kBusy, "The worker has no room for a body of this size now.");
+  if (counted > 0 && !exchange.request.memory.take(counted)) {
+    return api_error(ApiErrorCode::kBusy, "The worker has no room for a body of this size now.");
   }
   return {};
 }
 
-Granted<void> FrontDesk::admit(const Head& head, Call& call) {
-  const Principal* principal = call.request.principal;
-  const Work work = call.route->work;
-  if (work != Work::kTrivial) {
+ApiResult<void> Dispatcher::admit(const RequestHead& head, Exchange& exchange) {
+  const Principal* principal = exchange.request.principal;
+  const RouteKind kind = exchange.route->kind;
+  if (kind != RouteKind::kInline) {
     if (head.has_query) {
-      return refuse(Refused::kUnknownField, "No route takes a query; fields go in the body.");
+      return api_error(ApiErrorCode::kUnknownField,
+                       "No route takes a query; fields go in the body.");
     }
-    call.place = Share(work == Work::kCheck   ? check_places_
-                       : work == Work::kOrder ? order_places_
-                                              : enquiry_places_,
-                       principal);
-    if (!call.place.take(1)) {
-      return refuse(Refused::kBusy, "Too many requests of this kind are under way.");
+    exchange.slot = QuotaLease(kind == RouteKind::kCheck ? check_slots_
+                               : kind == RouteKind::kRun ? run_slots_
+                                                         : query_slots_,
+                               principal);
+    if (!exchange.slot.take(1)) {
+      return api_error(ApiErrorCode::kBusy, "Too many requests of this kind are under way.");
     }
   }
-  call.request.memory = Share(work == Work::kCheck ? check_memory_ : order_memory_, principal);
+  exchange.request.memory =
+      QuotaLease(kind == RouteKind::kCheck ? check_body_memory_ : body_memory_, principal);
   const std::uint64_t size = head.body_bytes.value_or(0);
-  return make_room(size, size, call).map([&] { call.request.body.reserve(size); });
+  return reserve_body(size, size, exchange).map([&] { exchange.request.body.reserve(size); });
 }
 
-void FrontDesk::begin(const Head& head, Call& call) {
-  const std::string methods = find_route(head, call);
-  call.request.principal = parts_.roster.find(bearer_token(head.authorization));
-  const Granted<void> admitted =
-      check_audience(call.route != nullptr ? call.route->audience : Audience::kAnyToken,
-                     call.request.principal)
-          .and_then([&]() -> Granted<void> {
+void Dispatcher::begin(const RequestHead& head, Exchange& exchange) {
+  const std::string methods = find_route(head, exchange);
+  exchange.request.principal = context_.auth.find(bearer_token(head.authorization));
+  const ApiResult<void> admitted =
+      check_access(exchange.route != nullptr ? exchange.route->access : Access::kAnyToken,
+                   exchange.request.principal)
+          .and_then([&]() -> ApiResult<void> {
             if (head.is_ambiguous) {
-              return refuse(
-                  Refused::kBadRequest,
+              return api_error(
+                  ApiErrorCode::kBadRequest,
                   "Send one Authorization, and one valid Content-Length or chunks alone.");
             }
-            if (call.route == nullptr) {
+            if (exchange.route == nullptr) {
               return methods.empty()
-                         ? refuse(Refused::kNotFound,
-                                  "There is no such route; /openapi.yaml lists them.")
-                         : refuse(Refused::kWrongMethod, "This route takes " + methods + ".");
+                         ? api_error(ApiErrorCode::kNotFound,
+                                     "There is no such route; /openapi.yaml lists them.")
+                         : api_error(ApiErrorCode::kWrongMethod,
+                                     "This route takes " + methods + ".");
             }
-            return admit(head, call);
+            return admit(head, exchange);
           });
-  call.is_sized = head.body_bytes.has_value();
+  exchange.has_length = head.body_bytes.has_value();
   if (!admitted) {
-    call.reply = admitted.error();
-    call.reply->allowed_methods = admitted.error().kind == Refused::kWrongMethod ? methods : "";
+    exchange.response = admitted.error();
+    exchange.response->allowed_methods =
+        admitted.error().code == ApiErrorCode::kWrongMethod ? methods : "";
   }
 }
 
-void FrontDesk::take(std::string_view piece, Call& call) const {
-  std::string& body = call.request.body;
-  if (call.reply) {
+void Dispatcher::add_body(std::string_view piece, Exchange& exchange) const {
+  std::string& body = exchange.request.body;
+  if (exchange.response) {
     return;
   }
-  const Granted<void> room =
-      call.is_sized ? Granted<void>() : make_room(body.size() + piece.size(), piece.size(), call);
+  const ApiResult<void> room =
+      exchange.has_length ? ApiResult<void>()
+                          : reserve_body(body.size() + piece.size(), piece.size(), exchange);
   if (room) {
     body += piece;
     return;
   }
-  call.reply = room.error();
+  exchange.response = room.error();
   std::string().swap(body);
-  call.request.memory = {};
+  exchange.request.memory = {};
 }
 
-void FrontDesk::serve(Call& call, const Respond& respond) {
-  const auto failed = [&](const std::exception& fault, const Refusal& refusal) {
-    log_.write("error", "fault", {{"route", call.route->path}, {"message", fault.what()}});
-    respond(refusal);
+void Dispatcher::call_handler(Exchange& exchange, const Respond& respond) {
+  const auto failed = [&](const std::exception& thrown, const ApiError& error) {
+    log_.write("error", "fault", {{"route", exchange.route->path}, {"message", thrown.what()}});
+    respond(error);
   };
   try {
-    call.route->serve(parts_, call.request, respond);
-  } catch (const StoreError& fault) {
-    failed(fault, {Refused::kStoreFailed, "The worker cannot use its store, so nothing was done."});
-  } catch (const std::exception& fault) {
-    failed(fault, {Refused::kInternal, "The worker failed; its log has the cause."});
+    exchange.route->handler(context_, exchange.request, respond);
+  } catch (const StoreError& error) {
+    failed(error,
+           {ApiErrorCode::kStoreFailed, "The worker cannot use its store, so nothing was done."});
+  } catch (const std::exception& error) {
+    failed(error, {ApiErrorCode::kInternal, "The worker failed; its log has the cause."});
   }
 }
 
-// A client that does not read holds its answer in our memory until its time is up.
-void FrontDesk::deliver(Reply reply, Call& call) {
-  call.answer_memory =
-      Share(call.route->work == Work::kCheck ? check_answer_memory_ : answer_memory_,
-            call.request.principal);
-  if (reply.body->size() > kSmallMessage && call.route->work != Work::kTrivial &&
-      !call.answer_memory.take(reply.body->size())) {
-    const std::string job_id = reply.job_id;
-    const std::string cause = "The worker has no room to send an answer of this size now.";
-    reply = reply.is_unrepeatable
-                ? Refusal{Refused::kAnswerWaits,
-                          cause + " The job was taken: fetch /v1/jobs/" + job_id + "."}
-                : Refusal{Refused::kBusy, cause};
-    reply.job_id = job_id;
+// Large responses count against a quota, since a client that does not read keeps one in memory
+// until it times out.
+void Dispatcher::set_response(Response response, Exchange& exchange) {
+  exchange.response_memory = QuotaLease(
+      exchange.route->kind == RouteKind::kCheck ? check_response_memory_ : response_memory_,
+      exchange.request.principal);
+  if (response.body->size() > kSmallMessage && exchange.route->kind != RouteKind::kInline &&
+      !exchange.response_memory.take(response.body->size())) {
+    const std::string message = "The worker has no room to send an answer of this size now.";
+    const ApiError error =
+        exchange.request.is_idempotent
+            ? ApiError{ApiErrorCode::kBusy, message}
+            : ApiError{ApiErrorCode::kAnswerWaits,
+                       message + " The job was taken: fetch /v1/jobs/" + response.job_id + "."};
+    response = with_job_id(response.job_id, error);
   }
-  call.reply = std::move(reply);
+  exchange.response = std::move(response);
 }
 
-void FrontDesk::answer_if_trivial(Call& call) {
-  if (!call.reply && call.route->work == Work::kTrivial) {
-    serve(call, [&](Reply reply) { deliver(std::move(reply), call); });
+void Dispatcher::handle_inline(Exchange& exchange) {
+  if (!exchange.response && exchange.route->kind == RouteKind::kInline) {
+    call_handler(exchange, [&](Response response) { set_response(std::move(response), exchange); });
   }
 }
 
-void FrontDesk::answer_later(const std::shared_ptr<Call>& call, const std::function<void()>& done) {
-  const Respond respond = [this, call, done](Reply reply) {
-    deliver(std::move(reply), *call);
+void Dispatcher::handle_in_pool(const std::shared_ptr<Exchange>& exchange,
+                                const std::function<void()>& done) {
+  const Respond respond = [this, exchange, done](Response response) {
+    set_response(std::move(response), *exchange);
     done();
   };
-  const Work work = call->route->work;
-  Lane& lane = work == Work::kCheck ? checks_ : work == Work::kOrder ? orders_ : enquiries_;
-  if (!lane.post(call->request.principal, [this, call, respond] {
-        serve(*call, respond);
-        std::string().swap(call->request.body);
-        call->request.memory = {};
+  const RouteKind kind = exchange->route->kind;
+  ThreadPool& pool = kind == RouteKind::kCheck ? check_pool_
+                     : kind == RouteKind::kRun ? run_pool_
+                                               : query_pool_;
+  if (!pool.post(exchange->request.principal, [this, exchange, respond] {
+        call_handler(*exchange, respond);
+        std::string().swap(exchange->request.body);
+        exchange->request.memory = {};
       })) {
-    respond(Refusal{Refused::kDraining, "The worker is stopping."});
+    respond(ApiError{ApiErrorCode::kDraining, "The worker is stopping."});
   }
 }
 
-void FrontDesk::account_for(const Call& call) {
-  const Reply& reply = *call.reply;
-  const std::chrono::duration<double> taken = Clock::now() - call.began;
-  // Never the path as it came, which could hold anything.
-  const std::string_view route = call.route != nullptr ? call.route->path : "other";
-  parts_.metrics.count_request(route, reply.status, reply.refusal_type, taken.count());
-  if (call.route != nullptr && call.route->work == Work::kTrivial && reply.status != 401) {
+void Dispatcher::log_and_count(const Exchange& exchange) {
+  const Response& response = *exchange.response;
+  const std::chrono::duration<double> taken = Clock::now() - exchange.began;
+  // The route's pattern is logged, since the request's path could hold anything.
+  const std::string_view route = exchange.route != nullptr ? exchange.route->path : "other";
+  context_.metrics.count_request(route, response.status, response.error_type, taken.count());
+  if (exchange.route != nullptr && exchange.route->kind == RouteKind::kInline &&
+      response.status != 401) {
     return;
   }
-  const auto known = [](std::string_view text) { return text.empty() ? Json() : Json(text); };
-  const Principal* principal = call.request.principal;
+  const auto or_null = [](std::string_view text) { return text.empty() ? Json() : Json(text); };
+  const Principal* principal = exchange.request.principal;
   log_.write("info", "request",
              {{"route", route},
-              {"status", reply.status},
-              {"error", known(reply.refusal_type)},
+              {"status", response.status},
+              {"error", or_null(response.error_type)},
               {"principal", principal != nullptr ? Json(principal->name) : Json()},
-              {"job_id", known(reply.job_id)},
+              {"job_id", or_null(response.job_id)},
               {"ms", std::round(taken.count() * 1e5) / 100}});
 }
 
-void FrontDesk::close() {
-  for (Lane* lane : {&checks_, &orders_, &enquiries_}) {
-    lane->close();
+void Dispatcher::close() {
+  for (ThreadPool* pool : {&check_pool_, &run_pool_, &query_pool_}) {
+    pool->close();
   }
 }
 
-std::uint64_t FrontDesk::buffered_bytes() const {
-  return check_memory_.taken() + order_memory_.taken() + check_answer_memory_.taken() +
-         answer_memory_.taken();
+std::uint64_t Dispatcher::buffered_bytes() const {
+  return check_body_memory_.taken() + body_memory_.taken() + check_response_memory_.taken() +
+         response_memory_.taken();
 }
 
 }  // namespace snipgate::worker

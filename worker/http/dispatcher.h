@@ -1,5 +1,5 @@
-// Takes requests in: finds the route, checks the token, and sees that each has room before its body
-// is read. It knows nothing of the HTTP library.
+// Dispatches requests: finds the route, checks the token, and reserves a slot and memory before the
+// body is read. It is independent of the HTTP library.
 #pragma once
 
 #include <cstdint>
@@ -13,67 +13,66 @@
 
 namespace snipgate::worker {
 
-struct Head {
+struct RequestHead {
   std::string_view method;
   std::string_view path;
   std::string_view authorization;
-  // Unset if it comes in chunks.
+  // Unset for a chunked body.
   std::optional<std::uint64_t> body_bytes = 0;
-  // Whether two readers could disagree on where it ends, or on who sent it.
+  // Whether a proxy could disagree with us on the body's length or on the token.
   bool is_ambiguous = false;
   bool has_query = false;
 };
 
-// One request, from its head until its answer has been sent.
-struct Call {
+// One request and its response, from the head until the response has been sent.
+struct Exchange {
   const Route* route = nullptr;
   Request request;
-  // Whether room was made for the whole body at once.
-  bool is_sized = false;
-  Share place;
-  Share answer_memory;
-  std::optional<Reply> reply;
+  // With a Content-Length, memory for the whole body is reserved at once.
+  bool has_length = false;
+  QuotaLease slot;
+  QuotaLease response_memory;
+  std::optional<Response> response;
   Clock::time_point began = Clock::now();
 };
 
-class FrontDesk {
+class Dispatcher {
  public:
-  FrontDesk(const Settings& settings, Parts parts, Log& log);
+  Dispatcher(const Settings& settings, RouteContext context, Log& log);
 
-  // Each of these three may leave a reply in the call, which is then the answer.
-  void begin(const Head& head, Call& call);
-  void take(std::string_view piece, Call& call) const;
-  void answer_if_trivial(Call& call);
-  // `done` is called from any thread, once the call has its reply.
-  void answer_later(const std::shared_ptr<Call>& call, const std::function<void()>& done);
-  // The last step before a reply is sent.
-  void account_for(const Call& call);
+  // Each of these three may set the exchange's response, which ends the request.
+  void begin(const RequestHead& head, Exchange& exchange);
+  void add_body(std::string_view piece, Exchange& exchange) const;
+  void handle_inline(Exchange& exchange);
+  // `done` is called from any thread, once the exchange has its response.
+  void handle_in_pool(const std::shared_ptr<Exchange>& exchange, const std::function<void()>& done);
+  // Call this just before the response is sent.
+  void log_and_count(const Exchange& exchange);
 
-  // Answers all that it has taken, and refuses the rest.
+  // Finishes the requests that are in the pools, and rejects later ones.
   void close();
   std::uint64_t buffered_bytes() const;
-  bool checks_are_backed_up() const { return checks_.is_backed_up(); }
 
  private:
-  Granted<void> admit(const Head& head, Call& call);
-  Granted<void> make_room(std::uint64_t size, std::uint64_t more, Call& call) const;
-  void serve(Call& call, const Respond& respond);
-  void deliver(Reply reply, Call& call);
+  ApiResult<void> admit(const RequestHead& head, Exchange& exchange);
+  ApiResult<void> reserve_body(std::uint64_t size, std::uint64_t more, Exchange& exchange) const;
+  void call_handler(Exchange& exchange, const Respond& respond);
+  void set_response(Response response, Exchange& exchange);
 
   const Settings& settings_;
-  const Parts parts_;
+  const RouteContext context_;
   Log& log_;
-  // Checks have their own of each, so that runs cannot crowd them out.
-  Shares check_places_;
-  Shares order_places_;
-  Shares enquiry_places_;
-  Shares check_memory_;
-  Shares order_memory_;
-  Shares check_answer_memory_;
-  Shares answer_memory_;
-  Lane checks_;
-  Lane orders_;
-  Lane enquiries_;
+  // Checks have their own slots, memory and threads, so that runs cannot crowd them out.
+  Quota check_slots_;
+  Quota run_slots_;
+  Quota query_slots_;
+  Quota check_body_memory_;
+  Quota body_memory_;
+  Quota check_response_memory_;
+  Quota response_memory_;
+  ThreadPool check_pool_;
+  ThreadPool run_pool_;
+  ThreadPool query_pool_;
 };
 
 }  // namespace snipgate::worker

@@ -1,15 +1,14 @@
 #include "worker/http/http_server.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <strings.h>
 
 #include <vector>
 
 #include "executor/backends/remote/revision.h"
 #include "executor/frames.h"
+#include "worker/config/state_folder.h"
 #include "worker/http/microhttpd.h"
-#include "worker/model/state_folder.h"
 
 namespace snipgate::worker {
 namespace {
@@ -20,20 +19,8 @@ int socket_of(MHD_Connection* connection) {
   return library().connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
-// The sockets' thread would interrupt a check for each answer. A batch thread has the same share of
-// the processor but waits for its turn, and then sends many. An operator's own policy is left
-// alone.
-void serve_in_batches(bool wanted) {
-  thread_local const bool may_change = sched_getscheduler(0) == SCHED_OTHER;
-  thread_local bool is_batch = false;
-  if (may_change && std::exchange(is_batch, wanted) != wanted) {
-    const sched_param none{};
-    sched_setscheduler(0, wanted ? SCHED_BATCH : SCHED_OTHER, &none);
-  }
-}
-
 struct HeadReader {
-  Head head;
+  RequestHead head;
   int tokens = 0;
   int lengths = 0;
 };
@@ -41,107 +28,112 @@ struct HeadReader {
 MHD_Result read_header(void* state, MHD_ValueKind /*kind*/, const char* name, const char* given) {
   auto& [head, tokens, lengths] = *static_cast<HeadReader*>(state);
   const char* value = given != nullptr ? given : "";
-  bool is_sound = std::string_view(name).find_first_of(" \t") == std::string_view::npos;
+  bool is_valid = std::string_view(name).find_first_of(" \t") == std::string_view::npos;
   if (strcasecmp(name, "Authorization") == 0) {
     head.authorization = value;
-    is_sound = ++tokens == 1;
+    is_valid = ++tokens == 1;
   } else if (strcasecmp(name, "Content-Length") == 0) {
     head.body_bytes = executor::decode_number(value);
-    is_sound = ++lengths == 1 && head.body_bytes;
+    is_valid = ++lengths == 1 && head.body_bytes;
   } else if (strcasecmp(name, "Transfer-Encoding") == 0) {
     head.body_bytes.reset();
-    is_sound = ++lengths == 1 && strcasecmp(value, "chunked") == 0;
+    is_valid = ++lengths == 1 && strcasecmp(value, "chunked") == 0;
   }
-  head.is_ambiguous = head.is_ambiguous || !is_sound;
+  head.is_ambiguous = head.is_ambiguous || !is_valid;
   return MHD_YES;
 }
 
-// The call outlives the response, so its body is not copied.
-MHD_Result send_reply(MHD_Connection* connection, const Call& call, bool closes) {
-  const Reply& reply = *call.reply;
-  const std::unique_ptr<MHD_Response, decltype(library().destroy_response)> response(
-      library().create_response(reply.body->size(), const_cast<char*>(reply.body->data()),
+// The exchange outlives the library's response, so the body is not copied.
+MHD_Result send_response(MHD_Connection* connection, const Exchange& exchange, bool closes) {
+  const Response& response = *exchange.response;
+  const std::unique_ptr<MHD_Response, decltype(library().destroy_response)> message(
+      library().create_response(response.body->size(), const_cast<char*>(response.body->data()),
                                 MHD_RESPMEM_PERSISTENT),
       library().destroy_response);
-  bool whole = response != nullptr;
+  bool ok = message != nullptr;
   const auto add = [&](const char* name, const std::string& value) {
-    whole = whole &&
-            (value.empty() || library().add_header(response.get(), name, value.c_str()) == MHD_YES);
+    ok = ok &&
+         (value.empty() || library().add_header(message.get(), name, value.c_str()) == MHD_YES);
   };
-  add("Content-Type", reply.media_type);
+  add("Content-Type", response.media_type);
   add("Cache-Control", "no-store");
   // A proxy may add a token for a browser, which must never show a snippet's text as a page.
   add("X-Content-Type-Options", "nosniff");
   add("Content-Security-Policy", "default-src 'none'; sandbox");
   add("Content-Disposition",
-      call.route != nullptr && call.route->work != Work::kTrivial ? "attachment" : "");
+      exchange.route != nullptr && exchange.route->kind != RouteKind::kInline ? "attachment" : "");
   add(executor::kApiHeader, std::to_string(executor::kApiRevision));
-  add("Snipgate-Job", reply.job_id);
-  add("Retry-After", reply.retry_after ? std::to_string(reply.retry_after->count()) : "");
-  add("WWW-Authenticate", reply.status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : "");
-  add("Allow", reply.allowed_methods);
+  add("Snipgate-Job", response.job_id);
+  add("Retry-After", response.retry_after ? std::to_string(response.retry_after->count()) : "");
+  add("WWW-Authenticate", response.status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : "");
+  add("Allow", response.allowed_methods);
   add("Connection", closes ? "close" : "");
-  return whole ? library().queue_response(connection, reply.status, response.get()) : MHD_NO;
+  return ok ? library().queue_response(connection, response.status, message.get()) : MHD_NO;
 }
 
 }  // namespace
 
 struct HttpCallbacks {
-  using CallPointer = std::shared_ptr<Call>;
+  using ExchangePointer = std::shared_ptr<Exchange>;
 
-  static MHD_Result answer(HttpServer& server, MHD_Connection* connection, const Call& call,
-                           bool is_early) {
-    serve_in_batches(server.desk_.checks_are_backed_up());
-    server.desk_.account_for(call);
-    server.connections_.answering(socket_of(connection), call.reply->body->size(), is_early);
-    return send_reply(connection, call, is_early);
+  static MHD_Result respond(HttpServer& server, MHD_Connection* connection,
+                            const Exchange& exchange, bool is_early) {
+    server.dispatcher_.log_and_count(exchange);
+    server.connections_.responding(socket_of(connection), exchange.response->body->size(),
+                                   is_early);
+    return send_response(connection, exchange, is_early);
   }
 
-  static MHD_Result begin(HttpServer& server, MHD_Connection* connection, Head given, Call& call) {
+  static MHD_Result begin(HttpServer& server, MHD_Connection* connection, RequestHead given,
+                          Exchange& exchange) {
     HeadReader reader{given};
     library().connection_values(connection, MHD_HEADER_KIND, &read_header, &reader);
     reader.head.has_query =
         library().connection_values(connection, MHD_GET_ARGUMENT_KIND, nullptr, nullptr) > 0;
-    server.desk_.begin(reader.head, call);
-    server.connections_.began(socket_of(connection), call.request.principal != nullptr,
-                              !call.reply && call.route->work != Work::kTrivial);
-    // A small body is read and dropped, which keeps the connection for the next try.
-    constexpr std::uint64_t kWorthReading = std::uint64_t{64} << 10U;
+    server.dispatcher_.begin(reader.head, exchange);
+    server.connections_.request_began(
+        socket_of(connection), exchange.request.principal != nullptr,
+        !exchange.response && exchange.route->kind != RouteKind::kInline);
+    // A rejected request's body is read and discarded if it is small, which keeps the connection
+    // open.
+    constexpr std::uint64_t kMaxDiscardedBytes = std::uint64_t{64} << 10U;
     const bool is_early =
-        call.reply && (reader.head.is_ambiguous || call.reply->status == MHD_HTTP_UNAUTHORIZED ||
-                       reader.head.body_bytes.value_or(UINT64_MAX) > kWorthReading);
-    return is_early ? answer(server, connection, call, true) : MHD_YES;
+        exchange.response &&
+        (reader.head.is_ambiguous || exchange.response->status == MHD_HTTP_UNAUTHORIZED ||
+         reader.head.body_bytes.value_or(UINT64_MAX) > kMaxDiscardedBytes);
+    return is_early ? respond(server, connection, exchange, true) : MHD_YES;
   }
 
   // The library calls this for the head, for each piece of the body, at its end, and on resuming.
-  static MHD_Result proceed(HttpServer& server, MHD_Connection* connection, const CallPointer& call,
-                            std::string_view piece) {
+  static MHD_Result proceed(HttpServer& server, MHD_Connection* connection,
+                            const ExchangePointer& exchange, std::string_view piece) {
     if (!piece.empty()) {
-      server.desk_.take(piece, *call);
-      // What is dropped earns no time, so an endless body ends.
-      server.connections_.allow_for(socket_of(connection), call->reply ? 0 : piece.size());
+      server.dispatcher_.add_body(piece, *exchange);
+      // Discarded bytes do not extend the deadline, so an endless body times out.
+      server.connections_.extend_deadline(socket_of(connection),
+                                          exchange->response ? 0 : piece.size());
       return MHD_YES;
     }
-    server.desk_.answer_if_trivial(*call);
-    if (call->reply) {
-      return answer(server, connection, *call, false);
+    server.dispatcher_.handle_inline(*exchange);
+    if (exchange->response) {
+      return respond(server, connection, *exchange, false);
     }
-    server.connections_.working(socket_of(connection));
+    server.connections_.suspend_deadline(socket_of(connection));
     library().suspend(connection);
-    server.desk_.answer_later(call, [connection] { library().resume(connection); });
+    server.dispatcher_.handle_in_pool(exchange, [connection] { library().resume(connection); });
     return MHD_YES;
   }
 
   static MHD_Result on_request(void* state, MHD_Connection* connection, const char* path,
                                const char* method, const char* /*version*/, const char* piece,
-                               std::size_t* piece_size, void** kept) noexcept {
+                               std::size_t* piece_size, void** context) noexcept {
     HttpServer& server = *static_cast<HttpServer*>(state);
     try {
-      if (*kept == nullptr) {
-        *kept = new CallPointer(std::make_shared<Call>());
-        return begin(server, connection, {method, path}, **static_cast<CallPointer*>(*kept));
+      if (*context == nullptr) {
+        *context = new ExchangePointer(std::make_shared<Exchange>());
+        return begin(server, connection, {method, path}, **static_cast<ExchangePointer*>(*context));
       }
-      return proceed(server, connection, *static_cast<CallPointer*>(*kept),
+      return proceed(server, connection, *static_cast<ExchangePointer*>(*context),
                      {piece, std::exchange(*piece_size, 0)});
     } catch (const std::exception&) {
       // Out of memory: this closes the connection.
@@ -149,19 +141,20 @@ struct HttpCallbacks {
     }
   }
 
-  static void on_completion(void* state, MHD_Connection* connection, void** kept,
+  static void on_completion(void* state, MHD_Connection* connection, void** context,
                             MHD_RequestTerminationCode /*how*/) {
-    const std::unique_ptr<CallPointer> call(
-        static_cast<CallPointer*>(std::exchange(*kept, nullptr)));
-    // Its job may hold on to the call for a moment, and the client's next request needs the room.
-    if (call) {
-      (*call)->place = {};
-      (*call)->answer_memory = {};
+    const std::unique_ptr<ExchangePointer> exchange(
+        static_cast<ExchangePointer*>(std::exchange(*context, nullptr)));
+    // The job may keep the exchange alive a moment longer, so its leases are released here, before
+    // the client's next request.
+    if (exchange) {
+      (*exchange)->slot = {};
+      (*exchange)->response_memory = {};
     }
-    static_cast<HttpServer*>(state)->connections_.finished(socket_of(connection));
+    static_cast<HttpServer*>(state)->connections_.request_finished(socket_of(connection));
   }
 
-  static void on_connection(void* state, MHD_Connection* connection, void** /*kept*/,
+  static void on_connection(void* state, MHD_Connection* connection, void** /*context*/,
                             MHD_ConnectionNotificationCode event) {
     Connections& connections = static_cast<HttpServer*>(state)->connections_;
     event == MHD_CONNECTION_NOTIFY_STARTED ? connections.opened(socket_of(connection))
@@ -171,7 +164,7 @@ struct HttpCallbacks {
 
 tl::expected<void, std::string> HttpServer::start(const Listener& listener,
                                                   const Settings& settings) {
-  // It bounds a request's head. The library clears all of it after each request.
+  // This limits the size of a request's head.
   constexpr std::size_t kBytesPerConnection = std::size_t{16} << 10U;
   constexpr unsigned kCoresPerThread = 8;
   const auto callback = [this](MHD_OPTION option, auto* function) {

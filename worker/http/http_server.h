@@ -1,4 +1,4 @@
-// Joins libmicrohttpd to the front desk.
+// Connects libmicrohttpd's callbacks to the dispatcher.
 #pragma once
 
 #include <memory>
@@ -13,10 +13,11 @@ struct MHD_Daemon;
 
 namespace snipgate::worker {
 
-// Every call must have been answered before it goes.
+// Every request must have its response before this is destroyed.
 class HttpServer {
  public:
-  HttpServer(FrontDesk& desk, Connections& connections) : desk_(desk), connections_(connections) {}
+  HttpServer(Dispatcher& dispatcher, Connections& connections)
+      : dispatcher_(dispatcher), connections_(connections) {}
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
@@ -27,7 +28,7 @@ class HttpServer {
  private:
   friend struct HttpCallbacks;
 
-  FrontDesk& desk_;
+  Dispatcher& dispatcher_;
   Connections& connections_;
   std::string certificate_;
   std::string key_;

@@ -13,7 +13,7 @@
 namespace snipgate::worker {
 namespace {
 
-Listener described(Descriptor socket) {
+Listener listener_for(Descriptor socket) {
   sockaddr_storage bound{};
   socklen_t size = sizeof bound;
   auto* generic = reinterpret_cast<sockaddr*>(&bound);
@@ -45,23 +45,23 @@ tl::expected<Listener, std::string> listen_on(const std::string& address) {
   addrinfo* found = nullptr;
   const int code = getaddrinfo(host.c_str(), port.c_str(), &wanted, &found);
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, &freeaddrinfo);
-  std::string cause = code != 0 ? gai_strerror(code) : "";
+  std::string reason = code != 0 ? gai_strerror(code) : "";
   for (const addrinfo* it = found; it != nullptr; it = it->ai_next) {
     Descriptor socket(::socket(it->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     const int on = 1;
     if (socket && setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         bind(socket.get(), it->ai_addr, it->ai_addrlen) == 0 &&
         listen(socket.get(), SOMAXCONN) == 0) {
-      return described(std::move(socket));
+      return listener_for(std::move(socket));
     }
     const int error = errno;
-    cause = error_text(error);
-    // The name's next address would put two programs behind it.
+    reason = error_text(error);
+    // Trying the host's next address would leave two programs listening under one name.
     if (error == EADDRINUSE) {
       break;
     }
   }
-  return tl::unexpected(fmt::format("cannot listen on {}: {}", address, cause));
+  return tl::unexpected(fmt::format("cannot listen on {}: {}", address, reason));
 }
 
 }  // namespace snipgate::worker

@@ -1,4 +1,4 @@
-// The socket that a worker listens on.
+// Opens the socket that a worker listens on.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace snipgate::worker {
 
 struct Listener {
   Descriptor socket;
-  // HOST:PORT, with the port that was taken.
+  // HOST:PORT, with the actual port if 0 was asked for.
   std::string address;
   bool is_loopback = false;
 };

@@ -17,7 +17,7 @@ std::optional<Microhttpd> open_microhttpd() {
     return function != nullptr;
   };
   Microhttpd it{};
-  const bool whole =
+  const bool is_complete =
       find(it.start_daemon, "MHD_start_daemon") && find(it.stop_daemon, "MHD_stop_daemon") &&
       find(it.connection_info, "MHD_get_connection_info") &&
       find(it.connection_values, "MHD_get_connection_values") &&
@@ -26,7 +26,7 @@ std::optional<Microhttpd> open_microhttpd() {
       find(it.add_header, "MHD_add_response_header") &&
       find(it.queue_response, "MHD_queue_response") &&
       find(it.destroy_response, "MHD_destroy_response");
-  return whole ? std::optional(it) : std::nullopt;
+  return is_complete ? std::optional(it) : std::nullopt;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// GNU libmicrohttpd, loaded when a worker starts: with GnuTLS behind it, linking it would cost
-// every `snipgate check` more than the check itself.
+// Loads GNU libmicrohttpd when a worker starts. Linking it, and so GnuTLS, would slow the start of
+// every `snipgate check` by more than the check takes.
 #pragma once
 
 #include <microhttpd.h>

@@ -5,10 +5,13 @@ info:
   description: |
     Checks Python that a model wrote, and runs it in a sandbox.
 
-    A request with a field that is not listed here is refused, and a null stands for an absent field.
-    Answers may gain fields and `enum` values. Every answer has the header `Snipgate-Api`, whose
-    number rises with a change that a client has to know of. Only what is not valid HTTP gets a bare
-    page of HTML. What a snippet wrote is only ever sent inside JSON, as an attachment.
+    A request with a field that is not listed here is rejected, and a null stands for an absent field.
+    Responses may gain fields and `enum` values. Every response has the header `Snipgate-Api`, whose
+    number rises with each change that clients must know of. Only a request that is not valid HTTP
+    gets an HTML error page. Text from a snippet is sent only inside JSON, as an attachment.
+
+    A job's "answer" is the response of its route, which the worker stores so that it can be fetched
+    again.
   license: {name: MIT, identifier: MIT}
 servers:
   - url: http://127.0.0.1:8470
@@ -25,7 +28,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/CheckRequest"}}}
       responses:
         "200":
-          description: The verdict, whichever it is.
+          description: The verdict, which may be `allow` or `deny`.
           content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
@@ -34,16 +37,16 @@ paths:
       operationId: run
       summary: Check a snippet and, if it is allowed, run it.
       description: >
-        A `job_id` that was sent before gives the first answer and runs nothing, or waits with the
-        first request. With any other field changed but `wait`, it is a `job-conflict`. A job goes on
-        when its connection is lost. A job that ends as `not-started` leaves its id free, and each
-        worker knows only its own ids.
+        Repeating a `job_id` runs nothing: the request gets the stored answer, or waits for the same job.
+        If any field other than `wait` differs, the error is `job-conflict`. A job continues when its
+        connection is lost. The id of a job that ends as `not-started` can be used again. Each worker
+        knows only its own ids.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
       responses:
         "200":
-          description: The job has ended and has its record. `status` says how, also if it was denied.
+          description: The job has ended and is recorded. `status` says how it ended, which may be `denied`.
           headers: {Snipgate-Job: {$ref: "#/components/headers/Job"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
         "202":
@@ -58,14 +61,14 @@ paths:
       summary: Compute one table.
       description: >
         Uses the first of the caller's profiles that requires `df` and no approval, which by default
-        is `data`. Job ids, budgets and records are those of `/v1/run`. A request that is not taken,
-        such as one over 16 KiB, gets a `Refusal`; a snippet that is refused gets its `reason`.
+        is `data`. Job ids, budgets and records are those of `/v1/run`. An invalid request,
+        such as one over 16 KiB, gets an HTTP error; a denied snippet gets status 200 and a `reason`.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/TableRequest"}}}
       responses:
         "200":
-          description: The job has ended and has its record.
+          description: The job has ended and is recorded.
           headers: {Snipgate-Job: {$ref: "#/components/headers/Job"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/TableAnswer"}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -73,13 +76,13 @@ paths:
   /v1/classify:
     post:
       operationId: classify
-      summary: Say whether a paste is code, a formula, a table or none of them.
+      summary: Say whether pasted text is code, a formula, a table or none of them.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ClassifyRequest"}}}
       responses:
         "200":
-          description: Its kind.
+          description: The kind of text.
           content: {application/json: {schema: {$ref: "#/components/schemas/Classification"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
@@ -96,7 +99,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/JobId"}]
     post:
       operationId: cancelJob
-      summary: Cancel a job, and answer when it has ended. One that had ended keeps its answer.
+      summary: Cancel a job, and respond once it has ended. A job that had already ended keeps its answer.
       responses:
         "200": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Refusal"}
@@ -104,10 +107,10 @@ paths:
   /v1/workspaces:
     get:
       operationId: listWorkspaces
-      summary: The caller's workspaces. One is made by the first run that names it.
+      summary: The caller's workspaces. The first run that names a workspace creates it.
       responses:
         "200":
-          description: Each, without its files.
+          description: The workspaces, without their files.
           content:
             application/json:
               schema:
@@ -129,7 +132,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     delete:
       operationId: deleteWorkspace
-      summary: Delete a workspace in which no job is open. The answer shows it as it was.
+      summary: Delete a workspace that has no unfinished job. The response shows it as it was.
       responses:
         "200": {$ref: "#/components/responses/Workspace"}
         default: {$ref: "#/components/responses/Refusal"}
@@ -140,7 +143,7 @@ paths:
       summary: The runs that are held, oldest first. Needs an approver's token.
       responses:
         "200":
-          description: Each, with all that it would run.
+          description: The held runs, each with its source, inputs and files.
           content:
             application/json:
               schema:
@@ -172,7 +175,7 @@ paths:
   /healthz:
     get:
       operationId: health
-      summary: Whether the worker answers.
+      summary: Whether the worker is alive.
       security: []
       responses:
         "200": {$ref: "#/components/responses/Probe"}
@@ -190,7 +193,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
-      summary: Figures for Prometheus. Needs a monitor's or an approver's token, or that of the only caller.
+      summary: Metrics for Prometheus. Needs a monitor's or an approver's token, or that of the only caller.
       responses:
         "200":
           description: In the text format.
@@ -200,7 +203,7 @@ paths:
   /openapi.yaml:
     get:
       operationId: describe
-      summary: This file. Any token will do.
+      summary: This file. Needs any valid token.
       responses:
         "200":
           description: OpenAPI 3.1.
@@ -223,9 +226,9 @@ components:
 
   responses:
     Refusal:
-      description: Nothing was run for this request, unless the message says so.
+      description: An error. Nothing was run for this request, unless the message says so.
       headers:
-        Retry-After: {description: In seconds; there if `retry` is true., schema: {type: integer}}
+        Retry-After: {description: In seconds; present if `retry` is true., schema: {type: integer}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
     Job:
       description: The job.
@@ -245,7 +248,7 @@ components:
               approval_id: {type: string}
               decision: {enum: [released, rejected]}
     Probe:
-      description: It does.
+      description: The probe has passed.
       content:
         application/json:
           schema:
@@ -255,16 +258,16 @@ components:
 
   schemas:
     Handle:
-      description: Each caller has its own.
+      description: A job's id or a workspace's name. Each caller has its own namespace.
       type: string
       pattern: "^[A-Za-z0-9._:-]*[A-Za-z0-9_:-][A-Za-z0-9._:-]*$"
       maxLength: 128
     Moment: {type: [string, "null"], format: date-time}
     Sha256: {type: string, pattern: "^[0-9a-f]{64}$"}
     Measured:
-      description: For a cap that was passed, what was counted. Counting may have stopped early.
+      description: The amount that exceeded a limit. Counting may have stopped early.
       type: [number, "null"]
-    Limit: {description: That cap., type: [number, "null"]}
+    Limit: {description: The limit that was exceeded., type: [number, "null"]}
 
     CheckRequest:
       type: object
@@ -273,7 +276,7 @@ components:
       properties:
         source: {type: string}
         profile: {type: string, description: "A profile or a policy of the worker; by default, the caller's first."}
-        policy_digest: {type: string, description: The policy must have this digest. It can stand for `profile`.}
+        policy_digest: {type: string, description: The policy must have this digest. It can replace `profile`.}
         inputs: {type: array, items: {type: string}, description: The variables that a run will define.}
 
     RunRequest:
@@ -283,11 +286,11 @@ components:
       properties:
         source: {type: string}
         profile: {type: string, description: "A profile or a policy of the worker; by default, the caller's first."}
-        policy_digest: {type: string, description: The policy must have this digest. It can stand for `profile`.}
+        policy_digest: {type: string, description: The policy must have this digest. It can replace `profile`.}
         job_id: {$ref: "#/components/schemas/Handle"}
         workspace: {$ref: "#/components/schemas/Handle"}
         inputs:
-          description: From each variable to a table or a value.
+          description: Maps each variable's name to a table or a value.
           type: object
           additionalProperties: {$ref: "#/components/schemas/Input"}
         files:
@@ -312,7 +315,7 @@ components:
         value: {description: Any JSON value. A number keeps all its digits.}
 
     ReadOptions:
-      description: What a table's file does not say about itself. One that does not fit its format is an error.
+      description: How to read a table's file. An option that does not apply to its format is an error.
       type: object
       additionalProperties: false
       properties:
@@ -331,7 +334,7 @@ components:
       required: [name]
       oneOf: [{required: [text]}, {required: [data]}]
       properties:
-        name: {type: string, description: With folders only in a workspace.}
+        name: {type: string, description: May have folders only in a workspace.}
         text: {type: string}
         data: {type: string, contentEncoding: base64}
 
@@ -410,7 +413,7 @@ components:
             line: {type: [integer, "null"]}
             message: {type: string}
             hint: {type: string}
-            detail: {type: string, description: "The exception's own text, if the policy lets it out."}
+            detail: {type: string, description: "The exception's own text, if the policy allows that."}
             measured: {$ref: "#/components/schemas/Measured"}
             limit: {$ref: "#/components/schemas/Limit"}
         table:
@@ -451,13 +454,13 @@ components:
                       ordered: {type: boolean}
                       dtype: {type: string}
         result: {description: The snippet's global of that name.}
-        has_result: {type: boolean, description: Tells `result = None` from no result.}
+        has_result: {type: boolean, description: Distinguishes `result = None` from no result.}
         stdout: {type: string}
         stdout_truncated: {type: boolean}
         stderr: {type: string}
         stderr_truncated: {type: boolean}
         artifacts:
-          description: Also of a run whose status is `error` or `memory`.
+          description: Also returned if the status is `error` or `memory`.
           type: array
           items:
             type: object
@@ -477,11 +480,11 @@ components:
           required: [check_ms, wait_ms, start_ms, run_ms, cpu_ms, total_ms, started, finished]
           properties:
             check_ms: {type: number}
-            wait_ms: {type: number, description: Held or queued.}
+            wait_ms: {type: number, description: The time spent held or queued.}
             start_ms: {type: number}
             run_ms: {type: number}
             cpu_ms: {type: number}
-            total_ms: {type: number, description: From the end of the wait.}
+            total_ms: {type: number, description: Excludes `check_ms` and `wait_ms`.}
             started: {$ref: "#/components/schemas/Moment"}
             finished: {$ref: "#/components/schemas/Moment"}
         peak_memory_bytes: {type: integer}
@@ -525,7 +528,7 @@ components:
         - {properties: {reason: {const: exception}, exit_code: {const: 1}},
            description: "The snippet raised an exception, whichever it was, SystemExit too."}
         - {properties: {reason: {const: denied}, exit_code: {const: 2}},
-           description: "A rule that is newer than this list refused it."}
+           description: "A rule that is newer than this list denied it."}
         - {properties: {reason: {const: violation}, exit_code: {const: 3}},
            description: "The guard or the kernel stopped it."}
         - {properties: {reason: {const: output-rejected}, exit_code: {const: 4}},
@@ -622,10 +625,10 @@ components:
         job_id: {$ref: "#/components/schemas/Handle"}
         state: {enum: [held, queued, running, done]}
         findings: {$ref: "#/components/schemas/Findings"}
-        approval_id: {type: [string, "null"], description: While it is held.}
+        approval_id: {type: [string, "null"], description: Null unless the job is held.}
         expires: {$ref: "#/components/schemas/Moment"}
         answer:
-          description: What the job's route gave. Null before it is done, and once it has expired.
+          description: The response of the job's route. Null until the job is done, and once it has expired.
           oneOf:
             - {type: "null"}
             - {$ref: "#/components/schemas/Run"}
@@ -658,9 +661,9 @@ components:
               name: {type: [string, "null"], description: Null for a value.}
               bytes: {type: integer}
               sha256: {$ref: "#/components/schemas/Sha256"}
-              value: {description: "Of an input that is a value: all of it."}
+              value: {description: "The whole value of a JSON input."}
               options: {$ref: "#/components/schemas/ReadOptions"}
-              kept: {const: true, description: Of a file that the workspace had already.}
+              kept: {const: true, description: Marks a file that was already in the workspace.}
         received: {$ref: "#/components/schemas/Moment"}
         expires: {$ref: "#/components/schemas/Moment"}
 

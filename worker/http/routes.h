@@ -1,4 +1,4 @@
-// Every route of the API: who may use it, where its work is done, and what it does.
+// The table of routes: who may use each, which threads serve it, and its handler.
 #pragma once
 
 #include <cstdint>
@@ -9,49 +9,52 @@
 #include <string_view>
 #include <vector>
 
-#include "worker/jobs/jobs.h"
+#include "worker/jobs/scheduler.h"
 
 namespace snipgate::worker {
 
-// What the routes act on.
-struct Parts {
-  const Roster& roster;
-  Ledger& ledger;
-  Jobs& jobs;
+// What the handlers use.
+struct RouteContext {
+  const Auth& auth;
+  JobStore& store;
+  Scheduler& scheduler;
   Metrics& metrics;
-  std::function<std::optional<Refusal>()> obstacle_to_runs;
-  std::function<std::vector<Reading>()> readings;
+  std::function<std::optional<ApiError>()> readiness_error;
+  std::function<std::vector<MetricSample>()> samples;
 };
 
 struct Request {
   const Principal* principal = nullptr;
-  // What stood for the braces in the route's path.
+  // The value of the path's parameter, such as `{job_id}`.
   std::string argument;
   std::string body;
-  // Covers the body, and what is made of it.
-  Share memory;
+  // Accounts for the body, and for the job that is parsed from it.
+  QuotaLease memory;
+  // False if sending the request again would run its snippet again.
+  bool is_idempotent = true;
 };
 
-enum class Audience : std::uint8_t { kAnyone, kAnyToken, kCallers, kApprovers };
+enum class Access : std::uint8_t { kAnyone, kAnyToken, kCallers, kApprovers };
 
-enum class Work : std::uint8_t {
-  // On the thread that serves the sockets.
-  kTrivial,
+// Each kind has its own threads and slots, so that it never waits behind another.
+enum class RouteKind : std::uint8_t {
+  // Handled on the thread that serves the sockets.
+  kInline,
   kCheck,
   // Has a large body, and uses the store.
-  kOrder,
+  kRun,
   // Uses the store.
-  kEnquiry,
+  kQuery,
 };
 
 struct Route {
   std::string_view method;
   std::string_view path;
-  Audience audience;
-  Work work;
-  // Zero stands for the worker's own limit.
-  std::uint64_t most_bytes;
-  void (*serve)(const Parts&, Request&, const Respond&);
+  Access access;
+  RouteKind kind;
+  // The limit on the body. Zero means the setting `max_body_mib`.
+  std::uint64_t max_bytes;
+  void (*handler)(const RouteContext&, Request&, const Respond&);
 };
 
 // As in openapi.yaml.

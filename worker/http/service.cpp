@@ -1,14 +1,11 @@
 #include "worker/http/service.h"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
-#include <algorithm>
-#include <filesystem>
-
-#include "executor/backends/process/visible_paths.h"
+#include "base/sleep.h"
 #include "worker/http/http_server.h"
 #include "worker/http/microhttpd.h"
+#include "worker/http/startup_checks.h"
 
 namespace snipgate::worker {
 namespace {
@@ -25,123 +22,73 @@ RunnerOptions runner_options_for(const Settings& settings) {
           .image = if_set(settings.image)};
 }
 
-// A snippet that gets past the check can read all of its interpreter's folders.
-std::optional<std::string> secret_in_reach(const Settings& settings, const StateFolder& folder) {
-  const auto runtime = executor::find_runtime(runner_options_for(settings).python);
-  if (!runtime || !settings.image.empty()) {
-    return std::nullopt;
-  }
-  std::vector<std::string> secrets = {folder.path(), settings.token_file, settings.tls_key};
-  for (const PrincipalSettings& it : settings.principals) {
-    secrets.push_back(it.token_file);
-  }
-  std::erase(secrets, "");
-  std::error_code ignored;
-  for (const executor::VisiblePath& visible : executor::visible_paths(*runtime)) {
-    const std::string shared = std::filesystem::canonical(visible.path, ignored).string();
-    for (const std::string& secret : secrets) {
-      if (!shared.empty() &&
-          (std::filesystem::canonical(secret, ignored).string() + "/").starts_with(shared + "/")) {
-        return fmt::format("{} lies in {}, which snippets can read; move it", secret, visible.path);
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-// Connections must not use up the descriptors that runs and the store need.
-std::optional<std::string> fit_descriptors(Settings& settings) {
-  constexpr std::int64_t kFewestConnections = 16;
-  const std::int64_t others = 256 + 16 * settings.interpreters;
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur =
-      std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, settings.connections + others));
-  setrlimit(RLIMIT_NOFILE, &limit);
-  settings.connections =
-      static_cast<std::int64_t>(std::min<rlim_t>(limit.rlim_cur, settings.connections + others)) -
-      others;
-  if (settings.connections < kFewestConnections) {
-    return fmt::format("a worker needs {} open files, and may have {}; raise `ulimit -n`",
-                       others + kFewestConnections, limit.rlim_cur);
-  }
-  return std::nullopt;
-}
-
-// False if it was stopped.
-bool rest(std::chrono::milliseconds span, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  return !std::condition_variable_any().wait_for(lock, stop, span,
-                                                 [&] { return stop.stop_requested(); });
-}
-
 }  // namespace
 
 struct Service::Running {
-  Running(Settings given, StateFolder claimed, Roster loaded, int log_descriptor)
+  Running(Settings given, StateFolder claimed, Auth loaded, int log_descriptor)
       : settings(std::move(given)),
         folder(std::move(claimed)),
-        roster(std::move(loaded)),
+        auth(std::move(loaded)),
         log(log_descriptor) {}
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
 
   ~Running() {
     warmer.request_stop();
-    keeper = {};
-    jobs.stop();
-    desk.close();
+    cleaner = {};
+    scheduler.stop();
+    dispatcher.close();
     flusher = {};
-    await(2s, {}, [this] { return connections.busy() == 0; });
+    wait_until(2s, {}, [this] { return connections.busy() == 0; });
   }
 
-  static void await(std::chrono::seconds most, const std::stop_token& stop,
-                    const std::function<bool()>& is_done) {
-    for (const auto deadline = deadline_in(most);
-         !is_done() && Clock::now() < deadline && rest(10ms, stop);) {
+  static void wait_until(std::chrono::seconds timeout, const std::stop_token& stop,
+                         const std::function<bool()>& is_done) {
+    for (const auto deadline = deadline_in(timeout);
+         !is_done() && Clock::now() < deadline && sleep_unless_stopped(10ms, stop);) {
     }
   }
 
-  std::optional<Refusal> obstacle_to_runs() const {
-    if (jobs.is_draining()) {
-      return Refusal{Refused::kDraining, "The worker is stopping."};
+  std::optional<ApiError> readiness_error() const {
+    if (scheduler.is_draining()) {
+      return ApiError{ApiErrorCode::kDraining, "The worker is stopping."};
     }
-    if (ledger.is_failing()) {
-      return Refusal{Refused::kStoreFailed, "The worker cannot write its store."};
+    if (store.is_failing()) {
+      return ApiError{ApiErrorCode::kStoreFailed, "The worker cannot write its store."};
     }
-    // The cause names paths of the machine, and this is told to anyone.
+    // /readyz needs no token, so the reason, which names local paths, goes only to the log.
     return is_warm ? std::nullopt
-                   : std::optional(Refusal{
-                         Refused::kNotReady,
+                   : std::optional(ApiError{
+                         ApiErrorCode::kNotReady,
                          "No sandbox has started yet. If one has failed, the log says why."});
   }
 
-  std::vector<Reading> readings() const {
-    std::vector<Reading> all = jobs.readings();
-    all.insert(all.end(),
-               {{"ready", "Whether it takes runs.", obstacle_to_runs() ? 0U : 1U},
-                {"connections", "Open connections.", connections.count()},
-                {"connections_cut_total", "Connections closed as slow, idle or in the way.",
-                 connections.cut_off()},
-                {"buffered_bytes", "Large bodies and answers in memory.", desk.buffered_bytes()},
-                {"log_lines_dropped_total", "Lines that the log's reader was too slow for.",
-                 log.dropped_lines()}});
+  std::vector<MetricSample> samples() const {
+    std::vector<MetricSample> all = scheduler.samples();
+    all.insert(
+        all.end(),
+        {{"ready", "Whether it takes runs.", readiness_error() ? 0U : 1U},
+         {"connections", "Open connections.", connections.count()},
+         {"connections_cut_total", "Connections closed as slow, idle or in the way.",
+          connections.cut_count()},
+         {"buffered_bytes", "Large bodies and answers in memory.", dispatcher.buffered_bytes()},
+         {"log_lines_dropped_total", "Lines that the log's reader was too slow for.",
+          log.dropped_lines()}});
     return all;
   }
 
   void warm_up(const std::stop_token& stop) {
-    const Validator& validator = roster.everyone().front()->offers.front().validator;
-    for (std::string told; settings.warm > 0;) {
-      const std::optional<RunError> fault = runner.warm_up(validator, settings.warm, stop);
-      if (!fault) {
+    const Validator& validator = auth.principals().front()->profiles.front().validator;
+    for (std::string last_logged; settings.warm > 0;) {
+      const std::optional<RunError> error = runner.warm_up(validator, settings.warm, stop);
+      if (!error) {
         break;
       }
-      if (!stop.stop_requested() && std::exchange(told, fault->message) != fault->message) {
+      if (!stop.stop_requested() && std::exchange(last_logged, error->message) != error->message) {
         log.write("error", "not-ready",
-                  {{"error", fault->type}, {"message", fault->message}, {"hint", fault->hint}});
+                  {{"error", error->type}, {"message", error->message}, {"hint", error->hint}});
       }
-      if (!rest(5s, stop)) {
+      if (!sleep_unless_stopped(5s, stop)) {
         return;
       }
     }
@@ -149,37 +96,38 @@ struct Service::Running {
     log.write("info", "ready");
   }
 
-  // A fault is logged once, until the chore has worked again.
-  void attempt(const std::function<void()>& chore, bool& is_failing) {
+  // An error is logged only once, until the task has succeeded again.
+  void run_and_log(const std::function<void()>& task, bool& is_failing) {
     try {
-      chore();
+      task();
       is_failing = false;
-    } catch (const std::exception& fault) {
+    } catch (const std::exception& error) {
       if (!std::exchange(is_failing, true)) {
-        log.write("error", "fault", {{"message", fault.what()}});
+        log.write("error", "fault", {{"message", error.what()}});
       }
     }
   }
 
-  void keep_house(const std::stop_token& stop) {
-    for (bool ledger_fails = false, jobs_fail = false; rest(500ms, stop);) {
-      attempt([this] { ledger.tidy(); }, ledger_fails);
-      attempt([this] { jobs.tidy(); }, jobs_fail);
+  void clean_periodically(const std::stop_token& stop) {
+    for (bool store_fails = false, scheduler_fails = false; sleep_unless_stopped(500ms, stop);) {
+      run_and_log([this] { store.clean_up(); }, store_fails);
+      run_and_log([this] { scheduler.clean_up(); }, scheduler_fails);
     }
   }
 
-  // Twice in each period, which leaves the disk half of it, and once more when it is stopped.
-  void keep_flushing(const std::stop_token& stop) {
-    for (bool goes_on = settings.sync_seconds > 0, is_failing = false; goes_on;) {
-      goes_on = rest(settings.sync_seconds * 500ms, stop);
-      attempt([this] { ledger.flush(); }, is_failing);
+  // Flushes twice in each `sync_seconds`, which leaves the disk half of that time, and once more on
+  // stopping.
+  void flush_periodically(const std::stop_token& stop) {
+    for (bool is_running = settings.sync_seconds > 0, is_failing = false; is_running;) {
+      is_running = sleep_unless_stopped(settings.sync_seconds * 500ms, stop);
+      run_and_log([this] { store.flush(); }, is_failing);
     }
   }
 
-  void announce(const Listener& listener) {
+  void log_start(const Listener& listener) {
     url = (settings.tls_cert.empty() ? "http://" : "https://") + listener.address;
     Json tokens = Json::array();
-    for (const Principal* it : roster.everyone()) {
+    for (const Principal* it : auth.principals()) {
       tokens.push_back(
           {{"name", it->name}, {"role", role_name(it->role)}, {"source", it->token_source}});
     }
@@ -198,23 +146,23 @@ struct Service::Running {
 
   const Settings settings;
   const StateFolder folder;
-  const Roster roster;
+  const Auth auth;
   Log log;
   Metrics metrics;
   std::atomic<bool> is_warm = settings.warm == 0;
   std::string url;
-  Ledger ledger{store_path(folder.path()), settings};
+  JobStore store{store_path(folder.path()), settings};
   const Runner runner{runner_options_for(settings)};
   Connections connections{static_cast<std::size_t>(settings.connections),
                           std::chrono::seconds(settings.client_seconds)};
-  Jobs jobs{settings, roster.callers(), runner, ledger, log, metrics};
-  FrontDesk desk{settings,
-                 {roster, ledger, jobs, metrics, [this] { return obstacle_to_runs(); },
-                  [this] { return readings(); }},
-                 log};
-  HttpServer server{desk, connections};
+  Scheduler scheduler{settings, auth.caller_count(), runner, store, log, metrics};
+  Dispatcher dispatcher{settings,
+                        {auth, store, scheduler, metrics, [this] { return readiness_error(); },
+                         [this] { return samples(); }},
+                        log};
+  HttpServer server{dispatcher, connections};
   std::jthread warmer;
-  std::jthread keeper;
+  std::jthread cleaner;
   std::jthread flusher;
 };
 
@@ -222,44 +170,44 @@ Service::Service(std::unique_ptr<Running> running) : running_(std::move(running)
 Service::Service(Service&& other) noexcept = default;
 Service::~Service() = default;
 
-tl::expected<Service, StartFault> Service::start(const Settings& given, int log_descriptor) {
-  const auto fault = [](std::string message, bool is_the_machines = false) {
-    return tl::unexpected(StartFault{std::move(message), is_the_machines});
+tl::expected<Service, StartError> Service::start(const Settings& given, int log_descriptor) {
+  const auto fail = [](std::string message, bool is_system_error = false) {
+    return tl::unexpected(StartError{std::move(message), is_system_error});
   };
   if (load_microhttpd() == nullptr) {
-    return fault("a worker needs libmicrohttpd.so.12: the package is `libmicrohttpd12` on Debian",
-                 true);
+    return fail("a worker needs libmicrohttpd.so.12: the package is `libmicrohttpd12` on Debian",
+                true);
   }
   Settings settings = given;
-  if (const auto shortage = fit_descriptors(settings)) {
-    return fault(*shortage, true);
+  if (const auto error = fit_descriptor_limit(settings)) {
+    return fail(*error, true);
   }
   auto folder = StateFolder::claim(settings.state);
   const auto listener =
       folder.and_then([&](const StateFolder&) { return listen_on(settings.listen); });
-  auto roster = listener.and_then(
-      [&](const Listener& it) { return Roster::load(settings, *folder, !it.is_loopback); });
-  if (!roster) {
-    return fault(roster.error());
+  auto auth = listener.and_then(
+      [&](const Listener& it) { return Auth::load(settings, *folder, !it.is_loopback); });
+  if (!auth) {
+    return fail(auth.error());
   }
-  if (const auto exposure = secret_in_reach(settings, *folder)) {
-    return fault(*exposure);
+  if (const auto error = error_in_secret_paths(settings, *folder)) {
+    return fail(*error);
   }
   const std::string store = store_path(folder->path());
   std::unique_ptr<Running> running;
   try {
-    running = std::make_unique<Running>(std::move(settings), *std::move(folder), *std::move(roster),
+    running = std::make_unique<Running>(std::move(settings), *std::move(folder), *std::move(auth),
                                         log_descriptor);
   } catch (const StoreError& error) {
-    return fault(fmt::format("cannot use {}: {}", store, error.what()));
+    return fail(fmt::format("cannot use {}: {}", store, error.what()));
   }
   if (const auto started = running->server.start(*listener, running->settings); !started) {
-    return fault(started.error());
+    return fail(started.error());
   }
-  running->announce(*listener);
+  running->log_start(*listener);
   running->warmer = std::jthread(std::bind_front(&Running::warm_up, running.get()));
-  running->keeper = std::jthread(std::bind_front(&Running::keep_house, running.get()));
-  running->flusher = std::jthread(std::bind_front(&Running::keep_flushing, running.get()));
+  running->cleaner = std::jthread(std::bind_front(&Running::clean_periodically, running.get()));
+  running->flusher = std::jthread(std::bind_front(&Running::flush_periodically, running.get()));
   return Service(std::move(running));
 }
 
@@ -267,11 +215,12 @@ const std::string& Service::url() const { return running_->url; }
 
 void Service::drain(const std::stop_token& hurry) {
   Running& it = *running_;
-  it.jobs.drain();
-  it.log.write("info", "draining", {{"jobs", it.jobs.open_jobs()}});
-  Running::await(std::chrono::seconds(it.settings.drain_seconds), hurry,
-                 [&it] { return it.jobs.open_jobs() == 0 && it.connections.busy() == 0; });
-  it.log.write("info", "stopping", {{"jobs", it.jobs.open_jobs()}});
+  it.scheduler.drain();
+  it.log.write("info", "draining", {{"jobs", it.scheduler.open_jobs()}});
+  Running::wait_until(std::chrono::seconds(it.settings.drain_seconds), hurry, [&it] {
+    return it.scheduler.open_jobs() == 0 && it.connections.busy() == 0;
+  });
+  it.log.write("info", "stopping", {{"jobs", it.scheduler.open_jobs()}});
 }
 
 }  // namespace snipgate::worker

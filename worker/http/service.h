@@ -1,4 +1,4 @@
-// A whole worker, from its start to its drain. See docs/worker.md.
+// Starts, runs and stops a worker. See docs/worker.md.
 #pragma once
 
 #include <memory>
@@ -6,27 +6,27 @@
 #include <string>
 #include <tl/expected.hpp>
 
-#include "worker/model/settings.h"
+#include "worker/config/settings.h"
 
 namespace snipgate::worker {
 
-struct StartFault {
+struct StartError {
   std::string message;
-  // Otherwise the settings are at fault.
-  bool is_the_machines = false;
+  // True if the machine lacks something, false if the settings are wrong.
+  bool is_system_error = false;
 };
 
-// When it goes, it ends its runs, answers what it has taken, and closes.
+// The destructor cancels the runs, responds to the open requests, and closes the socket.
 class Service {
  public:
-  // Answers on its address from then on. The process must ignore SIGPIPE.
-  static tl::expected<Service, StartFault> start(const Settings& settings, int log_descriptor);
+  // Serves requests until it is destroyed. The process must ignore SIGPIPE.
+  static tl::expected<Service, StartError> start(const Settings& settings, int log_descriptor);
   Service(Service&& other) noexcept;
   ~Service();
 
   const std::string& url() const;
-  // Takes no more runs, and returns when those that it has are answered, its time for that is up,
-  // or `hurry` is stopped.
+  // Rejects new runs, and waits until the open ones have ended, `drain_seconds` have passed, or
+  // `hurry` is stopped.
   void drain(const std::stop_token& hurry);
 
  private:

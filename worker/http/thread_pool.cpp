@@ -2,13 +2,13 @@
 
 namespace snipgate::worker {
 
-Lane::Lane(std::size_t threads) : width_(threads) {
+ThreadPool::ThreadPool(std::size_t threads) {
   while (threads_.size() < threads) {
     threads_.emplace_back([this] { work(); });
   }
 }
 
-bool Lane::post(const Principal* owner, std::function<void()> task) {
+bool ThreadPool::post(const Principal* owner, std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
     if (closed_) {
@@ -19,13 +19,12 @@ bool Lane::post(const Principal* owner, std::function<void()> task) {
       turns_.push_back(owner);
     }
     own.push_back(std::move(task));
-    ++waiting_;
   }
   changed_.notify_one();
   return true;
 }
 
-void Lane::close() {
+void ThreadPool::close() {
   {
     const std::lock_guard lock(mutex_);
     closed_ = true;
@@ -34,7 +33,7 @@ void Lane::close() {
   threads_.clear();
 }
 
-void Lane::work() {
+void ThreadPool::work() {
   while (true) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return closed_ || !turns_.empty(); });
@@ -44,7 +43,6 @@ void Lane::work() {
     auto& own = tasks_[turns_.front()];
     const std::function<void()> task = std::move(own.front());
     own.pop_front();
-    --waiting_;
     if (!own.empty()) {
       turns_.push_back(turns_.front());
     }

@@ -1,7 +1,6 @@
-// Threads that do one kind of work, so that it never waits behind another kind.
+// A thread pool in which principals take turns, so that one cannot starve the others.
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -15,30 +14,26 @@ namespace snipgate::worker {
 
 struct Principal;
 
-// Principals take turns. Whoever posts bounds the queue.
-class Lane {
+// The queue has no bound of its own: the dispatcher's quotas limit it.
+class ThreadPool {
  public:
-  explicit Lane(std::size_t threads);
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
-  ~Lane() { close(); }
+  explicit ThreadPool(std::size_t threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool() { close(); }
 
   // False once it is closed. The task must not throw.
   bool post(const Principal* owner, std::function<void()> task);
-  // Whether more tasks wait than its threads can take next.
-  bool is_backed_up() const { return waiting_ > width_; }
-  // Returns when all that was posted is done.
+  // Finishes the tasks that were posted, and joins the threads.
   void close();
 
  private:
   void work();
 
-  const std::size_t width_;
-  std::atomic<std::size_t> waiting_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<const Principal*, std::deque<std::function<void()>>> tasks_;
-  // Those that have tasks, the next first.
+  // The principals that have tasks, in the order of their turns.
   std::deque<const Principal*> turns_;
   bool closed_ = false;
   std::vector<std::jthread> threads_;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analyzer/policy/policy.h"
 #include "base/file_names.h"
+#include "executor/errors.h"
 #include "worker/store/workspaces.h"
 
 namespace snipgate::worker {
@@ -14,19 +14,9 @@ namespace {
 
 using Files = std::vector<SuppliedFile>;
 
-// A table has no side effects, so a run whose sandbox was taken away can safely be tried again.
-Ending run_table(const ApprovedSnippet& snippet, const RunRequest& request, const Runner& runner,
-                 const std::stop_token& stop) {
-  Ending ending{runner.run_with(snippet, request, stop), 1};
-  if (ending.result.error && ending.result.error->type == "sandbox-lost") {
-    ending = {runner.run_with(snippet, request, stop), 2};
-  }
-  return ending;
-}
-
-// Kept, files that the sandbox cannot take would fail every later run too.
-Granted<Files> within_policy(Files files, const Policy& policy) {
-  constexpr std::uint64_t kDeepestFolder = 32;
+// Files that the sandbox cannot hold are not stored, since every later run would fail on them.
+ApiResult<Files> within_policy(Files files, const Policy& policy) {
+  constexpr std::uint64_t kMaxDepth = 32;
   std::set<std::string_view> entries;
   std::uint64_t bytes = 0;
   std::uint64_t depth = 0;
@@ -37,40 +27,55 @@ Granted<Files> within_policy(Files files, const Policy& policy) {
     bytes += workspace_bytes_for(content.size());
     depth = std::max<std::uint64_t>(depth, std::ranges::count(name, '/'));
   }
-  for (const auto& [used, cap, unit] :
-       {std::tuple{bytes, policy.workspace_mib << 20U, "bytes"},
-        {entries.size(), policy.workspace_files, "files and folders"},
-        {depth, kDeepestFolder, "levels of folders"}}) {
+  for (const auto& [code, used, cap, unit] :
+       {std::tuple{ApiErrorCode::kWorkspaceBytes, bytes, policy.workspace_mib << 20U, "bytes"},
+        {ApiErrorCode::kWorkspaceFiles, entries.size(), policy.workspace_files,
+         "files and folders"},
+        {ApiErrorCode::kWorkspaceFiles, depth, kMaxDepth, "levels of folders"}}) {
     if (used > cap) {
-      return refuse(
-          Refused::kWorkspaceQuota,
-          fmt::format("The workspace would be over the policy's cap of {} {}.", cap, unit),
-          passed(used, cap));
+      return api_error(
+          code, fmt::format("The workspace would be over the policy's cap of {} {}.", cap, unit),
+          passed_cap(used, cap));
     }
   }
   return files;
 }
 
-// Under a policy that writes and does not read, the snippet has seen none of the kept files.
-void add_unseen(Files unseen, const Budget& budget, RunResult& result) {
-  auto merged = merge_files(std::move(unseen), *std::move(result.kept_files), budget);
+// Under a policy that writes and does not read, the snippet got none of the workspace's files, so
+// they are merged with its own afterwards.
+void merge_stored_files(Files stored, const Budget& budget, RunResult& run) {
+  using executor::ErrorCode;
+  auto merged = merge_files(std::move(stored), *std::move(run.kept_files), budget);
   if (merged) {
-    result.kept_files = *std::move(merged);
+    run.kept_files = *std::move(merged);
     return;
   }
-  const Refusal& refusal = merged.error();
-  const bool is_size = refusal.message.ends_with("bytes.");
-  result = {.status = RunStatus::kOutputRejected,
-            .findings = std::move(result.findings),
-            .error = RunError{.type = is_size ? "kept-bytes" : "kept-files",
-                              .message = refusal.message,
-                              .hint = "Write less, or go on in another workspace.",
-                              .cap = refusal.cap},
-            .protections = std::move(result.protections),
-            .timings = result.timings};
+  const ApiError& error = merged.error();
+  RunResult rejected = executor::failure(
+      error.code == ApiErrorCode::kWorkspaceBytes ? ErrorCode::kKeptBytes : ErrorCode::kKeptFiles);
+  rejected.error->message = error.message;
+  rejected.error->hint = "Write less, or go on in another workspace.";
+  rejected.error->cap = error.cap;
+  rejected.findings = std::move(run.findings);
+  rejected.protections = std::move(run.protections);
+  rejected.timings = run.timings;
+  run = std::move(rejected);
 }
 
-Ending approval_outdated() {
+// A snippet of /run-data has no side effects, so it is run again if its sandbox was lost.
+JobResult run_snippet(const Job& job, const RunRequest& request, const Runner& runner) {
+  const auto run = [&] {
+    return runner.run_with(*job.report.approved, request, job.stop.get_token());
+  };
+  JobResult result{.run = run(), .attempts = 1};
+  if (job.request.route == kTableRoute &&
+      executor::error_code_of(result.run) == executor::ErrorCode::kSandboxLost) {
+    result = {.run = run(), .attempts = 2};
+  }
+  return result;
+}
+
+JobResult approval_outdated() {
   return {{.status = RunStatus::kCancelled,
            .error = RunError{
                .type = "approval-outdated",
@@ -81,49 +86,46 @@ Ending approval_outdated() {
 
 }  // namespace
 
-Granted<Ending> execute(Order& order, const ApprovedSnippet& snippet, Entry& entry, Ledger& ledger,
-                        const Runner& runner, const std::stop_token& stop) {
-  const Policy& policy = *order.offer->validator.policy();
-  const Budget& budget = order.caller->budget;
-  const bool keeps = !order.workspace.empty();
+ApiResult<JobResult> execute(Job& job, JobStore& store, const Runner& runner) {
+  const Policy& policy = job.request.profile->policy();
+  const Budget& budget = job.request.caller->budget;
+  const bool has_workspace = !job.request.workspace.empty();
   const bool reads = policy.may_use(Capability::kReadFile);
-  // From here on the workspace is this job's alone, so its files cannot change again.
-  if (policy.needs_approval && !ledger.has_approved_files(entry, order)) {
+  // No other job can use the workspace now, so its files cannot change after this check.
+  if (policy.needs_approval && !store.has_approved_files(job.record, job.request)) {
     return approval_outdated();
   }
-  RunRequest request = std::move(order.request);
-  // These are stored at the start, so they stay however the run or the worker ends.
-  const bool uploads = keeps && reads && !request.files.empty();
-  if (keeps && reads) {
+  RunRequest request = std::move(job.request.run);
+  // Uploads are stored at the start, so they are kept however the run or the worker ends.
+  const bool uploads = has_workspace && reads && !request.files.empty();
+  if (has_workspace && reads) {
     auto merged =
-        merge_files(ledger.files(entry), std::move(request.files), budget)
+        merge_files(store.files(job.record), std::move(request.files), budget)
             .and_then([&](Files files) { return within_policy(std::move(files), policy); });
     if (!merged) {
       return tl::unexpected(merged.error());
     }
     request.files = *std::move(merged);
   }
-  if (keeps) {
+  if (has_workspace) {
     request.keep = {static_cast<std::uint64_t>(budget.workspace_mib) << 20U,
                     static_cast<std::uint64_t>(budget.workspace_files)};
   }
-  const std::chrono::milliseconds most = std::chrono::seconds(policy.wall_seconds);
-  const std::chrono::milliseconds wanted = std::min(most, request.wall_time.value_or(most));
-  return ledger.start(entry, order, wanted, uploads ? &request.files : nullptr).map([&] {
-    request.wall_time = entry.allowed;
-    Ending ending = order.route == kTableRoute
-                        ? run_table(snippet, request, runner, stop)
-                        : Ending{runner.run_with(snippet, std::move(request), stop), 1};
-    RunResult& result = ending.result;
-    if (result.kept_files && !reads) {
-      add_unseen(ledger.files(entry), budget, result);
+  const std::chrono::milliseconds limit = std::chrono::seconds(policy.wall_seconds);
+  const std::chrono::milliseconds wanted = std::min(limit, request.wall_time.value_or(limit));
+  return store.start(job.record, job.request, wanted, uploads ? &request.files : nullptr).map([&] {
+    request.wall_time = job.record.time_limit;
+    JobResult result = run_snippet(job, request, runner);
+    RunResult& run = result.run;
+    if (run.kept_files && !reads) {
+      merge_stored_files(store.files(job.record), budget, run);
     }
     // A later run could take a half-written file for a whole one, so a failed run keeps none.
-    if (keeps && policy.may_use(Capability::kWriteFile) && result.status != RunStatus::kOk) {
-      result.notices.emplace_back(
+    if (has_workspace && policy.may_use(Capability::kWriteFile) && run.status != RunStatus::kOk) {
+      run.notices.emplace_back(
           "The run failed, so the workspace keeps none of the changes that it made to files.");
     }
-    return ending;
+    return result;
   });
 }
 

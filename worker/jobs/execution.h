@@ -1,17 +1,13 @@
-// One job's turn: its workspace's files, its start in the ledger, and the run.
+// Runs one job: loads its workspace's files, records its start, and calls the runner.
 #pragma once
 
-#include <stop_token>
-
 #include "snipgate/runner.h"
-#include "worker/model/answers.h"
-#include "worker/model/job_request.h"
-#include "worker/store/job_store.h"
+#include "worker/job_result.h"
+#include "worker/jobs/job.h"
 
 namespace snipgate::worker {
 
-// Takes the order's inputs and files. After a refusal, nothing has started.
-Granted<Ending> execute(Order& order, const ApprovedSnippet& snippet, Entry& entry, Ledger& ledger,
-                        const Runner& runner, const std::stop_token& stop);
+// Moves the inputs and files out of the job's request. After an error, the snippet has not started.
+ApiResult<JobResult> execute(Job& job, JobStore& store, const Runner& runner);
 
 }  // namespace snipgate::worker

@@ -1,17 +1,14 @@
-// A job that has not been answered, and the documents that show one.
+// A job that has been admitted and has not ended.
 #pragma once
 
 #include <cstdint>
-#include <list>
-#include <memory>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "base/descriptor.h"
-#include "worker/jobs/quota.h"
-#include "worker/model/job_request.h"
+#include "worker/job_request.h"
+#include "worker/quota.h"
 #include "worker/store/job_store.h"
 
 namespace snipgate::worker {
@@ -19,27 +16,21 @@ namespace snipgate::worker {
 enum class JobState : std::uint8_t { kHeld, kQueued, kRunning };
 
 struct Job {
-  Order order;
+  JobRequest request;
   Report report;
-  Entry entry;
+  OpenRecord record;
   JobState state = JobState::kQueued;
-  Share place;
-  Share memory;
+  QuotaLease slot;
+  QuotaLease memory;
   std::stop_source stop;
   double check_ms = 0;
   Clock::time_point admitted = Clock::now();
-  // Of a held one.
+  // Set for a job that needs approval.
   std::string approval_id;
   std::int64_t expires_ms = 0;
-  // The requests that want its answer, and those that want to hear that it has ended.
+  // The run requests that wait for its result, and the cancel requests that wait for its end.
   std::vector<Respond> waiting;
-  std::vector<Respond> watching;
+  std::vector<Respond> cancelling;
 };
-
-Reply open_job_document(const Job& job, int status);
-// The answer is null once it has expired.
-Reply ended_job_document(const std::string& job_id, const std::string* answer);
-// What an approver decides on.
-Reply held_runs_document(const std::list<std::shared_ptr<Job>>& held);
 
 }  // namespace snipgate::worker

@@ -11,57 +11,60 @@ constexpr std::int64_t kDayMs = 86'400'000;
 constexpr std::int64_t kMinuteUs = 60'000'000;
 
 struct Spending {
-  std::int64_t rested_us = 0;
+  // When the rate limit's bucket will be full again.
+  std::int64_t refilled_us = 0;
   std::int64_t runs = 0;
   std::int64_t bytes = 0;
 };
 
 Spending spending_of(Database& database, const std::string& caller, std::int64_t day) {
   Rows row = database.query(
-      "SELECT rested_us, runs * (day = ?2), recorded_bytes * (day = ?2) FROM budgets WHERE caller "
-      "= ?1",
+      "SELECT rested_us, runs * (day = ?2), recorded_bytes * (day = ?2) "
+      "FROM budgets WHERE caller = ?1",
       {caller, day});
   return row.next() ? Spending{row.number(0), row.number(1), row.number(2)} : Spending();
 }
 
 }  // namespace
 
-Granted<void> spend_request(Database& database, const Principal& caller, std::int64_t bytes,
-                            bool is_run, std::int64_t now) {
+ApiResult<void> spend_request(Database& database, const Principal& caller, std::int64_t bytes,
+                              bool is_run, std::int64_t now) {
   const Budget& budget = caller.budget;
-  const auto over = [now](Refused kind, const std::string& what, PassedCap cap) {
-    return tl::unexpected(Refusal{
-        kind,
+  const auto over = [now](ApiErrorCode code, const std::string& what, PassedCap cap) {
+    return api_error(
+        code,
         fmt::format("This caller has used its {} of the day, which ends at midnight UTC.", what),
-        cap, std::chrono::milliseconds(kDayMs - now % kDayMs)});
+        cap, std::chrono::milliseconds(kDayMs - now % kDayMs));
   };
   Spending it = spending_of(database, caller.name, now / kDayMs);
   it.runs += is_run ? 1 : 0;
   if (is_run && it.runs > budget.runs_per_day) {
-    return over(Refused::kDailyRuns, fmt::format("{} runs", budget.runs_per_day),
-                passed(it.runs, budget.runs_per_day));
+    return over(ApiErrorCode::kDailyRuns, fmt::format("{} runs", budget.runs_per_day),
+                passed_cap(it.runs, budget.runs_per_day));
   }
   it.bytes += bytes;
-  if (const std::int64_t most = budget.record_mib_per_day << 20U; it.bytes > most) {
-    return over(Refused::kDailyRecords, fmt::format("{} MiB of records", budget.record_mib_per_day),
-                passed(it.bytes, most));
+  if (const std::int64_t limit = budget.record_mib_per_day << 20U; it.bytes > limit) {
+    return over(ApiErrorCode::kDailyRecords,
+                fmt::format("{} MiB of records", budget.record_mib_per_day),
+                passed_cap(it.bytes, limit));
   }
-  // A minute's worth may come at once, and then they come back evenly. If that moment is much
-  // further ahead than a minute, the clock was set back.
+  // A token bucket that holds one minute's requests. If it would take much longer than a minute to
+  // refill, the clock was set back.
   const std::int64_t rate = budget.runs_per_minute;
   const std::int64_t now_us = now * 1000;
-  it.rested_us = it.rested_us > now_us + 2 * kMinuteUs ? now_us : std::max(it.rested_us, now_us);
-  it.rested_us += kMinuteUs / rate;
-  if (const std::int64_t early = it.rested_us - now_us - kMinuteUs; early > 0) {
-    return tl::unexpected(Refusal{
-        Refused::kRate, fmt::format("This caller is over its {} run requests a minute.", rate),
-        passed(rate + 1, rate), std::chrono::milliseconds(early / 1000 + 1)});
+  it.refilled_us =
+      it.refilled_us > now_us + 2 * kMinuteUs ? now_us : std::max(it.refilled_us, now_us);
+  it.refilled_us += kMinuteUs / rate;
+  if (const std::int64_t early = it.refilled_us - now_us - kMinuteUs; early > 0) {
+    return api_error(ApiErrorCode::kRate,
+                     fmt::format("This caller is over its {} run requests a minute.", rate),
+                     passed_cap(rate + 1, rate), std::chrono::milliseconds(early / 1000 + 1));
   }
   database.run(
-      "INSERT INTO budgets (caller, rested_us, day, runs, recorded_bytes) VALUES (?1, ?2, ?3, ?4, "
-      "?5) "
+      "INSERT INTO budgets (caller, rested_us, day, runs, recorded_bytes) "
+      "VALUES (?1, ?2, ?3, ?4, ?5) "
       "ON CONFLICT DO UPDATE SET rested_us = ?2, day = ?3, runs = ?4, recorded_bytes = ?5",
-      {caller.name, it.rested_us, now / kDayMs, it.runs, it.bytes});
+      {caller.name, it.refilled_us, now / kDayMs, it.runs, it.bytes});
   return {};
 }
 

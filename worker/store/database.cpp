@@ -17,20 +17,20 @@ void require_ok(int code, sqlite3* connection) {
 // A null pointer would be bound as NULL.
 const char* start_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
 
-int bind_cell(sqlite3_stmt* statement, int place, const Cell& cell) {
-  if (const auto* number = std::get_if<std::int64_t>(&cell)) {
-    return sqlite3_bind_int64(statement, place, *number);
+int bind_value(sqlite3_stmt* statement, int index, const SqlValue& value) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) {
+    return sqlite3_bind_int64(statement, index, *number);
   }
-  if (const auto* text = std::get_if<std::string_view>(&cell)) {
+  if (const auto* text = std::get_if<std::string_view>(&value)) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's own constant.
-    return sqlite3_bind_text64(statement, place, start_of(*text), text->size(), SQLITE_TRANSIENT,
+    return sqlite3_bind_text64(statement, index, start_of(*text), text->size(), SQLITE_TRANSIENT,
                                SQLITE_UTF8);
   }
-  if (const auto* blob = std::get_if<Blob>(&cell)) {
-    return sqlite3_bind_blob64(statement, place, start_of(blob->bytes), blob->bytes.size(),
+  if (const auto* blob = std::get_if<Blob>(&value)) {
+    return sqlite3_bind_blob64(statement, index, start_of(blob->bytes), blob->bytes.size(),
                                SQLITE_STATIC);
   }
-  return sqlite3_bind_null(statement, place);
+  return sqlite3_bind_null(statement, index);
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::int64_t now_ms() {
       .count();
 }
 
-std::chrono::system_clock::time_point moment_at(std::int64_t ms) {
+std::chrono::system_clock::time_point time_from_ms(std::int64_t ms) {
   return std::chrono::system_clock::time_point(std::chrono::milliseconds(ms));
 }
 
@@ -72,20 +72,20 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(conn
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Database::Database(const std::string& path, Access access) {
-  constexpr int kPatienceMs = 5000;
+  constexpr int kTimeoutMs = 5000;
   sqlite3* connection = nullptr;
   const int mode = access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
   const int code = sqlite3_open_v2(path.c_str(), &connection, mode | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   require_ok(code, connection);
-  sqlite3_busy_timeout(connection, kPatienceMs);
+  sqlite3_busy_timeout(connection, kTimeoutMs);
 }
 
 void Database::script(const char* sql) {
   require_ok(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr), connection_.get());
 }
 
-Rows Database::query(std::string_view sql, std::initializer_list<Cell> values) {
+Rows Database::query(std::string_view sql, std::initializer_list<SqlValue> values) {
   auto& statement = statements_[sql];
   if (!statement) {
     sqlite3_stmt* compiled = nullptr;
@@ -95,14 +95,14 @@ Rows Database::query(std::string_view sql, std::initializer_list<Cell> values) {
     statement.reset(compiled);
   }
   Rows rows(statement.get(), failed_);
-  int place = 0;
-  for (const Cell& cell : values) {
-    require_ok(bind_cell(statement.get(), ++place, cell), connection_.get());
+  int index = 0;
+  for (const SqlValue& value : values) {
+    require_ok(bind_value(statement.get(), ++index, value), connection_.get());
   }
   return rows;
 }
 
-void Database::run(std::string_view sql, std::initializer_list<Cell> values) {
+void Database::run(std::string_view sql, std::initializer_list<SqlValue> values) {
   for (Rows rows = query(sql, values); rows.next();) {
   }
   if (sqlite3_get_autocommit(connection_.get()) != 0) {
@@ -110,12 +110,12 @@ void Database::run(std::string_view sql, std::initializer_list<Cell> values) {
   }
 }
 
-std::int64_t Database::number(std::string_view sql, std::initializer_list<Cell> values) {
+std::int64_t Database::number(std::string_view sql, std::initializer_list<SqlValue> values) {
   Rows rows = query(sql, values);
   return rows.next() ? rows.number(0) : 0;
 }
 
-void Database::try_a_write() {
+void Database::test_write() {
   script(("PRAGMA user_version = " + std::to_string(number("PRAGMA user_version"))).c_str());
   failed_ = false;
 }

@@ -1,4 +1,4 @@
-// One connection to SQLite, for one thread at a time.
+// A thin wrapper around one SQLite connection, for one thread at a time.
 #pragma once
 
 #include <atomic>
@@ -19,20 +19,20 @@ struct sqlite3_stmt;
 
 namespace snipgate::worker {
 
-// Thrown by all of the store, so that a transaction is rolled back on the way out.
+// Every part of the store throws this, so that unwinding rolls the transaction back.
 struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 // The store's times are milliseconds since 1970, in UTC.
 std::int64_t now_ms();
-std::chrono::system_clock::time_point moment_at(std::int64_t ms);
+std::chrono::system_clock::time_point time_from_ms(std::int64_t ms);
 
-// Is not copied, so it has to outlive its statement's rows.
+// The bytes are not copied, so they must outlive the statement's rows.
 struct Blob {
   std::string_view bytes;
 };
-using Cell = std::variant<std::nullptr_t, std::int64_t, std::string_view, Blob>;
+using SqlValue = std::variant<std::nullptr_t, std::int64_t, std::string_view, Blob>;
 
 class Rows {
  public:
@@ -56,23 +56,23 @@ class Database {
  public:
   enum class Access : std::uint8_t { kRead, kWrite };
 
-  // The file must be there, if only empty.
+  // The file must exist; it may be empty.
   Database(const std::string& path, Access access);
 
   void script(const char* sql);
-  // `sql` is a literal: it is compiled once.
-  Rows query(std::string_view sql, std::initializer_list<Cell> values = {});
-  void run(std::string_view sql, std::initializer_list<Cell> values = {});
+  // `sql` must be a string literal: it is the key of the cached statement.
+  Rows query(std::string_view sql, std::initializer_list<SqlValue> values = {});
+  void run(std::string_view sql, std::initializer_list<SqlValue> values = {});
   // The first column of the first row; zero without one.
-  std::int64_t number(std::string_view sql, std::initializer_list<Cell> values = {});
+  std::int64_t number(std::string_view sql, std::initializer_list<SqlValue> values = {});
 
-  // Whether a statement has failed since `try_a_write` last succeeded. Any thread may ask.
+  // Whether a statement has failed since `test_write` last succeeded. Thread-safe.
   bool has_failed() const { return failed_; }
-  void try_a_write();
+  void test_write();
 
-  // The write-ahead log, to be synced. It is there once a transaction has begun.
+  // Opens the write-ahead log, for syncing. It exists once a transaction has begun.
   Descriptor open_log() const;
-  // Differs after each `run` that has committed a change. Any thread may ask.
+  // Changes whenever `run` commits a change. Thread-safe.
   int committed_changes() const { return committed_changes_; }
 
  private:

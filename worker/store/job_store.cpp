@@ -7,7 +7,6 @@
 #include <cmath>
 #include <set>
 
-#include "analyzer/policy/policy.h"
 #include "api/render/json.h"
 #include "base/sha256.h"
 #include "snipgate/render.h"
@@ -18,26 +17,26 @@
 namespace snipgate::worker {
 namespace {
 
-// Throws for a store that lacks it: a workspace cannot go while a job is open in it.
-KeptWorkspace workspace_of(Database& database, const Entry& entry) {
-  const auto workspace = KeptWorkspace::find(database, entry.caller, entry.workspace);
+// A workspace is never removed while it has an open job, so a missing one means a damaged store.
+StoredWorkspace workspace_of(Database& database, const OpenRecord& record) {
+  const auto workspace = StoredWorkspace::find(database, record.caller, record.workspace);
   return workspace ? *workspace : throw StoreError("a job's workspace is missing");
 }
 
-// The files of its workspace that the snippet can read and the order does not replace, in the form
-// of its `supplies`.
-Json kept_files_for(Database& database, const Order& order) {
+// The workspace's files that the snippet can read and the request does not replace, in the form of
+// `input_list`.
+Json kept_files_for(Database& database, const JobRequest& request) {
   Json kept = Json::array();
-  if (order.workspace.empty() || !order.offer->validator.policy()->may_use(Capability::kReadFile)) {
+  if (request.workspace.empty() || !request.profile->policy().may_use(Capability::kReadFile)) {
     return kept;
   }
   std::set<std::string> replaced;
-  for (const Json& it : order.supplies) {
+  for (const Json& it : request.input_list) {
     if (it["variable"].is_null()) {
       replaced.insert(it["name"].get<std::string>());
     }
   }
-  const auto workspace = KeptWorkspace::find(database, order.caller->name, order.workspace);
+  const auto workspace = StoredWorkspace::find(database, request.caller->name, request.workspace);
   for (const Json& file : workspace ? workspace->file_list() : Json::array()) {
     if (!replaced.contains(file["name"].get<std::string>())) {
       kept.push_back({{"variable", nullptr}});
@@ -48,20 +47,21 @@ Json kept_files_for(Database& database, const Order& order) {
   return kept;
 }
 
-// A run whose end nobody saw is charged all the time that it was given.
-std::optional<std::chrono::milliseconds> time_used(const Entry& entry, const RunResult& result) {
-  if (!entry.allowed || result.timings.total_ms == 0) {
-    return entry.allowed;
+// A run without timings, such as one lost in a crash, is charged its whole time limit.
+std::optional<std::chrono::milliseconds> time_used(const OpenRecord& record,
+                                                   const RunResult& result) {
+  if (!record.time_limit || result.timings.total_ms == 0) {
+    return record.time_limit;
   }
   return std::chrono::milliseconds(std::lround(std::ceil(result.timings.run_ms)));
 }
 
-std::string_view source_to_record(const Order& order, const Report& report) {
-  constexpr std::size_t kExcerpt = 4096;
+std::string_view source_to_record(const JobRequest& request, const Report& report) {
+  constexpr std::size_t kExcerptBytes = 4096;
   const bool is_too_long =
       !report.findings.empty() && report.findings.front().rule == "source-size";
-  const std::string_view source = order.source;
-  std::size_t end = is_too_long ? kExcerpt : order.offer->validator.read_limit();
+  const std::string_view source = request.source;
+  std::size_t end = is_too_long ? kExcerptBytes : request.profile->validator.read_limit();
   // Half a character would leave an export that is not UTF-8.
   while (end < source.size() && (static_cast<unsigned char>(source[end]) & 0xC0U) == 0x80U) {
     --end;
@@ -71,9 +71,9 @@ std::string_view source_to_record(const Order& order, const Report& report) {
 
 }  // namespace
 
-Ledger::Ledger(const std::string& path, const Settings& settings)
+JobStore::JobStore(const std::string& path, const Settings& settings)
     : settings_(settings), database_(path, Database::Access::kWrite) {
-  // Before anything is changed.
+  // Throws for another program's database, before the pragmas change it.
   has_schema(database_);
   // With a write-ahead log, NORMAL loses nothing when the process dies, and at a power cut only
   // what came after the last `flush`.
@@ -86,7 +86,7 @@ Ledger::Ledger(const std::string& path, const Settings& settings)
   write_ahead_log_ = database_.open_log();
 }
 
-std::optional<EarlierJob> Ledger::earlier(const Principal& caller, const std::string& job_id) {
+std::optional<StoredJob> JobStore::find_job(const Principal& caller, const std::string& job_id) {
   const std::lock_guard lock(mutex_);
   Rows row = database_.query(
       "SELECT fingerprint, finished_ms, stored_ms, body "
@@ -96,33 +96,34 @@ std::optional<EarlierJob> Ledger::earlier(const Principal& caller, const std::st
   if (!row.next()) {
     return std::nullopt;
   }
-  return EarlierJob{row.text(0), row.number(1) != 0,
-                    row.number(2) != 0 ? std::optional(row.text(3)) : std::nullopt};
+  return StoredJob{row.text(0), row.number(1) != 0,
+                   row.number(2) != 0 ? std::optional(row.text(3)) : std::nullopt};
 }
 
-Granted<Entry> Ledger::admit(const Order& order, const Report& report) {
-  const Principal& caller = *order.caller;
-  const Validator& validator = order.offer->validator;
-  Entry entry{.caller = caller.name,
-              .job_id = order.job_id,
-              .route = std::string(order.route),
-              .workspace = order.workspace,
-              .received_ms = now_ms(),
-              .charged = report.allowed(),
-              .budget = &caller.budget};
-  const std::string hash = sha256_of(order.source);
+ApiResult<OpenRecord> JobStore::admit(const JobRequest& request, const Report& report) {
+  const Principal& caller = *request.caller;
+  const Validator& validator = request.profile->validator;
+  OpenRecord record{.caller = caller.name,
+                    .job_id = request.job_id,
+                    .route = std::string(request.route),
+                    .workspace = request.workspace,
+                    .received_ms = now_ms(),
+                    .charged = report.allowed(),
+                    .budget = &caller.budget};
+  const std::string hash = sha256_of(request.source);
   const std::string findings = serialise(findings_json(report.findings));
-  const std::string supplies = serialise(order.supplies);
-  const std::string_view source = source_to_record(order, report);
+  const std::string input_list = serialise(request.input_list);
+  const std::string_view source = source_to_record(request, report);
   // The rest of a record is about this large.
   constexpr std::int64_t kFixedBytes = 512;
   const std::int64_t bytes =
-      kFixedBytes + std::ssize(source) + std::ssize(supplies) + std::ssize(findings);
+      kFixedBytes + std::ssize(source) + std::ssize(input_list) + std::ssize(findings);
   const std::lock_guard lock(mutex_);
   Transaction transaction(database_);
-  Granted<void> spent = spend_request(database_, caller, bytes, entry.charged, entry.received_ms);
-  if (spent && entry.charged && !entry.workspace.empty()) {
-    spent = KeptWorkspace::open_job(database_, caller, entry.workspace);
+  ApiResult<void> spent =
+      spend_request(database_, caller, bytes, record.charged, record.received_ms);
+  if (spent && record.charged && !record.workspace.empty()) {
+    spent = StoredWorkspace::open_job(database_, caller, record.workspace);
   }
   if (!spent) {
     return tl::unexpected(spent.error());
@@ -130,119 +131,121 @@ Granted<Entry> Ledger::admit(const Order& order, const Report& report) {
   database_.run(
       "INSERT INTO records (caller, job_id, fingerprint, route, workspace, profile, policy_digest, "
       "verdict, received_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      {entry.caller, entry.job_id, order.fingerprint, entry.route, entry.workspace,
-       order.offer->name, validator.policy_digest(),
-       std::string_view(entry.charged ? "allow" : "deny"), entry.received_ms});
-  entry.record = database_.number("SELECT last_insert_rowid()");
+      {record.caller, record.job_id, request.fingerprint, record.route, record.workspace,
+       request.profile->name, validator.policy_digest(),
+       std::string_view(record.charged ? "allow" : "deny"), record.received_ms});
+  record.id = database_.number("SELECT last_insert_rowid()");
   database_.run("INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?)",
-                {entry.record, std::ssize(order.source), hash, source, supplies, findings});
-  if (entry.charged && validator.policy()->needs_approval) {
-    record_kept_files(entry, order,
-                      entry.files_to_approve.emplace(kept_files_for(database_, order)));
+                {record.id, std::ssize(request.source), hash, source, input_list, findings});
+  if (record.charged && validator.policy()->needs_approval) {
+    record_kept_files(record, request,
+                      record.files_to_approve.emplace(kept_files_for(database_, request)));
   }
   transaction.commit();
-  return entry;
+  return record;
 }
 
-void Ledger::record_kept_files(const Entry& entry, const Order& order, const Json& kept) {
+void JobStore::record_kept_files(const OpenRecord& record, const JobRequest& request,
+                                 const Json& kept) {
   if (kept.empty()) {
     return;
   }
-  Json all = order.supplies;
+  Json all = request.input_list;
   all.insert(all.end(), kept.begin(), kept.end());
-  database_.run("UPDATE orders SET supplies = ? WHERE record = ?", {serialise(all), entry.record});
-  spend_record_bytes(database_, entry.caller, std::ssize(serialise(kept)));
+  database_.run("UPDATE orders SET supplies = ? WHERE record = ?", {serialise(all), record.id});
+  spend_record_bytes(database_, record.caller, std::ssize(serialise(kept)));
 }
 
-void Ledger::note_approver(const Entry& entry, const std::string& approver) {
+void JobStore::record_approver(const OpenRecord& record, const std::string& approver) {
   const std::lock_guard lock(mutex_);
-  database_.run("UPDATE records SET approver = ? WHERE id = ?", {approver, entry.record});
+  database_.run("UPDATE records SET approver = ? WHERE id = ?", {approver, record.id});
 }
 
-bool Ledger::has_approved_files(const Entry& entry, const Order& order) {
+bool JobStore::has_approved_files(const OpenRecord& record, const JobRequest& request) {
   const std::lock_guard lock(mutex_);
-  return entry.files_to_approve == kept_files_for(database_, order);
+  return record.files_to_approve == kept_files_for(database_, request);
 }
 
-Granted<void> Ledger::start(Entry& entry, const Order& order, std::chrono::milliseconds wanted,
-                            const std::vector<SuppliedFile>* files) {
+ApiResult<void> JobStore::start(OpenRecord& record, const JobRequest& request,
+                                std::chrono::milliseconds wanted,
+                                const std::vector<SuppliedFile>* files) {
   const std::lock_guard lock(mutex_);
-  const Granted<std::chrono::milliseconds> left =
-      entry.workspace.empty() ? wanted : workspace_of(database_, entry).time_left(*entry.budget);
-  return left.map([&](std::chrono::milliseconds most) {
+  const ApiResult<std::chrono::milliseconds> left =
+      record.workspace.empty() ? wanted : workspace_of(database_, record).time_left(*record.budget);
+  return left.map([&](std::chrono::milliseconds remaining) {
     Transaction transaction(database_);
-    if (!entry.files_to_approve) {
-      record_kept_files(entry, order, kept_files_for(database_, order));
+    if (!record.files_to_approve) {
+      record_kept_files(record, request, kept_files_for(database_, request));
     }
     if (files != nullptr) {
-      workspace_of(database_, entry).replace_files(*files);
+      workspace_of(database_, record).replace_files(*files);
     }
     database_.run("UPDATE records SET started_ms = ?, allowed_ms = ? WHERE id = ?",
-                  {now_ms(), std::min(wanted, most).count(), entry.record});
+                  {now_ms(), std::min(wanted, remaining).count(), record.id});
     transaction.commit();
-    entry.allowed = std::min(wanted, most);
+    record.time_limit = std::min(wanted, remaining);
   });
 }
 
-void Ledger::store_answer(const Entry& entry, const std::string& answer) {
-  // SQLite takes no longer value.
-  constexpr std::size_t kLongest = 999'000'000;
-  if (answer.size() > kLongest) {
+void JobStore::store_response(const OpenRecord& record, const std::string& response) {
+  // SQLite's limit on the size of a value.
+  constexpr std::size_t kMaxBytes = 999'000'000;
+  if (response.size() > kMaxBytes) {
     return;
   }
-  if (entry.budget != nullptr) {
-    const std::int64_t room = (entry.budget->answers_mib << 20U) - std::ssize(answer);
-    while (database_.number("SELECT answer_bytes FROM budgets WHERE caller = ?", {entry.caller}) >
+  if (record.budget != nullptr) {
+    const std::int64_t room = (record.budget->answers_mib << 20U) - std::ssize(response);
+    while (database_.number("SELECT answer_bytes FROM budgets WHERE caller = ?", {record.caller}) >
            std::max<std::int64_t>(room, 0)) {
       database_.run(
           "DELETE FROM answers WHERE record = (SELECT min(record) FROM answers WHERE caller = ?)",
-          {entry.caller});
+          {record.caller});
       if (database_.number("SELECT changes()") == 0) {
         break;
       }
     }
   }
   database_.run("INSERT INTO answers VALUES (?, ?, ?, ?)",
-                {entry.record, entry.caller, now_ms(), Blob{answer}});
+                {record.id, record.caller, now_ms(), Blob{response}});
 }
 
-void Ledger::finish(const Entry& entry, const RunResult& result, const Account& account,
-                    bool binding) {
-  const std::string outcome = serialise(account.outcome);
+void JobStore::finish(const OpenRecord& record, const RunResult& result, const Json& outcome,
+                      const std::string& response, bool keeps_id) {
+  const std::string outcome_text = serialise(outcome);
   const std::lock_guard lock(mutex_);
   Transaction transaction(database_);
   database_.run(
       "UPDATE records SET finished_ms = ?, status = ?, error_type = ?, outcome = ? WHERE id = ?",
-      {now_ms(), status_name(result.status), result.error ? Cell(result.error->type) : Cell(),
-       outcome, entry.record});
-  store_answer(entry, account.answer);
-  // They can name the snippet's files, so the caller chooses their size.
+      {now_ms(), status_name(result.status),
+       result.error ? SqlValue(result.error->type) : SqlValue(), outcome_text, record.id});
+  store_response(record, response);
+  // Notices can name the snippet's files, so the caller controls their size and is charged for it.
   for (const std::string& notice : result.notices) {
-    spend_record_bytes(database_, entry.caller, std::ssize(notice));
+    spend_record_bytes(database_, record.caller, std::ssize(notice));
   }
-  if (!binding) {
-    database_.run("UPDATE records SET fingerprint = NULL WHERE id = ?", {entry.record});
+  if (!keeps_id) {
+    database_.run("UPDATE records SET fingerprint = NULL WHERE id = ?", {record.id});
   }
-  if (entry.charged && !entry.allowed) {
-    refund_run(database_, entry.caller, entry.received_ms);
+  if (record.charged && !record.time_limit) {
+    refund_run(database_, record.caller, record.received_ms);
   }
-  if (entry.charged && !entry.workspace.empty()) {
-    const KeptWorkspace workspace = workspace_of(database_, entry);
+  if (record.charged && !record.workspace.empty()) {
+    const StoredWorkspace workspace = workspace_of(database_, record);
     if (result.kept_files) {
       workspace.replace_files(*result.kept_files);
     }
     workspace.close_job(
-        time_used(entry, result),
-        entry.budget != nullptr
-            ? std::optional(std::chrono::seconds(entry.budget->workspace_idle_seconds))
+        time_used(record, result),
+        record.budget != nullptr
+            ? std::optional(std::chrono::seconds(record.budget->workspace_idle_seconds))
             : std::nullopt);
   }
   transaction.commit();
 }
 
-std::vector<Entry> Ledger::unfinished() {
+std::vector<OpenRecord> JobStore::unfinished() {
   const std::lock_guard lock(mutex_);
-  std::vector<Entry> all;
+  std::vector<OpenRecord> all;
   for (Rows rows = database_.query("SELECT id, caller, job_id, route, workspace, received_ms, "
                                    "verdict = 'allow', allowed_ms "
                                    "FROM records WHERE finished_ms IS NULL");
@@ -250,39 +253,39 @@ std::vector<Entry> Ledger::unfinished() {
     all.push_back({rows.number(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4),
                    rows.number(5), rows.number(6) != 0});
     if (rows.number(7) > 0) {
-      all.back().allowed = std::chrono::milliseconds(rows.number(7));
+      all.back().time_limit = std::chrono::milliseconds(rows.number(7));
     }
   }
   return all;
 }
 
-std::vector<SuppliedFile> Ledger::files(const Entry& entry) {
+std::vector<SuppliedFile> JobStore::files(const OpenRecord& record) {
   const std::lock_guard lock(mutex_);
-  return workspace_of(database_, entry).files();
+  return workspace_of(database_, record).files();
 }
 
-Json Ledger::workspaces(const Principal& caller) {
+Json JobStore::workspaces(const Principal& caller) {
   const std::lock_guard lock(mutex_);
-  return KeptWorkspace::describe_all(database_, caller);
+  return StoredWorkspace::describe_all(database_, caller);
 }
 
-Granted<Json> Ledger::workspace(const Principal& caller, const std::string& name, bool remove) {
+ApiResult<Json> JobStore::workspace(const Principal& caller, const std::string& name, bool remove) {
   const std::lock_guard lock(mutex_);
-  const auto workspace = KeptWorkspace::find(database_, caller.name, name);
+  const auto workspace = StoredWorkspace::find(database_, caller.name, name);
   if (!workspace) {
-    return refuse(Refused::kNotFound, "This caller has no such workspace.");
+    return api_error(ApiErrorCode::kNotFound, "This caller has no such workspace.");
   }
   Json fields = workspace->describe(caller.budget, true);
-  return (remove ? workspace->remove() : Granted<void>()).map([&] { return std::move(fields); });
+  return (remove ? workspace->remove() : ApiResult<void>()).map([&] { return std::move(fields); });
 }
 
-void Ledger::tidy() {
+void JobStore::clean_up() {
   const std::int64_t now = now_ms();
   const std::lock_guard lock(mutex_);
   if (database_.has_failed()) {
-    database_.try_a_write();
+    database_.test_write();
   }
-  KeptWorkspace::remove_expired(database_);
+  StoredWorkspace::remove_expired(database_);
   // Only the oldest are looked at, so this takes no longer in a large store.
   database_.run(
       "DELETE FROM answers WHERE record IN (SELECT record FROM "
@@ -301,7 +304,7 @@ void Ledger::tidy() {
 }
 
 // A checkpoint syncs the log only if it has pages to copy, and an open reader leaves it none.
-void Ledger::flush() {
+void JobStore::flush() {
   const int changes = database_.committed_changes();
   if (changes == flushed_changes_) {
     return;

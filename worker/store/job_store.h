@@ -1,5 +1,5 @@
-// What the worker writes down. Each step of a job is one transaction, so a crash leaves records,
-// budgets, job ids and files in agreement.
+// Stores jobs' records and responses, budgets and workspaces in SQLite. Each step of a job is one
+// transaction, so a crash leaves them consistent.
 #pragma once
 
 #include <atomic>
@@ -10,16 +10,16 @@
 #include <string>
 #include <vector>
 
-#include "worker/model/answers.h"
-#include "worker/model/job_request.h"
-#include "worker/model/settings.h"
+#include "worker/config/settings.h"
+#include "worker/job_request.h"
+#include "worker/job_result.h"
 #include "worker/store/database.h"
 
 namespace snipgate::worker {
 
-// A job whose record is open.
-struct Entry {
-  std::int64_t record = 0;
+// The record of a job that has not ended.
+struct OpenRecord {
+  std::int64_t id = 0;
   std::string caller;
   std::string job_id;
   std::string route;
@@ -27,58 +27,58 @@ struct Entry {
   std::int64_t received_ms = 0;
   // Whether it has been counted as a run. A denied snippet is not.
   bool charged = false;
-  // The time that it was given. Unset until it has started.
-  std::optional<std::chrono::milliseconds> allowed;
+  // The wall time that it was given. Unset until it has started.
+  std::optional<std::chrono::milliseconds> time_limit;
   // Null for a job of an earlier process.
   const Budget* budget = nullptr;
-  // Of a run that needs approval: the kept files that it would have found when it was held.
+  // For a run that needs approval: the workspace's files at the time when it was held.
   std::optional<Json> files_to_approve;
 };
 
-struct EarlierJob {
-  // Empty if it never started, and has left its id free.
+struct StoredJob {
+  // Empty if the job never started, so that its id can be used again.
   std::string fingerprint;
   bool finished = false;
-  // Unset once it has expired.
-  std::optional<std::string> answer;
+  // The body of its response. Unset once that has expired.
+  std::optional<std::string> response;
 };
 
 // Safe to use from several threads. Throws StoreError.
-class Ledger {
+class JobStore {
  public:
-  Ledger(const std::string& path, const Settings& settings);
+  JobStore(const std::string& path, const Settings& settings);
 
-  std::optional<EarlierJob> earlier(const Principal& caller, const std::string& job_id);
+  std::optional<StoredJob> find_job(const Principal& caller, const std::string& job_id);
   // Opens the record and spends the budgets, or does neither.
-  Granted<Entry> admit(const Order& order, const Report& report);
-  void note_approver(const Entry& entry, const std::string& approver);
+  ApiResult<OpenRecord> admit(const JobRequest& request, const Report& report);
+  void record_approver(const OpenRecord& record, const std::string& approver);
   // Whether the kept files that the run would find now are those that its approver was shown.
-  bool has_approved_files(const Entry& entry, const Order& order);
-  // `wanted` is cut to what its workspace has left. If there are `files`, the workspace gets them
-  // in place of its own.
-  Granted<void> start(Entry& entry, const Order& order, std::chrono::milliseconds wanted,
-                      const std::vector<SuppliedFile>* files);
-  // Closes the record, with the workspace's files if the result has them. Without `binding`, the
-  // job's id can be used again.
-  void finish(const Entry& entry, const RunResult& result, const Account& account, bool binding);
-  std::vector<Entry> unfinished();
+  bool has_approved_files(const OpenRecord& record, const JobRequest& request);
+  // Sets the record's `time_limit` to `wanted`, or to the time that its workspace has left.
+  // `files`, unless null, replace those of the workspace.
+  ApiResult<void> start(OpenRecord& record, const JobRequest& request,
+                        std::chrono::milliseconds wanted, const std::vector<SuppliedFile>* files);
+  // Closes the record, and stores the response and any kept files. Without `keeps_id`, the job's id
+  // can be used again.
+  void finish(const OpenRecord& record, const RunResult& result, const Json& outcome,
+              const std::string& response, bool keeps_id);
+  std::vector<OpenRecord> unfinished();
 
-  // Of the entry's workspace.
-  std::vector<SuppliedFile> files(const Entry& entry);
+  // The files in the job's workspace.
+  std::vector<SuppliedFile> files(const OpenRecord& record);
   Json workspaces(const Principal& caller);
-  Granted<Json> workspace(const Principal& caller, const std::string& name, bool remove);
+  ApiResult<Json> workspace(const Principal& caller, const std::string& name, bool remove);
 
-  // Drops some of what has expired, and moves the write-ahead log into the database. For one
-  // thread.
-  void tidy();
-  // Puts all that has been committed on the disk. For one thread; it waits for no lock or reader.
+  // Deletes a batch of expired rows, and checkpoints the write-ahead log. For one thread only.
+  void clean_up();
+  // Syncs all commits to disk, without waiting for a lock or a reader. For one thread only.
   void flush();
-  // From a fault until `tidy` or `flush` has been able to write. It waits for no lock.
+  // True from an error until `clean_up` or `flush` has written successfully. Takes no lock.
   bool is_failing() const { return database_.has_failed() || flush_failed_; }
 
  private:
-  void record_kept_files(const Entry& entry, const Order& order, const Json& kept);
-  void store_answer(const Entry& entry, const std::string& answer);
+  void record_kept_files(const OpenRecord& record, const JobRequest& request, const Json& kept);
+  void store_response(const OpenRecord& record, const std::string& response);
 
   const Settings& settings_;
   std::mutex mutex_;

@@ -8,14 +8,14 @@
 #include "api/render/json.h"
 #include "snipgate/render.h"
 #include "snipgate/table.h"
-#include "worker/model/answers.h"
-#include "worker/model/state_folder.h"
+#include "worker/config/state_folder.h"
+#include "worker/job_result.h"
 #include "worker/store/schema.h"
 
 namespace snipgate::worker {
 namespace {
 
-#define SNIPGATE_CHOSEN_RECORDS                                                         \
+#define SNIPGATE_RECORD_FILTER                                                          \
   "(?1 = '' OR caller = ?1) AND (?2 = '' OR job_id = ?2) AND (?3 = '' OR status = ?3) " \
   "AND received_ms >= ?4 AND received_ms < ?5"
 
@@ -26,7 +26,8 @@ Json stored_json(const std::string& text) {
   return value.is_discarded() ? throw StoreError("a record is damaged") : value;
 }
 
-// With all fields, also for a job that has not ended.
+// Has every field, even for a job that has not ended. A null row gives a blank record, for the
+// header of the CSV.
 Json record_of(const Rows* row) {
   const auto text = [row](int column) { return row != nullptr ? row->text(column) : ""; };
   const auto number = [row](int column) { return row != nullptr ? row->number(column) : 0; };
@@ -37,9 +38,9 @@ Json record_of(const Rows* row) {
                  {"job_id", text(2)},
                  {"route", text(3)},
                  {"workspace", text_or_null(text(4))},
-                 {"received", moment_json(moment_at(number(5)))},
-                 {"started", moment_json(moment_at(number(6)))},
-                 {"finished", moment_json(moment_at(number(7)))},
+                 {"received", moment_json(time_from_ms(number(5)))},
+                 {"started", moment_json(time_from_ms(number(6)))},
+                 {"finished", moment_json(time_from_ms(number(7)))},
                  {"profile", text(8)},
                  {"policy_digest", text(9)},
                  {"source", text(10)},
@@ -51,8 +52,8 @@ Json record_of(const Rows* row) {
                  {"approver", text_or_null(text(16))},
                  {"status", text_or_null(text(17))},
                  {"error_type", text_or_null(text(18))}};
-  static const Json kNoOutcome = account_of({}, "", "").outcome;
-  // First, since an older record lacks the newer fields, and each line of a CSV needs them all.
+  static const Json kNoOutcome = outcome_json({}, "");
+  // Defaults come first: an older record lacks the newer fields, and each CSV line needs them all.
   record.update(kNoOutcome);
   if (!text(19).empty()) {
     record.update(stored_json(text(19)));
@@ -60,7 +61,6 @@ Json record_of(const Rows* row) {
   return record;
 }
 
-// The header, or else the values. A source that starts like a formula gets an apostrophe.
 std::string csv_line(const Json& record, bool is_header) {
   ResultTable table;
   for (const auto& [key, value] : record.items()) {
@@ -94,7 +94,7 @@ std::string text_of_record(const Json& record) {
                     record["profile"], outcome});
 }
 
-std::string opening_of(std::string_view format) {
+std::string header_for(std::string_view format) {
   if (format == "text") {
     return text_line({"id", "received", "caller", "job", "profile", "outcome"});
   }
@@ -104,7 +104,7 @@ std::string opening_of(std::string_view format) {
   return format == "csv" ? csv_line(record_of(nullptr), true) : "";
 }
 
-std::string spell_record(const Json& record, std::string_view format, bool is_first) {
+std::string format_record(const Json& record, std::string_view format, bool is_first) {
   if (format == "text") {
     return text_of_record(record);
   }
@@ -114,10 +114,10 @@ std::string spell_record(const Json& record, std::string_view format, bool is_fi
   return (format == "json" && !is_first ? "," : "") + serialise(record);
 }
 
-std::optional<std::int64_t> moment_ms(Database& database, const std::string& text,
-                                      std::int64_t otherwise) {
+std::optional<std::int64_t> parse_time_ms(Database& database, const std::string& text,
+                                          std::int64_t fallback) {
   if (text.empty()) {
-    return otherwise;
+    return fallback;
   }
   Rows row = database.query(
       "SELECT round((julianday(?1) - 2440587.5) * 86400000) "
@@ -129,8 +129,8 @@ std::optional<std::int64_t> moment_ms(Database& database, const std::string& tex
 std::optional<std::string> write_records(Database& database, const RecordFilter& filter,
                                          std::string_view format,
                                          const std::function<bool(std::string_view)>& sink) {
-  const auto since = moment_ms(database, filter.since, 0);
-  const auto until = moment_ms(database, filter.until, INT64_MAX);
+  const auto since = parse_time_ms(database, filter.since, 0);
+  const auto until = parse_time_ms(database, filter.until, INT64_MAX);
   if (!since || !until) {
     return fmt::format("`{}` is not a time; write it as 2026-01-31 or 2026-01-31T12:00:00Z",
                        since ? filter.until : filter.since);
@@ -139,22 +139,21 @@ std::optional<std::string> write_records(Database& database, const RecordFilter&
       has_schema(database) ? database.number("SELECT max(id) FROM records") : 0;
   std::int64_t after = filter.last == 0 || newest == 0
                            ? 0
-                           : database.number("SELECT id FROM records WHERE " SNIPGATE_CHOSEN_RECORDS
+                           : database.number("SELECT id FROM records WHERE " SNIPGATE_RECORD_FILTER
                                              " AND id <= ?6 ORDER BY id DESC LIMIT 1 OFFSET ?7",
                                              {filter.caller, filter.job_id, filter.status, *since,
                                               *until, newest, filter.last});
-  bool wanted = sink(opening_of(format));
-  // A query for each, since a reader that waits on a pager would keep the worker's log from
-  // shrinking.
+  bool wanted = sink(header_for(format));
+  // One query for each record: a query left open while a pager waits would keep the write-ahead log
+  // from shrinking.
   for (bool is_first = true; wanted && after < newest; is_first = false) {
     Json record;
     if (Rows row = database.query(
             "SELECT id, caller, job_id, route, workspace, received_ms, started_ms, finished_ms, "
-            "profile, "
-            "policy_digest, source, source_bytes, source_sha256, supplies, verdict, findings, "
-            "approver, "
-            "status, error_type, outcome FROM records JOIN orders ON record = id "
-            "WHERE " SNIPGATE_CHOSEN_RECORDS " AND id > ?6 AND id <= ?7 ORDER BY id LIMIT 1",
+            "profile, policy_digest, source, source_bytes, source_sha256, supplies, verdict, "
+            "findings, approver, status, error_type, outcome "
+            "FROM records JOIN orders ON record = id "
+            "WHERE " SNIPGATE_RECORD_FILTER " AND id > ?6 AND id <= ?7 ORDER BY id LIMIT 1",
             {filter.caller, filter.job_id, filter.status, *since, *until, after, newest});
         row.next()) {
       record = record_of(&row);
@@ -163,7 +162,7 @@ std::optional<std::string> write_records(Database& database, const RecordFilter&
     if (record.is_null()) {
       break;
     }
-    wanted = sink(spell_record(record, format, is_first));
+    wanted = sink(format_record(record, format, is_first));
   }
   if (wanted && format == "json") {
     sink("]}\n");
@@ -171,7 +170,7 @@ std::optional<std::string> write_records(Database& database, const RecordFilter&
   return std::nullopt;
 }
 
-#undef SNIPGATE_CHOSEN_RECORDS
+#undef SNIPGATE_RECORD_FILTER
 
 }  // namespace
 

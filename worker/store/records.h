@@ -1,4 +1,4 @@
-// Listing and exporting a store's records, also while its worker runs. See docs/records.md.
+// Lists and exports a store's records, also while its worker runs. See docs/records.md.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace snipgate::worker {
 
-// What is left empty chooses all.
+// An empty field matches every record.
 struct RecordFilter {
   std::string caller;
   std::string job_id;
@@ -17,12 +17,12 @@ struct RecordFilter {
   // A day or a moment in UTC, as in 2026-01-31 or 2026-01-31T12:00:00Z. `until` is exclusive.
   std::string since;
   std::string until;
-  // Of those, the newest so many.
+  // Keeps only this many of the newest matches. Zero keeps all.
   std::int64_t last = 0;
 };
 
-// Oldest first, one at a time, until the sink returns false. `format` is "text", "json", "jsonl"
-// or "csv". Gives what went wrong.
+// Writes the records to the sink, oldest first, until it returns false. `format` is "text", "json",
+// "jsonl" or "csv". Returns an error message if it fails.
 std::optional<std::string> export_records(const std::string& state_folder,
                                           const RecordFilter& filter, std::string_view format,
                                           const std::function<bool(std::string_view)>& sink);

@@ -10,7 +10,9 @@ namespace {
 // "snpg"
 constexpr std::int64_t kApplicationId = 0x736e7067;
 
-// Each step leads from one version to the next. A step that has been released never changes.
+// Each step migrates from one version to the next. A released step never changes, so its names
+// stay: `orders` holds each job's request, with the input list in `supplies`, and `answers` holds
+// its response.
 constexpr std::array kSchemaSteps = {R"(
 CREATE TABLE records (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -5,7 +5,7 @@
 
 namespace snipgate::worker {
 
-// False for a store that is still empty. Throws for another program's, and for a newer release's.
+// False if the database is empty. Throws if another program or a newer release wrote it.
 bool has_schema(Database& database);
 // Brings a store up to this release's version, in one transaction.
 void upgrade_schema(Database& database);

@@ -11,26 +11,26 @@
 namespace snipgate::worker {
 namespace {
 
-Refusal used_up(Refused kind, const std::string& what, PassedCap cap) {
-  return {kind, fmt::format("This workspace has used its {}. Go on in another.", what), cap,
-          std::nullopt};
+tl::unexpected<ApiError> used_up(ApiErrorCode code, const std::string& what, PassedCap cap) {
+  return api_error(code, fmt::format("This workspace has used its {}. Go on in another.", what),
+                   cap, std::nullopt);
 }
 
 }  // namespace
 
-std::optional<KeptWorkspace> KeptWorkspace::find(Database& database, const std::string& caller,
-                                                 const std::string& name) {
+std::optional<StoredWorkspace> StoredWorkspace::find(Database& database, const std::string& caller,
+                                                     const std::string& name) {
   const std::int64_t id = database.number(
-      "SELECT id FROM workspaces WHERE caller = ? AND name = ? AND (open_jobs > 0 OR expires_ms > "
-      "?)",
+      "SELECT id FROM workspaces WHERE caller = ? AND name = ? "
+      "AND (open_jobs > 0 OR expires_ms > ?)",
       {caller, name, now_ms()});
-  return id == 0 ? std::nullopt : std::optional(KeptWorkspace(database, id));
+  return id == 0 ? std::nullopt : std::optional(StoredWorkspace(database, id));
 }
 
-Granted<void> KeptWorkspace::open_job(Database& database, const Principal& caller,
-                                      const std::string& name) {
+ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& caller,
+                                          const std::string& name) {
   const Budget& budget = caller.budget;
-  std::optional<KeptWorkspace> workspace = find(database, caller.name, name);
+  std::optional<StoredWorkspace> workspace = find(database, caller.name, name);
   if (!workspace) {
     remove_expired(database);
     const std::int64_t count =
@@ -38,22 +38,21 @@ Granted<void> KeptWorkspace::open_job(Database& database, const Principal& calle
     if (count > budget.workspaces) {
       const std::int64_t first_expiry =
           database.number("SELECT min(expires_ms) FROM workspaces WHERE caller = ?", {caller.name});
-      return tl::unexpected(Refusal{
-          Refused::kWorkspaceCount,
+      return api_error(
+          ApiErrorCode::kWorkspaceCount,
           fmt::format("This caller may have {} workspaces. Delete one, or let one expire.",
                       budget.workspaces),
-          passed(count, budget.workspaces), std::chrono::milliseconds(first_expiry - now_ms())});
+          passed_cap(count, budget.workspaces), std::chrono::milliseconds(first_expiry - now_ms()));
     }
     database.run("INSERT INTO workspaces (caller, name, expires_ms) VALUES (?, ?, ?)",
                  {caller.name, name, now_ms() + budget.workspace_idle_seconds * 1000});
-    workspace = KeptWorkspace(database, database.number("SELECT last_insert_rowid()"));
+    workspace = StoredWorkspace(database, database.number("SELECT last_insert_rowid()"));
   }
   const std::int64_t runs =
       1 + database.number("SELECT runs FROM workspaces WHERE id = ?", {workspace->id_});
   if (runs > budget.workspace_runs) {
-    return tl::unexpected(used_up(Refused::kWorkspaceRuns,
-                                  fmt::format("{} runs", budget.workspace_runs),
-                                  passed(runs, budget.workspace_runs)));
+    return used_up(ApiErrorCode::kWorkspaceRuns, fmt::format("{} runs", budget.workspace_runs),
+                   passed_cap(runs, budget.workspace_runs));
   }
   return workspace->time_left(budget).map([&](std::chrono::milliseconds /*left*/) {
     database.run("UPDATE workspaces SET runs = ?, open_jobs = open_jobs + 1 WHERE id = ?",
@@ -61,30 +60,30 @@ Granted<void> KeptWorkspace::open_job(Database& database, const Principal& calle
   });
 }
 
-void KeptWorkspace::remove_expired(Database& database) {
+void StoredWorkspace::remove_expired(Database& database) {
   database.run("DELETE FROM workspaces WHERE open_jobs = 0 AND expires_ms <= ?", {now_ms()});
 }
 
-void KeptWorkspace::close_job(std::optional<std::chrono::milliseconds> used,
-                              std::optional<std::chrono::seconds> idle) const {
+void StoredWorkspace::close_job(std::optional<std::chrono::milliseconds> used,
+                                std::optional<std::chrono::seconds> idle) const {
   database_->run(
       "UPDATE workspaces SET open_jobs = open_jobs - 1, runs = runs - ?, used_ms = used_ms + ?, "
       "expires_ms = max(expires_ms, ?) WHERE id = ?",
       {used ? 0 : 1, used ? used->count() : 0, idle ? now_ms() + idle->count() * 1000 : 0, id_});
 }
 
-Granted<std::chrono::milliseconds> KeptWorkspace::time_left(const Budget& budget) const {
+ApiResult<std::chrono::milliseconds> StoredWorkspace::time_left(const Budget& budget) const {
   const std::int64_t used = database_->number("SELECT used_ms FROM workspaces WHERE id = ?", {id_});
   const std::int64_t left = budget.workspace_seconds * 1000 - used;
   if (left <= 0) {
-    return tl::unexpected(
-        used_up(Refused::kWorkspaceTime, fmt::format("{} s", budget.workspace_seconds),
-                {static_cast<double>(used) / 1000, static_cast<double>(budget.workspace_seconds)}));
+    return used_up(
+        ApiErrorCode::kWorkspaceTime, fmt::format("{} s", budget.workspace_seconds),
+        {static_cast<double>(used) / 1000, static_cast<double>(budget.workspace_seconds)});
   }
   return std::chrono::milliseconds(left);
 }
 
-std::vector<SuppliedFile> KeptWorkspace::files() const {
+std::vector<SuppliedFile> StoredWorkspace::files() const {
   std::vector<SuppliedFile> all;
   for (Rows rows = database_->query(
            "SELECT name, content FROM files WHERE workspace = ? ORDER BY name", {id_});
@@ -94,7 +93,7 @@ std::vector<SuppliedFile> KeptWorkspace::files() const {
   return all;
 }
 
-void KeptWorkspace::replace_files(const std::vector<SuppliedFile>& files) const {
+void StoredWorkspace::replace_files(const std::vector<SuppliedFile>& files) const {
   std::map<std::string, std::string> before;
   for (Rows rows = database_->query("SELECT name, sha256 FROM files WHERE workspace = ?", {id_});
        rows.next();) {
@@ -111,7 +110,7 @@ void KeptWorkspace::replace_files(const std::vector<SuppliedFile>& files) const 
   }
 }
 
-Json KeptWorkspace::file_list() const {
+Json StoredWorkspace::file_list() const {
   Json files = Json::array();
   for (Rows rows = database_->query(
            "SELECT name, length(content), sha256 FROM files WHERE workspace = ? ORDER BY name",
@@ -122,7 +121,7 @@ Json KeptWorkspace::file_list() const {
   return files;
 }
 
-Json KeptWorkspace::describe(const Budget& budget, bool with_files) const {
+Json StoredWorkspace::describe(const Budget& budget, bool with_files) const {
   Json files = file_list();
   std::int64_t bytes = 0;
   for (const Json& file : files) {
@@ -140,14 +139,14 @@ Json KeptWorkspace::describe(const Budget& budget, bool with_files) const {
       {"seconds", usage(static_cast<double>(row.number(2)) / 1000, budget.workspace_seconds)},
       {"bytes", usage(bytes, budget.workspace_mib << 20U)},
       {"file_count", usage(files.size(), budget.workspace_files)},
-      {"expires", moment_json(moment_at(row.number(3)))}};
+      {"expires", moment_json(time_from_ms(row.number(3)))}};
   if (with_files) {
     fields["files"] = std::move(files);
   }
   return fields;
 }
 
-Json KeptWorkspace::describe_all(Database& database, const Principal& caller) {
+Json StoredWorkspace::describe_all(Database& database, const Principal& caller) {
   Json all = Json::array();
   for (Rows rows = database.query("SELECT name FROM workspaces WHERE caller = ? ORDER BY name",
                                   {caller.name});
@@ -159,18 +158,18 @@ Json KeptWorkspace::describe_all(Database& database, const Principal& caller) {
   return all;
 }
 
-Granted<void> KeptWorkspace::remove() const {
+ApiResult<void> StoredWorkspace::remove() const {
   if (database_->number("SELECT open_jobs FROM workspaces WHERE id = ?", {id_}) > 0) {
-    return refuse(Refused::kWorkspaceInUse,
-                  "A job in this workspace has not ended. Cancel it first.");
+    return api_error(ApiErrorCode::kWorkspaceInUse,
+                     "A job in this workspace has not ended. Cancel it first.");
   }
   database_->run("DELETE FROM workspaces WHERE id = ?", {id_});
   return {};
 }
 
-Granted<std::vector<SuppliedFile>> merge_files(std::vector<SuppliedFile> kept,
-                                               std::vector<SuppliedFile> files,
-                                               const Budget& budget) {
+ApiResult<std::vector<SuppliedFile>> merge_files(std::vector<SuppliedFile> kept,
+                                                 std::vector<SuppliedFile> files,
+                                                 const Budget& budget) {
   std::map<std::string, std::string> by_name;
   for (std::vector<SuppliedFile>* list : {&kept, &files}) {
     for (SuppliedFile& file : *list) {
@@ -182,21 +181,22 @@ Granted<std::vector<SuppliedFile>> merge_files(std::vector<SuppliedFile> kept,
   std::int64_t bytes = 0;
   for (auto& [name, content] : by_name) {
     if (!taken.claim(name)) {
-      return refuse(
-          Refused::kBadInput,
+      return api_error(
+          ApiErrorCode::kBadInput,
           "A file's name must differ by more than case from those of the workspace's other "
           "files and folders.");
     }
     bytes += std::ssize(content);
     merged.push_back({name, std::move(content)});
   }
-  for (const auto& [used, quota, unit] :
-       {std::tuple{std::ssize(merged), budget.workspace_files, "files"},
-        {bytes, budget.workspace_mib << 20U, "bytes"}}) {
+  for (const auto& [code, used, quota, unit] :
+       {std::tuple{ApiErrorCode::kWorkspaceFiles, std::ssize(merged), budget.workspace_files,
+                   "files"},
+        {ApiErrorCode::kWorkspaceBytes, bytes, budget.workspace_mib << 20U, "bytes"}}) {
     if (used > quota) {
-      return refuse(Refused::kWorkspaceQuota,
-                    fmt::format("The workspace would be over its quota of {} {}.", quota, unit),
-                    passed(used, quota));
+      return api_error(code,
+                       fmt::format("The workspace would be over its quota of {} {}.", quota, unit),
+                       passed_cap(used, quota));
     }
   }
   return merged;

@@ -1,4 +1,4 @@
-// The files that a caller keeps between runs, and their budgets. Each of these is part of a
+// Workspaces: the files that a caller keeps between runs, and their budgets. Call these inside a
 // transaction.
 #pragma once
 
@@ -9,46 +9,48 @@
 #include <vector>
 
 #include "snipgate/runner.h"
-#include "worker/model/auth.h"
-#include "worker/model/reply.h"
+#include "worker/config/auth.h"
+#include "worker/response.h"
 #include "worker/store/database.h"
 
 namespace snipgate::worker {
 
-class KeptWorkspace {
+class StoredWorkspace {
  public:
   // Nothing if the caller has none of that name.
-  static std::optional<KeptWorkspace> find(Database& database, const std::string& caller,
-                                           const std::string& name);
-  // Counts a job in, and makes the workspace at its first.
-  static Granted<void> open_job(Database& database, const Principal& caller,
-                                const std::string& name);
+  static std::optional<StoredWorkspace> find(Database& database, const std::string& caller,
+                                             const std::string& name);
+  // Registers a job, and creates the workspace if it is new.
+  static ApiResult<void> open_job(Database& database, const Principal& caller,
+                                  const std::string& name);
   static void remove_expired(Database& database);
   static Json describe_all(Database& database, const Principal& caller);
 
-  // Counts a job out. One that never started is not a run. `idle` renews the expiry.
+  // Unregisters a job. `used` is unset if it never started, which refunds its run. `idle` renews
+  // the expiry.
   void close_job(std::optional<std::chrono::milliseconds> used,
                  std::optional<std::chrono::seconds> idle) const;
-  Granted<std::chrono::milliseconds> time_left(const Budget& budget) const;
+  ApiResult<std::chrono::milliseconds> time_left(const Budget& budget) const;
 
   std::vector<SuppliedFile> files() const;
-  // The name, size and hash of each, by name.
+  // The name, size and hash of each file, sorted by name.
   Json file_list() const;
   void replace_files(const std::vector<SuppliedFile>& files) const;
 
   Json describe(const Budget& budget, bool with_files) const;
-  Granted<void> remove() const;
+  ApiResult<void> remove() const;
 
  private:
-  KeptWorkspace(Database& database, std::int64_t id) : database_(&database), id_(id) {}
+  StoredWorkspace(Database& database, std::int64_t id) : database_(&database), id_(id) {}
 
   Database* database_;
   std::int64_t id_;
 };
 
-// `files` laid over `kept`, if their names agree and they fit the quota. Pure.
-Granted<std::vector<SuppliedFile>> merge_files(std::vector<SuppliedFile> kept,
-                                               std::vector<SuppliedFile> files,
-                                               const Budget& budget);
+// Adds `files` to `kept`, replacing those of the same name. Fails if names clash or the quota is
+// exceeded.
+ApiResult<std::vector<SuppliedFile>> merge_files(std::vector<SuppliedFile> kept,
+                                                 std::vector<SuppliedFile> files,
+                                                 const Budget& budget);
 
 }  // namespace snipgate::worker

@@ -1,12 +1,13 @@
+// The options of `serve`, `records` and `classify`.
 #include <algorithm>
 
 #include "apps/cli/usage/options.h"
-#include "worker/model/settings.h"
+#include "worker/config/settings.h"
 
 namespace snipgate::cli {
 namespace {
 
-// The worker reads the value, as it does those of variables and of its file.
+// The value stays text: the worker parses it, as it does its variables and its file.
 void add_setting(CLI::App& command, Arguments& arguments, const worker::SettingHelp& setting) {
   std::string flag = "--" + setting.key;
   std::ranges::replace(flag, '_', '-');
@@ -15,7 +16,7 @@ void add_setting(CLI::App& command, Arguments& arguments, const worker::SettingH
     return true;
   };
   command.add_option(flag == "--profiles" ? "--profiles,--profile" : flag, keep, setting.text)
-      ->type_name(setting.kind);
+      ->type_name(setting.value_name);
 }
 
 void add_records(CLI::App& app, Arguments& arguments) {
@@ -36,9 +37,7 @@ void add_records(CLI::App& app, Arguments& arguments) {
       ->check(is_given)
       ->type_name("ID");
   records.add_option("--status", filter.status, "Only those that ended so")
-      ->check(CLI::IsMember(std::vector<std::string>{"ok", "denied", "error", "violation",
-                                                     "timeout", "memory", "output_rejected",
-                                                     "cancelled", "unavailable"}))
+      ->check(CLI::IsMember(std::vector<std::string>(kStatusNames.begin(), kStatusNames.end())))
       ->type_name("S");
   records.add_option("--since", filter.since, "From this day or moment on, in UTC")
       ->check(is_given)

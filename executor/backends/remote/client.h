@@ -1,4 +1,4 @@
-// One HTTP request to a worker.
+// Sends one HTTP request to a worker, with libcurl.
 #pragma once
 
 #include <chrono>
@@ -24,35 +24,36 @@ struct WorkerAddress {
   bool plain_http = false;
 };
 
-// Why nothing can be sent there.
-std::optional<RunResult> fault_in_address(const WorkerAddress& address);
+// Unset if requests can be sent to the address.
+std::optional<RunResult> error_in_address(const WorkerAddress& address);
 
-struct WorkerQuestion {
+struct WorkerRequest {
   std::string route;
   // With a body it is a POST.
   std::optional<std::string_view> body;
-  std::uint64_t most_bytes = std::uint64_t{1} << 20U;
+  std::uint64_t max_response_bytes = std::uint64_t{1} << 20U;
   Clock::time_point deadline;
 };
 
-struct WorkerReply {
+struct WorkerResponse {
   long status = 0;
-  // Zero if what answered is not a worker.
+  // The API revision from its header. Zero if the server is not a worker.
   std::uint64_t revision = 0;
   std::chrono::seconds retry_after{0};
   std::string body;
 };
 
-struct LostReply {
-  std::string cause;
-  bool may_pass = true;
+struct TransportError {
+  std::string message;
+  bool is_temporary = true;
   // Whether the request had gone out.
   bool was_sent = false;
 };
 
-// The address has no fault. Follows no redirect and uses no proxy, so the token goes nowhere else.
-tl::expected<WorkerReply, LostReply> ask_worker(const WorkerAddress& address,
-                                                const WorkerQuestion& question,
-                                                const std::stop_token& stop);
+// The address must have passed `error_in_address`. No redirect is followed and no proxy is used, so
+// the token goes nowhere else.
+tl::expected<WorkerResponse, TransportError> send_request(const WorkerAddress& address,
+                                                          const WorkerRequest& request,
+                                                          const std::stop_token& stop);
 
 }  // namespace snipgate::executor

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "base/random_name.h"
+#include "base/sleep.h"
 #include "executor/backends/remote/request_body.h"
 #include "executor/backends/remote/response.h"
 #include "executor/backends/remote/revision.h"
@@ -18,148 +18,149 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr long kAnswered = 200;
-constexpr long kPending = 202;
+constexpr long kHttpOk = 200;
+constexpr long kHttpAccepted = 202;
 // On top of a run's own limit, for its wait in the queue and its interpreter's start.
 constexpr milliseconds kQueueTime{90'000};
-constexpr milliseconds kLongestQueueTime{900'000};
-constexpr milliseconds kShortQuestionTime{10'000};
+constexpr milliseconds kMaxQueueTime{900'000};
+constexpr milliseconds kQueryTimeout{10'000};
 
-void rest_for(milliseconds span, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, span, [] { return false; });
-}
+bool is_temporary(long status) { return status == 429 || (status >= 502 && status <= 504); }
 
-bool may_pass(long status) { return status == 429 || (status >= 502 && status <= 504); }
-
-RunResult unusable(const WorkerReply& reply) {
-  const std::string words = read_refusal(reply.body);
-  const std::string cause = words.empty() ? fmt::format("HTTP status {}", reply.status) : words;
-  if (reply.revision >= kApiRevision) {
-    return failure(ErrorCode::kWorkerRefused, cause);
+RunResult error_for_response(const WorkerResponse& response) {
+  const std::string text = read_refusal(response.body);
+  const std::string message = text.empty() ? fmt::format("HTTP status {}", response.status) : text;
+  if (response.revision >= kApiRevision) {
+    return failure(ErrorCode::kWorkerRefused, message);
   }
-  // A router in front of the workers speaks for itself.
-  if (may_pass(reply.status) || reply.status == 413) {
-    return failure(reply.status == 413 ? ErrorCode::kWorkerRefused : ErrorCode::kWorkerUnreachable,
-                   cause);
+  // Without the header, these statuses come from a router in front of the workers.
+  if (is_temporary(response.status) || response.status == 413) {
+    return failure(
+        response.status == 413 ? ErrorCode::kWorkerRefused : ErrorCode::kWorkerUnreachable,
+        message);
   }
   return failure(ErrorCode::kWorkerTooOld, fmt::format("it gave HTTP status {}, without `{}: {}`",
-                                                       reply.status, kApiHeader, kApiRevision));
+                                                       response.status, kApiHeader, kApiRevision));
 }
 
 }  // namespace
 
-struct RemoteBackend::Errand {
-  // Otherwise it is not sent again once it may have arrived.
-  bool is_repeatable = true;
-  // Whether a try went out, and no worker answered it.
+struct RemoteBackend::Delivery {
+  // If false, the request is not retried once it may have arrived.
+  bool is_idempotent = true;
+  // Whether an attempt was sent, and no worker responded to it.
   bool may_have_arrived = false;
 };
 
-tl::expected<WorkerReply, RunResult> RemoteBackend::insist(WorkerQuestion question,
-                                                           milliseconds span, Errand& errand,
-                                                           const std::stop_token& stop) const {
+tl::expected<WorkerResponse, RunResult> RemoteBackend::send_with_retries(
+    WorkerRequest request, milliseconds timeout, Delivery& delivery,
+    const std::stop_token& stop) const {
   constexpr milliseconds kFirstPause{50};
-  constexpr milliseconds kLongestPause{2000};
-  constexpr milliseconds kLongTry{1000};
+  constexpr milliseconds kMaxPause{2000};
+  constexpr milliseconds kLongAttempt{1000};
   std::minstd_rand jitter(std::random_device{}());
-  const Clock::time_point very_last_chance = deadline_in(span + kLongestQueueTime);
-  Clock::time_point last_chance = deadline_in(patience_);
-  for (milliseconds pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
+  const Clock::time_point final_deadline = deadline_in(timeout + kMaxQueueTime);
+  Clock::time_point retry_deadline = deadline_in(patience_);
+  for (milliseconds pause = kFirstPause;; pause = std::min(2 * pause, kMaxPause)) {
     const Clock::time_point began = Clock::now();
-    question.deadline = deadline_in(span);
-    auto reply = ask_worker(address_, question, stop);
-    if (reply && reply->revision >= kApiRevision &&
-        (reply->status == kAnswered || reply->status == kPending)) {
-      return *std::move(reply);
+    request.deadline = deadline_in(timeout);
+    auto response = send_request(address_, request, stop);
+    if (response && response->revision >= kApiRevision &&
+        (response->status == kHttpOk || response->status == kHttpAccepted)) {
+      return *std::move(response);
     }
     const bool is_lost =
-        reply ? reply->revision == 0 && reply->status >= 500 : reply.error().was_sent;
-    errand.may_have_arrived = errand.may_have_arrived || is_lost;
-    // The time that a worker spent on the request is not time for which it was out of reach.
-    if ((reply || is_lost) && Clock::now() - began > kLongTry) {
-      last_chance = std::min(deadline_in(patience_), very_last_chance);
+        response ? response->revision == 0 && response->status >= 500 : response.error().was_sent;
+    delivery.may_have_arrived = delivery.may_have_arrived || is_lost;
+    // Time that the worker spent on the request does not count as time in which it was unreachable.
+    if ((response || is_lost) && Clock::now() - began > kLongAttempt) {
+      retry_deadline = std::min(deadline_in(patience_), final_deadline);
       pause = kFirstPause;
     }
-    const milliseconds wait = (reply ? reply->retry_after : milliseconds(0)) + pause / 2 +
+    const milliseconds wait = (response ? response->retry_after : milliseconds(0)) + pause / 2 +
                               milliseconds(jitter() % (pause.count() / 2));
-    const bool again = (reply ? may_pass(reply->status) : reply.error().may_pass) &&
-                       deadline_in(wait) < last_chance && (errand.is_repeatable || !is_lost);
-    if (again) {
-      rest_for(wait, stop);
+    const bool will_retry =
+        (response ? is_temporary(response->status) : response.error().is_temporary) &&
+        deadline_in(wait) < retry_deadline && (delivery.is_idempotent || !is_lost);
+    if (will_retry) {
+      sleep_unless_stopped(wait, stop);
     }
     if (stop.stop_requested()) {
       return tl::unexpected(failure(ErrorCode::kCancelled));
     }
-    if (!again) {
-      return tl::unexpected(reply ? unusable(*reply)
-                                  : failure(ErrorCode::kWorkerUnreachable, reply.error().cause));
+    if (!will_retry) {
+      return tl::unexpected(response
+                                ? error_for_response(*response)
+                                : failure(ErrorCode::kWorkerUnreachable, response.error().message));
     }
   }
 }
 
-// Any other state, also a worker that has forgotten the job, is for the order to find out.
-void RemoteBackend::await_approver(const std::string& job_id, const std::stop_token& stop) const {
-  constexpr milliseconds kAskingPeriod{500};
+// Returns when the job is no longer held, or is unknown. Sending the request again tells which.
+void RemoteBackend::wait_for_approval(const std::string& job_id,
+                                      const std::stop_token& stop) const {
+  constexpr milliseconds kPollInterval{500};
   for (bool held = true; held;) {
-    rest_for(kAskingPeriod, stop);
-    const auto state = ask_worker(
-        address_, {.route = "/v1/jobs/" + job_id, .deadline = deadline_in(kShortQuestionTime)},
-        stop);
-    held = state && state->status == kAnswered && is_held(state->body);
+    sleep_unless_stopped(kPollInterval, stop);
+    const auto state = send_request(
+        address_, {.route = "/v1/jobs/" + job_id, .deadline = deadline_in(kQueryTimeout)}, stop);
+    held = state && state->status == kHttpOk && is_held(state->body);
   }
 }
 
-// A worker runs a job's id once. But a router may pass a second try to another worker, which
-// matters for a snippet that can send requests: that one goes again only to a worker that knows it.
-RunResult RemoteBackend::follow(const Job& job, const std::string& job_id, const std::string& order,
-                                const std::stop_token& stop) const {
-  constexpr int kMostLosses = 10;
-  const std::uint64_t most_bytes = most_answer_bytes(job.limits);
+// A worker runs each job id once, but a router may pass a retry to another worker. So a snippet
+// that can use the network is sent again only if the worker knows its id.
+RunResult RemoteBackend::submit_and_wait(const Job& job, const std::string& job_id,
+                                         const std::string& body,
+                                         const std::stop_token& stop) const {
+  constexpr int kMaxLosses = 10;
+  const std::uint64_t max_response_bytes = most_answer_bytes(job.limits);
   const auto is_known = [&] {
-    Errand enquiry;
-    return insist({.route = "/v1/jobs/" + job_id, .most_bytes = most_bytes}, kShortQuestionTime,
-                  enquiry, stop)
+    Delivery query;
+    return send_with_retries(
+               {.route = "/v1/jobs/" + job_id, .max_response_bytes = max_response_bytes},
+               kQueryTimeout, query, stop)
         .has_value();
   };
-  bool may_be_there = false;
+  bool may_be_on_worker = false;
   for (int losses = 0;;) {
-    Errand errand{.is_repeatable = !job.network};
-    auto reply = insist({"/v1/run", order, most_bytes}, job.limits.wall + kQueueTime, errand, stop);
-    may_be_there = may_be_there || errand.may_have_arrived || reply.has_value();
-    if (reply && reply->status == kAnswered) {
-      return read_answer(reply->body, job);
+    Delivery delivery{.is_idempotent = !job.network};
+    auto response = send_with_retries({"/v1/run", body, max_response_bytes},
+                                      job.limits.wall + kQueueTime, delivery, stop);
+    may_be_on_worker = may_be_on_worker || delivery.may_have_arrived || response.has_value();
+    if (response && response->status == kHttpOk) {
+      return read_answer(response->body, job);
     }
-    if (reply) {
-      await_approver(job_id, stop);
-    } else if (errand.is_repeatable || !errand.may_have_arrived || ++losses > kMostLosses ||
+    if (response) {
+      wait_for_approval(job_id, stop);
+    } else if (delivery.is_idempotent || !delivery.may_have_arrived || ++losses > kMaxLosses ||
                !is_known()) {
-      RunResult outcome = stop.stop_requested() ? failure(ErrorCode::kCancelled) : reply.error();
-      if (may_be_there) {
+      RunResult result = stop.stop_requested() ? failure(ErrorCode::kCancelled) : response.error();
+      if (may_be_on_worker) {
         cancel(job_id);
-        outcome.notices.push_back(
+        result.notices.push_back(
             fmt::format("On the worker it is the job `{}`, which may have run.", job_id));
       }
-      return outcome;
+      return result;
     }
   }
 }
 
 void RemoteBackend::cancel(const std::string& job_id) const {
-  // The order may still be on its way into the worker's queue.
-  constexpr int kTries = 4;
-  constexpr milliseconds kCancellingTime{5000};
-  for (int attempt = 1; attempt <= kTries; ++attempt) {
-    const auto reply = ask_worker(address_,
-                                  {.route = "/v1/jobs/" + job_id + "/cancel",
-                                   .body = "",
-                                   .deadline = deadline_in(kCancellingTime)},
-                                  {});
-    if (!reply || reply->revision == 0 || (reply->status != 404 && !may_pass(reply->status))) {
+  // The job may not have reached the worker's queue yet, so 404 is retried.
+  constexpr int kAttempts = 4;
+  constexpr milliseconds kCancelTimeout{5000};
+  for (int attempt = 1; attempt <= kAttempts; ++attempt) {
+    const auto response = send_request(address_,
+                                       {.route = "/v1/jobs/" + job_id + "/cancel",
+                                        .body = "",
+                                        .deadline = deadline_in(kCancelTimeout)},
+                                       {});
+    if (!response || response->revision == 0 ||
+        (response->status != 404 && !is_temporary(response->status))) {
       return;
     }
-    rest_for(milliseconds(attempt < kTries ? 100 * attempt : 0), {});
+    sleep_unless_stopped(milliseconds(attempt < kAttempts ? 100 * attempt : 0), {});
   }
 }
 
@@ -168,27 +169,27 @@ RunResult RemoteBackend::run(const Job& job, const std::stop_token& stop) {
   if (stop.stop_requested()) {
     return failure(ErrorCode::kCancelled);
   }
-  if (auto fault = fault_in_address(address_)) {
-    return *std::move(fault);
+  if (auto error = error_in_address(address_)) {
+    return *std::move(error);
   }
   const std::string job_id = random_name(16);
-  const auto order = order_text(job, job_id);
-  RunResult outcome = order ? follow(job, job_id, *order, stop) : order.error();
+  const auto body = run_request_body(job, job_id);
+  RunResult result = body ? submit_and_wait(job, job_id, *body, stop) : body.error();
   const auto taken = milliseconds_since(started);
-  outcome.timings.start_ms = taken - std::min(taken, outcome.timings.run_ms);
-  return outcome;
+  result.timings.start_ms = taken - std::min(taken, result.timings.run_ms);
+  return result;
 }
 
 std::optional<RunResult> RemoteBackend::warm_up(const Job& job, std::size_t /*count*/,
                                                 const std::stop_token& stop) {
-  if (auto fault = fault_in_address(address_)) {
-    return fault;
+  if (auto error = error_in_address(address_)) {
+    return error;
   }
   const std::string body =
-      fmt::format(R"({{"source":"","policy_digest":"{}"}})", job.policy_digest);
-  Errand errand;
-  const auto reply = insist({"/v1/check", body}, kShortQuestionTime, errand, stop);
-  return reply ? std::nullopt : std::optional(reply.error());
+      nlohmann::json{{"source", ""}, {"policy_digest", job.policy_digest}}.dump();
+  Delivery delivery;
+  const auto response = send_with_retries({"/v1/check", body}, kQueryTimeout, delivery, stop);
+  return response ? std::nullopt : std::optional(response.error());
 }
 
 }  // namespace snipgate::executor

@@ -1,4 +1,5 @@
-// Has a worker check a snippet again and run it. See docs/backends.md.
+// The backend that sends a snippet to a worker, which checks it again and runs it.
+// See docs/backends.md.
 #pragma once
 
 #include <chrono>
@@ -14,25 +15,26 @@ namespace snipgate::executor {
 
 class RemoteBackend : public Backend {
  public:
-  // A request is sent again for up to `patience` while the worker is busy or out of reach.
+  // A request is retried for up to `patience` while the worker is busy or unreachable.
   RemoteBackend(WorkerAddress address, std::chrono::milliseconds patience)
       : address_(std::move(address)), patience_(patience) {}
 
   RunResult run(const Job& job, const std::stop_token& stop) override;
-  // Asks whether the worker would take the job's policy from this caller.
+  // Asks whether the worker accepts the job's policy from this caller.
   std::optional<RunResult> warm_up(const Job& job, std::size_t count,
                                    const std::stop_token& stop) override;
 
  private:
-  struct Errand;
+  struct Delivery;
 
-  // Gives only a worker's 200 or 202. Each try may take `span`.
-  tl::expected<WorkerReply, RunResult> insist(WorkerQuestion question,
-                                              std::chrono::milliseconds span, Errand& errand,
-                                              const std::stop_token& stop) const;
-  RunResult follow(const Job& job, const std::string& job_id, const std::string& order,
-                   const std::stop_token& stop) const;
-  void await_approver(const std::string& job_id, const std::stop_token& stop) const;
+  // Succeeds only with a worker's status 200 or 202. `timeout` is for each attempt.
+  tl::expected<WorkerResponse, RunResult> send_with_retries(WorkerRequest request,
+                                                            std::chrono::milliseconds timeout,
+                                                            Delivery& delivery,
+                                                            const std::stop_token& stop) const;
+  RunResult submit_and_wait(const Job& job, const std::string& job_id, const std::string& body,
+                            const std::stop_token& stop) const;
+  void wait_for_approval(const std::string& job_id, const std::stop_token& stop) const;
   void cancel(const std::string& job_id) const;
 
   WorkerAddress address_;

@@ -1,4 +1,4 @@
-// A job as the body of POST /v1/run. Pure.
+// Writes a job as the body of POST /v1/run. Pure.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace snipgate::executor {
 
-// The rules do not travel: the worker takes them from its own policy with the job's digest.
-tl::expected<std::string, RunResult> order_text(const Job& job, const std::string& job_id);
+// The rules are not sent: the worker takes them from its own policy that has the job's digest.
+tl::expected<std::string, RunResult> run_request_body(const Job& job, const std::string& job_id);
 
 }  // namespace snipgate::executor

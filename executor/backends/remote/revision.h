@@ -1,11 +1,11 @@
-// What a worker and its client both have to know.
+// The revision of the worker's API, shared by the worker and its client.
 #pragma once
 
 #include <cstdint>
 
 namespace snipgate::executor {
 
-// Every answer of a worker has this header. The number rises when the API gains something that a
+// Every response of a worker has this header. The number rises when the API gains something that a
 // client may need.
 inline constexpr const char* kApiHeader = "Snipgate-Api";
 inline constexpr std::uint64_t kApiRevision = 1;

@@ -1,4 +1,4 @@
-// The remote backend, for jobs that come with rules of their own.
+// Runs the backend contract's jobs through the remote backend and a real worker.
 #pragma once
 
 #include <map>

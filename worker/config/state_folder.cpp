@@ -1,4 +1,4 @@
-#include "worker/model/state_folder.h"
+#include "worker/config/state_folder.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -25,8 +25,8 @@ Descriptor open_private(const std::string& path, int flags = 0) {
       open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC | flags, S_IRUSR | S_IWUSR));
 }
 
-// A worker that was killed a moment ago may not have let go yet.
-bool lock_soon(const Descriptor& file) {
+// A worker that was killed a moment ago may still hold the lock.
+bool lock_with_retries(const Descriptor& file) {
   constexpr int kTries = 20;
   for (int attempt = 0; attempt < kTries; ++attempt) {
     if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) {
@@ -40,7 +40,7 @@ bool lock_soon(const Descriptor& file) {
 }  // namespace
 
 tl::expected<std::string, std::string> read_small_file(const std::string& path) {
-  constexpr std::size_t kLargest = std::size_t{4} << 20U;
+  constexpr std::size_t kMaxBytes = std::size_t{4} << 20U;
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string text;
   std::array<char, 4096> block{};
@@ -49,7 +49,7 @@ tl::expected<std::string, std::string> read_small_file(const std::string& path) 
     if (size < 0) {
       return cannot("read", path);
     }
-    if (text.append(block.data(), size).size() > kLargest) {
+    if (text.append(block.data(), size).size() > kMaxBytes) {
       return tl::unexpected(path + " is over 4 MiB");
     }
   }
@@ -61,10 +61,10 @@ std::string store_path(const std::string& folder) { return folder + "/snipgate.d
 tl::expected<StateFolder, std::string> StateFolder::claim(const std::string& path) {
   StateFolder folder;
   std::error_code ignored;
-  std::filesystem::path whole = std::filesystem::absolute(path, ignored).lexically_normal();
-  whole = whole.has_filename() ? whole : whole.parent_path();
-  folder.path_ = whole.string();
-  std::filesystem::create_directories(whole.parent_path(), ignored);
+  std::filesystem::path absolute = std::filesystem::absolute(path, ignored).lexically_normal();
+  absolute = absolute.has_filename() ? absolute : absolute.parent_path();
+  folder.path_ = absolute.string();
+  std::filesystem::create_directories(absolute.parent_path(), ignored);
   if (mkdir(folder.path_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
     return cannot("make", folder.path_);
   }
@@ -72,11 +72,11 @@ tl::expected<StateFolder, std::string> StateFolder::claim(const std::string& pat
   if (!folder.lock_) {
     return cannot("write in", folder.path_);
   }
-  if (!lock_soon(folder.lock_)) {
+  if (!lock_with_retries(folder.lock_)) {
     return tl::unexpected(
         fmt::format("another worker uses {}; give each its own --state", folder.path_));
   }
-  // In a folder that others can write, they could have put these there first. SQLite gives its
+  // Another user could have created the file first, if the folder is writable. SQLite gives its
   // journal the mode of the store.
   const Descriptor store = open_private(store_path(folder.path_));
   if (!store || fchmod(store.get(), S_IRUSR | S_IWUSR) != 0) {

@@ -8,18 +8,18 @@
 
 namespace snipgate::worker {
 
-// For settings, tokens and keys. A byte order mark is dropped.
+// Reads settings, a token or a key, of up to 4 MiB. A byte order mark is dropped.
 tl::expected<std::string, std::string> read_small_file(const std::string& path);
 
 std::string store_path(const std::string& folder);
 
-// One worker at a time has it.
+// Holds a lock on the folder, so that only one worker uses it.
 class StateFolder {
  public:
   static tl::expected<StateFolder, std::string> claim(const std::string& path);
 
   const std::string& path() const { return path_; }
-  // The path of a file with a token, which only this user can read. It is made if it is not there.
+  // The path of a token file that only this user can read. A missing one is generated.
   tl::expected<std::string, std::string> token_file(const std::string& name) const;
 
  private:

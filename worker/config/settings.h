@@ -1,4 +1,5 @@
-// The worker's settings: flags over SNIPGATE_* variables over a file. See docs/worker-settings.md.
+// The worker's settings. Flags override SNIPGATE_* variables, which override the file.
+// See docs/worker-settings.md.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace snipgate::worker {
 
-// What one caller may use.
+// The limits on one caller.
 struct Budget {
   std::int64_t runs_per_minute = 600;
   std::int64_t runs_per_day = 10'000;
@@ -47,7 +48,7 @@ struct Settings : Budget {
   std::string image;
   std::vector<std::string> profiles;
 
-  // The first four follow from the machine and from each other while they are negative.
+  // If one of the first four is negative, `load_settings` derives it from the number of cores.
   std::int64_t runs = -1;
   std::int64_t runs_per_caller = -1;
   std::int64_t warm = -1;
@@ -63,27 +64,27 @@ struct Settings : Budget {
   std::int64_t record_days = 0;
   std::int64_t sync_seconds = 1;
 
-  // From a name to its file.
+  // Each policy's name and file.
   std::map<std::string, std::string> policies;
   std::vector<PrincipalSettings> principals;
 };
 
-// For the command line: a flag is the key with hyphens.
+// One line of `snipgate serve --help`. The flag is the key with hyphens.
 struct SettingHelp {
   std::string key;
-  std::string kind;
+  std::string value_name;
   std::string text;
 };
 
 std::vector<SettingHelp> describe_settings();
 
-// `flags` go by their keys. An error names the flag, the variable, or the file and line.
+// `flags` maps keys to values. An error names the flag, the variable, or the file and line.
 tl::expected<Settings, std::string> load_settings(const std::map<std::string, std::string>& flags);
 
 // The cores that this process may use.
 unsigned usable_cores();
 
 // Empty if it is not set.
-std::string variable_value(const std::string& name);
+std::string environment_variable(const std::string& name);
 
 }  // namespace snipgate::worker

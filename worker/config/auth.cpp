@@ -1,4 +1,4 @@
-#include "worker/model/auth.h"
+#include "worker/config/auth.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@
 namespace snipgate::worker {
 namespace {
 
-constexpr std::size_t kShortestExposedToken = 16;
+constexpr std::size_t kMinPublicTokenLength = 16;
 constexpr std::string_view kDefaultName = "default";
 
 struct Token {
@@ -22,7 +22,7 @@ struct Token {
 
 tl::expected<Token, std::string> token_of(const PrincipalSettings& it, const StateFolder& folder) {
   if (!it.token_variable.empty()) {
-    return Token{it.token_variable, variable_value(it.token_variable)};
+    return Token{it.token_variable, environment_variable(it.token_variable)};
   }
   const std::string generated = it.name == kDefaultName && it.role == Role::kCaller
                                     ? "token"
@@ -34,7 +34,7 @@ tl::expected<Token, std::string> token_of(const PrincipalSettings& it, const Sta
 }
 
 std::string variable_if_set(const std::string& name) {
-  return variable_value(name).empty() ? "" : name;
+  return environment_variable(name).empty() ? "" : name;
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ std::string_view role_name(Role role) {
   return std::array{"caller", "approver", "monitor"}.at(static_cast<std::size_t>(role));
 }
 
-tl::expected<void, std::string> Roster::load_policies(const Settings& settings) {
+tl::expected<void, std::string> Auth::load_policies(const Settings& settings) {
   std::vector<std::pair<std::string, std::string>> files(settings.policies.begin(),
                                                          settings.policies.end());
   if (!settings.policy.empty()) {
@@ -60,7 +60,7 @@ tl::expected<void, std::string> Roster::load_policies(const Settings& settings) 
       return tl::unexpected(fmt::format("two policies are called `{}`", default_profiles_.back()));
     }
   }
-  // Beside a team's own policy, a built-in one would be a way round it.
+  // If the settings name policies, the built-in ones are not offered: they would bypass those.
   if (files.empty()) {
     default_profiles_ = {"data"};
   }
@@ -74,79 +74,79 @@ tl::expected<void, std::string> Roster::load_policies(const Settings& settings) 
   return {};
 }
 
-tl::expected<void, std::string> Roster::enrol(const PrincipalSettings& settings,
-                                              const StateFolder& folder, bool exposed) {
-  const auto fault = [&](std::string_view what) {
+tl::expected<void, std::string> Auth::add_principal(const PrincipalSettings& settings,
+                                                    const StateFolder& folder, bool is_public) {
+  const auto fail = [&](std::string_view what) {
     return tl::unexpected(
         fmt::format("the {} `{}`: {}", role_name(settings.role), settings.name, what));
   };
   auto token = token_of(settings, folder);
   if (!token) {
-    return fault(token.error());
+    return fail(token.error());
   }
   std::string& text = token->text;
   text.erase(text.find_last_not_of(" \t\r\n") + 1).erase(0, text.find_first_not_of(" \t\r\n"));
   if (text.empty() || std::ranges::any_of(text, [](char c) { return c <= ' ' || c > '~'; })) {
-    return fault(token->source + " must hold one token, in ASCII and without spaces");
+    return fail(token->source + " must hold one token, in ASCII and without spaces");
   }
-  if (exposed && text.size() < kShortestExposedToken) {
-    return fault(fmt::format("off loopback, the token in {} must have at least {} characters",
-                             token->source, kShortestExposedToken));
+  if (is_public && text.size() < kMinPublicTokenLength) {
+    return fail(fmt::format("off loopback, the token in {} must have at least {} characters",
+                            token->source, kMinPublicTokenLength));
   }
   Principal principal{settings.name, settings.role, token->source, {}, settings.budget};
   if (settings.role == Role::kCaller) {
     for (const std::string& name :
          settings.profiles.empty() ? default_profiles_ : settings.profiles) {
-      if (!knows(name)) {
-        return fault(fmt::format("there is no profile or policy `{}`", name));
+      if (!has_policy(name)) {
+        return fail(fmt::format("there is no profile or policy `{}`", name));
       }
-      principal.offers.push_back({name, policies_.at(name)});
+      principal.profiles.push_back({name, policies_.at(name)});
     }
   }
-  const auto [place, is_new] = principals_.emplace(sha256_of(text), std::move(principal));
+  const auto [existing, is_new] = principals_.emplace(sha256_of(text), std::move(principal));
   if (!is_new) {
-    return fault(fmt::format("its token is also that of the {} `{}`", role_name(place->second.role),
-                             place->second.name));
+    return fail(fmt::format("its token is also that of the {} `{}`",
+                            role_name(existing->second.role), existing->second.name));
   }
   return {};
 }
 
-tl::expected<Roster, std::string> Roster::load(const Settings& settings, const StateFolder& folder,
-                                               bool exposed) {
-  Roster roster;
-  auto done = roster.load_policies(settings);
-  const auto enrol = [&](const PrincipalSettings& it) {
-    done = done.and_then([&] { return roster.enrol(it, folder, exposed); });
+tl::expected<Auth, std::string> Auth::load(const Settings& settings, const StateFolder& folder,
+                                           bool is_public) {
+  Auth auth;
+  auto loaded = auth.load_policies(settings);
+  const auto add = [&](const PrincipalSettings& it) {
+    loaded = loaded.and_then([&] { return auth.add_principal(it, folder, is_public); });
   };
-  const auto is_named = [&](Role role) {
+  const auto is_configured = [&](Role role) {
     return std::ranges::count(settings.principals, role, &PrincipalSettings::role) > 0;
   };
-  std::ranges::for_each(settings.principals, enrol);
-  // Beside named callers, a client's variable that happens to be set must not open another door.
-  if (!is_named(Role::kCaller)) {
-    enrol({.name = std::string(kDefaultName),
-           .token_file = settings.token_file,
-           .token_variable = settings.token_file.empty() ? variable_if_set("SNIPGATE_TOKEN") : "",
-           .budget = static_cast<const Budget&>(settings)});
+  std::ranges::for_each(settings.principals, add);
+  // With named callers there is no default one, even if SNIPGATE_TOKEN happens to be set.
+  if (!is_configured(Role::kCaller)) {
+    add({.name = std::string(kDefaultName),
+         .token_file = settings.token_file,
+         .token_variable = settings.token_file.empty() ? variable_if_set("SNIPGATE_TOKEN") : "",
+         .budget = static_cast<const Budget&>(settings)});
   }
-  const auto holds_runs = [](const Principal* it) {
+  const auto needs_approver = [](const Principal* it) {
     return std::ranges::any_of(
-        it->offers, [](const Offer& offer) { return offer.validator.policy()->needs_approval; });
+        it->profiles, [](const NamedPolicy& profile) { return profile.policy().needs_approval; });
   };
-  if (!is_named(Role::kApprover) && std::ranges::any_of(roster.everyone(), holds_runs)) {
-    enrol({.name = std::string(kDefaultName),
-           .role = Role::kApprover,
-           .token_variable = variable_if_set("SNIPGATE_APPROVER_TOKEN")});
+  if (!is_configured(Role::kApprover) && std::ranges::any_of(auth.principals(), needs_approver)) {
+    add({.name = std::string(kDefaultName),
+         .role = Role::kApprover,
+         .token_variable = variable_if_set("SNIPGATE_APPROVER_TOKEN")});
   }
-  return done.map([&] { return std::move(roster); });
+  return loaded.map([&] { return std::move(auth); });
 }
 
-const Principal* Roster::find(std::string_view token) const {
+const Principal* Auth::find(std::string_view token) const {
   const auto found = principals_.find(sha256_of(token));
   return found == principals_.end() ? nullptr : &found->second;
 }
 
-std::vector<const Principal*> Roster::everyone() const {
+std::vector<const Principal*> Auth::principals() const {
   std::vector<const Principal*> all;
   all.reserve(principals_.size());
   for (const auto& [hash, principal] : principals_) {
@@ -156,7 +156,7 @@ std::vector<const Principal*> Roster::everyone() const {
   return all;
 }
 
-std::size_t Roster::callers() const {
+std::size_t Auth::caller_count() const {
   return std::ranges::count_if(principals_,
                                [](const auto& it) { return it.second.role == Role::kCaller; });
 }

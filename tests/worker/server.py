@@ -1,4 +1,4 @@
-"""A real `snipgate serve` on loopback, and a client whose every answer is held against the API."""
+"""A real `snipgate serve` on loopback, and a client that validates every response."""
 
 import http.client
 import json
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import described
+import openapi
 
 PROGRAM = os.environ.get("SNIPGATE_PROGRAM", str(Path(__file__).parents[2] / "build/snipgate"))
 TOKEN = "the-token-of-the-default-caller"
@@ -79,7 +79,7 @@ def descendants(pid):
 
 
 @dataclass
-class Answer:
+class Response:
     status: int
     headers: http.client.HTTPMessage
     raw: bytes
@@ -90,7 +90,7 @@ class Answer:
         return json.loads(self.raw) if is_json else self.raw.decode()
 
     @property
-    def refusal(self):
+    def error_type(self):
         return self["error"]["type"] if self.status >= 400 else None
 
     def __getitem__(self, key):
@@ -109,12 +109,12 @@ class Client:
         try:
             data = body if sent is None else json.dumps(sent).encode()
             connection.request(method, path, data, headers | options.get("headers", {}))
-            response = connection.getresponse()
-            answer = Answer(response.status, response.headers, response.read())
+            received = connection.getresponse()
+            response = Response(received.status, received.headers, received.read())
         finally:
             connection.close()
-        described.hold(method, path, sent, answer)
-        return answer
+        openapi.validate(method, path, sent, response)
+        return response
 
     def check(self, source, **fields):
         return self("POST", "/v1/check", {"source": source, **fields})
@@ -123,9 +123,9 @@ class Client:
         return self("POST", "/v1/run", {"source": source, **fields})
 
     def result(self, source, **fields):
-        answer = self.run(source, **fields)
-        assert answer.status == 200 and answer["status"] == "ok", answer.raw
-        return answer["result"]
+        response = self.run(source, **fields)
+        assert response.status == 200 and response["status"] == "ok", response.raw
+        return response["result"]
 
     def job(self, job_id):
         return self("GET", f"/v1/jobs/{job_id}")

@@ -1,4 +1,4 @@
-#include "worker/jobs/metrics.h"
+#include "worker/metrics.h"
 
 #include <fmt/format.h>
 
@@ -22,20 +22,20 @@ std::string heading(std::string_view name, std::string_view help, std::string_vi
 
 void Metrics::Histogram::add(double seconds) {
   for (std::size_t at = 0; at < kBounds.size(); ++at) {
-    within.at(at) += seconds <= kBounds.at(at) ? 1 : 0;
+    buckets.at(at) += seconds <= kBounds.at(at) ? 1 : 0;
   }
   ++count;
   sum += seconds;
 }
 
-void Metrics::count_request(std::string_view route, int status, std::string_view refusal,
+void Metrics::count_request(std::string_view route, int status, std::string_view error_type,
                             double seconds) {
   const std::string by_route = label("route", route);
   const std::lock_guard lock(mutex_);
   ++requests_[by_route + "," + label("code", std::to_string(status))];
   request_times_[by_route].add(seconds);
-  if (!refusal.empty()) {
-    ++refusals_[label("type", refusal)];
+  if (!error_type.empty()) {
+    ++errors_[label("type", error_type)];
   }
 }
 
@@ -50,7 +50,7 @@ void Metrics::count_run(const std::string& profile, std::string_view status, dou
   }
 }
 
-std::string Metrics::page(const std::vector<Reading>& readings) const {
+std::string Metrics::page(const std::vector<MetricSample>& samples) const {
   std::string text;
   const auto counters = [&](std::string_view name, std::string_view help, const Counters& all) {
     text += heading(name, help, "counter");
@@ -63,7 +63,7 @@ std::string Metrics::page(const std::vector<Reading>& readings) const {
     for (const auto& [labels, it] : all) {
       for (std::size_t at = 0; at < kBounds.size(); ++at) {
         text += fmt::format("snipgate_{}_bucket{{{},le=\"{}\"}} {}\n", name, labels, kBounds.at(at),
-                            it.within.at(at));
+                            it.buckets.at(at));
       }
       text += fmt::format(
           "snipgate_{0}_bucket{{{1},le=\"+Inf\"}} {2}\nsnipgate_{0}_sum{{{1}}} {3}\n"
@@ -71,13 +71,13 @@ std::string Metrics::page(const std::vector<Reading>& readings) const {
           name, labels, it.count, it.sum);
     }
   };
-  for (const auto& [name, help, value] : readings) {
+  for (const auto& [name, help, value] : samples) {
     text += heading(name, help, name.ends_with("_total") ? "counter" : "gauge");
     text += fmt::format("snipgate_{} {}\n", name, value);
   }
   const std::lock_guard lock(mutex_);
   counters("requests_total", "Requests answered.", requests_);
-  counters("refusals_total", "Requests answered with an error.", refusals_);
+  counters("refusals_total", "Requests answered with an error.", errors_);
   counters("runs_total", "Jobs ended.", runs_);
   histograms("request_seconds", "From a request's head to its answer.", request_times_);
   histograms("wait_seconds", "How long a run was held or queued.", wait_times_);

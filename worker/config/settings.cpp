@@ -1,4 +1,4 @@
-#include "worker/model/settings.h"
+#include "worker/config/settings.h"
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -12,19 +12,19 @@
 #include <sstream>
 
 #include "analyzer/policy/toml_section.h"
-#include "worker/model/fields.h"
-#include "worker/model/state_folder.h"
+#include "worker/config/identifier.h"
+#include "worker/config/state_folder.h"
 
 namespace snipgate::worker {
 namespace {
 
 constexpr std::int64_t kSettingsFormat = 1;
-constexpr std::int64_t kMany = 1'000'000'000;
+constexpr std::int64_t kVeryLarge = 1'000'000'000;
 
 struct TextSetting {
   std::string_view key;
   std::string Settings::*value;
-  std::string_view kind;
+  std::string_view value_name;
   std::string_view help;
 };
 
@@ -32,8 +32,8 @@ template <typename Holder>
 struct NumberSetting {
   std::string_view key;
   std::int64_t Holder::*value;
-  std::int64_t least;
-  std::int64_t most;
+  std::int64_t min;
+  std::int64_t max;
   std::string_view help;
 };
 
@@ -60,22 +60,22 @@ const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
     {"buffer_mib", &Settings::buffer_mib, 1, 1 << 20, "Memory for the requests of runs, and as much for answers"},
     {"client_seconds", &Settings::client_seconds, 1, 3600, "Time for a client to send or take a small message"},
     {"drain_seconds", &Settings::drain_seconds, 0, 86'400, "Time for runs to finish after SIGTERM"},
-    {"approval_seconds", &Settings::approval_seconds, 1, kMany, "How long a run is held for an approver"},
-    {"answer_seconds", &Settings::answer_seconds, 1, kMany, "How long a job's answer can be fetched again"},
+    {"approval_seconds", &Settings::approval_seconds, 1, kVeryLarge, "How long a run is held for an approver"},
+    {"answer_seconds", &Settings::answer_seconds, 1, kVeryLarge, "How long a job's answer can be fetched again"},
     {"record_days", &Settings::record_days, 0, 100'000, "How long records and job ids are kept; 0 is for ever"},
     {"sync_seconds", &Settings::sync_seconds, 0, 3600, "How often the store is flushed to disk; 0 is before each answer"},
 });
 
 const auto kBudgetSettings = std::to_array<NumberSetting<Budget>>({
     {"runs_per_minute", &Budget::runs_per_minute, 1, 60'000'000, "A caller's rate of run requests"},
-    {"runs_per_day", &Budget::runs_per_day, 0, kMany, "A caller's runs in a day of UTC"},
+    {"runs_per_day", &Budget::runs_per_day, 0, kVeryLarge, "A caller's runs in a day of UTC"},
     {"record_mib_per_day", &Budget::record_mib_per_day, 1, 1 << 20, "The sources and findings that it may add to the records in a day"},
     {"workspaces", &Budget::workspaces, 0, 1'000'000, "A caller's workspaces"},
-    {"workspace_runs", &Budget::workspace_runs, 1, kMany, "Runs in one workspace"},
-    {"workspace_seconds", &Budget::workspace_seconds, 1, kMany, "Their total time"},
+    {"workspace_runs", &Budget::workspace_runs, 1, kVeryLarge, "Runs in one workspace"},
+    {"workspace_seconds", &Budget::workspace_seconds, 1, kVeryLarge, "Their total time"},
     {"workspace_mib", &Budget::workspace_mib, 1, 900, "The size of its files"},
     {"workspace_files", &Budget::workspace_files, 1, 100'000, "Their number"},
-    {"workspace_idle_seconds", &Budget::workspace_idle_seconds, 1, kMany, "How long it lasts after its last run"},
+    {"workspace_idle_seconds", &Budget::workspace_idle_seconds, 1, kVeryLarge, "How long it lasts after its last run"},
     {"answers_mib", &Budget::answers_mib, 1, 1 << 20, "A caller's stored answers; the oldest go first"},
 });
 // clang-format on
@@ -88,7 +88,7 @@ std::string path_from(const std::filesystem::path& folder, const std::string& pa
 template <typename Holder, typename Table>
 void read_numbers(TomlSection& section, Holder& holder, const Table& table) {
   for (const auto& it : table) {
-    holder.*it.value = section.integer(it.key, it.least, it.most).value_or(holder.*it.value);
+    holder.*it.value = section.integer(it.key, it.min, it.max).value_or(holder.*it.value);
   }
 }
 
@@ -104,8 +104,8 @@ void read_common(TomlSection& root, const std::filesystem::path& folder, Setting
   root.integer("format", kSettingsFormat, kSettingsFormat);
   for (const TextSetting& it : kTextSettings) {
     if (const auto text = root.text(it.key)) {
-      const bool is_path = it.kind == "FILE" || it.kind == "DIR" ||
-                           (it.kind == "EXE" && text->find('/') != std::string::npos);
+      const bool is_path = it.value_name == "FILE" || it.value_name == "DIR" ||
+                           (it.value_name == "EXE" && text->find('/') != std::string::npos);
       settings.*it.value = is_path ? path_from(folder, *text) : *text;
     }
   }
@@ -118,7 +118,8 @@ void read_common(TomlSection& root, const std::filesystem::path& folder, Setting
   }
 }
 
-// After the flags and variables, which set every caller's budget unless it has its own.
+// Runs after the flags and variables have been applied, since they set each caller's default
+// budget.
 void read_principals(TomlSection& root, const std::filesystem::path& folder, Settings& settings) {
   for (const auto& [key, role] : {std::pair{"callers", Role::kCaller},
                                   {"approvers", Role::kApprover},
@@ -134,8 +135,8 @@ void read_principals(TomlSection& root, const std::filesystem::path& folder, Set
         it.profiles = read_profiles(own);
         read_numbers(own, it.budget, kBudgetSettings);
       }
-      if (!is_handle(name)) {
-        group.fail(name, fmt::format("must be named with {}", kHandleRule));
+      if (!is_identifier(name)) {
+        group.fail(name, fmt::format("must be named with {}", kIdentifierRule));
       } else if (!it.token_file.empty() && !it.token_variable.empty()) {
         own.fail("token_variable", "cannot stand beside `token_file`");
       }
@@ -145,6 +146,7 @@ void read_principals(TomlSection& root, const std::filesystem::path& folder, Set
   }
 }
 
+// Reads settings from flags and variables.
 class Overrides {
  public:
   explicit Overrides(const std::map<std::string, std::string>& flags) : flags_(flags) {}
@@ -154,12 +156,12 @@ class Overrides {
     if (const auto flag = flags_.find(source_); flag != flags_.end()) {
       std::ranges::replace(source_.insert(0, "--"), '_', '-');
       // An unset shell variable must not quietly bring back the default policy or plain HTTP.
-      fault = flag->second.empty() ? source_ + " is empty" : fault;
+      error = flag->second.empty() ? source_ + " is empty" : error;
       return flag->second;
     }
     std::ranges::transform(source_, source_.begin(),
                            [](unsigned char c) { return std::toupper(c); });
-    const std::string value = variable_value(source_.insert(0, "SNIPGATE_"));
+    const std::string value = environment_variable(source_.insert(0, "SNIPGATE_"));
     return value.empty() ? std::nullopt : std::optional(value);
   }
 
@@ -171,11 +173,11 @@ class Overrides {
         continue;
       }
       std::int64_t& number = settings.*it.value;
-      const auto [end, error] =
+      const auto [end, code] =
           std::from_chars(given->data(), given->data() + given->size(), number);
-      if (error != std::errc() || *end != '\0' || number < it.least || number > it.most) {
-        fault = fmt::format("{} must be a whole number from {} to {}, not `{}`", source_, it.least,
-                            it.most, *given);
+      if (code != std::errc() || *end != '\0' || number < it.min || number > it.max) {
+        error = fmt::format("{} must be a whole number from {} to {}, not `{}`", source_, it.min,
+                            it.max, *given);
       }
     }
   }
@@ -193,35 +195,37 @@ class Overrides {
       std::ranges::replace(*names, ',', ' ');
       std::istringstream words(*names);
       settings.profiles.assign(std::istream_iterator<std::string>(words), {});
-      fault = settings.profiles.empty() ? source_ + " must name at least one" : fault;
+      error = settings.profiles.empty() ? source_ + " must name at least one" : error;
     }
   }
 
-  std::optional<std::string> fault;
+  std::optional<std::string> error;
 
  private:
   const std::map<std::string, std::string>& flags_;
+  // The flag or the variable that was read last, for messages.
   std::string source_;
 };
 
-std::optional<std::string> complete(Settings& settings) {
-  const bool is_shared =
+std::optional<std::string> derive_and_validate(Settings& settings) {
+  const bool has_several_callers =
       std::ranges::count(settings.principals, Role::kCaller, &PrincipalSettings::role) > 1;
   if (settings.runs < 0) {
-    settings.runs = std::max(usable_cores(), is_shared ? 2U : 1U);
+    settings.runs = std::max(usable_cores(), has_several_callers ? 2U : 1U);
   }
   if (settings.runs_per_caller < 0) {
-    settings.runs_per_caller = is_shared ? (settings.runs + 1) / 2 : settings.runs;
+    settings.runs_per_caller = has_several_callers ? (settings.runs + 1) / 2 : settings.runs;
   }
   settings.interpreters = settings.interpreters < 0 ? 2 * settings.runs : settings.interpreters;
   settings.warm = settings.warm < 0 ? settings.runs : settings.warm;
   if (settings.state.empty()) {
-    const std::string site = variable_value("XDG_STATE_HOME");
-    const std::string home = variable_value("HOME");
-    if (!site.starts_with('/') && home.empty()) {
+    const std::string state_home = environment_variable("XDG_STATE_HOME");
+    const std::string home = environment_variable("HOME");
+    if (!state_home.starts_with('/') && home.empty()) {
       return "there is no HOME to keep the state in; name a folder with --state";
     }
-    settings.state = (site.starts_with('/') ? site : home + "/.local/state") + "/snipgate";
+    settings.state =
+        (state_home.starts_with('/') ? state_home : home + "/.local/state") + "/snipgate";
   }
   if (settings.interpreters < std::max(settings.runs, settings.warm)) {
     return "`interpreters` must be at least `runs` and `warm`";
@@ -246,12 +250,12 @@ std::vector<SettingHelp> describe_settings() {
       {"config", "FILE", "Settings in TOML, with named callers, approvers and policies"},
       {"profiles", "NAMES",
        "What callers may use, with commas (default: your policies, or else every profile)"}};
-  const auto add = [&](const auto& it, std::string_view kind, bool has_default) {
-    all.push_back({std::string(it.key), std::string(kind), std::string(it.help)});
+  const auto add = [&](const auto& it, std::string_view value_name, bool has_default) {
+    all.push_back({std::string(it.key), std::string(value_name), std::string(it.help)});
     all.back().text += has_default ? fmt::format(" (default: {})", defaults.*it.value) : "";
   };
   for (const TextSetting& it : kTextSettings) {
-    add(it, it.kind, !(defaults.*it.value).empty());
+    add(it, it.value_name, !(defaults.*it.value).empty());
   }
   for (const auto& it : kNumberSettings) {
     add(it, "N", defaults.*it.value >= 0);
@@ -277,9 +281,9 @@ tl::expected<Settings, std::string> load_settings(const std::map<std::string, st
   overrides.apply(settings);
   read_principals(root, folder, settings);
   root.finish();
-  for (const auto& fault : {file.error(), overrides.fault, complete(settings)}) {
-    if (fault) {
-      return tl::unexpected(*fault);
+  for (const auto& error : {file.error(), overrides.error, derive_and_validate(settings)}) {
+    if (error) {
+      return tl::unexpected(*error);
     }
   }
   return settings;
@@ -290,7 +294,7 @@ unsigned usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-std::string variable_value(const std::string& name) {
+std::string environment_variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value != nullptr ? value : "";
 }

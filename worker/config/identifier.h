@@ -1,0 +1,23 @@
+// Checks the name of a job, a workspace or a principal, so that it is safe in a path, a header or a
+// log.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+namespace snipgate::worker {
+
+inline constexpr std::string_view kIdentifierRule =
+    "1 to 128 letters, digits, `.`, `_`, `:` or `-`, and not dots alone";
+
+inline bool is_identifier(std::string_view name) {
+  constexpr std::size_t kMaxLength = 128;
+  const auto is_allowed = [](char c) {
+    return (c >= '0' && c <= ':') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '.' ||
+           c == '_' || c == '-';
+  };
+  return name.size() <= kMaxLength && name.find_first_not_of('.') != std::string_view::npos &&
+         std::ranges::all_of(name, is_allowed);
+}
+
+}  // namespace snipgate::worker

@@ -1,0 +1,68 @@
+#include "worker/jobs/job_status.h"
+
+#include <array>
+
+#include "api/render/json.h"
+#include "base/verbatim_json.h"
+
+namespace snipgate::worker {
+namespace {
+
+Json held_job_json(const Job& job) {
+  const JobRequest& request = job.request;
+  Json inputs = request.input_list;
+  for (std::size_t at = 0; at < request.run.inputs.size(); ++at) {
+    if (const SuppliedFile& source = request.run.inputs[at].source; source.name.empty()) {
+      inputs[at]["value"] = verbatim_json(source.content);
+    }
+  }
+  for (const Json& file : job.record.files_to_approve.value_or(Json::array())) {
+    inputs.push_back(file);
+  }
+  return {{"approval_id", job.approval_id},
+          {"caller", request.caller->name},
+          {"job_id", request.job_id},
+          {"profile", request.profile->name},
+          {"policy_digest", request.profile->validator.policy_digest()},
+          {"workspace", request.workspace.empty() ? Json() : Json(request.workspace)},
+          // The text that will run, with its line ends as Python reads them.
+          {"source", job.report.source},
+          {"findings", findings_json(job.report.findings)},
+          {"received", moment_json(time_from_ms(job.record.received_ms))},
+          {"expires", moment_json(time_from_ms(job.expires_ms))},
+          {"inputs", std::move(inputs)}};
+}
+
+}  // namespace
+
+Response open_job_status(const Job& job, int status) {
+  constexpr std::array kNames = {"held", "queued", "running"};
+  const bool is_held = job.state == JobState::kHeld;
+  const Json fields = {{"job_id", job.request.job_id},
+                       {"state", kNames.at(static_cast<std::size_t>(job.state))},
+                       {"findings", findings_json(job.report.findings)},
+                       {"approval_id", is_held ? Json(job.approval_id) : Json()},
+                       {"expires", is_held ? moment_json(time_from_ms(job.expires_ms)) : Json()},
+                       {"answer", nullptr}};
+  return with_job_id(job.request.job_id, json_response(fields, status));
+}
+
+Response ended_job_status(const std::string& job_id, const std::string* response) {
+  Json fields = {{"job_id", job_id}, {"state", "done"}, {"answer", nullptr}};
+  if (response != nullptr) {
+    // Without its final line feed.
+    fields["answer"] =
+        verbatim_json(std::string_view(*response).substr(0, response->rfind('}') + 1));
+  }
+  return with_job_id(job_id, json_response(fields));
+}
+
+Response held_jobs_list(const std::list<std::shared_ptr<Job>>& held) {
+  Json jobs = Json::array();
+  for (const auto& job : held) {
+    jobs.push_back(held_job_json(*job));
+  }
+  return json_response({{"approvals", std::move(jobs)}});
+}
+
+}  // namespace snipgate::worker

@@ -1,0 +1,45 @@
+// An HTTP response, independent of the HTTP library.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "worker/api_error.h"
+
+namespace snipgate::worker {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int kDocumentVersion = 1;
+
+struct Response {
+  Response() = default;
+  Response(int code, std::string text);
+  // Implicit, so that an error can be returned wherever a response is.
+  Response(const ApiError& error);
+
+  int status = 0;
+  // Shared by all requests that wait for the same job.
+  std::shared_ptr<const std::string> body;
+  const char* media_type = "application/json";
+  std::optional<std::chrono::seconds> retry_after;
+  // For the headers and the log; each may be empty.
+  std::string job_id;
+  std::string allowed_methods;
+  std::string_view error_type;
+};
+
+// The body is `version`, followed by the fields, which may hold `verbatim_json`.
+Response json_response(const Json& fields, int status = 200);
+// Adds the header `Snipgate-Job`.
+Response with_job_id(const std::string& job_id, Response response);
+
+// Sends the response to a request. It is called once, from any thread.
+using Respond = std::function<void(Response)>;
+
+}  // namespace snipgate::worker
