@@ -10,7 +10,7 @@ snipgate_layer(snipgate_sha256 SOURCES sha256.cpp PRIVATE snipgate_fmt PkgConfig
 
 if(SNIPGATE_EXECUTOR)
   snipgate_layer(snipgate_system
-    SOURCES descriptor.cpp file_names.cpp subprocess.cpp
+    SOURCES descriptor.cpp file_names.cpp ip_address.cpp subprocess.cpp
     PUBLIC tl::expected
     PRIVATE snipgate_fmt PkgConfig::utf8proc)
 endif()

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ip_address.h"
 #include "executor/job.h"
 
 namespace snipgate::executor {
@@ -31,10 +32,6 @@ struct Origin {
 // "*.example.org" for every name below example.org.
 bool lists_origin(const NetworkRules& rules, const Origin& origin);
 
-// 4 or 16 bytes, in network order.
-using AddressBytes = std::string;
-std::optional<AddressBytes> parse_address(const std::string& text);
-bool is_public_address(std::string_view address);
 // Whether a request for `origin` may connect to this one of its addresses.
 bool allows_address(const NetworkRules& rules, const Origin& origin, std::string_view address);
 

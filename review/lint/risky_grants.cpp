@@ -5,7 +5,7 @@
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/setting_list.h"
-#include "executor/broker/admission.h"
+#include "base/ip_address.h"
 #include "review/lint/lint_data.h"
 #include "review/lint/subject.h"
 #include "review/lint/table_walk.h"
@@ -134,8 +134,8 @@ void check_language(Subject& subject) {
 
 void check_network(Subject& subject) {
   const auto is_private = [](const std::string& host) {
-    const std::optional<executor::AddressBytes> address = executor::parse_address(host);
-    return address && !executor::is_public_address(*address);
+    const std::optional<AddressBytes> address = parse_address(host);
+    return address && !is_public_address(*address);
   };
   constexpr std::string_view kNotPublic =
       "is not a public address, so a snippet can reach what only this machine or its network "
