@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "analyzer/policy/policy_loader.h"
+#include "base/environment.h"
 #include "base/sha256.h"
 
 namespace snipgate::worker {
@@ -22,7 +23,7 @@ struct Token {
 
 tl::expected<Token, std::string> token_of(const PrincipalSettings& it, const StateFolder& folder) {
   if (!it.token_variable.empty()) {
-    return Token{it.token_variable, environment_variable(it.token_variable)};
+    return Token{it.token_variable, environment_variable(it.token_variable).value_or("")};
   }
   const std::string generated = it.name == kDefaultName && it.role == Role::kCaller
                                     ? "token"
@@ -34,7 +35,7 @@ tl::expected<Token, std::string> token_of(const PrincipalSettings& it, const Sta
 }
 
 std::string variable_if_set(const std::string& name) {
-  return environment_variable(name).empty() ? "" : name;
+  return environment_variable(name) ? name : "";
 }
 
 }  // namespace

@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <filesystem>
 #include <optional>
 #include <sstream>
+#include <utility>
 
 #include "analyzer/policy/toml_section.h"
+#include "base/environment.h"
+#include "base/numbers.h"
 #include "worker/config/identifier.h"
 #include "worker/config/state_folder.h"
 
@@ -161,8 +163,7 @@ class Overrides {
     }
     std::ranges::transform(source_, source_.begin(),
                            [](unsigned char c) { return std::toupper(c); });
-    const std::string value = environment_variable(source_.insert(0, "SNIPGATE_"));
-    return value.empty() ? std::nullopt : std::optional(value);
+    return environment_variable(source_.insert(0, "SNIPGATE_"));
   }
 
   template <typename Table>
@@ -172,10 +173,10 @@ class Overrides {
       if (!given) {
         continue;
       }
-      std::int64_t& number = settings.*it.value;
-      const auto [end, code] =
-          std::from_chars(given->data(), given->data() + given->size(), number);
-      if (code != std::errc() || *end != '\0' || number < it.min || number > it.max) {
+      const std::uint64_t number = parse_unsigned(*given).value_or(UINT64_MAX);
+      if (std::cmp_greater_equal(number, it.min) && std::cmp_less_equal(number, it.max)) {
+        settings.*it.value = static_cast<std::int64_t>(number);
+      } else {
         error = fmt::format("{} must be a whole number from {} to {}, not `{}`", source_, it.min,
                             it.max, *given);
       }
@@ -219,8 +220,8 @@ std::optional<std::string> derive_and_validate(Settings& settings) {
   settings.interpreters = settings.interpreters < 0 ? 2 * settings.runs : settings.interpreters;
   settings.warm = settings.warm < 0 ? settings.runs : settings.warm;
   if (settings.state.empty()) {
-    const std::string state_home = environment_variable("XDG_STATE_HOME");
-    const std::string home = environment_variable("HOME");
+    const std::string state_home = environment_variable("XDG_STATE_HOME").value_or("");
+    const std::string home = environment_variable("HOME").value_or("");
     if (!state_home.starts_with('/') && home.empty()) {
       return "there is no HOME to keep the state in; name a folder with --state";
     }
@@ -292,11 +293,6 @@ tl::expected<Settings, std::string> load_settings(const std::map<std::string, st
 unsigned usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-std::string environment_variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
 }
 
 }  // namespace snipgate::worker

@@ -84,7 +84,4 @@ tl::expected<Settings, std::string> load_settings(const std::map<std::string, st
 // The cores that this process may use.
 unsigned usable_cores();
 
-// Empty if it is not set.
-std::string environment_variable(const std::string& name);
-
 }  // namespace snipgate::worker

@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "base/numbers.h"
 #include "executor/backends/remote/revision.h"
-#include "executor/frames.h"
 #include "worker/config/state_folder.h"
 #include "worker/http/microhttpd.h"
 
@@ -33,7 +33,7 @@ MHD_Result read_header(void* state, MHD_ValueKind /*kind*/, const char* name, co
     head.authorization = value;
     is_valid = ++tokens == 1;
   } else if (strcasecmp(name, "Content-Length") == 0) {
-    head.body_bytes = executor::decode_number(value);
+    head.body_bytes = parse_unsigned(value);
     is_valid = ++lengths == 1 && head.body_bytes;
   } else if (strcasecmp(name, "Transfer-Encoding") == 0) {
     head.body_bytes.reset();

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <memory>
 
-#include "executor/frames.h"
+#include "base/numbers.h"
 
 namespace snipgate::worker {
 namespace {
@@ -37,7 +37,7 @@ tl::expected<Listener, std::string> listen_on(const std::string& address) {
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   host = bracketed ? host.substr(1, host.size() - 2) : host;
   if (host.empty() || (!bracketed && host.find(':') != std::string::npos) ||
-      executor::decode_number(port).value_or(UINT32_MAX) > UINT16_MAX) {
+      parse_unsigned(port).value_or(UINT32_MAX) > UINT16_MAX) {
     return tl::unexpected(fmt::format(
         "cannot listen on `{}`: write HOST:PORT, as in 127.0.0.1:8470 or [::1]:8470", address));
   }

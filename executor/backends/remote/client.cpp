@@ -7,10 +7,10 @@
 #include <array>
 #include <memory>
 
+#include "base/numbers.h"
 #include "executor/backends/remote/revision.h"
 #include "executor/broker/libcurl.h"
 #include "executor/errors.h"
-#include "executor/frames.h"
 #include "executor/protocol/monitor.h"
 
 namespace snipgate::executor {
@@ -32,7 +32,7 @@ std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* s
   std::string line = ascii_lower_case({data, size});
   std::erase_if(line, [](char c) { return c <= ' '; });
   const std::string name = line.substr(0, line.find(':'));
-  const std::uint64_t number = decode_number(line.substr(line.find(':') + 1)).value_or(0);
+  const std::uint64_t number = parse_unsigned(line.substr(line.find(':') + 1)).value_or(0);
   if (name == ascii_lower_case(kApiHeader)) {
     response.revision = number;
   } else if (name == "retry-after") {
