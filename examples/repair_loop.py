@@ -26,8 +26,8 @@ def solve(
         try:
             # A refusal comes back at once: the code is checked before anything runs.
             result = snipgate.run(snipgate.extract(reply), inputs=inputs)
-        except snipgate.NoCodeError as problem:
-            feedback = str(problem)
+        except snipgate.NoCodeError as error:
+            feedback = str(error)
         else:
             if result.ok:
                 return result

@@ -49,13 +49,13 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/table.py
     harness/workspace.py
     harness/artifacts.py
-    harness/kept.py
+    harness/kept_files.py
     harness/figures.py
     harness/network.py
     harness/guard_rules.py
     harness/guard.py
-    harness/tripwires.py
-    harness/rehearsal.py
+    harness/audit_events.py
+    harness/warmup.py
     harness/child.py
     harness/relay.py
     harness/parent.py

@@ -11,7 +11,7 @@ from speed.measure import Bench, BenchError
 
 
 @dataclass(frozen=True)
-class Order:
+class Request:
     source: str
     wall_ms: int = 0
     memory_mib: int = 0
@@ -35,9 +35,9 @@ class Host:
     requests: IO[bytes]
     replies: IO[bytes]
 
-    def send(self, number: int, order: Order) -> None:
-        source = order.source.encode()
-        head = (number, order.wall_ms, order.memory_mib, order.cancel_ms, len(source))
+    def send(self, number: int, request: Request) -> None:
+        source = request.source.encode()
+        head = (number, request.wall_ms, request.memory_mib, request.cancel_ms, len(source))
         self.requests.write(b"%d %d %d %d %d\n" % head + source)
         self.requests.flush()
 
@@ -50,7 +50,7 @@ class Host:
         return Reply(int(number), status, kind, float(milliseconds), protections, text)
 
     def run(self, source: str) -> Reply:
-        self.send(0, Order(source))
+        self.send(0, Request(source))
         reply = self.receive()
         if reply.status != "ok":
             raise BenchError(f"a run ended as {reply.status}: {reply.text}")

@@ -1,4 +1,4 @@
-"""One pandas snippet in every way of running it. They take turns, and must agree on the table."""
+"""Times one pandas snippet in every way of running it. They take turns, and must agree."""
 
 import json
 import math

@@ -22,7 +22,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-struct Order {
+struct Task {
   std::uint64_t id = 0;
   std::uint64_t wall_ms = 0;
   std::uint64_t memory_mib = 0;
@@ -30,34 +30,34 @@ struct Order {
   std::string source;
 };
 
-std::optional<Order> next_order() {
+std::optional<Task> next_task() {
   static std::mutex input;
   const std::lock_guard lock(input);
-  Order order;
+  Task task;
   std::streamsize size = 0;
-  std::cin >> order.id >> order.wall_ms >> order.memory_mib >> order.cancel_ms >> size;
-  order.source.resize(size);
-  return std::cin.ignore().read(order.source.data(), size) ? std::optional(order) : std::nullopt;
+  std::cin >> task.id >> task.wall_ms >> task.memory_mib >> task.cancel_ms >> size;
+  task.source.resize(size);
+  return std::cin.ignore().read(task.source.data(), size) ? std::optional(task) : std::nullopt;
 }
 
-RunResult check_and_run(const Validator& validator, const Runner& runner, const Order& order) {
-  const Report report = validator.check(order.source);
+RunResult check_and_run(const Validator& validator, const Runner& runner, const Task& task) {
+  const Report report = validator.check(task.source);
   if (!report.approved) {
     const Finding& first = report.findings.front();
     return {RunStatus::kDenied, {}, RunError{first.rule, first.line, first.message}};
   }
   RunRequest request;
-  if (order.wall_ms > 0) {
-    request.wall_time = milliseconds(order.wall_ms);
+  if (task.wall_ms > 0) {
+    request.wall_time = milliseconds(task.wall_ms);
   }
-  if (order.memory_mib > 0) {
-    request.memory_bytes = order.memory_mib << 20U;
+  if (task.memory_mib > 0) {
+    request.memory_bytes = task.memory_mib << 20U;
   }
   std::stop_source cancel;
   std::jthread timer;
-  if (order.cancel_ms > 0) {
+  if (task.cancel_ms > 0) {
     timer = std::jthread([&] {
-      std::this_thread::sleep_for(milliseconds(order.cancel_ms));
+      std::this_thread::sleep_for(milliseconds(task.cancel_ms));
       cancel.request_stop();
     });
   }
@@ -65,11 +65,11 @@ RunResult check_and_run(const Validator& validator, const Runner& runner, const 
 }
 
 void serve(const Validator& validator, const Runner& runner, std::size_t threads) {
-  while (const std::optional<Order> order = next_order()) {
+  while (const std::optional<Task> task = next_task()) {
     const auto started = std::chrono::steady_clock::now();
     RunResult result{RunStatus::kOk};
-    if (!order->source.empty()) {
-      result = check_and_run(validator, runner, *order);
+    if (!task->source.empty()) {
+      result = check_and_run(validator, runner, *task);
     } else {
       result.error = runner.warm_up(validator, threads);
       result.status = result.error ? RunStatus::kUnavailable : RunStatus::kOk;
@@ -78,14 +78,14 @@ void serve(const Validator& validator, const Runner& runner, std::size_t threads
         std::chrono::steady_clock::now() - started;
     std::string text =
         result.error ? result.error->message : result.table.value_or(ResultTable()).csv();
-    if (order->source.empty() && !result.error) {
+    if (task->source.empty() && !result.error) {
       // Each thread's arena keeps what it has freed, which would look like growth.
       malloc_trim(0);
       const auto heap = mallinfo2();
       text = std::to_string((heap.uordblks + heap.hblkhd) >> 10U);
     }
     // One call, so that replies do not mingle.
-    fmt::print("{} {} {} {} {} {}\n{}", order->id, status_name(result.status),
+    fmt::print("{} {} {} {} {} {}\n{}", task->id, status_name(result.status),
                result.error ? result.error->type : "", took.count(),
                fmt::join(result.protections, ","), text.size(), text);
     std::fflush(stdout);

@@ -1,4 +1,4 @@
-"""Many mixed runs at a time, while warm parents are killed. Nothing may go astray, or pile up."""
+"""Does many mixed runs at a time while warm parents are killed, and looks for errors and leaks."""
 
 import os
 import random
@@ -13,7 +13,7 @@ from pathlib import Path
 from speed import report
 from speed.measure import Bench
 
-from .host import Host, Order, Reply, serving
+from .host import Host, Reply, Request, serving
 
 RUNS, AT_A_TIME, KILLS = 5000, 8, 20
 SMOKE_RUNS, SMOKE_AT_A_TIME, SMOKE_KILLS = 40, 2, 1
@@ -21,7 +21,7 @@ KINDS = {"good": 60, "failing": 15, "looping": 8, "memory-hungry": 8, "cancelled
 ERRORS = {"1 / 0": "ZeroDivisionError", "{}[0]": "KeyError", "int('x')": "ValueError"}
 TABLE = 'import pandas as pd\ndf = pd.DataFrame({{"n": [{0}], "square": [{0} ** 2]}})\n'
 LOOP = "count = 0\nwhile count >= 0:\n    count += 1\n"
-HUNGER = "import numpy as np\nkept = [np.ones(1 << 19) for _ in range(1000)]\n"
+ALLOCATION = "import numpy as np\nkept = [np.ones(1 << 19) for _ in range(1000)]\n"
 # The allocators keep some of what they have used.
 SLACK_KIB = 2048
 
@@ -29,7 +29,7 @@ SLACK_KIB = 2048
 @dataclass(frozen=True)
 class Case:
     kind: str
-    order: Order
+    request: Request
     status: str
     type: str = ""
     table: str | None = None
@@ -39,22 +39,22 @@ class Case:
         return ending and self.table in (None, reply.text)
 
 
-def make_case(number: int, dice: random.Random, writes: bool) -> Case:
-    kind = dice.choices(list(KINDS), list(KINDS.values()))[0]
+def make_case(number: int, rng: random.Random, writes: bool) -> Case:
+    kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
     source = TABLE.format(number)
     if writes:
         # This fails if an earlier run's file is still there.
         source += 'df.to_csv("table.csv", mode="x")\n'
     if kind == "failing":
-        line, error = dice.choice(list(ERRORS.items()))
-        return Case(kind, Order(source + line), "error", error)
+        line, error = rng.choice(list(ERRORS.items()))
+        return Case(kind, Request(source + line), "error", error)
     if kind == "looping":
-        return Case(kind, Order(source + LOOP, wall_ms=100), "timeout", "wall-time")
+        return Case(kind, Request(source + LOOP, wall_ms=100), "timeout", "wall-time")
     if kind == "memory-hungry":
-        return Case(kind, Order(source + HUNGER, memory_mib=64), "memory", "MemoryError")
+        return Case(kind, Request(source + ALLOCATION, memory_mib=64), "memory", "MemoryError")
     if kind == "cancelled":
-        return Case(kind, Order(source + LOOP, cancel_ms=dice.randint(1, 100)), kind, kind)
-    return Case(kind, Order(source), "ok", table=f"n,square\n{number},{number**2}\n")
+        return Case(kind, Request(source + LOOP, cancel_ms=rng.randint(1, 100)), kind, kind)
+    return Case(kind, Request(source), "ok", table=f"n,square\n{number},{number**2}\n")
 
 
 def children_of(pid: int) -> list[int]:
@@ -73,8 +73,8 @@ def descriptors_of(pid: int) -> int:
     return len(os.listdir(f"/proc/{pid}/fd"))
 
 
-def census(host: Host, bench: Bench) -> dict[str, int]:
-    """Of a full pool at rest."""
+def count_resources(host: Host, bench: Bench) -> dict[str, int]:
+    """For a full pool at rest."""
     heap = int(host.warm_up().text)
     time.sleep(0.1)
     parents = children_of(host.pid)
@@ -96,7 +96,7 @@ def census(host: Host, bench: Bench) -> dict[str, int]:
 class Soak:
     def __init__(self, host: Host, at_a_time: int, writes: bool) -> None:
         self.host, self.at_a_time, self.writes = host, at_a_time, writes
-        self.dice = random.Random(1)
+        self.rng = random.Random(1)
         self.tally: Counter[tuple[str, str]] = Counter()
         self.killed: set[int] = set()
         # One parent is spared, so that whatever grows in a parent has the whole soak to show.
@@ -106,11 +106,11 @@ class Soak:
         """Only a child of the host program that this benchmark started."""
         victims = sorted(set(children_of(self.host.pid)) - {self.spared} - self.killed)
         if victims:
-            victim = self.dice.choice(victims)
+            victim = self.rng.choice(victims)
             os.kill(victim, signal.SIGKILL)
             self.killed.add(victim)
 
-    def judge(self, under_way: dict[int, Case]) -> None:
+    def check_reply(self, under_way: dict[int, Case]) -> None:
         reply = self.host.receive()
         case = under_way.pop(reply.number)
         verdict = "unavailable" if reply.status == "unavailable" else "wrong"
@@ -123,13 +123,13 @@ class Soak:
         under_way: dict[int, Case] = {}
         for number in numbers:
             if len(under_way) == self.at_a_time:
-                self.judge(under_way)
-            under_way[number] = make_case(number, self.dice, self.writes)
-            self.host.send(number, under_way[number].order)
+                self.check_reply(under_way)
+            under_way[number] = make_case(number, self.rng, self.writes)
+            self.host.send(number, under_way[number].request)
             if kills_at(number):
                 self.kill_a_parent()
         while under_way:
-            self.judge(under_way)
+            self.check_reply(under_way)
 
     def count(self, verdict: str) -> int:
         return sum(self.tally[kind, verdict] for kind in KINDS)
@@ -145,10 +145,10 @@ def run(bench: Bench, python: str, profile: str) -> bool:
         start = time.perf_counter()
         soak = Soak(host, at_a_time, writes=profile != "data")
         soak.run(range(settled), lambda number: number % period == period // 2)
-        before = census(host, bench)
+        before = count_resources(host, bench)
         soak.run(range(settled, runs), lambda number: number % period == period // 2)
         took = time.perf_counter() - start
-        after = census(host, bench)
+        after = count_resources(host, bench)
         parents = children_of(host.pid)
         last = parents + [child for parent in parents for child in children_of(parent)]
     left = sum(os.path.exists(f"/proc/{pid}") for pid in last)
@@ -165,15 +165,15 @@ def run(bench: Bench, python: str, profile: str) -> bool:
         ["", f"After {settled:,} runs", "At the end"],
         ([name, str(before[name]), str(after[name])] for name in before),
     )
-    faults = [
+    errors = [
         f"growth in {name}"
         for name in before
         if after[name] > before[name] + (SLACK_KIB if name.endswith("KiB") else 0)
     ]
-    faults += ["wrong answers"] * bool(soak.count("wrong"))
-    faults += ["more runs lost than parents killed"] * (
+    errors += ["wrong answers"] * bool(soak.count("wrong"))
+    errors += ["more runs lost than parents killed"] * (
         soak.count("unavailable") > len(soak.killed)
     )
-    faults += ["processes outlived the host program"] * bool(left)
-    print(f"\nSoak: {'MISSED: ' + ', '.join(faults) if faults else 'met'}.")
-    return not faults
+    errors += ["processes outlived the host program"] * bool(left)
+    print(f"\nSoak: {'MISSED: ' + ', '.join(errors) if errors else 'met'}.")
+    return not errors

@@ -1,4 +1,4 @@
-"""What each library needs to work with one thread, no program to start and no folder of its own."""
+"""Adapts libraries to the sandbox: one thread, no other program and no folder of their own."""
 
 import os
 import sys
@@ -11,16 +11,16 @@ from . import deferred, fonts, imports, wire
 
 
 def discard_qhull_messages(streams: Any) -> None:
-    """Some builds of scipy keep Qhull's messages in a temporary file, and there is none to have."""
+    """Some builds of scipy keep Qhull's messages in a temporary file, and we may have none."""
     vars(streams).update(
-        tempfile=SimpleNamespace(mkstemp=lambda **_: (os.dup(wire.SCRAP), b"")),
+        tempfile=SimpleNamespace(mkstemp=lambda **_: (os.dup(wire.DEV_FULL), b"")),
         os=SimpleNamespace(remove=lambda _: None, close=os.close),
     )
 
 
-def notice_failed_workspaces(linalg: Any) -> None:
+def detect_failed_allocations(linalg: Any) -> None:
     """Older numpy ignores a failed allocation in `inv`, `solve` or `svd`, and returns what happens
-    to be in memory. Under our limit that is no rare event, and only errno tells of it."""
+    to be in memory. That is common under a memory limit, and only errno shows it."""
     import ctypes
 
     locate = ctypes.CDLL(None)["__errno_location"]
@@ -86,7 +86,7 @@ def install() -> None:
     os.environ["JOBLIB_MULTIPROCESSING"] = "0"
     imports.after("matplotlib.animation", find_no_encoders)
     imports.after("mimetypes", forget_system_media_types)
-    imports.after("numpy.linalg", notice_failed_workspaces)
+    imports.after("numpy.linalg", detect_failed_allocations)
     imports.after("pathlib", touch_without_times)
     imports.after("pathlib._os", copy_by_reading)
     imports.after("patsy.eval", run_formulas_as_the_snippet)

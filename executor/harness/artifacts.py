@@ -11,7 +11,7 @@ from .workspace import LONGEST_PATH
 
 # Small, because the snippet may have used up nearly all its memory.
 PIECE_BYTES = 1 << 18
-# As in protocol/left_out.h. Of further files the host learns only that they exist.
+# As in outputs/left_out.h. The host learns only that there are further files.
 MOST_NAMED = 20
 
 

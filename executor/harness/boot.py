@@ -7,7 +7,7 @@ import builtins
 import os
 import sys
 
-NEAR_THE_GUARD = ("guard", "guard_rules", "child", "parent")
+LEADS_TO_GUARD = ("guard", "guard_rules", "child", "parent")
 
 
 def read(size: int) -> bytes:
@@ -30,9 +30,9 @@ def main() -> None:
         vars(module).update(__package__="harness", __builtins__=dict(vars(builtins)))
         exec(compile(source, f"<harness.{name}>", "exec"), vars(module))
         setattr(package, name, module)
-    # A snippet can reach what loads late, so that must not lead to the guard.
+    # A snippet can reach the deferred modules, so their package must not lead to the guard.
     reachable = type(sys)("harness")
-    vars(reachable).update({k: getattr(package, k) for k in names if k not in NEAR_THE_GUARD})
+    vars(reachable).update({k: getattr(package, k) for k in names if k not in LEADS_TO_GUARD})
     vars(package.deferred).update(package=reachable, sources=sources)
     for name in names:
         del sys.modules[f"harness.{name}"]

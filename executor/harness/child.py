@@ -1,4 +1,4 @@
-"""The second stage: confines itself further, and only then reads and runs one snippet."""
+"""The child process: confines itself further, and only then reads and runs one snippet."""
 
 import gc
 import mmap
@@ -13,22 +13,22 @@ from typing import Any, NoReturn
 
 from . import (
     artifacts,
+    audit_events,
     confine,
     errors,
     figures,
     guard,
     inputs,
-    kept,
+    kept_files,
     libraries,
     network,
     printing,
-    rehearsal,
     request,
     seeds,
     streams,
     table,
-    tripwires,
     value,
+    warmup,
     wire,
     workspace,
 )
@@ -39,7 +39,7 @@ RESERVE_BYTES = 8 << 20
 
 
 def load(modules: list[str]) -> None:
-    """What the parent lacks. Loaded here, it is gone with this run."""
+    """Imports the modules that the parent lacks. No later run sees them."""
     if not modules:
         return
     gc.disable()
@@ -59,14 +59,14 @@ def confine_self(parent: int) -> mmap.mmap:
         load(wire.texts(modules))
         seeds.refresh()
         reserve = mmap.mmap(-1, RESERVE_BYTES, flags=mmap.MAP_PRIVATE, prot=0)
-        # The limit is in whole seconds, and the imports are not the snippet's to pay for.
+        # The limit is in whole seconds, and the imports must not count against the snippet.
         confine.limit_resources(int(cpu_seconds) + int(process_time() + 0.9), int(memory_bytes))
         listener = confine.filter_calls(int(seccomp_call), *filters)
-    except libraries.LibraryError as problem:
-        wire.send(wire.UNAVAILABLE, *problem.args)
+    except libraries.LibraryError as error:
+        wire.send(wire.UNAVAILABLE, *error.args)
         raise
-    except Exception as problem:
-        wire.send(wire.UNAVAILABLE, "start-up", "", f"the child was not confined: {problem!r}")
+    except Exception as error:
+        wire.send(wire.UNAVAILABLE, "start-up", "", f"the child was not confined: {error!r}")
         raise
     if listener is None:
         handover.sendmsg([b"confined"])
@@ -77,7 +77,7 @@ def confine_self(parent: int) -> mmap.mmap:
         os.close(listener)
     handover.close()
     if not modules:
-        rehearsal.until_request()
+        warmup.run_until_request()
     return reserve
 
 
@@ -91,14 +91,14 @@ def prepare_namespace(job: Request) -> dict[str, Any]:
     return namespace
 
 
-def arm(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
-    namespace["__builtins__"] = tripwires.snippet_builtins()
-    tripwires.silence_reports()
+def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
+    namespace["__builtins__"] = audit_events.snippet_builtins()
+    audit_events.silence_reports()
     if "directory" in job.trips:
-        tripwires.announce_probes()
+        audit_events.audit_stat_calls()
     if job.trips:
         files = job.reads_files, job.writes_files
-        guard.arm(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips, files)
+        guard.install(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips, files)
 
 
 def send_results(namespace: dict[str, Any], job: Request) -> None:
@@ -108,25 +108,29 @@ def send_results(namespace: dict[str, Any], job: Request) -> None:
             continue
         try:
             send(namespace[name], job)
-        except errors.RejectedError as rejection:
+        except errors.RejectedError as error:
             if returned != "lenient":
                 raise
-            wire.send_bytes(wire.OMITTED, rejection.args[0].encode())
+            wire.send_bytes(wire.OMITTED, error.args[0].encode())
 
 
-def send_files(job: Request, supplied: set[workspace.Identity], before: kept.Before) -> None:
+def send_files(
+    job: Request, supplied: set[workspace.Identity], restored: kept_files.Restored
+) -> None:
     files = workspace.new_files(job, supplied)
-    kept.send(job, files, before)
+    kept_files.send(job, files, restored)
     sender = artifacts.Sender(job, failed=False)
-    sender.send_files(kept.written(files, before))
+    sender.send_files(kept_files.written(files, restored))
     figures.send(sender)
 
 
-def rescue_files(job: Request, supplied: set[workspace.Identity], before: kept.Before) -> None:
-    """After an exception, which no further failure may hide. Nothing is kept for later runs."""
+def send_files_after_error(
+    job: Request, supplied: set[workspace.Identity], restored: kept_files.Restored
+) -> None:
+    """No further error may hide the snippet's own. Nothing is kept for later runs."""
     sender = artifacts.Sender(job, failed=True)
     with suppress(Exception):
-        sender.send_files(kept.written(workspace.new_files(job, supplied), before))
+        sender.send_files(kept_files.written(workspace.new_files(job, supplied), restored))
     figures.keep_drawable_ones()
     figures.send(sender)
 
@@ -136,7 +140,7 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
     if not job.network:
         os.close(wire.INCOMING)
     supplied = workspace.prepare(job)
-    kept_before = kept.put_in(job)
+    restored = kept_files.restore(job)
     namespace = prepare_namespace(job)
     inputs.read(job.inputs, namespace)
     if job.network:
@@ -147,7 +151,7 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
         printing.install()
     if job.figures:
         figures.watch(job.artifact_caps[0])
-    arm(namespace, runtime, job)
+    install_guard(namespace, runtime, job)
     collecting = False
     try:
         try:
@@ -161,18 +165,18 @@ def run(runtime: list[str], reserve: mmap.mmap) -> None:
             streams.flush(printed)
         send_results(namespace, job)
         collecting = True
-        send_files(job, supplied, kept_before)
-    except errors.RejectedError as rejection:
-        wire.send(wire.REJECTED, *rejection.args)
-    except BaseException as problem:
-        if cap := workspace.cap_behind(problem, job):
+        send_files(job, supplied, restored)
+    except errors.RejectedError as error:
+        wire.send(wire.REJECTED, *error.args)
+    except BaseException as error:
+        if cap := workspace.exceeded_cap(error, job):
             wire.send(wire.REJECTED, cap)
             return
-        kind, line = errors.describe(problem, exc_info()[2], job.error_classes)
-        kind = (job.network and network.fault_of(problem)) or kind
+        kind, line = errors.describe(error, exc_info()[2], job.error_classes)
+        kind = (job.network and network.error_type_of(error)) or kind
         if not collecting:
-            rescue_files(job, supplied, kept_before)
-        wire.send(wire.ERROR, kind, line, errors.detail(problem) if job.error_details else "")
+            send_files_after_error(job, supplied, restored)
+        wire.send(wire.ERROR, kind, line, errors.detail(error) if job.error_details else "")
     else:
         wire.send(wire.DONE)
 

@@ -1,4 +1,4 @@
-"""The kernel protections that are put in place from inside the interpreter."""
+"""Applies the kernel's protections from inside the interpreter: limits and seccomp filters."""
 
 import ctypes
 import errno
@@ -60,14 +60,14 @@ def has_one_thread() -> bool:
     try:
         # Changes nothing, and succeeds only in a process with one thread.
         call(libc.unshare, CLONE_THREAD)
-    except OSError as problem:
+    except OSError as error:
         # Containers deny unshare, but have /proc: one link for each thread, and two more.
-        return problem.errno != errno.EINVAL and os.stat("/proc/self/task").st_nlink == 3
+        return error.errno != errno.EINVAL and os.stat("/proc/self/task").st_nlink == 3
     return True
 
 
 def mapped_bytes() -> int:
-    """The size of the address space, measured without /proc: a limit, less what still fits."""
+    """The size of the address space, without /proc: a limit, less the largest mapping that fits."""
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)
     ceiling = 1 << 36 if hard == resource.RLIM_INFINITY else min(hard, 1 << 36)
     resource.setrlimit(resource.RLIMIT_AS, (ceiling, hard))

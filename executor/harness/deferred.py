@@ -1,4 +1,4 @@
-"""The harness's subfolders. Few runs need them, so each is compiled at its first use."""
+"""Loads a subfolder of the harness at its first use, since few runs need one."""
 
 import builtins
 import sys
@@ -11,7 +11,7 @@ BUILTINS = dict(vars(builtins))
 
 
 def load(folder: str) -> Any:
-    """Once the guard is armed, it lets this pass only as part of an import."""
+    """Once the guard is installed, it allows this only as part of an import."""
     if hasattr(package, folder):
         return getattr(package, folder)
     prefix = f"harness.{folder}"

@@ -1,4 +1,4 @@
-"""Reduces what went wrong to a word from the host's lists, and a line of the snippet."""
+"""Reduces an exception to an error type that the host knows, and a line of the snippet."""
 
 from errno import EAGAIN, ENOMEM
 from opcode import opmap
@@ -9,24 +9,28 @@ SNIPPET_FILE = "<snippet>"
 LONGEST_DETAIL = 1000
 GAP = " [...] "
 PARALLEL_PACKAGES = ("threading", "multiprocessing", "concurrent")
-# How native code words a refused thread and a library that does not fit in memory.
+# Native code reports a refused thread and a library that does not fit in memory only as text.
 NO_THREAD = strerror(EAGAIN)
 NO_MAPPING = "failed to map segment"
 RAISE = opmap["RAISE_VARARGS"]
 
 
 class RejectedError(Exception):
-    """Its arguments are a cause that the host knows and, for a cap, perhaps what was counted."""
+    """Its arguments are one of the host's error types and, for a cap, perhaps what was counted."""
 
 
-def says(problem: BaseException, words: str) -> bool:
-    return any(type(part) is str and words in part for part in problem.args)
+class NeedsThreadsError(RuntimeError):
+    """A library call that cannot work with one thread."""
 
 
-def detail(problem: BaseException) -> str:
+def mentions(error: BaseException, words: str) -> bool:
+    return any(type(part) is str and words in part for part in error.args)
+
+
+def detail(error: BaseException) -> str:
     """The exception's own text, which may run code of the snippet's."""
     try:
-        text = f"{type(problem).__name__}: {problem}"
+        text = f"{type(error).__name__}: {error}"
     except Exception:
         return ""
     # The advice of a long message is mostly at its end.
@@ -35,35 +39,37 @@ def detail(problem: BaseException) -> str:
 
 
 def describe(
-    problem: BaseException, trace: TracebackType | None, known: list[str]
+    error: BaseException, trace: TracebackType | None, known: list[str]
 ) -> tuple[str, int]:
     line = 0
     package = ""
-    chosen = False
+    raised_by_snippet = False
     while trace:
         frame = trace.tb_frame
-        chosen = False
+        raised_by_snippet = False
         if frame.f_code.co_filename == SNIPPET_FILE:
             line = trace.tb_lineno or line
-            chosen = frame.f_code.co_code[trace.tb_lasti] == RAISE
+            raised_by_snippet = frame.f_code.co_code[trace.tb_lasti] == RAISE
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         trace = trace.tb_next
-    if not line and isinstance(problem, SyntaxError) and problem.filename == SNIPPET_FILE:
-        line = problem.lineno or 0
+    if not line and isinstance(error, SyntaxError) and error.filename == SNIPPET_FILE:
+        line = error.lineno or 0
 
-    names = (base.__name__ for base in type(problem).__mro__)
+    names = (base.__name__ for base in type(error).__mro__)
     kind = next((name for name in names if name in known), "BaseException")
     # A `raise` of the snippet's own says nothing about the sandbox's limits.
-    if chosen:
+    if raised_by_snippet:
         return kind, line
     if (
-        isinstance(problem, MemoryError)
-        or (isinstance(problem, OSError) and problem.errno == ENOMEM)
-        or (isinstance(problem, ImportError) and says(problem, NO_MAPPING))
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == ENOMEM)
+        or (isinstance(error, ImportError) and mentions(error, NO_MAPPING))
     ):
         return "MemoryError", line
-    if isinstance(problem, RuntimeError | OSError) and (
-        package in PARALLEL_PACKAGES or says(problem, NO_THREAD)
+    if isinstance(error, RuntimeError | OSError) and (
+        isinstance(error, NeedsThreadsError)
+        or package in PARALLEL_PACKAGES
+        or mentions(error, NO_THREAD)
     ):
         return "parallelism", line
     return kind, line

@@ -114,7 +114,7 @@ def watch_pyplot(pyplot: Any) -> None:
 
 def watch(most_artifacts: int) -> None:
     global most_pictures
-    # One past the cap is enough to be told so.
+    # One picture over the cap is enough to report that the cap was passed.
     most_pictures = most_artifacts + 1
     imports.after("matplotlib.figure", watch_figure)
     imports.after("matplotlib.pyplot", watch_pyplot)
@@ -126,14 +126,14 @@ def keep_open_ones() -> None:
 
 
 def keep_drawable_ones() -> None:
-    """After an exception, which one of them may have caused."""
+    """For use after an exception, which drawing one of the figures may have caused."""
     for figure in open_figures() if most_pictures else []:
         with suppress(Exception):
             keep(figure)
 
 
 def send(sender: Sender) -> None:
-    """After the snippet's own files, which keep their names."""
+    """Call it after the snippet's own files are sent, so that those keep their names."""
     names = (f"figure-{number}.png" for number in count(1))
     for picture in pictures:
         sender.send(next(name for name in names if not sender.is_taken(name)), picture.png)

@@ -15,7 +15,7 @@ font_list = ""
 is_new = False
 
 
-def adopt(cached: bytes) -> None:
+def use_cached(cached: bytes) -> None:
     global font_list
     font_list = cached.decode(errors="replace")
 
@@ -78,7 +78,7 @@ def load_font_manager(manager: Any, load: Callable[[], None]) -> None:
         if not all(os.path.isfile(font.fname) for font in fonts.ttflist + fonts.afmlist):
             vars(fonts).update(vars(manager._load_fontmanager(try_read_cache=False)))
         del manager.open
-    # The system's fonts are out of sight.
+    # The sandbox cannot see the system's fonts.
     manager._get_fontconfig_fonts = list
     manager.X11FontDirectories = []
     # A font keeps the name under which the guard knows it, also in a runtime behind a link.

@@ -1,4 +1,4 @@
-"""The audit hook. It ends the process at a violation, so the snippet has nothing to catch.
+"""The guard: an audit hook that ends the process at a violation, so the snippet cannot catch it.
 
 Only the interpreter's list of hooks leads here. So this module defines no class, which
 `object.__subclasses__()` would give away; it uses no attribute of a module that the snippet can
@@ -18,7 +18,7 @@ from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
 Arguments = tuple[Any, ...]
 NEW = O_CREAT | O_EXCL
 
-# Set once, by `arm`.
+# Set once, by `install`.
 snippet_globals: dict[str, Any] = {}
 runtime_folders: tuple[str, ...] = ()
 allowed_imports: tuple[str, ...] = ()
@@ -27,7 +27,7 @@ families: tuple[str, ...] = ()
 # The names that lead to the workspace; none if there is no workspace.
 workspace: list[str] = []
 reads_files = writes_files = False
-# For each event seen so far: its kind and the test that may excuse it, or None if unwatched.
+# For each event seen so far: its kind and the test that may allow it, or None if unwatched.
 watched: dict[str, tuple[str, Callable[[str, Arguments], bool]] | None] = {}
 
 fetching_own_frame = False
@@ -40,14 +40,14 @@ def hook(event: str, arguments: Arguments) -> None:
     if rule is None or (fetching_own_frame and event == "sys._getframe"):
         return
     if not rule[1](event, arguments):
-        trip(rule[0])
+        end_run(rule[0])
 
 
 def sized(data: bytes) -> bytes:
     return len(data).to_bytes(4, "little") + data
 
 
-def trip(kind: str) -> None:
+def end_run(kind: str) -> None:
     try:
         lines = (f.f_lineno for f in stack() if f.f_code.co_filename == SNIPPET_FILE)
         line = next(lines, 0) or 0
@@ -108,8 +108,8 @@ def library_names(*names: str) -> bool:
 
 def library_keeps_frame(name: str) -> bool:
     keepers = (
-        not belongs_to(frame, rules.FRAME_BROKERS)
-        and frame.f_code.co_name not in rules.FRAME_BROKER_FUNCTIONS
+        not belongs_to(frame, rules.FRAME_GETTERS)
+        and frame.f_code.co_name not in rules.FRAME_GETTER_FUNCTIONS
         for frame in library_frames()
     )
     return (library_names(name) and any(keepers)) or importing()
@@ -118,7 +118,7 @@ def library_keeps_frame(name: str) -> bool:
 # Where a path leads.
 
 
-def plain(path: Any) -> str | None:
+def path_text(path: Any) -> str | None:
     """The text of a path, also of a subclass such as numpy's, without any method of its own."""
     if issubclass(type(path), bytes):
         return bytes.decode(path, errors="surrogateescape")
@@ -127,7 +127,7 @@ def plain(path: Any) -> str | None:
 
 def resolved(path: object) -> list[str] | None:
     """The names from the root. The workspace holds no links, so only there is `..` followed."""
-    text = plain(path)
+    text = path_text(path)
     if text is None or not workspace:
         return None
     names = [] if text.startswith("/") else workspace[:]
@@ -151,7 +151,9 @@ def leads_to_workspace(path: object) -> bool:
 
 
 def workspace_is_readable() -> bool:
-    return reads_files or any(f.f_code.co_filename in rules.COLLECTORS for f in library_frames())
+    return reads_files or any(
+        f.f_code.co_filename in rules.FILE_COLLECTORS for f in library_frames()
+    )
 
 
 def is_own_data(path: str) -> bool:
@@ -160,7 +162,7 @@ def is_own_data(path: str) -> bool:
 
 def in_runtime(path: object) -> bool:
     """Whether it is a file of the runtime, and a library has a reason of its own to want it."""
-    text = plain(path)
+    text = path_text(path)
     if text is None or not (text + "/").startswith(runtime_folders):
         return False
     parts = text.split("/")
@@ -204,7 +206,11 @@ def permitted_open(event: str, arguments: Arguments) -> bool:
     # To quote a line in a SyntaxError, the compiler tries to open names such as "<string>".
     if type(path) is str and path[:1] + path[-1:] == "<>" and "/" not in path:
         return True
-    if in_workspace(path) and not workspace_is_readable() and comes_through(rules.GUESSERS):
+    if (
+        in_workspace(path)
+        and not workspace_is_readable()
+        and comes_through(rules.OPTIONAL_FILE_READERS)
+    ):
         raise FileNotFoundError
     return may_read(path)
 
@@ -216,7 +222,7 @@ def changes_workspace(event: str, arguments: Arguments) -> bool:
 
 def permitted_listing(_event: str, arguments: Arguments) -> bool:
     path = arguments[0]
-    # No path means the working folder. A descriptor was judged when it was opened.
+    # No path means the working folder. A descriptor was checked when it was opened.
     return may_read("." if path is None or type(path) is int else path)
 
 
@@ -225,12 +231,12 @@ def permitted_search(event: str, arguments: Arguments) -> bool:
     return (bool(workspace) and workspace_is_readable()) or permitted_listing(event, arguments)
 
 
-def permitted_probe(_event: str, arguments: Arguments) -> bool:
+def permitted_stat(_event: str, arguments: Arguments) -> bool:
     # A writer asks whether its folder exists, and `resolve` asks about every folder on the way.
     path = "." if type(arguments[0]) is int else arguments[0]
     if in_workspace(path) or leads_to_workspace(path):
         return True
-    return in_runtime(path) or comes_through(rules.PROBERS) or importing()
+    return in_runtime(path) or comes_through(rules.STAT_CALLERS) or importing()
 
 
 def own_pointer(_event: str, _arguments: Arguments) -> bool:
@@ -265,17 +271,17 @@ def own_introspection(event: str, _arguments: Arguments) -> bool:
     return library_keeps_frame(event.rpartition(".")[2])
 
 
-def collecting(_event: str, _arguments: Arguments) -> bool:
-    """The collector looks for files that the snippet left open."""
+def collects_files(_event: str, _arguments: Arguments) -> bool:
+    """The harness looks for files that the snippet left open."""
     frame = next(library_frames(), None)
-    return (frame is not None and frame.f_code.co_filename in rules.COLLECTORS) or importing()
+    return (frame is not None and frame.f_code.co_filename in rules.FILE_COLLECTORS) or importing()
 
 
 def own_frame_attribute(_event: str, arguments: Arguments) -> bool:
     return arguments[1] not in rules.FRAME_ATTRIBUTES or library_keeps_frame(arguments[1])
 
 
-def arm(
+def install(
     namespace: dict[str, Any],
     runtime: list[str],
     allowed: list[str],
@@ -283,7 +289,7 @@ def arm(
     trips: list[str],
     files: tuple[bool, bool],
 ) -> None:
-    """For good: the interpreter has no way to remove a hook."""
+    """This is permanent: the interpreter has no way to remove a hook."""
     global snippet_globals, runtime_folders, allowed_imports, denied_imports, families
     global workspace, reads_files, writes_files
     snippet_globals = namespace

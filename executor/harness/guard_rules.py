@@ -1,11 +1,11 @@
-"""What the guard watches, and whom it excuses. Data only; guard.py applies it."""
+"""Lists the events that the guard watches, and the libraries that it exempts. See guard.py."""
 
-# Events of our own, for what the interpreter does not audit; tripwires.py raises them.
+# Events of our own, for what the interpreter does not audit; audit_events.py raises them.
 IMPORT_EVENT = "snipgate.import"
 STAT_EVENT = "snipgate.stat"
 
-# For each kind that a policy can switch on: the audit events, under the name of the test by which
-# such an event may be a library's own business. A name that ends in a dot is a family of events.
+# For each kind that a policy can switch on: the audit events, under the name of the function in
+# guard.py that may allow them. A name that ends in a dot is a family of events.
 EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "open": {
         "permitted_open": ("open",),
@@ -22,7 +22,7 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "directory": {
         "permitted_listing": ("os.listdir", "os.scandir"),
         "permitted_search": ("os.walk", "glob.glob", "pathlib."),
-        "permitted_probe": (STAT_EVENT,),
+        "permitted_stat": (STAT_EVENT,),
         "while_importing": ("os.chdir", "os.fwalk", "os.getxattr", "os.listxattr"),
     },
     "ctypes": {
@@ -47,7 +47,7 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "deserialise": {"while_importing": ("marshal.", "pickle.")},
     "frame": {
         "own_introspection": ("sys._getframe", "gc.get_referents"),
-        "collecting": ("gc.get_objects",),
+        "collects_files": ("gc.get_objects",),
         "own_frame_attribute": ("object.__getattr__",),
         "while_importing": (
             *("sys._current_frames", "sys._current_exceptions", "sys.addaudithook"),
@@ -67,16 +67,16 @@ CODE_NAMES = {
 }
 
 # The harness's own code that reads the workspace for artifacts, whatever the snippet may do.
-COLLECTORS = ("<harness.artifacts>", "<harness.kept>", "<harness.workspace>")
+FILE_COLLECTORS = ("<harness.artifacts>", "<harness.kept_files>", "<harness.workspace>")
 
 # A module's name below also covers its submodules.
 
 # These run text that their caller gives them.
 EVALUATORS = ("bdb", "cProfile", "code", "doctest", "profile", "runpy", "timeit", "trace", "typing")
 
-# These give a frame to their caller, so it is the caller that is judged.
-FRAME_BROKERS = ("inspect",)
-FRAME_BROKER_FUNCTIONS = frozenset({"walk_stack", "walk_tb"})
+# These give a frame to their caller, so it is the caller that is checked.
+FRAME_GETTERS = ("inspect",)
+FRAME_GETTER_FUNCTIONS = frozenset({"walk_stack", "walk_tb"})
 
 # These read files of the runtime: source lines for warnings, time zones, tables of numbers.
 RUNTIME_READERS = (
@@ -94,10 +94,10 @@ DATA_FOLDERS = (
 # These read their own temporary files in a workspace that the snippet may only write.
 WORKSPACE_READERS = ("openpyxl.writer", "matplotlib.animation")
 # These try a name that they do not know as a file, on the way to an error that scripts catch.
-GUESSERS = ("matplotlib.style",)
+OPTIONAL_FILE_READERS = ("matplotlib.style",)
 
 # These ask whether something is a file without meaning to open one for the snippet.
-PROBERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")
+STAT_CALLERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")
 
 # These pass pointers to their own native callbacks.
 POINTER_USERS = ("scipy.stats", "scipy.integrate")

@@ -1,5 +1,5 @@
-"""Lets the harness step in when a module loads, whoever imports it: the parent, a child that needs
-more than its parent has, a library on first use, or the snippet."""
+"""Runs a hook when a module loads, whoever imports it: the parent, a child, a library or the
+snippet."""
 
 import sys
 from collections.abc import Callable
@@ -12,7 +12,7 @@ steps: dict[str, list[Step]] = {}
 
 
 class Finder:
-    # For an inquiry, which can reach us only through sys.meta_path.
+    # For an introspection, which can reach this module only through sys.meta_path.
     steps = steps
 
     @staticmethod
@@ -50,7 +50,7 @@ def around(name: str, step: Step) -> None:
 
 
 def after(name: str, change: Callable[[Any], None]) -> None:
-    """At once, if the module is loaded already."""
+    """Calls `change` once the module has loaded, or now if it is loaded already."""
 
     def step(module: Any, load: Callable[[], None]) -> None:
         load()

@@ -1,4 +1,4 @@
-"""Loading and warming the libraries in the parent, and what must be undone in each child."""
+"""Imports the libraries, and makes their first calls before any snippet is timed."""
 
 import io
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 
 
 class LibraryError(Exception):
-    """Its arguments are the cause, the library's name and a detail."""
+    """Its arguments are the error type, the library's name and a detail."""
 
 
 def load(modules: list[str]) -> None:
@@ -15,10 +15,10 @@ def load(modules: list[str]) -> None:
         library = module.partition(".")[0]
         try:
             __import__(library)
-        except BaseException as problem:
-            absent = isinstance(problem, ModuleNotFoundError) and problem.name == library
+        except BaseException as error:
+            absent = isinstance(error, ModuleNotFoundError) and error.name == library
             cause = "missing-module" if absent else "broken-module"
-            raise LibraryError(cause, library, f"{type(problem).__name__}: {problem}") from None
+            raise LibraryError(cause, library, f"{type(error).__name__}: {error}") from None
         try:
             __import__(module)
         except BaseException:

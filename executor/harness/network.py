@@ -1,4 +1,4 @@
-"""Has the host make the requests of `requests`. The rules are the host's, in network/broker.cpp."""
+"""Hands the requests of `requests` to the host, whose executor/broker checks and sends them."""
 
 import sys
 from datetime import timedelta
@@ -11,7 +11,7 @@ from . import wire
 MOST_REQUEST_BYTES = 1 << 20
 LONGEST_TIMEOUT = 1e9
 
-# The class in requests.exceptions for each of the host's faults; ConnectionError for the rest.
+# The class in requests.exceptions for each of the host's error types; ConnectionError for the rest.
 EXCEPTIONS = {
     "network-url": "InvalidURL",
     "network-header": "InvalidHeader",
@@ -22,17 +22,13 @@ EXCEPTIONS = {
     "network-read-time": "ReadTimeout",
     "network-tls": "SSLError",
 }
-# The fault for each exception that requests raises by itself.
-FAULTS = {
+# The error type for each exception that requests raises by itself.
+ERROR_TYPES = {
     "MissingSchema": "network-url",
     "InvalidURL": "network-url",
     "InvalidHeader": "network-header",
     "HTTPError": "network-status",
 }
-
-
-def joined(fields: list[bytes]) -> bytes:
-    return b"".join([len(field).to_bytes(4, "little") + field for field in fields])
 
 
 def encoded(part: Any, encoding: str = "utf-8") -> bytes:
@@ -63,8 +59,13 @@ def milliseconds(seconds: Any) -> bytes:
 def ask_host(request: Any, follows: bool, timeout: Any) -> list[bytes]:
     connect, read = timeout if isinstance(timeout, tuple) else (timeout, timeout)
     headers = [encoded(part, "latin-1") for header in request.headers.items() for part in header]
-    fields = [encoded(request.method), encoded(request.url), joined(headers), body_of(request.body)]
-    payload = joined([*fields, b"%d" % follows, milliseconds(connect), milliseconds(read)])
+    fields = [
+        encoded(request.method),
+        encoded(request.url),
+        wire.joined(*headers),
+        body_of(request.body),
+    ]
+    payload = wire.joined(*fields, b"%d" % follows, milliseconds(connect), milliseconds(read))
     # One byte past the cap is enough for the host to refuse it.
     wire.send_bytes(wire.FETCH, payload[: MOST_REQUEST_BYTES + 1])
     return wire.receive(wire.FETCHED)
@@ -98,14 +99,12 @@ def send(
 ) -> Any:
     """Stands in for `Session.send`, which every request goes through once it is prepared."""
     started = monotonic()
-    fault, content, *hops = ask_host(request, bool(allow_redirects), timeout)
-    if fault:
-        name = EXCEPTIONS.get(fault.decode(), "ConnectionError")
-        problem = getattr(sys.modules["requests"].exceptions, name)(
-            content.decode(), request=request
-        )
-        problem._fault = fault.decode()
-        raise problem
+    error_type, content, *hops = ask_host(request, bool(allow_redirects), timeout)
+    if error_type:
+        name = EXCEPTIONS.get(error_type.decode(), "ConnectionError")
+        error = getattr(sys.modules["requests"].exceptions, name)(content.decode(), request=request)
+        error._error_type = error_type.decode()
+        raise error
     response = response_to(request, hops[-1], content)
     response.history = [response_to(request, hop, b"") for hop in hops[:-1]]
     response.elapsed = timedelta(seconds=monotonic() - started)
@@ -116,13 +115,13 @@ def connect() -> None:
     """Call it once the snippet's modules are loaded."""
     if sessions := sys.modules.get("requests.sessions"):
         sessions.Session.send = send
-        # Looking for ~/.netrc would trip the guard.
+        # Looking for ~/.netrc would be a violation.
         vars(sessions)["get_netrc_auth"] = lambda *_: None
 
 
-def fault_of(problem: BaseException) -> str | None:
+def error_type_of(error: BaseException) -> str | None:
     """The host's name for an exception of requests, if it has one."""
-    if type(problem).__module__ != "requests.exceptions":
+    if type(error).__module__ != "requests.exceptions":
         return None
-    fault = vars(problem).get("_fault")
-    return fault if type(fault) is str else FAULTS.get(type(problem).__name__)
+    error_type = vars(error).get("_error_type")
+    return error_type if type(error_type) is str else ERROR_TYPES.get(type(error).__name__)

@@ -1,7 +1,7 @@
-"""The first stage: imports the libraries, then forks one child after another and reports on each.
+"""The parent process: imports the libraries, then forks one child at a time and reports on each.
 
 It holds no byte of a snippet or of a result, and no child holds its streams, so the host can
-believe what it says about how a child ended.
+trust what it says about how a child ended.
 """
 
 import gc
@@ -11,15 +11,15 @@ from _socket import socket, socketpair
 from signal import SIGKILL
 from typing import NoReturn
 
-from . import adapters, child, confine, deferred, fonts, libraries, rehearsal, relay, seeds, wire
+from . import adapters, child, confine, deferred, fonts, libraries, relay, seeds, warmup, wire
 
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
 
 
 def open_devices() -> None:
-    """Anew in each child, or the status flags that one sets would be there for the next."""
-    for path, numbers in ((os.devnull, (0, 1, 2)), ("/dev/full", (wire.SCRAP,))):
+    """Each child opens them again, or the status flags that it sets would reach the next."""
+    for path, numbers in ((os.devnull, (0, 1, 2)), ("/dev/full", (wire.DEV_FULL,))):
         device = os.open(path, os.O_RDWR)
         for number in numbers:
             os.dup2(device, number)
@@ -28,7 +28,7 @@ def open_devices() -> None:
 
 
 def take_streams() -> None:
-    """Moves the protocol out of the way of everything that prints."""
+    """Moves the protocol from stdin and stdout to descriptors that nothing prints to."""
     os.dup2(0, wire.INCOMING)
     os.dup2(1, wire.OUTGOING)
     open_devices()
@@ -45,7 +45,7 @@ def preload(modules: list[str]) -> None:
             # A child that needs it fails in the same way, and names it.
             continue
     libraries.warm()
-    rehearsal.perform()
+    warmup.run_all()
     seeds.find_private()
 
 
@@ -56,10 +56,10 @@ def prepare() -> list[str]:
     confine.hide_from_children()
     sys.path[:] = wire.texts(module_path)
     gc.disable()
-    fonts.adopt(font_list)
-    # A child would make the list too, but the host takes it only from us.
+    fonts.use_cached(font_list)
+    # A child would make the list too, but the host trusts only the parent's.
     preload(wire.texts(modules) + ([fonts.MODULE] if int(draws) and not font_list else []))
-    # Only a parent that serves many runs is given modules, and it spares each the compiling.
+    # Only a parent that serves many runs is given modules. It compiles these once for all of them.
     if modules:
         deferred.load("reading")
         deferred.load("packed")
@@ -73,7 +73,7 @@ def fork(runtime: list[str]) -> tuple[int, int, int, socket]:
     """Returns the child's id, and our ends of its input, its output and its handover."""
     if not confine.has_one_thread():
         raise RuntimeError("a library has started a thread")
-    child_input, feed = os.pipe()
+    child_input, input_pipe = os.pipe()
     output, child_output = os.pipe()
     handover, child_handover = socketpair()
     parent = os.getpid()
@@ -84,7 +84,7 @@ def fork(runtime: list[str]) -> tuple[int, int, int, socket]:
             os.dup2(child_output, wire.OUTGOING)
             os.dup2(child_handover.detach(), wire.HANDOVER)
             handover.close()
-            os.closerange(wire.SCRAP + 1, OPEN_FILES)
+            os.closerange(wire.DEV_FULL + 1, OPEN_FILES)
             open_devices()
             child.main(parent, runtime)
         finally:
@@ -92,10 +92,10 @@ def fork(runtime: list[str]) -> tuple[int, int, int, socket]:
     os.close(child_input)
     os.close(child_output)
     child_handover.close()
-    return pid, feed, output, handover
+    return pid, input_pipe, output, handover
 
 
-def end_strays() -> None:
+def kill_leftover_processes() -> None:
     """Only where the corpus has switched the kernel layer off can a child leave a process."""
     if os.getpid() != 1:
         return
@@ -109,25 +109,25 @@ def end_strays() -> None:
 
 
 def serve_child(runtime: list[str], clone_call: int) -> None:
-    pid, feed, output, handover = fork(runtime)
+    pid, input_pipe, output, handover = fork(runtime)
     try:
-        watch = relay.Watch(pid, feed, output, handover, clone_call)
-        watch.follow()
+        running = relay.Relay(pid, input_pipe, output, handover, clone_call)
+        running.run()
     finally:
         # A child that is already exiting keeps its own status.
         os.kill(pid, SIGKILL)
         _, status, usage = os.wait4(pid, 0)
-    end_strays()
-    watch.finish()
-    cpu_us = watch.microseconds_of_run(usage.ru_utime + usage.ru_stime)
-    wire.send(wire.EXIT, status, cpu_us, usage.ru_maxrss * 1024, int(watch.refused_thread))
+    kill_leftover_processes()
+    running.finish()
+    cpu_us = running.microseconds_of_run(usage.ru_utime + usage.ru_stime)
+    wire.send(wire.EXIT, status, cpu_us, usage.ru_maxrss * 1024, int(running.refused_thread))
 
 
 def serve() -> NoReturn:
     runtime = prepare()
     wire.send(wire.WARM, wire.VERSION, "\n".join(sys.modules), fonts.new_list())
     while True:
-        # No child lives here.
+        # There is no child at this point.
         kind, size = wire.read_header()
         if kind == wire.SPAWN:
             serve_child(runtime, int(wire.read_exactly(size)))
@@ -141,7 +141,7 @@ def main() -> NoReturn:
     take_streams()
     try:
         serve()
-    except Exception as problem:
-        wire.send(wire.UNAVAILABLE, "start-up", "", f"{type(problem).__name__}: {problem}")
+    except Exception as error:
+        wire.send(wire.UNAVAILABLE, "start-up", "", f"{type(error).__name__}: {error}")
     finally:
         os._exit(0)

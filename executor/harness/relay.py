@@ -1,4 +1,4 @@
-"""The parent's watch over one child: moves bytes both ways, and answers for denied calls.
+"""Relays bytes between the host and one child, and handles the child's denied system calls.
 
 The bytes go from pipe to pipe inside the kernel. Whatever reached the parent's memory would be
 inherited by every later child.
@@ -17,17 +17,17 @@ from . import confine, wire
 
 FIONREAD = 0x541B
 SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND = 0xC0502100, 0xC0182101
-# Of struct seccomp_notif: the id, the call's number, and the byte of its first argument that has
+# From struct seccomp_notif: the id, the call's number, and the byte of its first argument that has
 # CLONE_THREAD. The child chooses the arguments, so the rest is left unread.
 NOTIFICATION = struct.Struct("=Q8xI12x2xB" if sys.byteorder == "little" else "=Q8xI12x5xB")
 # `ioctl` passes a smaller buffer by way of a copy, which could not be wiped.
 NOTIFICATION_BYTES = 1025
-# Of struct seccomp_notif_resp: the id and the error.
+# From struct seccomp_notif_resp: the id and the error.
 RESPONSE = struct.Struct("=Q8xi4x")
 STALL_MILLISECONDS = 10
 
 
-def waiting_in(descriptor: int) -> int:
+def unread_bytes(descriptor: int) -> int:
     return int.from_bytes(fcntl.ioctl(descriptor, FIONREAD, bytes(4)), sys.byteorder)
 
 
@@ -57,9 +57,9 @@ def discard(size: int) -> None:
         os.close(writer)
 
 
-def pass_on(output: int) -> bool:
-    """Sends the host what the child wrote. False at the end of it."""
-    size = waiting_in(output)
+def relay_output(output: int) -> bool:
+    """Sends the host what the child wrote. False at the end of its output."""
+    size = unread_bytes(output)
     if not size:
         return False
     wire.write_all(wire.header(wire.OUTPUT, size))
@@ -68,36 +68,38 @@ def pass_on(output: int) -> bool:
     return True
 
 
-class Watch:
+class Relay:
     """Each `on_` method says whether the child may go on."""
 
-    def __init__(self, pid: int, feed: int, output: int, handover: socket, clone_call: int) -> None:
-        self.feed, self.output, self.handover, self.clone_call = feed, output, handover, clone_call
-        self.pid = pid
+    def __init__(
+        self, pid: int, input_pipe: int, output: int, handover: socket, clone_call: int
+    ) -> None:
+        self.pid, self.clone_call = pid, clone_call
+        self.input_pipe, self.output, self.handover = input_pipe, output, handover
         self.confined = False
         self.listener = -1
-        # Of the RELAY frame that is under way.
+        # The bytes of the current RELAY frame that have not reached the child.
         self.unsent = 0
         self.refused_thread = False
         # The CPU time that the child had used when its request came.
-        self.preparation: float | None = None
+        self.cpu_before_run: float | None = None
         self.events = select.poll()
         for source in (wire.INCOMING, output, handover.fileno()):
             self.events.register(source, select.POLLIN)
 
-    def follow(self) -> None:
+    def run(self) -> None:
         """Returns when the child has ended or must end."""
         while True:
             ready = dict(self.events.poll(STALL_MILLISECONDS if self.unsent else None))
-            # The host sends one RELAY at a time, so what stands behind a stalled one is a KILL.
-            if self.unsent and waiting_in(wire.INCOMING) > self.unsent:
+            # The host sends one RELAY at a time, so whatever follows a stalled one is a KILL.
+            if self.unsent and unread_bytes(wire.INCOMING) > self.unsent:
                 return
             if not (
                 (wire.INCOMING not in ready or self.on_host())
-                and (self.feed not in ready or self.on_room())
+                and (self.input_pipe not in ready or self.on_writable())
                 and (self.handover.fileno() not in ready or self.on_handover())
-                and (self.output not in ready or pass_on(self.output))
-                and (self.listener not in ready or self.on_call(ready[self.listener]))
+                and (self.output not in ready or relay_output(self.output))
+                and (self.listener not in ready or self.on_denied_call(ready[self.listener]))
             ):
                 return
 
@@ -107,15 +109,15 @@ class Watch:
         kind, self.unsent = wire.read_header()
         if kind != wire.RELAY:
             return False
-        if self.confined and self.preparation is None:
-            self.preparation = cpu_seconds_of(self.pid)
+        if self.confined and self.cpu_before_run is None:
+            self.cpu_before_run = cpu_seconds_of(self.pid)
         self.events.modify(wire.INCOMING, select.POLLRDHUP)
-        self.events.register(self.feed, select.POLLOUT)
+        self.events.register(self.input_pipe, select.POLLOUT)
         return True
 
-    def on_room(self) -> bool:
+    def on_writable(self) -> bool:
         try:
-            self.unsent -= splice_from_host(self.feed, self.unsent)
+            self.unsent -= splice_from_host(self.input_pipe, self.unsent)
         except BlockingIOError:
             return True
         except BrokenPipeError:
@@ -125,7 +127,7 @@ class Watch:
             if self.unsent:
                 return True
             wire.send(wire.RELAY_ACK)
-        self.events.unregister(self.feed)
+        self.events.unregister(self.input_pipe)
         self.events.modify(wire.INCOMING, select.POLLIN)
         return True
 
@@ -141,7 +143,7 @@ class Watch:
             wire.send(wire.READY, len(attached))
         return True
 
-    def on_call(self, state: int) -> bool:
+    def on_denied_call(self, state: int) -> bool:
         """Refuses a new thread as a full machine would. Any other denied call ends the run."""
         if not state & select.POLLIN:
             self.events.unregister(self.listener)
@@ -162,15 +164,15 @@ class Watch:
         return True
 
     def microseconds_of_run(self, cpu_seconds: float) -> int:
-        return (
-            0 if self.preparation is None else round(max(0, cpu_seconds - self.preparation) * 1e6)
-        )
+        if self.cpu_before_run is None:
+            return 0
+        return round(max(0, cpu_seconds - self.cpu_before_run) * 1e6)
 
     def finish(self) -> None:
-        """Once the child is gone."""
-        pass_on(self.output)
+        """Call it once the child is gone."""
+        relay_output(self.output)
         discard(self.unsent)
         self.handover.close()
-        for descriptor in (self.feed, self.output, self.listener):
+        for descriptor in (self.input_pipe, self.output, self.listener):
             if descriptor >= 0:
                 os.close(descriptor)

@@ -11,8 +11,8 @@ from . import wire
 
 # The host counts a frame that is still on its way against the caps on results.
 PIECE_BYTES = 8192
-# Past this, lines are sent by the piece: a frame for each would cost more than the snippet's work.
-FLOOD_BYTES = 1 << 20
+# After this much, lines are sent in batches: a frame for each would cost more than printing it.
+UNBUFFERED_BYTES = 1 << 20
 
 
 class Sink(io.RawIOBase):
@@ -26,7 +26,7 @@ class Sink(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         self.pending += data
-        if self.sent < FLOOD_BYTES or len(self.pending) >= PIECE_BYTES:
+        if self.sent < UNBUFFERED_BYTES or len(self.pending) >= PIECE_BYTES:
             self.send_pending()
         return len(data)
 

@@ -20,14 +20,14 @@ INPUT, REMARK, INPUTS_READ = 47, 48, 49
 FETCH = 50
 KEPT_FILE, KEPT_FILE_PIECE = 51, 52
 COLUMN_DETAIL = 53
-TABLE_DATA, TABLE_BUFFER = 33, 54
+TABLE_BUFFER = 54
 
 # The stream from the host, and the one towards it. In the child both end at the parent.
 INCOMING, OUTGOING = 3, 4
 # The socket over which the child tells the parent that it is confined.
 HANDOVER = 5
 # /dev/full: keeps nothing, but unlike /dev/null gives a reader as many bytes as it asks for.
-SCRAP = 6
+DEV_FULL = 6
 
 # The child's exit statuses, which reach the host even if it could not send a frame.
 EXIT_VIOLATION, EXIT_MEMORY = 77, 78

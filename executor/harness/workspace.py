@@ -1,4 +1,4 @@
-"""The run's working folder: the current directory, which the backend has made and will empty."""
+"""Puts the supplied files in the run's working folder, and finds those that the snippet made."""
 
 import gc
 import io
@@ -14,7 +14,7 @@ from .confine import OPEN_FILES
 from .errors import RejectedError
 from .request import Request
 
-# As in process/folder_tree.cpp and file_names.cpp.
+# As in backends/process/folder_tree.cpp and base/file_names.cpp.
 DEEPEST_FOLDER = 32
 LONGEST_PATH = 1024
 BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
@@ -28,7 +28,7 @@ def identity(status: stat_result) -> Identity:
 
 
 def prepare(job: Request) -> set[Identity]:
-    """Puts the supplied files in, and returns what to know them by."""
+    """Puts the supplied files in, and returns their identities."""
     if not job.workspace_caps:
         return set()
     # No other folder can be written, and openpyxl saves by way of a temporary file.
@@ -102,11 +102,11 @@ def new_files(job: Request, supplied: set[Identity]) -> list[tuple[str, int]]:
     return sorted(made)
 
 
-def cap_behind(problem: BaseException, job: Request) -> str | None:
+def exceeded_cap(error: BaseException, job: Request) -> str | None:
     """The cap that the kernel enforced by this error, if any."""
-    if not job.workspace_caps or not isinstance(problem, OSError):
+    if not job.workspace_caps or not isinstance(error, OSError):
         return None
-    if problem.errno not in (ENOSPC, EDQUOT, EFBIG):
+    if error.errno not in (ENOSPC, EDQUOT, EFBIG):
         return None
     # An error has a file's name when it comes from making the file, and none from writing to it.
-    return "workspace-bytes" if problem.filename is None else "workspace-files"
+    return "workspace-bytes" if error.filename is None else "workspace-files"

@@ -1,4 +1,4 @@
-"""Starts an inquiry in the child: a package of ours that looks at the installed libraries."""
+"""Starts an introspection in the child: a package of ours that inspects installed libraries."""
 
 import builtins
 import os
@@ -17,13 +17,13 @@ def note(data: bytes) -> None:
 def main(payload: str) -> None:
     """The payload is the request, then each module's name and source: NULs between, in hex."""
     request, *texts = bytes.fromhex(payload).decode().split("\0")
-    # What lets Arrow run with one thread would stand in for the functions that are to be seen.
+    # The adapters for Arrow would replace the very functions that are to be inspected.
     for finder in sys.meta_path:
         getattr(finder, "steps", {}).pop("pyarrow", None)
-    package = sys.modules["<inquiry>"] = type(sys)("<inquiry>")
+    package = sys.modules["<introspection>"] = type(sys)("<introspection>")
     for name, source in zip(texts[0::2], texts[1::2], strict=True):
-        module = sys.modules[f"<inquiry>.{name}"] = type(sys)(f"<inquiry>.{name}")
-        vars(module).update(__package__="<inquiry>", __builtins__=builtins)
-        exec(compile(source, f"<inquiry.{name}>", "exec"), vars(module))
+        module = sys.modules[f"<introspection>.{name}"] = type(sys)(f"<introspection>.{name}")
+        vars(module).update(__package__="<introspection>", __builtins__=builtins)
+        exec(compile(source, f"<introspection.{name}>", "exec"), vars(module))
         setattr(package, name, module)
     module.main(request, note)

@@ -1,4 +1,4 @@
-"""The answer to a tool's call, in the formats of the model providers."""
+"""Formats the answer to a tool's call for each model provider."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Answer:
         figures = self.figures if most is None else self.figures[: max(most, 0)]
         shown = {it.name for it in figures}
         drawn = () if self.result is None else self.result.figures
-        # With the mark of all that a snippet wrote.
+        # The snippet chose these names, and `> ` marks all text of a snippet's.
         others = "".join(f"> {it.name}\n" for it in drawn if it.name not in shown)
         return self.text + (others and f"images that are not shown:\n{others}"), figures
 

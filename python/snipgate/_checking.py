@@ -131,7 +131,7 @@ def variables_in(inputs: Iterable[str]) -> list[str]:
 
 
 def policy_for(profile: str | None, policy: Policy | str | os.PathLike[str] | None) -> Policy:
-    """No policy is looked for: whoever writes the snippets may be able to write one too."""
+    """Searches for no policy file: whoever writes the snippets may be able to write one too."""
     if policy is None:
         return Policy.from_profile("data" if profile is None else profile)
     if profile is not None:

@@ -1,4 +1,4 @@
-"""What the package raises. A refusal or a failed run is a result, not an exception."""
+"""The exceptions of the package. A denied snippet or a failed run is a result instead."""
 
 
 class Error(Exception):

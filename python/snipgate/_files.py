@@ -1,4 +1,4 @@
-"""The files that a run is given, and how to read a table from one."""
+"""Reads the files that a run is given, and holds a table file's read options."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class TableFile:
     header: int | Literal["none"] | None = None
     sheet: str | None = None
     text_columns: Sequence[str] = ()
-    # Once the file is read. Its extension settles what the content leaves open.
+    # Set when the file is read. Its extension decides the format where the content does not.
     _name: str = field(default="", repr=False)
 
     def _options(self) -> bytes:
@@ -59,8 +59,8 @@ class FileReader:
         try:
             sizes = self._totals.values()
             _native.call(lib.snipgate_request_fits, *pointers, *sizes, raises=InputError)
-        except InputError as problem:
-            raise InputError(f"cannot use {os.fspath(path)}: {problem}") from None
+        except InputError as error:
+            raise InputError(f"cannot use {os.fspath(path)}: {error}") from None
 
     def _read(self, kind: str, path: FilePath) -> bytes:
         try:
@@ -72,8 +72,8 @@ class FileReader:
                 while block := file.read(BLOCK_BYTES):
                     self._count(kind, len(block), path)
                     blocks.append(block)
-        except OSError as problem:
-            raise InputError(f"cannot read {os.fspath(path)}: {problem.strerror}") from None
+        except OSError as error:
+            raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
         return b"".join(blocks)
 
     def _input(self, value: object) -> object:

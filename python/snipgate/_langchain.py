@@ -1,4 +1,4 @@
-"""The tool for LangChain."""
+"""Wraps a Tool for LangChain."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Warm interpreters, and the calls that are under way on them."""
+"""Owns a runner with its warm interpreters, and gives each call on it a thread."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
-from concurrent.futures import TimeoutError as NotYet
+from concurrent.futures import TimeoutError as FutureTimeoutError
 from typing import Generic, TypeVar
 
 from . import _native
@@ -28,17 +28,18 @@ class Run(Generic[T]):
     """
 
     def __init__(self, request: Handle) -> None:
-        self._request = request
+        self._request: Handle | None = request
         self._future: Future[T] = Future()
         self._process = os.getpid()
         self._future.set_running_or_notify_cancel()
 
     def cancel(self) -> None:
         """Kills the snippet. Unless it has ended, its status is then `cancelled`."""
-        self._refuse_a_fork()
-        lib.snipgate_request_cancel(self._request.pointer)
+        self._require_same_process()
+        if request := self._request:
+            lib.snipgate_request_cancel(request.pointer)
 
-    def _refuse_a_fork(self) -> None:
+    def _require_same_process(self) -> None:
         if os.getpid() != self._process and not self.done():
             raise UnavailableError("the run belongs to the process that started it")
 
@@ -47,10 +48,10 @@ class Run(Generic[T]):
 
     def wait(self, timeout: float | None = None) -> T:
         """Raises TimeoutError after `timeout` seconds, and leaves it running. Ctrl-C cancels it."""
-        self._refuse_a_fork()
+        self._require_same_process()
         try:
             return self._future.result(timeout)
-        except NotYet:
+        except FutureTimeoutError:
             raise TimeoutError("the run has not ended yet") from None
         except BaseException:
             self.cancel()
@@ -59,7 +60,7 @@ class Run(Generic[T]):
 
     async def wait_async(self) -> T:
         """If the task is cancelled, so is the run, and its processes are gone when this raises."""
-        self._refuse_a_fork()
+        self._require_same_process()
         ended = asyncio.wrap_future(self._future)
         try:
             return await asyncio.shield(ended)
@@ -117,16 +118,18 @@ class Interpreters:
         """`work` gets the runner."""
         run: Run[T] = Run(request)
 
-        def carry_out() -> None:
+        def run_in_thread() -> None:
             try:
                 run._future.set_result(work(self._made_runner()))
-            except BaseException as problem:
-                run._future.set_exception(problem)
+            except BaseException as error:
+                run._future.set_exception(error)
             finally:
+                # It holds a copy of every input, and the caller may keep the run for long.
+                run._request = None
                 with self._lock:
                     del self._threads[thread]
 
-        thread = threading.Thread(target=carry_out, name="snipgate", daemon=True)
+        thread = threading.Thread(target=run_in_thread, name="snipgate", daemon=True)
         with self._lock:
             if self._closed:
                 raise UnavailableError("the sandbox is closed")
@@ -172,7 +175,7 @@ class Pool:
 _open_pools: weakref.WeakSet[Pool] = weakref.WeakSet()
 
 
-def _leave_to_the_parent() -> None:
+def _reset_after_fork() -> None:
     for pool in _open_pools:
         pool._interpreters = Interpreters(pool._make)
 
@@ -183,4 +186,4 @@ def _close_all() -> None:
         pool.close()
 
 
-os.register_at_fork(after_in_child=_leave_to_the_parent)
+os.register_at_fork(after_in_child=_reset_after_fork)

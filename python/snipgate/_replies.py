@@ -1,4 +1,4 @@
-"""The code in a model's reply."""
+"""Extracts the code from a model's reply."""
 
 from ctypes import byref, c_size_t
 

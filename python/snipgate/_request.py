@@ -1,4 +1,4 @@
-"""What a run is given."""
+"""Builds the C API's request from a run's inputs, files and limits."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def is_json(value: object) -> bool:
 
 
 def add_input(request: Handle, name: str, value: object) -> None:
-    """A file has been read by now."""
+    """A file that was given by its path must have been read already."""
     if isinstance(value, TableFile) and isinstance(value.source, bytes):
         file_name, content = _native.c_text(value._name), value.source
         arguments = (_native.c_text(name), file_name, content, len(content), value._options())
@@ -72,7 +72,7 @@ def request_for(
     seed: int | None = None,
     policy: Policy | None = None,
 ) -> Handle:
-    """It has copies, so the caller may go on to change the inputs.
+    """The request holds copies, so the caller may go on to change the inputs.
 
     A file that is given by its path must fit a run under `policy`.
     """
@@ -84,8 +84,8 @@ def request_for(
     for name in variables_in(loaded):
         try:
             add_input(request, name, loaded.pop(name))
-        except (ValueError, TypeError, RecursionError) as problem:
-            raise InputError(f"The input `{name}` cannot be passed: {problem}.") from None
+        except (ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"The input `{name}` cannot be passed: {error}.") from None
     for name, content in reader.files(files):
         add(request, name, _native.FILE, content)
     return request

@@ -1,4 +1,4 @@
-"""Running snippets."""
+"""Runs snippets: Sandbox, `run` and `run_async`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The sandbox as a tool, in the formats of the model providers. It needs none of their packages."""
+"""Offers the sandbox as a tool, in the model providers' formats and without their packages."""
 
 from __future__ import annotations
 

@@ -4,6 +4,8 @@ snipgate_pytest(bench_speed PATH test_speed.py
 if(NOT SNIPGATE_SANITIZE)
   snipgate_pytest(bench_runs PATH test_runs.py
                   ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
+  snipgate_pytest(bench_tables PATH test_tables.py
+                  ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   snipgate_pytest(bench_worker PATH test_worker.py
                   ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
 endif()

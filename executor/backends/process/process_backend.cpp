@@ -34,11 +34,11 @@ constexpr std::chrono::seconds kReapingTime{5};
 // For a run in the pool whose parent or child dies before it has the snippet.
 constexpr int kMostAttempts = 3;
 
-RunResult launch_failed(const LaunchError& problem) {
-  const auto because = [&](ErrorCode cause, std::string_view what) {
-    return failure(cause, fmt::format("{} ({})", what, error_text(problem.error)));
+RunResult launch_failed(const LaunchError& error) {
+  const auto because = [&](ErrorCode code, std::string_view what) {
+    return failure(code, fmt::format("{} ({})", what, error_text(error.error)));
   };
-  switch (problem.step) {
+  switch (error.step) {
     case LaunchStep::kNamespaces:
       return because(ErrorCode::kMissingProtection,
                      "neither Landlock nor a private root is available");
@@ -131,7 +131,7 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
   }
   return Sandbox{std::move(workspace),
                  std::move(*process),
-                 Channel(std::move(input->writer), std::move(output->reader)),
+                 Channel(std::move(input->writer), std::move(output->reader), Route::kDirect),
                  std::move(standard_error->reader),
                  plan.namespaces,
                  abi};
@@ -247,7 +247,8 @@ tl::expected<ConfinedChild, RunResult> ProcessBackend::prepare(std::unique_ptr<P
       .and_then([&] { return child_filters(options_, parent->sandbox); })
       .and_then(
           [&](const ChildFilters& filters) { return monitor.spawn(setup_for(job, filters), stop); })
-      .map_error([&](RunResult why) { return with_error_output(std::move(why), parent->sandbox); });
+      .map_error(
+          [&](RunResult result) { return with_error_output(std::move(result), parent->sandbox); });
 }
 
 RunResult ProcessBackend::run_on(std::unique_ptr<Parent>& parent, const Job& job,

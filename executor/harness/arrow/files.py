@@ -1,14 +1,10 @@
-"""Stand-ins for the readers and writers that Arrow always runs on a pool of threads."""
+"""Replaces the readers and writers that Arrow always runs on a pool of threads."""
 
 import io
 import os
-from errno import EAGAIN
-from typing import Any, NoReturn
+from typing import Any
 
-
-def needs_threads(what: str, instead: str) -> NoReturn:
-    """In the words of a refused thread, by which errors.py knows it."""
-    raise RuntimeError(f"{os.strerror(EAGAIN)}: {what} needs threads. {instead}")
+from ..errors import NeedsThreadsError
 
 
 def in_memory(source: Any, compression: str | None = None) -> Any:
@@ -192,7 +188,9 @@ def read_csv(
     options = convert_options or pyarrow.csv.ConvertOptions()
     quotes_matter = not options.quoted_strings_can_be_null
     if options.timestamp_parsers or options.auto_dict_encode or quotes_matter:
-        needs_threads("Arrow's read_csv with these options", "Use pd.read_csv.")
+        raise NeedsThreadsError(
+            "Arrow's read_csv with these options needs threads. Use pd.read_csv."
+        )
     reading = read_options or pyarrow.csv.ReadOptions()
     names, rows = csv_rows(input_file, reading, parse_options or pyarrow.csv.ParseOptions())
     wanted = [

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .. import imports
+from ..errors import NeedsThreadsError
 from . import files
 
 
@@ -24,10 +25,10 @@ def force(owner: Any, name: str, **settings: Any) -> None:
 
 
 def refuse(module: Any, name: str, instead: str) -> None:
-    """So that the error has a line and says what works."""
+    """Makes a function raise an error that has a line, and says what to use instead."""
 
     def call(*_arguments: Any, **_options: Any) -> None:
-        files.needs_threads(f"{module.__name__}.{name}", instead)
+        raise NeedsThreadsError(f"{module.__name__}.{name} needs threads. {instead}")
 
     setattr(module, name, call)
 
@@ -122,7 +123,7 @@ def adapt(name: str, module: Any) -> None:
     try:
         ADAPTERS[name](module)
     except AttributeError:
-        # This release is built otherwise. Its calls that want threads end as `parallelism`.
+        # This release has other internals. Its calls that need threads end as `parallelism`.
         return
 
 

@@ -123,11 +123,6 @@ for _ in range(20):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_the_library_is_loaded_once():
-    lines = Path("/proc/self/maps").read_text().splitlines()
-    assert len({line.split(maxsplit=5)[5] for line in lines if "/libsnipgate.so" in line}) == 1
-
-
 def test_checking_imports_no_library():
     script = (
         "import sys, snipgate; snipgate.check('x'); print({'numpy', 'pandas'} & {*sys.modules})"

@@ -42,7 +42,7 @@ def until(condition):
         time.sleep(0.02)
 
 
-def test_a_refusal_and_a_failure_are_results(sandbox):
+def test_a_denied_snippet_and_a_failed_run_are_results(sandbox):
     refused = sandbox.run("import os\ndf = None")
     assert (refused.status, bool(refused), refused.df) == ("denied", False, None)
     assert refused.findings[0].rule == "forbidden-import"

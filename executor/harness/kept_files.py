@@ -1,4 +1,7 @@
-"""The files that a caller keeps between runs. The host checks their names and sizes again."""
+"""Restores the files that a caller keeps between runs, and sends them back afterwards.
+
+The host checks their names and sizes again.
+"""
 
 import time
 from os import fsencode, fstat, lstat, makedirs
@@ -12,29 +15,29 @@ from .request import Request
 # The clock by which the kernel stamps files.
 CLOCK_REALTIME_COARSE = 5
 
-# Each file's content and the time at which it was put in.
-Before = dict[str, tuple[bytes, int]]
+# Each file's content and the time at which it was restored.
+Restored = dict[str, tuple[bytes, int]]
 
 
-def put_in(job: Request) -> Before:
-    before: Before = {}
+def restore(job: Request) -> Restored:
+    restored: Restored = {}
     for name, content in job.files if job.kept_caps else []:
         makedirs(dirname(name) or ".", exist_ok=True)
         with open(name, "xb") as file:
             file.write(content)
             file.flush()
-            before[name] = content, fstat(file.fileno()).st_mtime_ns
+            restored[name] = content, fstat(file.fileno()).st_mtime_ns
     # A file that is written again with the same bytes must show a later time.
     now = time.time_ns()
-    while before and 0 <= now - time.clock_gettime_ns(CLOCK_REALTIME_COARSE) < 20_000_000:
+    while restored and 0 <= now - time.clock_gettime_ns(CLOCK_REALTIME_COARSE) < 20_000_000:
         time.sleep(0.001)
-    return before
+    return restored
 
 
-def is_written(path: str, size: int, before: Before) -> bool:
+def is_written(path: str, size: int, restored: Restored) -> bool:
     """The bytes are compared too, since some file systems keep times too coarsely to tell."""
-    content, put_in_at = before.get(path, (b"", -1))
-    if lstat(path).st_mtime_ns != put_in_at or size != len(content):
+    content, restored_at = restored.get(path, (b"", -1))
+    if lstat(path).st_mtime_ns != restored_at or size != len(content):
         return True
     at = 0
     for piece in pieces_of(path):
@@ -44,12 +47,12 @@ def is_written(path: str, size: int, before: Before) -> bool:
     return False
 
 
-def written(files: list[tuple[str, int]], before: Before) -> list[tuple[str, int]]:
+def written(files: list[tuple[str, int]], restored: Restored) -> list[tuple[str, int]]:
     """Those that this run has written."""
-    return [it for it in files if is_written(*it, before)] if before else files
+    return [it for it in files if is_written(*it, restored)] if restored else files
 
 
-def send(job: Request, files: list[tuple[str, int]], before: Before) -> None:
+def send(job: Request, files: list[tuple[str, int]], restored: Restored) -> None:
     """Sends every file, if the job keeps them."""
     if not job.kept_caps:
         return
@@ -59,7 +62,7 @@ def send(job: Request, files: list[tuple[str, int]], before: Before) -> None:
     if (used := sum(size for _, size in files)) > most_bytes:
         raise RejectedError("kept-bytes", used)
     # Of two names that differ only in case the host keeps the first, which must be the older.
-    for path, _ in sorted(files, key=lambda it: it[0] not in before):
+    for path, _ in sorted(files, key=lambda it: it[0] not in restored):
         wire.send_bytes(wire.KEPT_FILE, fsencode(path))
         for piece in pieces_of(path):
             wire.send_bytes(wire.KEPT_FILE_PIECE, piece)

@@ -1,5 +1,7 @@
-"""Raises audit events where the interpreter has none. The snippet can reach these functions, so
-they hold no rules and make no decisions."""
+"""Raises audit events for the guard where the interpreter has none.
+
+The snippet can reach these functions, so they hold no rules and make no decisions.
+"""
 
 import builtins
 import os
@@ -12,7 +14,7 @@ from typing import Any
 from .guard_rules import IMPORT_EVENT, STAT_EVENT
 
 
-def announced_import(
+def audited_import(
     name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
 ) -> Any:
     """The interpreter audits only the first import of a module, and not who asked for it."""
@@ -27,24 +29,24 @@ def announced_import(
 
 
 def snippet_builtins() -> dict[str, Any]:
-    return {**vars(builtins), "__import__": announced_import}
+    return {**vars(builtins), "__import__": audited_import}
 
 
-def announced(probe: Callable[..., Any]) -> Callable[..., Any]:
-    def announce(path: Any, *arguments: Any, **options: Any) -> Any:
-        # Once, so that the probe gets the very text that was judged.
+def audited(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(path: Any, *arguments: Any, **options: Any) -> Any:
+        # Once, so that the function gets the very text that was judged.
         if isinstance(path, PathLike):
             path = fspath(path)
         audit(STAT_EVENT, path)
-        return probe(path, *arguments, **options)
+        return function(path, *arguments, **options)
 
-    return announce
+    return call
 
 
-def announce_probes() -> None:
+def audit_stat_calls() -> None:
     """Libraries look for a file before they open it, and would give up unnoticed."""
     for name in ("stat", "lstat", "access", "readlink"):
-        setattr(os, name, announced(getattr(os, name)))
+        setattr(os, name, audited(getattr(os, name)))
     # Python 3.10's pathlib has kept the original.
     if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
         accessor.stat = staticmethod(os.stat)
