@@ -3,10 +3,11 @@ snipgate_layer(snipgate_check
   SOURCES check/approval_rate.cpp check/block_checks.cpp check/classify.cpp check/explain.cpp
           check/extract_code.cpp check/fragment.cpp check/instruction.cpp
           check/tool_description.cpp check/validator.cpp render/check_gate.cpp
-          render/check_summary.cpp render/feedback.cpp render/json.cpp render/markup.cpp
-          render/preview.cpp render/prompt_review.cpp render/render.cpp render/text.cpp
-          render/gate/github.cpp render/gate/junit.cpp render/gate/markdown.cpp
-          render/gate/sarif.cpp render/gate/writers.cpp
+          render/check_summary.cpp render/classification.cpp render/formats.cpp render/gate.cpp
+          render/json.cpp render/markup.cpp render/preview.cpp render/prompt_review.cpp
+          render/wording.cpp render/formats/agent.cpp render/formats/github.cpp
+          render/formats/junit.cpp render/formats/markdown.cpp render/formats/sarif.cpp
+          render/formats/text.cpp
   PUBLIC snipgate_base snipgate_prompts
   PRIVATE snipgate_rules snipgate_classify snipgate_instruction PkgConfig::re2 PkgConfig::utf8proc)
 target_compile_definitions(snipgate_check PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")

@@ -1,4 +1,4 @@
-// Every rule, and its page.
+// The list of all rules, and the page that explains each.
 #pragma once
 
 #include <span>

@@ -7,59 +7,26 @@
 
 #include "analyzer/policy/spelling.h"
 #include "analyzer/semantic/analyse.h"
-#include "analyzer/source/source.h"
+#include "analyzer/source/lines.h"
 #include "analyzer/syntax/parse.h"
 
 namespace snipgate {
 namespace {
 
-std::string_view rule_of(ProblemKind kind) {
-  switch (kind) {
-    case ProblemKind::kEncoding:
-      return "source-encoding";
-    case ProblemKind::kFence:
-      return "markdown-fence";
-    case ProblemKind::kSize:
-      return "source-size";
-    case ProblemKind::kNesting:
-      return "deep-nesting";
-    case ProblemKind::kNewerSyntax:
-      return "newer-syntax";
-    case ProblemKind::kSyntax:
-      break;
-  }
-  return "syntax-error";
-}
-
-Finding finding_of(std::string_view rule, Position begin, Position end, std::string message,
-                   std::string hint, std::optional<PassedCap> cap) {
-  return {std::string(rule), Severity::kError,   begin.line,      begin.column, end.line,
-          end.column,        std::move(message), std::move(hint), cap};
-}
-
-Checked refused(Problem problem, std::string text) {
-  return {{finding_of(rule_of(problem.kind), problem.begin, problem.end, std::move(problem.message),
-                      std::move(problem.hint), problem.cap)},
-          std::move(text)};
-}
-
-std::vector<Remark> apply(std::span<const Rule> rules, const Facts& facts, const Policy& policy) {
-  std::vector<Remark> remarks;
+std::vector<SpanFinding> apply(std::span<const Rule> rules, const Facts& facts,
+                               const Policy& policy) {
+  std::vector<SpanFinding> findings;
   for (const Rule& rule : rules) {
     if (rule.find != nullptr) {
-      rule.find(RuleContext(rule.id, facts, policy, remarks));
+      rule.find(RuleContext(rule.id, facts, policy, findings));
     }
   }
-  const auto key = [](const Remark& remark) {
-    return std::tie(remark.span, remark.rule, remark.message);
+  const auto key = [](const SpanFinding& finding) {
+    return std::tie(finding.span, finding.rule, finding.message);
   };
-  std::stable_sort(remarks.begin(), remarks.end(),
-                   [&](const Remark& left, const Remark& right) { return key(left) < key(right); });
-  remarks.erase(
-      std::unique(remarks.begin(), remarks.end(),
-                  [&](const Remark& left, const Remark& right) { return key(left) == key(right); }),
-      remarks.end());
-  return remarks;
+  std::ranges::stable_sort(findings, {}, key);
+  findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
+  return findings;
 }
 
 std::vector<std::string> modules_in(const Facts& facts) {
@@ -77,37 +44,34 @@ Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const R
   const ReadOptions reading{
       policy.max_bytes, policy.max_characters, policy.max_lines, policy.max_nesting,
       std::min(policy.python.value_or(kNewestPython), options.python.value_or(kNewestPython))};
-  tl::expected<Source, Problem> source = Source::admit(bytes, reading);
+  tl::expected<Source, Finding> source = Source::read(bytes, reading);
   if (!source) {
-    return refused(std::move(source.error()), "");
+    return {{std::move(source.error())}};
   }
-  tl::expected<Tree, Problem> tree = parse(*source, reading);
+  tl::expected<Tree, Finding> tree = parse(*source, reading);
   if (!tree) {
-    return refused(std::move(tree.error()), source->text());
+    return {{std::move(tree.error())}, source->text()};
   }
   Facts facts = analyse(*tree, policy, options.inputs);
   facts.source = source->text();
   Checked checked{{}, source->text(), modules_in(facts)};
-  for (Remark& remark : apply(rules, facts, policy)) {
-    checked.findings.push_back(finding_of(
-        remark.rule, source->position(remark.span.begin), source->position(remark.span.end),
-        std::move(remark.message), std::move(remark.hint), remark.cap));
+  if (std::vector<SpanFinding> found = apply(rules, facts, policy); !found.empty()) {
+    const Lines lines = source->lines();
+    for (SpanFinding& finding : found) {
+      checked.findings.push_back(with_position(std::move(finding), lines));
+    }
   }
   return checked;
 }
 
 const Rule* rule_named(std::span<const Rule> rules, std::string_view id) {
-  const auto found =
-      std::find_if(rules.begin(), rules.end(), [id](const Rule& rule) { return rule.id == id; });
+  const auto found = std::ranges::find(rules, id, &Rule::id);
   return found == rules.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
-bool Checked::allowed() const {
-  return std::all_of(findings.begin(), findings.end(),
-                     [](const Finding& finding) { return finding.is_warning(); });
-}
+bool Checked::allowed() const { return std::ranges::all_of(findings, &Finding::is_warning); }
 
 std::optional<std::string> fault_in_rule_settings(const Policy& policy,
                                                   std::span<const Rule> rules) {

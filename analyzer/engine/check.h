@@ -1,4 +1,4 @@
-// One snippet through the whole analyzer.
+// Checks one snippet: reads it, parses it, analyses it and applies the rules.
 #pragma once
 
 #include <optional>
@@ -25,7 +25,7 @@ struct Checked {
 
   // In source order.
   std::vector<Finding> findings;
-  // The admitted text; empty if it was not admitted.
+  // Source::text(); empty if the bytes could not be read as a source.
   std::string text;
   // The modules that it uses, by their names in the tables or the policy.
   std::vector<std::string> modules;

@@ -23,7 +23,7 @@ file(GLOB policy_data CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/policies
 snipgate_embed(snipgate_policy FUNCTION snipgate::policy_files BASE ${PROJECT_SOURCE_DIR}/policies
                FILES ${policy_data})
 
-# A fault in a table fails the build here, with its file and line.
+# A error in a table fails the build here, with its file and line.
 set(tables ${policy_data})
 list(FILTER tables EXCLUDE REGEX "^profiles/")
 list(TRANSFORM tables PREPEND ${PROJECT_SOURCE_DIR}/policies/)

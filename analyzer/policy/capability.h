@@ -1,4 +1,4 @@
-// What a library member can do beyond computing.
+// The capabilities that a library member can need, such as reading files.
 #pragma once
 
 #include <array>

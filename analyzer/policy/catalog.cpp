@@ -15,7 +15,7 @@ namespace snipgate {
 // The built-in tables, or the user's own.
 struct TableLayer {
   TableImage image;
-  std::vector<bool> in_play;
+  std::vector<bool> active;
 };
 
 // What has been unpacked from one index, by the slot of its name in the first layer that has it.
@@ -28,7 +28,7 @@ struct Unpacked {
 
 namespace {
 
-// What an earlier table says about a member stands, so that a later one cannot shed its entries.
+// An earlier table's record of a member wins, so that a later table cannot drop its entries.
 void add_members(std::string_view compiled, Module& module) {
   ByteReader reader(compiled);
   module.members.reserve(module.members.size() + reader.take<std::size_t>());
@@ -55,13 +55,13 @@ class Catalog::Tables {
     if (!own_.empty()) {
       TableLayer& layer = layers_.emplace_back(TableLayer{TableImage(own_)});
       own_headings = layer.image.headings();
-      layer.in_play.assign(own_headings.size(), true);
+      layer.active.assign(own_headings.size(), true);
     }
-    layers_[0].in_play =
-        tables_in_play(layers_[0].image.headings(), own_headings, paths, capabilities);
+    layers_[0].active =
+        active_tables(layers_[0].image.headings(), own_headings, paths, capabilities);
     std::vector<std::string_view> digests;
     for (const TableLayer& layer : layers_) {
-      for (const TableHeading* heading : headings_in_play(layer)) {
+      for (const TableHeading* heading : active_headings(layer)) {
         digests.push_back(heading->digest);
       }
     }
@@ -83,15 +83,15 @@ class Catalog::Tables {
   const Entries& attribute(std::string_view name) { return entries(attributes_, name); }
   const Entries& keyword(std::string_view name) { return entries(keywords_, name); }
 
-  // The first value under a name among the tables in play.
+  // The first value under a name among the active tables.
   std::optional<std::string_view> fact(TableIndex index, std::string_view name) const {
     std::optional<std::string_view> first;
-    for_rows_in_play(index, name,
-                     [&](auto&, std::string_view value) { first = first.value_or(value); });
+    for_active_rows(index, name,
+                    [&](auto&, std::string_view value) { first = first.value_or(value); });
     return first;
   }
 
-  // The same, or else among the others.
+  // The same, or else among the inactive tables.
   std::optional<std::string_view> hint(TableIndex index, std::string_view name) const {
     if (const auto value = fact(index, name)) {
       return value;
@@ -100,14 +100,14 @@ class Catalog::Tables {
     return rows.empty() ? std::nullopt : std::optional(rows.take().value);
   }
 
-  std::vector<const TableHeading*> built_in() const { return headings_in_play(layers_[0]); }
+  std::vector<const TableHeading*> built_in() const { return active_headings(layers_[0]); }
   const std::string& digest() const { return digest_; }
 
  private:
-  static std::vector<const TableHeading*> headings_in_play(const TableLayer& layer) {
+  static std::vector<const TableHeading*> active_headings(const TableLayer& layer) {
     std::vector<const TableHeading*> found;
-    for (std::size_t at = 0; at < layer.in_play.size(); ++at) {
-      if (layer.in_play[at]) {
+    for (std::size_t at = 0; at < layer.active.size(); ++at) {
+      if (layer.active[at]) {
         found.push_back(&layer.image.headings()[at]);
       }
     }
@@ -115,10 +115,10 @@ class Catalog::Tables {
   }
 
   template <typename Visit>
-  void for_rows_in_play(TableIndex index, std::string_view name, const Visit& visit) const {
+  void for_active_rows(TableIndex index, std::string_view name, const Visit& visit) const {
     for (const TableLayer& layer : layers_) {
       for (TableRows rows = layer.image.find(index, name); !rows.empty();) {
-        if (const TableRow row = rows.take(); layer.in_play[row.table]) {
+        if (const TableRow row = rows.take(); layer.active[row.table]) {
           visit(layer.image, row.value);
         }
       }
@@ -149,7 +149,7 @@ class Catalog::Tables {
         const std::lock_guard lock(mutex_);
         if (slot.load() == nullptr) {
           T& made = unpacked.values.emplace_back();
-          for_rows_in_play(
+          for_active_rows(
               unpacked.index, name,
               [&](const TableImage& image, std::string_view value) { add(made, image, value); });
           slot.store(&made);
@@ -189,13 +189,11 @@ class Catalog::Tables {
 };
 
 Catalog::Catalog(std::unique_ptr<Tables> tables) : tables_(std::move(tables)) {}
-Catalog::Catalog(Catalog&& other) noexcept = default;
-Catalog& Catalog::operator=(Catalog&& other) noexcept = default;
 Catalog::~Catalog() = default;
 
-tl::expected<Catalog, std::string> Catalog::load(std::span<const DataFile> own,
-                                                 const std::vector<std::string>& modules,
-                                                 const std::vector<std::string>& capabilities) {
+tl::expected<std::shared_ptr<const Catalog>, std::string> Catalog::load(
+    std::span<const DataFile> own, const std::vector<std::string>& modules,
+    const std::vector<std::string>& capabilities) {
   TableImage built_in(built_in_tables());
   tl::expected<std::string, std::string> compiled;
   if (!own.empty()) {
@@ -204,8 +202,8 @@ tl::expected<Catalog, std::string> Catalog::load(std::span<const DataFile> own,
   if (!compiled) {
     return tl::make_unexpected(compiled.error());
   }
-  return Catalog(
-      std::make_unique<Tables>(std::move(built_in), *std::move(compiled), modules, capabilities));
+  return std::shared_ptr<const Catalog>(new Catalog(
+      std::make_unique<Tables>(std::move(built_in), *std::move(compiled), modules, capabilities)));
 }
 
 const Module* Catalog::module(std::string_view name) const { return tables_->module(name); }
@@ -261,13 +259,5 @@ std::vector<std::string_view> Catalog::built_in_names() const {
 }
 
 const std::string& Catalog::digest() const { return tables_->digest(); }
-
-tl::expected<std::shared_ptr<const Catalog>, std::string> catalog_for(
-    const std::vector<std::string>& modules, const std::vector<std::string>& capabilities,
-    std::span<const DataFile> own) {
-  return Catalog::load(own, modules, capabilities).map([](Catalog&& catalog) {
-    return std::make_shared<const Catalog>(std::move(catalog));
-  });
-}
 
 }  // namespace snipgate

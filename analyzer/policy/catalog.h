@@ -38,14 +38,14 @@ class Catalog {
  public:
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
-  Catalog(Catalog&& other) noexcept;
-  Catalog& operator=(Catalog&& other) noexcept;
   ~Catalog();
 
-  // The built-in tables that `catalog_for` describes, and the user's own.
-  static tl::expected<Catalog, std::string> load(std::span<const DataFile> own,
-                                                 const std::vector<std::string>& modules = {},
-                                                 const std::vector<std::string>& capabilities = {});
+  // The tables that are active under a policy that allows these modules and grants these
+  // capabilities. `own` holds the user's tables, with paths that end in "libraries/NAME.toml" or
+  // "members/NAME.toml".
+  static tl::expected<std::shared_ptr<const Catalog>, std::string> load(
+      std::span<const DataFile> own, const std::vector<std::string>& modules = {},
+      const std::vector<std::string>& capabilities = {});
 
   const Module* module(std::string_view name) const;
   const Entries& member_entries(std::string_view path) const;
@@ -66,9 +66,9 @@ class Catalog {
   // What to use in place of a module or member that is not on offer, if the tables say.
   Label instead_of(std::string_view path) const;
 
-  // The names of the built-in tables that are in play.
+  // The names of the built-in tables that are active.
   std::vector<std::string_view> built_in_names() const;
-  // A SHA-256 of the tables in play, in hexadecimal.
+  // A SHA-256 of the active tables, in hexadecimal.
   const std::string& digest() const;
 
  private:
@@ -78,13 +78,6 @@ class Catalog {
 
   std::unique_ptr<Tables> tables_;
 };
-
-// The tables that are in play under a policy that allows these modules and grants these
-// capabilities. `own` holds the user's tables, with paths that end in "libraries/NAME.toml" or
-// "members/NAME.toml".
-tl::expected<std::shared_ptr<const Catalog>, std::string> catalog_for(
-    const std::vector<std::string>& modules, const std::vector<std::string>& capabilities,
-    std::span<const DataFile> own);
 
 // The files of policies/, embedded at build time.
 std::span<const DataFile> policy_files();

@@ -1,4 +1,4 @@
-// Fingerprints of policies and tables.
+// Computes the digests of policies and tables.
 #pragma once
 
 #include <string>

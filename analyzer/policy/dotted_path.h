@@ -14,8 +14,8 @@ inline bool covers(std::string_view prefix, std::string_view path) {
 }
 
 inline bool any_covers(const std::vector<std::string>& prefixes, std::string_view path) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [path](const std::string& prefix) { return covers(prefix, path); });
+  return std::ranges::any_of(prefixes,
+                             [path](const std::string& prefix) { return covers(prefix, path); });
 }
 
 inline std::string_view root_of(std::string_view path) { return path.substr(0, path.find('.')); }

@@ -79,7 +79,7 @@ enum class Returns : std::uint8_t {
 // The place in a class statement that a member is made for. Its `needs` are waived there.
 enum class ClassUse : std::uint8_t { kNone, kBase, kDecorator, kField, kMethod };
 
-// What a snippet does with an attribute. The second and third are kinds of the first.
+// What a snippet does with an attribute. kDotted and kInspected are special cases of kRead.
 enum class Access : std::uint8_t { kRead, kDotted, kInspected, kSet, kDispatched };
 
 // Which keys of a library's dict of settings may be set.
@@ -116,8 +116,7 @@ struct Entry {
 using Entries = std::vector<const Entry*>;
 
 inline bool any_has(const Entries& entries, bool Entry::*flag) {
-  return std::any_of(entries.begin(), entries.end(),
-                     [flag](const Entry* entry) { return entry->*flag; });
+  return std::ranges::any_of(entries, [flag](const Entry* entry) { return entry->*flag; });
 }
 
 inline Returns returns_of(const Entries& entries) {
@@ -130,22 +129,21 @@ inline Returns returns_of(const Entries& entries) {
 }
 
 inline bool has_class_use(const Entries& entries, ClassUse use) {
-  return std::any_of(entries.begin(), entries.end(),
-                     [use](const Entry* entry) { return entry->class_use == use; });
+  return std::ranges::any_of(entries,
+                             [use](const Entry* entry) { return entry->class_use == use; });
 }
 
 // The path that a `gives` names, or "".
-inline std::string_view kin_of(const Entries& entries) {
-  const auto found = std::find_if(entries.begin(), entries.end(),
-                                  [](const Entry* entry) { return !entry->gives.empty(); });
+inline std::string_view assumed_type_of(const Entries& entries) {
+  const auto found =
+      std::ranges::find_if(entries, [](const Entry* entry) { return !entry->gives.empty(); });
   return found == entries.end() ? std::string_view() : (*found)->gives;
 }
 
 // The entry that makes a member a dict of settings, or null.
 inline const Entry* settings_entry(const Entries& entries) {
-  const auto found = std::find_if(entries.begin(), entries.end(), [](const Entry* entry) {
-    return !entry->settings.allow.empty();
-  });
+  const auto found = std::ranges::find_if(
+      entries, [](const Entry* entry) { return !entry->settings.allow.empty(); });
   return found == entries.end() ? nullptr : *found;
 }
 
@@ -155,15 +153,15 @@ inline bool can_need(const Entries& entries, Capability capability) {
     return (rule.kind == ArgumentKind::kReadPath && capability == Capability::kReadFile) ||
            (rule.kind == ArgumentKind::kWritePath && capability == Capability::kWriteFile);
   };
-  return std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
-    return std::find(entry->needs.begin(), entry->needs.end(), capability) != entry->needs.end() ||
-           std::any_of(entry->arguments.begin(), entry->arguments.end(), takes_such_path);
+  return std::ranges::any_of(entries, [&](const Entry* entry) {
+    return std::ranges::find(entry->needs, capability) != entry->needs.end() ||
+           std::ranges::any_of(entry->arguments, takes_such_path);
   });
 }
 
 // Such a callable is safe only where we see its call.
 inline bool must_be_called(const Entries& entries) {
-  return std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {
+  return std::ranges::any_of(entries, [](const Entry* entry) {
     return !entry->arguments.empty() || entry->returns == Returns::kType;
   });
 }

@@ -1,4 +1,4 @@
-// An [[entry]] of a library file, on its way into the compiled tables and out of them.
+// Compiles an [[entry]] of a library file to bytes, and reads it back.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace snipgate {
 
 class TomlSection;
 
-// A fault in the entry is reported to the section's file.
+// An error in the entry is reported to the section's file.
 std::string compile_entry(TomlSection& section);
 Entry expand_entry(std::string_view compiled);
 

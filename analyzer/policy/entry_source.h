@@ -1,4 +1,4 @@
-// Where the fields of an entry come from.
+// Supplies the fields of an entry, from TOML or from the compiled tables.
 #pragma once
 
 #include <cstddef>
@@ -16,9 +16,9 @@
 
 namespace snipgate {
 
-// Reads like a TomlSection. Over one, it checks each answer and records it; over such a record, it
-// gives the same answers to the same questions. So one function reads an entry both ways, and the
-// compiled form needs no list of fields of its own.
+// Has the interface of a TomlSection. Reading TOML, it validates each value and records it; reading
+// a record, it returns the same values in the same order. So one function reads an entry both ways,
+// and the compiled form needs no list of fields of its own.
 class EntrySource {
  public:
   using Options = std::span<const std::string_view>;

@@ -1,4 +1,4 @@
-// Text that a finding may repeat.
+// A name that a finding may quote.
 #pragma once
 
 #include <string>

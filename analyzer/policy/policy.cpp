@@ -8,7 +8,7 @@ namespace snipgate {
 namespace {
 
 bool lists(const std::vector<std::string>& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+  return std::ranges::find(names, name) != names.end();
 }
 
 bool is_described(const Catalog& catalog, std::string_view path) {
@@ -33,8 +33,7 @@ bool Policy::permits(std::string_view path) const {
 }
 
 bool Policy::leads_to_permitted(std::string_view module) const {
-  return permits(module) ||
-         std::any_of(allowed_imports.begin(), allowed_imports.end(), [&](const std::string& path) {
+  return permits(module) || std::ranges::any_of(allowed_imports, [&](const std::string& path) {
            return covers(module, path) && permits(path);
          });
 }
@@ -64,7 +63,7 @@ bool Policy::waives_attribute(std::string_view attribute) const {
 }
 
 bool Policy::permits_domain(std::string_view authority) const {
-  return std::any_of(domains.begin(), domains.end(), [authority](std::string_view domain) {
+  return std::ranges::any_of(domains, [authority](std::string_view domain) {
     return domain.starts_with("*.") ? authority.ends_with(domain.substr(1)) : authority == domain;
   });
 }
@@ -80,19 +79,18 @@ bool Policy::grants(Capability capability) const {
 
 bool Policy::may_use(Capability capability) const {
   return grants(capability) ||
-         std::any_of(allowed_members.begin(), allowed_members.end(),
-                     [&](const std::string& path) {
-                       return can_need(catalog->member_entries(path), capability);
-                     }) ||
-         std::any_of(allowed_attributes.begin(), allowed_attributes.end(),
-                     [&](const std::string& attribute) {
-                       return can_need(catalog->attribute_entries(attribute), capability);
-                     });
+         std::ranges::any_of(allowed_members,
+                             [&](const std::string& path) {
+                               return can_need(catalog->member_entries(path), capability);
+                             }) ||
+         std::ranges::any_of(allowed_attributes, [&](const std::string& attribute) {
+           return can_need(catalog->attribute_entries(attribute), capability);
+         });
 }
 
 std::optional<Capability> Policy::lacks(const std::vector<Capability>& needs) const {
   const auto missing =
-      std::find_if(needs.begin(), needs.end(), [this](Capability need) { return !grants(need); });
+      std::ranges::find_if(needs, [this](Capability need) { return !grants(need); });
   return missing == needs.end() ? std::nullopt : std::optional(*missing);
 }
 

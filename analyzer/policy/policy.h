@@ -13,7 +13,7 @@
 #include "analyzer/policy/capability.h"
 #include "analyzer/policy/catalog.h"
 #include "analyzer/policy/entry.h"
-#include "analyzer/source/problem.h"
+#include "analyzer/source/read_options.h"
 
 namespace snipgate {
 

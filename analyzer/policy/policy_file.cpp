@@ -23,7 +23,7 @@ auto unreadable(std::string_view noun, const std::filesystem::path& path, std::s
 }
 
 // In a folder such as /tmp, anybody could leave a policy above everybody's work.
-bool is_planted(const std::filesystem::path& path, const struct stat& entry) {
+bool is_untrusted(const std::filesystem::path& path, const struct stat& entry) {
   struct stat folder {};
   return entry.st_uid != geteuid() && entry.st_uid != 0 &&
          stat((path.parent_path() / ".").c_str(), &folder) == 0 &&
@@ -51,11 +51,11 @@ tl::expected<bool, std::string> holds_a_policy(const std::filesystem::path& path
     return unreadable("policy", path, std::generic_category().message(errno));
   }
   // Opening a named pipe would wait for ever.
-  if (std::error_code problem; !std::filesystem::is_regular_file(path, problem)) {
-    return unreadable("policy", path, problem ? problem.message() : "it is not a regular file");
+  if (std::error_code code; !std::filesystem::is_regular_file(path, code)) {
+    return unreadable("policy", path, code ? code.message() : "it is not a regular file");
   }
   auto holds = path.filename() == kProjectFile ? has_our_table(path) : true;
-  if (holds.value_or(false) && is_planted(path, entry)) {
+  if (holds.value_or(false) && is_untrusted(path, entry)) {
     return tl::make_unexpected(
         fmt::format("{} is another user's, in a folder that anybody can write to", path.string()));
   }
@@ -84,16 +84,16 @@ tl::expected<std::string, std::string> read_toml(const std::filesystem::path& pa
 bool means_a_profile(const std::string& word) {
   const std::vector<std::string_view> profiles = profile_names();
   std::error_code ignored;
-  return std::find(profiles.begin(), profiles.end(), word) != profiles.end() ||
+  return std::ranges::find(profiles, word) != profiles.end() ||
          (word.find_first_of("./") == std::string::npos && !std::filesystem::exists(word, ignored));
 }
 
 tl::expected<std::optional<std::filesystem::path>, std::string> find_policy_file() {
-  std::error_code problem;
-  std::filesystem::path folder = std::filesystem::current_path(problem);
-  if (problem) {
+  std::error_code code;
+  std::filesystem::path folder = std::filesystem::current_path(code);
+  if (code) {
     return tl::make_unexpected("cannot look for a policy from the working folder: " +
-                               problem.message());
+                               code.message());
   }
   for (std::filesystem::path up;; up /= "..", folder = folder.parent_path()) {
     for (const std::string_view name : {kOwnFile, kProjectFile}) {

@@ -1,4 +1,4 @@
-// Where a policy lies: reading its file, and finding one from a folder. See docs/policy.md.
+// Reads a policy's file, and finds the nearest one from a folder. See docs/policy.md.
 #pragma once
 
 #include <cstddef>
@@ -18,8 +18,8 @@ inline constexpr std::string_view kProjectFile = "pyproject.toml";
 tl::expected<std::string, std::string> read_toml(const std::filesystem::path& path,
                                                  std::string_view noun, std::size_t most_mib);
 
-// Whether a word on a command line means a profile, and not a file. A profile's name wins over a
-// file of that name, and a mere word that is neither is a profile's wrong name.
+// Whether a command-line argument means a profile, and not a file. A profile's name wins over a
+// file of that name, and a plain word that is neither counts as a misspelt profile.
 bool means_a_profile(const std::string& word);
 
 // The nearest snipgate.toml, or pyproject.toml with our table, from the working folder upwards and

@@ -30,8 +30,8 @@ tl::expected<std::map<std::string, std::string>, std::string> read_tables(const 
   std::map<std::string, std::string> tables;
   for (const fs::path folder : policy.table_folders) {
     for (const char* part : {"libraries", "members"}) {
-      std::error_code problem;
-      for (const fs::directory_entry& file : fs::directory_iterator(folder / part, problem)) {
+      std::error_code code;
+      for (const fs::directory_entry& file : fs::directory_iterator(folder / part, code)) {
         const fs::path& path = file.path();
         if (path.extension() != kExtension) {
           continue;
@@ -42,9 +42,9 @@ tl::expected<std::map<std::string, std::string>, std::string> read_tables(const 
         }
         tables[path.string()] = *std::move(text);
       }
-      if (problem) {
+      if (code) {
         return tl::make_unexpected(fmt::format("cannot read the tables in {}: {}",
-                                               (folder / part).string(), problem.message()));
+                                               (folder / part).string(), code.message()));
       }
     }
   }
@@ -73,8 +73,8 @@ std::vector<Acceptance> read_acceptances(TomlSection& root) {
       const std::vector<std::string_view> keys = table.keys();
       const std::optional<std::string> text = table.text(key);
       const bool is_blank = text.value_or("").find_first_not_of(" \t\n") == std::string::npos;
-      // A value of another type is a fault already.
-      if (is_blank && (text || std::find(keys.begin(), keys.end(), key) == keys.end())) {
+      // A value of another type has been reported already.
+      if (is_blank && (text || std::ranges::find(keys, key) == keys.end())) {
         table.fail(key, "is missing: an acceptance has an `id`, an `entry` and a `reason`");
       }
       is_complete = is_complete && !is_blank;
@@ -120,7 +120,7 @@ class PolicyLoader {
   Opened file(const fs::path& path) {
     std::error_code ignored;
     const fs::path identity = fs::weakly_canonical(path, ignored);
-    if (const auto met = std::find(chain_.begin(), chain_.end(), identity); met != chain_.end()) {
+    if (const auto met = std::ranges::find(chain_, identity); met != chain_.end()) {
       const auto first = names_.begin() + (met - chain_.begin());
       return tl::make_unexpected(TomlFault{
           FaultKind::kCycle, fmt::format("{0} extends itself, in a cycle: {1} -> {0}", *first,
@@ -156,7 +156,7 @@ class PolicyLoader {
     root.finish();
     if (layers_ != nullptr) {
       layers_->push_back({shortest_name(path), std::string(built_in), std::string(text),
-                          root.written(), toml.faults(), std::move(acceptances), policy});
+                          root.written(), toml.errors(), std::move(acceptances), policy});
     }
     return {std::move(policy), toml.error()};
   }
@@ -207,18 +207,18 @@ std::optional<std::string> attach_tables(Policy& policy) {
   const std::vector<DataFile> own(tables->begin(), tables->end());
   std::vector<std::string> modules = policy.allowed_imports;
   modules.insert(modules.end(), policy.allowed_members.begin(), policy.allowed_members.end());
-  auto catalog = catalog_for(modules, policy.capabilities, own);
+  auto catalog = Catalog::load(own, modules, policy.capabilities);
   if (!catalog) {
     return catalog.error();
   }
   policy.catalog = *std::move(catalog);
-  policy.digest = "sha256:" + digest_of({spell_settings(policy), policy.catalog->digest()});
+  policy.digest = "sha256:" + digest_of({canonical_settings(policy), policy.catalog->digest()});
   return std::nullopt;
 }
 
 Loaded complete(Opened opened) {
   if (!opened) {
-    return tl::make_unexpected(opened.error().sentence());
+    return tl::make_unexpected(opened.error().full_message());
   }
   Policy& policy = opened->policy;
   if (const auto error = opened->error ? opened->error : attach_tables(policy)) {
@@ -226,30 +226,30 @@ Loaded complete(Opened opened) {
   }
   if (const std::vector<TomlFault> faults = resolve_named_members(policy); !faults.empty()) {
     return tl::make_unexpected(
-        fmt::format("the policy `{}`: {}", policy.name, faults.front().sentence()));
+        fmt::format("the policy `{}`: {}", policy.name, faults.front().full_message()));
   }
   return std::move(policy);
 }
 
-// Puts a fault of the whole policy at the last place that says so.
-void place_fault(TomlFault fault, std::vector<PolicyLayer>& layers) {
+// Places an error of the whole policy in the last file that has the entry.
+void place_error(TomlFault error, std::vector<PolicyLayer>& layers) {
   for (std::size_t left = layers.size(); left > 0; --left) {
     PolicyLayer& layer = layers[left - 1];
-    for (const Written& it : layer.written) {
-      if (it.key == fault.key && it.text == fault.text) {
-        fault.place = it.place;
-        layer.faults.push_back(std::move(fault));
+    for (const TomlEntry& it : layer.written) {
+      if (it.key == error.key && it.text == error.text) {
+        error.place = it.place;
+        layer.faults.push_back(std::move(error));
         return;
       }
     }
   }
-  layers.back().faults.push_back(std::move(fault));
+  layers.back().faults.push_back(std::move(error));
 }
 
-bool hides_settings(const TomlFault& fault) {
-  return fault.kind == FaultKind::kSyntax || fault.kind == FaultKind::kBadTables ||
-         (fault.kind == FaultKind::kUnknownKey && fault.nearest == "extends") ||
-         (fault.kind != FaultKind::kInParent && fault.key.ends_with("extends"));
+bool hides_settings(const TomlFault& error) {
+  return error.kind == FaultKind::kSyntax || error.kind == FaultKind::kBadTables ||
+         (error.kind == FaultKind::kUnknownKey && error.nearest == "extends") ||
+         (error.kind != FaultKind::kInParent && error.key.ends_with("extends"));
 }
 
 template <typename Open>
@@ -257,28 +257,27 @@ tl::expected<PolicyTrace, std::string> traced(const Open& open) {
   PolicyTrace trace;
   Opened opened = open(PolicyLoader(&trace.layers));
   if (!opened) {
-    return tl::make_unexpected(opened.error().sentence());
+    return tl::make_unexpected(opened.error().full_message());
   }
   trace.policy = std::move(opened->policy);
   if (std::optional<std::string> error = attach_tables(trace.policy)) {
-    place_fault({FaultKind::kBadTables, *std::move(error), "", "libraries.tables"}, trace.layers);
+    place_error({FaultKind::kBadTables, *std::move(error), "", "libraries.tables"}, trace.layers);
     // The built-in tables alone cannot fail.
     trace.policy.table_folders.clear();
     attach_tables(trace.policy);
   }
   for (const PolicyLayer& layer : trace.layers) {
-    trace.whole =
-        trace.whole && std::none_of(layer.faults.begin(), layer.faults.end(), hides_settings);
+    trace.whole = trace.whole && std::ranges::none_of(layer.faults, hides_settings);
   }
-  for (TomlFault& fault : resolve_named_members(trace.policy)) {
-    if (trace.whole || fault.kind == FaultKind::kBadValue) {
-      place_fault(std::move(fault), trace.layers);
+  for (TomlFault& error : resolve_named_members(trace.policy)) {
+    if (trace.whole || error.kind == FaultKind::kBadValue) {
+      place_error(std::move(error), trace.layers);
     }
   }
   for (PolicyLayer& layer : trace.layers) {
-    std::erase_if(layer.written, [&layer](const Written& it) {
-      return std::any_of(layer.faults.begin(), layer.faults.end(),
-                         [&it](const TomlFault& fault) { return fault.place == it.place; });
+    std::erase_if(layer.written, [&layer](const TomlEntry& it) {
+      return std::ranges::any_of(layer.faults,
+                                 [&it](const TomlFault& error) { return error.place == it.place; });
     });
   }
   return trace;

@@ -1,4 +1,4 @@
-// From a profile's name or a TOML file to the effective policy.
+// Loads the effective policy from a profile's name or a TOML file.
 #pragma once
 
 #include <filesystem>

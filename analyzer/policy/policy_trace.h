@@ -1,4 +1,4 @@
-// How a policy came about: the loader's own record of each file, kept past any fault.
+// Loads a policy for `lint`, `show` and `diff`: records each file, and carries on after errors.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analyzer/policy/policy.h"
-#include "analyzer/policy/toml_fault.h"
+#include "analyzer/policy/toml_error.h"
 
 namespace snipgate {
 
@@ -25,8 +25,8 @@ struct PolicyLayer {
   // Its name, if it is built in.
   std::string profile;
   std::string text;
-  // In the order of the file, without what is at fault.
-  std::vector<Written> written;
+  // In the order of the file, without the entries that have errors.
+  std::vector<TomlEntry> written;
   std::vector<TomlFault> faults;
   std::vector<Acceptance> acceptances;
   // The settings of this file over its parents, without a catalog.
@@ -36,7 +36,7 @@ struct PolicyLayer {
 struct PolicyTrace {
   // Each extends the one before it. There is at least one.
   std::vector<PolicyLayer> layers;
-  // What could be read. It is for looking at: after a fault, it may be looser than was meant.
+  // What could be read. Never check code with it: after an error, it may be looser than was meant.
   Policy policy;
   // Whether every file and table could be read, so that what `policy` lacks was never written.
   bool whole = true;

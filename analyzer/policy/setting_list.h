@@ -1,4 +1,4 @@
-// Every key of a policy, once: the same list reads a file, and spells, shows and compares policies.
+// The one list of a policy's keys. Visitors of it read, serialise, show and compare policies.
 #pragma once
 
 #include <array>

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyzer/policy/setting_list.h"
+#include "analyzer/source/identifier.h"
 
 namespace snipgate {
 namespace {
@@ -15,11 +16,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 bool is_plain_name(std::string_view name) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  return !name.empty() && !is_digit(name.front()) &&
-         std::all_of(name.begin(), name.end(), [&](char c) {
-           return c == '_' || is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-         });
+  return !name.empty() && !is_ascii_digit(name.front()) && std::ranges::all_of(name, is_ascii_word);
 }
 
 bool is_dotted_path(std::string_view path) {
@@ -121,8 +118,7 @@ class SettingsReader {
                fmt::format(R"(cannot hold "{}", which is no RE2 pattern: {})", text, *error));
         continue;
       }
-      if (std::none_of(values.begin(), values.end(),
-                       [&](const Pattern& held) { return held.text() == text; })) {
+      if (std::ranges::none_of(values, [&](const Pattern& held) { return held.text() == text; })) {
         values.push_back(pattern);
       }
     }
@@ -173,7 +169,7 @@ class SettingsReader {
   }
 
   static void add(Texts& values, std::string_view value) {
-    if (std::find(values.begin(), values.end(), value) == values.end()) {
+    if (std::ranges::find(values, value) == values.end()) {
       values.emplace_back(value);
     }
   }
@@ -183,8 +179,8 @@ class SettingsReader {
   std::optional<TomlSection> section_;
 };
 
-// One spelling for all files that mean the same.
-class SettingsSpeller {
+// Writes the same text for all policies that mean the same.
+class CanonicalWriter {
  public:
   void enter(std::string_view name) { text += fmt::format("[{}]\n", name); }
   void python(const std::optional<int>& value) { put("python", value.value_or(0)); }
@@ -259,10 +255,10 @@ void read_settings(TomlSection& root, const std::filesystem::path& folder, Polic
   reader.finish();
 }
 
-std::string spell_settings(Policy& policy) {
-  SettingsSpeller speller;
-  visit_settings(policy, speller);
-  return std::move(speller.text);
+std::string canonical_settings(Policy& policy) {
+  CanonicalWriter writer;
+  visit_settings(policy, writer);
+  return std::move(writer.text);
 }
 
 }  // namespace snipgate

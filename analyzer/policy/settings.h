@@ -1,4 +1,4 @@
-// The keys of a policy: reading them from a file, and spelling them out. See docs/policy.md.
+// Reads a policy's keys from a file, and serialises them for the digest. See docs/policy.md.
 #pragma once
 
 #include <filesystem>
@@ -16,6 +16,6 @@ Policy empty_policy();
 void read_settings(TomlSection& root, const std::filesystem::path& folder, Policy& policy);
 
 // The same text for all policies that mean the same.
-std::string spell_settings(Policy& policy);
+std::string canonical_settings(Policy& policy);
 
 }  // namespace snipgate

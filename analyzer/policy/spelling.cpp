@@ -1,9 +1,9 @@
 #include "analyzer/policy/spelling.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cstddef>
 #include <numeric>
+#include "analyzer/source/identifier.h"
 
 namespace snipgate {
 namespace {
@@ -25,9 +25,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 bool differs_by_case(std::string_view word, std::string_view other) {
-  return std::equal(
-      word.begin(), word.end(), other.begin(), other.end(),
-      [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+  return std::ranges::equal(word, other, {}, to_ascii_lower, to_ascii_lower);
 }
 
 bool differs_by_a_swap(std::string_view word, std::string_view other) {

@@ -1,4 +1,4 @@
-// "Did you mean".
+// Finds the name that was probably meant, for "did you mean" hints.
 #pragma once
 
 #include <string_view>
@@ -10,11 +10,11 @@ namespace snipgate {
 std::string_view nearest_spelling(std::string_view word,
                                   const std::vector<std::string_view>& candidates);
 
-// The same, but also for a slip of case, or two swapped letters in a word too short for the above.
+// The same, but also for a wrong case, or two swapped letters in a short word.
 std::string_view likely_meant(std::string_view word,
                               const std::vector<std::string_view>& candidates);
 
-// A slip of case, a swap, or in a long word one letter that is wrong, missing or extra.
+// A wrong case, two swapped letters, or in a long word one letter that is wrong, missing or extra.
 bool is_one_slip_from(std::string_view word, std::string_view meant);
 
 }  // namespace snipgate

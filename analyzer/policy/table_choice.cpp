@@ -20,16 +20,16 @@ bool offers_any(const TableHeading& table, const std::vector<std::string>& paths
 
 }  // namespace
 
-std::vector<bool> tables_in_play(std::span<const TableHeading> tables,
-                                 std::span<const TableHeading> own,
-                                 const std::vector<std::string>& paths,
-                                 const std::vector<std::string>& capabilities) {
-  std::vector<bool> in_play(tables.size());
+std::vector<bool> active_tables(std::span<const TableHeading> tables,
+                                std::span<const TableHeading> own,
+                                const std::vector<std::string>& paths,
+                                const std::vector<std::string>& capabilities) {
+  std::vector<bool> active(tables.size());
   std::vector<const TableHeading*> pending;
-  const auto admit = [&](const auto& is_wanted) {
+  const auto activate = [&](const auto& is_wanted) {
     for (std::size_t at = 0; at < tables.size(); ++at) {
-      if (!in_play[at] && is_wanted(tables[at])) {
-        in_play[at] = true;
+      if (!active[at] && is_wanted(tables[at])) {
+        active[at] = true;
         pending.push_back(&tables[at]);
       }
     }
@@ -37,18 +37,18 @@ std::vector<bool> tables_in_play(std::span<const TableHeading> tables,
   for (const TableHeading& table : own) {
     pending.push_back(&table);
   }
-  admit([&](const TableHeading& table) {
+  activate([&](const TableHeading& table) {
     return !table.optional || share_a_name(table.comes_with, capabilities) ||
            offers_any(table, paths);
   });
   while (!pending.empty()) {
     const std::vector<std::string>& brought = pending.back()->brings;
     pending.pop_back();
-    admit([&](const TableHeading& table) {
-      return std::find(brought.begin(), brought.end(), table.name) != brought.end();
+    activate([&](const TableHeading& table) {
+      return std::ranges::find(brought, table.name) != brought.end();
     });
   }
-  return in_play;
+  return active;
 }
 
 }  // namespace snipgate

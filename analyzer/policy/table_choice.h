@@ -1,4 +1,4 @@
-// Which tables are in play under a policy.
+// Chooses the API tables that are active under a policy.
 #pragma once
 
 #include <span>
@@ -9,11 +9,11 @@
 
 namespace snipgate {
 
-// For each of `tables`, whether it is in play beside all of `own`, under a policy that allows these
-// paths and grants these capabilities.
-std::vector<bool> tables_in_play(std::span<const TableHeading> tables,
-                                 std::span<const TableHeading> own,
-                                 const std::vector<std::string>& paths,
-                                 const std::vector<std::string>& capabilities);
+// For each of `tables`, whether it is active under a policy that allows these paths and grants
+// these capabilities. The user's tables, `own`, always are.
+std::vector<bool> active_tables(std::span<const TableHeading> tables,
+                                std::span<const TableHeading> own,
+                                const std::vector<std::string>& paths,
+                                const std::vector<std::string>& capabilities);
 
 }  // namespace snipgate

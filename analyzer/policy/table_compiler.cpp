@@ -105,8 +105,8 @@ class TableCompiler {
 
  private:
   void open_table(const std::string& name) {
-    const auto found = std::find_if(headings_.begin(), headings_.end(),
-                                    [&](const TableHeading& table) { return table.name == name; });
+    const auto found = std::ranges::find_if(
+        headings_, [&](const TableHeading& table) { return table.name == name; });
     table_ = static_cast<std::uint32_t>(found - headings_.begin());
     if (found == headings_.end()) {
       headings_.push_back({.name = name});
@@ -127,7 +127,7 @@ class TableCompiler {
       heading().modules.push_back(std::move(module));
     }
     for (std::string& name : names_in(file, "brings")) {
-      if (!std::binary_search(names_.begin(), names_.end(), name)) {
+      if (!std::ranges::binary_search(names_, name)) {
         file.fail("brings", fmt::format(R"(cannot hold "{}"; the tables are: {})", name,
                                         fmt::join(names_, ", ")));
       }

@@ -20,10 +20,7 @@ std::string source_for(std::string_view image) {
     if (byte >= 'a' && byte <= 'z') {
       text += image[at];
     } else {
-      text += '\\';
-      for (const unsigned shift : {6U, 3U, 0U}) {
-        text += static_cast<char>('0' + (byte >> shift & 7U));
-      }
+      text += fmt::format("\\{:03o}", byte);
     }
     if ((at + 1) % kBytesPerLine == 0) {
       text += "\"\n\"";
@@ -62,6 +59,6 @@ int main(int count, char** arguments) try {
   output << source_for(*image);
   output.close();
   return output ? 0 : fail(fmt::format("cannot write {}", arguments[1]));
-} catch (const std::exception& problem) {
-  return fail(problem.what());
+} catch (const std::exception& cause) {
+  return fail(cause.what());
 }

@@ -12,7 +12,7 @@ namespace snipgate {
 namespace {
 
 constexpr std::ptrdiff_t kMostKeyParts = 32;
-constexpr std::size_t kMostFaults = 1000;
+constexpr std::size_t kMostErrors = 1000;
 // As deep as "rules.literal-data.hint".
 constexpr int kDeepestKey = 3;
 
@@ -43,7 +43,7 @@ TomlPlace place_of(const toml::source_region& where) {
 }
 
 void collect_written(const toml::table& table, const std::string& prefix, int depth,
-                     std::vector<Written>& found) {
+                     std::vector<TomlEntry>& found) {
   for (const auto& [name, node] : table) {
     // In quotes, it is one unknown key, and not the path that it looks like.
     if (name.str().find('.') != std::string_view::npos) {
@@ -67,25 +67,25 @@ void collect_written(const toml::table& table, const std::string& prefix, int de
 }  // namespace
 
 TomlFile::TomlFile(std::string_view path, std::string_view text) : path_(path) {
-  // Windows PowerShell writes UTF-16 unless told otherwise.
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      text.substr(0, 2).find('\0') != std::string_view::npos) {
-    faults_.push_back({FaultKind::kSyntax, "the file is UTF-16; save it as UTF-8"});
-    error_ = fmt::format("{}: {}", path_, faults_.back().message);
+  const auto fail_syntax = [this](std::size_t line, std::string message) {
+    const toml::source_position start{static_cast<toml::source_index>(line), 1};
+    fail({start, start}, TomlFault{FaultKind::kSyntax, std::move(message)});
+  };
+  // toml++ would report a NUL as an unexpected character, which hides the cause.
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    const auto line = std::ranges::count(text.substr(0, nul), '\n') + 1;
+    fail_syntax(line, "there is a NUL byte, so this is not UTF-8 text; save it as UTF-8");
     return;
   }
   if (const std::optional<std::size_t> line = line_of_deep_key(text)) {
-    const toml::source_position start{static_cast<toml::source_index>(*line), 1};
-    fail({start, start},
-         TomlFault{FaultKind::kSyntax,
-                   fmt::format("a dotted name has more than {} parts", kMostKeyParts)});
+    fail_syntax(*line, fmt::format("a dotted name has more than {} parts", kMostKeyParts));
     return;
   }
   try {
     root_ = toml::parse(text);
-  } catch (const toml::parse_error& problem) {
-    fail(problem.source(),
-         TomlFault{FaultKind::kSyntax, fmt::format("not valid TOML: {}", problem.description())});
+  } catch (const toml::parse_error& cause) {
+    fail(cause.source(),
+         TomlFault{FaultKind::kSyntax, fmt::format("not valid TOML: {}", cause.description())});
   }
 }
 
@@ -93,19 +93,19 @@ std::string TomlFile::place(const toml::source_region& where) const {
   return fmt::format("{}:{}", path_, std::max<std::uint32_t>(where.begin.line, 1));
 }
 
-bool TomlFile::is_full() const { return faults_.size() >= kMostFaults; }
+bool TomlFile::is_full() const { return errors_.size() >= kMostErrors; }
 
 void TomlFile::fail(const toml::source_region& where, std::string_view message) {
   fail(where, TomlFault{FaultKind::kBadValue, std::string(message)});
 }
 
-void TomlFile::fail(const toml::source_region& where, TomlFault fault) {
+void TomlFile::fail(const toml::source_region& where, TomlFault error) {
   if (!error_) {
-    error_ = fmt::format("{}: {}", place(where), fault.sentence());
+    error_ = fmt::format("{}: {}", place(where), error.full_message());
   }
   if (!is_full()) {
-    fault.place = place_of(where);
-    faults_.push_back(std::move(fault));
+    error.place = place_of(where);
+    errors_.push_back(std::move(error));
   }
 }
 
@@ -114,10 +114,10 @@ const toml::node* TomlSection::find(std::string_view key) {
   return table_->get(key);
 }
 
-void TomlSection::fail_at(const toml::source_region& where, std::string_view key, TomlFault fault) {
-  fault.key = prefix_ + std::string(key);
-  fault.message = fmt::format("`{}` {}", fault.key, fault.message);
-  file_->fail(where, std::move(fault));
+void TomlSection::fail_at(const toml::source_region& where, std::string_view key, TomlFault error) {
+  error.key = prefix_ + std::string(key);
+  error.message = fmt::format("`{}` {}", error.key, error.message);
+  file_->fail(where, std::move(error));
 }
 
 void TomlSection::fail(std::string_view key, std::string_view message) {
@@ -126,18 +126,18 @@ void TomlSection::fail(std::string_view key, std::string_view message) {
           {FaultKind::kBadValue, std::string(message)});
 }
 
-void TomlSection::fail(std::string_view key, TomlFault fault) {
+void TomlSection::fail(std::string_view key, TomlFault error) {
   const toml::node* node = table_->get(key);
   const toml::array* list = node != nullptr && !file_->is_full() ? node->as_array() : nullptr;
   bool placed = false;
   for (std::size_t at = 0; list != nullptr && at < list->size(); ++at) {
-    if (const auto* text = (*list)[at].as_string(); text != nullptr && text->get() == fault.text) {
-      fail_at(text->source(), key, fault);
+    if (const auto* text = (*list)[at].as_string(); text != nullptr && text->get() == error.text) {
+      fail_at(text->source(), key, error);
       placed = true;
     }
   }
   if (!placed) {
-    fail_at(node != nullptr ? node->source() : table_->source(), key, std::move(fault));
+    fail_at(node != nullptr ? node->source() : table_->source(), key, std::move(error));
   }
 }
 
@@ -196,7 +196,7 @@ std::optional<std::vector<std::string>> TomlSection::texts(std::string_view key)
 
 std::optional<std::size_t> TomlSection::index_in(std::string_view key, std::string_view value,
                                                  std::span<const std::string_view> options) {
-  const auto found = std::find(options.begin(), options.end(), value);
+  const auto found = std::ranges::find(options, value);
   if (found == options.end()) {
     fail(key,
          TomlFault{.message = fmt::format(R"(cannot be "{}"; it takes "{}")", value,
@@ -265,10 +265,10 @@ std::vector<std::string_view> TomlSection::keys() const {
   return found;
 }
 
-std::vector<Written> TomlSection::written() const {
-  std::vector<Written> found;
+std::vector<TomlEntry> TomlSection::written() const {
+  std::vector<TomlEntry> found;
   collect_written(*table_, "", 1, found);
-  std::stable_sort(found.begin(), found.end(), [](const Written& a, const Written& b) {
+  std::ranges::stable_sort(found, [](const TomlEntry& a, const TomlEntry& b) {
     return std::tie(a.place.line, a.place.column) < std::tie(b.place.line, b.place.column);
   });
   return found;
@@ -279,15 +279,15 @@ TomlPlace TomlSection::place() const { return place_of(table_->source()); }
 void TomlSection::finish() {
   for (const auto& [name, node] : *table_) {
     const std::string_view key = name.str();
-    if (std::find(asked_.begin(), asked_.end(), key) != asked_.end()) {
+    if (std::ranges::find(asked_, key) != asked_.end()) {
       continue;
     }
-    TomlFault fault{FaultKind::kUnknownKey, "is not a known key",
+    TomlFault error{FaultKind::kUnknownKey, "is not a known key",
                     std::string(likely_meant(key, asked_))};
-    if (fault.nearest.empty()) {
-      fault.message += fmt::format("; the keys here are {}", fmt::join(asked_, ", "));
+    if (error.nearest.empty()) {
+      error.message += fmt::format("; the keys here are {}", fmt::join(asked_, ", "));
     }
-    fail_at(name.source(), key, std::move(fault));
+    fail_at(name.source(), key, std::move(error));
   }
 }
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "analyzer/policy/toml_fault.h"
+#include "analyzer/policy/toml_error.h"
 
 namespace snipgate {
 
@@ -21,20 +21,20 @@ class TomlFile {
   TomlFile(std::string_view path, std::string_view text);
 
   const toml::table& root() const { return root_; }
-  // The first fault, with its file and line.
+  // The first error, with its file and line.
   const std::optional<std::string>& error() const { return error_; }
-  const std::vector<TomlFault>& faults() const { return faults_; }
-  // Whether further faults are dropped.
+  const std::vector<TomlFault>& errors() const { return errors_; }
+  // Whether further errors are dropped.
   bool is_full() const;
   std::string place(const toml::source_region& where) const;
   void fail(const toml::source_region& where, std::string_view message);
-  void fail(const toml::source_region& where, TomlFault fault);
+  void fail(const toml::source_region& where, TomlFault error);
 
  private:
   std::string path_;
   toml::table root_;
   std::optional<std::string> error_;
-  std::vector<TomlFault> faults_;
+  std::vector<TomlFault> errors_;
 };
 
 // One table of a file. A key that is absent or wrong reads as nothing.
@@ -56,15 +56,16 @@ class TomlSection {
   std::vector<TomlSection> sections(std::string_view key);
   std::vector<std::string_view> keys() const;
   // Every key of this table and of the tables in it, named from here, in the order of the file.
-  std::vector<Written> written() const;
+  std::vector<TomlEntry> written() const;
   TomlPlace place() const;
 
   // "file:line" of a key that is there.
   std::string place(std::string_view key) const { return file_->place(table_->get(key)->source()); }
   void ignore(std::string_view key) { find(key); }
   void fail(std::string_view key, std::string_view message);
-  // The message goes on from the key's name. If the key has a list, the fault lies at its `text`.
-  void fail(std::string_view key, TomlFault fault);
+  // The message is put after the key's name. If the key has a list, the error is placed at the
+  // element that equals its `text`.
+  void fail(std::string_view key, TomlFault error);
   // Fails on a key that nothing has asked for.
   void finish();
 
@@ -73,7 +74,7 @@ class TomlSection {
       : file_(&file), table_(&table), prefix_(std::move(prefix)) {}
 
   const toml::node* find(std::string_view key);
-  void fail_at(const toml::source_region& where, std::string_view key, TomlFault fault);
+  void fail_at(const toml::source_region& where, std::string_view key, TomlFault error);
   std::optional<std::size_t> index_in(std::string_view key, std::string_view value,
                                       std::span<const std::string_view> options);
 

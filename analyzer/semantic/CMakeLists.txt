@@ -1,6 +1,6 @@
 snipgate_layer(snipgate_semantic
   SOURCES analyse.cpp arguments.cpp attribute_entries.cpp code_strings.cpp declarations.cpp
-          expression_string.cpp families.cpp flow.cpp forged_names.cpp format_string.cpp formula.cpp
+          expression_string.cpp families.cpp flow.cpp shadowed_names.cpp format_string.cpp formula.cpp
           literal_tally.cpp literals.cpp locations.cpp methods.cpp provenance.cpp result_binding.cpp
           scope_events.cpp scopes.cpp setting_keys.cpp stores.cpp symbols.cpp text_fields.cpp
           texts.cpp usage.cpp value_store.cpp values.cpp values_of_attributes.cpp

@@ -9,11 +9,11 @@
 #include "analyzer/semantic/class_patterns.h"
 #include "analyzer/semantic/code_strings.h"
 #include "analyzer/semantic/declarations.h"
-#include "analyzer/semantic/forged_names.h"
 #include "analyzer/semantic/literals.h"
 #include "analyzer/semantic/locations.h"
 #include "analyzer/semantic/provenance.h"
 #include "analyzer/semantic/result_binding.h"
+#include "analyzer/semantic/shadowed_names.h"
 #include "analyzer/semantic/stores.h"
 #include "analyzer/semantic/texts.h"
 #include "analyzer/semantic/usage.h"
@@ -38,7 +38,7 @@ std::size_t cost_of_wide_statements(const Tree& tree) {
   return walked / kSiblingsPerStep;
 }
 
-// Where two share a name, the later one stands.
+// Where two share a name, the later one wins.
 std::vector<Predefined> predefined_by(const Policy& policy,
                                       const std::vector<std::string>& inputs) {
   std::vector<Predefined> names;
@@ -165,7 +165,7 @@ class FactCollector {
     }
   }
 
-  // Some options are taken by so many callables that only their name gives them away.
+  // Some options are taken by so many callables that they are recognised by name alone.
   void keyword(NodeId id) {
     const Node& node = tree_[id];
     if (node.kind == Kind::kDoubleStarred) {
@@ -291,8 +291,7 @@ class FactCollector {
     if (node.context == Context::kLoad) {
       for (const Symbol* symbol : model_.symbols.meaning(id).symbols) {
         // Past an unlisted member a path goes nowhere, and has been reported.
-        if (std::find(before.symbols.begin(), before.symbols.end(), symbol) ==
-                before.symbols.end() ||
+        if (std::ranges::find(before.symbols, symbol) == before.symbols.end() ||
             symbol->kind != SymbolKind::kUnlisted) {
           mention(id, *symbol, true);
         }
@@ -433,7 +432,7 @@ Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::str
   const Scopes scopes(tree, predefined_by(policy, inputs));
   Symbols symbols(tree, scopes, policy, budget);
   Model model{tree,         policy, scopes,
-              symbols,      budget, forgeable_names(tree, scopes, *policy.catalog),
+              symbols,      budget, shadowed_names(tree, scopes, *policy.catalog),
               {kNoVariable}};
   for (;;) {
     model.families = find_families(model);
@@ -441,7 +440,7 @@ Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::str
     if (collector.collect() || !budget.spend(tree.size())) {
       Facts facts = std::move(collector).finish();
       if (policy.input_required && (!inputs.empty() || policy.grants(Capability::kReadFile))) {
-        facts.invented_results = find_invented_results(model);
+        facts.results_without_input = find_results_without_input(model);
       }
       facts.exhausted = budget.exhausted();
       facts.symbol_storage = std::move(symbols).release();

@@ -1,4 +1,4 @@
-// From a tree to the facts that rules read.
+// Turns a syntax tree into the facts that rules read.
 #pragma once
 
 #include <string>

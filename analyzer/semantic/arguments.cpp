@@ -3,9 +3,10 @@
 #include <utility>
 
 #include "analyzer/semantic/attribute_entries.h"
-#include "analyzer/semantic/forged_names.h"
 #include "analyzer/semantic/locations.h"
+#include "analyzer/semantic/shadowed_names.h"
 #include "analyzer/semantic/usage.h"
+#include "analyzer/source/identifier.h"
 
 namespace snipgate {
 namespace {
@@ -60,15 +61,10 @@ bool is_scalar(const Value& value) {
          value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse;
 }
 
-// The tables' names are ASCII.
-bool is_name_letter(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-// A library that keeps such a value can hand it back, to be changed out of sight.
+// A library that keeps such a value can return it, and it may then be changed unseen.
 bool holds_changeable(const Contents& contents, Budget& budget) {
-  return std::any_of(contents.items.begin(), contents.items.end(), [&](const ValueSet& item) {
-    return std::any_of(item.begin(), item.end(), [&](const Value& value) {
+  return std::ranges::any_of(contents.items, [&](const ValueSet& item) {
+    return std::ranges::any_of(item, [&](const Value& value) {
       return value.contents != nullptr && (!budget.spend() || value.contents->changeable ||
                                            holds_changeable(*value.contents, budget));
     });
@@ -96,34 +92,34 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
   const NodeId receiver = any_has(callee.entries, &Entry::class_method) ? kNoNode : callee.receiver;
   for (const Entry* entry : callee.entries) {
     for (const ArgumentRule& rule : entry->arguments) {
-      ArgumentUse doubt{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
-                        callee.waived};
+      ArgumentUse unproven{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
+                           callee.waived};
       if (rule.kind == ArgumentKind::kWrapped || rule.kind == ArgumentKind::kDiscarded) {
         if (!(rule.kind == ArgumentKind::kWrapped ? decorates_a_function(tree_, call)
                                                   : is_discarded(tree_, call))) {
-          facts_.arguments.push_back(doubt);
+          facts_.arguments.push_back(unproven);
         }
         continue;
       }
       if (rule.kind == ArgumentKind::kKeywordNames) {
-        read_keyword_names(site, doubt);
+        read_keyword_names(site, unproven);
         continue;
       }
-      doubt.alone = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
-                    has_one_operand(call, site);
-      doubt.only_texts = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
-                         may_be(values_.of(receiver), ValueKind::kKin) &&
-                         are_exempt(model_, values_.of(receiver), *entry);
+      unproven.alone = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
+                       has_one_operand(call, site);
+      unproven.only_texts = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
+                            may_be(values_.of(receiver), ValueKind::kAssumed) &&
+                            are_exempt(model_, values_.of(receiver), *entry);
       for (const Given& given : find(site, rule, receiver)) {
         if (rule.kind != ArgumentKind::kSettingsGroup) {
-          read(given, doubt);
+          read(given, unproven);
         } else if (!SettingReader(model_, values_, facts_)
                         .accepts_group(given.values, site, rule)) {
-          facts_.arguments.push_back(doubt);
+          facts_.arguments.push_back(unproven);
         }
       }
       if (rule.keywords) {
-        read_named_aggregations(site, receiver, doubt);
+        read_named_aggregations(site, receiver, unproven);
       }
     }
   }
@@ -138,26 +134,26 @@ bool ArgumentReader::has_one_operand(NodeId call, const CallSite& site) {
   for (const NodeId argument : tree_.children(call, Role::kArgument)) {
     const Node& node = tree_[argument];
     const ValueSet& given = values_.of(node.kind == Kind::kKeyword ? node.first_child : argument);
-    operands += std::all_of(given.begin(), given.end(), is_scalar) ? 0 : 1;
+    operands += std::ranges::all_of(given, is_scalar) ? 0 : 1;
   }
   return operands == 1;
 }
 
-// A value of unknown type can be a library's class only if the snippet lets one out of sight: the
+// A value of unknown type can be a library's class only if the snippet uses one as a value: the
 // rules leave no other way to a class.
 ArgumentReader::Bound ArgumentReader::binding_of(const CallSite& site, NodeId receiver) {
   if (receiver == kNoNode || (site.positional.empty() && site.unplaced.empty())) {
     return Bound::kYes;
   }
   const ValueSet& owners = values_.of(receiver);
-  if (!owners.empty() && std::all_of(owners.begin(), owners.end(), is_library_class)) {
+  if (!owners.empty() && std::ranges::all_of(owners, is_library_class)) {
     return Bound::kNo;
   }
   if (must_be(owners, ValueKind::kGrouped)) {
     return Bound::kYes;
   }
-  return lets_a_class_loose(model_) || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps
-                                                                           : Bound::kYes;
+  return uses_class_as_value(model_) || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps
+                                                                            : Bound::kYes;
 }
 
 std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
@@ -205,7 +201,7 @@ void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view nam
       }
       for (std::size_t at = 0; at < mapping.contents->keys.size() && model_.budget.spend(); ++at) {
         const ValueSet& keys = mapping.contents->keys[at];
-        if (std::any_of(keys.begin(), keys.end(), may_match)) {
+        if (std::ranges::any_of(keys, may_match)) {
           found.push_back({argument, mapping.contents->items[at]});
         }
       }
@@ -213,69 +209,69 @@ void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view nam
   }
 }
 
-void ArgumentReader::read(const Given& given, ArgumentUse doubt) {
-  doubt.span = tree_[given.place].span;
-  switch (doubt.kind) {
+void ArgumentReader::read(const Given& given, ArgumentUse unproven) {
+  unproven.span = tree_[given.place].span;
+  switch (unproven.kind) {
     case ArgumentKind::kAttribute:
-      return strings_.read_attribute_name(given.values, doubt);
+      return strings_.read_attribute_name(given.values, unproven);
     case ArgumentKind::kDispatch:
       // Given None, the library dispatches on the keywords, which only some rules read.
-      if (!doubt.rule->keywords && may_be(given.values, ValueKind::kNone)) {
-        facts_.arguments.push_back(doubt);
+      if (!unproven.rule->keywords && may_be(given.values, ValueKind::kNone)) {
+        facts_.arguments.push_back(unproven);
       }
-      return strings_.read_dispatch(given.values, doubt);
+      return strings_.read_dispatch(given.values, unproven);
     case ArgumentKind::kFormat:
-      return strings_.read_format(given.values, doubt);
+      return strings_.read_format(given.values, unproven);
     case ArgumentKind::kColumnExpression:
     case ArgumentKind::kVariableExpression:
     case ArgumentKind::kFormula:
-      return strings_.read_expression(given.values, doubt, given.place);
+      return strings_.read_expression(given.values, unproven, given.place);
     case ArgumentKind::kSettings:
-      if (!SettingReader(model_, values_, facts_).accepts(given.values, *doubt.rule)) {
-        facts_.arguments.push_back(std::move(doubt));
+      if (!SettingReader(model_, values_, facts_).accepts(given.values, *unproven.rule)) {
+        facts_.arguments.push_back(std::move(unproven));
       }
       return;
     case ArgumentKind::kFieldNames:
-      if (may_forge(given.values)) {
-        doubt.kind = ArgumentKind::kChoice;
-        facts_.arguments.push_back(std::move(doubt));
+      if (may_shadow(given.values)) {
+        unproven.kind = ArgumentKind::kChoice;
+        facts_.arguments.push_back(std::move(unproven));
       }
       return;
     case ArgumentKind::kPath:
     case ArgumentKind::kUrl:
-      return read_location(given, doubt);
+      return read_location(given, unproven);
     case ArgumentKind::kReadPath:
     case ArgumentKind::kWritePath:
-      read_location(given, doubt);
+      read_location(given, unproven);
       [[fallthrough]];
     default:
-      if (!std::all_of(given.values.begin(), given.values.end(), [&](const Value& value) {
-            if (doubt.rule->each && value.contents != nullptr) {
-              read({given.place, values_.store().elements({value})}, doubt);
+      if (!std::ranges::all_of(given.values, [&](const Value& value) {
+            if (unproven.rule->each && value.contents != nullptr) {
+              read({given.place, values_.store().elements({value})}, unproven);
               return !value.contents->mapping || !holds_changeable(*value.contents, model_.budget);
             }
-            return model_.budget.spend(value.text.size()) && meets(*doubt.rule, value);
+            return model_.budget.spend(value.text.size()) && meets(*unproven.rule, value);
           })) {
-        facts_.arguments.push_back(std::move(doubt));
+        facts_.arguments.push_back(std::move(unproven));
       }
   }
 }
 
 // Whether a field of one of these names could pass for a library's method.
-bool ArgumentReader::may_forge(const ValueSet& names) {
-  return std::any_of(names.begin(), names.end(), [this](const Value& value) {
+bool ArgumentReader::may_shadow(const ValueSet& names) {
+  return std::ranges::any_of(names, [this](const Value& value) {
     if (!model_.budget.spend(1 + value.text.size())) {
       return true;
     }
     if (value.contents != nullptr) {
-      return may_forge(values_.store().elements({value}));
+      return may_shadow(values_.store().elements({value}));
     }
     if (!value.is_exact_text()) {
       const bool no_name = is_scalar(value) || is_library_class(value);
       return !no_name && trusts_a_method(model_, std::nullopt);
     }
     for (std::string_view rest = value.text; !rest.empty();) {
-      const auto length = std::find_if_not(rest.begin(), rest.end(), is_name_letter) - rest.begin();
+      const auto length = std::ranges::find_if_not(rest, is_ascii_word) - rest.begin();
       const std::string_view word = rest.substr(0, static_cast<std::size_t>(length));
       rest.remove_prefix(std::min(rest.size(), word.size() + 1));
       if (trusts_a_method(model_, word)) {
@@ -286,14 +282,14 @@ bool ArgumentReader::may_forge(const ValueSet& names) {
   });
 }
 
-void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse doubt) {
+void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse unproven) {
   const auto read_names = [&](NodeId place, const ValueSet& names) {
-    if (!std::all_of(names.begin(), names.end(), [&](const Value& name) {
-          return name.is_exact_text() && doubt.rule->accepts(name.text) &&
+    if (!std::ranges::all_of(names, [&](const Value& name) {
+          return name.is_exact_text() && unproven.rule->accepts(name.text) &&
                  !trusts_a_method(model_, name.text);
         })) {
-      doubt.span = tree_[place].span;
-      facts_.arguments.push_back(doubt);
+      unproven.span = tree_[place].span;
+      facts_.arguments.push_back(unproven);
     }
   };
   for (const NodeId keyword : site.keywords) {
@@ -304,53 +300,55 @@ void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse doubt)
   }
 }
 
-void ArgumentReader::read_location(const Given& given, const ArgumentUse& doubt) {
-  builds_paths_ = builds_paths_ || doubt.kind == ArgumentKind::kPath;
+void ArgumentReader::read_location(const Given& given, const ArgumentUse& unproven) {
+  builds_paths_ = builds_paths_ || unproven.kind == ArgumentKind::kPath;
   // Where the capability is lacking, that is the finding.
   const bool lacks =
-      model_.policy.lacks(doubt.entry->needs) ||
-      (doubt.kind == ArgumentKind::kReadPath && !model_.policy.grants(Capability::kReadFile)) ||
-      (doubt.kind == ArgumentKind::kWritePath && !model_.policy.grants(Capability::kWriteFile));
-  if (lacks && !doubt.waived) {
+      model_.policy.lacks(unproven.entry->needs) ||
+      (unproven.kind == ArgumentKind::kReadPath && !model_.policy.grants(Capability::kReadFile)) ||
+      (unproven.kind == ArgumentKind::kWritePath && !model_.policy.grants(Capability::kWriteFile));
+  if (lacks && !unproven.waived) {
     return;
   }
-  doubt.kind == ArgumentKind::kUrl ? read_urls(given.values, doubt.span, facts_)
-                                   : read_paths(given.values, doubt.span, model_.budget, facts_);
+  unproven.kind == ArgumentKind::kUrl
+      ? read_urls(given.values, unproven.span, facts_)
+      : read_paths(given.values, unproven.span, model_.budget, facts_);
 }
 
-void ArgumentReader::read_unpacked_function(const CallSite& site, const ArgumentUse& doubt) {
+void ArgumentReader::read_unpacked_function(const CallSite& site, const ArgumentUse& unproven) {
   std::vector<Given> found;
-  find_in_mappings(site, doubt.rule->name, found);
+  find_in_mappings(site, unproven.rule->name, found);
   for (const Given& given : found) {
-    read(given, doubt);
+    read(given, unproven);
   }
 }
 
 void ArgumentReader::read_named_aggregations(const CallSite& site, NodeId receiver,
-                                             const ArgumentUse& doubt) {
+                                             const ArgumentUse& unproven) {
   // With a function, the keywords are only passed on to it.
-  const NodeId function = site.find(tree_, doubt.rule->position, doubt.rule->name);
+  const NodeId function = site.find(tree_, unproven.rule->position, unproven.rule->name);
   const ValueSet owners = receiver != kNoNode ? values_.of(receiver) : ValueSet();
   const Bound bound = binding_of(site, receiver);
   const auto gives_function = [&](NodeId argument) {
     return argument != kNoNode && !may_be(values_.of(argument), ValueKind::kNone);
   };
   // Through a class the first argument is the object, and only a table's method reads keywords.
-  const NodeId shifted = site.find(tree_, doubt.rule->position.value_or(0) + 1, doubt.rule->name);
+  const NodeId shifted =
+      site.find(tree_, unproven.rule->position.value_or(0) + 1, unproven.rule->name);
   if (gives_function(bound == Bound::kNo ? shifted : function)) {
-    return bound == Bound::kPerhaps ? read_unpacked_function(site, doubt) : void();
+    return bound == Bound::kPerhaps ? read_unpacked_function(site, unproven) : void();
   }
   const bool grouped = must_be(owners, ValueKind::kGrouped);
   const auto read_one = [&](NodeId place, const ValueSet& values, bool column_first) {
     for (const Value& value : values) {
       const bool pair = column_first && value.contents != nullptr && value.contents->exact &&
                         !value.contents->changeable && value.contents->items.size() == 2;
-      read({place, pair ? value.contents->items.back() : ValueSet{value}}, doubt);
+      read({place, pair ? value.contents->items.back() : ValueSet{value}}, unproven);
     }
   };
   // Under the function's own name a pair is two functions, so a key must be known to differ.
   const auto names_a_result = [&](const Value& key) {
-    return key.kind == ValueKind::kText && key.text != doubt.rule->name;
+    return key.kind == ValueKind::kText && key.text != unproven.rule->name;
   };
   for (const NodeId keyword : site.keywords) {
     read_one(tree_[keyword].first_child, values_.of(tree_[keyword].first_child), grouped);
@@ -361,7 +359,7 @@ void ArgumentReader::read_named_aggregations(const CallSite& site, NodeId receiv
       const ValueSet keys = values_.store().elements({mapping});
       read_one(argument,
                known ? values_.store().merge(mapping.contents->items) : only(ValueKind::kUnknown),
-               grouped && std::all_of(keys.begin(), keys.end(), names_a_result));
+               grouped && std::ranges::all_of(keys, names_a_result));
     }
   }
 }

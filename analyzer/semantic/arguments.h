@@ -1,4 +1,4 @@
-// Holds the arguments of a call against the argument rules of its tables.
+// Checks the arguments of a call against the argument rules of its tables.
 #pragma once
 
 #include "analyzer/semantic/code_strings.h"
@@ -25,7 +25,7 @@ class ArgumentReader {
   void read_call(NodeId call, const Callee& callee);
   // For a callee that is called with each element of `iterable`, and nothing else.
   void read_mapped(NodeId iterable, const Callee& callee);
-  // Whether some call has been seen to take a path for a path's sake.
+  // Whether some call builds a path object, which `/` can then extend.
   bool builds_paths() const { return builds_paths_; }
 
  private:
@@ -39,14 +39,14 @@ class ArgumentReader {
 
   bool has_one_operand(NodeId call, const CallSite& site);
   Bound binding_of(const CallSite& site, NodeId receiver);
-  void read_unpacked_function(const CallSite& site, const ArgumentUse& doubt);
+  void read_unpacked_function(const CallSite& site, const ArgumentUse& unproven);
   std::vector<Given> find(const CallSite& site, const ArgumentRule& rule, NodeId receiver);
   void find_in_mappings(const CallSite& site, std::string_view name, std::vector<Given>& found);
-  void read(const Given& given, ArgumentUse doubt);
-  bool may_forge(const ValueSet& names);
-  void read_keyword_names(const CallSite& site, ArgumentUse doubt);
-  void read_location(const Given& given, const ArgumentUse& doubt);
-  void read_named_aggregations(const CallSite& site, NodeId receiver, const ArgumentUse& doubt);
+  void read(const Given& given, ArgumentUse unproven);
+  bool may_shadow(const ValueSet& names);
+  void read_keyword_names(const CallSite& site, ArgumentUse unproven);
+  void read_location(const Given& given, const ArgumentUse& unproven);
+  void read_named_aggregations(const CallSite& site, NodeId receiver, const ArgumentUse& unproven);
 
   Model& model_;
   const Tree& tree_;

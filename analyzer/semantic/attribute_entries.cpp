@@ -28,12 +28,13 @@ bool is_access(Model& model, NodeId attribute, Access access) {
 }
 
 bool may_hold_text(const ValueSet& values, Budget& budget) {
-  return std::any_of(values.begin(), values.end(), [&budget](const Value& value) {
+  return std::ranges::any_of(values, [&budget](const Value& value) {
     return !budget.spend() || value.kind == ValueKind::kText ||
            value.kind == ValueKind::kFragment ||
            (value.contents != nullptr &&
-            std::any_of(value.contents->items.begin(), value.contents->items.end(),
-                        [&budget](const ValueSet& item) { return may_hold_text(item, budget); }));
+            std::ranges::any_of(value.contents->items, [&budget](const ValueSet& item) {
+              return may_hold_text(item, budget);
+            }));
   });
 }
 
@@ -84,11 +85,11 @@ bool are_exempt(Model& model, const ValueSet& owners, const Entry& entry) {
   const auto is_exempt = [&entry](const Symbol* symbol) {
     return any_covers(entry.not_on, symbol->path);
   };
-  return !owners.empty() && std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
+  return !owners.empty() && std::ranges::all_of(owners, [&](const Value& owner) {
     if (is_own_object(owner)) {
       // Without a library's base, it has only what the snippet gave it.
       const std::vector<const Symbol*>& bases = model.families.of(owner.node).bases;
-      return std::all_of(bases.begin(), bases.end(), is_exempt);
+      return std::ranges::all_of(bases, is_exempt);
     }
     return owner.kind == ValueKind::kNone || (owner.symbol != nullptr && is_exempt(owner.symbol));
   });
@@ -98,8 +99,8 @@ Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
   const Node& node = model.tree[attribute];
   Entries entries = model.policy.catalog->attribute_entries(node.text);
   std::erase_if(entries, [&](const Entry* entry) {
-    if (std::any_of(entry->harmless_when.begin(), entry->harmless_when.end(),
-                    [&](Access access) { return is_access(model, attribute, access); })) {
+    if (std::ranges::any_of(entry->harmless_when,
+                            [&](Access access) { return is_access(model, attribute, access); })) {
       return true;
     }
     if (entry->frame || (entry->not_on.empty() && model.families.all.empty())) {
@@ -107,7 +108,7 @@ Entries entries_for_attribute(Model& model, Values& values, NodeId attribute) {
     }
     const ValueSet& owners = values.of(node.first_child);
     return are_exempt(model, owners, *entry) &&
-           !(may_be(owners, ValueKind::kKin) && passes_a_name(model, values, attribute));
+           !(may_be(owners, ValueKind::kAssumed) && passes_a_name(model, values, attribute));
   });
   return entries;
 }
@@ -123,7 +124,7 @@ bool is_own_attribute(Model& model, Values& values, NodeId attribute) {
   }
   const ValueSet& owners = values.of(node.first_child);
   return !owners.empty() && (!special || node.role == Role::kFunction) &&
-         std::all_of(owners.begin(), owners.end(), [&](const Value& owner) {
+         std::ranges::all_of(owners, [&](const Value& owner) {
            return is_own_object(owner) && model.families.of(owner.node).is_plain() &&
                   model.families.of(owner.node).attributes.contains(node.text);
          });

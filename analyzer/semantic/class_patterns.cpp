@@ -6,8 +6,8 @@ namespace snipgate {
 
 void find_open_patterns(Model& model, Facts& facts) {
   if (model.families.all.empty() ||
-      std::none_of(facts.attributes.begin(), facts.attributes.end(),
-                   [](const AttributeUse& use) { return use.name == "register"; })) {
+      std::ranges::none_of(facts.attributes,
+                           [](const AttributeUse& use) { return use.name == "register"; })) {
     return;
   }
   const Tree& tree = model.tree;

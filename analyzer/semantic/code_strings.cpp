@@ -26,8 +26,7 @@ bool is_inert(const Value& value, const Catalog& catalog) {
 }
 
 bool is_harmless_when_dispatched(const Entry* entry) {
-  return std::find(entry->harmless_when.begin(), entry->harmless_when.end(), Access::kDispatched) !=
-         entry->harmless_when.end();
+  return std::ranges::find(entry->harmless_when, Access::kDispatched) != entry->harmless_when.end();
 }
 
 // `node[a, b]`, `node[a:b]` or `node[[a]]`: the subscript is no text.
@@ -41,12 +40,13 @@ bool has_plain_subscript(const Tree& tree, NodeId node) {
 }
 
 bool reaches_code(const Symbol& symbol) {
-  return std::any_of(symbol.entries.begin(), symbol.entries.end(), [](const Entry* entry) {
-    return std::any_of(entry->needs.begin(), entry->needs.end(),
-                       [](Capability need) {
-                         return need == Capability::kEvaluate || need == Capability::kReflect ||
-                                need == Capability::kRawMemory;
-                       }) ||
+  return std::ranges::any_of(symbol.entries, [](const Entry* entry) {
+    return std::ranges::any_of(entry->needs,
+                               [](Capability need) {
+                                 return need == Capability::kEvaluate ||
+                                        need == Capability::kReflect ||
+                                        need == Capability::kRawMemory;
+                               }) ||
            (!entry->arguments.empty() && entry->arguments.front().kind == ArgumentKind::kAttribute);
   });
 }
@@ -96,135 +96,137 @@ bool CodeStrings::is_formatter(const Value& value, const ArgumentRule* rule) con
   };
   if (value.kind == ValueKind::kInstance) {
     const std::vector<const Symbol*>& bases = model_.families.of(value.node).bases;
-    return rule != nullptr && std::all_of(bases.begin(), bases.end(), is_under);
+    return rule != nullptr && std::ranges::all_of(bases, is_under);
   }
-  return (value.kind == ValueKind::kObject || value.kind == ValueKind::kKin) &&
+  return (value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed) &&
          is_under(value.symbol);
 }
 
-void CodeStrings::add_doubt(ArgumentUse doubt, bool malformed) {
-  doubt.malformed = malformed;
-  facts_.arguments.push_back(std::move(doubt));
+void CodeStrings::add_unproven(ArgumentUse unproven, bool malformed) {
+  unproven.malformed = malformed;
+  facts_.arguments.push_back(std::move(unproven));
 }
 
 void CodeStrings::add_attribute(Span span, std::string_view name, Origin origin) {
   facts_.attributes.push_back({span, std::string(name),
                                model_.policy.catalog->attribute_entries(name), Usage::kValue,
                                origin});
-  // With the receiver out of sight, so is the template.
+  // The receiver is the template, and is unknown here.
   for (const Entry* entry : model_.policy.catalog->attribute_entries(name)) {
     if (entry->format_receiver) {
-      add_doubt({span, Label(name), entry, ArgumentKind::kFormat});
+      add_unproven({span, Label(name), entry, ArgumentKind::kFormat});
     }
   }
 }
 
-void CodeStrings::read_attribute_name(const ValueSet& values, const ArgumentUse& doubt) {
+void CodeStrings::read_attribute_name(const ValueSet& values, const ArgumentUse& unproven) {
   for (const Value& value : values) {
-    is_name(value) ? add_attribute(doubt.span, value.text, Origin::kString) : add_doubt(doubt);
+    is_name(value) ? add_attribute(unproven.span, value.text, Origin::kString)
+                   : add_unproven(unproven);
   }
 }
 
-void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& doubt) {
+void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& unproven) {
   const Catalog& catalog = *model_.policy.catalog;
   for (const Value& value : values) {
     if (!model_.budget.spend(kStepsPerFact)) {
       return;
     }
-    if (value.kind == ValueKind::kContainer && doubt.rule->single) {
+    if (value.kind == ValueKind::kContainer && unproven.rule->single) {
       continue;
     }
     if (value.contents != nullptr) {
       for (const ValueSet& item : value.contents->items) {
-        read_dispatch(item, doubt);
+        read_dispatch(item, unproven);
       }
     } else if (is_name(value)) {
-      add_attribute(doubt.span, value.text, Origin::kString);
-      if (doubt.alone) {
+      add_attribute(unproven.span, value.text, Origin::kString);
+      if (unproven.alone) {
         std::erase_if(facts_.attributes.back().entries, is_harmless_when_dispatched);
       }
-      if (!doubt.rule->fallback.empty()) {
+      if (!unproven.rule->fallback.empty()) {
         const Symbol& member =
-            model_.symbols.member(model_.symbols.module(doubt.rule->fallback), value.text);
+            model_.symbols.member(model_.symbols.module(unproven.rule->fallback), value.text);
         // The library calls what it finds, so a module or a constant of that name does nothing.
         if (!member.entries.empty() || catalog.is_omitted(member.path)) {
-          facts_.symbols.push_back({doubt.span, &member, Usage::kValue, Origin::kString});
+          facts_.symbols.push_back({unproven.span, &member, Usage::kValue, Origin::kString});
         }
       }
     } else if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment ||
-               (!doubt.only_texts && !is_inert(value, catalog))) {
-      add_doubt(doubt);
+               (!unproven.only_texts && !is_inert(value, catalog))) {
+      add_unproven(unproven);
     }
   }
 }
 
-void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& doubt) {
+void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& unproven) {
   for (const Value& value : values) {
-    if (doubt.rule != nullptr && doubt.rule->each && value.contents != nullptr) {
+    if (unproven.rule != nullptr && unproven.rule->each && value.contents != nullptr) {
       for (const ValueSet& item : value.contents->items) {
-        model_.budget.spend() ? read_format(item, doubt) : void();
+        model_.budget.spend() ? read_format(item, unproven) : void();
       }
       continue;
     }
     if (value.kind != ValueKind::kText) {
       // As a receiver, a callable may hold the unbound method: `str.format(template, x)`.
-      const bool unbound = doubt.rule == nullptr && is_callable(value, *model_.policy.catalog);
+      const bool unbound = unproven.rule == nullptr && is_callable(value, *model_.policy.catalog);
       if (unbound || !(is_inert(value, *model_.policy.catalog) || value.contents != nullptr ||
-                       is_formatter(value, doubt.rule))) {
-        add_doubt(doubt);
+                       is_formatter(value, unproven.rule))) {
+        add_unproven(unproven);
       }
       continue;
     }
     const std::optional<FormatString> format =
         model_.budget.spend(value.text.size() / 4) ? parse_format_string(value.text) : std::nullopt;
     if (!format) {
-      add_doubt(doubt, true);
+      add_unproven(unproven, true);
       continue;
     }
     for (const std::string_view name : format->attributes) {
-      read_attribute_name({{.kind = ValueKind::kText, .text = name}}, doubt);
+      read_attribute_name({{.kind = ValueKind::kText, .text = name}}, unproven);
     }
   }
 }
 
-void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& doubt, NodeId place) {
+void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& unproven,
+                                  NodeId place) {
   for (const Value& value : values) {
-    if (doubt.kind == ArgumentKind::kFormula && value.contents != nullptr &&
+    if (unproven.kind == ArgumentKind::kFormula && value.contents != nullptr &&
         value.contents->mapping) {
       for (const ValueSet& item : value.contents->items) {
-        model_.budget.spend() ? read_expression(item, doubt, place) : void();
+        model_.budget.spend() ? read_expression(item, unproven, place) : void();
       }
       continue;
     }
     if (value.kind != ValueKind::kText) {
       if (value.kind != ValueKind::kNone) {
-        add_doubt(doubt);
+        add_unproven(unproven);
       }
       continue;
     }
     if (!model_.budget.spend(value.text.size())) {
       return;
     }
-    if (doubt.kind == ArgumentKind::kFormula) {
-      read_formula(value.text, doubt, place);
+    if (unproven.kind == ArgumentKind::kFormula) {
+      read_formula(value.text, unproven, place);
       continue;
     }
     const std::optional<Expression> expression =
-        parse_expression_string(value.text, doubt.kind == ArgumentKind::kVariableExpression);
+        parse_expression_string(value.text, unproven.kind == ArgumentKind::kVariableExpression);
     if (!expression) {
-      add_doubt(doubt, true);
+      add_unproven(unproven, true);
       continue;
     }
     for (const ExpressionPath& path : expression->paths) {
-      read_path(path, doubt, place);
+      read_path(path, unproven, place);
     }
   }
 }
 
-void CodeStrings::read_formula(std::string_view text, const ArgumentUse& doubt, NodeId place) {
-  const std::optional<std::vector<FormulaName>> names = parse_formula(text, doubt.rule->pattern);
+void CodeStrings::read_formula(std::string_view text, const ArgumentUse& unproven, NodeId place) {
+  const std::optional<std::vector<FormulaName>> names = parse_formula(text, unproven.rule->pattern);
   if (!names) {
-    return add_doubt(doubt, true);
+    return add_unproven(unproven, true);
   }
   for (FormulaName name : *names) {
     if (name.place == FormulaPlace::kTerm) {
@@ -235,24 +237,25 @@ void CodeStrings::read_formula(std::string_view text, const ArgumentUse& doubt, 
     name.path.called =
         name.place != FormulaPlace::kWrapped ||
         (builtin != nullptr &&
-         (reaches_code(*builtin) || may_be_own((*names)[name.wrapper].path, doubt, place)));
-    read_path(name.path, doubt, place);
+         (reaches_code(*builtin) || may_be_own((*names)[name.wrapper].path, unproven, place)));
+    read_path(name.path, unproven, place);
   }
 }
 
 // The snippet's function, or a method of some value, can keep or call what it is given.
-bool CodeStrings::may_be_own(const ExpressionPath& function, const ArgumentUse& doubt,
+bool CodeStrings::may_be_own(const ExpressionPath& function, const ArgumentUse& unproven,
                              NodeId place) {
   const bool bound = model_.scopes.lookup(place, function.root).variable != kNoVariable ||
                      model_.scopes.lookup_global(function.root).variable != kNoVariable;
-  return bound ? read_root(function, doubt, place).other : !function.attributes.empty();
+  return bound ? read_root(function, unproven, place).other : !function.attributes.empty();
 }
 
-Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place) {
+Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& unproven,
+                               NodeId place) {
   if (path.root.starts_with("__")) {
-    facts_.special_names.push_back({doubt.span, path.root});
+    facts_.special_names.push_back({unproven.span, path.root});
   }
-  const bool variable = path.marked || doubt.kind != ArgumentKind::kColumnExpression;
+  const bool variable = path.marked || unproven.kind != ArgumentKind::kColumnExpression;
   // A bare name is a column. Where it is used like a module or a function, we do not rely on that.
   if (path.root.empty() || (!variable && !path.called && path.attributes.empty())) {
     return {.other = true};
@@ -272,28 +275,28 @@ Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& do
     }
   }
   if (path.marked && !bound) {
-    facts_.undefined_names.push_back({doubt.span, path.root});
+    facts_.undefined_names.push_back({unproven.span, path.root});
   }
   meant.other = meant.other || !variable || meant.symbols.empty();
   return meant;
 }
 
-void CodeStrings::read_path(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place) {
-  Meaning meant = read_root(path, doubt, place);
+void CodeStrings::read_path(const ExpressionPath& path, const ArgumentUse& unproven, NodeId place) {
+  Meaning meant = read_root(path, unproven, place);
   for (std::size_t at = 0; at <= path.attributes.size(); ++at) {
     const bool last = at == path.attributes.size();
     for (const Symbol* symbol : meant.symbols) {
       facts_.symbols.push_back(
-          {doubt.span, symbol, last ? Usage::kValue : Usage::kPath, Origin::kString});
+          {unproven.span, symbol, last ? Usage::kValue : Usage::kPath, Origin::kString});
       if (settings_entry(symbol->entries) != nullptr) {
-        facts_.library_stores.push_back(doubt.span);
+        facts_.library_stores.push_back(unproven.span);
       }
     }
     if (last) {
       break;
     }
     if (Symbols::is_attribute_access(meant, path.attributes[at])) {
-      add_attribute(doubt.span, path.attributes[at], Origin::kString);
+      add_attribute(unproven.span, path.attributes[at], Origin::kString);
     }
     meant = model_.symbols.step(meant, path.attributes[at]);
   }

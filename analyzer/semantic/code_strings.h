@@ -1,4 +1,4 @@
-// Strings that act as code become the same facts as code.
+// Reads strings that act as code, and records the same facts as for code.
 #pragma once
 
 #include <string_view>
@@ -15,12 +15,12 @@ class CodeStrings {
  public:
   CodeStrings(Model& model, Facts& facts) : model_(model), facts_(facts) {}
 
-  // Each reads every value that the expression `place` may have. What cannot be read is recorded
-  // as `doubt`, which has the span of `place`.
-  void read_attribute_name(const ValueSet& values, const ArgumentUse& doubt);
-  void read_dispatch(const ValueSet& values, const ArgumentUse& doubt);
-  void read_format(const ValueSet& values, const ArgumentUse& doubt);
-  void read_expression(const ValueSet& values, const ArgumentUse& doubt, NodeId place);
+  // Each reads every value that the expression `place` may have. What cannot be read is recorded as
+  // `unproven`, which has the span of `place`.
+  void read_attribute_name(const ValueSet& values, const ArgumentUse& unproven);
+  void read_dispatch(const ValueSet& values, const ArgumentUse& unproven);
+  void read_format(const ValueSet& values, const ArgumentUse& unproven);
+  void read_expression(const ValueSet& values, const ArgumentUse& unproven, NodeId place);
 
   // Records an attribute of a receiver that we know nothing about.
   void add_attribute(Span span, std::string_view name, Origin origin);
@@ -31,11 +31,11 @@ class CodeStrings {
  private:
   bool may_name_any_variable();
   bool is_formatter(const Value& value, const ArgumentRule* rule) const;
-  void read_formula(std::string_view text, const ArgumentUse& doubt, NodeId place);
-  void read_path(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place);
-  bool may_be_own(const ExpressionPath& function, const ArgumentUse& doubt, NodeId place);
-  Meaning read_root(const ExpressionPath& path, const ArgumentUse& doubt, NodeId place);
-  void add_doubt(ArgumentUse doubt, bool malformed = false);
+  void read_formula(std::string_view text, const ArgumentUse& unproven, NodeId place);
+  void read_path(const ExpressionPath& path, const ArgumentUse& unproven, NodeId place);
+  bool may_be_own(const ExpressionPath& function, const ArgumentUse& unproven, NodeId place);
+  Meaning read_root(const ExpressionPath& path, const ArgumentUse& unproven, NodeId place);
+  void add_unproven(ArgumentUse unproven, bool malformed = false);
 
   Model& model_;
   Facts& facts_;

@@ -125,9 +125,9 @@ bool declares_plain_slots(const Tree& tree, NodeId name) {
 }
 
 bool is_made_for_classes(const Model& model, const Symbol& symbol) {
-  return model.policy.classes &&
-         std::any_of(symbol.entries.begin(), symbol.entries.end(),
-                     [](const Entry* entry) { return entry->class_use != ClassUse::kNone; });
+  return model.policy.classes && std::ranges::any_of(symbol.entries, [](const Entry* entry) {
+           return entry->class_use != ClassUse::kNone;
+         });
 }
 
 }  // namespace snipgate

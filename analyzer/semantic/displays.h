@@ -1,4 +1,4 @@
-// Expressions whose spelling shows that they are builtin values.
+// Recognises expressions that plainly make builtin values, such as list and dict displays.
 #pragma once
 
 #include <vector>

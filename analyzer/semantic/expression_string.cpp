@@ -38,7 +38,7 @@ class ExpressionScanner {
   ExpressionScanner(std::string_view text, bool bare_variables)
       : rest_(text),
         bare_variables_(bare_variables),
-        ascii_(std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; })) {}
+        ascii_(std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) {}
 
   std::optional<Expression> scan() && {
     while (!rest_.empty()) {
@@ -156,7 +156,7 @@ class ExpressionScanner {
 
 std::optional<Expression> parse_expression_string(std::string_view text, bool bare_variables) {
   std::string marked(text);
-  std::replace(marked.begin(), marked.end(), kNumberHole, kHoleMark);
+  std::ranges::replace(marked, kNumberHole, kHoleMark);
   return ExpressionScanner(marked, bare_variables).scan();
 }
 

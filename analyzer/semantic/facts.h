@@ -72,12 +72,12 @@ struct ArgumentUse {
   bool only_texts = false;
 };
 
-enum class PathFault : std::uint8_t { kAbsolute, kParent, kUrl };
+enum class PathEscape : std::uint8_t { kAbsolute, kParent, kUrl };
 
 // A path that leaves the workspace, as far as it is written out.
-struct StrayPath {
+struct EscapingPath {
   Span span;
-  PathFault fault = PathFault::kAbsolute;
+  PathEscape escape = PathEscape::kAbsolute;
 };
 
 // A URL that is written out at least to the end of its host.
@@ -146,12 +146,12 @@ struct Facts {
   std::vector<SymbolUse> symbols;
   std::vector<AttributeUse> attributes;
   std::vector<ArgumentUse> arguments;
-  std::vector<StrayPath> stray_paths;
+  std::vector<EscapingPath> escaping_paths;
   std::vector<UrlUse> urls;
   // Only if the policy has text patterns.
   std::vector<TextUse> texts;
   // Results that owe nothing to an input; only if the policy asks.
-  std::vector<Span> invented_results;
+  std::vector<Span> results_without_input;
   std::vector<NameUse> undefined_names;
   // Those that start with two underscores.
   std::vector<NameUse> special_names;

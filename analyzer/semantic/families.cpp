@@ -20,15 +20,15 @@ bool takes_an_operand(std::string_view name) {
 bool is_exception(const Symbol* base) {
   constexpr std::array kEndings = {"Error", "Exception", "Warning",  "Group",
                                    "Exit",  "Interrupt", "Iteration"};
-  return std::any_of(kEndings.begin(), kEndings.end(),
-                     [base](const char* ending) { return base->path.ends_with(ending); });
+  return std::ranges::any_of(kEndings,
+                             [base](const char* ending) { return base->path.ends_with(ending); });
 }
 
 // `__exit__` and a list of caught warnings are handed the class of an exception.
-bool shows_its_methods(const Family& family) {
-  return std::any_of(family.bases.begin(), family.bases.end(), is_exception) &&
-         std::any_of(family.methods.begin(), family.methods.end(),
-                     [](std::string_view name) { return !name.starts_with('_'); });
+bool exposes_methods(const Family& family) {
+  return std::ranges::any_of(family.bases, is_exception) &&
+         std::ranges::any_of(family.methods,
+                             [](std::string_view name) { return !name.starts_with('_'); });
 }
 
 class FamilyFinder {
@@ -63,7 +63,8 @@ class FamilyFinder {
     }
     read_uses_of_classes();
     for (Family& each : out_.all) {
-      each.loose = each.loose || stray_class_method_ || shows_its_methods(each);
+      each.methods_escape =
+          each.methods_escape || has_untracked_class_method_ || exposes_methods(each);
     }
     return std::move(out_);
   }
@@ -111,12 +112,12 @@ class FamilyFinder {
       own.open = own.open || meant.other;
       for (const Symbol* symbol : meant.symbols) {
         if (model_.budget.spend(own.bases.size()) && symbol->path != "builtins.object" &&
-            std::find(own.bases.begin(), own.bases.end(), symbol) == own.bases.end()) {
+            std::ranges::find(own.bases, symbol) == own.bases.end()) {
           own.bases.push_back(symbol);
         }
       }
     }
-    own.loose = own.loose || own.open;
+    own.methods_escape = own.methods_escape || own.open;
   }
 
   void read_variable(VariableId id) {
@@ -141,7 +142,7 @@ class FamilyFinder {
       // In a class body it becomes an attribute, which we do not follow.
       const bool hidden = model_.scopes.in_class_body(binding.variable) ||
                           model_.exposed.contains(binding.variable);
-      family(binding.node).loose |= hidden;
+      family(binding.node).methods_escape |= hidden;
       classes_.emplace_back(binding.node, &variable);
       return;
     }
@@ -150,10 +151,10 @@ class FamilyFinder {
       return;
     }
     // Inside the class body, or under a `global` there, its name gives the bare function.
-    family(receiver.definition).loose |=
+    family(receiver.definition).methods_escape |=
         !model_.scopes.in_class_body(binding.variable) ||
         model_.exposed.contains(binding.variable) || !model_.budget.spend(variable.uses.size()) ||
-        std::any_of(variable.uses.begin(), variable.uses.end(), [&](NodeId use) {
+        std::ranges::any_of(variable.uses, [&](NodeId use) {
           return !decorates_an_accessor(use) && !renames(use, receiver);
         });
     const NodeId first = tree_.child(binding.node, Role::kParameter);
@@ -161,7 +162,7 @@ class FamilyFinder {
       family(receiver.definition).methods.insert(variable.name);
     } else if (first != kNoNode) {
       const VariableId own_class = model_.scopes.bound_by(first);
-      family(receiver.definition).loose |=
+      family(receiver.definition).methods_escape |=
           model_.exposed.contains(own_class) || tree_[first].parameter == ParameterKind::kStar;
       classes_.emplace_back(receiver.definition, &model_.scopes.variable(own_class));
     }
@@ -199,19 +200,20 @@ class FamilyFinder {
       // A record takes a method of its field's name for the default, and stores it bare.
       if (const NodeId owner = model_.scopes.scope_of(id).node;
           tree_[owner].kind == Kind::kClassDef) {
-        family(owner).loose |= family(owner).methods.contains(tree_[node.first_child].text);
+        family(owner).methods_escape |=
+            family(owner).methods.contains(tree_[node.first_child].text);
       }
     } else if (node.text.ends_with("classmethod") &&
                (node.kind == Kind::kName || node.kind == Kind::kAttribute ||
                 node.kind == Kind::kAlias)) {
-      stray_class_method_ = stray_class_method_ || node.role != Role::kDecorator ||
-                            receiver_of(model_, node.parent).kind != Receives::kClass;
+      has_untracked_class_method_ = has_untracked_class_method_ || node.role != Role::kDecorator ||
+                                    receiver_of(model_, node.parent).kind != Receives::kClass;
     } else if (node.kind == Kind::kName && node.text == "super" &&
                class_of_super(model_, node.parent) == kNoNode) {
       // Given a class, it hands out the bare functions of the bases.
       for (NodeId outer = id; outer != tree_.root(); outer = tree_[outer].parent) {
         if (model_.budget.spend() && tree_[outer].kind == Kind::kClassDef) {
-          family(outer).loose = true;
+          family(outer).methods_escape = true;
         }
       }
     }
@@ -220,7 +222,8 @@ class FamilyFinder {
   void read_uses_of_classes() {
     for (const auto& [definition, variable] : classes_) {
       for (const NodeId use : variable->uses) {
-        family(definition).loose |= !model_.budget.spend() || !keeps_methods(use, definition);
+        family(definition).methods_escape |=
+            !model_.budget.spend() || !keeps_methods(use, definition);
       }
     }
   }
@@ -265,13 +268,13 @@ class FamilyFinder {
   // Each variable that holds a class: its name, and the first parameter of its class methods.
   std::vector<std::pair<NodeId, const Variable*>> classes_;
   // Some function that we do not follow may be handed any class.
-  bool stray_class_method_ = false;
+  bool has_untracked_class_method_ = false;
 };
 
 }  // namespace
 
 bool Family::is_plain() const {
-  return !open && std::all_of(bases.begin(), bases.end(), [](const Symbol* base) {
+  return !open && std::ranges::all_of(bases, [](const Symbol* base) {
     return any_has(base->entries, &Entry::plain_base);
   });
 }

@@ -1,4 +1,4 @@
-// The snippet's own classes, in families that inherit from one another.
+// Groups the snippet's own classes into families that inherit from one another.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ struct Family {
   // It has a base or a decorator that we cannot name, so its classes may be anything.
   bool open = false;
   // A method may be taken from its class, and so be given any object as `self`.
-  bool loose = false;
+  bool methods_escape = false;
   // What its class bodies bind, and what its methods store on their first parameter.
   std::unordered_set<std::string_view> attributes;
   // Those of them that are functions with an instance as their first parameter.

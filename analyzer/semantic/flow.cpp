@@ -133,16 +133,16 @@ class FlowFollower {
       case Kind::kAttribute:
         return method(parent, level);
       case Kind::kLambda:
-        return give_back(parent, level);
+        return follow_return(parent, level);
       case Kind::kReturn:
-        return give_back(model_.scopes.scope_of(parent).node, level);
+        return follow_return(model_.scopes.scope_of(parent).node, level);
       default:
         return escape();
     }
   }
 
   // What a function returns is at each of its calls, if we see them all.
-  void give_back(NodeId function, int level) {
+  void follow_return(NodeId function, int level) {
     if (returns_ == kMostReturns || tree_[function].is_async ||
         model_.generators.contains(function)) {
       return escape();
@@ -161,7 +161,7 @@ class FlowFollower {
   template <typename Test>
   bool is_surely(NodeId node, const Test& test) {
     const ValueSet& values = values_of_(node);
-    return !values.empty() && std::all_of(values.begin(), values.end(), test);
+    return !values.empty() && std::ranges::all_of(values, test);
   }
 
   bool is_own_container(NodeId node) {
@@ -382,7 +382,7 @@ class FlowFollower {
     if (model_.symbols.is_surely(function, [](const Symbol& it) { return !it.entries.empty(); })) {
       return model_.symbols.member_entries(function);
     }
-    return node.kind == Kind::kAttribute && !model_.forged.contains(node.text)
+    return node.kind == Kind::kAttribute && !model_.shadowed.contains(node.text)
                ? model_.policy.catalog->attribute_entries(node.text)
                : Entries();
   }
@@ -393,14 +393,13 @@ class FlowFollower {
     const Entries entries = entries_of(site.function);
     // Beside an unpacked argument, which may be the function, a keyword is passed on to that.
     const bool named = tree_[argument].kind == Kind::kKeyword && !site.unpacks();
-    return std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
-      return std::any_of(
-          entry->arguments.begin(), entry->arguments.end(), [&](const ArgumentRule& rule) {
-            const NodeId given = site.find(tree_, rule.position, rule.name);
-            return (rule.kind == ArgumentKind::kDispatch || rule.kind == ArgumentKind::kSettings ||
-                    rule.kind == ArgumentKind::kFormula || (rule.each && level == 0)) &&
-                   (given != kNoNode ? given == value : rule.keywords && named);
-          });
+    return std::ranges::any_of(entries, [&](const Entry* entry) {
+      return std::ranges::any_of(entry->arguments, [&](const ArgumentRule& rule) {
+        const NodeId given = site.find(tree_, rule.position, rule.name);
+        return (rule.kind == ArgumentKind::kDispatch || rule.kind == ArgumentKind::kSettings ||
+                rule.kind == ArgumentKind::kFormula || (rule.each && level == 0)) &&
+               (given != kNoNode ? given == value : rule.keywords && named);
+      });
     });
   }
 
@@ -425,8 +424,8 @@ class FlowFollower {
         tree_.child(function, Role::kDecorator) == kNoNode) {
       return bind(function, site, value, level);
     }
-    // It may be a bound method. What we can still see of a function's calls helps the rules that
-    // let pass what they lose.
+    // It may be a bound method, so the value escapes. The calls that can still be seen are recorded
+    // all the same, for the rules that refuse only what they can see.
     escape();
     if (is_function_ && tree_[site.function].kind != Kind::kAttribute) {
       for (const Value& callee : values_of_(site.function)) {

@@ -1,4 +1,4 @@
-// Where a container or a function goes once it is made.
+// Escape analysis: follows where a container or a function goes once it is made.
 #pragma once
 
 #include <functional>

@@ -26,7 +26,7 @@ struct FormatString {
   std::vector<std::string_view> attributes;
 };
 
-// Gives nothing for a malformed template. CPython reads the fields before the fault, so such a
+// Gives nothing for a malformed template. CPython reads the fields before the error, so such a
 // template is not harmless.
 std::optional<FormatString> parse_format_string(std::string_view text);
 

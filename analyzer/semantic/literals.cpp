@@ -33,8 +33,8 @@ class LiteralCounter {
                                                           : count_binary(tree_[id].text));
       }
     }
-    std::stable_sort(out_.additions.begin(), out_.additions.end(),
-                     [](const auto& left, const auto& right) { return left.span < right.span; });
+    std::ranges::stable_sort(
+        out_.additions, [](const auto& left, const auto& right) { return left.span < right.span; });
     return std::move(out_);
   }
 
@@ -45,7 +45,7 @@ class LiteralCounter {
     NodeId node;
     // Constants that nothing else has counted, and those that a container among the arguments
     // holds.
-    LiteralCount loose;
+    LiteralCount uncounted;
     LiteralCount held;
   };
 
@@ -102,8 +102,7 @@ class LiteralCounter {
   }
 
   static LiteralCount count_binary(std::string_view bytes) {
-    const bool plain =
-        std::all_of(bytes.begin(), bytes.end(), [](char c) { return c >= ' ' || c == '\n'; });
+    const bool plain = std::ranges::all_of(bytes, [](char c) { return c >= ' ' || c == '\n'; });
     return plain ? count_evident_fields(bytes) : LiteralCount{.numbers = bytes.size()};
   }
 
@@ -139,7 +138,7 @@ class LiteralCounter {
     }
     const Entries& entries = model_.policy.catalog->attribute_entries(tree_[owner].text);
     return tree_[owner].kind == Kind::kAttribute &&
-           std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {
+           std::ranges::any_of(entries, [](const Entry* entry) {
              return entry->returns == Returns::kGrouped ||
                     (!entry->arguments.empty() && entry->arguments.front().keywords);
            });
@@ -313,8 +312,7 @@ class LiteralCounter {
     const auto holds_literals = [this](NodeId value) {
       return total(tally_.constant(value) + tally_.held(value)) > 0;
     };
-    if (tree_[container].kind != Kind::kName ||
-        std::none_of(values.begin(), values.end(), holds_literals)) {
+    if (tree_[container].kind != Kind::kName || std::ranges::none_of(values, holds_literals)) {
       return;
     }
     const RunOwner owner{RunKind::kVariable, model_.scopes.reference(container).variable};
@@ -341,9 +339,9 @@ class LiteralCounter {
     LiteralCount count;
     NodeId last = kNoNode;
     for (const Step& next : run) {
-      add(out_.additions, next.node, next.loose);
-      count = count + next.loose + next.held;
-      last = total(next.loose + next.held) > 0 ? next.node : last;
+      add(out_.additions, next.node, next.uncounted);
+      count = count + next.uncounted + next.held;
+      last = total(next.uncounted + next.held) > 0 ? next.node : last;
     }
     add(out_.containers, last, count);
   }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
@@ -17,41 +18,31 @@ bool is_written_out(const Value& value) {
          value.kind == ValueKind::kBytes;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
-  }
-  return lower;
-}
-
 // URL parsers skip leading spaces and control characters.
-std::string_view trimmed(std::string_view text) {
+std::string_view without_leading_space(std::string_view text) {
   while (!text.empty() && static_cast<unsigned char>(text.front()) <= ' ') {
     text.remove_prefix(1);
   }
   return text;
 }
 
-std::optional<PathFault> fault_of(std::string_view path) {
-  const std::string_view url = trimmed(path);
+std::optional<PathEscape> escape_of(std::string_view path) {
+  const std::string_view url = without_leading_space(path);
   const std::size_t colon = std::min(url.find_first_not_of(kSchemeLetters), url.size());
   const std::string_view after = url.substr(colon);
   if (path.starts_with('/') || path.starts_with("\\\\") || path == "~" ||
       (path.starts_with('~') && path.find('/') != std::string_view::npos) ||
       (colon == 1 && (after.starts_with(":/") || after.starts_with(":\\")))) {
-    return PathFault::kAbsolute;
+    return PathEscape::kAbsolute;
   }
   if (colon > 1 && (after.starts_with(":/") || after.starts_with("::") ||
                     lower_case(url.substr(0, colon + 1)) == "file:")) {
-    return PathFault::kUrl;
+    return PathEscape::kUrl;
   }
   for (std::string_view rest = path; !rest.empty();) {
-    const std::string_view step = rest.substr(0, rest.find_first_of(kSeparators));
-    if (step == "..") {
-      return PathFault::kParent;
+    if (take_field(rest, kSeparators) == "..") {
+      return PathEscape::kParent;
     }
-    rest.remove_prefix(std::min(rest.size(), step.size() + 1));
   }
   return std::nullopt;
 }
@@ -68,8 +59,8 @@ void read_paths(const ValueSet& values, Span span, Budget& budget, Facts& facts)
       for (const ValueSet& item : value.contents->items) {
         read_paths(item, span, budget, facts);
       }
-    } else if (const auto fault = is_written_out(value) ? fault_of(value.text) : std::nullopt) {
-      facts.stray_paths.push_back({span, *fault});
+    } else if (const auto escape = is_written_out(value) ? escape_of(value.text) : std::nullopt) {
+      facts.escaping_paths.push_back({span, *escape});
     }
   }
 }
@@ -80,7 +71,7 @@ void read_urls(const ValueSet& values, Span span, Facts& facts) {
     if (!is_written_out(value)) {
       continue;
     }
-    const std::string url = lower_case(trimmed(value.text).substr(0, kLongestOrigin));
+    const std::string url = lower_case(without_leading_space(value.text).substr(0, kLongestOrigin));
     const std::size_t start = std::min(url.find("://"), url.size());
     const std::size_t end = url.find_first_of("/?#", std::min(start + 3, url.size()));
     const std::size_t hole = url.find_first_of({kTextHole, kNumberHole});

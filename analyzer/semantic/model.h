@@ -1,4 +1,4 @@
-// What every analysis of one snippet stands on.
+// The state that all analyses of one snippet share.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ struct Model {
   Budget& budget;
   // Names that the snippet may have put on an object of its own. A method of such a name is not
   // taken to be a library's.
-  std::unordered_set<std::string_view> forged;
+  std::unordered_set<std::string_view> shadowed;
   // Variables that an expression string names: their values go where we cannot follow.
   std::unordered_set<VariableId> exposed;
   Families families;

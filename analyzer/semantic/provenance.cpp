@@ -216,7 +216,7 @@ class SourceSearch {
 
 }  // namespace
 
-std::vector<Span> find_invented_results(Model& model) {
+std::vector<Span> find_results_without_input(Model& model) {
   std::vector<Span> invented;
   bool assigned = false;
   for (const std::string_view name : {"df", "result"}) {

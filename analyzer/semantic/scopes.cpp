@@ -151,7 +151,7 @@ class ScopeResolver {
       const auto [id, before] = undo_.back();
       made.push_back({id, std::exchange(out_.certain_[id], before)});
     }
-    std::stable_sort(made.begin(), made.end(), by_variable);
+    std::ranges::stable_sort(made, by_variable);
     return made;
   }
 
@@ -166,7 +166,7 @@ class ScopeResolver {
     VariableId previous = kNoVariable;
     for (const Change& change : block.alternative) {
       if (change.variable != std::exchange(previous, change.variable) &&
-          std::binary_search(made.begin(), made.end(), change, by_variable)) {
+          std::ranges::binary_search(made, change, by_variable)) {
         make_certain(change.variable, change.certain);
       }
     }
@@ -215,8 +215,8 @@ class ScopeResolver {
     const auto loop = std::lower_bound(loops_.begin(), loops_.end(), since);
     const std::uint32_t until = loop == loops_.end() ? time : events_[*loop].end;
     reference.last = static_cast<std::uint32_t>(
-        std::partition_point(variable.ordered.begin(), variable.ordered.end(),
-                             [&](BindingId id) { return out_.bindings_[id].time < until; }) -
+        std::ranges::partition_point(
+            variable.ordered, [&](BindingId id) { return out_.bindings_[id].time < until; }) -
         variable.ordered.begin());
   }
 

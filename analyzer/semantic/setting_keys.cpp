@@ -6,13 +6,13 @@ namespace snipgate {
 namespace {
 
 bool is_no_text(const Value& value) {
-  return (value.kind == ValueKind::kObject || value.kind == ValueKind::kKin) &&
+  return (value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed) &&
          returns_of(value.symbol->entries) == Returns::kObject;
 }
 
 template <typename Test>
 bool all_hold(const ValueSet& values, const Test& test) {
-  return std::all_of(values.begin(), values.end(), test);
+  return std::ranges::all_of(values, test);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ bool SettingReader::is_only_read(NodeId node, Usage usage) {
 bool SettingReader::accepts_update(NodeId call, const SettingKeys& keys) {
   const CallSite site(tree_, call);
   return site.unplaced.empty() && accepts_keywords(site, keys, "") &&
-         std::all_of(site.positional.begin(), site.positional.end(), [&](NodeId argument) {
+         std::ranges::all_of(site.positional, [&](NodeId argument) {
            return is_settings(argument) || all_hold(values_.of(argument), [&](const Value& value) {
                     return accepts_mapping(value, keys, "");
                   });
@@ -138,8 +138,8 @@ bool SettingReader::accepts_keywords(const CallSite& site, const SettingKeys& ke
     return all_hold(values_.of(tree_[unpacked].first_child),
                     [&](const Value& value) { return accepts_mapping(value, keys, prefix); });
   };
-  return std::all_of(site.keywords.begin(), site.keywords.end(), keyword_passes) &&
-         std::all_of(site.mappings.begin(), site.mappings.end(), mapping_passes);
+  return std::ranges::all_of(site.keywords, keyword_passes) &&
+         std::ranges::all_of(site.mappings, mapping_passes);
 }
 
 bool SettingReader::accepts_mapping(const Value& value, const SettingKeys& keys,

@@ -13,7 +13,7 @@ bool is_data_member(const Value& value) {
 // `best = np.inf` often stands first in a variable that later holds the snippet's own object, so a
 // library's constant counts only where nothing else is possible.
 bool may_be_library_object(const ValueSet& values) {
-  return std::any_of(values.begin(), values.end(), [](const Value& value) {
+  return std::ranges::any_of(values, [](const Value& value) {
     return value.kind == ValueKind::kLibrary && !is_data_member(value) && !value.symbol->builtin &&
            value.symbol->kind != SymbolKind::kUnlisted;
   });
@@ -22,8 +22,8 @@ bool may_be_library_object(const ValueSet& values) {
 // Nothing can be stored into None, so it is no other possibility.
 template <typename Test>
 bool must_be_unless_none(const ValueSet& values, const Test& test) {
-  return std::any_of(values.begin(), values.end(), test) &&
-         std::all_of(values.begin(), values.end(), [&test](const Value& value) {
+  return std::ranges::any_of(values, test) &&
+         std::ranges::all_of(values, [&test](const Value& value) {
            return value.kind == ValueKind::kNone || test(value);
          });
 }
@@ -45,14 +45,14 @@ bool changes_library_in_place(Model& model, Values& values, NodeId name) {
   const Meaning& named = model.symbols.meaning(name);
   const ValueSet before = values.before(name);
   // `+=` is also for a list of the snippet's, in a variable that started as `np.nan`.
-  return std::any_of(before.begin(), before.end(), is_data_member) &&
+  return std::ranges::any_of(before, is_data_member) &&
          (model.tree[statement].op != Op::kAdd || !named.other ||
           must_be_unless_none(before, is_data_member));
 }
 
 bool may_be_changing_function(Values& values, NodeId function) {
   const ValueSet& possible = values.of(function);
-  return std::any_of(possible.begin(), possible.end(), [](const Value& value) {
+  return std::ranges::any_of(possible, [](const Value& value) {
     return value.kind == ValueKind::kLibrary && any_has(value.symbol->entries, &Entry::changes);
   });
 }
@@ -74,7 +74,7 @@ bool stores_to_library(Model& model, Values& values, NodeId target) {
   return tree[target].kind == Kind::kAttribute &&
          model.policy.catalog->is_method(tree[target].text) &&
          may_be(values.of(owner), ValueKind::kUnknown) &&
-         (!model.policy.classes || lets_a_class_loose(model));
+         (!model.policy.classes || uses_class_as_value(model));
 }
 
 }  // namespace snipgate

@@ -23,7 +23,7 @@ enum class SymbolKind : std::uint8_t {
 struct Symbol {
   SymbolKind kind = SymbolKind::kUnlisted;
   std::string path;
-  // As much of the path as our own tables vouch for.
+  // As much of the path as the tables list, which is safe to quote.
   Label label;
   Entries entries;
   const Symbol* parent = nullptr;

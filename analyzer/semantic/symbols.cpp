@@ -87,9 +87,9 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
   if (root == symbol.path || (!root.empty() && (name == root || !catalog.is_system_module(name)))) {
     symbol.kind = owner == nullptr ? SymbolKind::kModule : SymbolKind::kUnreviewed;
     symbol.label = Label(root);
-  } else if (std::any_of(
-                 policy_.allowed_imports.begin(), policy_.allowed_imports.end(),
-                 [&](const std::string& allowed) { return covers(symbol.path, allowed); })) {
+  } else if (std::ranges::any_of(policy_.allowed_imports, [&](const std::string& allowed) {
+               return covers(symbol.path, allowed);
+             })) {
     symbol.kind = SymbolKind::kModule;
     symbol.label = Label(symbol.path);
   } else if (owner == nullptr) {
@@ -244,7 +244,7 @@ bool Symbols::merge(Meaning& into, const Meaning& from) {
   bool changed = from.other && !into.other;
   into.other = into.other || from.other;
   for (const Symbol* symbol : from.symbols) {
-    if (std::find(into.symbols.begin(), into.symbols.end(), symbol) != into.symbols.end()) {
+    if (std::ranges::find(into.symbols, symbol) != into.symbols.end()) {
       continue;
     }
     if (into.symbols.size() == kMostSymbols) {
@@ -280,8 +280,7 @@ Meaning Symbols::meaning(const Reference& reference, std::string_view name) {
 }
 
 bool Symbols::is_attribute_access(const Meaning& owner, std::string_view name) {
-  return owner.other ||
-         std::any_of(owner.symbols.begin(), owner.symbols.end(), [name](const Symbol* symbol) {
+  return owner.other || std::ranges::any_of(owner.symbols, [name](const Symbol* symbol) {
            if (symbol->kind == SymbolKind::kModule) {
              return is_dunder(name) || (symbol->module == nullptr && name.starts_with('_'));
            }

@@ -53,8 +53,8 @@ class Symbols {
   template <typename Predicate>
   bool is_surely(NodeId node, const Predicate& holds) {
     const Meaning& meant = meaning(node);
-    return !meant.other && std::all_of(meant.symbols.begin(), meant.symbols.end(),
-                                       [&](const Symbol* symbol) { return holds(*symbol); });
+    return !meant.other &&
+           std::ranges::all_of(meant.symbols, [&](const Symbol* symbol) { return holds(*symbol); });
   }
 
   // Hands over the storage of all symbols; their addresses stay as they are.

@@ -33,7 +33,7 @@ void for_each_piece(std::string_view text, std::string_view separators, const Vi
 }
 
 bool is_numeric(std::string_view field) {
-  return std::any_of(field.begin(), field.end(), is_digit) &&
+  return std::ranges::any_of(field, is_digit) &&
          field.find_first_not_of("0123456789.eE+-_%$ ") == std::string_view::npos;
 }
 
@@ -92,7 +92,7 @@ LiteralCount count_parsed_fields(std::string_view text, std::string_view separat
 }
 
 LiteralCount count_characters(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), is_digit)) {
+  if (std::ranges::all_of(text, is_digit)) {
     return {.numbers = text.size()};
   }
   const bool alphabet = std::adjacent_find(text.begin(), text.end(),
@@ -101,14 +101,14 @@ LiteralCount count_characters(std::string_view text) {
     return {};
   }
   return {.texts = static_cast<std::size_t>(
-              std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }))};
+              std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }))};
 }
 
 LiteralCount count_evident_fields(std::string_view text) {
   if (text.size() < 2 * kEvidentNumbers - 1) {
     return {};
   }
-  if (std::all_of(text.begin(), text.end(), is_digit)) {
+  if (std::ranges::all_of(text, is_digit)) {
     return {.numbers = text.size()};
   }
   LiteralCount count = count_fields(text, ",;|\t\n");

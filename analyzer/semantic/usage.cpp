@@ -54,7 +54,7 @@ bool is_plain(Model& model, NodeId node, bool through_variables) {
 bool is_inspecting_method(Model& model, NodeId function) {
   const Node& node = model.tree[function];
   return node.kind == Kind::kAttribute && node.role == Role::kFunction &&
-         !model.forged.contains(node.text) &&
+         !model.shadowed.contains(node.text) &&
          any_has(model.policy.catalog->attribute_entries(node.text), &Entry::inspects);
 }
 
@@ -204,7 +204,7 @@ bool is_compared_plainly(Model& model, NodeId node) {
   return true;
 }
 
-bool lets_a_class_loose(Model& model) {
+bool uses_class_as_value(Model& model) {
   if (!model.class_as_value) {
     model.class_as_value = uses_a_class_as_value(model);
   }

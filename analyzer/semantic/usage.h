@@ -16,7 +16,7 @@ bool is_only_inspected(Model& model, NodeId node);
 bool is_compared_plainly(Model& model, NodeId node);
 
 // Whether some class of a library is used as a value, or may be through an expression string.
-bool lets_a_class_loose(Model& model);
+bool uses_class_as_value(Model& model);
 
 // Whether the node is an annotation or a type alias, or a plain part of one: `list[int] | None`.
 bool is_annotation(Model& model, NodeId node);

@@ -32,7 +32,7 @@ enum class ValueKind : std::uint8_t {
   kInstance,   // node; of such a class
   kLibrary,    // symbol
   kObject,     // symbol; made by calling it
-  kKin,        // symbol; taken for an object from under that path, without proof
+  kAssumed,    // symbol; taken for an object from under that path, without proof
   kCallable,   // any other callable
   kDecorator,  // a callable that makes a callable of a function
   kBuffer,     // a file in memory
@@ -52,9 +52,11 @@ struct Value {
   bool is_exact_text() const {
     return kind == ValueKind::kText && text.find(kNumberHole) == std::string_view::npos;
   }
-  // Kin by a table's `gives`, which also speaks for what the object holds. Other kin has the
-  // symbol of a member, whose promises do not pass to its elements.
-  bool holds_kin() const { return kind == ValueKind::kKin && symbol->kind == SymbolKind::kModule; }
+  // An object assumed from a table's `gives`, which also covers what the object holds. Any other
+  // has the symbol of a member, whose entries do not apply to its elements.
+  bool holds_assumed() const {
+    return kind == ValueKind::kAssumed && symbol->kind == SymbolKind::kModule;
+  }
   // Equal texts from two places stay apart, since each counts as typed-in data.
   bool is(const Value& other) const {
     return kind == other.kind && node == other.node && text.data() == other.text.data() &&
@@ -83,13 +85,12 @@ struct Contents {
 inline ValueSet only(ValueKind kind) { return {Value{.kind = kind}}; }
 
 inline bool may_be(const ValueSet& values, ValueKind kind) {
-  return std::any_of(values.begin(), values.end(),
-                     [kind](const Value& value) { return value.kind == kind; });
+  return std::ranges::any_of(values, [kind](const Value& value) { return value.kind == kind; });
 }
 
 inline bool must_be(const ValueSet& values, ValueKind kind) {
-  return !values.empty() && std::all_of(values.begin(), values.end(),
-                                        [kind](const Value& value) { return value.kind == kind; });
+  return !values.empty() &&
+         std::ranges::all_of(values, [kind](const Value& value) { return value.kind == kind; });
 }
 
 // Whether the value can be called, and so is not text.

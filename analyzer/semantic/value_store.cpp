@@ -34,8 +34,7 @@ bool is_callable(const Value& value, const Catalog& catalog) {
 void ValueStore::add(ValueSet& into, const Value& value) {
   budget_.spend(1 + into.size() / kBytesPerStep);
   const Value kept = into.size() < kMostValues ? value : Value();
-  if (std::none_of(into.begin(), into.end(),
-                   [&kept](const Value& held) { return held.is(kept); })) {
+  if (std::ranges::none_of(into, [&kept](const Value& held) { return held.is(kept); })) {
     into.push_back(kept);
   }
 }
@@ -128,7 +127,7 @@ ValueSet ValueStore::elements(const ValueSet& values) {
     if (value.kind == ValueKind::kContainer) {
       add(found, merge(value.contents->mapping ? value.contents->keys : value.contents->items));
     } else if (value.kind != ValueKind::kNone) {
-      add(found, value.holds_kin() ? value : Value());
+      add(found, value.holds_assumed() ? value : Value());
     }
   }
   return found;

@@ -244,7 +244,8 @@ ValueSet Values::of_parameter(NodeId parameter) {
       node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar;
   if (first && !gathers && node.parameter != ParameterKind::kKeywordOnly) {
     const Receiver receiver = receiver_of(model_, function);
-    if (receiver.kind != Receives::kAnything && !model_.families.of(receiver.definition).loose) {
+    if (receiver.kind != Receives::kAnything &&
+        !model_.families.of(receiver.definition).methods_escape) {
       return {{.kind = receiver.kind == Receives::kClass ? ValueKind::kClass : ValueKind::kInstance,
                .node = receiver.definition}};
     }
@@ -357,11 +358,11 @@ Value Values::operate(Op op, const Value& left, const Value& right) {
     return store_.concatenate({left}, {right}).front();
   }
   const auto is_object = [](const Value& value) {
-    return value.kind == ValueKind::kObject || value.kind == ValueKind::kKin;
+    return value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed;
   };
   if (is_object(left) && is_object(right) &&
       root_of(left.symbol->path) == root_of(right.symbol->path)) {
-    return {.kind = ValueKind::kKin, .symbol = left.symbol};
+    return {.kind = ValueKind::kAssumed, .symbol = left.symbol};
   }
   const Value& text = left.kind == ValueKind::kText ? left : right;
   const Value& count = left.kind == ValueKind::kText ? right : left;

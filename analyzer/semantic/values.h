@@ -41,7 +41,7 @@ class Values {
   // values_of_attributes.cpp
   ValueSet of_attribute(NodeId id);
   ValueSet of_field(std::string_view name);
-  Value kin(std::string_view path);
+  Value assumed(std::string_view path);
 
   // values_of_calls.cpp
   ValueSet of_call(NodeId call);
@@ -71,7 +71,7 @@ class Values {
   ValueSet of_text_method(const CallSite& site, std::string_view text);
   ValueSet of_format_call(const CallSite& site, std::string_view text);
   ValueSet of_percent_format(std::string_view text, NodeId right);
-  ValueSet spell(const ValueSet& values, std::string_view conversion, std::string_view spec);
+  ValueSet formatted(const ValueSet& values, std::string_view conversion, std::string_view spec);
 
   Model& model_;
   const Tree& tree_;

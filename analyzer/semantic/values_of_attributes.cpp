@@ -5,7 +5,7 @@ namespace snipgate {
 
 ValueSet Values::of_attribute(NodeId id) {
   const std::string_view name = tree_[id].text;
-  const bool replaced = model_.forged.contains(name);
+  const bool replaced = model_.shadowed.contains(name);
   ValueSet values;
   for (const Value& owner : of(tree_[id].first_child)) {
     if (replaced && owner.kind != ValueKind::kInstance) {
@@ -22,9 +22,10 @@ ValueSet Values::of_attribute(NodeId id) {
       store_.add(values, of_field(name));
       continue;
     }
-    const std::string_view relative = kin_of(model_.policy.catalog->attribute_entries(name));
+    const std::string_view relative =
+        assumed_type_of(model_.policy.catalog->attribute_entries(name));
     if (!relative.empty() && !model_.policy.catalog->is_method(name)) {
-      store_.add(values, kin(relative));
+      store_.add(values, assumed(relative));
       continue;
     }
     const Returns made_by =
@@ -38,29 +39,29 @@ ValueSet Values::of_attribute(NodeId id) {
   return values;
 }
 
-// A library can set a field too, so its objects are only kin.
+// A library can set a field too, so the type of its objects is only assumed.
 ValueSet Values::of_field(std::string_view name) {
   ValueSet values;
   for (const NodeId target : stores_.at(name)) {
     const bool plain =
         model_.budget.spend() && tree_[tree_[target].parent].kind != Kind::kAugAssign;
     for (const Value& value : plain ? of_target(target) : only(ValueKind::kUnknown)) {
-      const bool object = value.kind == ValueKind::kObject || value.kind == ValueKind::kKin;
+      const bool object = value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed;
       if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment) {
         store_.add(values, Value{.kind = ValueKind::kFragment, .text = value.text});
       }
       if (value.kind != ValueKind::kNone) {
         store_.add(values,
-                   object ? Value{.kind = ValueKind::kKin, .symbol = value.symbol} : Value());
+                   object ? Value{.kind = ValueKind::kAssumed, .symbol = value.symbol} : Value());
       }
     }
   }
   return values.empty() ? only(ValueKind::kUnknown) : values;
 }
 
-Value Values::kin(std::string_view path) {
+Value Values::assumed(std::string_view path) {
   return path.empty() ? Value()
-                      : Value{.kind = ValueKind::kKin, .symbol = &model_.symbols.module(path)};
+                      : Value{.kind = ValueKind::kAssumed, .symbol = &model_.symbols.module(path)};
 }
 
 }  // namespace snipgate

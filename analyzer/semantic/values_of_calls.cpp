@@ -44,7 +44,7 @@ ValueSet Values::of_call(NodeId call) {
                                          : Value{.kind = ValueKind::kInstance, .node = own}};
   }
   ValueSet values;
-  if (function.kind == Kind::kAttribute && !model_.forged.contains(function.text)) {
+  if (function.kind == Kind::kAttribute && !model_.shadowed.contains(function.text)) {
     for (const Value& receiver : of(function.first_child)) {
       store_.add(values, of_method_call(call, site, receiver));
     }
@@ -75,12 +75,12 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
   if (receiver.kind == ValueKind::kContainer) {
     return of_container_method(call, site, *receiver.contents);
   }
-  if (receiver.holds_kin() && reads_a_mapping(name, site)) {
+  if (receiver.holds_assumed() && reads_a_mapping(name, site)) {
     return {receiver};
   }
   const Entries& entries = model_.policy.catalog->attribute_entries(name);
-  if (!kin_of(entries).empty()) {
-    return {kin(kin_of(entries))};
+  if (!assumed_type_of(entries).empty()) {
+    return {assumed(assumed_type_of(entries))};
   }
   const Returns returns = returns_of(entries);
   if ((returns == Returns::kElement || returns == Returns::kSame) &&
@@ -111,7 +111,7 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
       for (const NodeId argument : tree_.children(call, Role::kArgument)) {
         const Node& node = tree_[argument];
         const ValueSet& given = of(node.kind == Kind::kKeyword ? node.first_child : argument);
-        settings = settings && std::all_of(given.begin(), given.end(), is_plain_constant);
+        settings = settings && std::ranges::all_of(given, is_plain_constant);
       }
       return only(settings ? ValueKind::kDecorator : ValueKind::kCallable);
     }
@@ -144,12 +144,12 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
     case Returns::kUnknown:
       break;
   }
-  if (!kin_of(symbol.entries).empty()) {
-    return {kin(kin_of(symbol.entries))};
+  if (!assumed_type_of(symbol.entries).empty()) {
+    return {assumed(assumed_type_of(symbol.entries))};
   }
   if (symbol.builtin && symbol.path.ends_with(".str") && site.only_positional() &&
       site.positional.size() == 1) {
-    return spell(of(site.positional.front()), "s", "");
+    return formatted(of(site.positional.front()), "s", "");
   }
   ValueSet values = {symbol.kind == SymbolKind::kClass
                          ? Value{.kind = ValueKind::kObject, .symbol = &symbol}
@@ -187,7 +187,7 @@ ValueSet Values::of_pairs(const CallSite& site, Returns returns) {
 ValueSet Values::of_choice(const CallSite& site) {
   const auto weighs = [this](NodeId keyword) { return tree_[keyword].text == "p"; };
   if (site.unpacks() || site.positional.size() != 1 ||
-      !std::all_of(site.keywords.begin(), site.keywords.end(), weighs)) {
+      !std::ranges::all_of(site.keywords, weighs)) {
     return only(ValueKind::kUnknown);
   }
   const ValueSet values = store_.elements(of(site.positional.front()));
@@ -204,7 +204,7 @@ ValueSet Values::of_aggregation(const CallSite& site, const Symbol& symbol) {
     const auto checks = [&](const Entry* entry) {
       return !entry->arguments.empty() && entry->arguments.front().name == tree_[keyword].text;
     };
-    if (std::none_of(symbol.entries.begin(), symbol.entries.end(), checks)) {
+    if (std::ranges::none_of(symbol.entries, checks)) {
       store_.add(column, of(tree_[keyword].first_child));
     }
   }

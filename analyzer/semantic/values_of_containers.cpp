@@ -127,7 +127,7 @@ ValueSet Values::of_subscript(NodeId id) {
       continue;
     }
     if (owner.kind != ValueKind::kContainer) {
-      store_.add(values, owner.kind == ValueKind::kGrouped || owner.kind == ValueKind::kKin
+      store_.add(values, owner.kind == ValueKind::kGrouped || owner.kind == ValueKind::kAssumed
                              ? owner
                              : Value());
       continue;
@@ -151,7 +151,7 @@ ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
     for (std::size_t at = 0; at < contents.items.size() && model_.budget.spend(); ++at) {
       const ValueSet& keys = contents.keys[at];
       const bool differs = single != nullptr && single->is_exact_text() &&
-                           std::all_of(keys.begin(), keys.end(), [single](const Value& key) {
+                           std::ranges::all_of(keys, [single](const Value& key) {
                              return key.is_exact_text() && key.text != single->text;
                            });
       if (!differs) {

@@ -18,14 +18,15 @@ bool spells_a_number(std::string_view spec) {
 }
 
 bool is_printable_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 ValueSet constant_text(std::string_view text) { return {{.kind = ValueKind::kText, .text = text}}; }
 
 }  // namespace
 
-ValueSet Values::spell(const ValueSet& values, std::string_view conversion, std::string_view spec) {
+ValueSet Values::formatted(const ValueSet& values, std::string_view conversion,
+                           std::string_view spec) {
   const std::string hole(1, kNumberHole);
   if (spells_a_number(spec) && conversion.empty()) {
     return {store_.text(hole)};
@@ -63,7 +64,7 @@ ValueSet Values::of_joined_string(NodeId id) {
       continue;
     }
     values = store_.concatenate(
-        values, spell(of(tree_[part].first_child), tree_[part].text, specs.front().text));
+        values, formatted(of(tree_[part].first_child), tree_[part].text, specs.front().text));
   }
   return values;
 }
@@ -113,7 +114,7 @@ ValueSet Values::of_format_call(const CallSite& site, std::string_view text) {
     if (argument == kNoNode || piece.navigates || piece.spec.find('{') != std::string_view::npos) {
       return store_.concatenate(values, only(ValueKind::kUnknown));
     }
-    values = store_.concatenate(values, spell(of(argument), piece.conversion, piece.spec));
+    values = store_.concatenate(values, formatted(of(argument), piece.conversion, piece.spec));
   }
   return values;
 }
@@ -139,10 +140,10 @@ ValueSet Values::of_percent_format(std::string_view text, NodeId right) {
     if (spec == "%") {
       values = store_.concatenate(values, constant_text(spec));
     } else if (spells_a_number(spec)) {
-      values = store_.concatenate(values, spell({}, "", spec));
+      values = store_.concatenate(values, formatted({}, "", spec));
       ++next;
     } else if ((spec == "s" || spec == "r") && next < arguments.size()) {
-      values = store_.concatenate(values, spell(arguments[next++], spec, ""));
+      values = store_.concatenate(values, formatted(arguments[next++], spec, ""));
     } else {
       return store_.concatenate(values, only(ValueKind::kUnknown));
     }

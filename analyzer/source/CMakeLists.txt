@@ -1,5 +1,5 @@
 snipgate_layer(snipgate_source
-  SOURCES encoding.cpp escapes.cpp fault.cpp fence.cpp identifier.cpp lexer.cpp lexer_strings.cpp
-          number.cpp source.cpp token.cpp
+  SOURCES encoding.cpp escapes.cpp fences.cpp identifier.cpp leftover_fence.cpp lexer.cpp
+          lexer_strings.cpp lines.cpp number.cpp source.cpp span_finding.cpp token.cpp
   PUBLIC tl::expected
   PRIVATE snipgate_fmt PkgConfig::utf8proc ${SNIPGATE_UNISTRING})

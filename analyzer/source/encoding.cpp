@@ -5,51 +5,19 @@
 #include <algorithm>
 #include <array>
 
-#include "analyzer/source/identifier.h"
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr std::string_view kSaveAsUtf8 = "Save the file as UTF-8.";
-
-Fault encoding_fault(std::size_t begin, std::size_t length, const Wording& wording) {
-  return make_fault({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + length)},
-                    wording, ProblemKind::kEncoding);
-}
-
-// Without a BOM, wide text shows itself by its ASCII characters: units of `width` bytes of which
-// only the first, or only the last, is set.
-bool has_wide_units(std::string_view bytes, std::size_t width) {
-  const std::size_t units = std::min<std::size_t>(bytes.size(), 256) / width;
-  for (const std::size_t set : {std::size_t{0}, width - 1}) {
-    std::size_t ascii = 0;
-    for (std::size_t i = 0; i < units; ++i) {
-      const std::string_view unit = bytes.substr(i * width, width);
-      ascii += unit.find_first_not_of('\0') == set && unit.find_last_not_of('\0') == set ? 1 : 0;
-    }
-    if (ascii >= 2 && ascii * 4 > units) {
-      return true;
-    }
-  }
-  return false;
+SpanFinding encoding_finding(std::size_t begin, std::size_t length, const Wording& wording) {
+  return make_finding(to_span({begin, begin + length}), wording, rule_id::kEncoding);
 }
 
 // Unicode's Bidi_Control property.
 bool is_bidirectional_control(char32_t c) {
   return c == 0x061C || c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E) ||
          (c >= 0x2066 && c <= 0x2069);
-}
-
-// Text in a single-byte encoding hardly ever holds a valid multi-byte sequence.
-bool holds_multibyte_utf8(std::string_view text) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (first_code_point(text.substr(at)).length > 1) {
-      return true;
-    }
-  }
-  return false;
 }
 
 // The codec that CPython reads from a comment, or nothing.
@@ -62,8 +30,8 @@ std::string_view declared_codec(std::string_view comment) {
       continue;
     }
     rest.remove_prefix(std::min(rest.find_first_not_of(" \t", 1), rest.size()));
-    const auto* end = std::find_if(
-        rest.begin(), rest.end(), [](char c) { return !is_ascii_word(c) && c != '-' && c != '.'; });
+    const auto* end = std::ranges::find_if(
+        rest, [](char c) { return !is_ascii_word(c) && c != '-' && c != '.'; });
     if (end != rest.begin()) {
       return {rest.begin(), end};
     }
@@ -92,28 +60,22 @@ CodePoint first_code_point(std::string_view text) {
   return {static_cast<char32_t>(value), static_cast<std::uint32_t>(length)};
 }
 
+std::size_t count_code_points(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation_byte);
+}
+
 void append_utf8(std::string& text, char32_t code_point) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
   text.append(bytes.begin(), bytes.begin() + length);
 }
 
-std::optional<Fault> find_wide_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv) ||
-      has_wide_units(bytes, 4)) {
-    return encoding_fault(0, 0, {"The file is encoded as UTF-32, not UTF-8.", kSaveAsUtf8});
-  }
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") || has_wide_units(bytes, 2)) {
-    return encoding_fault(0, 0, {"The file is encoded as UTF-16, not UTF-8.", kSaveAsUtf8});
-  }
-  return std::nullopt;
-}
-
-std::optional<Fault> find_forbidden_bytes(std::string_view text) {
+std::optional<SpanFinding> find_forbidden_bytes(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     if (text[at] == '\0') {
-      return encoding_fault(
-          at, 1, {"The source contains a NUL byte.", "Remove it; in a string, write `\\0`."});
+      return encoding_finding(at, 1,
+                              {"The source contains a NUL byte.",
+                               "Save the file as UTF-8. In a string, write a NUL as `\\0`."});
     }
     if (is_ascii(text[at])) {
       ++at;
@@ -121,24 +83,21 @@ std::optional<Fault> find_forbidden_bytes(std::string_view text) {
     }
     const CodePoint next = first_code_point(text.substr(at));
     if (next.length == 0) {
-      return encoding_fault(at, 1,
-                            {holds_multibyte_utf8(text)
-                                 ? "This byte is not valid UTF-8."
-                                 : "The file is not UTF-8; it looks like Windows-1252 or Latin-1.",
-                             kSaveAsUtf8});
+      return encoding_finding(at, 1, {"This byte is not valid UTF-8.", "Save the file as UTF-8."});
     }
     if (is_bidirectional_control(next.value)) {
-      return encoding_fault(at, next.length,
-                            {"A bidirectional control character can make code look different from "
-                             "what runs.",
-                             "Remove it; in a string, write it as a `\\u` escape."});
+      return encoding_finding(
+          at, next.length,
+          {"A bidirectional control character can make code look different from "
+           "what runs.",
+           "Remove it; in a string, write it as a `\\u` escape."});
     }
     at += next.length;
   }
   return std::nullopt;
 }
 
-std::optional<Fault> find_foreign_coding_line(std::string_view text) {
+std::optional<SpanFinding> find_foreign_coding_line(std::string_view text) {
   std::size_t start = 0;
   for (int number = 1; number <= 2 && start < text.size(); ++number) {
     const std::string_view line = text.substr(start, text.find('\n', start) - start);
@@ -151,10 +110,11 @@ std::optional<Fault> find_foreign_coding_line(std::string_view text) {
       break;
     }
     if (!codec.empty()) {
-      return encoding_fault(start + first, line.size() - first,
-                            {"Python reads this comment as a coding line, and it names an encoding "
-                             "other than UTF-8.",
-                             "Remove the comment, and save the file as UTF-8."});
+      return encoding_finding(
+          start + first, line.size() - first,
+          {"Python reads this comment as a coding line, and it names an encoding "
+           "other than UTF-8.",
+           "Remove the comment, and save the file as UTF-8."});
     }
     start += line.size() + 1;
   }

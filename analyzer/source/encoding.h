@@ -1,4 +1,4 @@
-// UTF-8, and the ways in which a file can fail to be plain UTF-8 text.
+// Decodes UTF-8, and finds the bytes and coding lines that a source may not have.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/source/fault.h"
+#include "analyzer/source/span_finding.h"
 
 namespace snipgate {
 
@@ -21,15 +21,13 @@ struct CodePoint {
 };
 
 CodePoint first_code_point(std::string_view text);
+std::size_t count_code_points(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
 
-// UTF-16 or UTF-32, judged by the first bytes alone.
-std::optional<Fault> find_wide_encoding(std::string_view bytes);
-
 // Invalid UTF-8, NUL or a bidirectional control.
-std::optional<Fault> find_forbidden_bytes(std::string_view text);
+std::optional<SpanFinding> find_forbidden_bytes(std::string_view text);
 
 // A comment from which CPython would take a codec other than UTF-8. Line ends are "\n".
-std::optional<Fault> find_foreign_coding_line(std::string_view text);
+std::optional<SpanFinding> find_foreign_coding_line(std::string_view text);
 
 }  // namespace snipgate

@@ -124,7 +124,7 @@ std::optional<Quoting> read_quoting(std::string_view text) {
 
 std::optional<Wording> append_unescaped(std::string_view body, const Quoting& quoting,
                                         StringValue& value) {
-  if (quoting.bytes && !std::all_of(body.begin(), body.end(), is_ascii)) {
+  if (quoting.bytes && !std::ranges::all_of(body, is_ascii)) {
     return Wording{"A bytes literal can hold only ASCII characters.",
                    "Use `\\x` escapes, or call `.encode()` on a text string."};
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/source/fault.h"
+#include "analyzer/source/span_finding.h"
 
 namespace snipgate {
 

@@ -60,7 +60,7 @@ std::vector<utf8proc_int32_t> decompose(std::string_view name, utf8proc_option_t
 }  // namespace
 
 std::string normalise_identifier(std::string_view name) {
-  if (std::all_of(name.begin(), name.end(), is_ascii)) {
+  if (std::ranges::all_of(name, is_ascii)) {
     return std::string(name);
   }
   const auto options =

@@ -34,8 +34,8 @@ Wording describe_character(char32_t c) {
           "Use ASCII operators and punctuation, and letters, digits and `_` in names."};
 }
 
-Fault too_deep(Span span, std::string_view what, std::size_t limit) {
-  return {ProblemKind::kNesting, span, fmt::format("{} are nested more than {} deep.", what, limit),
+SpanFinding too_deep(Span span, std::string_view what, std::size_t limit) {
+  return {rule_id::kNesting, span, fmt::format("{} are nested more than {} deep.", what, limit),
           "Move the inner parts into variables or functions of their own.",
           passed_cap(limit + 1, limit)};
 }
@@ -50,9 +50,9 @@ Tokens Lexer::run() && {
   result_.list.reserve(text_.size() / 4 + 2);
   while (!at_end() && line()) {
   }
-  if (result_.fault) {
+  if (result_.finding) {
     const std::uint32_t last = result_.list.empty() ? 0 : result_.list.back().span.end;
-    at_ = std::max(last, result_.fault->span.begin);
+    at_ = std::max(last, result_.finding->span.begin);
     emit(TokenKind::kInvalid, at_);
     return std::move(result_);
   }
@@ -65,15 +65,15 @@ Tokens Lexer::run() && {
   return std::move(result_);
 }
 
-bool Lexer::fail(Fault fault, Precedence precedence) {
-  result_.fault = std::move(fault);
+bool Lexer::fail(SpanFinding finding, Precedence precedence) {
+  result_.finding = std::move(finding);
   result_.precedence = precedence;
   return false;
 }
 
 bool Lexer::fail(Span span, const Wording& wording) {
   // CPython lets errors inside an f-string wait their turn.
-  return fail(make_fault(span, wording),
+  return fail(make_finding(span, wording),
               open_format_strings_ == 0 ? Precedence::kOverrides : Precedence::kInOrder);
 }
 
@@ -120,10 +120,11 @@ bool Lexer::line() {
     }
   }
   if (!brackets_.empty()) {
-    return fail(make_fault({brackets_.back(), brackets_.back() + 1},
-                           {"This bracket is never closed.",
-                            "Add the closing bracket, and check that the code is not cut short."}),
-                Precedence::kUnclosed);
+    return fail(
+        make_finding({brackets_.back(), brackets_.back() + 1},
+                     {"This bracket is never closed.",
+                      "Add the closing bracket, and check that the code is not cut short."}),
+        Precedence::kUnclosed);
   }
   emit(TokenKind::kNewline, at_);
   ++at_;
@@ -139,13 +140,13 @@ bool Lexer::indent_to(Indentation indentation, std::uint32_t line_start) {
   }
   const Indentation outer = blocks_[depth - 1];
   if (!deeper && indentation.wide != outer.wide) {
-    return fail(make_fault(span, {"The indentation of this line matches no enclosing block.",
-                                  "Line it up with the block that it belongs to."}),
+    return fail(make_finding(span, {"The indentation of this line matches no enclosing block.",
+                                    "Line it up with the block that it belongs to."}),
                 Precedence::kInOrder);
   }
   if (deeper ? indentation.narrow <= outer.narrow : indentation.narrow != outer.narrow) {
-    return fail(make_fault(span, {"The indentation mixes tabs and spaces inconsistently.",
-                                  "Indent every line with spaces only."}),
+    return fail(make_finding(span, {"The indentation mixes tabs and spaces inconsistently.",
+                                    "Indent every line with spaces only."}),
                 Precedence::kInOrder);
   }
   for (; blocks_.size() > depth; blocks_.pop_back()) {
@@ -163,11 +164,12 @@ bool Lexer::indent_to(Indentation indentation, std::uint32_t line_start) {
 
 bool Lexer::continuation() {
   if (peek(1) != '\n' || peek(2) == '\0') {
-    return fail(make_fault({at_, at_ + 1},
-                           {"Outside a string, a backslash must end its line and have another line "
-                            "after it.",
-                            "Remove it, and use real line breaks; brackets continue a line."}),
-                Precedence::kInOrder);
+    return fail(
+        make_finding({at_, at_ + 1},
+                     {"Outside a string, a backslash must end its line and have another line "
+                      "after it.",
+                      "Remove it, and use real line breaks; brackets continue a line."}),
+        Precedence::kInOrder);
   }
   at_ += 2;
   return true;
@@ -232,7 +234,7 @@ bool Lexer::word() {
 }
 
 bool Lexer::number() {
-  const tl::expected<Token, Fault> read = read_number(text_, at_);
+  const tl::expected<Token, SpanFinding> read = read_number(text_, at_);
   if (!read) {
     return fail(read.error(), Precedence::kOverrides);
   }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/source/fault.h"
-#include "analyzer/source/problem.h"
+#include "analyzer/source/read_options.h"
+#include "analyzer/source/span_finding.h"
 #include "analyzer/source/token.h"
 
 namespace snipgate {
@@ -20,9 +20,9 @@ enum class Precedence : std::uint8_t {
 };
 
 struct Tokens {
-  // Without comments and blank lines. The last is a kEnd, or a kInvalid if there is a fault.
+  // Without comments and blank lines. The last is a kEnd, or a kInvalid if `finding` is set.
   std::vector<Token> list;
-  std::optional<Fault> fault;
+  std::optional<SpanFinding> finding;
   Precedence precedence = Precedence::kInOrder;
 };
 

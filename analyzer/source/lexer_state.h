@@ -11,7 +11,7 @@
 
 namespace snipgate {
 
-// Functions that return a bool give false once they have recorded a fault.
+// Functions that return a bool give false once they have recorded a finding.
 class Lexer {
  public:
   Lexer(std::string_view text, const ReadOptions& options) : text_(text), options_(options) {}
@@ -43,7 +43,7 @@ class Lexer {
     at_ += length;
     emit(kind, at_ - length);
   }
-  bool fail(Fault fault, Precedence precedence);
+  bool fail(SpanFinding finding, Precedence precedence);
   bool fail(Span span, const Wording& wording);
   bool require(Span span, const Feature& feature);
 

@@ -35,7 +35,7 @@ bool Lexer::string(const Quoting& quoting) {
   return true;
 }
 
-// Moves to the closing quote. Gives false, with no fault recorded, if there is none.
+// Moves to the closing quote. Gives false, with no finding recorded, if there is none.
 bool Lexer::skip_plain_body(const Quoting& quoting) {
   for (; !at_end(); ++at_) {
     const char c = text_[at_];
@@ -62,7 +62,7 @@ bool Lexer::unterminated(const Literal& literal) {
           : Wording{"This string is not closed on its line.",
                     "Add the closing quote; write a line break as `\\n`, and escape inner quotes."};
   if (options_.python < kFreeFormFields) {
-    return fail(make_fault(span, wording), Precedence::kOverrides);
+    return fail(make_finding(span, wording), Precedence::kOverrides);
   }
   return fail(span, wording);
 }
@@ -73,9 +73,9 @@ bool Lexer::format_string(const Literal& literal) {
     return false;
   }
   if (++open_format_strings_ > kMaxFormatStrings) {
-    return fail(make_fault(start, {"F-strings are nested too deeply.", kComputeFirst},
-                           ProblemKind::kNesting),
-                Precedence::kOverrides);
+    return fail(
+        make_finding(start, {"F-strings are nested too deeply.", kComputeFirst}, rule_id::kNesting),
+        Precedence::kOverrides);
   }
   emit(TokenKind::kFormatStart, literal.begin);
   if (!format_text(literal, 0)) {
@@ -183,8 +183,8 @@ bool Lexer::field_expression(const Literal& literal) {
   if (!read || at_end()) {
     // Without its `}`, a field takes the closing quote for the start of another string.
     const bool ran_on =
-        read || (result_.fault->kind == ProblemKind::kSyntax &&
-                 text_.substr(result_.fault->span.begin).starts_with(literal.quoting.quote));
+        read || (result_.finding->rule == rule_id::kSyntax &&
+                 text_.substr(result_.finding->span.begin).starts_with(literal.quoting.quote));
     return ran_on && fail({begin - 1, begin}, kUnclosedField);
   }
   if (result_.list.size() == first_token) {

@@ -15,7 +15,7 @@ class NumberReader {
   NumberReader(std::string_view text, std::uint32_t begin)
       : text_(text), begin_(begin), at_(begin) {}
 
-  tl::expected<Token, Fault> read() {
+  tl::expected<Token, SpanFinding> read() {
     const char mark = peek() == '0' ? to_ascii_lower(peek(1)) : '\0';
     if (mark != 'x' && mark != 'o' && mark != 'b') {
       return read_decimal();
@@ -45,7 +45,7 @@ class NumberReader {
     return count;
   }
 
-  tl::expected<Token, Fault> read_decimal() {
+  tl::expected<Token, SpanFinding> read_decimal() {
     const std::size_t digits = skip_digits(10);
     const std::string_view whole = text_.substr(begin_, at_ - begin_);
     if (peek() == '.') {
@@ -77,7 +77,7 @@ class NumberReader {
   }
 
   // CPython lets a keyword touch a number, as in `1if x else 2`.
-  tl::expected<Token, Fault> finish(TokenKind kind) {
+  tl::expected<Token, SpanFinding> finish(TokenKind kind) {
     std::uint32_t length = 0;
     while (is_ascii_word(peek(length))) {
       ++length;
@@ -95,13 +95,13 @@ class NumberReader {
            kind == TokenKind::kNot || kind == TokenKind::kOr;
   }
 
-  tl::expected<Token, Fault> malformed() const {
+  tl::expected<Token, SpanFinding> malformed() const {
     return refuse({"This is not a valid number.",
                    "Write `*` between a number and a name; a name cannot start with a digit."});
   }
 
-  tl::expected<Token, Fault> refuse(const Wording& wording) const {
-    return tl::unexpected(make_fault({begin_, at_}, wording));
+  tl::expected<Token, SpanFinding> refuse(const Wording& wording) const {
+    return tl::unexpected(make_finding({begin_, at_}, wording));
   }
 
   std::string_view text_;
@@ -111,7 +111,7 @@ class NumberReader {
 
 }  // namespace
 
-tl::expected<Token, Fault> read_number(std::string_view text, std::uint32_t begin) {
+tl::expected<Token, SpanFinding> read_number(std::string_view text, std::uint32_t begin) {
   return NumberReader(text, begin).read();
 }
 

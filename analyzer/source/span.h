@@ -1,4 +1,4 @@
-// Places in admitted source text.
+// Byte ranges and line-and-column positions in a text.
 #pragma once
 
 #include <compare>
@@ -6,7 +6,7 @@
 
 namespace snipgate {
 
-// Byte offsets into Source::text(); the end is exclusive.
+// Byte offsets, usually into Source::text(); the end is exclusive. Small, as every node has two.
 struct Span {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;

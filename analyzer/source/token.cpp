@@ -49,10 +49,6 @@ TokenKind classify_word(std::string_view word) {
   return TokenKind::kName;
 }
 
-std::string_view keyword_spelling(TokenKind kind) {
-  return kKeywords[static_cast<std::size_t>(kind) - kFirstKeyword];
-}
-
 bool opens_block(TokenKind kind) {
   switch (kind) {
     case TokenKind::kAsync:

@@ -10,7 +10,7 @@ namespace snipgate {
 
 enum class TokenKind : std::uint8_t {
   kEnd,
-  kInvalid,  // ends a list at the lexer's fault
+  kInvalid,  // ends a list at the lexer's finding
   kNewline,
   kIndent,
   kDedent,
@@ -143,7 +143,6 @@ bool starts_expression(TokenKind kind);
 
 // The keyword that `word` spells, or kName.
 TokenKind classify_word(std::string_view word);
-std::string_view keyword_spelling(TokenKind kind);
 
 // Whether a line that starts with this keyword must have a colon and a block.
 bool opens_block(TokenKind kind);

@@ -37,14 +37,15 @@ std::vector<NodeId> leading_futures(const Tree& tree, int python) {
 
 }  // namespace
 
-std::optional<Fault> check_futures(const Tree& tree, int python) {
+std::optional<SpanFinding> check_futures(const Tree& tree, int python) {
   std::uint32_t end = 0;
   for (const NodeId statement : leading_futures(tree, python)) {
     end = tree[statement].span.end;
     for (const NodeId alias : tree.children(statement)) {
-      if (std::find(kFutures.begin(), kFutures.end(), tree[alias].text) == kFutures.end()) {
-        return make_fault(tree[python < 13 ? statement : alias].span,
-                          {"This is not a supported `__future__` feature.", "Remove the import."});
+      if (std::ranges::find(kFutures, tree[alias].text) == kFutures.end()) {
+        return make_finding(
+            tree[python < 13 ? statement : alias].span,
+            {"This is not a supported `__future__` feature.", "Remove the import."});
       }
     }
   }
@@ -56,8 +57,8 @@ std::optional<Fault> check_futures(const Tree& tree, int python) {
     }
   }
   if (late) {
-    return make_fault(*late, {"A `from __future__` import must come before all other statements.",
-                              "Move it to the top of the file, or remove it."});
+    return make_finding(*late, {"A `from __future__` import must come before all other statements.",
+                                "Move it to the top of the file, or remove it."});
   }
   return std::nullopt;
 }

@@ -14,20 +14,20 @@ class PatternCheck {
  public:
   explicit PatternCheck(const Tree& tree) : tree_(tree) {}
 
-  std::optional<Fault> run(NodeId match_case) && {
+  std::optional<SpanFinding> run(NodeId match_case) && {
     const bool may_always_match = tree_[match_case].next_sibling == kNoNode ||
                                   tree_.child(match_case, Role::kTest) != kNoNode;
     Names names;
     visit(tree_.child(match_case, Role::kPattern), may_always_match, names);
-    return std::move(fault_);
+    return std::move(finding_);
   }
 
  private:
   using Names = std::set<std::string_view>;
 
   void fail(NodeId id, const Wording& wording) {
-    if (!fault_) {
-      fault_ = make_fault(tree_[id].span, wording);
+    if (!finding_) {
+      finding_ = make_finding(tree_[id].span, wording);
     }
   }
 
@@ -115,12 +115,12 @@ class PatternCheck {
   }
 
   const Tree& tree_;
-  std::optional<Fault> fault_;
+  std::optional<SpanFinding> finding_;
 };
 
 }  // namespace
 
-std::optional<Fault> check_patterns(const Tree& tree, NodeId match_case) {
+std::optional<SpanFinding> check_patterns(const Tree& tree, NodeId match_case) {
   return PatternCheck(tree).run(match_case);
 }
 

@@ -18,9 +18,9 @@ class PlacementCheck {
         postpones_(postpones_annotations(tree, python)),
         stores_as_text_(imports_future_annotations(tree, python)) {}
 
-  std::optional<Fault> run() && {
+  std::optional<SpanFinding> run() && {
     visit_children(tree_.root());
-    return std::move(fault_);
+    return std::move(finding_);
   }
 
  private:
@@ -47,16 +47,16 @@ class PlacementCheck {
     NodeId last_block = kNoNode;
   };
 
-  void fail(NodeId id, const Wording& wording) { fail(make_fault(tree_[id].span, wording)); }
-  void fail(std::optional<Fault> fault) {
-    if (!fault_ && is_compiled_) {
-      fault_ = std::move(fault);
+  void fail(NodeId id, const Wording& wording) { fail(make_finding(tree_[id].span, wording)); }
+  void fail(std::optional<SpanFinding> finding) {
+    if (!finding_ && is_compiled_) {
+      finding_ = std::move(finding);
     }
   }
   // From 3.14, the symbol table has these rules, so they hold in code that is never compiled.
   void fail_even_uncompiled(NodeId id, const Wording& wording) {
-    if (!fault_ && (is_compiled_ || python_ >= 14)) {
-      fault_ = make_fault(tree_[id].span, wording);
+    if (!finding_ && (is_compiled_ || python_ >= 14)) {
+      finding_ = make_finding(tree_[id].span, wording);
     }
   }
 
@@ -229,8 +229,8 @@ class PlacementCheck {
       }
     }
     if (first) {
-      fail(make_fault(keywords_[*first + 1].second,
-                      {"This keyword argument is given twice.", "Remove one of the two."}));
+      fail(make_finding(keywords_[*first + 1].second,
+                        {"This keyword argument is given twice.", "Remove one of the two."}));
     }
   }
 
@@ -459,12 +459,12 @@ class PlacementCheck {
   bool is_generic_ = false;
   Unit unit_;
   std::vector<std::pair<std::string_view, Span>> keywords_;
-  std::optional<Fault> fault_;
+  std::optional<SpanFinding> finding_;
 };
 
 }  // namespace
 
-std::optional<Fault> check_placement(const Tree& tree, int python) {
+std::optional<SpanFinding> check_placement(const Tree& tree, int python) {
   return PlacementCheck(tree, python).run();
 }
 

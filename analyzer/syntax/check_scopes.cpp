@@ -23,7 +23,7 @@ class ScopeCheck {
     }
   }
 
-  std::optional<Fault> run() && {
+  std::optional<SpanFinding> run() && {
     enter(Type::kModule);
     visit_children(tree_.root());
     for (const Scope& scope : scopes_) {
@@ -31,7 +31,7 @@ class ScopeCheck {
         resolve(scope, name, span);
       }
     }
-    return std::move(fault_);
+    return std::move(finding_);
   }
 
  private:
@@ -73,10 +73,10 @@ class ScopeCheck {
     }
   };
 
-  void fail(NodeId id, const Wording& wording) { fail(make_fault(tree_[id].span, wording)); }
-  void fail(Fault fault) {
-    if (!fault_) {
-      fault_ = std::move(fault);
+  void fail(NodeId id, const Wording& wording) { fail(make_finding(tree_[id].span, wording)); }
+  void fail(SpanFinding finding) {
+    if (!finding_) {
+      finding_ = std::move(finding);
     }
   }
 
@@ -400,10 +400,10 @@ class ScopeCheck {
       return;
     }
     if ((uses & kDeclaredGlobal) != 0) {
-      fail(make_fault(span, {"A name is declared both `global` and `nonlocal`.", "Keep one."}));
+      fail(make_finding(span, {"A name is declared both `global` and `nonlocal`.", "Keep one."}));
     } else if (!has_outer_variable(scope, name)) {
-      fail(make_fault(span, {"`nonlocal` needs a variable of an enclosing function.",
-                             "Assign it in that function; for a top-level name, use `global`."}));
+      fail(make_finding(span, {"`nonlocal` needs a variable of an enclosing function.",
+                               "Assign it in that function; for a top-level name, use `global`."}));
     }
   }
 
@@ -438,12 +438,12 @@ class ScopeCheck {
   std::deque<Scope> scopes_;
   Scope* scope_ = nullptr;
   std::deque<std::string> mangled_;
-  std::optional<Fault> fault_;
+  std::optional<SpanFinding> finding_;
 };
 
 }  // namespace
 
-std::optional<Fault> check_scopes(const Tree& tree, int python) {
+std::optional<SpanFinding> check_scopes(const Tree& tree, int python) {
   return ScopeCheck(tree, python).run();
 }
 

@@ -22,12 +22,12 @@ class Diagnosis {
     }
   }
 
-  Fault run() const {
+  SpanFinding run() const {
     for (const auto explain :
          {&Diagnosis::layout, &Diagnosis::foreign_syntax, &Diagnosis::missing_colon,
           &Diagnosis::keyword_as_name, &Diagnosis::assignment, &Diagnosis::missing_part}) {
-      if (std::optional<Fault> fault = (this->*explain)()) {
-        return *fault;
+      if (std::optional<SpanFinding> finding = (this->*explain)()) {
+        return *finding;
       }
     }
     return here({"This is not valid Python syntax.",
@@ -52,9 +52,11 @@ class Diagnosis {
     return index == line_ || kind(index - 1) == TokenKind::kSemicolon ||
            (kind(index - 1) == TokenKind::kColon && !bracket_);
   }
-  Fault here(const Wording& wording) const { return make_fault(tokens_[at_].span, wording); }
-  Fault up_to_here(std::uint32_t first, const Wording& wording) const {
-    return make_fault({tokens_[first].span.begin, tokens_[at_].span.end}, wording);
+  SpanFinding here(const Wording& wording) const {
+    return make_finding(tokens_[at_].span, wording);
+  }
+  SpanFinding up_to_here(std::uint32_t first, const Wording& wording) const {
+    return make_finding({tokens_[first].span.begin, tokens_[at_].span.end}, wording);
   }
 
   // The first token of the run of operands and operators that ends before `end`.
@@ -80,7 +82,7 @@ class Diagnosis {
            kind == TokenKind::kAwait;
   }
 
-  std::optional<Fault> layout() const {
+  std::optional<SpanFinding> layout() const {
     if (at_ != line_) {
       return std::nullopt;
     }
@@ -104,7 +106,7 @@ class Diagnosis {
   }
 
   // Habits from Python 2, notebooks and other languages.
-  std::optional<Fault> foreign_syntax() const {
+  std::optional<SpanFinding> foreign_syntax() const {
     const std::uint32_t before = at_ - 1;
     if (at_ > line_ && starts_statement(before) && starts_expression(kind(at_))) {
       if (spells(before, "print")) {
@@ -141,7 +143,7 @@ class Diagnosis {
     return std::nullopt;
   }
 
-  std::optional<Fault> missing_colon() const {
+  std::optional<SpanFinding> missing_colon() const {
     if (kind(at_) != TokenKind::kNewline || !(ends_operand(kind(at_ - 1)) || at_ == line_ + 1)) {
       return std::nullopt;
     }
@@ -152,7 +154,7 @@ class Diagnosis {
                  "End the line that starts a block with `:`."});
   }
 
-  std::optional<Fault> keyword_as_name() const {
+  std::optional<SpanFinding> keyword_as_name() const {
     constexpr Wording kReserved{"This word is a Python keyword, so it cannot be a name.",
                                 "Choose another name; for a column, write `frame[\"name\"]`."};
     if (is_keyword(kind(at_)) &&
@@ -161,12 +163,12 @@ class Diagnosis {
       return here(kReserved);
     }
     if (kind(at_) == TokenKind::kAssign && is_keyword(kind(at_ - 1))) {
-      return make_fault(tokens_[at_ - 1].span, kReserved);
+      return make_finding(tokens_[at_ - 1].span, kReserved);
     }
     return std::nullopt;
   }
 
-  std::optional<Fault> assignment() const {
+  std::optional<SpanFinding> assignment() const {
     if ((kind(at_) != TokenKind::kAssign && kind(at_) != TokenKind::kAugmented &&
          kind(at_) != TokenKind::kWalrus) ||
         !ends_operand(kind(at_ - 1))) {
@@ -203,7 +205,7 @@ class Diagnosis {
     return false;
   }
 
-  std::optional<Fault> missing_part() const {
+  std::optional<SpanFinding> missing_part() const {
     if (kind(at_ - 1) == TokenKind::kAssign &&
         (kind(at_) == TokenKind::kComma || closes_bracket(kind(at_)))) {
       return up_to_here(at_ - 1, {"A value is missing after `=`.", "Add the value."});
@@ -259,7 +261,7 @@ class Diagnosis {
 
 }  // namespace
 
-Fault diagnose(std::string_view text, const std::vector<Token>& tokens, std::uint32_t index) {
+SpanFinding diagnose(std::string_view text, const std::vector<Token>& tokens, std::uint32_t index) {
   return Diagnosis(text, tokens, index).run();
 }
 

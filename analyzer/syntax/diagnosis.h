@@ -1,11 +1,11 @@
-// What to say about a token that the grammar does not allow where it stands.
+// Words the syntax error for a token that the grammar does not allow at its place.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "analyzer/source/fault.h"
+#include "analyzer/source/span_finding.h"
 #include "analyzer/source/token.h"
 
 namespace snipgate {
@@ -16,7 +16,7 @@ inline constexpr Wording kBadTarget{
 inline constexpr Wording kMissingElse{"This conditional expression has no `else`.",
                                       "Write `a if condition else b`."};
 
-// Names the likely slip, at the place where CPython reports it.
-Fault diagnose(std::string_view text, const std::vector<Token>& tokens, std::uint32_t index);
+// Names the likely mistake, at the place where CPython reports it.
+SpanFinding diagnose(std::string_view text, const std::vector<Token>& tokens, std::uint32_t index);
 
 }  // namespace snipgate

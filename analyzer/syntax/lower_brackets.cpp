@@ -150,7 +150,7 @@ void Lowering::arguments(NodeId owner) {
       break;
     }
   }
-  if (late && !fault_) {
+  if (late && !finding_) {
     // CPython reports the line on which the arguments end.
     const bool on_last_line = spelling({late->begin, here()}).find('\n') == std::string_view::npos;
     fail(on_last_line ? *late : token().span,

@@ -48,7 +48,7 @@ void Lowering::block(NodeId parent, Role role) {
   expect(TokenKind::kIndent);
   do {
     statement(parent, role);
-  } while (!fault_ && !accept(TokenKind::kDedent));
+  } while (!finding_ && !accept(TokenKind::kDedent));
 }
 
 void Lowering::optional_block(NodeId parent, TokenKind keyword, Role role) {

@@ -11,7 +11,7 @@ NodeId Lowering::match_statement() {
   expect(TokenKind::kIndent);
   do {
     append(node, Role::kItem, match_case());
-  } while (!fault_ && !accept(TokenKind::kDedent));
+  } while (!finding_ && !accept(TokenKind::kDedent));
   return node;
 }
 

@@ -20,7 +20,7 @@ Lowering::Lowering(std::string_view text, const std::vector<Token>& tokens,
       shapes_(shapes),
       python_(python) {}
 
-tl::expected<Tree, Fault> Lowering::run() && {
+tl::expected<Tree, SpanFinding> Lowering::run() && {
   const NodeId module = nodes_.add(Kind::kModule, {0, static_cast<std::uint32_t>(text_.size())});
   while (!at(TokenKind::kEnd)) {
     statement(module, Role::kBody);
@@ -28,8 +28,8 @@ tl::expected<Tree, Fault> Lowering::run() && {
   if (shape_ != shapes_.size()) {
     unexpected();
   }
-  if (fault_) {
-    return tl::unexpected(std::move(*fault_));
+  if (finding_) {
+    return tl::unexpected(std::move(*finding_));
   }
   return std::move(nodes_).finish(module);
 }
@@ -65,7 +65,7 @@ void Lowering::expect(TokenKind kind) {
 // The form of the outermost shape that starts at the cursor and is not taken yet.
 Form Lowering::next_form() const {
   const bool starts_here =
-      !fault_ && shape_ < shapes_.size() && shapes_[shape_].begin == skeleton_.pieces_before[at_];
+      !finding_ && shape_ < shapes_.size() && shapes_[shape_].begin == skeleton_.pieces_before[at_];
   return starts_here ? shapes_[shape_].form : Form::kUnknown;
 }
 
@@ -79,28 +79,28 @@ Shape Lowering::take_shape() {
 
 // The tokens used since `shape` was taken must be exactly its leaves.
 void Lowering::leave(const Shape& shape) {
-  if (!fault_ && shape.end != skeleton_.pieces_before[at_]) {
+  if (!finding_ && shape.end != skeleton_.pieces_before[at_]) {
     unexpected();
   }
 }
 
-void Lowering::fail(Fault fault) {
-  if (!fault_) {
-    fault_ = std::move(fault);
+void Lowering::fail(SpanFinding finding) {
+  if (!finding_) {
+    finding_ = std::move(finding);
     at_ = static_cast<std::uint32_t>(tokens_.size() - 1);
   }
 }
 
-void Lowering::fail(Span span, const Wording& wording) { fail(make_fault(span, wording)); }
+void Lowering::fail(Span span, const Wording& wording) { fail(make_finding(span, wording)); }
 
 void Lowering::fail_too_deep(Span span) {
-  fail({ProblemKind::kNesting, span,
+  fail({rule_id::kNesting, span,
         fmt::format("This code is chained or nested more than {} deep.", kMaxTreeDepth),
         "Split it into several statements, or use a loop or a dict."});
 }
 
 NodeId Lowering::unexpected() {
-  if (!fault_) {
+  if (!finding_) {
     fail(diagnose(text_, tokens_, at_));
   }
   return open(Kind::kNone);
@@ -142,7 +142,7 @@ std::string_view Lowering::take_name() {
   const Span span = token().span;
   const std::string_view written = spelling(span);
   expect(TokenKind::kName);
-  if (std::all_of(written.begin(), written.end(), is_ascii)) {
+  if (std::ranges::all_of(written, is_ascii)) {
     return written;
   }
   const std::string_view normal = nodes_.keep(normalise_identifier(written));

@@ -1,6 +1,6 @@
-// From tree-sitter's shapes and the lexer's tokens to our tree. The shapes choose each statement,
-// bracket and trailer and fix its extent; the tokens give every name and value, and each is used
-// once, in order. Operators are grouped here, by Python's precedence.
+// Builds our tree from tree-sitter's shapes and the lexer's tokens. The shapes choose each
+// statement, bracket and trailer and fix its extent; the tokens give every name and value, and each
+// is used once, in order. Operators are grouped here, by Python's precedence.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "analyzer/source/escapes.h"
-#include "analyzer/source/fault.h"
+#include "analyzer/source/span_finding.h"
 #include "analyzer/source/token.h"
 #include "analyzer/syntax/shapes.h"
 #include "analyzer/syntax/skeleton.h"
@@ -20,15 +20,16 @@
 
 namespace snipgate {
 
-// The first fault is kept and moves the cursor to the last token, where every loop ends. Functions
-// still return a node then, so that their callers need no checks; that tree is thrown away.
+// The first finding is kept and moves the cursor to the last token, where every loop ends.
+// Functions still return a node then, so that their callers need no checks; that tree is thrown
+// away.
 class Lowering {
  public:
   // `tokens` ends with a kEnd.
   Lowering(std::string_view text, const std::vector<Token>& tokens, const Skeleton& skeleton,
            const std::vector<Shape>& shapes, int python);
 
-  tl::expected<Tree, Fault> run() &&;
+  tl::expected<Tree, SpanFinding> run() &&;
 
  private:
   using Rule = NodeId (Lowering::*)();
@@ -61,7 +62,7 @@ class Lowering {
     Span span;
   };
 
-  // lowering.cpp: the two cursors, faults and nodes.
+  // lowering.cpp: the two cursors, findings and nodes.
   const Token& token() const { return tokens_[at_]; }
   TokenKind kind_ahead(std::size_t count) const;
   bool at(TokenKind kind) const { return token().kind == kind; }
@@ -75,7 +76,7 @@ class Lowering {
   Form next_form() const;
   Shape take_shape();
   void leave(const Shape& shape);
-  void fail(Fault fault);
+  void fail(SpanFinding finding);
   void fail(Span span, const Wording& wording);
   void fail_too_deep(Span span);
   NodeId unexpected();
@@ -96,7 +97,7 @@ class Lowering {
     if (++depth_ > kMaxTreeDepth) {
       fail_too_deep(token().span);
     }
-    const NodeId node = fault_ ? unexpected() : lower();
+    const NodeId node = finding_ ? unexpected() : lower();
     --depth_;
     return node;
   }
@@ -202,7 +203,7 @@ class Lowering {
   // The end of the last token that was code.
   std::uint32_t code_end_ = 0;
   std::size_t depth_ = 0;
-  std::optional<Fault> fault_;
+  std::optional<SpanFinding> finding_;
 };
 
 }  // namespace snipgate

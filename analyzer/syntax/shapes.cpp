@@ -140,8 +140,8 @@ class ErrorFinder {
       offset = skeleton.text.find('\n', offset) + 1;
     }
     offset += finder.furthest_.second;
-    const auto piece = std::partition_point(skeleton.pieces.begin(), skeleton.pieces.end(),
-                                            [&](const Piece& p) { return p.span.end <= offset; });
+    const auto piece = std::ranges::partition_point(
+        skeleton.pieces, [&](const Piece& p) { return p.span.end <= offset; });
     return static_cast<std::uint32_t>(piece - skeleton.pieces.begin());
   }
 

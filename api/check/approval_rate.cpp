@@ -32,17 +32,16 @@ void ApprovalRate::add(const CheckedPart& output) {
   }
 }
 
-OutputsSummary ApprovalRate::summary(const RateTerms& terms, const Validator& validator) const {
+OutputsSummary ApprovalRate::summary(const RateLimits& limits, const Validator& validator) const {
   OutputsSummary summary = counts_;
   summary.rules.assign(rules_.begin(), rules_.end());
-  std::stable_sort(summary.rules.begin(), summary.rules.end(),
-                   [](const auto& left, const auto& right) { return left.second > right.second; });
-  summary.min_rate = terms.min_rate;
-  summary.min_rate_met = reaches(summary.rate(), terms.min_rate.value_or(0));
-  if (terms.baseline) {
-    summary.baseline = {terms.baseline->rate(), terms.tolerance,
-                        terms.baseline->policy_digest == validator.policy_digest(),
-                        reaches(summary.rate(), terms.baseline->rate() - terms.tolerance)};
+  std::ranges::stable_sort(summary.rules, std::greater(), [](const auto& it) { return it.second; });
+  summary.min_rate = limits.min_rate;
+  summary.min_rate_met = reaches(summary.rate(), limits.min_rate.value_or(0));
+  if (limits.baseline) {
+    summary.baseline = {limits.baseline->rate(), limits.tolerance,
+                        limits.baseline->policy_digest == validator.policy_digest(),
+                        reaches(summary.rate(), limits.baseline->rate() - limits.tolerance)};
   }
   return summary;
 }

@@ -1,4 +1,5 @@
-// The approval rate of recorded outputs, and what it is held to. See docs/prompts.md.
+// Counts the approval rate of recorded outputs, and compares it with its limits. See
+// docs/prompts.md.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +12,7 @@
 
 namespace snipgate::prompts {
 
-struct RateTerms {
+struct RateLimits {
   std::optional<double> min_rate;
   std::optional<Baseline> baseline;
   // How far the rate may fall below the baseline's.
@@ -21,7 +22,7 @@ struct RateTerms {
 class ApprovalRate {
  public:
   void add(const CheckedPart& output);
-  OutputsSummary summary(const RateTerms& terms, const Validator& validator) const;
+  OutputsSummary summary(const RateLimits& limits, const Validator& validator) const;
 
  private:
   OutputsSummary counts_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/source/lines.h"
 #include "api/check/fragment.h"
-#include "prompts/extract/fences.h"
 #include "prompts/extract/marks.h"
 #include "prompts/extract/prompt.h"
 #include "snipgate/explain.h"
@@ -11,31 +11,15 @@
 namespace snipgate::prompts {
 namespace {
 
-bool refuses(const Finding& finding) { return finding.severity == Severity::kError; }
+bool refuses(const Finding& finding) { return !finding.is_warning(); }
 
-Range range_of(const Finding& finding, const Lines& code) {
-  return {code.offset({finding.line, finding.column}),
-          code.offset({finding.end_line, finding.end_column})};
-}
-
-Finding finding_for(const Flaw& flaw) {
-  if (flaw.kind == FlawKind::kMagic) {
-    return {.rule = "notebook-magic",
-            .message = "A magic or a shell command is not Python, and cannot be checked.",
-            .hint = "Remove it, or write it as Python."};
-  }
-  return {.rule = "unclosed-block",
-          .message = "This block is never closed.",
-          .hint = "End it with `</Code>`, or with a fence like the one that opens it."};
-}
-
-Finding finding_for_unmet(const Mark& mark, const std::vector<Finding>& findings) {
+Finding unmet_counter_example(const Mark& mark, const std::vector<Finding>& findings) {
   Finding unmet{.rule = "counter-example",
                 .message = "This counter-example is allowed.",
                 .hint =
                     "Tighten the policy, or correct the prompt. A missing `df` or an undefined "
                     "name counts only if the mark names that rule."};
-  const auto other = std::find_if(findings.begin(), findings.end(), refuses);
+  const auto other = std::ranges::find_if(findings, refuses);
   if (other != findings.end()) {
     unmet.message =
         "This counter-example is refused by `" + other->rule + "`, not by `" + mark.rule + "`.";
@@ -44,10 +28,10 @@ Finding finding_for_unmet(const Mark& mark, const std::vector<Finding>& findings
   return unmet;
 }
 
-std::optional<Unreadable> unknown_rule_in(const Mark& mark) {
+std::optional<ReadError> unknown_rule_in(const Mark& mark) {
   const Result<std::string> page = mark.rule.empty() ? std::string() : explain(mark.rule);
   const Error* error = std::get_if<Error>(&page);
-  return error != nullptr ? std::optional(Unreadable{mark.offset, error->message}) : std::nullopt;
+  return error != nullptr ? std::optional(ReadError{mark.offset, error->message}) : std::nullopt;
 }
 
 // Collects the findings of blocks as those of one part of their file.
@@ -62,32 +46,32 @@ class PartBuilder {
     const Mark& mark = block.mark;
     TracedText code = mark.kind == MarkKind::kNone ? block.code : dedented(block.code);
     const std::size_t own_size = code.text().size();
-    // An unclosed fence of another language has a flaw, and no code.
-    std::vector<Finding> findings = code.text().empty() && !block.flaws.empty()
+    // An unclosed fence of another language has a finding, and no code.
+    std::vector<Finding> findings = code.text().empty() && !block.findings.empty()
                                         ? std::vector<Finding>()
                                         : findings_in(code, mark);
-    const bool refused = std::any_of(findings.begin(), findings.end(), refuses);
-    const bool as_marked =
-        std::any_of(findings.begin(), findings.end(), [&mark](const Finding& finding) {
-          return refuses(finding) && (mark.rule.empty() || finding.rule == mark.rule);
-        });
+    const bool refused = std::ranges::any_of(findings, refuses);
+    const bool as_marked = std::ranges::any_of(findings, [&mark](const Finding& finding) {
+      return refuses(finding) && (mark.rule.empty() || finding.rule == mark.rule);
+    });
     const bool is_counter_example = mark.kind == MarkKind::kCounterExample;
-    part_.allowed = part_.allowed && !refused && block.flaws.empty();
+    part_.allowed = part_.allowed && !refused && block.findings.empty();
     part_.passed =
-        part_.passed && (is_counter_example ? as_marked : !refused) && block.flaws.empty();
-    for (const Flaw& flaw : block.flaws) {
-      add_around(finding_for(flaw), flaw.origin);
+        part_.passed && (is_counter_example ? as_marked : !refused) && block.findings.empty();
+    for (const SpanFinding& it : block.findings) {
+      add_in_file({.rule = std::string(it.rule), .message = it.message, .hint = it.hint},
+                  {it.span.begin, it.span.end});
     }
     if (is_counter_example && !as_marked) {
-      add_around(finding_for_unmet(mark, findings), block.opening);
+      add_in_file(unmet_counter_example(mark, findings), block.opening);
     }
     const Lines lines(code.text());
     for (Finding& finding : findings) {
-      const Range range = range_of(finding, lines);
+      const Range range = lines.range_of(finding);
       const Range origin = code.origin(range);
       // An implied import is not in the file, so it cannot be quoted.
       if (range.begin + own_size < code.text().size()) {
-        add_around(std::move(finding), origin);
+        add_in_file(std::move(finding), origin);
         continue;
       }
       const std::size_t end = finding.end_line == finding.line ? finding.end_column - 1 : SIZE_MAX;
@@ -97,9 +81,9 @@ class PartBuilder {
   }
 
   // A finding about the file's own text.
-  void add_around(Finding finding, Range origin) {
-    const std::size_t begin = file_.place(origin.begin).column - 1;
-    const std::string_view line = file_.line(file_.place(origin.begin).line);
+  void add_in_file(Finding finding, Range origin) {
+    const std::size_t begin = file_.position(origin.begin).column - 1;
+    const std::string_view line = file_.line(file_.position(origin.begin).line);
     quote(line, begin,
           begin + file_.characters_before(origin.end) - file_.characters_before(origin.begin));
     place(std::move(finding), origin);
@@ -127,16 +111,16 @@ class PartBuilder {
     }
   }
 
-  Place place_of(std::size_t offset) const {
+  Position place_of(std::size_t offset) const {
     if (only_line_ == 0) {
-      return file_.place(offset);
+      return file_.position(offset);
     }
     return {only_line_, static_cast<std::uint32_t>(file_.characters_before(offset) + 1)};
   }
 
   void place(Finding finding, Range origin) {
-    const Place begin = place_of(origin.begin);
-    const Place end = place_of(origin.end);
+    const Position begin = place_of(origin.begin);
+    const Position end = place_of(origin.end);
     finding.line = begin.line;
     finding.column = begin.column;
     finding.end_line = end.line;
@@ -150,13 +134,13 @@ class PartBuilder {
   std::uint32_t only_line_;
 };
 
-CheckedPart part_without_code(const std::string& path, std::size_t passed_over) {
+CheckedPart part_without_code(const std::string& path, std::size_t skipped) {
   Finding notice{.rule = std::string(kNoCode),
                  .severity = Severity::kWarning,
                  .message = "No Python was found in this file, so nothing in it was checked.",
                  .hint = "Tag each fence as `python`, or use `--as python` for a file of code."};
-  if (passed_over > 0) {
-    notice.message += " Blocks that are empty or not Python: " + std::to_string(passed_over) + ".";
+  if (skipped > 0) {
+    notice.message += " Blocks that are empty or not Python: " + std::to_string(skipped) + ".";
   }
   return {.path = path, .allowed = true, .passed = true, .findings = {std::move(notice)}};
 }
@@ -168,7 +152,7 @@ Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::s
   const auto code =
       kind == FileKind::kPython ? PromptCode{.is_python = true} : code_in_prompt(file, kind, marks);
   if (!code) {
-    return Error{described(code.error(), path, file)};
+    return Error{format_read_error(code.error(), path, file)};
   }
   std::vector<CheckedPart> parts;
   if (code->is_python) {
@@ -177,12 +161,12 @@ Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::s
   }
   const Lines lines(file);
   for (const Block& block : code->found.blocks) {
-    if (const std::optional<Unreadable> fault = unknown_rule_in(block.mark)) {
-      return Error{described(*fault, path, file)};
+    if (const std::optional<ReadError> error = unknown_rule_in(block.mark)) {
+      return Error{format_read_error(*error, path, file)};
     }
     parts.push_back({.path = path,
                      .kind = PartKind::kBlock,
-                     .line = lines.place(block.opening.begin).line,
+                     .line = lines.position(block.opening.begin).line,
                      .continues = !parts.empty(),
                      .allowed = true,
                      .passed = true,
@@ -190,7 +174,7 @@ Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::s
     PartBuilder(checker, lines, parts.back()).add(block);
   }
   if (parts.empty()) {
-    parts.push_back(part_without_code(path, code->found.passed_over));
+    parts.push_back(part_without_code(path, code->found.skipped));
   }
   return parts;
 }
@@ -209,17 +193,17 @@ CheckedPart check_output(const Checker& checker, const std::string& path, std::u
   PartBuilder builder(checker, lines, part, number);
   if (!blocks) {
     const std::size_t offset = blocks.error().offset;
-    builder.add_around({.rule = std::string(kBrokenLine),
-                        .message = blocks.error().message,
-                        .hint = "It counts as not approved."},
-                       {offset, offset});
+    builder.add_in_file({.rule = std::string(kBrokenLine),
+                         .message = blocks.error().message,
+                         .hint = "It counts as not approved."},
+                        {offset, offset});
     return part;
   }
   if (!has_code) {
-    builder.add_around({.rule = std::string(kNoCode),
-                        .message = "This reply holds no Python.",
-                        .hint = "Send the code in a fence that is tagged `python`."},
-                       {});
+    builder.add_in_file({.rule = std::string(kNoCode),
+                         .message = "This reply holds no Python.",
+                         .hint = "Send the code in a fence that is tagged `python`."},
+                        {});
   }
   for (const Block& block : *blocks) {
     builder.add(block);

@@ -12,7 +12,7 @@
 
 namespace snipgate::prompts {
 
-// The ids of what is wrong around the code, where no rule looks.
+// The ids of findings that no rule reports, since there is no code to check.
 inline constexpr std::string_view kNoCode = "no-code";
 inline constexpr std::string_view kBrokenLine = "broken-line";
 

@@ -1,6 +1,7 @@
+// Cuts the code out of a model's reply.
 #include "snipgate/tool.h"
 
-#include "prompts/extract/lines.h"
+#include "analyzer/source/lines.h"
 #include "prompts/extract/reply.h"
 
 namespace snipgate {
@@ -9,13 +10,13 @@ Result<std::string> extract_code(std::string_view reply) {
   std::string code;
   for (const prompts::Block& block : prompts::code_in_reply(reply)) {
     // Half of a program may well be valid, and wrong.
-    if (!block.flaws.empty()) {
+    if (!block.findings.empty()) {
       return Error{"The code block is never closed. Send the whole code again, or a shorter one."};
     }
     code += code.empty() ? "" : code.ends_with('\n') ? "\n" : "\n\n";
     code += block.code.text();
   }
-  if (prompts::trimmed(code).empty()) {
+  if (trimmed(code).empty()) {
     return Error{"The reply holds no Python. Send the code in a ```python fence."};
   }
   return code;

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "analyzer/policy/policy.h"
-#include "prompts/extract/lines.h"
+#include "analyzer/source/lines.h"
 
 namespace snipgate::prompts {
 namespace {
@@ -19,8 +19,7 @@ std::vector<Range> undefined_in(std::string_view code, const std::vector<Finding
   std::vector<Range> ranges;
   for (const Finding& it : findings) {
     if (it.rule == kUndefinedName) {
-      ranges.push_back(
-          {lines.offset({it.line, it.column}), lines.offset({it.end_line, it.end_column})});
+      ranges.push_back(lines.range_of(it));
     }
   }
   return ranges;
@@ -85,12 +84,8 @@ std::vector<Finding> findings_in_fragment(TracedText& code, const Validator& val
     const std::vector<Finding> more = validator.check(code.text(), request).findings;
     findings.insert(findings.end(), more.begin(), more.end());
     const auto key = [](const Finding& it) { return std::tie(it.line, it.column, it.rule); };
-    std::stable_sort(findings.begin(), findings.end(),
-                     [key](const Finding& a, const Finding& b) { return key(a) < key(b); });
-    findings.erase(
-        std::unique(findings.begin(), findings.end(),
-                    [key](const Finding& a, const Finding& b) { return key(a) == key(b); }),
-        findings.end());
+    std::ranges::stable_sort(findings, {}, key);
+    findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
   }
   // A name that is still undefined is one that no other code could supply.
   std::erase_if(findings, [](const Finding& it) {

@@ -33,7 +33,7 @@ std::string type_name(std::string_view type) {
   return name.size() > kLongestType ? "other" : name;
 }
 
-// One input, spelt once so that it can be tried at many lengths.
+// The line about one input. It is prepared once, so that it can be tried at many lengths.
 class InputLine {
  public:
   explicit InputLine(const InputSummary& input) : start_("- " + variable_of(input)) {

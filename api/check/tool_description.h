@@ -1,4 +1,4 @@
-// A tool's description, in the forms that only our own front ends need.
+// Builds a tool's description, in the forms that only our own front ends need.
 #pragma once
 
 #include <cstddef>

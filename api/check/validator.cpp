@@ -10,12 +10,13 @@ namespace snipgate {
 
 namespace {
 
-Result<std::shared_ptr<const Policy>> usable(tl::expected<Policy, std::string> policy) {
+tl::expected<std::shared_ptr<const Policy>, std::string> validated(
+    tl::expected<Policy, std::string> policy) {
   if (!policy) {
-    return Error{policy.error()};
+    return tl::unexpected(policy.error());
   }
-  if (std::optional<std::string> fault = fault_in_rule_settings(*policy, all_rules())) {
-    return Error{*std::move(fault)};
+  if (std::optional<std::string> error = fault_in_rule_settings(*policy, all_rules())) {
+    return tl::unexpected(*std::move(error));
   }
   return std::make_shared<const Policy>(*std::move(policy));
 }
@@ -26,22 +27,18 @@ Validator::Validator(std::shared_ptr<const Policy> policy, std::string path)
     : policy_(std::move(policy)), path_(std::move(path)) {}
 
 Result<Validator> Validator::from_profile(std::string_view name) {
-  auto policy = usable(load_profile(name));
-  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
-                             : std::get<Error>(std::move(policy));
+  const auto policy = validated(load_profile(name));
+  return policy ? Result<Validator>(Validator(*policy)) : Error{policy.error()};
 }
 
 Result<Validator> Validator::from_file(const std::filesystem::path& path) {
-  auto policy = usable(load_policy_file(path));
-  return policy.index() == 0
-             ? Result<Validator>(Validator(std::get<0>(std::move(policy)), path.string()))
-             : std::get<Error>(std::move(policy));
+  const auto policy = validated(load_policy_file(path));
+  return policy ? Result<Validator>(Validator(*policy, path.string())) : Error{policy.error()};
 }
 
 Result<Validator> Validator::from_text(std::string_view text, const std::filesystem::path& path) {
-  auto policy = usable(load_policy_text(text, path));
-  return policy.index() == 0 ? Result<Validator>(Validator(std::get<0>(std::move(policy))))
-                             : std::get<Error>(std::move(policy));
+  const auto policy = validated(load_policy_text(text, path));
+  return policy ? Result<Validator>(Validator(*policy)) : Error{policy.error()};
 }
 
 Report Validator::check(std::string_view source, const CheckRequest& request) const {
@@ -64,7 +61,7 @@ const std::string& Validator::policy_name() const { return policy_->name; }
 
 const std::string& Validator::policy_digest() const { return policy_->digest; }
 
-// Admission shortens a text by a BOM, and to no less than half by its line ends.
+// Source::read drops a BOM, and turning CRLF into LF at most halves the rest.
 std::size_t Validator::read_limit() const { return 2 * policy_->max_bytes + 8; }
 
 }  // namespace snipgate

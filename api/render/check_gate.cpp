@@ -1,4 +1,4 @@
-// The results of `check` as the items of a gate.
+// Passes the results of `check` to a format for CI systems.
 #include "api/render/check_summary.h"
 
 namespace snipgate {
@@ -32,12 +32,12 @@ class CheckAsGate : public CheckWriter {
     }
     std::vector<std::string> summary;
     if (ending.outputs) {
-      summary = outputs_in_words(*ending.outputs);
-      for (const std::string& shortfall : shortfalls_in_words(*ending.outputs)) {
+      summary = summary_lines(*ending.outputs);
+      for (const std::string& comparison : failed_comparisons(*ending.outputs)) {
         gate_->add({outputs_path_,
                     "approval rate",
                     false,
-                    {{.rule = "approval-rate", .line = 0, .message = shortfall}}});
+                    {{.rule = "approval-rate", .line = 0, .message = comparison}}});
       }
     }
     if (!counts_.empty()) {
@@ -57,8 +57,8 @@ class CheckAsGate : public CheckWriter {
 
 std::unique_ptr<CheckWriter> check_gate_writer(std::string_view format, const CheckHeading& heading,
                                                TextSink sink) {
-  return std::make_unique<CheckAsGate>(
-      gate_writer(format, {"snipgate check", heading.policy}, std::move(sink)), heading.by_rate);
+  auto gate = gate_writer(format, {"snipgate check", heading.policy}, std::move(sink));
+  return gate ? std::make_unique<CheckAsGate>(std::move(gate), heading.by_rate) : nullptr;
 }
 
 }  // namespace snipgate

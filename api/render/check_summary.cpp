@@ -57,7 +57,7 @@ std::string CheckCounts::phrase() const {
       counter_examples_ == 0 ? "" : fmt::format(", {} refused as marked", counter_examples_));
 }
 
-std::vector<std::string> outputs_in_words(const OutputsSummary& outputs) {
+std::vector<std::string> summary_lines(const OutputsSummary& outputs) {
   std::vector<std::string> lines = {
       fmt::format("Approved {} of {} ({}): {} refused, {} without code, {}.", outputs.approved,
                   counted(outputs.total, "output"), percentage(outputs.rate()), outputs.refused,
@@ -82,7 +82,7 @@ std::vector<std::string> outputs_in_words(const OutputsSummary& outputs) {
   return lines;
 }
 
-std::vector<std::string> shortfalls_in_words(const OutputsSummary& outputs) {
+std::vector<std::string> failed_comparisons(const OutputsSummary& outputs) {
   std::vector<std::string> lines;
   if (!outputs.min_rate_met) {
     lines.push_back(against_minimum(outputs));

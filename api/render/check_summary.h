@@ -1,4 +1,4 @@
-// What `check` found in all, in words.
+// Writes the summary lines at the end of `check`.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 
 namespace snipgate {
 
-// Of the files and blocks; outputs have a summary of their own.
+// Counts files and blocks. Recorded outputs have a summary of their own.
 class CheckCounts {
  public:
   void add(const CheckedPart& part);
@@ -29,8 +29,8 @@ class CheckCounts {
 };
 
 // The rate, the most frequent rules, and each comparison.
-std::vector<std::string> outputs_in_words(const OutputsSummary& outputs);
+std::vector<std::string> summary_lines(const OutputsSummary& outputs);
 // The comparisons that failed.
-std::vector<std::string> shortfalls_in_words(const OutputsSummary& outputs);
+std::vector<std::string> failed_comparisons(const OutputsSummary& outputs);
 
 }  // namespace snipgate

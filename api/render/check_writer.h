@@ -1,4 +1,4 @@
-// The results of `check`, written as they come, in a bounded amount of memory.
+// The interface through which `check` streams its results to a format, in bounded memory.
 #pragma once
 
 #include <cstddef>
@@ -45,7 +45,7 @@ struct CheckedPart {
   std::vector<QuotedLine> quotes;
   std::string source;
 
-  // A counter-example that passed has findings, and they are no news.
+  // The findings of a counter-example that passed are expected, so they are not shown.
   bool is_refused_as_marked() const { return passed && !allowed; }
 };
 
@@ -89,7 +89,7 @@ struct CheckHeading {
 struct UnreadInput {
   // Empty if it is not known.
   std::string path;
-  // It names the path itself.
+  // The message includes the path.
   std::string message;
 };
 
@@ -114,7 +114,7 @@ class CheckWriter {
 
 std::unique_ptr<CheckWriter> check_writer(const RenderOptions& options, CheckHeading heading,
                                           TextSink sink);
-// `format` is one of `gate_formats()`.
+// Null unless `format` is one of `gate_formats()`.
 std::unique_ptr<CheckWriter> check_gate_writer(std::string_view format, const CheckHeading& heading,
                                                TextSink sink);
 

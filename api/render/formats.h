@@ -1,16 +1,18 @@
-// One pair of functions for each output format.
+// The entry points of each output format. To add a format, write formats/NAME.cpp, declare its
+// function here, and list it in formats.cpp.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "api/render/check_writer.h"
+#include "api/render/gate.h"
+#include "api/render/wording.h"
 #include "snipgate/render.h"
 
 namespace snipgate {
+
+// Formats that show both checks and runs. Each is a value of `Format`.
 
 std::unique_ptr<CheckWriter> check_as_text(CheckHeading heading, const RenderOptions& options,
                                            TextSink sink);
@@ -22,19 +24,14 @@ std::unique_ptr<CheckWriter> check_as_json(const CheckHeading& heading, TextSink
 std::string run_as_json(const RunResult& result);
 std::string host_as_json(const HostReport& report);
 
-std::unique_ptr<CheckWriter> check_as_feedback(TextSink sink);
+std::unique_ptr<CheckWriter> check_for_agent(TextSink sink);
 std::string run_as_feedback(const RunResult& result);
 
-// Each line after `mark`, and with a line feed.
-std::string marked_lines(std::string_view text, std::string_view mark);
-// Both ends of `result`; JSON has the whole of it.
-PrintedText excerpt_of_result(const RunResult& result);
+// Formats for CI systems. One GateWriter serves every command that is a gate.
 
-// "1 row", "2 rows".
-std::string counted(std::size_t count, std::string_view noun);
-
-inline std::string_view severity_name(Severity severity) {
-  return severity == Severity::kWarning ? "warning" : "error";
-}
+std::unique_ptr<GateWriter> sarif_writer(GateHeading heading, TextSink sink);
+std::unique_ptr<GateWriter> github_writer(GateHeading heading, TextSink sink);
+std::unique_ptr<GateWriter> junit_writer(GateHeading heading, TextSink sink);
+std::unique_ptr<GateWriter> markdown_writer(GateHeading heading, TextSink sink);
 
 }  // namespace snipgate

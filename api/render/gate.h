@@ -1,4 +1,5 @@
-// The result of any gate, for the programs of a CI system. See docs/ci.md.
+// What the formats for CI systems write: the results of a gate, which is a command that passes or
+// fails a build, such as `check`, `policy lint` or `policy diff`. See docs/ci.md.
 #pragma once
 
 #include <functional>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "snipgate/validator.h"
 
 namespace snipgate {
@@ -33,10 +35,13 @@ struct GateHeading {
   std::string policy;
 };
 
+using TextSink = std::function<void(std::string_view)>;
+
 // Keeps a bounded amount in memory, however many items there are.
 class GateWriter {
  public:
-  GateWriter() = default;
+  GateWriter(GateHeading heading, TextSink sink)
+      : heading_(std::move(heading)), sink_(std::move(sink)) {}
   GateWriter(const GateWriter&) = delete;
   GateWriter& operator=(const GateWriter&) = delete;
   virtual ~GateWriter() = default;
@@ -44,15 +49,32 @@ class GateWriter {
   virtual void add(const GateItem& item) = 0;
   // Last. `passed` is the gate's own verdict, which need not follow from the items.
   virtual void finish(bool passed, const std::vector<std::string>& summary) = 0;
+
+ protected:
+  const GateHeading& heading() const { return heading_; }
+  void write(std::string_view text) const { sink_(text); }
+
+ private:
+  GateHeading heading_;
+  TextSink sink_;
 };
 
-using TextSink = std::function<void(std::string_view)>;
-
-// "sarif", "github", "junit", "markdown".
+// The names of the formats for CI systems, which formats.cpp lists.
 const std::vector<std::string>& gate_formats();
 
 // Null for any other format.
 std::unique_ptr<GateWriter> gate_writer(std::string_view format, GateHeading heading,
                                         TextSink sink);
+
+// The item's findings, and one for its error. An item that has not passed gets at least one.
+std::vector<Finding> findings_to_show(const GateItem& item);
+
+// The message, and then the hint.
+std::string message_and_hint(const Finding& finding);
+
+// A CI runner obeys `##[` and `##vso[` anywhere in a line of its log, and `::` at the start of one.
+// In each, the last character is replaced by `bracket` or `colon`.
+std::string without_log_commands(std::string_view text, std::string_view bracket = "\\x5b",
+                                 std::string_view colon = "\\x3a");
 
 }  // namespace snipgate

@@ -1,4 +1,4 @@
-// Untrusted text in XML and HTML.
+// Escapes untrusted text for XML and HTML.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Writes the review of a prompt as text or JSON.
 #include <fmt/format.h>
 
 #include "api/render/formats.h"
@@ -37,7 +38,7 @@ std::string prompt_review_as_text(const PromptReview& review, const RenderOption
   std::string text;
   for (const Finding& finding : review.findings) {
     text += fmt::format("{}: {}\n --> {}:{}:{}\n  = hint: {}\n\n",
-                        paint(finding.severity == Severity::kWarning ? ink::kYellow : ink::kRed,
+                        paint(finding.is_warning() ? ink::kYellow : ink::kRed,
                               fmt::format("{}[{}]", severity_name(finding.severity), finding.rule)),
                         paint(ink::kBold, printable(finding.message)), printable(review.path),
                         finding.line, finding.column, finding.hint);

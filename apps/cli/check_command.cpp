@@ -1,9 +1,10 @@
+// `snipgate check`: turns the arguments into a plan, and runs it.
 #include <algorithm>
 #include <filesystem>
 
+#include "analyzer/source/text.h"
 #include "apps/cli/check_session.h"
 #include "apps/cli/console.h"
-#include "prompts/extract/lines.h"
 
 namespace snipgate::cli {
 namespace {
@@ -19,12 +20,13 @@ void list_inputs(const Arguments& arguments, CheckPlan& plan) {
       continue;
     }
     for (const std::string& file : std::get<std::vector<std::string>>(listed)) {
-      // Where a snippet arrives, its author must not be able to mark it.
+      // Marks relax the check, so they are ignored wherever a snippet's author could have written
+      // them.
       std::error_code ignored;
       const bool marks = !arguments.no_marks && file != "-" && !file.starts_with("/dev/") &&
                          !file.starts_with("/proc/") &&
                          std::filesystem::is_regular_file(file, ignored) &&
-                         !prompts::lower_case(file).ends_with(".py");
+                         !lower_case(file).ends_with(".py");
       plan.inputs.push_back({file, kind.value_or(prompts::kind_of_path(file)), marks});
     }
   }
@@ -42,8 +44,8 @@ Result<prompts::Baseline> load_baseline(const std::string& path) {
   return *stored;
 }
 
-// A slip of the hand must not cost a file of recorded outputs.
-std::optional<Error> fault_in_baseline_target(const std::string& path) {
+// A mistyped path must not overwrite a file of recorded outputs.
+std::optional<Error> error_in_baseline_target(const std::string& path) {
   if (path == "-") {
     return Error{"--write-baseline needs a file"};
   }
@@ -71,15 +73,15 @@ std::optional<Error> plan_outputs(const OutputOptions& outputs, CheckPlan& plan)
     }
     plan.field = *field;
   }
-  plan.terms = {.min_rate = outputs.min_rate, .tolerance = outputs.tolerance.value_or(0)};
+  plan.limits = {.min_rate = outputs.min_rate, .tolerance = outputs.tolerance.value_or(0)};
   if (outputs.baseline) {
     const Result<prompts::Baseline> stored = load_baseline(*outputs.baseline);
     if (const Error* error = std::get_if<Error>(&stored)) {
       return *error;
     }
-    plan.terms.baseline = std::get<prompts::Baseline>(stored);
+    plan.limits.baseline = std::get<prompts::Baseline>(stored);
   }
-  return outputs.write_baseline ? fault_in_baseline_target(*outputs.write_baseline) : std::nullopt;
+  return outputs.write_baseline ? error_in_baseline_target(*outputs.write_baseline) : std::nullopt;
 }
 
 }  // namespace
@@ -98,7 +100,7 @@ Exit check_command(const Arguments& arguments) {
   if (const std::optional<Error> error = plan_outputs(arguments.outputs, plan)) {
     return complain(error->message);
   }
-  return CheckSession(arguments, std::get<PolicyInUse>(policy), plan).run();
+  return BatchCheck(arguments, std::get<PolicyInUse>(policy), plan).run();
 }
 
 }  // namespace snipgate::cli

@@ -1,13 +1,14 @@
 #include "apps/cli/check_session.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <thread>
 #include <utility>
 
+#include "analyzer/source/text.h"
 #include "apps/cli/console.h"
-#include "prompts/extract/lines.h"
 
 namespace snipgate::cli {
 namespace {
@@ -15,14 +16,13 @@ namespace {
 // Lines go to the threads in batches, which end at either of these.
 constexpr std::size_t kLinesInBatch = 16;
 constexpr std::size_t kBytesInBatch = std::size_t{1} << 16;
-constexpr std::size_t kMostUnwritten = std::size_t{1} << 18;
+constexpr std::size_t kMostBuffered = std::size_t{1} << 18;
 constexpr std::size_t kMostListedBroken = 100;
 
 bool holds_outputs(const CheckInput& input) { return input.kind == prompts::FileKind::kOutputs; }
 
 bool is_blank_output(std::string_view line) {
-  return line.size() <= prompts::kLongestRecord &&
-         prompts::trimmed(line.substr(prompts::bom_length(line))).empty();
+  return line.size() <= prompts::kLongestRecord && trimmed(line.substr(bom_length(line))).empty();
 }
 
 Result<std::vector<CheckedPart>> read_and_check(const prompts::Checker& checker,
@@ -37,7 +37,8 @@ Result<std::vector<CheckedPart>> read_and_check(const prompts::Checker& checker,
                              input.marks);
 }
 
-// Outputs are counted only for a bar, and only where they can be read twice.
+// The total for the progress bar. Outputs are counted only if there is a bar and they can be read
+// twice.
 std::size_t steps_in(const CheckPlan& plan) {
   std::size_t steps = 0;
   for (const CheckInput& input : plan.inputs) {
@@ -57,22 +58,19 @@ std::size_t steps_in(const CheckPlan& plan) {
 
 }  // namespace
 
-bool CheckPlan::has_outputs() const {
-  return std::any_of(inputs.begin(), inputs.end(), holds_outputs);
-}
+bool CheckPlan::has_outputs() const { return std::ranges::any_of(inputs, holds_outputs); }
 
-CheckSession::CheckSession(const Arguments& arguments, const PolicyInUse& policy,
-                           const CheckPlan& plan)
+BatchCheck::BatchCheck(const Arguments& arguments, const PolicyInUse& policy, const CheckPlan& plan)
     : arguments_(arguments),
       policy_(policy),
       plan_(plan),
       checker_{policy.validator, {arguments.inputs}},
       progress_(steps_in(plan), plan.has_outputs() ? "outputs" : "files") {}
 
-Exit CheckSession::run() {
+Exit BatchCheck::run() {
   writer_ = open_writer();
   for (const UnreadInput& input : plan_.unlisted) {
-    take_unread(input);
+    report_unread(input);
   }
   std::size_t threads = plan_.has_outputs() ? SIZE_MAX : plan_.inputs.size();
   if (threads > 1) {
@@ -83,7 +81,7 @@ Exit CheckSession::run() {
   run_in_order(std::max<std::size_t>(threads, 1), [this] { return next_task(); });
   progress_.wipe();
   if (plan_.has_outputs()) {
-    judge_rate();
+    check_rate();
   }
   ending_.passed = status_ == Exit::kOk;
   writer_->finish(ending_);
@@ -91,23 +89,22 @@ Exit CheckSession::run() {
   return status_;
 }
 
-std::unique_ptr<CheckWriter> CheckSession::open_writer() {
+std::unique_ptr<CheckWriter> BatchCheck::open_writer() {
   const Validator& validator = policy_.validator;
   const CheckHeading heading{validator.policy_name(), validator.policy_digest(),
                              validator.policy_path(), policy_.description, plan_.by_rate};
   const TextSink sink = [this](std::string_view text) {
-    unwritten_ += text;
-    if (unwritten_.size() > kMostUnwritten) {
+    buffer_ += text;
+    if (buffer_.size() > kMostBuffered) {
       flush();
     }
   };
-  const std::vector<std::string>& gates = gate_formats();
-  return std::find(gates.begin(), gates.end(), arguments_.format_name) != gates.end()
-             ? check_gate_writer(arguments_.format_name, heading, sink)
-             : check_writer(render_options(arguments_.format), heading, sink);
+  auto for_ci = check_gate_writer(arguments_.format_name, heading, sink);
+  return for_ci ? std::move(for_ci)
+                : check_writer(render_options(arguments_.format), heading, sink);
 }
 
-Task CheckSession::next_task() {
+Task BatchCheck::next_task() {
   if (next_input_ == plan_.inputs.size() || status_ == Exit::kFault) {
     return {};
   }
@@ -115,30 +112,30 @@ Task CheckSession::next_task() {
   return holds_outputs(input) ? task_for_lines(input) : task_for_file(input);
 }
 
-Task CheckSession::task_for_file(const CheckInput& input) {
+Task BatchCheck::task_for_file(const CheckInput& input) {
   ++next_input_;
-  return [this, &input]() -> Handover {
+  return [this, &input]() -> Callback {
     return [this, &input, checked = read_and_check(checker_, input)] {
-      take_file(input.path, checked);
+      report_file(input.path, checked);
     };
   };
 }
 
-Task CheckSession::task_for_lines(const CheckInput& input) {
+Task BatchCheck::task_for_lines(const CheckInput& input) {
   if (!reader_) {
     reader_.emplace(input.path, prompts::kLongestRecord);
     lines_read_ = 0;
     has_read_output_ = false;
   }
   std::vector<std::pair<std::uint32_t, std::string>> batch;
-  std::optional<Error> fault;
+  std::optional<Error> error;
   for (std::size_t bytes = 0; reader_ && batch.size() < kLinesInBatch && bytes < kBytesInBatch;) {
     std::optional<std::string> line = reader_->next();
     ++lines_read_;
     if (!line) {
-      fault = reader_->fault();
-      if (!fault && !has_read_output_) {
-        fault = {"there is no output in " + input.path};
+      error = reader_->error();
+      if (!error && !has_read_output_) {
+        error = {"there is no output in " + input.path};
       }
       reader_.reset();
       ++next_input_;
@@ -148,27 +145,27 @@ Task CheckSession::task_for_lines(const CheckInput& input) {
       batch.emplace_back(lines_read_, *std::move(line));
     }
   }
-  return [this, &input, batch = std::move(batch), fault]() -> Handover {
+  return [this, &input, batch = std::move(batch), error]() -> Callback {
     std::vector<CheckedPart> outputs;
     outputs.reserve(batch.size());
     for (const auto& [number, line] : batch) {
       outputs.push_back(prompts::check_output(checker_, input.path, number, line, plan_.field));
     }
-    return [this, &input, outputs = std::move(outputs), fault] {
+    return [this, &input, outputs = std::move(outputs), error] {
       for (const CheckedPart& output : outputs) {
-        take_output(output);
+        report_output(output);
       }
-      if (fault) {
-        take_unread({input.path, fault->message});
+      if (error) {
+        report_unread({input.path, error->message});
       }
     };
   };
 }
 
-void CheckSession::take_file(const std::string& path,
+void BatchCheck::report_file(const std::string& path,
                              const Result<std::vector<CheckedPart>>& checked) {
   if (const Error* error = std::get_if<Error>(&checked)) {
-    take_unread({path, error->message});
+    report_unread({path, error->message});
   } else {
     for (const CheckedPart& part : std::get<std::vector<CheckedPart>>(checked)) {
       status_ = std::max(status_, part.passed ? Exit::kOk : Exit::kDenied);
@@ -178,13 +175,12 @@ void CheckSession::take_file(const std::string& path,
   progress_.advance();
 }
 
-void CheckSession::take_output(const CheckedPart& output) {
+void BatchCheck::report_output(const CheckedPart& output) {
   const bool broken = prompts::is_broken(output);
   if (broken && ending_.broken.size() < kMostListedBroken) {
-    const Finding& fault = output.findings.front();
-    ending_.broken.push_back({output.path, output.path + ":" + std::to_string(fault.line) + ":" +
-                                               std::to_string(fault.column) + ": " +
-                                               fault.message});
+    const Finding& it = output.findings.front();
+    ending_.broken.push_back(
+        {output.path, fmt::format("{}:{}:{}: {}", output.path, it.line, it.column, it.message)});
     progress_.wipe();
     complain(ending_.broken.back().message);
   }
@@ -197,14 +193,14 @@ void CheckSession::take_output(const CheckedPart& output) {
 }
 
 // What cannot be read is reported, and the rest is still checked.
-void CheckSession::take_unread(const UnreadInput& input) {
+void BatchCheck::report_unread(const UnreadInput& input) {
   progress_.wipe();
   status_ = std::max(status_, complain(input.message));
   ending_.unread.push_back(input);
 }
 
-void CheckSession::judge_rate() {
-  const OutputsSummary summary = rate_.summary(plan_.terms, policy_.validator);
+void BatchCheck::check_rate() {
+  const OutputsSummary summary = rate_.summary(plan_.limits, policy_.validator);
   if (summary.broken > kMostListedBroken) {
     complain("and " + std::to_string(summary.broken - kMostListedBroken) +
              " more broken lines; --format json lists them all");
@@ -218,26 +214,27 @@ void CheckSession::judge_rate() {
   }
 }
 
-// A run that failed must not become the measure of the next.
-void CheckSession::write_baseline(const std::string& path, const OutputsSummary& summary) {
+// A run that failed must not become the next run's baseline.
+void BatchCheck::write_baseline(const std::string& path, const OutputsSummary& summary) {
   const Validator& validator = policy_.validator;
   if (status_ != Exit::kOk) {
     complain(path + " was not written, because the check failed");
   } else if (summary.approved == 0) {
-    take_unread({path, path + " was not written: no output was approved, so no run could fail it"});
+    report_unread(
+        {path, path + " was not written: no output was approved, so no run could fail it"});
   } else if (const std::optional<Error> error = replace_file(
                  path, prompts::baseline_file({validator.policy_name(), validator.policy_digest(),
                                                summary.total, summary.approved}))) {
-    take_unread({path, error->message});
+    report_unread({path, error->message});
   }
 }
 
-void CheckSession::flush() {
+void BatchCheck::flush() {
   progress_.wipe();
   if (status_ != Exit::kFault) {
-    status_ = print(unwritten_, status_);
+    status_ = print(buffer_, status_);
   }
-  unwritten_.clear();
+  buffer_.clear();
 }
 
 }  // namespace snipgate::cli

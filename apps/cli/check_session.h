@@ -1,4 +1,4 @@
-// One `check` of many files, from reading them to writing the results.
+// Checks many files on several threads, from reading them to writing the results.
 #pragma once
 
 #include <cstddef>
@@ -28,16 +28,16 @@ struct CheckPlan {
   // The folders that could not be listed.
   std::vector<UnreadInput> unlisted;
   prompts::FieldPath field;
-  prompts::RateTerms terms;
+  prompts::RateLimits limits;
   // Whether the rate sets the exit status, in place of single outputs.
   bool by_rate = false;
 
   bool has_outputs() const;
 };
 
-class CheckSession {
+class BatchCheck {
  public:
-  CheckSession(const Arguments& arguments, const PolicyInUse& policy, const CheckPlan& plan);
+  BatchCheck(const Arguments& arguments, const PolicyInUse& policy, const CheckPlan& plan);
 
   Exit run();
 
@@ -46,10 +46,10 @@ class CheckSession {
   Task next_task();
   Task task_for_file(const CheckInput& input);
   Task task_for_lines(const CheckInput& input);
-  void take_file(const std::string& path, const Result<std::vector<CheckedPart>>& checked);
-  void take_output(const CheckedPart& output);
-  void take_unread(const UnreadInput& input);
-  void judge_rate();
+  void report_file(const std::string& path, const Result<std::vector<CheckedPart>>& checked);
+  void report_output(const CheckedPart& output);
+  void report_unread(const UnreadInput& input);
+  void check_rate();
   void write_baseline(const std::string& path, const OutputsSummary& summary);
   void flush();
 
@@ -67,7 +67,7 @@ class CheckSession {
   bool has_read_output_ = false;
 
   std::unique_ptr<CheckWriter> writer_;
-  std::string unwritten_;
+  std::string buffer_;
   CheckEnding ending_;
   Exit status_ = Exit::kOk;
 };

@@ -1,3 +1,4 @@
+// `snipgate classify`.
 #include <cstddef>
 #include <string>
 #include <variant>

@@ -23,12 +23,12 @@ struct FileCloser {
 };
 using File = std::unique_ptr<std::FILE, FileCloser>;
 
-Error failure(std::string_view action, const fs::path& path, int code) {
+Error file_error(std::string_view action, const fs::path& path, int code) {
   return {std::string(action) + " " + path.string() + ": " + std::generic_category().message(code)};
 }
 
 bool matches_any(const fs::path& relative, const std::vector<std::string>& patterns) {
-  return std::any_of(patterns.begin(), patterns.end(), [&](std::string pattern) {
+  return std::ranges::any_of(patterns, [&](std::string pattern) {
     // `*` crosses folders already, and `**/` also stands for none.
     for (std::size_t at = 0; (at = pattern.find("**/*")) != std::string::npos;) {
       pattern.erase(at, 3);
@@ -58,14 +58,14 @@ Result<std::string> read_source(const std::string& path, std::size_t limit) {
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
   std::FILE* file = path == "-" ? stdin : opened.get();
   if (file == nullptr) {
-    return failure("cannot read", path, errno);
+    return file_error("cannot read", path, errno);
   }
   std::string text;
   std::array<char, 16384> block{};
   while (text.size() < limit && std::feof(file) == 0) {
     text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
     if (std::ferror(file) != 0) {
-      return failure("cannot read", path, errno);
+      return file_error("cannot read", path, errno);
     }
   }
   return text;
@@ -79,13 +79,13 @@ std::uint64_t known_size(const std::string& path) {
 
 Result<std::vector<std::string>> list_sources(const std::string& path,
                                               const std::vector<std::string>& patterns) {
-  std::error_code problem;
-  if (path == "-" || !fs::is_directory(path, problem)) {
+  std::error_code code;
+  if (path == "-" || !fs::is_directory(path, code)) {
     return std::vector{path};
   }
   std::vector<std::string> found;
-  for (fs::recursive_directory_iterator entry(path, problem), end; !problem && entry != end;
-       entry.increment(problem)) {
+  for (fs::recursive_directory_iterator entry(path, code), end; !code && entry != end;
+       entry.increment(code)) {
     // A link that leads nowhere is listed, so that reading it says so. A pipe would never end.
     std::error_code ignored;
     if (entry->is_directory(ignored)) {
@@ -98,8 +98,8 @@ Result<std::vector<std::string>> list_sources(const std::string& path,
       found.push_back(entry->path().string());
     }
   }
-  if (problem) {
-    return failure("cannot list all of", path, problem.value());
+  if (code) {
+    return file_error("cannot list all of", path, code.value());
   }
   if (found.empty()) {
     return Error{
@@ -113,27 +113,22 @@ Result<std::vector<std::string>> list_sources(const std::string& path,
 LineReader::LineReader(const std::string& path, std::size_t longest)
     : path_(path),
       longest_(longest),
-      descriptor_(path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) {
-    fault_ = failure("cannot read", path, errno);
+      descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (!descriptor_) {
+    error_ = file_error("cannot read", path, errno);
     ended_ = true;
-  }
-}
-
-LineReader::~LineReader() {
-  if (path_ != "-" && descriptor_ >= 0) {
-    close(descriptor_);
   }
 }
 
 bool LineReader::refill() {
   block_.resize(std::size_t{1} << 16);
   while (!ended_ && unread_.empty()) {
-    const ssize_t count = read(descriptor_, block_.data(), block_.size());
+    const ssize_t count = read(descriptor_.get(), block_.data(), block_.size());
     if (count < 0 && errno != EINTR) {
-      fault_ = failure("cannot read", path_, errno);
+      error_ = file_error("cannot read", path_, errno);
     }
-    ended_ = count == 0 || fault_.has_value();
+    ended_ = count == 0 || error_.has_value();
     unread_ = {block_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
   }
   return !unread_.empty();
@@ -154,25 +149,26 @@ std::optional<std::string> LineReader::next() {
 }
 
 std::optional<Error> prepare_folder(const fs::path& folder) {
-  std::error_code problem;
-  fs::create_directories(folder, problem);
-  if (problem || access(folder.c_str(), W_OK | X_OK) != 0) {
-    return failure("cannot write to the folder", folder, problem ? problem.value() : errno);
+  std::error_code code;
+  fs::create_directories(folder, code);
+  if (code || access(folder.c_str(), W_OK | X_OK) != 0) {
+    return file_error("cannot write to the folder", folder, code ? code.value() : errno);
   }
   return std::nullopt;
 }
 
 std::optional<Error> replace_file(const fs::path& path, std::string_view content) {
   // Not named after the file, whose name may be as long as a name can be.
-  const fs::path draft = path.parent_path() / (std::to_string(std::random_device()()) + ".part");
-  const File file(std::fopen(draft.c_str(), "wbxe"));
+  const fs::path temporary =
+      path.parent_path() / (std::to_string(std::random_device()()) + ".part");
+  const File file(std::fopen(temporary.c_str(), "wbxe"));
   if (!file) {
-    return failure("cannot write", path, errno);
+    return file_error("cannot write", path, errno);
   }
   if (std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
-      std::fflush(file.get()) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
-    Error error = failure("cannot write", path, errno);
-    std::remove(draft.c_str());
+      std::fflush(file.get()) != 0 || std::rename(temporary.c_str(), path.c_str()) != 0) {
+    Error error = file_error("cannot write", path, errno);
+    std::remove(temporary.c_str());
     return error;
   }
   return std::nullopt;

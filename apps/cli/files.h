@@ -1,4 +1,4 @@
-// The files that the command line names.
+// Lists, reads and writes the files that the command line names.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "apps/cli/commands.h"
+#include "base/descriptor.h"
 #include "snipgate/result.h"
 
 namespace snipgate::cli {
@@ -32,24 +33,21 @@ class LineReader {
  public:
   // Of a longer line, it keeps `longest` + 1 bytes.
   LineReader(const std::string& path, std::size_t longest);
-  LineReader(const LineReader&) = delete;
-  LineReader& operator=(const LineReader&) = delete;
-  ~LineReader();
 
-  // Without its line feed. Nothing at the end, or after a fault.
+  // Without its line feed. Nothing at the end, or after an error.
   std::optional<std::string> next();
-  const std::optional<Error>& fault() const { return fault_; }
+  const std::optional<Error>& error() const { return error_; }
 
  private:
   bool refill();
 
   std::string path_;
   std::size_t longest_;
-  int descriptor_;
+  Descriptor descriptor_;
   std::string block_;
   std::string_view unread_;
   bool ended_ = false;
-  std::optional<Error> fault_;
+  std::optional<Error> error_;
 };
 
 // Makes the folder if need be, and fails if nothing can be written there.

@@ -36,13 +36,13 @@ class OrderedWork {
       return false;
     }
     // A deque keeps this reference valid.
-    Handover& slot = waiting_.emplace_back();
+    Callback& slot = waiting_.emplace_back();
     lock.unlock();
-    Handover handover = task();
+    Callback callback = task();
     lock.lock();
-    slot = std::move(handover);
+    slot = std::move(callback);
     while (!waiting_.empty() && waiting_.front()) {
-      const Handover first = std::move(waiting_.front());
+      const Callback first = std::move(waiting_.front());
       waiting_.pop_front();
       first();
     }
@@ -60,7 +60,7 @@ class OrderedWork {
   const std::function<Task()>& next_;
   std::mutex mutex_;
   std::condition_variable has_room_;
-  std::deque<Handover> waiting_;
+  std::deque<Callback> waiting_;
   bool stopped_ = false;
 };
 

@@ -8,13 +8,12 @@
 namespace snipgate::cli {
 namespace {
 
-Result<PolicyInUse> put_to_use(const Result<Validator>& loaded, const PolicyChoice& choice) {
+Result<PolicyInUse> with_description(const Result<Validator>& loaded, const PolicyChoice& choice) {
   if (const Error* error = std::get_if<Error>(&loaded)) {
     return *error;
   }
   const auto& validator = std::get<Validator>(loaded);
-  return PolicyInUse{validator, validator.policy(), choice,
-                     describe_policy(validator.policy_name(), choice)};
+  return PolicyInUse{validator, describe_policy(validator.policy_name(), choice)};
 }
 
 }  // namespace
@@ -40,8 +39,8 @@ Result<PolicyInUse> policy_in_use(const Arguments& arguments) {
   if (!arguments.policy && !arguments.names_profile) {
     return policy_in_use(std::optional<std::string>());
   }
-  return put_to_use(load_validator(arguments),
-                    {arguments.policy.value_or(arguments.profile), arguments.policy.has_value()});
+  return with_description(load_validator(arguments), {arguments.policy.value_or(arguments.profile),
+                                                      arguments.policy.has_value()});
 }
 
 Result<PolicyInUse> policy_in_use(const std::optional<std::string>& word) {
@@ -50,7 +49,7 @@ Result<PolicyInUse> policy_in_use(const std::optional<std::string>& word) {
     return *error;
   }
   const auto& choice = std::get<PolicyChoice>(chosen);
-  return put_to_use(
+  return with_description(
       choice.is_file ? Validator::from_file(choice.word) : Validator::from_profile(choice.word),
       choice);
 }

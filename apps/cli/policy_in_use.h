@@ -3,7 +3,6 @@
 // file.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
@@ -24,8 +23,6 @@ struct PolicyChoice {
 
 struct PolicyInUse {
   Validator validator;
-  std::shared_ptr<const Policy> policy;
-  PolicyChoice choice;
   // Such as "`data`", "`team` (team.toml)" or "`team` (found at ../snipgate.toml)". It may hold
   // any text: pass it through `printable`.
   std::string description;

@@ -1,3 +1,4 @@
+// `snipgate policy prompt`: prints the instruction, or checks or updates it in prompts.
 #include <algorithm>
 #include <filesystem>
 
@@ -13,42 +14,42 @@ namespace {
 
 // The file keeps its mode, and a link to it stays a link.
 std::optional<Error> rewrite_in_place(const std::string& path, std::string_view content) {
-  std::error_code problem;
-  const std::filesystem::path real = std::filesystem::canonical(path, problem);
-  if (problem) {
-    return Error{"cannot write " + path + ": " + problem.message()};
+  std::error_code code;
+  const std::filesystem::path real = std::filesystem::canonical(path, code);
+  if (code) {
+    return Error{"cannot write " + path + ": " + code.message()};
   }
-  const std::filesystem::perms mode = std::filesystem::status(real, problem).permissions();
+  const std::filesystem::perms mode = std::filesystem::status(real, code).permissions();
   std::optional<Error> error = replace_file(real, content);
   if (!error) {
-    std::filesystem::permissions(real, mode, problem);
+    std::filesystem::permissions(real, mode, code);
   }
   return error;
 }
 
-struct PromptOutcomes {
+struct PromptResults {
   std::vector<PromptReview> reviews;
   std::vector<Error> errors;
   std::vector<std::string> summary;
 
   bool passed() const {
-    return errors.empty() && std::all_of(reviews.begin(), reviews.end(),
-                                         [](const PromptReview& it) { return it.passed(); });
+    return errors.empty() && std::ranges::all_of(reviews, &PromptReview::passed);
   }
 };
 
-std::optional<Error> review_file(const std::string& path, bool renews, const Validator& validator,
-                                 const CheckRequest& request, PromptOutcomes& outcomes) {
+std::optional<Error> review_file(const std::string& path, bool updates, const Validator& validator,
+                                 const CheckRequest& request, PromptResults& results) {
   Result<std::string> content = read_source(path, prompts::kLargestFile + 1);
-  bool is_renewed = false;
-  if (const std::string* before = std::get_if<std::string>(&content); before != nullptr && renews) {
-    Result<std::string> renewed = renew_prompt(validator, path, *before, request);
-    const std::string* after = std::get_if<std::string>(&renewed);
-    is_renewed = after != nullptr && *after != *before;
-    if (std::optional<Error> error = is_renewed ? rewrite_in_place(path, *after) : std::nullopt) {
+  bool is_updated = false;
+  if (const std::string* before = std::get_if<std::string>(&content);
+      before != nullptr && updates) {
+    Result<std::string> updated = renew_prompt(validator, path, *before, request);
+    const std::string* after = std::get_if<std::string>(&updated);
+    is_updated = after != nullptr && *after != *before;
+    if (std::optional<Error> error = is_updated ? rewrite_in_place(path, *after) : std::nullopt) {
       return error;
     }
-    content = std::move(renewed);
+    content = std::move(updated);
   }
   if (const Error* error = std::get_if<Error>(&content)) {
     return *error;
@@ -59,38 +60,38 @@ std::optional<Error> review_file(const std::string& path, bool renews, const Val
     return *error;
   }
   const bool passed =
-      outcomes.reviews.emplace_back(std::get<PromptReview>(std::move(review))).passed();
-  outcomes.summary.push_back(path +
-                             (!passed      ? " does not agree with"
-                              : is_renewed ? " is updated to"
-                                           : " agrees with") +
-                             " the policy.");
+      results.reviews.emplace_back(std::get<PromptReview>(std::move(review))).passed();
+  results.summary.push_back(path +
+                            (!passed      ? " does not agree with"
+                             : is_updated ? " is updated to"
+                                          : " agrees with") +
+                            " the policy.");
   return std::nullopt;
 }
 
-std::string rendered(const PromptOutcomes& outcomes, const PolicyInUse& in_use,
+std::string rendered(const PromptResults& results, const PolicyInUse& in_use,
                      const Arguments& arguments) {
   if (arguments.format == Format::kJson) {
-    return prompt_reviews_as_json(in_use.validator, {arguments.inputs}, outcomes.reviews,
-                                  outcomes.errors);
+    return prompt_reviews_as_json(in_use.validator, {arguments.inputs}, results.reviews,
+                                  results.errors);
   }
   std::string text;
   if (const auto writer =
           gate_writer(arguments.format_name, {"snipgate policy prompt", in_use.description},
                       [&text](std::string_view more) { text += more; })) {
-    for (const PromptReview& review : outcomes.reviews) {
+    for (const PromptReview& review : results.reviews) {
       writer->add({.path = review.path, .passed = review.passed(), .findings = review.findings});
     }
-    for (const Error& error : outcomes.errors) {
+    for (const Error& error : results.errors) {
       writer->add({.part = "input", .passed = false, .error = error.message});
     }
-    writer->finish(outcomes.passed(), outcomes.summary);
+    writer->finish(results.passed(), results.summary);
     return text;
   }
-  for (const PromptReview& review : outcomes.reviews) {
+  for (const PromptReview& review : results.reviews) {
     text += prompt_review_as_text(review, render_options(arguments.format));
   }
-  for (const std::string& line : outcomes.summary) {
+  for (const std::string& line : results.summary) {
     text += printable(line) + "\n";
   }
   return text + "Policy: " + printable(in_use.description) + "\n";
@@ -105,8 +106,8 @@ Exit prompt_command(const Arguments& arguments) {
   }
   const auto& in_use = std::get<PolicyInUse>(loaded);
   const CheckRequest request{arguments.inputs};
-  const bool renews = !arguments.renewed_prompts.empty();
-  const std::vector<std::string>& paths = renews ? arguments.renewed_prompts : arguments.paths;
+  const bool updates = !arguments.renewed_prompts.empty();
+  const std::vector<std::string>& paths = updates ? arguments.renewed_prompts : arguments.paths;
   if (paths.empty() && arguments.format_name == "text") {
     // Standard output is the instruction alone, so that it can go into a prompt.
     if (!arguments.policy) {
@@ -119,20 +120,20 @@ Exit prompt_command(const Arguments& arguments) {
   if (paths.empty() && arguments.format != Format::kJson) {
     return complain("--format " + arguments.format_name + " needs --check FILE");
   }
-  if (renews && std::find(paths.begin(), paths.end(), "-") != paths.end()) {
+  if (updates && std::ranges::find(paths, "-") != paths.end()) {
     return complain("--update needs a file, not standard input");
   }
-  PromptOutcomes outcomes;
+  PromptResults results;
   for (const std::string& path : paths) {
     if (std::optional<Error> error =
-            review_file(path, renews, in_use.validator, request, outcomes)) {
+            review_file(path, updates, in_use.validator, request, results)) {
       complain(error->message);
-      outcomes.errors.push_back(std::move(*error));
+      results.errors.push_back(std::move(*error));
     }
   }
-  return print(rendered(outcomes, in_use, arguments), !outcomes.errors.empty() ? Exit::kBadInput
-                                                      : outcomes.passed()      ? Exit::kOk
-                                                                               : Exit::kDenied);
+  return print(rendered(results, in_use, arguments), !results.errors.empty() ? Exit::kBadInput
+                                                     : results.passed()      ? Exit::kOk
+                                                                             : Exit::kDenied);
 }
 
 }  // namespace snipgate::cli

@@ -40,7 +40,7 @@ void fuzz_prompts(std::string_view input) {
   const auto checked = prompts::check_file(checker, "file", input, kind, marks);
   if (const auto* parts = std::get_if<std::vector<CheckedPart>>(&checked)) {
     require(!parts->empty(), "every file gets a result");
-    const std::uint32_t last_line = prompts::Lines(input).place(input.size()).line;
+    const std::uint32_t last_line = Lines(input).position(input.size()).line;
     for (const CheckedPart& part : *parts) {
       examine_part(part, marks, last_line + 1);
     }

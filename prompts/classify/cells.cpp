@@ -2,23 +2,23 @@
 
 #include <algorithm>
 
-#include "prompts/classify/pattern.h"
+#include "prompts/classify/regex.h"
 #include "prompts/classify/text.h"
 
 namespace snipgate::pastes {
 
 bool is_number(std::string_view cell) {
-  static const Pattern number(
+  static const Regex number(
       R"("?\(?(?:[-+]|\xE2\x88\x92)?(?:[$]|\xE2\x82\xAC|\xC2[\xA3\xA5])?-?)"
       R"((?:\d+(?:[,.']\d{3})*(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?: ?(?:%|\xE2\x82\xAC))?\)?"?)");
-  return number.is(cell) && cell.starts_with('(') == cell.ends_with(')');
+  return number.matches(cell) && cell.starts_with('(') == cell.ends_with(')');
 }
 
-bool is_moment(std::string_view cell) {
-  static const Pattern moment(
+bool is_date_or_time(std::string_view cell) {
+  static const Regex date_or_time(
       R"((?:\d{4}-\d\d(?:-\d\d)?|\d{1,4}[-/.]\d\d?[-/.]\d{1,4})(?:[ T]\d\d?:[\d:.+Z-]+)?)"
       R"(|\d\d?:\d\d(?::\d\d)?)");
-  return moment.is(cell);
+  return date_or_time.matches(cell);
 }
 
 bool is_missing(std::string_view cell) {
@@ -26,8 +26,8 @@ bool is_missing(std::string_view cell) {
   return cell.empty() || missing.has(cell);
 }
 
-bool is_chatty(std::string_view cell) {
-  static const WordSet glue(
+bool is_prose(std::string_view cell) {
+  static const WordSet function_words(
       "also although and anyway are because been but could dear goodbye had has have he hello "
       "hey hi however if is it let lets me my our please she should so sorry thank thanks that the "
       "then there they this was we well were when which while will would you your");
@@ -50,15 +50,15 @@ bool is_chatty(std::string_view cell) {
   for (auto at = lower.begin(); at != lower.end();) {
     const auto end = std::find(at, lower.end(), ' ');
     const std::string_view word(at, end);
-    if (glue.has(word)) {
+    if (function_words.has(word)) {
       return true;
     }
-    at = std::find_if(end, lower.end(), is_letter);
+    at = std::find_if(end, lower.end(), is_ascii_letter);
   }
   return false;
 }
 
-bool is_torn(std::string_view cell) {
+bool is_code_fragment(std::string_view cell) {
   if (cell.empty() || cell.starts_with('"')) {
     return false;
   }

@@ -5,44 +5,44 @@
 
 #include "prompts/classify/dialects.h"
 #include "prompts/classify/foreign.h"
-#include "prompts/classify/syntax_tally.h"
+#include "prompts/classify/syntax_score.h"
 
 namespace snipgate::pastes {
 namespace {
 
-// A slip or a line of introduction is forgiven, and more of them where the language is plain.
-bool reads_as_code(const SyntaxTally& tally) {
-  const std::size_t sound = tally.active + tally.inner;
-  const std::size_t sound_per_fault = tally.foreign ? 20 : tally.marks > 0 ? 2 : 5;
-  return tally.active > 0 && tally.faulty * sound_per_fault <= sound && tally.idle <= 3 * sound;
+// A mistake or a line of introduction is allowed, and more of them where the language is clear.
+bool reads_as_code(const SyntaxScore& score) {
+  const std::size_t valid = score.active + score.inner;
+  const std::size_t valid_per_invalid = score.foreign ? 20 : score.clues > 0 ? 2 : 5;
+  return score.active > 0 && score.invalid * valid_per_invalid <= valid && score.idle <= 3 * valid;
 }
 
-std::int64_t merit(const SyntaxTally& tally) {
-  return static_cast<std::int64_t>(tally.marks) - 2 * static_cast<std::int64_t>(tally.faulty);
+std::int64_t total_score(const SyntaxScore& score) {
+  return static_cast<std::int64_t>(score.clues) - 2 * static_cast<std::int64_t>(score.invalid);
 }
 
 }  // namespace
 
 CodeReading read_code(std::string_view text) {
   CodeReading reading;
-  std::optional<SyntaxTally> best;
+  std::optional<SyntaxScore> best;
   bool foreign = false;
   for (const Dialect& dialect : dialects()) {
-    const SyntaxTally tally = tally_syntax(text, dialect);
-    foreign |= tally.foreign;
-    if (reads_as_code(tally) && (!best || merit(tally) > merit(*best))) {
-      best = tally;
+    const SyntaxScore score = score_syntax(text, dialect);
+    foreign |= score.foreign;
+    if (reads_as_code(score) && (!best || total_score(score) > total_score(*best))) {
+      best = score;
       reading.language = dialect.language;
     }
   }
   if (!best) {
     return {.foreign = foreign};
   }
-  // With several marks of its own, the foreign call is more likely inside a string.
-  if (best->marks < 3 && uses_foreign_library(text)) {
+  // With several clues to this language, the foreign call is more likely inside a string.
+  if (best->clues < 3 && uses_foreign_library(text)) {
     return {.foreign = true};
   }
-  reading.outranks_table = best->starts_active && best->active + best->inner > best->idle;
+  reading.is_mostly_statements = best->starts_active && best->active + best->inner > best->idle;
   return reading;
 }
 

@@ -1,4 +1,4 @@
-// Whether a text is Python, JavaScript or R.
+// Decides whether a text is Python, JavaScript or R.
 #pragma once
 
 #include <string_view>
@@ -8,8 +8,9 @@ namespace snipgate::pastes {
 struct CodeReading {
   // Empty if the text is none of the three.
   std::string_view language;
-  // It starts with a statement, and is mostly statements: even lines that split evenly are no rows.
-  bool outranks_table = false;
+  // It starts with a statement and is mostly statements, so it is no table even if it splits
+  // evenly.
+  bool is_mostly_statements = false;
   bool foreign = false;
 };
 

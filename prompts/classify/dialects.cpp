@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "prompts/classify/verdict.h"
-
 namespace snipgate::pastes {
 namespace {
 

@@ -1,4 +1,4 @@
-// The words and operators of the three languages.
+// The keywords, operators and typical names of Python, JavaScript and R.
 #pragma once
 
 #include <span>
@@ -7,6 +7,10 @@
 #include "prompts/classify/text.h"
 
 namespace snipgate::pastes {
+
+inline constexpr const char* kPython = "python";
+inline constexpr const char* kJavaScript = "javascript";
+inline constexpr const char* kR = "r";
 
 struct Dialect {
   std::string_view language;

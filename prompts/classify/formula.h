@@ -1,13 +1,13 @@
-// Whether a text is mathematics, LaTeX, a spreadsheet's formula or a model's.
+// Decides whether a text is mathematics, LaTeX, a spreadsheet formula or a model formula.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
-#include "prompts/classify/verdict.h"
+#include "snipgate/classification.h"
 
 namespace snipgate::pastes {
 
-std::optional<Verdict> read_formula(std::string_view text);
+std::optional<Classification> read_formula(std::string_view text);
 
 }  // namespace snipgate::pastes

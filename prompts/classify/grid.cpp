@@ -3,22 +3,22 @@
 #include <algorithm>
 #include <utility>
 
-#include "prompts/classify/pattern.h"
+#include "prompts/classify/regex.h"
 #include "prompts/classify/text.h"
 
 namespace snipgate::pastes {
 namespace {
 
-bool is_rule(std::string_view line) {
-  static const Pattern rule(R"([-=+|: \t]*(?:--|==|-:|:-|\|-)[-=+|: \t]*|(?:\xE2[\x94\x95].| )+)");
-  return !is_letter(line.front()) && !is_digit(line.front()) && rule.is(line);
+bool is_divider(std::string_view line) {
+  static const Regex divider(R"([-=+|: \t]*(?:--|==|-:|:-|\|-)[-=+|: \t]*|(?:\xE2[\x94\x95].| )+)");
+  return !is_ascii_letter(line.front()) && !is_ascii_digit(line.front()) && divider.matches(line);
 }
 
-bool is_furniture(std::string_view line) {
-  static const Pattern furniture(
+bool is_decoration(std::string_view line) {
+  static const Regex decoration(
       R"(\[\d+ rows x \d+ columns\]|(?:(?:Name|Freq|Length): .*)?dtype: \S+)"
       R"(|\(\d+ rows?\)|sep=.|shape: \(\d+, \d+\)|(?:<\w+> *)+)");
-  return is_one_of(line.front(), "[NFLd(s<") && furniture.is(line);
+  return is_one_of(line.front(), "[NFLd(s<") && decoration.matches(line);
 }
 
 class RowReader {
@@ -35,9 +35,9 @@ class RowReader {
     while (!rest_.empty()) {
       std::string_view after = rest_;
       const std::string_view line = trim(take_line(after));
-      if (!line.empty() && is_rule(line)) {
-        ruled_ = true;
-      } else if (!line.empty() && !is_furniture(line)) {
+      if (!line.empty() && is_divider(line)) {
+        has_divider_ = true;
+      } else if (!line.empty() && !is_decoration(line)) {
         return true;
       }
       rest_ = after;
@@ -62,7 +62,7 @@ class RowReader {
     }
   }
 
-  bool ruled() const { return ruled_; }
+  bool has_divider() const { return has_divider_; }
 
  private:
   std::size_t cell_length() {
@@ -91,14 +91,14 @@ class RowReader {
   std::string_view rest_;
   char delimiter_;
   bool quotes_close_ = true;
-  bool ruled_ = false;
+  bool has_divider_ = false;
 };
 
 // Calls `visit` with the offset and the column of each character.
 template <typename Visit>
 void for_each_column(std::string_view line, const Visit& visit) {
   for (std::size_t offset = 0, column = 0; offset < line.size(); ++offset) {
-    if (!continues_character(line[offset])) {
+    if (!is_continuation_byte(line[offset])) {
       visit(offset, column++);
     }
   }
@@ -147,7 +147,7 @@ Grid split_at(std::string_view text, char delimiter) {
     }
     grid.rows.push_back(std::move(row));
   }
-  grid.ruled = reader.ruled();
+  grid.has_divider = reader.has_divider();
   return grid;
 }
 
@@ -165,26 +165,26 @@ Grid split_at_gaps(std::string_view text) {
 
 Grid split_at_gutters(std::string_view text) {
   std::vector<std::string_view> lines;
-  std::vector<char> inked;
+  std::vector<char> occupied;
   std::size_t with_wide_gap = 0;
   RowReader reader(text, ' ');
   while (reader.find_row()) {
     const std::string_view line = lines.emplace_back(reader.take_whole_line());
     with_wide_gap += contains(trim(line), "  ") ? 1 : 0;
-    inked.resize(std::max(inked.size(), line.size()));
+    occupied.resize(std::max(occupied.size(), line.size()));
     for_each_column(line, [&](std::size_t offset, std::size_t column) {
-      inked[column] = inked[column] != 0 || line[offset] != ' ' ? 1 : 0;
+      occupied[column] = occupied[column] != 0 || line[offset] != ' ' ? 1 : 0;
     });
   }
   if (with_wide_gap * 2 < lines.size()) {
     return {};
   }
-  Grid grid{.ruled = reader.ruled()};
+  Grid grid{.has_divider = reader.has_divider()};
   for (const std::string_view line : lines) {
     Row& row = grid.rows.emplace_back();
     std::size_t start = std::string_view::npos;
     for_each_column(line, [&](std::size_t offset, std::size_t column) {
-      if (inked[column] != 0) {
+      if (occupied[column] != 0) {
         start = std::min(start, offset);
       } else if (start != std::string_view::npos) {
         row.push_back(trim(line.substr(start, offset - start)));

@@ -1,4 +1,4 @@
-// Ways to cut a text into rows and cells.
+// Splits a text into rows and cells, in several ways.
 #pragma once
 
 #include <cstddef>
@@ -13,13 +13,13 @@ using Row = std::vector<std::string_view>;
 struct Grid {
   std::vector<Row> rows;
   // A line of dashes sets some rows apart.
-  bool ruled = false;
+  bool has_divider = false;
   // Delimiters in all, and those that a space follows, as one does in a sentence.
   std::size_t delimiters = 0;
   std::size_t spaced = 0;
 };
 
-// A space as the delimiter stands for any run of them. Blank lines, rules, comments in front and
+// A space as the delimiter stands for any run of them. Blank lines, dividers, leading comments and
 // what pandas and R print around a table are not rows.
 Grid split_at(std::string_view text, char delimiter);
 // At each run of two spaces or more.

@@ -32,17 +32,17 @@ std::size_t scalar_length(std::string_view text) {
     }
     return end < text.size() ? end + 1 : 0;
   }
-  const bool number = is_digit(text.front()) || text.front() == '-';
-  while (end < text.size() &&
-         (number ? is_digit(text[end]) || is_one_of(text[end], ".eE+-") : is_letter(text[end]))) {
+  const bool number = is_ascii_digit(text.front()) || text.front() == '-';
+  while (end < text.size() && (number ? is_ascii_digit(text[end]) || is_one_of(text[end], ".eE+-")
+                                      : is_ascii_letter(text[end]))) {
     ++end;
   }
   return number || constants.has(text.substr(0, end)) ? end : 0;
 }
 
-Verdict verdict_of(const Level& top, const Level& inner) {
+Classification classification_of(const Level& top, const Level& inner) {
   const auto table = [](std::size_t rows, std::size_t columns) {
-    return Verdict{Kind::kTable, "json-records", "", 0, rows, columns};
+    return Classification{PasteKind::kTable, "", "json-records", {}, rows, columns};
   };
   if (top.arrays + top.objects > 1 && top.is_records()) {
     return table(top.arrays + top.objects, top.longest);
@@ -54,12 +54,12 @@ Verdict verdict_of(const Level& top, const Level& inner) {
       inner.shortest == inner.longest) {
     return table(inner.longest, inner.arrays);
   }
-  return {Kind::kNone, "json"};
+  return {.reason = "json"};
 }
 
 }  // namespace
 
-std::optional<Verdict> read_json(std::string_view text) {
+std::optional<Classification> read_json(std::string_view text) {
   // Deeper values are inside cells, and share the last level.
   std::array<Level, 3> levels;
   std::size_t depth = 0;
@@ -96,7 +96,7 @@ std::optional<Verdict> read_json(std::string_view text) {
     }
     text.remove_prefix(length);
   }
-  return depth == 0 ? std::optional(verdict_of(levels[0], levels[1])) : std::nullopt;
+  return depth == 0 ? std::optional(classification_of(levels[0], levels[1])) : std::nullopt;
 }
 
 }  // namespace snipgate::pastes

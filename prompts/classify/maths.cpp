@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "prompts/classify/pattern.h"
+#include "prompts/classify/regex.h"
 #include "prompts/classify/text.h"
 
 namespace snipgate::pastes {
@@ -39,9 +39,9 @@ bool is_symbol(std::string_view word) {
 
 // Beyond ASCII: signs, superscripts, Greek, arrows and operators, but no other letters.
 bool is_maths_character(std::string_view character) {
-  static const Pattern notation(R"(\xC2[\xB1-\xB3\xB7\xB9\xBC-\xBE]|\xC3[\x97\xB7]|[\xCE\xCF].)"
-                                R"(|\xE2[\x81\x82\x88-\x8B].|\xE2\x80\xB2|\xE2\x86\x92)");
-  return notation.is(character);
+  static const Regex notation(R"(\xC2[\xB1-\xB3\xB7\xB9\xBC-\xBE]|\xC3[\x97\xB7]|[\xCE\xCF].)"
+                              R"(|\xE2[\x81\x82\x88-\x8B].|\xE2\x80\xB2|\xE2\x86\x92)");
+  return notation.matches(character);
 }
 
 bool is_greek(const Token& token) {
@@ -78,27 +78,27 @@ class MathsReader {
   Token before() const { return index_ > 0 ? tokens_[index_ - 1] : Token{}; }
   Token after() const { return index_ + 1 < tokens_.size() ? tokens_[index_ + 1] : Token{}; }
   static bool is_term(const Token& token) {
-    return token.sort == Sort::kWord || token.sort == Sort::kNumber;
+    return token.kind == TokenKind::kWord || token.kind == TokenKind::kNumber;
   }
 
   bool read(const Token& token) {
-    switch (token.sort) {
-      case Sort::kWord:
+    switch (token.kind) {
+      case TokenKind::kWord:
         return read_word(token);
-      case Sort::kNumber:
-        return before().sort != Sort::kNumber;
-      case Sort::kOpen:
+      case TokenKind::kNumber:
+        return before().kind != TokenKind::kNumber;
+      case TokenKind::kOpen:
         ++depth_;
         line_.notation |= token.text == "(" && !token.spaced && line_.arithmetic &&
-                          (before().sort == Sort::kNumber || before().text == ")");
+                          (before().kind == TokenKind::kNumber || before().text == ")");
         // Square brackets and braces hold a program's lists, unless they bound a range or a power.
-        return after().sort != Sort::kClose &&
+        return after().kind != TokenKind::kClose &&
                (token.text == "(" || in_range_ || before().text == "^" || before().text == "E" ||
                 before().text.ends_with('_'));
-      case Sort::kClose:
+      case TokenKind::kClose:
         return depth_-- > 0;
       default:
-        return read_sign(token);
+        return read_operator(token);
     }
   }
 
@@ -109,8 +109,8 @@ class MathsReader {
       in_range_ = true;
       return line_.symbol && (line_.relation || line_.function || line_.notation);
     }
-    if (is_maths_function(word) && after().sort != Sort::kLineEnd && after().text != "=") {
-      line_.function |= after().sort != Sort::kWord || is_symbol(after().text);
+    if (is_maths_function(word) && after().kind != TokenKind::kLineEnd && after().text != "=") {
+      line_.function |= after().kind != TokenKind::kWord || is_symbol(after().text);
       return true;
     }
     const bool symbol = is_symbol(word);
@@ -121,7 +121,7 @@ class MathsReader {
     }
     if (symbol) {
       line_.symbol = true;
-      coefficient_ |= before().sort == Sort::kNumber && !token.spaced;
+      coefficient_ |= before().kind == TokenKind::kNumber && !token.spaced;
       // `n = n + 1` is false as an equation.
       return !(line_.relation && word == tokens_[0].text && tokens_[1].text == "=" &&
                before().text == "=");
@@ -138,8 +138,8 @@ class MathsReader {
   bool has_equals() const {
     std::size_t depth = 0;
     for (const Token& token : tokens_) {
-      depth += token.sort == Sort::kOpen ? 1 : 0;
-      depth -= token.sort == Sort::kClose ? 1 : 0;
+      depth += token.kind == TokenKind::kOpen ? 1 : 0;
+      depth -= token.kind == TokenKind::kClose ? 1 : 0;
       if (depth == 0 && token.text == "=") {
         return true;
       }
@@ -147,10 +147,11 @@ class MathsReader {
     return false;
   }
 
-  bool read_sign(const Token& token) {
+  bool read_operator(const Token& token) {
     static const WordSet relations("= < > <= >=");
     const std::string_view sign = token.text;
-    const bool between = before().sort != Sort::kLineEnd && after().sort != Sort::kLineEnd;
+    const bool between =
+        before().kind != TokenKind::kLineEnd && after().kind != TokenKind::kLineEnd;
     if (relations.has(sign)) {
       line_.notation |= sign == "=" && !line_.relation &&
                         (before().text == ")" || line_.arithmetic || line_.joined);
@@ -160,18 +161,19 @@ class MathsReader {
       return between && (depth_ == 0 || sign != "=" || line_.notation || in_braces());
     }
     if (sign == "-" || sign == "/") {
-      const bool binary = is_term(before()) || before().sort == Sort::kClose;
+      const bool binary = is_term(before()) || before().kind == TokenKind::kClose;
       line_.joined |= binary;
       line_.arithmetic |= binary && token.spaced && (sign == "/" || !line_.name);
-      return after().sort != Sort::kLineEnd && (index_ > 0 || !after().spaced);
+      return after().kind != TokenKind::kLineEnd && (index_ > 0 || !after().spaced);
     }
     if (sign == "+" || sign == "*" || sign == "**" || sign == "^") {
       line_.arithmetic = true;
       line_.notation |= sign == "^" || coefficient_;
-      return between && (before().sort != Sort::kSign || is_wide(before().text.front()) ||
-                         is_one_of(before().text.front(), "'|!%"));
+      return between &&
+             (before().kind != TokenKind::kOperator || !is_ascii(before().text.front()) ||
+              is_one_of(before().text.front(), "'|!%"));
     }
-    if (is_wide(sign.front())) {
+    if (!is_ascii(sign.front())) {
       line_.symbol |= is_greek(token);
       line_.notation |= !is_greek(token) && !line_.name;
       line_.arithmetic |= !is_greek(token) && between;
@@ -183,10 +185,10 @@ class MathsReader {
     }
     if (sign == "'" || sign == "!") {
       return !token.spaced && index_ > 0 && before().text != "=" && before().text != "(" &&
-             !(after().sort == Sort::kWord && !after().spaced);
+             !(after().kind == TokenKind::kWord && !after().spaced);
     }
     line_.joined |= sign == "|";
-    return sign == "|" || (sign == "%" && before().sort == Sort::kNumber) ||
+    return sign == "|" || (sign == "%" && before().kind == TokenKind::kNumber) ||
            (in_range_ && sign == ".") || sign == "..." || (sign == "->" && line_.function);
   }
 
@@ -203,7 +205,7 @@ class MathsReader {
 
 bool has_coefficient(std::span<const Token> tokens) {
   const auto product = [](const Token& left, const Token& right) {
-    return left.sort == Sort::kNumber && right.sort == Sort::kWord && !right.spaced &&
+    return left.kind == TokenKind::kNumber && right.kind == TokenKind::kWord && !right.spaced &&
            right.text.size() == 1;
   };
   return std::ranges::adjacent_find(tokens, product) != tokens.end();
@@ -216,9 +218,9 @@ bool is_of_x(std::span<const Token> tokens, const MathsLine& line) {
 }
 
 // `F = ma`: a capital, and a few letters that multiply.
-bool is_law(std::span<const Token> tokens) {
+bool is_letter_product(std::span<const Token> tokens) {
   return tokens.size() == 3 && tokens[0].text.size() <= 2 && is_upper(tokens[0].text.front()) &&
-         tokens[2].sort == Sort::kWord && tokens[2].text.size() <= 3 && tokens[2].text != "df";
+         tokens[2].kind == TokenKind::kWord && tokens[2].text.size() <= 3 && tokens[2].text != "df";
 }
 
 }  // namespace
@@ -228,8 +230,8 @@ bool is_mathematics(std::span<const Token> tokens) {
   bool notation = false;
   bool sets_constant = false;
   while (!tokens.empty()) {
-    const std::span<const Token> words(tokens.begin(),
-                                       std::ranges::find(tokens, Sort::kLineEnd, &Token::sort));
+    const std::span<const Token> words(
+        tokens.begin(), std::ranges::find(tokens, TokenKind::kLineEnd, &Token::kind));
     tokens = tokens.subspan(words.size() + 1);
     if (words.empty()) {
       continue;
@@ -238,7 +240,7 @@ bool is_mathematics(std::span<const Token> tokens) {
     if (!line) {
       return false;
     }
-    const bool scaled = line->relation && (has_coefficient(words) || is_law(words));
+    const bool scaled = line->relation && (has_coefficient(words) || is_letter_product(words));
     const bool computes = line->notation || line->function || line->arithmetic || scaled ||
                           (line->joined && line->relation) || is_of_x(words, *line);
     if (!computes && !line->relation) {

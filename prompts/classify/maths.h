@@ -1,4 +1,4 @@
-// Whether tokens are mathematics as people type it.
+// Decides whether tokens are mathematics as people type it.
 #pragma once
 
 #include <span>

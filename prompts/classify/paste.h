@@ -1,13 +1,13 @@
-// The order in which a paste's kinds are tried.
+// Classifies pasted text, by trying each kind in turn. See docs/classify.md.
 #pragma once
 
 #include <string_view>
 
-#include "prompts/classify/verdict.h"
+#include "snipgate/classification.h"
 
 namespace snipgate::pastes {
 
 // Takes any bytes, in linear time and bounded memory.
-Verdict classify_paste(std::string_view paste);
+Classification classify_paste(std::string_view paste);
 
 }  // namespace snipgate::pastes

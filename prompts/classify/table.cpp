@@ -6,14 +6,14 @@
 
 #include "prompts/classify/cells.h"
 #include "prompts/classify/grid.h"
-#include "prompts/classify/pattern.h"
+#include "prompts/classify/regex.h"
 #include "prompts/classify/text.h"
 
 namespace snipgate::pastes {
 namespace {
 
-// What a grid's rows of the usual width hold.
-struct Survey {
+// Counts over the rows of a grid that have its most common width.
+struct GridStats {
   std::size_t rows = 0;
   std::size_t width = 0;
   std::size_t fitting = 0;
@@ -23,19 +23,19 @@ struct Survey {
   // Columns of numbers or dates below the first row, and those of them that it names.
   std::size_t value_columns = 0;
   std::size_t named_value_columns = 0;
-  std::size_t chatty_rows = 0;
+  std::size_t prose_rows = 0;
   std::size_t cells = 0;
   std::size_t words = 0;
 
   bool is_regular() const { return fitting >= 2 && fitting * 5 >= rows * 3; }
-  bool is_terse() const { return words <= 2 * cells && chatty_rows * 3 <= fitting; }
+  bool has_short_cells() const { return words <= 2 * cells && prose_rows * 3 <= fitting; }
   bool header_has(bool (*test)(std::string_view)) const {
     return std::ranges::any_of(*header, test);
   }
 };
 
 bool is_value(std::string_view cell) {
-  return std::ranges::any_of(cell, is_digit) && (is_number(cell) || is_moment(cell));
+  return std::ranges::any_of(cell, is_ascii_digit) && (is_number(cell) || is_date_or_time(cell));
 }
 
 std::size_t usual_width(const Grid& grid) {
@@ -50,14 +50,14 @@ std::size_t usual_width(const Grid& grid) {
   return usual;
 }
 
-void survey_columns(const Grid& grid, Survey& survey) {
+void count_columns(const Grid& grid, GridStats& stats) {
   struct Column {
     std::size_t values = 0;
     std::size_t others = 0;
   };
-  std::vector<Column> columns(survey.width);
+  std::vector<Column> columns(stats.width);
   for (const Row& row : grid.rows) {
-    if (row.size() != survey.width || &row == survey.header) {
+    if (row.size() != stats.width || &row == stats.header) {
       continue;
     }
     for (std::size_t at = 0; at < row.size(); ++at) {
@@ -67,48 +67,48 @@ void survey_columns(const Grid& grid, Survey& survey) {
     }
   }
   // A short header lacks the title of the index, which comes first.
-  const std::size_t shift = survey.width - std::min(survey.width, survey.header->size());
+  const std::size_t shift = stats.width - std::min(stats.width, stats.header->size());
   for (std::size_t at = 0; at < columns.size(); ++at) {
-    const std::string_view title = at < shift ? "" : (*survey.header)[at - shift];
+    const std::string_view title = at < shift ? "" : (*stats.header)[at - shift];
     const bool of_values = columns[at].values > 3 * columns[at].others;
-    survey.filled_columns += !title.empty() || columns[at].values + columns[at].others > 0 ? 1 : 0;
-    survey.value_columns += of_values ? 1 : 0;
-    survey.named_value_columns += of_values && !is_value(title) ? 1 : 0;
+    stats.filled_columns += !title.empty() || columns[at].values + columns[at].others > 0 ? 1 : 0;
+    stats.value_columns += of_values ? 1 : 0;
+    stats.named_value_columns += of_values && !is_value(title) ? 1 : 0;
   }
 }
 
-Survey survey_of(const Grid& grid) {
-  Survey survey{.rows = grid.rows.size(), .width = usual_width(grid)};
+GridStats stats_of(const Grid& grid) {
+  GridStats stats{.rows = grid.rows.size(), .width = usual_width(grid)};
   for (const Row& row : grid.rows) {
-    survey.unsplit += row.size() < 2 ? 1 : 0;
-    const bool opens = survey.header == nullptr && (row.size() >= 2 || row.size() == survey.width);
+    stats.unsplit += row.size() < 2 ? 1 : 0;
+    const bool opens = stats.header == nullptr && (row.size() >= 2 || row.size() == stats.width);
     if (opens) {
-      survey.header = &row;
+      stats.header = &row;
     }
-    if (row.size() == survey.width ||
-        (opens && row.size() + 1 == survey.width && survey.rows > 2)) {
-      ++survey.fitting;
-      survey.chatty_rows += std::ranges::any_of(row, is_chatty) ? 1 : 0;
-      survey.cells += row.size();
+    if (row.size() == stats.width || (opens && row.size() + 1 == stats.width && stats.rows > 2)) {
+      ++stats.fitting;
+      stats.prose_rows += std::ranges::any_of(row, is_prose) ? 1 : 0;
+      stats.cells += row.size();
       for (const std::string_view cell : row) {
-        survey.words += cell.starts_with('"') ? 1 : count_words(cell);
+        stats.words += cell.starts_with('"') ? 1 : count_words(cell);
       }
     }
   }
-  if (survey.header != nullptr) {
-    survey_columns(grid, survey);
+  if (stats.header != nullptr) {
+    count_columns(grid, stats);
   }
-  return survey;
+  return stats;
 }
 
-bool has_table_frame(const Survey& survey) {
-  return survey.rows >= 2 && survey.filled_columns >= 2 &&
-         (survey.value_columns == survey.width || !survey.header_has(is_torn));
+bool has_table_frame(const GridStats& stats) {
+  return stats.rows >= 2 && stats.filled_columns >= 2 &&
+         (stats.value_columns == stats.width || !stats.header_has(is_code_fragment));
 }
 
 bool is_bulleted(const Grid& grid) {
-  static const Pattern bullet(R"(^(?:[-*>]|\d+[.)]|\xE2\x80\xA2|\w+:) )");
-  return std::ranges::all_of(grid.rows, [](const Row& row) { return bullet.is_in(row.front()); });
+  static const Regex bullet(R"(^(?:[-*>]|\d+[.)]|\xE2\x80\xA2|\w+:) )");
+  return std::ranges::all_of(grid.rows,
+                             [](const Row& row) { return bullet.found_in(row.front()); });
 }
 
 bool is_sentences(const Grid& grid) {
@@ -117,59 +117,59 @@ bool is_sentences(const Grid& grid) {
   });
 }
 
-bool is_delimited(const Grid& grid, const Survey& survey, char delimiter) {
-  if (delimiter == '|' && grid.ruled && survey.width >= 2 && survey.unsplit * 4 < survey.rows) {
+bool is_delimited(const Grid& grid, const GridStats& stats, char delimiter) {
+  if (delimiter == '|' && grid.has_divider && stats.width >= 2 && stats.unsplit * 4 < stats.rows) {
     return true;
   }
-  if (!has_table_frame(survey)) {
+  if (!has_table_frame(stats)) {
     return false;
   }
   const bool spaced = grid.spaced == grid.delimiters && delimiter != '\t';
-  const bool chatty_header = survey.header_has(is_chatty);
-  if (!survey.is_regular()) {
-    return !spaced && survey.rows >= 3 && survey.unsplit == 0 && survey.is_terse() &&
-           !chatty_header;
+  const bool prose_header = stats.header_has(is_prose);
+  if (!stats.is_regular()) {
+    return !spaced && stats.rows >= 3 && stats.unsplit == 0 && stats.has_short_cells() &&
+           !prose_header;
   }
   if (spaced && (is_bulleted(grid) || is_sentences(grid))) {
     return false;
   }
-  if (survey.value_columns > 0) {
+  if (stats.value_columns > 0) {
     // "In 2019, 2020, and 2021 we grew" has numbers between its commas too.
-    return !spaced || !chatty_header || survey.named_value_columns > 0;
+    return !spaced || !prose_header || stats.named_value_columns > 0;
   }
   if (spaced) {
     const auto wordy = [](std::string_view cell) { return count_words(cell) > 2; };
-    return !chatty_header && !survey.header_has(wordy) &&
-           (delimiter == '|' || survey.words <= 2 * survey.cells);
+    return !prose_header && !stats.header_has(wordy) &&
+           (delimiter == '|' || stats.words <= 2 * stats.cells);
   }
   // The comma of "1,200" is tight in a sentence as well.
-  return !chatty_header || delimiter == '\t' || (grid.spaced == 0 && survey.is_terse());
+  return !prose_header || delimiter == '\t' || (grid.spaced == 0 && stats.has_short_cells());
 }
 
-// The marks of a list, a comment or a mapping line up as well as a column does.
-bool starts_with_marks(const Grid& grid) {
+// The bullets of a list, and the signs of a comment or a mapping, line up as well as a column does.
+bool starts_with_bullets(const Grid& grid) {
   const auto marked = [](const Row& row) {
     const std::string_view first = row.empty() ? "" : row.front();
     return !first.empty() && (is_one_of(first.back(), ":-*#>/") ||
-                              (is_digit(first.front()) && is_one_of(first.back(), ".)")));
+                              (is_ascii_digit(first.front()) && is_one_of(first.back(), ".)")));
   };
   return static_cast<std::size_t>(std::ranges::count_if(grid.rows, marked)) * 2 > grid.rows.size();
 }
 
-bool is_aligned(const Grid& grid, const Survey& survey) {
-  return has_table_frame(survey) && survey.is_regular() && !starts_with_marks(grid) &&
-         !survey.header_has(is_chatty) &&
-         (survey.value_columns > 0 || grid.ruled ||
-          (survey.fitting == survey.rows && survey.is_terse()));
+bool is_aligned(const Grid& grid, const GridStats& stats) {
+  return has_table_frame(stats) && stats.is_regular() && !starts_with_bullets(grid) &&
+         !stats.header_has(is_prose) &&
+         (stats.value_columns > 0 || grid.has_divider ||
+          (stats.fitting == stats.rows && stats.has_short_cells()));
 }
 
 // Any two sentences may have as many words, so single spaces need numbers as well.
-bool is_spaced(const Grid& grid, const Survey& survey) {
-  return has_table_frame(survey) && survey.fitting >= 2 && survey.fitting * 5 >= survey.rows * 4 &&
-         !starts_with_marks(grid) &&
-         (survey.named_value_columns > 0 || survey.value_columns == survey.width ||
-          (survey.value_columns * 2 >= survey.width && survey.fitting >= 3 &&
-           is_number(survey.header->back())));
+bool is_spaced(const Grid& grid, const GridStats& stats) {
+  return has_table_frame(stats) && stats.fitting >= 2 && stats.fitting * 5 >= stats.rows * 4 &&
+         !starts_with_bullets(grid) &&
+         (stats.named_value_columns > 0 || stats.value_columns == stats.width ||
+          (stats.value_columns * 2 >= stats.width && stats.fitting >= 3 &&
+           is_number(stats.header->back())));
 }
 
 bool is_column(std::string_view text) {
@@ -186,50 +186,55 @@ bool is_column(std::string_view text) {
     others -= is_missing(cell) ? 1 : 0;
   }
   const std::string_view title = grid.rows.front().front();
-  return values > 4 * others && !is_torn(title) && (values > 2 || !is_chatty(title));
+  return values > 4 * others && !is_code_fragment(title) && (values > 2 || !is_prose(title));
 }
 
 }  // namespace
 
-std::optional<Verdict> read_table(std::string_view text) {
-  const std::string_view window = window_of(text);
-  const auto table = [text](std::string_view reason, char delimiter, std::size_t columns) {
-    return Verdict{Kind::kTable, reason, "", delimiter, count_rows(text, delimiter), columns};
+std::optional<Classification> read_table(std::string_view text) {
+  const std::string_view sample = sample_of(text);
+  const auto table = [text](const char* reason, char delimiter, std::size_t columns) {
+    return Classification{PasteKind::kTable,
+                          "",
+                          reason,
+                          delimiter != 0 ? std::optional(delimiter) : std::nullopt,
+                          count_rows(text, delimiter),
+                          columns};
   };
   // Of two that fit as well, the earlier is the less likely to be inside a cell.
   char chosen = 0;
-  Survey best;
+  GridStats best;
   for (const char delimiter : {'\t', '|', ';', ','}) {
-    if (!is_one_of(delimiter, window)) {
+    if (!is_one_of(delimiter, sample)) {
       continue;
     }
-    const Grid grid = split_at(window, delimiter);
-    const Survey survey = survey_of(grid);
-    if (is_delimited(grid, survey, delimiter) &&
-        (chosen == 0 || survey.fitting * best.rows > best.fitting * survey.rows)) {
+    const Grid grid = split_at(sample, delimiter);
+    const GridStats stats = stats_of(grid);
+    if (is_delimited(grid, stats, delimiter) &&
+        (chosen == 0 || stats.fitting * best.rows > best.fitting * stats.rows)) {
       chosen = delimiter;
-      best = {.rows = survey.rows, .width = survey.width, .fitting = survey.fitting};
+      best = {.rows = stats.rows, .width = stats.width, .fitting = stats.fitting};
     }
   }
   // Under a single title, commas are inside the numbers.
   if (chosen != 0 && best.fitting == best.rows) {
     return table("delimited", chosen, best.width);
   }
-  if (is_column(window)) {
+  if (is_column(sample)) {
     return table("column", 0, 1);
   }
   if (chosen != 0) {
     return table("delimited", chosen, best.width);
   }
   for (const auto split : {split_at_gutters, split_at_gaps}) {
-    const Grid aligned = split(window);
-    if (const Survey survey = survey_of(aligned); is_aligned(aligned, survey)) {
-      return table("aligned", 0, survey.width);
+    const Grid aligned = split(sample);
+    if (const GridStats stats = stats_of(aligned); is_aligned(aligned, stats)) {
+      return table("aligned", 0, stats.width);
     }
   }
-  const Grid spaced = split_at(window, ' ');
-  if (const Survey survey = survey_of(spaced); is_spaced(spaced, survey)) {
-    return table("aligned", 0, survey.width);
+  const Grid spaced = split_at(sample, ' ');
+  if (const GridStats stats = stats_of(spaced); is_spaced(spaced, stats)) {
+    return table("aligned", 0, stats.width);
   }
   return std::nullopt;
 }

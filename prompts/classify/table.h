@@ -1,14 +1,14 @@
-// Whether a text is rows of cells.
+// Decides whether a text is a table.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
-#include "prompts/classify/verdict.h"
+#include "snipgate/classification.h"
 
 namespace snipgate::pastes {
 
-// Decides on the text's window, and counts the rows of all of it.
-std::optional<Verdict> read_table(std::string_view text);
+// Decides on a sample from the start of the text, and counts the rows of all of it.
+std::optional<Classification> read_table(std::string_view text);
 
 }  // namespace snipgate::pastes

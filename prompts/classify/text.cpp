@@ -14,44 +14,32 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return lower;
-}
-
 std::string_view take_line(std::string_view& text) {
-  const std::string_view line(text.begin(), std::ranges::find_if(text, is_line_end));
-  text.remove_prefix(line.size());
-  if (!text.empty()) {
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
-  }
+  const std::string_view line = part_of(text, line_from(text, 0));
+  text.remove_prefix(after_line(text, {0, line.size()}));
   return line;
 }
 
-std::string_view without_blank_lines_in_front(std::string_view text) {
+std::string_view without_leading_blank_lines(std::string_view text) {
   for (std::string_view rest = text; !rest.empty() && trim(take_line(rest)).empty();) {
     text = rest;
   }
   return text;
 }
 
-std::string_view window_of(std::string_view text) {
-  constexpr std::size_t kWindow = std::size_t{64} << 10;
-  if (text.size() <= kWindow) {
+std::string_view sample_of(std::string_view text) {
+  constexpr std::size_t kSampleSize = std::size_t{64} << 10;
+  if (text.size() <= kSampleSize) {
     return text;
   }
-  text = text.substr(0, kWindow);
+  text = text.substr(0, kSampleSize);
   const std::size_t end = text.find_last_of("\r\n");
-  return end != std::string_view::npos && end > kWindow / 2 ? text.substr(0, end) : text;
+  return end != std::string_view::npos && end > kSampleSize / 2 ? text.substr(0, end) : text;
 }
 
 WordSet::WordSet(std::string_view words) {
   while (!words.empty()) {
-    sorted_.push_back(words.substr(0, words.find(' ')));
-    words = trim(words.substr(sorted_.back().size()));
+    sorted_.push_back(take_field(words, " "));
   }
   std::ranges::sort(sorted_);
 }

@@ -1,19 +1,15 @@
-// Bytes, lines and words. Nothing here depends on the locale.
+// The classifier's tests on characters, and its sets of words. Nothing here depends on the locale.
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <vector>
+#include "analyzer/source/encoding.h"
+#include "analyzer/source/text.h"
 
 namespace snipgate::pastes {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
-constexpr bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
-constexpr bool continues_character(char c) { return (static_cast<unsigned char>(c) >> 6) == 2; }
-constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\f' || is_line_end(c); }
 constexpr bool is_one_of(char c, std::string_view set) {
   return set.find(c) != std::string_view::npos;
@@ -23,15 +19,14 @@ constexpr bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string_view trim(std::string_view text);
-std::string lower_case(std::string_view text);
 
 // Removes the first line from `text`, and gives it without its LF, CR or CRLF.
 std::string_view take_line(std::string_view& text);
-std::string_view without_blank_lines_in_front(std::string_view text);
+std::string_view without_leading_blank_lines(std::string_view text);
 
 // The start of the text, in whole lines where it has any. Kinds are told from this much, which
 // bounds the memory that tokens and cells take.
-std::string_view window_of(std::string_view text);
+std::string_view sample_of(std::string_view text);
 
 class WordSet {
  public:

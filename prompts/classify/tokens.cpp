@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "prompts/classify/dialects.h"
 #include "prompts/classify/text.h"
-#include "prompts/classify/verdict.h"
 
 namespace snipgate::pastes {
 namespace {
@@ -35,13 +35,13 @@ class Scanner {
 
  private:
   char at(std::size_t index) const { return index < rest_.size() ? rest_[index] : '\0'; }
-  bool starts_line() const { return tokens_.empty() || tokens_.back().sort == Sort::kLineEnd; }
+  bool starts_line() const { return tokens_.empty() || tokens_.back().kind == TokenKind::kLineEnd; }
   std::size_t line_length() const {
     return std::ranges::find_if(rest_, is_line_end) - rest_.begin();
   }
 
-  void emit(Sort sort, std::size_t length) {
-    tokens_.push_back({rest_.substr(0, length), sort, spaced_});
+  void emit(TokenKind kind, std::size_t length) {
+    tokens_.push_back({rest_.substr(0, length), kind, spaced_});
     rest_.remove_prefix(tokens_.back().text.size());
     spaced_ = false;
   }
@@ -61,7 +61,7 @@ class Scanner {
     if (javascript_ && rest_.starts_with("/*")) {
       return std::min(rest_.find("*/", 2), rest_.size() - 2) + 2;
     }
-    const bool magic = python_ && starts_line() && is_one_of(c, "%!") && is_letter(at(1));
+    const bool magic = python_ && starts_line() && is_one_of(c, "%!") && is_ascii_letter(at(1));
     const bool comment =
         javascript_ ? rest_.starts_with("//") || rest_.starts_with("#!") : !maths_ && c == '#';
     return magic || comment ? line_length() : 0;
@@ -70,52 +70,52 @@ class Scanner {
   void scan() {
     const char c = at(0);
     if (is_line_end(c)) {
-      emit(Sort::kLineEnd, 1);
-    } else if (is_digit(c) || (c == '.' && is_digit(at(1)))) {
-      emit(Sort::kNumber, number_length());
-    } else if (in_word(c) || (javascript_ && c == '#' && is_letter(at(1)))) {
+      emit(TokenKind::kLineEnd, 1);
+    } else if (is_ascii_digit(c) || (c == '.' && is_ascii_digit(at(1)))) {
+      emit(TokenKind::kNumber, number_length());
+    } else if (in_word(c) || (javascript_ && c == '#' && is_ascii_letter(at(1)))) {
       scan_word();
     } else if (!maths_ && (c == '"' || c == '\'' || (c == '`' && !python_))) {
       scan_string(0);
     } else if (is_one_of(c, "([{")) {
-      emit(Sort::kOpen, 1);
+      emit(TokenKind::kOpen, 1);
     } else if (is_one_of(c, ")]}")) {
-      emit(Sort::kClose, 1);
-    } else if (javascript_ && c == '/' && operand_is_due()) {
+      emit(TokenKind::kClose, 1);
+    } else if (javascript_ && c == '/' && expects_operand()) {
       scan_pattern();
-    } else if (javascript_ && c == '<' && (is_letter(at(1)) || is_one_of(at(1), "/>")) &&
-               !tokens_.empty() && operand_is_due()) {
+    } else if (javascript_ && c == '<' && (is_ascii_letter(at(1)) || is_one_of(at(1), "/>")) &&
+               !tokens_.empty() && expects_operand()) {
       // The rest of the line is JSX.
-      emit(Sort::kString, line_length());
+      emit(TokenKind::kString, line_length());
     } else {
-      emit(Sort::kSign, sign_length());
+      emit(TokenKind::kOperator, operator_length());
     }
   }
 
   bool in_word(char c) const {
-    return is_letter(c) || is_digit(c) || c == '_' || (is_wide(c) && !maths_) ||
+    return is_ascii_letter(c) || is_ascii_digit(c) || c == '_' || (!is_ascii(c) && !maths_) ||
            (javascript_ && c == '$') || (r_ && c == '.');
   }
 
-  bool operand_is_due() const {
-    return starts_line() || tokens_.back().sort == Sort::kSign ||
-           tokens_.back().sort == Sort::kOpen || tokens_.back().text == "return";
+  bool expects_operand() const {
+    return starts_line() || tokens_.back().kind == TokenKind::kOperator ||
+           tokens_.back().kind == TokenKind::kOpen || tokens_.back().text == "return";
   }
 
   std::size_t number_length() const {
     const bool based = !maths_ && at(0) == '0' && is_one_of(at(1), "xXbo");
     std::size_t end = based ? 2 : 0;
-    while (is_digit(at(end)) || at(end) == '_' || (based && is_letter(at(end)))) {
+    while (is_ascii_digit(at(end)) || at(end) == '_' || (based && is_ascii_letter(at(end)))) {
       ++end;
     }
     if (at(end) == '.' && at(end + 1) != '.') {
-      for (++end; is_digit(at(end));) {
+      for (++end; is_ascii_digit(at(end));) {
         ++end;
       }
     }
     const std::size_t exponent = end + (is_one_of(at(end + 1), "+-") ? 2 : 1);
-    if (is_one_of(at(end), "eE") && is_digit(at(exponent))) {
-      for (end = exponent; is_digit(at(end));) {
+    if (is_one_of(at(end), "eE") && is_ascii_digit(at(exponent))) {
+      for (end = exponent; is_ascii_digit(at(end));) {
         ++end;
       }
     }
@@ -132,7 +132,7 @@ class Scanner {
         (javascript_ && at(end) == '`')) {
       scan_string(end);
     } else {
-      emit(Sort::kWord, end);
+      emit(TokenKind::kWord, end);
     }
   }
 
@@ -145,14 +145,14 @@ class Scanner {
     std::size_t end = start + quote.size();
     while (end < rest_.size() && (spans_lines || !is_line_end(rest_[end]))) {
       if (rest_.substr(end).starts_with(quote)) {
-        emit(Sort::kString, end + quote.size());
+        emit(TokenKind::kString, end + quote.size());
         return;
       }
       end += rest_[end] == '\\' ? 2 : 1;
     }
-    // The window may end inside a long string of data.
+    // The sample may end inside a long string of data.
     const bool cut_short = end >= rest_.size() && (triple || end > kLongString);
-    emit(cut_short ? Sort::kString : Sort::kBroken, end);
+    emit(cut_short ? TokenKind::kString : TokenKind::kUnclosed, end);
   }
 
   void scan_pattern() {
@@ -163,34 +163,34 @@ class Scanner {
       end += rest_[end] == '\\' ? 2 : 1;
     }
     if (at(end) != '/') {
-      emit(Sort::kBroken, end);
+      emit(TokenKind::kUnclosed, end);
       return;
     }
     for (++end; is_one_of(at(end), "dgimsuy");) {
       ++end;
     }
-    emit(Sort::kString, end);
+    emit(TokenKind::kString, end);
   }
 
-  std::size_t sign_length() const {
+  std::size_t operator_length() const {
     static const WordSet shared(
         "** <= >= == != << >> -> := += -= *= /= %= &= |= ^= **= <<= >>= "
         "... && || =>");
     static const WordSet of_python("// //=");
     static const WordSet of_javascript("=== !== ++ -- ?. ?? >>> >>>= &&= ||= ?\?=");
     static const WordSet of_r("<- <<- ->> |> :: :::");
-    constexpr std::size_t kLongestSign = 4;
+    constexpr std::size_t kLongestOperator = 4;
     constexpr std::size_t kLongestInfix = 12;
     if (r_ && at(0) == '%') {
       const std::size_t end = rest_.substr(0, kLongestInfix).find_first_of("% \r\n", 1);
       return at(end) == '%' ? end + 1 : 1;
     }
     std::size_t length = 1;
-    while (length < kLongestSign && is_wide(at(0)) && continues_character(at(length))) {
+    while (length < kLongestOperator && !is_ascii(at(0)) && is_continuation_byte(at(length))) {
       ++length;
     }
     const WordSet& own = python_ ? of_python : javascript_ ? of_javascript : of_r;
-    for (std::size_t size = 2; size <= kLongestSign && is_one_of(at(size - 1), "*/=<>-+.&|?:");
+    for (std::size_t size = 2; size <= kLongestOperator && is_one_of(at(size - 1), "*/=<>-+.&|?:");
          ++size) {
       if (shared.has(rest_.substr(0, size)) || own.has(rest_.substr(0, size))) {
         length = size;

@@ -1,4 +1,4 @@
-// One scanner for the three languages, and for mathematics.
+// One tokenizer for Python, JavaScript, R and mathematics.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,20 @@
 
 namespace snipgate::pastes {
 
-enum class Sort : std::uint8_t { kWord, kNumber, kString, kSign, kOpen, kClose, kLineEnd, kBroken };
+enum class TokenKind : std::uint8_t {
+  kWord,
+  kNumber,
+  kString,
+  kOperator,
+  kOpen,
+  kClose,
+  kLineEnd,
+  kUnclosed
+};
 
 struct Token {
   std::string_view text;
-  Sort sort = Sort::kLineEnd;
+  TokenKind kind = TokenKind::kLineEnd;
   // Whether white space comes before it.
   bool spaced = false;
 };

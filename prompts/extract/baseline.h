@@ -1,4 +1,4 @@
-// A stored approval rate. See docs/prompts.md.
+// Reads and writes a baseline, the stored approval rate of recorded outputs. See docs/prompts.md.
 #pragma once
 
 #include <cstddef>

@@ -6,28 +6,20 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/source/span_finding.h"
 #include "prompts/extract/traced_text.h"
 
 namespace snipgate::prompts {
 
 enum class MarkKind : std::uint8_t { kNone, kFragment, kCounterExample };
 
-// What a prompt says about a block.
+// A comment in a prompt that says what the next block is for: `<!-- snipgate: fragment -->`.
 struct Mark {
   MarkKind kind = MarkKind::kNone;
   // The rule that must refuse a counter-example, or "" for any.
   std::string rule;
-  // Where it stands in the file.
+  // Its offset in the file.
   std::size_t offset = 0;
-};
-
-enum class FlawKind : std::uint8_t { kUnclosed, kMagic };
-
-// Why a block cannot pass, whatever its Python is.
-struct Flaw {
-  FlawKind kind = FlawKind::kUnclosed;
-  // In the file.
-  Range origin;
 };
 
 struct Block {
@@ -35,13 +27,14 @@ struct Block {
   // Where its fence, tag or value starts in the file.
   Range opening;
   Mark mark;
-  std::vector<Flaw> flaws;
+  // What refuses the block whatever its Python is. The spans point into the file.
+  std::vector<SpanFinding> findings;
 };
 
 struct FoundCode {
   std::vector<Block> blocks;
   // Fences that are empty, or hold something else.
-  std::size_t passed_over = 0;
+  std::size_t skipped = 0;
 };
 
 }  // namespace snipgate::prompts

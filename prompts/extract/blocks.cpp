@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "prompts/extract/fences.h"
-#include "prompts/extract/lines.h"
+#include "analyzer/source/fences.h"
+#include "analyzer/source/lines.h"
 #include "prompts/extract/marks.h"
 #include "prompts/extract/python_text.h"
 
@@ -19,7 +19,7 @@ constexpr int kDeepestFence = 4;
 
 struct ScanOptions {
   bool marks = false;
-  // A model wrote it, so what a host would cut out and run counts, however it is dressed.
+  // A model wrote it, so anything that a host might cut out and run counts as code.
   bool is_reply = false;
   // Inside <Code>, a fence need not name its language.
   bool in_tag = false;
@@ -52,7 +52,39 @@ bool opens_like_python(std::string_view text) {
   return line.starts_with("# ") || line.starts_with(R"(""")") || looks_like_python(line);
 }
 
-// Finds each match once, however often it is asked for the next.
+TracedText fenced_text(const TracedText& source, const Fence& fence, Range body) {
+  const std::string_view text = source.text();
+  TracedText result;
+  for (std::size_t at = body.begin; at < body.end;) {
+    const Range line = without_container(text, fence, line_from(text, at));
+    at = after_line(text, line);
+    result.append(source, {line.begin, std::min(at, body.end)});
+  }
+  return result;
+}
+
+// What was typed in an interactive session, or nothing if no line has the prompt `>>>`.
+std::optional<TracedText> typed_lines(const TracedText& session) {
+  const std::string_view text = session.text();
+  std::optional<TracedText> typed;
+  bool continues = false;
+  for (Range line = line_from(text, 0); line.begin < text.size();
+       line = line_from(text, after_line(text, line))) {
+    line.begin = std::min(text.find_first_not_of(" \t", line.begin), line.end);
+    const std::string_view content = part_of(text, line);
+    continues = content.starts_with(">>>") || (continues && content.starts_with("..."));
+    if (continues) {
+      if (!typed) {
+        typed.emplace();
+      }
+      typed->append(session, {line.begin + (content.substr(3).starts_with(' ') ? 4 : 3),
+                              after_line(text, line)});
+    }
+  }
+  return typed;
+}
+
+// Finds the next tag. It caches the last match, which keeps the scan linear.
 class TagFinder {
  public:
   TagFinder(std::string_view text, const RE2& pattern) : text_(text), pattern_(pattern) {}
@@ -98,19 +130,19 @@ class BlockScanner {
         later_closings_(text_, closing_tag()) {}
 
   FoundCode scan() {
-    while (at_ < text_.size() && !fault_) {
+    while (at_ < text_.size() && !error_) {
       const Range line = line_from(text_, at_);
       if (!take_mark(line) && !take_fence(line)) {
-        has_loose_code_ =
-            has_loose_code_ || (options_.in_tag && looks_like_python(part_of(text_, line)));
+        has_unfenced_code_ =
+            has_unfenced_code_ || (options_.in_tag && looks_like_python(part_of(text_, line)));
         scan_prose(line);
       }
     }
-    refuse_unused_mark();
+    fail_on_unused_mark();
     return std::move(found_);
   }
 
-  const std::optional<Unreadable>& fault() const { return fault_; }
+  const std::optional<ReadError>& error() const { return error_; }
 
  private:
   ScanOptions within(bool tag) const {
@@ -122,7 +154,7 @@ class BlockScanner {
     if (!words) {
       return false;
     }
-    refuse_unused_mark();
+    fail_on_unused_mark();
     const std::size_t comment = text_.find('<', line.begin);
     const std::optional<Mark> mark = read_mark(*words);
     mark_ = mark.value_or(Mark());
@@ -134,16 +166,16 @@ class BlockScanner {
     return true;
   }
 
-  // A counter-example that is never tried would prove nothing.
-  void refuse_unused_mark() {
+  // A counter-example that is never checked would prove nothing.
+  void fail_on_unused_mark() {
     if (mark_.kind != MarkKind::kNone) {
       fail(mark_.offset, "no Python block comes right after this mark");
     }
   }
 
   void fail(std::size_t offset, std::string_view message) {
-    if (!fault_) {
-      fault_ = {offset, std::string(message)};
+    if (!error_) {
+      error_ = {offset, std::string(message)};
     }
   }
 
@@ -156,13 +188,13 @@ class BlockScanner {
   }
 
   void add_fence(const Fence& fence, Range line) {
-    const std::size_t code = code_after_language(part_of(text_, {fence.run.end, line.end}));
-    FencedText fenced =
-        read_fence(prose_, fence,
-                   code == std::string_view::npos ? after_line(text_, line) : fence.run.end + code);
-    at_ = fenced.next;
-    FoundCode inside = code_in_fence(std::move(fenced.body), fence.language);
-    add(std::move(inside), {fence.run.begin, line.end}, fenced.closed);
+    const std::size_t code = code_after_language(part_of(text_, {fence.marker.end, line.end}));
+    const FenceBody body = read_fence(
+        text_, fence,
+        code == std::string_view::npos ? after_line(text_, line) : fence.marker.end + code);
+    at_ = body.next;
+    add(code_in_fence(fenced_text(prose_, fence, body.lines), fence.language),
+        {fence.marker.begin, line.end}, body.closed);
   }
 
   bool holds_python(std::string_view text, std::string_view language) const {
@@ -170,8 +202,8 @@ class BlockScanner {
       // Such as `pyhton` and `pyspark`.
       return is_python_language(language) || (language.starts_with("py") && opens_as_python(text));
     }
-    const bool is_announced = options_.in_tag || mark_.kind != MarkKind::kNone;
-    return (is_announced && text.find("```") == std::string_view::npos &&
+    const bool expects_python = options_.in_tag || mark_.kind != MarkKind::kNone;
+    return (expects_python && text.find("```") == std::string_view::npos &&
             TagFinder(text, opening_tag()).next(0).begin == text.size()) ||
            looks_like_python(first_line(text)) || is_python_program(text);
   }
@@ -188,7 +220,7 @@ class BlockScanner {
       python = python || (language.empty() && (opens_as_python(text) || has_an_import(text)));
     }
     if (!python || trimmed(text).empty()) {
-      return {.passed_over = 1};
+      return {.skipped = 1};
     }
     if (!options_.is_reply && (language == "pycon" || trimmed(text).starts_with(">>>"))) {
       body = typed_lines(body).value_or(body);
@@ -202,14 +234,16 @@ class BlockScanner {
       if (inside.blocks.empty()) {
         inside = {{Block()}};
       }
-      inside.blocks.front().flaws.push_back({FlawKind::kUnclosed, opening});
+      inside.blocks.front().findings.push_back(
+          {"unclosed-block", to_span(opening), "This block is never closed.",
+           "End it with `</Code>`, or with a fence like the one that opens it."});
     }
     for (Block& block : inside.blocks) {
       block.opening = block.opening.end == 0 ? opening : block.opening;
       block.mark = mark_;
     }
     if (inside.blocks.empty()) {
-      refuse_unused_mark();
+      fail_on_unused_mark();
     }
     mark_ = {};
     add_found(found_, std::move(inside));
@@ -234,12 +268,13 @@ class BlockScanner {
       }
     }
     if (!blank) {
-      refuse_unused_mark();
+      fail_on_unused_mark();
     }
     at_ = after_line(text_, line);
   }
 
-  // A code span only mentions what it holds. Gives true for a fence that prose leads into.
+  // A code span only mentions what it holds. Returns true if a fence opens after prose on this
+  // line.
   bool take_backticks(Range line) {
     const std::string_view head = text_.substr(0, line.end);
     const auto run_at = [head](std::size_t begin) {
@@ -271,7 +306,7 @@ class BlockScanner {
          !opens_like_python(text_.substr(line.end)))) {
       return false;
     }
-    add_fence({.run = run, .language = language}, line);
+    add_fence({.marker = run, .language = language}, line);
     return true;
   }
 
@@ -285,8 +320,8 @@ class BlockScanner {
     const bool ends_line = trimmed(part_of(text_, {tag.end, line.end})).empty();
     const bool starts_line = trimmed(part_of(text_, {line.begin, tag.begin})).empty();
     const std::string_view content = trimmed(body);
-    const bool wraps_fence = (content.starts_with("```") && content.ends_with("```")) ||
-                             (content.starts_with("~~~") && content.ends_with("~~~"));
+    const std::string_view marker = fence_marker(content).substr(0, 3);
+    const bool wraps_fence = !marker.empty() && content.ends_with(marker);
     const bool paired =
         closing.begin < next_tag && (wraps_fence || body.find("```") == std::string_view::npos);
     at_ = tag.end;
@@ -304,12 +339,12 @@ class BlockScanner {
     TracedText code = body_of({tag.end, last.begin});
     if (wraps_fence && paired && last.begin == closing.begin && options_.depth < kDeepestFence) {
       BlockScanner inner(code, within(true));
-      if (FoundCode fenced = inner.scan(); !inner.has_loose_code_) {
+      if (FoundCode fenced = inner.scan(); !inner.has_unfenced_code_) {
         return add(std::move(fenced), tag, true);
       }
     }
     if (trimmed(code.text()).empty()) {
-      add({.passed_over = 1}, tag, closed);
+      add({.skipped = 1}, tag, closed);
     } else {
       add({{{std::move(code)}}}, tag, closed);
     }
@@ -323,14 +358,14 @@ class BlockScanner {
       const std::size_t before = text_.find_last_not_of(" \t", later.begin - 1);
       const std::size_t after = text_.find_first_not_of(" \t", later.end);
       const auto ends_a_line = [this](std::size_t at) {
-        return at >= text_.size() || text_[at] == '\n' || text_[at] == '\r';
+        return at >= text_.size() || is_line_end(text_[at]);
       };
       closing = ends_a_line(before) && ends_a_line(after) ? later : closing;
     }
     return closing;
   }
 
-  // Code that starts on the line of its tag has no margin to lose.
+  // Code that starts on the line of its tag is not dedented.
   TracedText body_of(Range inside) const {
     const std::string_view content = trimmed(part_of(text_, inside));
     const auto begin = static_cast<std::size_t>(content.data() - text_.data());
@@ -350,11 +385,11 @@ class BlockScanner {
   TagFinder later_closings_;
   std::size_t at_ = 0;
   // Inside <Code>, there is Python between the fences.
-  bool has_loose_code_ = false;
+  bool has_unfenced_code_ = false;
   // The mark that waits for its block.
   Mark mark_;
   FoundCode found_;
-  std::optional<Unreadable> fault_;
+  std::optional<ReadError> error_;
 };
 
 }  // namespace
@@ -363,11 +398,11 @@ FoundCode unmarked_blocks(const TracedText& prose) {
   return BlockScanner(prose, {.is_reply = true}).scan();
 }
 
-tl::expected<FoundCode, Unreadable> marked_blocks(const TracedText& prose) {
+tl::expected<FoundCode, ReadError> marked_blocks(const TracedText& prose) {
   BlockScanner scanner(prose, {.marks = true});
   FoundCode found = scanner.scan();
-  if (scanner.fault()) {
-    return tl::unexpected(*scanner.fault());
+  if (scanner.error()) {
+    return tl::unexpected(*scanner.error());
   }
   return found;
 }
@@ -379,7 +414,7 @@ Block whole_block(TracedText code) {
 
 void add_found(FoundCode& all, FoundCode more) {
   std::move(more.blocks.begin(), more.blocks.end(), std::back_inserter(all.blocks));
-  all.passed_over += more.passed_over;
+  all.skipped += more.skipped;
 }
 
 }  // namespace snipgate::prompts

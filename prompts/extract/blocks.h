@@ -1,4 +1,4 @@
-// The Python in a passage of prose: fences and <Code> tags.
+// Finds the Python in prose: in fences and in <Code> tags.
 #pragma once
 
 #include <tl/expected.hpp>
@@ -8,12 +8,12 @@
 
 namespace snipgate::prompts {
 
-// For what a model may have written. A comment that looks like a mark is prose like any other, and
-// nothing is dropped as a session's output.
+// For text that a model may have written. Marks are ignored, and the output lines of an interactive
+// session are kept.
 FoundCode unmarked_blocks(const TracedText& prose);
 
 // For what a prompt's author wrote. Fails on a mark that is misspelt, or that no block follows.
-tl::expected<FoundCode, Unreadable> marked_blocks(const TracedText& prose);
+tl::expected<FoundCode, ReadError> marked_blocks(const TracedText& prose);
 
 // All of the text as one block.
 Block whole_block(TracedText code);

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "prompts/extract/lines.h"
+#include "analyzer/source/lines.h"
 #include "prompts/extract/python_text.h"
 
 namespace snipgate::prompts {
@@ -13,9 +13,9 @@ namespace {
 
 // "Revenue (USD)" and "file(s)" are valid calls, and are not meant as code.
 bool is_an_expression(std::string_view line) {
-  static const RE2 kSigns(R"([\w)\]]\((?:[^s]|s[^)])|\._|\b(?:eval|exec|open|__import__) *\()",
-                          RE2::Latin1);
-  return RE2::PartialMatch({line.data(), line.size()}, kSigns);
+  static const RE2 kCodeTokens(R"([\w)\]]\((?:[^s]|s[^)])|\._|\b(?:eval|exec|open|__import__) *\()",
+                               RE2::Latin1);
+  return RE2::PartialMatch({line.data(), line.size()}, kCodeTokens);
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ std::string_view Document::member_text(NodeId map, std::string_view key) const {
   return found ? text(*found) : std::string_view();
 }
 
-std::optional<Unreadable> Document::repeated_key() const {
+std::optional<ReadError> Document::repeated_key() const {
   for (NodeId map = 0; map < size(); ++map) {
     if (kind(map) != NodeKind::kMap) {
       continue;
@@ -62,8 +62,8 @@ std::optional<Unreadable> Document::repeated_key() const {
     std::set<std::string_view> keys;
     for (const NodeId child : children(map)) {
       if (!keys.insert(key(child)).second) {
-        return Unreadable{source_->origin({nodes_[child].key_written, 0}).begin,
-                          "this key is given twice, and programs differ in which value they take"};
+        return ReadError{source_->origin({nodes_[child].key_written, 0}).begin,
+                         "this key is given twice, and programs differ in which value they take"};
       }
     }
   }
@@ -89,8 +89,7 @@ NodeId Document::add_string(std::string_view value, Range written, ScalarStyle s
   return add({.kind = NodeKind::kString,
               .style = style,
               .text = pool(value),
-              .written = {static_cast<std::uint32_t>(written.begin),
-                          static_cast<std::uint32_t>(written.end)}});
+              .written = to_span(written)});
 }
 
 void Document::add_alias(NodeId string) { nodes_[add(nodes_[string])].alias = true; }
@@ -104,14 +103,13 @@ NodeId Document::add(Node node) {
   return id;
 }
 
-Document::Extent Document::pool(std::string_view text) {
-  const auto begin = static_cast<std::uint32_t>(pool_.size());
+Span Document::pool(std::string_view text) {
   pool_.append(text);
-  return {begin, static_cast<std::uint32_t>(pool_.size())};
+  return to_span({pool_.size() - text.size(), pool_.size()});
 }
 
-std::string_view Document::pooled(Extent extent) const {
-  return part_of(pool_, {extent.begin, extent.end});
+std::string_view Document::pooled(Span span) const {
+  return part_of(pool_, {span.begin, span.end});
 }
 
 KeyMeaning meaning_of_key(std::string_view key) {

@@ -1,4 +1,4 @@
-// YAML or JSON as a tree whose strings know where they were written.
+// Parses YAML or JSON into a tree whose strings keep their place in the file.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +22,7 @@ enum class NodeKind : std::uint8_t { kMap, kList, kString, kOther };
 // Nodes are numbered in the order of the text, from the root, 0. The source must outlive this.
 class Document {
  public:
-  // Readers walk by recursion.
+  // A limit on depth, because readers walk the tree by recursion.
   static constexpr std::size_t kDeepest = 200;
   static constexpr std::string_view kTooDeep = "values are nested more than 200 deep";
 
@@ -39,13 +39,13 @@ class Document {
   // Where a string starts in the file, or else its key.
   std::size_t offset(NodeId node) const;
   std::vector<NodeId> children(NodeId node) const;
-  // Of two with one key, the last.
+  // If the key is repeated, the last.
   std::optional<NodeId> member(NodeId map, std::string_view key) const;
   // Empty if there is no such string.
   std::string_view member_text(NodeId map, std::string_view key) const;
 
-  // Parsers differ in which of two such members they keep.
-  std::optional<Unreadable> repeated_key() const;
+  // An error for the first repeated key, since parsers differ in which value they keep.
+  std::optional<ReadError> repeated_key() const;
 
   // For the parsers. A key holds for the next node.
   void set_key(std::string_view key, std::size_t written);
@@ -58,10 +58,6 @@ class Document {
 
  private:
   // Small, since a line of outputs can hold a node in every other byte.
-  struct Extent {
-    std::uint32_t begin = 0;
-    std::uint32_t end = 0;
-  };
   struct Node {
     NodeKind kind = NodeKind::kOther;
     ScalarStyle style = ScalarStyle::kPlain;
@@ -69,26 +65,26 @@ class Document {
     // The first node that is not below it.
     NodeId next = 0;
     std::uint32_t key_written = 0;
-    Extent key;
-    Extent text;
-    Extent written;
+    Span key;
+    Span text;
+    Span written;
   };
 
   NodeId add(Node node);
-  Extent pool(std::string_view text);
-  std::string_view pooled(Extent extent) const;
+  Span pool(std::string_view text);
+  std::string_view pooled(Span span) const;
 
   const TracedText* source_;
   std::vector<Node> nodes_;
   std::string pool_;
   std::vector<NodeId> open_;
-  Extent key_;
+  Span key_;
   std::uint32_t key_written_ = 0;
 };
 
-tl::expected<Document, Unreadable> read_json(const TracedText& source);
+tl::expected<Document, ReadError> read_json(const TracedText& source);
 // The root is the list of the file's documents.
-tl::expected<Document, Unreadable> read_yaml(const TracedText& source);
+tl::expected<Document, ReadError> read_yaml(const TracedText& source);
 
 enum class KeyMeaning : std::uint8_t { kProse, kMaybeCode, kCode };
 

@@ -2,18 +2,18 @@
 
 #include <array>
 
-#include "prompts/extract/lines.h"
+#include "analyzer/source/lines.h"
 
 namespace snipgate::prompts {
 namespace {
 
-struct KindSpelling {
+struct KindEntry {
   FileKind kind;
   std::string_view name;
   std::array<std::string_view, 3> extensions;
 };
 
-constexpr auto kKindSpellings = std::to_array<KindSpelling>({
+constexpr auto kFileKinds = std::to_array<KindEntry>({
     {FileKind::kPython, "python", {".py"}},
     {FileKind::kMarkdown, "markdown", {".md", ".markdown", ".mdx"}},
     {FileKind::kText, "text", {".txt"}},
@@ -27,10 +27,10 @@ constexpr auto kKindSpellings = std::to_array<KindSpelling>({
 
 FileKind kind_of_path(std::string_view path) {
   const std::string lower = lower_case(path);
-  for (const KindSpelling& spelling : kKindSpellings) {
-    for (const std::string_view extension : spelling.extensions) {
+  for (const KindEntry& entry : kFileKinds) {
+    for (const std::string_view extension : entry.extensions) {
       if (!extension.empty() && lower.ends_with(extension)) {
-        return spelling.kind;
+        return entry.kind;
       }
     }
   }
@@ -39,17 +39,17 @@ FileKind kind_of_path(std::string_view path) {
 
 std::vector<std::string> kind_names() {
   std::vector<std::string> names;
-  names.reserve(kKindSpellings.size());
-  for (const KindSpelling& spelling : kKindSpellings) {
-    names.emplace_back(spelling.name);
+  names.reserve(kFileKinds.size());
+  for (const KindEntry& entry : kFileKinds) {
+    names.emplace_back(entry.name);
   }
   return names;
 }
 
 std::optional<FileKind> kind_named(std::string_view name) {
-  for (const KindSpelling& spelling : kKindSpellings) {
-    if (spelling.name == name) {
-      return spelling.kind;
+  for (const KindEntry& entry : kFileKinds) {
+    if (entry.name == name) {
+      return entry.kind;
     }
   }
   return std::nullopt;

@@ -1,4 +1,4 @@
-// The kinds of file that hold Python. See docs/prompts.md.
+// Tells the kinds of file that hold Python apart. See docs/prompts.md.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Parses JSON into a Document.
 #include <nlohmann/json.hpp>
 
 #include "prompts/extract/document.h"
@@ -6,7 +7,7 @@ namespace snipgate::prompts {
 namespace {
 
 // The library's message starts with its own id and place, and ends by quoting the input.
-std::string json_fault_text(std::string_view message) {
+std::string json_error_text(std::string_view message) {
   const std::size_t dash = message.find(" - ");
   message.remove_prefix(dash != std::string_view::npos ? dash + 3 : message.find(' ') + 1);
   message = message.substr(0, message.find("; last read"));
@@ -44,8 +45,8 @@ class JsonEvents {
     return true;
   }
 
-  bool parse_error(std::size_t read, const std::string& /*token*/, const std::exception& error) {
-    fault = {read > 0 ? read - 1 : 0, json_fault_text(error.what())};
+  bool parse_error(std::size_t read, const std::string& /*token*/, const std::exception& cause) {
+    error = {read > 0 ? read - 1 : 0, json_error_text(cause.what())};
     return false;
   }
 
@@ -59,7 +60,7 @@ class JsonEvents {
     if (document.open(kind)) {
       return true;
     }
-    fault = {at_, std::string(Document::kTooDeep)};
+    error = {at_, std::string(Document::kTooDeep)};
     return false;
   }
 
@@ -76,22 +77,22 @@ class JsonEvents {
 
  public:
   Document document;
-  Unreadable fault;
+  ReadError error;
 };
 
 }  // namespace
 
-tl::expected<Document, Unreadable> read_json(const TracedText& source) {
+tl::expected<Document, ReadError> read_json(const TracedText& source) {
   const std::string& text = source.text();
   JsonEvents events(source);
   // The parser would take a NUL for the end, and leave the rest unread.
   if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
-    events.fault = {nul, "not valid JSON: there is a NUL byte"};
+    events.error = {nul, "not valid JSON: there is a NUL byte"};
   } else if (nlohmann::json::sax_parse(text, &events)) {
     return std::move(events.document);
   }
-  events.fault.offset = source.origin({events.fault.offset, 0}).begin;
-  return tl::unexpected(std::move(events.fault));
+  events.error.offset = source.origin({events.error.offset, 0}).begin;
+  return tl::unexpected(std::move(events.error));
 }
 
 }  // namespace snipgate::prompts

@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "prompts/extract/lines.h"
+#include "analyzer/source/lines.h"
 
 namespace snipgate::prompts {
 

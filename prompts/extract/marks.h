@@ -1,4 +1,4 @@
-// The marks by which a prompt says what a block is for.
+// Parses marks: the comments by which a prompt says what a block is for.
 #pragma once
 
 #include <optional>
@@ -16,8 +16,8 @@ inline constexpr std::string_view kUnknownMark =
 // "fragment", "counter-example" or "counter-example RULE".
 std::optional<Mark> read_mark(std::string_view words);
 
-// Whether the text starts with a comment that is addressed to us, however badly. Those around the
-// section that `policy prompt` writes are not.
+// Whether the text starts with a comment that seems meant as a mark, even a malformed one. The
+// markers that `policy prompt` writes do not count.
 bool starts_like_a_mark(std::string_view text);
 // The words of a line that is `<!-- snipgate: WORDS -->`.
 std::optional<std::string_view> mark_comment(std::string_view line);

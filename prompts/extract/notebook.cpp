@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
+#include "analyzer/source/lines.h"
 #include "prompts/extract/blocks.h"
-#include "prompts/extract/lines.h"
 #include "prompts/extract/python_text.h"
 
 namespace snipgate::prompts {
@@ -28,7 +28,7 @@ std::optional<TracedText> cell_source(const Document& notebook, NodeId cell) {
 }
 
 // Whatever IPython syntax this misses stays in, and is refused as a syntax error.
-TracedText without_magics(const TracedText& cell, std::vector<Flaw>& flaws) {
+TracedText without_magics(const TracedText& cell, std::vector<SpanFinding>& findings) {
   static const RE2 kHarmless(R"(%matplotlib +inline|%%time)");
   static const RE2 kMagic(R"(^(?:[\w., ]+= *)?(?:%%?[A-Za-z]|![^=]))");
   constexpr std::string_view kTimed = "%time ";
@@ -47,7 +47,9 @@ TracedText without_magics(const TracedText& cell, std::vector<Flaw>& flaws) {
       const Range origin = cell.origin({begin, line.end});
       python.append_instead("pass", origin);
       if (!RE2::FullMatch(piece, kHarmless)) {
-        flaws.push_back({FlawKind::kMagic, origin});
+        findings.push_back({"notebook-magic", to_span(origin),
+                            "A magic or a shell command is not Python, and cannot be checked.",
+                            "Remove it, or write it as Python."});
         // The rest of the cell is in the magic's own language.
         if (content.starts_with("%%")) {
           break;
@@ -70,21 +72,21 @@ std::optional<NodeId> kernel_language(const Document& notebook) {
 
 }  // namespace
 
-tl::expected<FoundCode, Unreadable> code_in_notebook(const Document& notebook) {
-  if (std::optional<Unreadable> fault = notebook.repeated_key()) {
-    return tl::unexpected(*std::move(fault));
+tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook) {
+  if (std::optional<ReadError> error = notebook.repeated_key()) {
+    return tl::unexpected(*std::move(error));
   }
   const std::optional<NodeId> cells = notebook.member(0, "cells");
   if (!cells || notebook.kind(*cells) != NodeKind::kList) {
-    return tl::unexpected(Unreadable{0, "not a notebook of format 4: there is no list of `cells`"});
+    return tl::unexpected(ReadError{0, "not a notebook of format 4: there is no list of `cells`"});
   }
   const std::optional<NodeId> language = kernel_language(notebook);
   if (language && !lower_case(notebook.text(*language)).starts_with("python")) {
-    return tl::unexpected(Unreadable{notebook.offset(*language), "the kernel is not Python"});
+    return tl::unexpected(ReadError{notebook.offset(*language), "the kernel is not Python"});
   }
   FoundCode found;
   TracedText program;
-  std::vector<Flaw> flaws;
+  std::vector<SpanFinding> findings;
   std::size_t number = 0;
   for (const NodeId cell : notebook.children(*cells)) {
     ++number;
@@ -95,12 +97,12 @@ tl::expected<FoundCode, Unreadable> code_in_notebook(const Document& notebook) {
     std::optional<TracedText> code = cell_source(notebook, cell);
     if (!code) {
       return tl::unexpected(
-          Unreadable{type ? notebook.offset(*type) : 0,
-                     "cell " + std::to_string(number) + " has no text in `source`"});
+          ReadError{type ? notebook.offset(*type) : 0,
+                    "cell " + std::to_string(number) + " has no text in `source`"});
     }
     // Joined to the others, a cell with an open quote could turn the next into a string.
     if (!may_be_python(code->text())) {
-      code = without_magics(*code, flaws);
+      code = without_magics(*code, findings);
       if (!may_be_python(code->text())) {
         found.blocks.push_back(whole_block(*std::move(code)));
         continue;
@@ -118,7 +120,7 @@ tl::expected<FoundCode, Unreadable> code_in_notebook(const Document& notebook) {
     found.blocks.push_back(whole_block(std::move(program)));
   }
   if (!found.blocks.empty()) {
-    found.blocks.back().flaws = std::move(flaws);
+    found.blocks.back().findings = std::move(findings);
   }
   return found;
 }

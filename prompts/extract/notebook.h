@@ -1,4 +1,4 @@
-// Jupyter notebooks.
+// Finds the code in a Jupyter notebook.
 #pragma once
 
 #include <tl/expected.hpp>
@@ -9,7 +9,7 @@
 namespace snipgate::prompts {
 
 // The code cells as one program, after any cell that is not valid Python on its own. A magic or a
-// shell escape is a flaw, unless it is known to do nothing but time code or choose inline plots.
-tl::expected<FoundCode, Unreadable> code_in_notebook(const Document& notebook);
+// shell escape is a finding, unless it only times code or chooses inline plots.
+tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook);
 
 }  // namespace snipgate::prompts

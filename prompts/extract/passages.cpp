@@ -1,27 +1,22 @@
 #include "prompts/extract/passages.h"
 
-#include "analyzer/source/encoding.h"
 #include "prompts/extract/document.h"
 
 namespace snipgate::prompts {
 
-std::optional<Unreadable> fault_in_bytes(std::string_view file) {
+std::optional<ReadError> error_in_bytes(std::string_view file) {
   if (file.size() > kLargestFile) {
-    return Unreadable{0, "the file is larger than " + std::to_string(kLargestFile >> 20) + " MiB"};
-  }
-  if (find_wide_encoding(file)) {
-    return Unreadable{0, "the file is in UTF-16 or UTF-32; save it as UTF-8"};
+    return ReadError{0, "the file is larger than " + std::to_string(kLargestFile >> 20) + " MiB"};
   }
   if (const std::size_t at = file.find('\0'); at != std::string_view::npos) {
-    return Unreadable{at, "there is a NUL byte, so this is not text"};
+    return ReadError{at, "there is a NUL byte, so this is not UTF-8 text; save it as UTF-8"};
   }
   return std::nullopt;
 }
 
-tl::expected<std::vector<TracedText>, Unreadable> passages_of(std::string_view file,
-                                                              FileKind kind) {
-  if (std::optional<Unreadable> fault = fault_in_bytes(file)) {
-    return tl::unexpected(*std::move(fault));
+tl::expected<std::vector<TracedText>, ReadError> passages_of(std::string_view file, FileKind kind) {
+  if (std::optional<ReadError> error = error_in_bytes(file)) {
+    return tl::unexpected(*std::move(error));
   }
   const TracedText text = without_bom(file);
   if (kind != FileKind::kYaml && kind != FileKind::kJson) {
@@ -40,10 +35,11 @@ tl::expected<std::vector<TracedText>, Unreadable> passages_of(std::string_view f
   return passages;
 }
 
-std::string described(const Unreadable& fault, std::string_view path, std::string_view file) {
-  const Place place = Lines(file.substr(0, fault.offset)).place(fault.offset);
+std::string format_read_error(const ReadError& error, std::string_view path,
+                              std::string_view file) {
+  const Position place = Lines(file.substr(0, error.offset)).position(error.offset);
   return std::string(path) + ":" + std::to_string(place.line) + ":" + std::to_string(place.column) +
-         ": " + fault.message;
+         ": " + error.message;
 }
 
 }  // namespace snipgate::prompts

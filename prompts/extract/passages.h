@@ -1,4 +1,4 @@
-// The prose of a prompt file.
+// Splits a prompt file into its passages of prose.
 #pragma once
 
 #include <cstddef>
@@ -8,28 +8,26 @@
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "analyzer/source/lines.h"
 #include "prompts/extract/file_kind.h"
-#include "prompts/extract/lines.h"
 #include "prompts/extract/traced_text.h"
 
 namespace snipgate::prompts {
 
 // Why a file cannot be read.
-struct Unreadable {
+struct ReadError {
   // In bytes of the file.
   std::size_t offset = 0;
   std::string message;
 };
 
-// Why these bytes are too many, or not text, if so.
-std::optional<Unreadable> fault_in_bytes(std::string_view file);
+// An error if the file is too large, or is not text.
+std::optional<ReadError> error_in_bytes(std::string_view file);
 
-// Each string value of YAML or JSON, decoded; of any other kind, the whole text less its BOM, with
-// the line ends that it has. Byte `at` of a passage stands in the file at
-// `Lines(file).place(passage.origin({at, at}).begin)`.
-tl::expected<std::vector<TracedText>, Unreadable> passages_of(std::string_view file, FileKind kind);
+// For YAML or JSON, each string value, decoded. For any other kind, the whole text without its BOM.
+tl::expected<std::vector<TracedText>, ReadError> passages_of(std::string_view file, FileKind kind);
 
 // "PATH:LINE:COLUMN: message".
-std::string described(const Unreadable& fault, std::string_view path, std::string_view file);
+std::string format_read_error(const ReadError& error, std::string_view path, std::string_view file);
 
 }  // namespace snipgate::prompts

@@ -12,15 +12,15 @@
 namespace snipgate::prompts {
 namespace {
 
-using Found = tl::expected<FoundCode, Unreadable>;
+using Found = tl::expected<FoundCode, ReadError>;
 
 Found blocks_in(const TracedText& prose, bool marks) {
   return marks ? marked_blocks(prose) : unmarked_blocks(prose);
 }
 
-tl::expected<PromptCode, Unreadable> code_in_text(const TracedText& text, FileKind kind,
-                                                  bool marks) {
-  // A heading alone is valid Python too, so Markdown must also look the part.
+tl::expected<PromptCode, ReadError> code_in_text(const TracedText& text, FileKind kind,
+                                                 bool marks) {
+  // A heading alone is valid Python too, so a Markdown file must also do something to count.
   if (kind == FileKind::kText ? may_be_python(text.text()) : is_python_program(text.text())) {
     return PromptCode{.is_python = true};
   }
@@ -53,7 +53,7 @@ class ValueReader {
 
   Found read() {
     visit(0, KeyMeaning::kProse, nullptr);
-    return fault_ ? Found(tl::unexpected(*fault_)) : std::move(found_);
+    return error_ ? Found(tl::unexpected(*error_)) : std::move(found_);
   }
 
  private:
@@ -88,7 +88,7 @@ class ValueReader {
       has_code =
           visit(child, meaning_of_key(document_.key(child)), mark ? &*mark : nullptr) || has_code;
     }
-    // Away from code, the key may be a dependency's or a job's name.
+    // In a map without code, the key may be a dependency's or a job's name.
     if (stated && !mark && has_code) {
       fail({document_.offset(*stated), std::string(kUnknownMark)});
     } else if (mark && !has_code) {
@@ -100,7 +100,7 @@ class ValueReader {
     // Many aliases may stand for one long string.
     const auto [seen, is_new] = seen_.try_emplace(
         {document_.offset(node), key, mark != nullptr ? mark->offset : SIZE_MAX}, false);
-    if (!is_new || fault_) {
+    if (!is_new || error_) {
       return seen->second;
     }
     Found found = code_in_string(node, key);
@@ -129,9 +129,9 @@ class ValueReader {
     return code_in_value(value, key, marks_);
   }
 
-  void fail(Unreadable fault) {
-    if (!fault_) {
-      fault_ = std::move(fault);
+  void fail(ReadError error) {
+    if (!error_) {
+      error_ = std::move(error);
     }
   }
 
@@ -140,18 +140,18 @@ class ValueReader {
   // Whether each had code.
   std::map<std::tuple<std::size_t, KeyMeaning, std::size_t>, bool> seen_;
   FoundCode found_;
-  std::optional<Unreadable> fault_;
+  std::optional<ReadError> error_;
 };
 
 }  // namespace
 
-tl::expected<PromptCode, Unreadable> code_in_prompt(std::string_view file, FileKind kind,
-                                                    bool marks) {
-  if (std::optional<Unreadable> fault = fault_in_bytes(file)) {
+tl::expected<PromptCode, ReadError> code_in_prompt(std::string_view file, FileKind kind,
+                                                   bool marks) {
+  if (std::optional<ReadError> error = error_in_bytes(file)) {
     if (kind == FileKind::kText) {
       return PromptCode{.is_python = true};
     }
-    return tl::unexpected(*std::move(fault));
+    return tl::unexpected(*std::move(error));
   }
   const TracedText text = without_bom(file);
   if (kind == FileKind::kMarkdown || kind == FileKind::kText) {

@@ -1,4 +1,4 @@
-// The Python in a prompt file or a notebook. See docs/prompts.md.
+// Finds the Python in a prompt file or a notebook. See docs/prompts.md.
 #pragma once
 
 #include <string_view>
@@ -11,12 +11,12 @@ namespace snipgate::prompts {
 
 struct PromptCode {
   FoundCode found;
-  // The file is to be checked as Python after all, and nothing was found in it.
+  // The whole file is Python, whatever its extension says. `found` is then empty.
   bool is_python = false;
 };
 
 // For any kind but Python and outputs. Without `marks`, every block is checked in full.
-tl::expected<PromptCode, Unreadable> code_in_prompt(std::string_view file, FileKind kind,
-                                                    bool marks);
+tl::expected<PromptCode, ReadError> code_in_prompt(std::string_view file, FileKind kind,
+                                                   bool marks);
 
 }  // namespace snipgate::prompts

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "analyzer/source/lexer.h"
+#include "analyzer/source/lines.h"
 #include "analyzer/syntax/parse.h"
-#include "prompts/extract/lines.h"
 
 namespace snipgate::prompts {
 namespace {
@@ -33,14 +33,14 @@ bool starts_a_statement(std::string_view text) {
 
 // A call, an assignment, a private attribute, or a word that only a statement has.
 bool does_something(const Source& source) {
-  constexpr auto kSigns = std::to_array<std::string_view>(
+  constexpr auto kCodeTokens = std::to_array<std::string_view>(
       {"=", "import", "while", "for", "with", "def", "class", "raise"});
   const Tokens tokens = tokenize(source.text(), kAnyProgram);
   std::string_view before;
   bool after_operand = false;
   for (const Token& token : tokens.list) {
     const std::string_view text = part_of(source.text(), {token.span.begin, token.span.end});
-    if (std::find(kSigns.begin(), kSigns.end(), text) != kSigns.end() ||
+    if (std::ranges::find(kCodeTokens, text) != kCodeTokens.end() ||
         (before == "." && text.starts_with('_')) || (text == "(" && after_operand)) {
       return true;
     }
@@ -53,15 +53,10 @@ bool does_something(const Source& source) {
 }  // namespace
 
 bool may_be_python(std::string_view text) {
-  const auto leaves_it_open = [](const Problem& problem) {
-    return problem.kind != ProblemKind::kSyntax && problem.kind != ProblemKind::kFence;
-  };
-  const auto source = Source::admit(text, kAnyProgram);
-  if (!source) {
-    return leaves_it_open(source.error());
-  }
-  const auto tree = parse(*source, kAnyProgram);
-  return tree || leaves_it_open(tree.error());
+  const auto tree = Source::read(text, kAnyProgram).and_then([](const Source& source) {
+    return parse(source, kAnyProgram);
+  });
+  return tree || (tree.error().rule != rule_id::kSyntax && tree.error().rule != rule_id::kFence);
 }
 
 bool looks_like_python(std::string_view text) {
@@ -87,7 +82,7 @@ bool opens_as_python(std::string_view text) {
 }
 
 bool is_python_program(std::string_view text) {
-  const auto source = Source::admit(trimmed(text), kAnyProgram);
+  const auto source = Source::read(trimmed(text), kAnyProgram);
   return source && does_something(*source) && parse(*source, kAnyProgram);
 }
 

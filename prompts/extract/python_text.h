@@ -1,4 +1,4 @@
-// Telling Python from prose, where nothing says which it is.
+// Tells Python from prose, where nothing says which it is.
 #pragma once
 
 #include <string_view>

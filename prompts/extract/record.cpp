@@ -30,19 +30,19 @@ constexpr auto kOtherRoles =
     std::to_array<std::string_view>({"developer", "function", "human", "system", "tool", "user"});
 constexpr auto kToolResults =
     std::to_array<std::string_view>({"tool_result", "function_call_output"});
-constexpr auto kThoughts = std::to_array<std::string_view>({"thinking", "reasoning"});
+constexpr auto kReasoningParts = std::to_array<std::string_view>({"thinking", "reasoning"});
 
 template <std::size_t Count>
 bool is_among(std::string_view word, const std::array<std::string_view, Count>& words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::find(words, word) != words.end();
 }
 
 std::vector<NodeId> nodes_at(const Document& record, const FieldPath& field) {
   std::vector<NodeId> nodes = {0};
   for (const std::string& step : field) {
     std::ptrdiff_t index = 0;
-    const auto [end, problem] = std::from_chars(step.data(), step.data() + step.size(), index);
-    const bool is_index = problem == std::errc() && end == step.data() + step.size();
+    const auto [end, code] = std::from_chars(step.data(), step.data() + step.size(), index);
+    const bool is_index = code == std::errc() && end == step.data() + step.size();
     std::vector<NodeId> next;
     for (const NodeId node : nodes) {
       const std::vector<NodeId> children = record.children(node);
@@ -65,7 +65,7 @@ class RecordReader {
   std::vector<Block> blocks;
   // Whether there was a place for a reply, with or without code.
   bool has_reply = false;
-  std::optional<Unreadable> fault;
+  std::optional<ReadError> error;
 
   void read_reply(const Document& record, NodeId node) {
     if (record.kind(node) == NodeKind::kMap) {
@@ -74,7 +74,7 @@ class RecordReader {
       // What comes before the user's last turn is the prompt, with its examples.
       const std::vector<NodeId> items = record.children(node);
       const auto turn = std::find_if(items.rbegin(), items.rend(),
-                                     [&](NodeId item) { return is_users_turn(record, item); });
+                                     [&](NodeId item) { return is_user_turn(record, item); });
       std::for_each(turn.base(), items.end(), [&](NodeId item) { read_reply(record, item); });
     } else if (record.kind(node) == NodeKind::kString) {
       has_reply = true;
@@ -91,14 +91,14 @@ class RecordReader {
     return lower_case(role.empty() && names_a_role ? type : role);
   }
 
-  static bool is_users_turn(const Document& record, NodeId message) {
+  static bool is_user_turn(const Document& record, NodeId message) {
     const std::string role = role_of(record, message);
     if (role != "user" && role != "human") {
       return false;
     }
     const std::vector<NodeId> parts =
         record.children(record.member(message, "content").value_or(message));
-    return std::none_of(parts.begin(), parts.end(), [&](NodeId part) {
+    return std::ranges::none_of(parts, [&](NodeId part) {
       return is_among(record.member_text(part, "type"), kToolResults);
     });
   }
@@ -106,7 +106,8 @@ class RecordReader {
   void read_message(const Document& record, NodeId map) {
     const std::string_view type = record.member_text(map, "type");
     const std::string role = role_of(record, map);
-    if (is_among(role, kOtherRoles) || is_among(type, kToolResults) || is_among(type, kThoughts)) {
+    if (is_among(role, kOtherRoles) || is_among(type, kToolResults) ||
+        is_among(type, kReasoningParts)) {
       return;
     }
     has_reply = has_reply || !role.empty();
@@ -139,7 +140,7 @@ class RecordReader {
     if (const auto arguments = read_json(text)) {
       read_argument(*arguments, 0);
     } else {
-      fault = {arguments.error().offset, "a tool's arguments are " + arguments.error().message};
+      error = {arguments.error().offset, "a tool's arguments are " + arguments.error().message};
     }
   }
 
@@ -171,7 +172,7 @@ class RecordReader {
 
   void add(std::vector<Block> found) {
     if (blocks.size() + found.size() > kMostBlocks) {
-      fault = {0, "the reply has more than " + std::to_string(kMostBlocks) + " blocks of code"};
+      error = {0, "the reply has more than " + std::to_string(kMostBlocks) + " blocks of code"};
       return;
     }
     std::move(found.begin(), found.end(), std::back_inserter(blocks));
@@ -196,36 +197,36 @@ std::optional<FieldPath> read_field_path(std::string_view written) {
   return std::count(path.begin(), path.end(), "") == 0 ? std::optional(path) : std::nullopt;
 }
 
-tl::expected<std::vector<Block>, Unreadable> code_in_record(std::string_view line,
-                                                            const FieldPath& field) {
+tl::expected<std::vector<Block>, ReadError> code_in_record(std::string_view line,
+                                                           const FieldPath& field) {
   if (line.size() > kLongestRecord) {
     return tl::unexpected(
-        Unreadable{0, "the line is longer than " + std::to_string(kLongestRecord >> 20) + " MiB"});
+        ReadError{0, "the line is longer than " + std::to_string(kLongestRecord >> 20) + " MiB"});
   }
-  if (std::optional<Unreadable> fault = fault_in_bytes(line)) {
-    return tl::unexpected(*std::move(fault));
+  if (std::optional<ReadError> error = error_in_bytes(line)) {
+    return tl::unexpected(*std::move(error));
   }
   const TracedText text = without_bom(line);
   const auto record = read_json(text);
   if (!record) {
     return tl::unexpected(record.error());
   }
-  if (std::optional<Unreadable> fault = record->repeated_key()) {
-    return tl::unexpected(*std::move(fault));
+  if (std::optional<ReadError> error = record->repeated_key()) {
+    return tl::unexpected(*std::move(error));
   }
   const std::vector<NodeId> nodes = nodes_at(*record, field);
   RecordReader reader;
   for (const NodeId node : nodes) {
     reader.read_reply(*record, node);
   }
-  if (reader.fault) {
-    return tl::unexpected(*std::move(reader.fault));
+  if (reader.error) {
+    return tl::unexpected(*std::move(reader.error));
   }
   if (nodes.empty()) {
-    return tl::unexpected(Unreadable{0, "the line has nothing at the path of --field"});
+    return tl::unexpected(ReadError{0, "the line has nothing at the path of --field"});
   }
   if (field.empty() && !reader.has_reply) {
-    return tl::unexpected(Unreadable{0, "no reply was found; name its path with --field"});
+    return tl::unexpected(ReadError{0, "no reply was found; name its path with --field"});
   }
   return std::move(reader.blocks);
 }

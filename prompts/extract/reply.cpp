@@ -1,7 +1,7 @@
 #include "prompts/extract/reply.h"
 
+#include "analyzer/source/lines.h"
 #include "prompts/extract/blocks.h"
-#include "prompts/extract/lines.h"
 #include "prompts/extract/python_text.h"
 
 namespace snipgate::prompts {
@@ -13,9 +13,8 @@ std::vector<Block> code_in_reply(std::string_view reply) {
 std::vector<Block> code_in_reply(const TracedText& reply) {
   FoundCode found = unmarked_blocks(reply);
   // A program must not pass for the harmless block in one of its strings or comments.
-  const bool whole = found.blocks.empty() && found.passed_over == 0
-                         ? looks_like_python(reply.text())
-                         : may_be_python(reply.text());
+  const bool whole = found.blocks.empty() && found.skipped == 0 ? looks_like_python(reply.text())
+                                                                : may_be_python(reply.text());
   return whole ? std::vector{whole_block(reply)} : std::move(found.blocks);
 }
 

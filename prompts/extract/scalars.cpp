@@ -5,12 +5,11 @@
 #include <algorithm>
 
 #include "analyzer/source/encoding.h"
-#include "prompts/extract/lines.h"
+#include "analyzer/source/lines.h"
 
 namespace snipgate::prompts {
 namespace {
 
-bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 bool is_white(char c) { return c == ' ' || c == '\t' || is_line_end(c); }
 
 std::size_t character_length(std::string_view text) {

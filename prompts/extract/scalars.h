@@ -1,4 +1,4 @@
-// Where each character of a decoded YAML or JSON string stood.
+// Maps each character of a decoded YAML or JSON string back to its place in the file.
 #pragma once
 
 #include <cstdint>

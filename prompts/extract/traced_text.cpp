@@ -1,6 +1,7 @@
 #include "prompts/extract/traced_text.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace snipgate::prompts {
@@ -9,8 +10,8 @@ TracedText::TracedText(std::string text, std::size_t offset)
     : text_(std::move(text)), runs_{{0, {offset, offset + text_.size()}}} {}
 
 std::size_t TracedText::run_at(std::size_t offset) const {
-  const auto next = std::partition_point(runs_.begin(), runs_.end(),
-                                         [offset](const Run& run) { return run.start <= offset; });
+  const auto next =
+      std::ranges::partition_point(runs_, [offset](const Run& run) { return run.start <= offset; });
   return static_cast<std::size_t>(next - runs_.begin()) - 1;
 }
 
@@ -53,6 +54,33 @@ void TracedText::append(const TracedText& source, Range part) {
 void TracedText::append_instead(std::string_view text, Range origin) {
   runs_.push_back({text_.size(), origin, false});
   text_.append(text);
+}
+
+TracedText without_bom(std::string_view file) {
+  return TracedText(std::string(file.substr(bom_length(file))), bom_length(file));
+}
+
+TracedText dedented(const TracedText& source) {
+  const std::string_view text = source.text();
+  std::optional<std::string_view> margin;
+  for (Range line = line_from(text, 0); line.begin < text.size();
+       line = line_from(text, after_line(text, line))) {
+    const std::string_view content = part_of(text, line);
+    if (const std::size_t own = content.find_first_not_of(" \t"); own != std::string_view::npos) {
+      std::string_view shared = margin.value_or(content.substr(0, own));
+      while (!content.starts_with(shared)) {
+        shared.remove_suffix(1);
+      }
+      margin = shared;
+    }
+  }
+  TracedText result;
+  for (Range line = line_from(text, 0); line.begin < text.size();
+       line = line_from(text, after_line(text, line))) {
+    result.append(source, {std::min(line.begin + margin.value_or("").size(), line.end),
+                           after_line(text, line)});
+  }
+  return result;
 }
 
 }  // namespace snipgate::prompts

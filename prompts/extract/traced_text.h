@@ -1,23 +1,18 @@
-// Text that was cut out of a file, and still knows where each part of it stood.
+// Text that was cut out of a file, with a source map back to that file.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "analyzer/source/text.h"
 
 namespace snipgate::prompts {
-
-// Bytes from `begin` up to `end`.
-struct Range {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-};
 
 class TracedText {
  public:
   TracedText() = default;
-  // Text that stands in the file as it is, from `offset` on.
+  // Text that is in the file verbatim, from `offset` on.
   explicit TracedText(std::string text, std::size_t offset = 0);
 
   const std::string& text() const { return text_; }
@@ -25,7 +20,7 @@ class TracedText {
   Range origin(Range part) const;
 
   void append(const TracedText& source, Range part);
-  // `text` stands for these bytes of the file, as a character does for its escape.
+  // Appends `text` in place of these bytes of the file, as a character replaces its escape.
   void append_instead(std::string_view text, Range origin);
 
  private:
@@ -40,5 +35,9 @@ class TracedText {
   std::string text_;
   std::vector<Run> runs_;
 };
+
+TracedText without_bom(std::string_view file);
+// Without the indentation that all its lines share.
+TracedText dedented(const TracedText& source);
 
 }  // namespace snipgate::prompts

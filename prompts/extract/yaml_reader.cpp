@@ -1,11 +1,12 @@
+// Parses YAML into a Document.
 #include <yaml.h>
 
 #include <map>
 #include <memory>
 #include <new>
 
+#include "analyzer/source/lines.h"
 #include "prompts/extract/document.h"
-#include "prompts/extract/lines.h"
 
 namespace snipgate::prompts {
 namespace {
@@ -111,7 +112,7 @@ class YamlEvents {
 
 }  // namespace
 
-tl::expected<Document, Unreadable> read_yaml(const TracedText& source) {
+tl::expected<Document, ReadError> read_yaml(const TracedText& source) {
   const std::string& text = source.text();
   yaml_parser_t parser;
   if (yaml_parser_initialize(&parser) == 0) {
@@ -122,15 +123,15 @@ tl::expected<Document, Unreadable> read_yaml(const TracedText& source) {
   yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
                                text.size());
   const Lines lines(text);
-  const auto unreadable = [&source](std::size_t offset, std::string_view message) {
-    return tl::unexpected(Unreadable{source.origin({offset, offset}).begin, std::string(message)});
+  const auto read_error = [&source](std::size_t offset, std::string_view message) {
+    return tl::unexpected(ReadError{source.origin({offset, offset}).begin, std::string(message)});
   };
   Document document(source);
   YamlEvents events(document, lines);
   for (bool more = true; more;) {
     yaml_event_t event;
     if (yaml_parser_parse(&parser, &event) == 0) {
-      return unreadable(parser.error == YAML_READER_ERROR
+      return read_error(parser.error == YAML_READER_ERROR
                             ? parser.problem_offset
                             : lines.offset_of_character(parser.problem_mark.index),
                         std::string("not valid YAML: ") +
@@ -138,7 +139,7 @@ tl::expected<Document, Unreadable> read_yaml(const TracedText& source) {
     }
     const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> held(&event, yaml_event_delete);
     if (!events.take(event)) {
-      return unreadable(lines.offset_of_character(event.start_mark.index), Document::kTooDeep);
+      return read_error(lines.offset_of_character(event.start_mark.index), Document::kTooDeep);
     }
     more = event.type != YAML_STREAM_END_EVENT;
   }

@@ -25,7 +25,7 @@ NameList as_code(const Names& names, std::string_view conjunction) {
 template <typename Test>
 Names those_of(const std::vector<std::string>& names, const Test& test) {
   Names chosen;
-  std::copy_if(names.begin(), names.end(), std::inserter(chosen, chosen.end()), test);
+  std::ranges::copy_if(names, std::inserter(chosen, chosen.end()), test);
   return chosen;
 }
 
@@ -39,11 +39,10 @@ Names texts_of(const std::vector<Pattern>& patterns) {
   return texts;
 }
 
-// Whether another of `paths` lies above it.
+// Whether another of `paths` covers it.
 bool is_implied(const std::vector<std::string>& paths, const std::string& path) {
-  return std::any_of(paths.begin(), paths.end(), [&path](const std::string& other) {
-    return other != path && covers(other, path);
-  });
+  return std::ranges::any_of(
+      paths, [&path](const std::string& other) { return other != path && covers(other, path); });
 }
 
 class Writer {
@@ -103,8 +102,7 @@ class Writer {
     say(kHigh, "Import only {}.", modules_by_importance(allowed));
     Names denied = those_of(policy_.denied_imports, [&](const std::string& path) {
       return !is_implied(policy_.denied_imports, path) &&
-             std::any_of(allowed.begin(), allowed.end(),
-                         [&](auto& it) { return covers(it, path); });
+             std::ranges::any_of(allowed, [&](auto& it) { return covers(it, path); });
     });
     for (const std::string& member : policy_.denied_members) {
       denied.insert(member.substr(covers("builtins", member) ? member.find('.') + 1 : 0));
@@ -204,7 +202,7 @@ class Writer {
         const std::string path = path_to("builtins", name);
         const Entries& entries = policy_.catalog->member_entries(path);
         if (!policy_.waives_member(path) &&
-            std::any_of(entries.begin(), entries.end(), [this](const Entry* entry) {
+            std::ranges::any_of(entries, [this](const Entry* entry) {
               return entry->class_use == ClassUse::kNone && policy_.lacks(entry->needs);
             })) {
           refused.emplace(name);

@@ -1,4 +1,4 @@
-// A policy in words for a model. See docs/instruction.md.
+// Writes the instruction: a policy described in words for a model. See docs/instruction.md.
 #pragma once
 
 #include <string>

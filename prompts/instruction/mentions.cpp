@@ -8,8 +8,8 @@
 #include <set>
 
 #include "analyzer/policy/dotted_path.h"
-#include "prompts/extract/fences.h"
-#include "prompts/extract/lines.h"
+#include "analyzer/source/fences.h"
+#include "analyzer/source/lines.h"
 
 namespace snipgate::instruction {
 
@@ -17,7 +17,6 @@ std::span<const DataFile> library_files();
 
 namespace {
 
-using prompts::Range;
 using re2::StringPiece;
 
 struct Library {
@@ -34,11 +33,11 @@ const std::map<std::string, Library>& libraries() {
     StringPiece rest(library_files().front().second);
     for (std::string module, common, titles;
          RE2::FindAndConsume(&rest, kRow, &module, &common, &titles);) {
-      found[prompts::lower_case(module)] = {module, !common.empty()};
+      found[lower_case(module)] = {module, !common.empty()};
       static const RE2 kWord(R"((\S+))");
       StringPiece others(titles);
       for (std::string title; RE2::FindAndConsume(&others, kWord, &title);) {
-        found[prompts::lower_case(title)] = {module, false};
+        found[lower_case(title)] = {module, false};
       }
     }
     return found;
@@ -46,7 +45,7 @@ const std::map<std::string, Library>& libraries() {
   return kLibraries;
 }
 
-bool warns_off(std::string_view words) {
+bool is_negative(std::string_view words) {
   static const RE2 kNegation(
       R"((?i)\b(not|no|never|none|neither|nor|cannot|without|avoid\w*|except|unlike|instead of|)"
       R"(rather than|in place of|forbid\w*|bann?e?d?|block(ed|list)|den(y|ied)|refus\w+|reject\w*|prohibit\w*|)"
@@ -56,12 +55,12 @@ bool warns_off(std::string_view words) {
 
 // As in "... is not installed".
 bool is_ruled_out_by(std::string_view after) {
-  static const RE2 kVerdict(
+  static const RE2 kRuledOut(
       R"((?i)\b(is|are|was|were|will|would|can|may|must|should|do|does|gets?)\s+(\w+\s+)?)"
       R"((not|never|no longer|fail|forbidden|banned|blocked|denied|refused|rejected|prohibited|)"
       R"(disallowed|unavailable|unsupported|off.limits)\b|\bcannot\b|n(?:'|\x{2019})t\b|)"
       R"(^\W*(not|never|forbidden|banned|unavailable)\s*(available|allowed|installed|supported|\W*$))");
-  return RE2::PartialMatch(after, kVerdict);
+  return RE2::PartialMatch(after, kRuledOut);
 }
 
 bool is_meant_as_a_library(std::string_view before, std::string_view word, std::string_view after) {
@@ -83,36 +82,34 @@ class ProseReader {
     const std::string_view text = text_.substr(0, part.end);
     Range block{part.begin, part.begin};
     for (std::size_t next = part.begin; next < part.end;) {
-      const Range line = prompts::line_from(text, next);
-      next = prompts::after_line(text, line);
-      const auto fence = prompts::fence_opened_by(text, line);
-      if (fence || is_heading(block) || RE2::PartialMatch(prompts::part_of(text, line), kStart)) {
+      const Range line = line_from(text, next);
+      next = after_line(text, line);
+      const auto fence = fence_opened_by(text, line);
+      if (fence || is_heading(block) || RE2::PartialMatch(part_of(text, line), kStart)) {
         read_block(block);
         block.begin = line.begin;
       }
       block.end = line.end;
       if (fence) {
-        next = prompts::read_fence(passage_, *fence, next).next;
+        next = read_fence(text_, *fence, next).next;
         block = {next, next};
       }
     }
     read_block(block);
   }
 
-  std::vector<Remark> remarks() && { return std::move(remarks_); }
+  std::vector<SpanFinding> findings() && { return std::move(findings_); }
 
  private:
-  bool is_heading(Range block) const {
-    return prompts::trimmed(prompts::part_of(text_, block)).starts_with('#');
-  }
+  bool is_heading(Range block) const { return trimmed(part_of(text_, block)).starts_with('#'); }
 
   void read_block(Range block) {
     static const RE2 kListItem(R"(^([-*+]|\d+[.)])\s)");
-    // The end of a sentence, or a word that turns one round.
+    // The end of a sentence, or a word that reverses its sense.
     static const RE2 kBreak(
         R"((?i)([.!?;](?:\s|$)|\b(?:but|however|so)\b|(?:[,:\x{2013}\x{2014}]|\s-)\s*(?:and\s+|then\s+|just\s+|please\s+)?)"
         R"((?:use|prefer|try|import|call|choose)\b))");
-    const std::string_view words = prompts::trimmed(prompts::part_of(text_, block));
+    const std::string_view words = trimmed(part_of(text_, block));
     if (words.empty()) {
       return;
     }
@@ -126,13 +123,13 @@ class ProseReader {
         mark = rest = start.substr(start.size());
       }
       clause = {start.data(), static_cast<std::size_t>(mark.data() - start.data())};
-      if (!is_item || !list_warns_off_ || !is_first) {
+      if (!is_item || !list_is_negative_ || !is_first) {
         read_clause(clause);
       }
     }
     if (!is_item) {
-      list_warns_off_ =
-          (is_heading(block) || words.ends_with(':') || words.ends_with("**")) && warns_off(clause);
+      list_is_negative_ = (is_heading(block) || words.ends_with(':') || words.ends_with("**")) &&
+                          is_negative(clause);
     }
   }
 
@@ -143,7 +140,7 @@ class ProseReader {
     StringPiece rest(clause);
     for (StringPiece found; RE2::FindAndConsume(&rest, kName, &found);) {
       const std::string_view word(found.data(), found.size());
-      const auto library = libraries().find(prompts::lower_case(root_of(word)));
+      const auto library = libraries().find(lower_case(root_of(word)));
       if (library == libraries().end()) {
         continue;
       }
@@ -154,7 +151,7 @@ class ProseReader {
       if ((!is_in_a_path || !library->second.is_common) &&
           before.find("://", before.find_last_of(" \t\r\n") + 1) == std::string_view::npos &&
           (!library->second.is_common || is_meant_as_a_library(before, word, after)) &&
-          !warns_off(before) && !is_ruled_out_by(after)) {
+          !is_negative(before) && !is_ruled_out_by(after)) {
         consider(library->second.module, word);
       }
     }
@@ -162,23 +159,22 @@ class ProseReader {
 
   void consider(const std::string& module, std::string_view word) {
     const std::string path = module + std::string(word.substr(root_of(word).size()));
-    const auto denial =
-        std::find_if(policy_.denied_imports.begin(), policy_.denied_imports.end(),
-                     [&path](const std::string& entry) { return covers(entry, path); });
-    const bool has_a_member =
-        std::any_of(policy_.allowed_members.begin(), policy_.allowed_members.end(),
-                    [&module](const std::string& it) { return covers(module, it); });
+    const auto denial = std::ranges::find_if(
+        policy_.denied_imports, [&path](const std::string& entry) { return covers(entry, path); });
+    const bool has_a_member = std::ranges::any_of(
+        policy_.allowed_members, [&module](const std::string& it) { return covers(module, it); });
     if (denial == policy_.denied_imports.end() &&
         (policy_.leads_to_permitted(module) || has_a_member)) {
       return;
     }
     const std::string& refused = denial != policy_.denied_imports.end() ? *denial : module;
-    if (told_.insert(refused).second) {
+    if (reported_.insert(refused).second) {
       const auto begin = static_cast<std::size_t>(word.data() - text_.data());
-      remarks_.push_back(
-          {"refused-library", true, passage_.origin({begin, begin + word.size()}),
+      findings_.push_back(
+          {"refused-library", to_span(passage_.origin({begin, begin + word.size()})),
            fmt::format("The prompt recommends `{}`, which the policy refuses.", refused),
-           "Take it out of the prompt, or allow it in the policy."});
+           "Take it out of the prompt, or allow it in the policy.", std::nullopt,
+           Severity::kWarning});
     }
   }
 
@@ -186,16 +182,16 @@ class ProseReader {
   std::string_view text_;
   const Policy& policy_;
   // The list that is being read stands under words like "Never use:".
-  bool list_warns_off_ = false;
-  std::set<std::string> told_;
-  std::vector<Remark> remarks_;
+  bool list_is_negative_ = false;
+  std::set<std::string> reported_;
+  std::vector<SpanFinding> findings_;
 };
 
 }  // namespace
 
-std::vector<Remark> refused_recommendations(const prompts::TracedText& passage,
-                                            const std::vector<Section>& sections,
-                                            const Policy& policy) {
+std::vector<SpanFinding> refused_recommendations(const prompts::TracedText& passage,
+                                                 const std::vector<Section>& sections,
+                                                 const Policy& policy) {
   ProseReader reader(passage, policy);
   std::size_t done = 0;
   for (const Section& section : sections) {
@@ -203,7 +199,7 @@ std::vector<Remark> refused_recommendations(const prompts::TracedText& passage,
     done = section.body.end;
   }
   reader.read({done, passage.text().size()});
-  return std::move(reader).remarks();
+  return std::move(reader).findings();
 }
 
 }  // namespace snipgate::instruction

@@ -1,17 +1,17 @@
-// Libraries that a prompt's prose recommends.
+// Finds the libraries that a prompt's prose recommends and the policy refuses.
 #pragma once
 
 #include <vector>
 
 #include "analyzer/policy/policy.h"
-#include "prompts/instruction/remark.h"
+#include "analyzer/source/span_finding.h"
 #include "prompts/instruction/sections.h"
 
 namespace snipgate::instruction {
 
-// A warning for each that the policy refuses. Fenced code and the `sections` are passed over.
-std::vector<Remark> refused_recommendations(const prompts::TracedText& passage,
-                                            const std::vector<Section>& sections,
-                                            const Policy& policy);
+// A warning for each. Fenced code and the `sections` are skipped.
+std::vector<SpanFinding> refused_recommendations(const prompts::TracedText& passage,
+                                                 const std::vector<Section>& sections,
+                                                 const Policy& policy);
 
 }  // namespace snipgate::instruction

@@ -1,4 +1,4 @@
-// The parts of a prompt that are marked as the policy's instruction.
+// Finds, compares and updates the sections of a prompt that hold the policy's instruction.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,8 @@
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "analyzer/source/span_finding.h"
 #include "prompts/extract/passages.h"
-#include "prompts/instruction/remark.h"
 
 namespace snipgate::instruction {
 
@@ -17,23 +17,23 @@ inline constexpr std::string_view kClosing = "<!-- /snipgate-policy -->";
 
 // In bytes of its passage.
 struct Section {
-  prompts::Range opening;
-  prompts::Range body;
+  Range opening;
+  Range body;
 };
 
 // A marker without its partner is an error.
-tl::expected<std::vector<Section>, Remark> sections_in(const prompts::TracedText& passage);
+tl::expected<std::vector<Section>, SpanFinding> sections_in(const prompts::TracedText& passage);
 
 // Where the section's words differ from `lines`. Spaces and line breaks do not count.
-std::vector<Remark> drift_of(const prompts::TracedText& passage, const Section& section,
-                             const std::vector<std::string>& lines);
+std::vector<SpanFinding> drift_of(const prompts::TracedText& passage, const Section& section,
+                                  const std::vector<std::string>& lines);
 
 // For a Python or TOML file: the first section whose string could not hold `lines` as they are.
-std::optional<prompts::Unreadable> fault_in_string_literals(std::string_view file, bool is_toml,
-                                                            const std::vector<std::string>& lines);
+std::optional<prompts::ReadError> error_in_string_literals(std::string_view file, bool is_toml,
+                                                           const std::vector<std::string>& lines);
 
 // The file with `lines` in each section, and nothing else changed.
-tl::expected<std::string, prompts::Unreadable> with_sections_renewed(
+tl::expected<std::string, prompts::ReadError> with_sections_updated(
     std::string_view file, prompts::FileKind kind, const std::vector<std::string>& lines);
 
 }  // namespace snipgate::instruction

@@ -21,13 +21,13 @@ std::string enumerated(std::span<const std::string> items, std::string_view conj
                                         conjunction, items.back());
 }
 
-std::string spelt_out(const Sentence& sentence, std::size_t list_room) {
+std::string with_names(const Sentence& sentence, std::size_t list_room) {
   std::string text = sentence.text;
   if (!sentence.list.names.empty()) {
     text.replace(text.find("{}"), 2, sentence.list.within(list_room));
   }
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' '; }, ' ');
   return text;
 }
 
@@ -41,7 +41,7 @@ std::vector<std::string> chosen_lines(const std::vector<Sentence>& sentences,
         lines.emplace_back("-");
       }
       topic = sentences[at].topic;
-      lines.back().append(" ").append(spelt_out(sentences[at], list_room));
+      lines.back().append(" ").append(with_names(sentences[at], list_room));
     }
   }
   return lines;
@@ -66,7 +66,7 @@ std::string NameList::within(std::size_t room) const {
     }
   }
   // By the names themselves, without the quote that ends them.
-  std::sort(kept.begin(), kept.end(), [](std::string_view one, std::string_view other) {
+  std::ranges::sort(kept, [](std::string_view one, std::string_view other) {
     return one.substr(0, one.rfind(one.front())) < other.substr(0, other.rfind(other.front()));
   });
   if (const std::size_t more = names.size() - kept.size(); more > 0) {

@@ -1,4 +1,4 @@
-// The instruction's sentences, whole or shortened to fit a tool's description.
+// Joins the instruction's sentences, whole or shortened to fit a tool's description.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 
 namespace snipgate::instruction {
 
-// How soon a model that has not been told runs into a rule.
+// How likely a model is to break a rule that it was not told about.
 enum class Importance : std::uint8_t { kHigh, kMedium, kLow };
 
 // Names to list in a sentence.

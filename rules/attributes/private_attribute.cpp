@@ -12,12 +12,12 @@ void find_private_attributes(const RuleContext& context) {
     context.report(
         use.span,
         use.origin == Origin::kString
-            ? Sentence("This string names a private attribute, one that starts with `_`.")
-            : Sentence("An attribute that starts with `_` is private."),
+            ? Message("This string names a private attribute, one that starts with `_`.")
+            : Message("An attribute that starts with `_` is private."),
         use.name.ends_with("__")
-            ? Sentence("Use an operator or a builtin instead, such as `len(x)` or "
-                       "`type(x).__name__`.")
-            : Sentence("Use public attributes and methods. For a column, write df[\"name\"]."));
+            ? Message("Use an operator or a builtin instead, such as `len(x)` or "
+                      "`type(x).__name__`.")
+            : Message("Use public attributes and methods. For a column, write df[\"name\"]."));
   }
 }
 

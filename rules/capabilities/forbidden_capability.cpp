@@ -6,9 +6,9 @@ namespace snipgate {
 // Every capability apart from files and the network, which have rules of their own.
 void find_forbidden_capabilities(const RuleContext& context) {
   for (const UnmetNeed& need : unmet_needs(context)) {
-    const auto report = [&](const Sentence& effect, const Sentence& hint) {
+    const auto report = [&](const Message& effect, const Message& hint) {
       context.report(need.span, {"{} {}, which this policy does not allow.", need.subject, effect},
-                     hint.unless(need.hint));
+                     hint.overridden_by(need.hint));
     };
     switch (need.capability) {
       case Capability::kProcess:

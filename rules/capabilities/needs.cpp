@@ -61,8 +61,8 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
                          is_for_files(policy.lacks(use.entry->needs));
     if (missing && !repeats) {
       unmet.push_back({use.span,
-                       !use.rule->needs.empty() ? Sentence("With this argument, `{}`", use.callee)
-                                                : Sentence("`{}`", use.callee),
+                       !use.rule->needs.empty() ? Message("With this argument, `{}`", use.callee)
+                                                : Message("`{}`", use.callee),
                        *missing, use.entry->hint});
     }
   }

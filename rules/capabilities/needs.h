@@ -10,7 +10,7 @@ namespace snipgate {
 struct UnmetNeed {
   Span span;
   // "`name`", or "With this argument, `name`".
-  Sentence subject;
+  Message subject;
   // The first one that is missing.
   Capability capability;
   Label hint;

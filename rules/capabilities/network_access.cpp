@@ -9,8 +9,8 @@ void find_network_access(const RuleContext& context) {
     if (need.capability == Capability::kNetwork) {
       context.report(need.span,
                      {"{} can open a connection, which this policy does not allow.", need.subject},
-                     Sentence("Compute the values in the snippet, and assign the table to `df`.")
-                         .unless(need.hint));
+                     Message("Compute the values in the snippet, and assign the table to `df`.")
+                         .overridden_by(need.hint));
     }
   }
 }

@@ -10,12 +10,12 @@ void find_unlisted_domains(const RuleContext& context) {
       continue;
     }
     context.report(url.span,
-                   url.authority.empty() ? Sentence("This is not a plain http or https URL.")
-                                         : Sentence("This policy does not list this URL's domain."),
+                   url.authority.empty() ? Message("This is not a plain http or https URL.")
+                                         : Message("This policy does not list this URL's domain."),
                    policy.domains.empty()
-                       ? Sentence("No domain can be reached. Work with the data at hand.")
-                       : Sentence("Use only these domains: {}.",
-                                  Label(fmt::to_string(fmt::join(policy.domains, ", ")))));
+                       ? Message("No domain can be reached. Work with the data at hand.")
+                       : Message("Use only these domains: {}.",
+                                 Label(fmt::to_string(fmt::join(policy.domains, ", ")))));
   }
 }
 

@@ -5,8 +5,8 @@ namespace snipgate {
 // Some arguments choose an engine, an option or the attributes to copy.
 void find_unsafe_arguments(const RuleContext& context) {
   for (const ArgumentUse& use : context.facts().arguments) {
-    const auto report = [&](const Sentence& message, const Sentence& hint) {
-      context.report(use.span, message, hint.unless(use.entry->hint));
+    const auto report = [&](const Message& message, const Message& hint) {
+      context.report(use.span, message, hint.overridden_by(use.entry->hint));
     };
     // A rule with `needs` is for the rules on capabilities to report.
     if (use.rule != nullptr && !use.rule->needs.empty()) {

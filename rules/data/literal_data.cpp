@@ -9,8 +9,8 @@ namespace snipgate {
 
 namespace {
 
-void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
-                   const Sentence& noun, const Sentence& hint) {
+void report_over_limit(const RuleContext& context, std::size_t LiteralCount::*kind,
+                       const Message& noun, const Message& hint) {
   const Policy& policy = context.policy();
   std::vector<LiteralGroup> over;
   for (const LiteralGroup& group : context.facts().literals.containers) {
@@ -19,7 +19,7 @@ void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
     }
   }
   // Of containers inside one another, the outermost is the one to rewrite.
-  std::sort(over.begin(), over.end(), [](const LiteralGroup& left, const LiteralGroup& right) {
+  std::ranges::sort(over, [](const LiteralGroup& left, const LiteralGroup& right) {
     return std::pair(left.span.begin, right.span.end) < std::pair(right.span.begin, left.span.end);
   });
   std::uint32_t covered = 0;
@@ -50,10 +50,11 @@ void report_excess(const RuleContext& context, std::size_t LiteralCount::*kind,
 
 // A table that a model types from memory looks like data and is not.
 void find_literal_data(const RuleContext& context) {
-  report_excess(context, &LiteralCount::numbers, "numbers",
-                "Do not type data in from memory. Compute the values with a formula, a range or a "
-                "seeded random generator; `np.zeros`, `np.full` and `np.repeat` make copies.");
-  report_excess(
+  report_over_limit(
+      context, &LiteralCount::numbers, "numbers",
+      "Do not type data in from memory. Compute the values with a formula, a range or a "
+      "seeded random generator; `np.zeros`, `np.full` and `np.repeat` make copies.");
+  report_over_limit(
       context, &LiteralCount::texts, "texts",
       "Do not type data in from memory. Build labels in a comprehension, make copies with "
       "`np.repeat`, and keep a list that you need twice in a variable.");

@@ -6,18 +6,18 @@ namespace snipgate {
 
 namespace {
 
-Sentence importable_modules(const Policy& policy) {
+Message importable_modules(const Policy& policy) {
   std::string list;
   for (const std::string& path : policy.allowed_imports) {
     if (policy.permits(path) && !path.starts_with('_')) {
       list.append(list.empty() ? "" : ", ").append(path);
     }
   }
-  return list.empty() ? Sentence("This policy allows no imports.")
-                      : Sentence("Use only these modules: {}.", Label(list));
+  return list.empty() ? Message("This policy allows no imports.")
+                      : Message("Use only these modules: {}.", Label(list));
 }
 
-bool is_withheld(const Policy& policy, const Symbol& symbol) {
+bool is_forbidden(const Policy& policy, const Symbol& symbol) {
   // Builtins need no import, so only a denial withholds one.
   if (symbol.builtin || (symbol.parent != nullptr && symbol.parent->builtin)) {
     return any_covers(policy.denied_imports, symbol.path);
@@ -34,17 +34,17 @@ void find_forbidden_imports(const RuleContext& context) {
   for (const SymbolUse& use : context.facts().symbols) {
     const Symbol& symbol = *use.symbol;
     // What lies below a withheld module has been reported with it.
-    if (!use.named || !is_withheld(policy, symbol) ||
-        (symbol.parent != nullptr && !symbol.builtin && is_withheld(policy, *symbol.parent))) {
+    if (!use.named || !is_forbidden(policy, symbol) ||
+        (symbol.parent != nullptr && !symbol.builtin && is_forbidden(policy, *symbol.parent))) {
       continue;
     }
-    const Sentence subject =
-        symbol.label.empty() ? Sentence("This module") : Sentence("`{}`", symbol.label);
+    const Message subject =
+        symbol.label.empty() ? Message("This module") : Message("`{}`", symbol.label);
     context.report(
         use.span, {"{} is not allowed by this policy.", subject},
         any_covers(policy.denied_imports, symbol.path) && symbol.parent != nullptr
-            ? Sentence("Compute the result without it.")
-            : importable_modules(policy).unless(policy.catalog->instead_of(symbol.path)));
+            ? Message("Compute the result without it.")
+            : importable_modules(policy).overridden_by(policy.catalog->instead_of(symbol.path)));
   }
   for (const Construct& construct : context.facts().constructs) {
     if (construct.kind == ConstructKind::kRelativeImport) {

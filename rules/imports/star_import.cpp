@@ -2,7 +2,7 @@
 
 namespace snipgate {
 
-// A star binds names that no table has vouched for.
+// A star binds names that cannot be looked up in the tables.
 void find_star_imports(const RuleContext& context) {
   for (const Construct& construct : context.facts().constructs) {
     if (construct.kind == ConstructKind::kStarImport) {

@@ -33,13 +33,13 @@ void find_unlisted_members(const RuleContext& context) {
       continue;
     }
     const Label nearest = ++found <= kMostSuggestions ? nearest_member(symbol) : Label();
-    const Sentence hint = nearest.empty()
-                              ? Sentence("Use the module's documented functions for computing.")
-                              : Sentence("Did you mean `{}`?", nearest);
+    const Message hint = nearest.empty()
+                             ? Message("Use the module's documented functions for computing.")
+                             : Message("Did you mean `{}`?", nearest);
     context.report(
         use.span,
         {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
-        hint.unless(context.policy().catalog->instead_of(symbol.path)));
+        hint.overridden_by(context.policy().catalog->instead_of(symbol.path)));
   }
 }
 

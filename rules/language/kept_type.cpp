@@ -2,7 +2,7 @@
 
 namespace snipgate {
 
-// The class of a value leads to constructors and methods that no table has vouched for.
+// The class of a value leads to constructors and methods that no table covers.
 void find_kept_types(const RuleContext& context) {
   for (const Span span : context.facts().kept_types) {
     context.report(span, "The result of `type` may only be compared or printed.",

@@ -18,8 +18,8 @@ void find_reserved_names(const RuleContext& context) {
     } else if (!harmless) {
       context.report(use.span, "Names that start with two underscores belong to the interpreter.",
                      use.in_class && policy.classes
-                         ? Sentence("This special method is not on offer. Use a plain method.")
-                         : Sentence("Use a plain name. Only `__name__` may be read."));
+                         ? Message("This special method is not on offer. Use a plain method.")
+                         : Message("Use a plain name. Only `__name__` may be read."));
     }
   }
 }

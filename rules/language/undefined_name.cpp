@@ -4,7 +4,7 @@ namespace snipgate {
 
 namespace {
 
-Sentence definition_for(const NameUse& use, const Policy& policy) {
+Message definition_for(const NameUse& use, const Policy& policy) {
   const std::string_view module = policy.catalog->usually_imported_as(use.name);
   if (!module.empty() && policy.permits(module)) {
     return {"Add `import {} as {}` at the top.", Label(module), Label(use.name)};

@@ -5,14 +5,14 @@ namespace snipgate {
 // A string that acts as code must be one that we can read.
 void find_computed_code_strings(const RuleContext& context) {
   for (const ArgumentUse& use : context.facts().arguments) {
-    const auto report = [&](const Sentence& effect, const Sentence& hint) {
+    const auto report = [&](const Message& effect, const Message& hint) {
       context.report(use.span,
-                     use.malformed ? Sentence("`{}` {}, and this text is not in a form that can be "
-                                              "checked.",
-                                              use.callee, effect)
-                                   : Sentence("`{}` {}, and this value is not known in advance.",
-                                              use.callee, effect),
-                     hint.unless(use.entry->hint));
+                     use.malformed ? Message("`{}` {}, and this text is not in a form that can be "
+                                             "checked.",
+                                             use.callee, effect)
+                                   : Message("`{}` {}, and this value is not known in advance.",
+                                             use.callee, effect),
+                     hint.overridden_by(use.entry->hint));
     };
     if (use.kind == ArgumentKind::kAttribute) {
       report("reads the attribute that a text names", "Write the attribute after a dot.");

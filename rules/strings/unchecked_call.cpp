@@ -6,11 +6,10 @@ namespace snipgate {
 
 namespace {
 
-bool leaves_sight(Usage usage, const Entries& entries, const Policy& policy, bool waived) {
+bool escapes_unchecked(Usage usage, const Entries& entries, const Policy& policy, bool waived) {
   // What lacks a capability is reported for that.
   return usage != Usage::kCalled && usage != Usage::kInspected && usage != Usage::kStored &&
-         must_be_called(entries) &&
-         std::none_of(entries.begin(), entries.end(), [&](const Entry* entry) {
+         must_be_called(entries) && std::ranges::none_of(entries, [&](const Entry* entry) {
            return !waived && policy.lacks(entry->needs).has_value();
          });
 }
@@ -19,12 +18,12 @@ bool leaves_sight(Usage usage, const Entries& entries, const Policy& policy, boo
 
 // A callable with argument rules is safe only where we see its arguments.
 void find_unchecked_calls(const RuleContext& context) {
-  const auto report = [&](Span span, const Label& name, Origin origin, const Sentence& hint) {
+  const auto report = [&](Span span, const Label& name, Origin origin, const Message& hint) {
     context.report(
         span,
         origin == Origin::kString
-            ? Sentence("This string names `{}`, whose arguments cannot be checked.", name)
-            : Sentence("`{}` is not called here, so its arguments cannot be checked.", name),
+            ? Message("This string names `{}`, whose arguments cannot be checked.", name)
+            : Message("`{}` is not called here, so its arguments cannot be checked.", name),
         hint);
   };
   for (const SymbolUse& use : context.facts().symbols) {
@@ -35,16 +34,16 @@ void find_unchecked_calls(const RuleContext& context) {
          !use.symbol->builtin) ||
         (use.usage == Usage::kPath && returns_of(use.symbol->entries) != Returns::kType);
     if (!followed &&
-        leaves_sight(use.usage, use.symbol->entries, context.policy(), use.symbol->waived)) {
+        escapes_unchecked(use.usage, use.symbol->entries, context.policy(), use.symbol->waived)) {
       report(use.span, use.symbol->label, use.origin,
              returns_of(use.symbol->entries) == Returns::kType
-                 ? Sentence("For the name of a value's type, write `lambda x: type(x).__name__`.")
-                 : Sentence("Call it directly, in a lambda if you need a function."));
+                 ? Message("For the name of a value's type, write `lambda x: type(x).__name__`.")
+                 : Message("Call it directly, in a lambda if you need a function."));
     }
   }
   for (const AttributeUse& use : context.facts().attributes) {
-    if (leaves_sight(use.usage, use.entries, context.policy(),
-                     context.policy().waives_attribute(use.name))) {
+    if (escapes_unchecked(use.usage, use.entries, context.policy(),
+                          context.policy().waives_attribute(use.name))) {
       report(
           use.span, use.label(), use.origin,
           {"Call it directly, in a lambda if you need a function. For a column, write df[\"{}\"].",

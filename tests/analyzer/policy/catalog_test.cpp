@@ -25,17 +25,17 @@ NameList chosen(const NameList& paths, const NameList& capabilities = {},
        .comes_with = {"plot"}},
       {.name = "style", .optional = true, .modules = {"style"}, .brings = {"draw", "ink"}},
       {.name = "ink", .optional = true, .modules = {"ink"}}};
-  const std::vector<bool> in_play = tables_in_play(tables, own, paths, capabilities);
+  const std::vector<bool> active = active_tables(tables, own, paths, capabilities);
   NameList names;
   for (std::size_t at = 0; at < tables.size(); ++at) {
-    if (in_play[at]) {
+    if (active[at]) {
       names.push_back(tables[at].name);
     }
   }
   return names;
 }
 
-Catalog with_own(std::string_view library, std::string_view members = "") {
+std::shared_ptr<const Catalog> with_own(std::string_view library, std::string_view members = "") {
   const std::string library_file = std::string("format = 1\n").append(library);
   const std::string members_file = std::string("format = 1\n").append(members);
   const std::vector<DataFile> files = {{"mine/libraries/kit.toml", library_file},
@@ -47,13 +47,13 @@ Catalog with_own(std::string_view library, std::string_view members = "") {
   return *std::move(catalog);
 }
 
-std::string fault_in(std::string_view path, std::string_view text) {
+std::string error_in(std::string_view path, std::string_view text) {
   const std::vector<DataFile> files = {{path, text}};
-  const auto catalog = catalog_for({}, {}, files);
+  const auto catalog = Catalog::load(files);
   return catalog ? "loaded" : catalog.error();
 }
 
-TEST(TablesInPlay, FollowPathsCapabilitiesAndEachOther) {
+TEST(ActiveTables, FollowPathsCapabilitiesAndEachOther) {
   const NameList all = {"always", "base", "draw", "style", "ink"};
   EXPECT_EQ(chosen({}), (NameList{"always", "base"}));
   EXPECT_EQ(chosen({"drawn", "draw.pencil", "in"}, {"network"}), (NameList{"always", "base"}));
@@ -66,7 +66,7 @@ TEST(TablesInPlay, FollowPathsCapabilitiesAndEachOther) {
 }
 
 TEST(OwnTables, KeepEveryFieldOfAnEntry) {
-  const Catalog catalog = with_own(R"(
+  const auto owner = with_own(R"(
 optional = true
 [[entry]]
 members = ["kit.save"]
@@ -78,6 +78,7 @@ arguments = [{position = 2, kind = "url"}, {name = "mode", kind = "choice", patt
 settings = {deny = "b+"}
 not_on = ["numpy", ""]
 changes = true)");
+  const Catalog& catalog = *owner;
   ASSERT_EQ(catalog.member_entries("kit.save").size(), 1U);
   EXPECT_EQ(catalog.attribute_entries("kit_save"), catalog.member_entries("kit.save"));
   EXPECT_EQ(catalog.keyword_entries("kit_word"), catalog.member_entries("kit.save"));
@@ -97,34 +98,33 @@ changes = true)");
 }
 
 TEST(OwnTables, AddToTheBuiltInOnesAndTakeNothingAway) {
-  const Catalog plain = with_own("");
-  const Catalog more =
-      with_own("[[entry]]\nattributes = ['to_pickle']\nneeds = ['plot']",
-               "methods = 'kit_run'\n[modules.numpy]\nvalues = 'linalg kit_value'");
-  EXPECT_EQ(more.attribute_entries("to_pickle").size(),
-            plain.attribute_entries("to_pickle").size() + 1);
-  EXPECT_EQ(more.module("numpy")->members.size(), plain.module("numpy")->members.size() + 1);
-  EXPECT_EQ(more.module("numpy")->members.at("linalg").kind, MemberKind::kModule);
-  EXPECT_TRUE(more.is_method("kit_run") && more.is_method("cumsum"));
-  EXPECT_FALSE(plain.is_method("kit_run"));
-  EXPECT_NE(more.digest(), plain.digest());
-  EXPECT_EQ(with_own("").digest(), plain.digest());
+  const auto plain = with_own("");
+  const auto more = with_own("[[entry]]\nattributes = ['to_pickle']\nneeds = ['plot']",
+                             "methods = 'kit_run'\n[modules.numpy]\nvalues = 'linalg kit_value'");
+  EXPECT_EQ(more->attribute_entries("to_pickle").size(),
+            plain->attribute_entries("to_pickle").size() + 1);
+  EXPECT_EQ(more->module("numpy")->members.size(), plain->module("numpy")->members.size() + 1);
+  EXPECT_EQ(more->module("numpy")->members.at("linalg").kind, MemberKind::kModule);
+  EXPECT_TRUE(more->is_method("kit_run") && more->is_method("cumsum"));
+  EXPECT_FALSE(plain->is_method("kit_run"));
+  EXPECT_NE(more->digest(), plain->digest());
+  EXPECT_EQ(with_own("")->digest(), plain->digest());
 }
 
-TEST(OwnTables, HaveFaultsNamedByFileAndLine) {
+TEST(OwnTables, HaveErrorsNamedByFileAndLine) {
   using testing::StartsWith;
   const std::string_view path = "mine/libraries/kit.toml";
-  EXPECT_THAT(fault_in(path, "format = 1\nbrings = ['nunpy']"),
+  EXPECT_THAT(error_in(path, "format = 1\nbrings = ['nunpy']"),
               StartsWith("mine/libraries/kit.toml:2: `brings` cannot hold \"nunpy\""));
-  EXPECT_THAT(fault_in(path, "format = 1\ncomes_with = ['plots']"),
+  EXPECT_THAT(error_in(path, "format = 1\ncomes_with = ['plots']"),
               StartsWith("mine/libraries/kit.toml:2: `comes_with` cannot be"));
-  EXPECT_THAT(fault_in(path, "format = 1\n[[entry]]\nsettings = {allow = '('}"),
+  EXPECT_THAT(error_in(path, "format = 1\n[[entry]]\nsettings = {allow = '('}"),
               StartsWith("mine/libraries/kit.toml:3: `entry.settings.allow` must be an RE2"));
-  EXPECT_THAT(fault_in(path, "format = 1\n[[entry]]\nsettings = {alow = 'a'}"),
+  EXPECT_THAT(error_in(path, "format = 1\n[[entry]]\nsettings = {alow = 'a'}"),
               StartsWith("mine/libraries/kit.toml:3: `entry.settings.alow` is not a known key"));
-  EXPECT_THAT(fault_in("mine/kit.toml", "format = 1"),
+  EXPECT_THAT(error_in("mine/kit.toml", "format = 1"),
               StartsWith("mine/kit.toml: a table belongs"));
-  EXPECT_EQ(fault_in(path, "format = 1\nbrings = ['numpy']\n[audit]\nanything = 1"), "loaded");
+  EXPECT_EQ(error_in(path, "format = 1\nbrings = ['numpy']\n[audit]\nanything = 1"), "loaded");
 }
 
 TEST(BuiltInTables, AreThoseOfThePoliciesFolder) {
@@ -135,7 +135,8 @@ TEST(BuiltInTables, AreThoseOfThePoliciesFolder) {
 }
 
 TEST(BuiltInTables, AreUnpackedOnceForAllThreads) {
-  const Catalog catalog = with_own("");
+  const auto owner = with_own("");
+  const Catalog& catalog = *owner;
   const auto look = [&catalog] {
     return std::pair(catalog.module("numpy"), &catalog.attribute_entries("to_pickle"));
   };

@@ -44,7 +44,7 @@ TEST(PolicyErrors, NameTheFileTheLineAndTheCause) {
   EXPECT_THAT(error_in(std::string("\xFF\xFE"
                                    "a\0",
                                    4)),
-              HasSubstr("UTF-16"));
+              HasSubstr("save it as UTF-8"));
 }
 
 TEST(PolicyErrors, AKeyOfManyPartsDoesNotExhaustTheStack) {

@@ -43,17 +43,19 @@ def compile_error(data: bytes) -> Exception | None:
 
 def documented_refusal(text: bytes, kind: str) -> str | None:
     """Why we refuse a valid program, if docs/reading.md says so and the text bears it out."""
-    if kind == "encoding" and CODING_LINE.match(text):
+    if kind == "source-encoding" and CODING_LINE.match(text):
         return "coding line"
-    if kind == "encoding":
+    if kind == "source-encoding":
         decoded = text.decode(errors="replace")
         if decoded.encode() != text:
             return "invalid UTF-8 in a comment"
         if BIDIRECTIONAL.search(decoded):
             return "bidirectional control"
-    if kind == "syntax" and re.search(rb"^from __future__ import.*barry_as_FLUFL", text, re.M):
+    if kind == "syntax-error" and re.search(
+        rb"^from __future__ import.*barry_as_FLUFL", text, re.M
+    ):
         return "barry_as_FLUFL"
-    if kind == "syntax" and sys.version_info[1] in (12, 13) and BROKEN_SPEC.search(text):
+    if kind == "syntax-error" and sys.version_info[1] in (12, 13) and BROKEN_SPEC.search(text):
         return "line break in a format spec"
     return None
 
@@ -85,7 +87,7 @@ def compare(dump_tree: str, cases: Iterable[tuple[str, bytes]]) -> dict[str, Any
             counts["invalid" if error else "valid"] += 1
             if error and kind != "tree":
                 line = getattr(error, "lineno", None)
-                if line and kind in ("syntax", "newer"):
+                if line and kind in ("syntax-error", "newer-syntax"):
                     counts["lines compared"] += 1
                     if rest.startswith(f"{line} "):
                         counts["lines equal"] += 1

@@ -1,9 +1,8 @@
 // dump_tree MINOR [POLICY]: reads programs for Python 3.MINOR, with no size limits, from standard
 // input, each as its length on a line and then its bytes. Answers each with one line: "tree TREE",
-// or "KIND LINE MESSAGE". With a policy file, the line is "refused RULE" or "tree TREE\tFACTS".
+// or "RULE LINE MESSAGE". With a policy file, the line is "refused RULE" or "tree TREE\tFACTS".
 #include <fmt/core.h>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <iostream>
@@ -20,15 +19,12 @@
 
 namespace {
 
-std::string describe(const snipgate::Problem& problem) {
-  constexpr auto kKinds =
-      std::to_array<std::string_view>({"encoding", "fence", "size", "nesting", "syntax", "newer"});
-  return std::string(kKinds.at(static_cast<std::size_t>(problem.kind))) + " " +
-         std::to_string(problem.begin.line) + " " + problem.message;
+std::string describe(const snipgate::Finding& finding) {
+  return fmt::format("{} {} {}", finding.rule, finding.line, finding.message);
 }
 
 std::string answer(std::string_view bytes, const snipgate::ReadOptions& options) {
-  const auto source = snipgate::Source::admit(bytes, options);
+  const auto source = snipgate::Source::read(bytes, options);
   if (!source) {
     return describe(source.error());
   }
@@ -65,7 +61,7 @@ std::string verdict(std::string_view bytes, const snipgate::ReadOptions& options
       return "refused " + std::string(finding.rule);
     }
   }
-  const auto source = snipgate::Source::admit(bytes, options);
+  const auto source = snipgate::Source::read(bytes, options);
   const auto tree = snipgate::parse(*source, options);
   return "tree " + snipgate::tree_text(*tree, true) + "\t" +
          facts_text(snipgate::analyse(*tree, policy, {}));

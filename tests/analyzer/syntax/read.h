@@ -1,4 +1,4 @@
-// Admission and parsing in one step, as the tests of this folder use them.
+// Reading and parsing in one step, as the tests of this folder use them.
 #pragma once
 
 #include <cstddef>
@@ -14,22 +14,23 @@ namespace snipgate {
 
 inline constexpr ReadOptions kUnlimited{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
-inline tl::expected<Tree, Problem> read_program(std::string_view bytes,
+inline tl::expected<Tree, Finding> read_program(std::string_view bytes,
                                                 const ReadOptions& options = {}) {
-  return Source::admit(bytes, options).and_then([&](const Source& source) {
+  return Source::read(bytes, options).and_then([&](const Source& source) {
     return parse(source, options);
   });
 }
 
-// The tree as text, or the problem's message.
+// The tree as text, or the finding's message.
 inline std::string outcome(std::string_view bytes, const ReadOptions& options = {}) {
   const auto tree = read_program(bytes, options);
   return tree ? tree_text(*tree, false) : tree.error().message;
 }
 
-inline std::optional<ProblemKind> refusal(std::string_view bytes, const ReadOptions& options = {}) {
+inline std::optional<std::string> refusing_rule(std::string_view bytes,
+                                                const ReadOptions& options = {}) {
   const auto tree = read_program(bytes, options);
-  return tree ? std::nullopt : std::optional(tree.error().kind);
+  return tree ? std::nullopt : std::optional(tree.error().rule);
 }
 
 inline std::string repeat(std::string_view part, std::size_t count) {

@@ -36,7 +36,7 @@ TEST(Trees, GroupAsCPythonDoes) {
            {"if a:\n \f  \\\n b\n  c", "if a:\n b\n c"},
            {"1if a else 0x1for b", "1 if a else (0x1f or b)"},
        }) {
-    ASSERT_FALSE(refusal(bracketed)) << bracketed;
+    ASSERT_FALSE(refusing_rule(bracketed)) << bracketed;
     EXPECT_EQ(outcome(plain), outcome(bracketed));
   }
 }

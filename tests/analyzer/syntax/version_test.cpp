@@ -28,8 +28,8 @@ TEST(Versions, NewerSyntaxNamesItsVersion) {
            {"t'{a}'", 14},
            {"try: a\nexcept A, B: a", 14},
        }) {
-    EXPECT_FALSE(refusal(text, {.python = since})) << text;
-    EXPECT_EQ(refusal(text, {.python = since - 1}), ProblemKind::kNewerSyntax) << text;
+    EXPECT_FALSE(refusing_rule(text, {.python = since})) << text;
+    EXPECT_EQ(refusing_rule(text, {.python = since - 1}), rule_id::kNewerSyntax) << text;
     EXPECT_THAT(outcome(text, {.python = since - 1}),
                 ::testing::HasSubstr("needs Python 3." + std::to_string(since)));
   }
@@ -38,7 +38,7 @@ TEST(Versions, NewerSyntaxNamesItsVersion) {
 TEST(Versions, OlderSpellingsStayLegal) {
   for (const char* text : {"a[(*b,)]", "a[b := 1]", "with (a as b, c as d): a", R"(f'{a["#"]}\n')",
                            "f'''{a['b']\n}'''", "match a:\n case [b, *c]: a"}) {
-    EXPECT_FALSE(refusal(text, {.python = kOldestPython})) << text;
+    EXPECT_FALSE(refusing_rule(text, {.python = kOldestPython})) << text;
   }
 }
 

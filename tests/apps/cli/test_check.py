@@ -84,8 +84,8 @@ def test_feedback_holds_nothing_that_the_snippet_chose(gate):
 @pytest.mark.parametrize(
     ("content", "rule", "cause"),
     [
-        ("df = 1\n".encode("utf-16"), "source-encoding", "UTF-16"),
-        ("df = 1\n".encode("utf-16-le"), "source-encoding", "UTF-16"),
+        ("df = 1\n".encode("utf-16"), "source-encoding", "UTF-8"),
+        ("df = 1\n".encode("utf-16-le"), "source-encoding", "NUL"),
         ("df = 'é'\n".encode("cp1252"), "source-encoding", "UTF-8"),
         (b"# coding: utf-7\ndf = 1\n", "source-encoding", "coding"),
         (b"```python\ndf = 1\n```\n", "markdown-fence", "Markdown"),

@@ -47,18 +47,18 @@ std::vector<LabelledPaste> labelled_pastes() {
   return pastes;
 }
 
-std::string full_label(const Verdict& verdict) {
-  switch (verdict.kind) {
-    case Kind::kCode:
-      return "code " + std::string(verdict.language);
-    case Kind::kTable:
-      return "table " + std::to_string(verdict.rows) + 'x' + std::to_string(verdict.columns);
-    case Kind::kFormula:
-      return "formula " + std::string(verdict.reason);
-    case Kind::kNone:
+std::string full_label(const Classification& found) {
+  switch (found.kind) {
+    case PasteKind::kCode:
+      return "code " + std::string(found.language);
+    case PasteKind::kTable:
+      return "table " + std::to_string(found.rows) + 'x' + std::to_string(found.columns);
+    case PasteKind::kFormula:
+      return "formula " + std::string(found.reason);
+    case PasteKind::kNone:
       break;
   }
-  return "none " + std::string(verdict.reason);
+  return "none " + std::string(found.reason);
 }
 
 void expect_labels(std::string (*change)(const std::string&)) {
@@ -94,7 +94,7 @@ TEST(Pastes, NameTheDelimiter) {
   EXPECT_EQ(classify_paste("1,5;2,5\n3,5;4,5").delimiter, ';');
   EXPECT_EQ(classify_paste("a, b\tc\nd, e\tf").delimiter, '\t');
   EXPECT_EQ(classify_paste("a|b\n1|2").delimiter, '|');
-  EXPECT_EQ(classify_paste("a  b\n1  2").delimiter, 0);
+  EXPECT_EQ(classify_paste("a  b\n1  2").delimiter, std::nullopt);
 }
 
 }  // namespace

@@ -21,22 +21,23 @@ std::string repeated(std::string_view part, std::size_t times) {
 
 TEST(LongPastes, HaveAllTheirRowsCounted) {
   const std::string row = "1,\"two\nlines " + std::string(200, 'x') + "\"\n";
-  const Verdict verdict = classify_paste("n,note\n" + repeated(row, 2000));
-  EXPECT_EQ(verdict.kind, Kind::kTable);
-  EXPECT_EQ(verdict.rows, 2001U);
-  EXPECT_EQ(verdict.columns, 2U);
+  const Classification found = classify_paste("n,note\n" + repeated(row, 2000));
+  EXPECT_EQ(found.kind, PasteKind::kTable);
+  EXPECT_EQ(found.rows, 2001U);
+  EXPECT_EQ(found.columns, 2U);
 }
 
 TEST(LongPastes, StayCodeWhenTheWindowEndsInTheirData) {
   const std::string rows = repeated(std::string(200, 'x') + ",1\n", 2000);
-  EXPECT_EQ(classify_paste("text = '''name,n\n" + rows + "'''\n").language, kPython);
-  EXPECT_EQ(classify_paste("const text = `name,n\n" + rows + "`;\n").language, kJavaScript);
+  EXPECT_EQ(classify_paste("text = '''name,n\n" + rows + "'''\n").language, "python");
+  EXPECT_EQ(classify_paste("const text = `name,n\n" + rows + "`;\n").language, "javascript");
 }
 
 TEST(DeepPastes, NeedNoStack) {
-  const Verdict verdict = classify_paste(repeated("[", 200'000) + repeated("]", 200'000));
-  EXPECT_EQ(verdict.reason, "json-records");
-  EXPECT_EQ(classify_paste("f" + repeated("(", 30'000) + repeated(")", 30'000)).kind, Kind::kCode);
+  const Classification found = classify_paste(repeated("[", 200'000) + repeated("]", 200'000));
+  EXPECT_EQ(found.reason, "json-records");
+  EXPECT_EQ(classify_paste("f" + repeated("(", 30'000) + repeated(")", 30'000)).kind,
+            PasteKind::kCode);
 }
 
 TEST(Bytes, ThatAreNoTextAreBinary) {
@@ -49,10 +50,10 @@ TEST(Bytes, OfLatin1MakeATable) {
                            "dte;Gr\xF6\xDF"
                            "e\nK\xF6ln;405,2\n")
                 .kind,
-            Kind::kTable);
+            PasteKind::kTable);
 }
 
-TEST(Bytes, InAnyOrderGetACoherentVerdict) {
+TEST(Bytes, InAnyOrderGetACoherentClassification) {
   constexpr std::string_view kAlphabet = "xy1 \t\n\r,;|\"'`\\/*#=~^$%<>-+.:()[]{}\xCF\x80\xFF";
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
@@ -60,10 +61,10 @@ TEST(Bytes, InAnyOrderGetACoherentVerdict) {
     for (char& c : text) {
       c = kAlphabet[random() % kAlphabet.size()];
     }
-    const Verdict verdict = classify_paste(text);
-    EXPECT_FALSE(verdict.reason.empty()) << text;
-    EXPECT_EQ(verdict.kind == Kind::kCode, !verdict.language.empty()) << text;
-    EXPECT_EQ(verdict.kind == Kind::kTable, verdict.rows > 0 && verdict.columns > 0) << text;
+    const Classification found = classify_paste(text);
+    EXPECT_FALSE(found.reason.empty()) << text;
+    EXPECT_EQ(found.kind == PasteKind::kCode, !found.language.empty()) << text;
+    EXPECT_EQ(found.kind == PasteKind::kTable, found.rows > 0 && found.columns > 0) << text;
   }
 }
 

@@ -118,7 +118,7 @@ def test_a_program_is_python_under_any_name(gate, name, code):
 
 def test_unreadable_text_is_an_error(gate):
     done = gate("check", gate.write("p.md", fence(GOOD).encode("utf-16")))
-    assert (done.returncode, "UTF-16" in done.stderr) == (2, True)
+    assert (done.returncode, "save it as UTF-8" in done.stderr) == (2, True)
     latin = "Rôle:\n" + fence(GOOD + "x = 'é'\n")
     status, document = gate.json("check", gate.write("p.md", latin.encode("latin-1")))
     assert (status, rules(document), findings(document)[0]["line"]) == (1, ["source-encoding"], 5)

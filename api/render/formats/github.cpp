@@ -1,11 +1,11 @@
-// Workflow commands of GitHub Actions, which become annotations.
+// The format `github`: workflow commands of GitHub Actions, which become annotations.
 #include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>
 
+#include "analyzer/source/text.h"
 #include "api/render/formats.h"
-#include "api/render/gate/writers.h"
 
 namespace snipgate {
 namespace {
@@ -57,15 +57,12 @@ std::string properties_of(const GateItem& item, const Finding& finding) {
 
 class GithubWriter : public GateWriter {
  public:
-  GithubWriter(GateHeading heading, TextSink sink)
-      : heading_(std::move(heading)), sink_(std::move(sink)) {}
+  using GateWriter::GateWriter;
 
   void add(const GateItem& item) override {
     std::string example;
     for (std::string_view rest = item.example; !rest.empty();) {
-      const std::string_view line = rest.substr(0, rest.find('\n'));
-      example += "%0A    " + command_text(line);
-      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+      example += "%0A    " + command_text(take_field(rest, "\n"));
     }
     for (const Finding& finding : findings_to_show(item)) {
       // The log shows only the message, so that says where it is.
@@ -73,28 +70,24 @@ class GithubWriter : public GateWriter {
           item.path.empty()
               ? ""
               : item.path + (finding.line > 0 ? fmt::format(":{}: ", finding.line) : ": ");
-      sink_(fmt::format("::{} {}::{}{}\n", severity_name(finding.severity),
-                        properties_of(item, finding), command_text(place + sentences_of(finding)),
-                        example));
+      write(fmt::format("::{} {}::{}{}\n", severity_name(finding.severity),
+                        properties_of(item, finding),
+                        command_text(place + message_and_hint(finding)), example));
     }
   }
 
   void finish(bool passed, const std::vector<std::string>& summary) override {
     const auto say = [this](const std::string& text) {
-      sink_(without_log_commands(printable(heading_.command + ": " + text)) + "\n");
+      write(without_log_commands(printable(heading().command + ": " + text)) + "\n");
     };
-    if (!heading_.policy.empty()) {
-      say("policy " + heading_.policy);
+    if (!heading().policy.empty()) {
+      say("policy " + heading().policy);
     }
     for (const std::string& line : summary) {
       say(line);
     }
     say(passed ? "passed" : "failed");
   }
-
- private:
-  GateHeading heading_;
-  TextSink sink_;
 };
 
 }  // namespace

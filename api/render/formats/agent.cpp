@@ -1,5 +1,6 @@
-// Output for a model. It holds no source or cells, and of the snippet's own text only what the
-// policy lets out: printed text, `result`, an exception's message and the names of files.
+// The format `agent`: feedback for a model. It holds no source or cells, and of the snippet's own
+// text only what the policy lets out: printed text, `result`, an exception's message and the names
+// of files.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,28 +14,28 @@ namespace snipgate {
 namespace {
 
 // More than a model repairs in one turn.
-constexpr std::size_t kMostRepairs = 20;
+constexpr std::size_t kMostListedFindings = 20;
 
 std::string listed(const std::vector<Finding>& findings) {
   std::string text;
-  for (std::size_t at = 0; at < std::min(findings.size(), kMostRepairs); ++at) {
+  for (std::size_t at = 0; at < std::min(findings.size(), kMostListedFindings); ++at) {
     const Finding& it = findings[at];
-    text += fmt::format("- {}{}, line {}, column {}: {} Hint: {}\n",
-                        it.severity == Severity::kWarning ? "warning: " : "", it.rule, it.line,
-                        it.column, it.message, it.hint);
+    text +=
+        fmt::format("- {}{}, line {}, column {}: {} Hint: {}\n", it.is_warning() ? "warning: " : "",
+                    it.rule, it.line, it.column, it.message, it.hint);
   }
-  if (findings.size() > kMostRepairs) {
-    text += fmt::format("... and {} more.\n", findings.size() - kMostRepairs);
+  if (findings.size() > kMostListedFindings) {
+    text += fmt::format("... and {} more.\n", findings.size() - kMostListedFindings);
   }
   return text;
 }
 
-std::string repairs(const std::vector<Finding>& findings) {
+std::string denial_text(const std::vector<Finding>& findings) {
   return "denied: the code was not run. Fix each finding and send the whole code again.\n" +
          listed(findings);
 }
 
-std::string headline(const RunResult& result) {
+std::string status_line(const RunResult& result) {
   if (result.error) {
     const RunError& error = *result.error;
     return fmt::format("{}: {}{}: {}{}\n", status_name(result.status), error.type,
@@ -55,9 +56,9 @@ std::string quoted(std::string_view title, const PrintedText& printed) {
                      marked_lines(printed.text, "> "));
 }
 
-class CheckAsFeedback : public CheckWriter {
+class CheckForAgent : public CheckWriter {
  public:
-  explicit CheckAsFeedback(TextSink sink) : sink_(std::move(sink)) {}
+  explicit CheckForAgent(TextSink sink) : sink_(std::move(sink)) {}
 
   // A lone result has no label, so the first waits to see whether another comes.
   void add(const CheckedPart& part) override {
@@ -67,7 +68,7 @@ class CheckAsFeedback : public CheckWriter {
     label_ = printable(part.path) + (part.line > 0 ? fmt::format(":{}: ", part.line) : ": ");
     text_ = part.is_refused_as_marked() ? "denied, as its mark asks\n"
             : part.passed               ? "allowed\n" + listed(part.findings)
-                                        : repairs(part.findings);
+                                        : denial_text(part.findings);
     if (parts_ > 1) {
       sink_(label_ + text_);
     }
@@ -78,7 +79,7 @@ class CheckAsFeedback : public CheckWriter {
       sink_(text_);
     }
     if (ending.outputs) {
-      for (const std::string& line : outputs_in_words(*ending.outputs)) {
+      for (const std::string& line : summary_lines(*ending.outputs)) {
         sink_(line + "\n");
       }
     }
@@ -93,15 +94,15 @@ class CheckAsFeedback : public CheckWriter {
 
 }  // namespace
 
-std::unique_ptr<CheckWriter> check_as_feedback(TextSink sink) {
-  return std::make_unique<CheckAsFeedback>(std::move(sink));
+std::unique_ptr<CheckWriter> check_for_agent(TextSink sink) {
+  return std::make_unique<CheckForAgent>(std::move(sink));
 }
 
 std::string run_as_feedback(const RunResult& result) {
   if (result.status == RunStatus::kDenied) {
-    return repairs(result.findings);
+    return denial_text(result.findings);
   }
-  std::string text = headline(result) + listed(result.findings);
+  std::string text = status_line(result) + listed(result.findings);
   for (const std::string& notice : result.notices) {
     text += fmt::format("- note: {}\n", notice);
   }

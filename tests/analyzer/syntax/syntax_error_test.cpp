@@ -24,17 +24,18 @@ void expect_refused(std::initializer_list<Refused> cases) {
       ADD_FAILURE() << "accepted";
       continue;
     }
-    const Problem& problem = tree.error();
-    EXPECT_EQ(problem.kind, ProblemKind::kSyntax);
-    EXPECT_EQ(problem.begin.line, expected.line);
-    EXPECT_LE(problem.begin, problem.end);
-    EXPECT_THAT(problem.message, ::testing::HasSubstr(expected.says));
-    EXPECT_THAT(problem.hint, ::testing::EndsWith("."));
-    EXPECT_THAT(problem.message + problem.hint, ::testing::Not(::testing::HasSubstr("zq")));
+    const Finding& finding = tree.error();
+    EXPECT_EQ(finding.rule, rule_id::kSyntax);
+    EXPECT_EQ(finding.line, expected.line);
+    EXPECT_LE(std::pair(finding.line, finding.column),
+              std::pair(finding.end_line, finding.end_column));
+    EXPECT_THAT(finding.message, ::testing::HasSubstr(expected.says));
+    EXPECT_THAT(finding.hint, ::testing::EndsWith("."));
+    EXPECT_THAT(finding.message + finding.hint, ::testing::Not(::testing::HasSubstr("zq")));
   }
 }
 
-TEST(Refusals, Layout) {
+TEST(SyntaxErrors, Layout) {
   expect_refused({
       {"zq = 1\n    zq = 2", 2, "no block starts"},
       {"for zq in zq:\nzq = 1", 2, "block is missing"},
@@ -51,7 +52,7 @@ TEST(Refusals, Layout) {
   });
 }
 
-TEST(Refusals, Literals) {
+TEST(SyntaxErrors, Literals) {
   expect_refused({
       {"zq = 012", 1, "zero"},
       {"zq = 2zq", 1, "not a valid number"},
@@ -74,7 +75,7 @@ TEST(Refusals, Literals) {
   });
 }
 
-TEST(Refusals, CommonSlips) {
+TEST(SyntaxErrors, CommonSlips) {
   expect_refused({
       {"zq\nprint 'zq'", 2, "`print` is a function"},
       {"exec 'zq'", 1, "Python 2"},
@@ -98,7 +99,7 @@ TEST(Refusals, CommonSlips) {
   });
 }
 
-TEST(Refusals, TargetsAndArguments) {
+TEST(SyntaxErrors, TargetsAndArguments) {
   expect_refused({
       {"zq() = 1", 1, "cannot be assigned"},
       {"zq, zq += 1", 1, "cannot be assigned"},
@@ -122,7 +123,7 @@ TEST(Refusals, TargetsAndArguments) {
   });
 }
 
-TEST(Refusals, PlacementAndScopes) {
+TEST(SyntaxErrors, PlacementAndScopes) {
   expect_refused({
       {"zq\nreturn zq", 2, "outside a function"},
       {"def f():\n class zq:\n  yield", 3, "outside a function"},
@@ -146,7 +147,7 @@ TEST(Refusals, PlacementAndScopes) {
   });
 }
 
-TEST(Refusals, Patterns) {
+TEST(SyntaxErrors, Patterns) {
   expect_refused({
       {"match a:\n case zq: pass\n case 1: pass", 2, "matches everything"},
       {"match a:\n case [zq, zq]: pass", 2, "same name"},

@@ -1,8 +1,7 @@
-// JUnit XML: a test for each item, and a last one for the gate itself.
+// The format `junit`: JUnit XML, with a test for each item, and a last one for the gate itself.
 #include <fmt/format.h>
 
 #include "api/render/formats.h"
-#include "api/render/gate/writers.h"
 #include "api/render/markup.h"
 
 namespace snipgate {
@@ -13,10 +12,9 @@ constexpr std::size_t kLargestSuite = std::size_t{128} << 10U;
 
 class JunitWriter : public GateWriter {
  public:
-  JunitWriter(GateHeading heading, TextSink sink)
-      : heading_(std::move(heading)), sink_(std::move(sink)) {
+  JunitWriter(GateHeading title, TextSink sink) : GateWriter(std::move(title), std::move(sink)) {
     put(fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\">\n",
-                    markup_text(heading_.command)));
+                    markup_text(heading().command)));
   }
 
   void add(const GateItem& item) override {
@@ -25,7 +23,7 @@ class JunitWriter : public GateWriter {
     for (const Finding& finding : findings) {
       details += fmt::format(
           "{}{}[{}]: {}\n", finding.line > 0 ? fmt::format("line {}: ", finding.line) : "",
-          severity_name(finding.severity), finding.rule, printable(sentences_of(finding)));
+          severity_name(finding.severity), finding.rule, printable(message_and_hint(finding)));
     }
     const bool has_error = !item.error.empty();
     add_test(item.path, item.part.empty() ? item.path : item.part,
@@ -47,7 +45,7 @@ class JunitWriter : public GateWriter {
   }
 
  private:
-  void put(std::string_view text) const { sink_(without_log_commands(text, "&#91;", "&#58;")); }
+  void put(std::string_view text) const { write(without_log_commands(text, "&#91;", "&#58;")); }
 
   void add_test(const std::string& path, const std::string& name, std::string_view element,
                 const std::string& message, const std::string& details) {
@@ -56,7 +54,7 @@ class JunitWriter : public GateWriter {
     suite_.errors += element == "error" ? 1 : 0;
     suite_.tests +=
         fmt::format(R"(    <testcase classname="{}" name="{}">)",
-                    markup_text(path.empty() ? heading_.command : path), markup_text(name));
+                    markup_text(path.empty() ? heading().command : path), markup_text(name));
     if (!element.empty()) {
       suite_.tests += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", element, markup_text(message),
                                   markup_lines(details));
@@ -70,13 +68,11 @@ class JunitWriter : public GateWriter {
     put(fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}">)"
                     "\n    <properties><property name=\"policy\" value=\"{}\"/></properties>\n{}  "
                     "</testsuite>\n",
-                    markup_text(heading_.command), suite_.count, suite_.failures, suite_.errors,
-                    markup_text(heading_.policy), suite_.tests));
+                    markup_text(heading().command), suite_.count, suite_.failures, suite_.errors,
+                    markup_text(heading().policy), suite_.tests));
     suite_ = {};
   }
 
-  GateHeading heading_;
-  TextSink sink_;
   struct {
     std::string tests;
     std::size_t count = 0;

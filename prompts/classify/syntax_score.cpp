@@ -1,16 +1,15 @@
-#include "prompts/classify/syntax_tally.h"
+#include "prompts/classify/syntax_score.h"
 
 #include <cstdint>
 #include <vector>
 
 #include "prompts/classify/foreign.h"
 #include "prompts/classify/tokens.h"
-#include "prompts/classify/verdict.h"
 
 namespace snipgate::pastes {
 namespace {
 
-enum class Due : std::uint8_t { kOperand, kOperator, kEither };
+enum class Expect : std::uint8_t { kOperand, kOperator, kEither };
 
 // What a statement has outside all brackets.
 struct Statement {
@@ -21,7 +20,7 @@ struct Statement {
   bool colon = false;
   bool assigns = false;
   bool has_in = false;
-  bool asks = false;
+  bool has_question_mark = false;
   bool operates = false;
   bool is_literal = false;
 };
@@ -30,8 +29,8 @@ struct LineState {
   const Token* first = nullptr;
   bool inner = false;
   bool active = false;
-  bool faulty = false;
-  std::size_t marks = 0;
+  bool invalid = false;
+  std::size_t clues = 0;
 };
 
 bool is_assignment(std::string_view sign) {
@@ -47,15 +46,15 @@ class SyntaxReader {
         javascript_(dialect.language == kJavaScript),
         tokens_(tokenize(text, dialect.language)) {}
 
-  SyntaxTally run() && {
+  SyntaxScore run() && {
     for (; index_ < tokens_.size(); ++index_) {
-      if (tokens_[index_].sort == Sort::kLineEnd) {
+      if (tokens_[index_].kind == TokenKind::kLineEnd) {
         end_line();
       } else {
         read(tokens_[index_]);
       }
     }
-    return tally_;
+    return score_;
   }
 
  private:
@@ -63,24 +62,24 @@ class SyntaxReader {
   const Token& after() const { return tokens_[index_ + 1]; }
   bool follows_dot() const { return before().text == "." || before().text == "?."; }
   bool at_top() const { return brackets_.empty(); }
-  void require(bool sound) { line_.faulty |= !sound; }
-  void mark() { ++line_.marks; }
+  void require(bool valid) { line_.invalid |= !valid; }
+  void add_clue() { ++line_.clues; }
 
   void read(const Token& token) {
     if (line_.first == nullptr) {
       line_ = {.first = &token, .inner = !at_top()};
     }
     if (dialect_.own_tokens.has(token.text)) {
-      mark();
+      add_clue();
     }
     const bool keyword = is_keyword(token);
     if (keyword) {
       read_keyword(token.text);
-    } else if (token.sort == Sort::kSign) {
-      read_sign(token);
-    } else if (token.sort == Sort::kOpen) {
+    } else if (token.kind == TokenKind::kOperator) {
+      read_operator(token);
+    } else if (token.kind == TokenKind::kOpen) {
       read_open(token);
-    } else if (token.sort == Sort::kClose) {
+    } else if (token.kind == TokenKind::kClose) {
       read_close(token);
     } else {
       read_operand(token);
@@ -98,47 +97,48 @@ class SyntaxReader {
     }
     if (javascript_) {
       if (modifiers.has(word)) {
-        return !at_top() && after().sort == Sort::kWord;
+        return !at_top() && after().kind == TokenKind::kWord;
       }
       return after().text != ":" &&
              (dialect_.leading.has(word) ||
               (dialect_.joining.has(word) &&
-               (due_ == Due::kOperator || before().text == "}" || before().text == "*")));
+               (expected_ == Expect::kOperator || before().text == "}" || before().text == "*")));
     }
     if (python_ && statement_.length == 0 && soft.has(word)) {
-      return after().sort == Sort::kString || (word != "print" && after().sort == Sort::kWord);
+      return after().kind == TokenKind::kString ||
+             (word != "print" && after().kind == TokenKind::kWord);
     }
     return dialect_.leading.has(word) || dialect_.joining.has(word);
   }
 
   void read_keyword(std::string_view word) {
-    static const WordSet steering("break continue else pass raise return throw");
+    static const WordSet control_flow("break continue else pass raise return throw");
     const std::string_view head = statement_.head;
-    if (due_ == Due::kOperator) {
+    if (expected_ == Expect::kOperator) {
       require(dialect_.joining.has(word));
     } else if (dialect_.joining.has(word) && !dialect_.leading.has(word)) {
-      require(due_ == Due::kEither || follows_keyword_ || before().text == "." ||
+      require(expected_ == Expect::kEither || follows_keyword_ || before().text == "." ||
               before().text == ",");
     }
     if (statement_.length == 0 || (statement_.length == 1 && head == "async")) {
       statement_.head = word;
-      line_.inner |= steering.has(word);
+      line_.inner |= control_flow.has(word);
     }
     statement_.has_in |= word == "in";
     if (!python_ && (word == "if" || word == "for" || word == "while")) {
       require(after().text == "(" || after().text == "await");
     }
     if (python_) {
-      line_.marks += word == "import" ? 1 : 0;
+      line_.clues += word == "import" ? 1 : 0;
       require(head != "import" || word == "as");
       line_.active |= word == "print" || (word == "import" && head == "from") ||
                       (word == "import" && names_module(after().text)) ||
                       (word == "for" && !at_top()) || (word == "as" && head == "import");
     } else if (javascript_) {
-      line_.active |= after().sort == Sort::kString && (word == "from" || word == "import");
+      line_.active |= after().kind == TokenKind::kString && (word == "from" || word == "import");
       line_.active |= word == "export" && (after().text == "default" || after().text == "{");
     }
-    due_ = Due::kOperand;
+    expected_ = Expect::kOperand;
   }
 
   // "import sales" is legal Python, and more likely a request.
@@ -150,11 +150,12 @@ class SyntaxReader {
   }
 
   void read_operand(const Token& token) {
-    const bool joined_strings = python_ && token.sort == Sort::kString && follows_string_;
-    require(token.sort != Sort::kBroken && (due_ != Due::kOperator || joined_strings));
-    due_ = Due::kOperator;
-    follows_string_ = token.sort == Sort::kString;
-    if (token.sort == Sort::kString) {
+    const bool joined_strings = python_ && token.kind == TokenKind::kString && follows_string_;
+    require(token.kind != TokenKind::kUnclosed &&
+            (expected_ != Expect::kOperator || joined_strings));
+    expected_ = Expect::kOperator;
+    follows_string_ = token.kind == TokenKind::kString;
+    if (token.kind == TokenKind::kString) {
       line_.active |= python_ && statement_.length == 0 && token.text.starts_with("\"\"\"");
       line_.active |= python_ && token.text.starts_with('f');
       // JSON has no such quotes.
@@ -168,7 +169,7 @@ class SyntaxReader {
                   (after().text == "." && dialect_.own_objects.has(token.text) &&
                    !is_suffix(tokens_[index_ + 2].text));
     if (known) {
-      mark();
+      add_clue();
       line_.active = true;
     }
   }
@@ -187,12 +188,12 @@ class SyntaxReader {
       const bool body =
           javascript_ && (before().text == ")" || !at_top() || statement_.head == "class" ||
                           statement_.head == "export" || statement_.assigns);
-      require(due_ != Due::kOperator || body);
+      require(expected_ != Expect::kOperator || body);
       line_.active |= !python_ && (before().text == ")" || statement_.head == "class");
-    } else if (due_ == Due::kOperator && !token.spaced) {
+    } else if (expected_ == Expect::kOperator && !token.spaced) {
       // Markdown's links have this shape too.
       line_.active |= !(statement_.is_literal && before().text == "]" && bracket == '(');
-      require(before().sort != Sort::kNumber);
+      require(before().kind != TokenKind::kNumber);
     } else if (bracket == '(' && python_) {
       // A list of tuples.
       line_.active |= statement_.is_literal && before().text == "[";
@@ -201,87 +202,89 @@ class SyntaxReader {
     line_.active |= control && before().text == "function";
     const bool parameters = control && javascript_ && before().text == "function";
     brackets_.push_back(parameters ? kParameters : control ? kControl : bracket);
-    due_ = Due::kOperand;
+    expected_ = Expect::kOperand;
   }
 
   void read_close(const Token& token) {
     const char bracket = token.text.front();
     if (at_top()) {
       // A fragment may start inside a block.
-      require(line_.first == &token || before().sort == Sort::kClose);
+      require(line_.first == &token || before().kind == TokenKind::kClose);
       line_.inner = true;
-      due_ = Due::kEither;
+      expected_ = Expect::kEither;
       return;
     }
     const char opened = brackets_.back();
     brackets_.pop_back();
     require(bracket == (opened == '[' ? ']' : opened == '{' ? '}' : ')'));
-    require(opened != kParameters || after().text == "{" || after().sort == Sort::kLineEnd);
-    due_ = opened == kControl || (bracket == '}' && !python_) ? Due::kEither : Due::kOperator;
+    require(opened != kParameters || after().text == "{" || after().kind == TokenKind::kLineEnd);
+    expected_ =
+        opened == kControl || (bracket == '}' && !python_) ? Expect::kEither : Expect::kOperator;
   }
 
-  void read_sign(const Token& token) {
+  void read_operator(const Token& token) {
     const std::string_view sign = token.text;
-    const Due due = due_;
-    due_ = Due::kOperand;
+    const Expect expected = expected_;
+    expected_ = Expect::kOperand;
     if (sign == ",") {
       const bool between_calls =
-          before().text == ")" && after().spaced && after().sort == Sort::kWord;
+          before().text == ")" && after().spaced && after().kind == TokenKind::kWord;
       statement_.comma |= at_top() && !statement_.assigns && !between_calls;
     } else if (sign == ";") {
-      if (javascript_ && after().sort == Sort::kLineEnd) {
-        mark();
+      if (javascript_ && after().kind == TokenKind::kLineEnd) {
+        add_clue();
       }
       end_statement();
     } else if (sign == "." || sign == "?.") {
       const bool relative = python_ && statement_.head == "from";
-      require(relative || (due != Due::kOperand && after().sort == Sort::kWord && !after().spaced));
+      require(relative || (expected != Expect::kOperand && after().kind == TokenKind::kWord &&
+                           !after().spaced));
     } else if (sign == ":" && (python_ || javascript_)) {
       statement_.colon |= at_top();
-      line_.active |= javascript_ && statement_.is_literal && before().sort == Sort::kWord;
+      line_.active |= javascript_ && statement_.is_literal && before().kind == TokenKind::kWord;
     } else if ((python_ && (sign == "..." || (sign == "*" && before().text == "import"))) ||
                (javascript_ && sign == "*" && follows_keyword_)) {
-      due_ = Due::kEither;
+      expected_ = Expect::kEither;
     } else if (javascript_ && (sign == "++" || sign == "--")) {
       line_.active |= after().text == ";";
-      due_ = due;
-    } else if (due == Due::kOperand) {
+      expected_ = expected;
+    } else if (expected == Expect::kOperand) {
       require(dialect_.unary.has(sign) || (python_ && sign == "/" && !at_top()));
     } else {
-      read_binary(token, due);
+      read_binary(token, expected);
     }
   }
 
-  void read_binary(const Token& token, Due due) {
-    static const WordSet telling("=> |> $ :: == === != !==");
+  void read_binary(const Token& token, Expect expected) {
+    static const WordSet distinctive("=> |> $ :: == === != !==");
     const std::string_view sign = token.text;
     const bool infix = sign.size() > 1 && sign.front() == '%' && sign.back() == '%';
     require(infix || dialect_.binary.has(sign) ||
-            (due == Due::kEither && dialect_.unary.has(sign)));
-    statement_.asks |= sign == "?";
+            (expected == Expect::kEither && dialect_.unary.has(sign)));
+    statement_.has_question_mark |= sign == "?";
     // Nothing can be assigned to a sum.
     require(!python_ || sign != "=" || !at_top() || !statement_.operates || statement_.assigns ||
             statement_.colon);
     statement_.operates |= at_top();
     line_.active |= statement_.is_literal && at_top() && sign == "*";
     // Python has a colon between numbers only in a slice.
-    const bool range = sign == ":" && before().sort == Sort::kNumber &&
+    const bool range = sign == ":" && before().kind == TokenKind::kNumber &&
                        (at_top() || !is_one_of(brackets_.back(), "[{"));
     if (infix || range) {
-      mark();
+      add_clue();
     }
     if (sign == "$") {
-      require(!token.spaced && after().sort != Sort::kNumber);
+      require(!token.spaced && after().kind != TokenKind::kNumber);
     }
     if (is_assignment(sign)) {
-      require(before().sort != Sort::kNumber);
+      require(before().kind != TokenKind::kNumber);
       statement_.assigns |= at_top();
       line_.active = true;
     }
     // A bare arrow between two words is as common in notes.
     const bool arrow_of_notes = sign == "=>" && at_top() && before().text.size() > 3;
-    line_.active |= infix || (telling.has(sign) && !arrow_of_notes) ||
-                    (sign == "->" && before().sort != Sort::kWord);
+    line_.active |= infix || (distinctive.has(sign) && !arrow_of_notes) ||
+                    (sign == "->" && before().kind != TokenKind::kWord);
   }
 
   void end_statement() {
@@ -297,7 +300,7 @@ class SyntaxReader {
       line_.inner = true;
       has_class_ |= ended.head == "class" && ended.colon;
       line_.active |= ended.head == "for" || ended.head == "except" || ended.head == "elif" ||
-                      ended.head == "class" || line_.marks > 0 ||
+                      ended.head == "class" || line_.clues > 0 ||
                       (ended.head != "with" && ended.length > 4);
     } else if (ended.head.empty() && ended.colon && has_class_ && line_.first->spaced) {
       // A field with its type.
@@ -305,12 +308,12 @@ class SyntaxReader {
     } else if (ended.head.empty()) {
       // A row of cells, or a label before a remark.
       require(!ended.comma || ended.assigns);
-      require(!ended.colon || (python_ ? ended.assigns : ended.asks));
+      require(!ended.colon || (python_ ? ended.assigns : ended.has_question_mark));
     } else if (python_) {
       line_.active |= (ended.head == "lambda" && ended.colon) ||
                       (ended.operates && (ended.head == "assert" || ended.head == "return"));
     } else {
-      require(!ended.colon || ended.asks || ended.head == "case");
+      require(!ended.colon || ended.has_question_mark || ended.head == "case");
     }
     statement_ = {};
   }
@@ -319,34 +322,35 @@ class SyntaxReader {
     if (line_.first == nullptr) {
       return;
     }
-    const bool dangles = due_ == Due::kOperand && before().sort == Sort::kSign &&
-                         !is_one_of(before().text.front(), ",:;");
+    const bool ends_with_operator = expected_ == Expect::kOperand &&
+                                    before().kind == TokenKind::kOperator &&
+                                    !is_one_of(before().text.front(), ",:;");
     if (at_top()) {
-      require(!dangles || (!python_ && before().text != "?" && before().text != "!"));
-      if (python_ || !dangles) {
+      require(!ends_with_operator || (!python_ && before().text != "?" && before().text != "!"));
+      if (python_ || !ends_with_operator) {
         end_statement();
       }
     }
     if (python_ && at_top()) {
-      due_ = Due::kOperand;
-    } else if (!python_ && due_ == Due::kOperator) {
-      due_ = Due::kEither;
+      expected_ = Expect::kOperand;
+    } else if (!python_ && expected_ == Expect::kOperator) {
+      expected_ = Expect::kEither;
     }
     count_line();
     line_ = {};
   }
 
   void count_line() {
-    if (line_.faulty) {
-      ++tally_.faulty;
-      tally_.foreign |= is_foreign_line({line_.first->text.begin(), before().text.end()});
+    if (line_.invalid) {
+      ++score_.invalid;
+      score_.foreign |= is_foreign_line({line_.first->text.begin(), before().text.end()});
       return;
     }
-    if (tally_.active + tally_.idle + tally_.inner + tally_.faulty == 0) {
-      tally_.starts_active = line_.active;
+    if (score_.active + score_.idle + score_.inner + score_.invalid == 0) {
+      score_.starts_active = line_.active;
     }
-    tally_.marks += line_.marks;
-    ++(line_.active ? tally_.active : line_.inner ? tally_.inner : tally_.idle);
+    score_.clues += line_.clues;
+    ++(line_.active ? score_.active : line_.inner ? score_.inner : score_.idle);
   }
 
   // The parenthesis after `if` and its like, which a statement may follow.
@@ -360,18 +364,18 @@ class SyntaxReader {
   std::vector<Token> tokens_;
   std::size_t index_ = 0;
   std::vector<char> brackets_;
-  Due due_ = Due::kOperand;
+  Expect expected_ = Expect::kOperand;
   bool has_class_ = false;
   bool follows_keyword_ = false;
   bool follows_string_ = false;
   Statement statement_;
   LineState line_;
-  SyntaxTally tally_;
+  SyntaxScore score_;
 };
 
 }  // namespace
 
-SyntaxTally tally_syntax(std::string_view text, const Dialect& dialect) {
+SyntaxScore score_syntax(std::string_view text, const Dialect& dialect) {
   return SyntaxReader(text, dialect).run();
 }
 

@@ -1,23 +1,8 @@
-#include "api/render/gate/writers.h"
+#include "api/render/gate.h"
 
 #include <re2/re2.h>
 
 namespace snipgate {
-
-const std::vector<std::string>& gate_formats() {
-  static const std::vector<std::string> kFormats = {"sarif", "github", "junit", "markdown"};
-  return kFormats;
-}
-
-std::unique_ptr<GateWriter> gate_writer(std::string_view format, GateHeading heading,
-                                        TextSink sink) {
-  const auto make = format == "sarif"      ? sarif_writer
-                    : format == "github"   ? github_writer
-                    : format == "junit"    ? junit_writer
-                    : format == "markdown" ? markdown_writer
-                                           : nullptr;
-  return make != nullptr ? make(std::move(heading), std::move(sink)) : nullptr;
-}
 
 std::vector<Finding> findings_to_show(const GateItem& item) {
   std::vector<Finding> findings = item.findings;
@@ -30,15 +15,15 @@ std::vector<Finding> findings_to_show(const GateItem& item) {
   return findings;
 }
 
-std::string sentences_of(const Finding& finding) {
+std::string message_and_hint(const Finding& finding) {
   return finding.message + (finding.hint.empty() ? "" : " ") + finding.hint;
 }
 
 std::string without_log_commands(std::string_view text, std::string_view bracket,
                                  std::string_view colon) {
-  std::string defused(text);
+  std::string escaped(text);
   if (text.find("##") == std::string_view::npos && text.find("::") == std::string_view::npos) {
-    return defused;
+    return escaped;
   }
   const auto after_group = [](std::string_view replacement) {
     std::string rewrite(replacement);
@@ -47,9 +32,9 @@ std::string without_log_commands(std::string_view text, std::string_view bracket
   };
   static const RE2 kAnywhere(R"((?i)(##(?:vso)?)\[)");
   static const RE2 kAtTheStart(R"((?m)^([\t\p{Z}]*:):)");
-  RE2::GlobalReplace(&defused, kAnywhere, after_group(bracket));
-  RE2::GlobalReplace(&defused, kAtTheStart, after_group(colon));
-  return defused;
+  RE2::GlobalReplace(&escaped, kAnywhere, after_group(bracket));
+  RE2::GlobalReplace(&escaped, kAtTheStart, after_group(colon));
+  return escaped;
 }
 
 }  // namespace snipgate

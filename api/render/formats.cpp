@@ -1,13 +1,42 @@
-#include "snipgate/render.h"
-
-#include <fmt/format.h>
+// The list of output formats, and the choice among them.
+#include "api/render/formats.h"
 
 #include <algorithm>
-
-#include "api/render/formats.h"
-#include "base/printed_text.h"
+#include <array>
 
 namespace snipgate {
+namespace {
+
+struct GateFormat {
+  std::string_view name;
+  std::unique_ptr<GateWriter> (*make_writer)(GateHeading, TextSink);
+};
+
+// A row here adds `--format NAME` to every command that is a gate.
+constexpr auto kGateFormats = std::to_array<GateFormat>({
+    {"sarif", sarif_writer},
+    {"github", github_writer},
+    {"junit", junit_writer},
+    {"markdown", markdown_writer},
+});
+
+}  // namespace
+
+const std::vector<std::string>& gate_formats() {
+  static const auto kNames = [] {
+    std::vector<std::string> names(kGateFormats.size());
+    std::ranges::transform(kGateFormats, names.begin(), &GateFormat::name);
+    return names;
+  }();
+  return kNames;
+}
+
+std::unique_ptr<GateWriter> gate_writer(std::string_view format, GateHeading heading,
+                                        TextSink sink) {
+  const auto* found = std::ranges::find(kGateFormats, format, &GateFormat::name);
+  return found == kGateFormats.end() ? nullptr
+                                     : found->make_writer(std::move(heading), std::move(sink));
+}
 
 CheckedPart part_for(std::string path, Report report) {
   return {.path = std::move(path),
@@ -23,7 +52,7 @@ std::unique_ptr<CheckWriter> check_writer(const RenderOptions& options, CheckHea
     return check_as_json(heading, std::move(sink));
   }
   return options.format == Format::kAgent
-             ? check_as_feedback(std::move(sink))
+             ? check_for_agent(std::move(sink))
              : check_as_text(std::move(heading), options, std::move(sink));
 }
 
@@ -62,25 +91,6 @@ std::string render_host(const HostReport& report, const RenderOptions& options) 
 
 std::string_view status_name(RunStatus status) {
   return kStatusNames.at(static_cast<std::size_t>(status));
-}
-
-std::string marked_lines(std::string_view text, std::string_view mark) {
-  std::string lines;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    lines.append(mark).append(line).append("\n");
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-  }
-  return lines;
-}
-
-PrintedText excerpt_of_result(const RunResult& result) {
-  constexpr std::size_t kLongest = 4000;
-  return both_ends(result.result.value_or(""), kLongest);
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace snipgate

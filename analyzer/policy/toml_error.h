@@ -1,4 +1,4 @@
-// What a TOML file says and what is wrong with it, each with its place.
+// The entries of a TOML file and the errors in it, each with its place.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct TomlPlace {
 };
 
 // A key with its value, or one text in its list.
-struct Written {
+struct TomlEntry {
   // Dotted, as in "imports.allow".
   std::string key;
   // Empty unless it is a text.
@@ -25,6 +25,8 @@ struct Written {
   TomlPlace place;
   bool is_element = false;
 };
+
+using Written = TomlEntry;
 
 enum class FaultKind : std::uint8_t {
   kSyntax,
@@ -38,7 +40,7 @@ enum class FaultKind : std::uint8_t {
   kBadTables,
   kUnknownModule,
   kUnknownMember,
-  // The file that this one extends has a fault of its own.
+  // The file that this one extends has an error of its own.
   kInParent,
 };
 
@@ -47,12 +49,12 @@ struct TomlFault {
   std::string message;
   // What was probably meant, if anything is close.
   std::string nearest;
-  // The dotted key, and the text under it that is at fault, where they are known.
+  // The dotted key, and the wrong text under it, where they are known.
   std::string key;
   std::string text;
   TomlPlace place;
 
-  std::string sentence() const {
+  std::string full_message() const {
     return nearest.empty() ? message : message + "; did you mean `" + nearest + "`?";
   }
 };

@@ -1,18 +1,19 @@
-#include "analyzer/semantic/forged_names.h"
+#include "analyzer/semantic/shadowed_names.h"
 
 #include <algorithm>
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
 
 constexpr std::size_t kNodesPerStep = 16;
 
-bool is_promised(const Entries& entries) {
+bool has_trusted_entries(const Entries& entries) {
   return must_be_called(entries) || returns_of(entries) == Returns::kGrouped ||
          any_has(entries, &Entry::inspects);
 }
 
-// A method such as `fit` keeps its promise if it returns its own object.
+// A method such as `fit` behaves as the tables say if it returns its own object.
 bool returns_another_object(const Tree& tree, NodeId statement, NodeId function) {
   const NodeId value = tree[statement].first_child;
   const NodeId first = tree.child(function, Role::kParameter);
@@ -30,8 +31,8 @@ bool returns_another_object(const Tree& tree, NodeId statement, NodeId function)
 bool trusts_a_method(const Model& model, std::optional<std::string_view> name) {
   const auto is_trusted = [&model](std::string_view method) {
     const Entries& entries = model.policy.catalog->attribute_entries(method);
-    return !model.forged.contains(method) &&
-           (is_promised(entries) || returns_of(entries) == Returns::kElement);
+    return !model.shadowed.contains(method) &&
+           (has_trusted_entries(entries) || returns_of(entries) == Returns::kElement);
   };
   if (name && !is_trusted(*name)) {
     return false;
@@ -49,8 +50,8 @@ bool trusts_a_method(const Model& model, std::optional<std::string_view> name) {
   return false;
 }
 
-std::unordered_set<std::string_view> forgeable_names(const Tree& tree, const Scopes& scopes,
-                                                     const Catalog& catalog) {
+std::unordered_set<std::string_view> shadowed_names(const Tree& tree, const Scopes& scopes,
+                                                    const Catalog& catalog) {
   std::unordered_set<std::string_view> names;
   for (NodeId id = 0; id < tree.size(); ++id) {
     const Node& node = tree[id];
@@ -59,17 +60,17 @@ std::unordered_set<std::string_view> forgeable_names(const Tree& tree, const Sco
     } else if (node.kind == Kind::kReturn) {
       const NodeId function = scopes.scope_of(id).node;
       if (scopes.in_class_body(scopes.bound_by(function)) &&
-          !kin_of(catalog.attribute_entries(tree[function].text)).empty() &&
+          !assumed_type_of(catalog.attribute_entries(tree[function].text)).empty() &&
           returns_another_object(tree, id, function)) {
         names.insert(tree[function].text);
       }
     } else if (node.kind == Kind::kKeyword ||
                (node.kind == Kind::kString && tree[node.parent].kind != Kind::kExpression)) {
       for (std::string_view rest = node.text; !rest.empty();) {
-        const std::string_view word = rest.substr(0, rest.find_first_of(" ,"));
-        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+        const std::string_view word = take_field(rest, " ,");
         const Entries& entries = catalog.attribute_entries(word);
-        if (is_promised(entries) || (!kin_of(entries).empty() && !catalog.is_method(word))) {
+        if (has_trusted_entries(entries) ||
+            (!assumed_type_of(entries).empty() && !catalog.is_method(word))) {
           names.insert(word);
         }
       }
@@ -81,8 +82,8 @@ std::unordered_set<std::string_view> forgeable_names(const Tree& tree, const Sco
     }
     const std::string_view name = scopes.variable(binding.variable).name;
     const Entries& entries = catalog.attribute_entries(name);
-    if (is_promised(entries) ||
-        (!kin_of(entries).empty() && binding.kind != BindingKind::kDefinition)) {
+    if (has_trusted_entries(entries) ||
+        (!assumed_type_of(entries).empty() && binding.kind != BindingKind::kDefinition)) {
       names.insert(name);
     }
   }

@@ -1,21 +1,19 @@
-#include "analyzer/source/fence.h"
+#include "analyzer/source/leftover_fence.h"
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "analyzer/source/fences.h"
 #include "analyzer/source/lexer.h"
 
 namespace snipgate {
 namespace {
 
 bool is_fence_line(std::string_view line) {
-  if (line.starts_with("```")) {
-    return true;
-  }
-  if (!line.starts_with("~~~")) {
-    return false;
+  if (const std::string_view marker = fence_marker(line); !marker.starts_with('~')) {
+    return !marker.empty();
   }
   // `~~~x` is an expression, so only a bare fence or one tagged as Python counts.
   line.remove_prefix(std::min(line.find_first_not_of("~ \t"), line.size()));
@@ -47,14 +45,14 @@ std::string_view open_triple_quote(std::string_view line, std::string_view open)
 }
 
 bool is_inside_token(const std::vector<Token>& tokens, std::uint32_t offset) {
-  const auto token = std::partition_point(tokens.begin(), tokens.end(),
-                                          [&](const Token& t) { return t.span.end <= offset; });
+  const auto token =
+      std::ranges::partition_point(tokens, [&](const Token& t) { return t.span.end <= offset; });
   return token != tokens.end() && token->span.begin < offset;
 }
 
 }  // namespace
 
-std::optional<Fault> find_fence(std::string_view text) {
+std::optional<SpanFinding> find_leftover_fence(std::string_view text) {
   if (text.find("```") == std::string_view::npos && text.find("~~~") == std::string_view::npos) {
     return std::nullopt;
   }
@@ -65,14 +63,13 @@ std::optional<Fault> find_fence(std::string_view text) {
   for (std::size_t start = 0; start < text.size();) {
     const std::string_view line = text.substr(start, text.find('\n', start) - start);
     const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
-    const Span span{static_cast<std::uint32_t>(start + indent),
-                    static_cast<std::uint32_t>(start + line.size())};
+    const Span span = to_span({start + indent, start + line.size()});
     if (is_fence_line(line.substr(indent)) &&
         (span.begin <= understood ? !is_inside_token(tokens.list, span.begin) : open.empty())) {
-      return make_fault(span,
-                        {"This line is a Markdown code fence, not Python.",
-                         "Send only the code, without the fence lines or any text around them."},
-                        ProblemKind::kFence);
+      return make_finding(span,
+                          {"This line is a Markdown code fence, not Python.",
+                           "Send only the code, without the fence lines or any text around them."},
+                          rule_id::kFence);
     }
     open = open_triple_quote(line, open);
     start += line.size() + 1;

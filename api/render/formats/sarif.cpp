@@ -1,12 +1,11 @@
-// SARIF 2.1.0. The results come before the tool that describes their rules, so that they can
-// stream.
+// The format `sarif`: SARIF 2.1.0. The results come before the tool that describes their rules, so
+// that they can stream.
 #include <fmt/format.h>
 
 #include <cctype>
 #include <set>
 
 #include "api/render/formats.h"
-#include "api/render/gate/writers.h"
 #include "api/render/json.h"
 #include "snipgate/explain.h"
 
@@ -54,20 +53,19 @@ SarifJson sarif_location(const std::string& path, const Finding& finding) {
 
 class SarifWriter : public GateWriter {
  public:
-  SarifWriter(GateHeading heading, TextSink sink)
-      : heading_(std::move(heading)), sink_(std::move(sink)) {
-    sink_(R"({"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/)"
+  SarifWriter(GateHeading title, TextSink sink) : GateWriter(std::move(title), std::move(sink)) {
+    write(R"({"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/)"
           R"(sarif-schema-2.1.0.json","version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints",)"
           R"("results":[)"
           "\n");
   }
 
   void add(const GateItem& item) override {
-    all_were_judged_ = all_were_judged_ && item.error.empty();
+    all_were_checked_ = all_were_checked_ && item.error.empty();
     for (const Finding& finding : findings_to_show(item)) {
       SarifJson result = {{"ruleId", finding.rule},
                           {"level", severity_name(finding.severity)},
-                          {"message", sarif_message(sentences_of(finding))}};
+                          {"message", sarif_message(message_and_hint(finding))}};
       if (!item.path.empty()) {
         result["locations"] = SarifJson::array({sarif_location(item.path, finding)});
       }
@@ -84,17 +82,17 @@ class SarifWriter : public GateWriter {
   void finish(bool passed, const std::vector<std::string>& summary) override {
     put(R"(],"tool":)",
         {{"driver", {{"name", "snipgate"}, {"version", SNIPGATE_VERSION}, {"rules", rules()}}}});
-    put(R"(,"invocations":)", SarifJson::array({{{"executionSuccessful", all_were_judged_}}}));
-    put(R"(,"properties":)", {{"command", heading_.command},
-                              {"policy", heading_.policy},
+    put(R"(,"invocations":)", SarifJson::array({{{"executionSuccessful", all_were_checked_}}}));
+    put(R"(,"properties":)", {{"command", heading().command},
+                              {"policy", heading().policy},
                               {"passed", passed},
                               {"summary", summary}});
-    sink_("}]}\n");
+    write("}]}\n");
   }
 
  private:
   void put(const std::string& before, const SarifJson& value) const {
-    sink_(before + without_log_commands(serialise(value), "\\u005b"));
+    write(before + without_log_commands(serialise(value), "\\u005b"));
   }
 
   SarifJson rules() const {
@@ -112,10 +110,8 @@ class SarifWriter : public GateWriter {
     return described;
   }
 
-  GateHeading heading_;
-  TextSink sink_;
   std::set<std::string> rules_;
-  bool all_were_judged_ = true;
+  bool all_were_checked_ = true;
 };
 
 }  // namespace

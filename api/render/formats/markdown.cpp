@@ -1,10 +1,10 @@
-// A comment for a pull request. Whatever is not a plain word goes into a code span, where no
-// markup, link, mention or reference to an issue has any effect.
+// The format `markdown`: a comment for a pull request. Whatever is not a plain word goes into a
+// code span, where no markup, link, mention or reference to an issue has any effect.
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "analyzer/source/text.h"
 #include "api/render/formats.h"
-#include "api/render/gate/writers.h"
 #include "base/terminal.h"
 
 namespace snipgate {
@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kRoomForEachKind = 8000;
 constexpr std::size_t kFindingsOfAnItem = 8;
 constexpr std::size_t kLinesOfAnExample = 12;
-constexpr std::size_t kLongestSentences = 500;
+constexpr std::size_t kLongestMessage = 500;
 constexpr std::size_t kLongestLine = 160;
 
 std::string fence_for(std::string_view text, std::size_t least) {
@@ -39,7 +39,7 @@ std::string prose(std::string_view text) {
   static const RE2 kWord(R"(((?:`[^`]+`|[^ ])+))");
   static const RE2 kPlain(R"re(\(?"?(?:[\p{L}']+(?:-\p{L}+)*|[\d,]+(?:\.\d+)?%?)"?\)?[.,;:?]?)re");
   static const RE2 kQuoted(R"(\(?`[^`]+`\)?[.,;:?]?)");
-  const std::string shown = fitted(text, kLongestSentences).text;
+  const std::string shown = fitted(text, kLongestMessage).text;
   std::string result;
   re2::StringPiece rest(shown);
   for (std::string word; RE2::FindAndConsume(&rest, kWord, &word);) {
@@ -53,9 +53,7 @@ std::string prose(std::string_view text) {
 std::string example_block(std::string_view example) {
   std::string lines;
   for (std::size_t count = 0; !example.empty() && count < kLinesOfAnExample; ++count) {
-    const std::string_view line = example.substr(0, example.find('\n'));
-    lines += "  " + fitted(line, kLongestLine).text + "\n";
-    example.remove_prefix(std::min(example.size(), line.size() + 1));
+    lines += "  " + fitted(take_field(example, "\n"), kLongestLine).text + "\n";
   }
   return fmt::format("\n  {0}python\n{1}{2}  {0}\n", fence_for(lines, 3), lines,
                      example.empty() ? "" : "  ...\n");
@@ -68,7 +66,7 @@ std::string entry_for(const GateItem& item, const std::vector<Finding>& findings
     const Finding& finding = findings[at];
     text += fmt::format("  - {}{}: {}\n", name_span(finding.rule),
                         finding.line > 0 ? fmt::format(", line {}", finding.line) : "",
-                        prose(sentences_of(finding)));
+                        prose(message_and_hint(finding)));
   }
   if (findings.size() > kFindingsOfAnItem) {
     text += fmt::format("  - and {} more\n", findings.size() - kFindingsOfAnItem);
@@ -94,15 +92,14 @@ struct MarkdownSection {
 
 class MarkdownWriter : public GateWriter {
  public:
-  MarkdownWriter(GateHeading heading, TextSink sink)
-      : heading_(std::move(heading)), sink_(std::move(sink)) {}
+  using GateWriter::GateWriter;
 
   void add(const GateItem& item) override {
     const std::vector<Finding> findings = findings_to_show(item);
     if (findings.empty()) {
       return;
     }
-    MarkdownSection& section = item.passed && item.error.empty() ? remarks_ : failures_;
+    MarkdownSection& section = item.passed && item.error.empty() ? passed_ : failed_;
     ++section.count;
     if (section.entries.size() < kRoomForEachKind) {
       section.entries += entry_for(item, findings);
@@ -113,9 +110,9 @@ class MarkdownWriter : public GateWriter {
 
   void finish(bool passed, const std::vector<std::string>& summary) override {
     std::string text =
-        fmt::format("### {}: {}\n", prose(heading_.command), passed ? "passed" : "failed");
-    if (!heading_.policy.empty()) {
-      text += "\nPolicy: " + prose(heading_.policy) + "\n";
+        fmt::format("### {}: {}\n", prose(heading().command), passed ? "passed" : "failed");
+    if (!heading().policy.empty()) {
+      text += "\nPolicy: " + prose(heading().policy) + "\n";
     }
     for (const std::string& line : summary) {
       // A number and a full stop would start a list.
@@ -124,15 +121,13 @@ class MarkdownWriter : public GateWriter {
       RE2::Replace(&paragraph, kListMarker, R"(\1\\\2\3)");
       text += "\n" + paragraph + "\n";
     }
-    sink_(without_log_commands(text + failures_.shown_under("Not passed") +
-                               remarks_.shown_under("To note") + "\n"));
+    write(without_log_commands(text + failed_.shown_under("Not passed") +
+                               passed_.shown_under("To note") + "\n"));
   }
 
  private:
-  GateHeading heading_;
-  TextSink sink_;
-  MarkdownSection failures_;
-  MarkdownSection remarks_;
+  MarkdownSection failed_;
+  MarkdownSection passed_;
 };
 
 }  // namespace

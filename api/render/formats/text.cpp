@@ -1,8 +1,9 @@
-// Output for a person, in the manner of a compiler.
+// The format `text`: output for a person, in the manner of a compiler.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "analyzer/source/text.h"
 #include "api/render/check_summary.h"
 #include "api/render/formats.h"
 #include "api/render/preview.h"
@@ -18,10 +19,9 @@ constexpr std::size_t kMostShownOutputs = 20;
 
 std::string_view source_line(std::string_view source, std::uint32_t line) {
   for (; line > 1; --line) {
-    const std::size_t end = source.find('\n');
-    source.remove_prefix(end == std::string_view::npos ? source.size() : end + 1);
+    take_field(source, "\n");
   }
-  return source.substr(0, source.find('\n'));
+  return take_field(source, "\n");
 }
 
 struct Excerpt {
@@ -33,7 +33,7 @@ struct Excerpt {
 // `begin` and `end` count code points from 0.
 Excerpt excerpt(std::string_view line, std::size_t begin, std::size_t end) {
   std::string spaced(line);
-  std::replace(spaced.begin(), spaced.end(), '\t', ' ');
+  std::ranges::replace(spaced, '\t', ' ');
   const std::vector<Glyph> glyphs = glyphs_of(spaced);
   const bool cut = glyphs.size() > kExcerptLength && begin > kExcerptLead;
   const std::size_t first = cut ? begin - kExcerptLead : 0;
@@ -108,8 +108,7 @@ std::string findings_as_text(const CheckedPart& part, const Painter& paint) {
   return text;
 }
 
-std::string failure_as_text(const CheckedFile& file, const RunResult& result,
-                            const Painter& paint) {
+std::string error_as_text(const CheckedFile& file, const RunResult& result, const Painter& paint) {
   const RunError& error = *result.error;
   const std::string text = heading(status_name(result.status), error.type, error.message, paint);
   if (!error.line) {
@@ -161,7 +160,7 @@ class CheckAsText : public CheckWriter {
                         counts_.phrase(), under, allowed ? "" : " " + std::string(kExplainAdvice)));
     }
     if (ending.outputs) {
-      for (const std::string& line : outputs_in_words(*ending.outputs)) {
+      for (const std::string& line : summary_lines(*ending.outputs)) {
         sink_(line + "\n");
       }
       sink_(fmt::format("{}: {}{}\n",
@@ -207,7 +206,7 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
                          counted(artifact.content.size(), "byte"));
   }
   if (result.error) {
-    return text + failure_as_text(file, result, paint) +
+    return text + error_as_text(file, result, paint) +
            marked_lines(result.error->detail, "  " + paint(ink::kBlue, "|") + " ") + notes;
   }
   text += section("result", excerpt_of_result(result), paint);

@@ -7,15 +7,15 @@
 
 namespace snipgate::pastes {
 
-class Pattern {
+class Regex {
  public:
   // Latin-1, so that text which is not UTF-8 matches like any other.
-  explicit Pattern(const char* source) : compiled_(source, RE2::Latin1) {}
+  explicit Regex(const char* source) : compiled_(source, RE2::Latin1) {}
 
-  bool is(std::string_view text) const {
+  bool matches(std::string_view text) const {
     return RE2::FullMatch({text.data(), text.size()}, compiled_);
   }
-  bool is_in(std::string_view text) const {
+  bool found_in(std::string_view text) const {
     return RE2::PartialMatch({text.data(), text.size()}, compiled_);
   }
 

@@ -1,0 +1,25 @@
+// Small pieces of text that several formats write.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "snipgate/finding.h"
+#include "snipgate/run.h"
+
+namespace snipgate {
+
+// Starts each line with `mark`, and ends it with a line feed.
+std::string marked_lines(std::string_view text, std::string_view mark);
+// The start and the end of `result`; JSON has the whole of it.
+PrintedText excerpt_of_result(const RunResult& result);
+
+// "1 row", "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
+inline std::string_view severity_name(Severity severity) {
+  return severity == Severity::kWarning ? "warning" : "error";
+}
+
+}  // namespace snipgate
