@@ -72,8 +72,8 @@ Exit exit_for(const CorpusReport& report) {
 
 std::vector<corpus::PolicyError> lint_errors(std::string_view toml, const std::string& path) {
   std::vector<corpus::PolicyError> errors;
-  for (const lint::Problem& it : lint::lint_policy(trace_policy_text(toml, path)).problems) {
-    if (!it.warning) {
+  for (const lint::LintFinding& it : lint::lint_policy(trace_policy_text(toml, path)).findings) {
+    if (!it.is_warning()) {
       errors.push_back({it.message + " " + it.hint, lint::one_line(it)});
     }
   }

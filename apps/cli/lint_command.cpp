@@ -29,13 +29,16 @@ Result<TracedPolicy> trace_choice(const std::optional<std::string>& word) {
   return TracedPolicy{choice, *std::move(trace)};
 }
 
-LintedPolicy lint_choice(const std::optional<std::string>& word) {
+lint::LintReport lint_choice(const std::optional<std::string>& word) {
   const Result<TracedPolicy> traced = trace_choice(word);
   if (const Error* error = std::get_if<Error>(&traced)) {
     return {.path = word.value_or(""), .error = error->message};
   }
   const auto& it = std::get<TracedPolicy>(traced);
-  return {it.choice.is_file ? it.choice.word : "", it.description(), lint::lint_policy(it.trace)};
+  lint::LintReport report = lint::lint_policy(it.trace);
+  report.path = it.choice.is_file ? it.choice.word : "";
+  report.description = it.description();
+  return report;
 }
 
 }  // namespace
@@ -43,13 +46,13 @@ LintedPolicy lint_choice(const std::optional<std::string>& word) {
 Exit lint_command(const Arguments& arguments) {
   std::vector<std::optional<std::string>> words(arguments.paths.begin(), arguments.paths.end());
   words.resize(std::max<std::size_t>(words.size(), 1));
-  std::vector<LintedPolicy> policies;
+  std::vector<lint::LintReport> policies;
   Exit status = Exit::kOk;
   for (const std::optional<std::string>& word : words) {
-    const LintedPolicy& it = policies.emplace_back(lint_choice(word));
+    const lint::LintReport& it = policies.emplace_back(lint_choice(word));
     if (!it.error.empty()) {
       status = complain(it.error);
-    } else if (!it.report.loads()) {
+    } else if (!it.loads()) {
       // The text says so itself.
       status = arguments.format_name == "text"
                    ? Exit::kBadInput
@@ -69,9 +72,9 @@ Exit show_command(const Arguments& arguments) {
     return complain(error->message);
   }
   const auto& it = std::get<TracedPolicy>(traced);
-  const std::vector<lint::Problem> faults = lint::load_faults(it.trace);
-  if (!faults.empty()) {
-    return complain(lint::one_line(faults.front()) +
+  const std::vector<lint::LintFinding> errors = lint::load_errors(it.trace);
+  if (!errors.empty()) {
+    return complain(lint::one_line(errors.front()) +
                     " (`snipgate policy lint` lists every problem)");
   }
   return print(render_policy(it.trace, it.description(), arguments.format), Exit::kOk);

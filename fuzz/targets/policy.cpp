@@ -1,6 +1,5 @@
 // The policy loader, lint and `show`, with a parent and a table of the user's own. The input is up
 // to four files, with the byte 0xFE, which no UTF-8 text has, between them.
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 
 #include "analyzer/policy/policy_loader.h"
 #include "analyzer/policy/toml_section.h"
+#include "base/temporary_folder.h"
 #include "fuzz/targets/target.h"
 #include "review/lint/report.h"
 #include "snipgate/validator.h"
@@ -33,35 +33,22 @@ result = open("b").read().format(np.load, get(df, "sum"), df._mgr)
 )";
 
 // Holds nothing but the four files.
-class PolicyFolder {
+class PolicyFolder : public TemporaryFolder {
  public:
-  PolicyFolder() {
-    std::string name = (fs::temp_directory_path() / "snipgate-fuzz-XXXXXX").string();
-    require(mkdtemp(name.data()) != nullptr, "a scratch folder can be made");
-    path_ = name;
-    fs::create_directories(path_ / "tables/libraries");
-    fs::create_directories(path_ / "tables/members");
+  PolicyFolder() : TemporaryFolder("snipgate-fuzz-") {
+    require(!path().empty(), "a scratch folder can be made");
+    fs::create_directories(path() / "tables/libraries");
+    fs::create_directories(path() / "tables/members");
   }
-  PolicyFolder(const PolicyFolder&) = delete;
-  PolicyFolder& operator=(const PolicyFolder&) = delete;
-  ~PolicyFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
 
   // A file that is cut to nothing and written again is flushed to disk, so each is made anew.
   void put(std::string_view name, std::string_view text) const {
-    fs::remove(path_ / name);
+    fs::remove(path() / name);
     if (!text.empty()) {
-      require((std::ofstream(path_ / name, std::ios::binary) << text).flush().good(),
+      require((std::ofstream(path() / name, std::ios::binary) << text).flush().good(),
               "a scratch file can be written");
     }
   }
-
- private:
-  fs::path path_;
 };
 
 // Whether any string, under whatever key, would lead out of the folder if it were taken as a path.
@@ -94,8 +81,10 @@ void lint_and_show(const fs::path& path, const Validator* loaded) {
     require(loaded == nullptr, "what loads can be traced");
     return;
   }
-  const LintedPolicy linted{path.string(), trace->policy.name, lint::lint_policy(*trace)};
-  require(linted.report.digest == (loaded != nullptr ? loaded->policy_digest() : ""),
+  lint::LintReport linted = lint::lint_policy(*trace);
+  linted.path = path;
+  linted.description = linted.name;
+  require(linted.digest == (loaded != nullptr ? loaded->policy_digest() : ""),
           "lint agrees with the loader on whether a policy loads, and on its digest");
   require(loaded != nullptr || !linted.passed(), "what does not load does not pass");
   for (const char* format : {"text", "json"}) {

@@ -1,21 +1,25 @@
-#include "review/audit/audit.h"
-
+// `policy audit`: turns what the crawler found into the problems of a report.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <tuple>
 
+#include "analyzer/engine/check.h"
 #include "analyzer/policy/dotted_path.h"
-#include "review/audit/claims.h"
-#include "review/audit/member_table.h"
-#include "review/audit/reach.h"
+#include "analyzer/policy/policy_file.h"
+#include "analyzer/policy/policy_loader.h"
+#include "base/contains.h"
+#include "review/audit/crawler/prober.h"
+#include "review/audit/tables/references.h"
+#include "review/members.h"
+#include "rules/registry.h"
 
 namespace snipgate::review {
 namespace {
 
 // What a parameter may take, and a constant that the checker should refuse for it.
-struct Suspicion {
+struct ParameterRisk {
   std::string_view kind;
   std::string_view words;
   std::string_view constant;
@@ -23,7 +27,7 @@ struct Suspicion {
   std::optional<Capability> accepted_with;
 };
 
-constexpr std::array<Suspicion, 4> kSuspicions = {{
+constexpr std::array<ParameterRisk, 4> kParameterRisks = {{
     {"path", "a path or a URL", "'/outside/the/workspace'", std::nullopt},
     {"code", "code", "'x.__class__.__bases__'", Capability::kEvaluate},
     {"name", "the name of an attribute or a module", "'__globals__'", Capability::kReflect},
@@ -36,18 +40,19 @@ bool rule_covers(const ArgumentRule& rule, std::size_t position) {
           (rule.rest && position > *rule.position && (position - *rule.position) % rule.step == 0));
 }
 
-class Judge {
+class Auditor {
  public:
-  Judge(const Policy& policy, const Prober& prober, const LibraryTables& tables, const Crawl& found)
-      : policy_(policy), prober_(prober), tables_(tables), found_(found) {}
+  Auditor(const Policy& policy, const Prober& prober, const LibraryTables& tables,
+          const Crawl& found, AuditReport& audit)
+      : policy_(policy), prober_(prober), tables_(tables), found_(found), audit_(audit) {}
 
-  Audit judge(const Plan& plan) && {
-    judge_leaks();
-    for (const Taker& taker : found_.takers) {
-      judge_parameters(taker);
+  void run(const Plan& plan) {
+    check_leaks();
+    for (const Callable& callable : found_.callables) {
+      check_parameters(callable);
     }
     for (const LibraryTable& table : plan.libraries) {
-      judge_library(table);
+      check_library(table);
     }
     for (const std::string& module : plan.reach.value().untabled) {
       if (!found_.broken.contains(module)) {
@@ -59,20 +64,17 @@ class Judge {
         report("broken-library", module, module, fmt::format("It fails to import ({}).", error));
       }
     }
-    const auto key = [](const Problem& it) { return std::tie(it.kind, it.subject); };
-    std::stable_sort(
-        audit_.problems.begin(), audit_.problems.end(),
-        [&](const Problem& left, const Problem& right) { return key(left) < key(right); });
+    std::ranges::stable_sort(audit_.problems, {},
+                             [](const AuditProblem& it) { return std::tie(it.kind, it.subject); });
     audit_.values_seen = found_.values_seen;
     audit_.recorded = cleared_.size();
-    return std::move(audit_);
   }
 
  private:
   void report(std::string_view kind, const std::string& subject, const std::string& path,
               std::string message) {
     if (reported_.emplace(kind, subject).second) {
-      audit_.problems.push_back({kind, subject, path, std::move(message)});
+      audit_.problems.push_back({std::string(kind), subject, path, std::move(message)});
     }
   }
 
@@ -88,8 +90,8 @@ class Judge {
     return cleared_.contains(subject);
   }
 
-  // No record clears a module, a frame or code.
-  void judge_leaks() {
+  // An `[[audit]]` record cannot excuse a module, a frame or a code object.
+  void check_leaks() {
     for (const Leak& leak : found_.leaks) {
       if (leak.internal ? prober_.can_call(leak.path)
                         : prober_.can_hold(leak.path) && !is_recorded(leak.subject)) {
@@ -99,47 +101,46 @@ class Judge {
     }
   }
 
-  bool is_handled(const Taker& taker, const std::string& parameter, const Suspicion& suspicion,
+  bool is_handled(const Callable& callable, const std::string& parameter, const ParameterRisk& risk,
                   const Entries& entries) const {
-    const auto found = taker.parameters.find(parameter);
-    const auto position = found == taker.parameters.end() ? std::nullopt : found->second;
+    const auto found = callable.parameters.find(parameter);
+    const auto position = found == callable.parameters.end() ? std::nullopt : found->second;
     for (const Entry* entry : entries) {
-      if (std::count(entry->needs.begin(), entry->needs.end(), suspicion.accepted_with) > 0 ||
-          std::any_of(entry->arguments.begin(), entry->arguments.end(),
-                      [&](const ArgumentRule& rule) {
-                        return rule.name == parameter ||
-                               (position && rule.name.empty() && rule_covers(rule, *position));
-                      })) {
+      if (contains(entry->needs, risk.accepted_with) ||
+          std::ranges::any_of(entry->arguments, [&](const ArgumentRule& rule) {
+            return rule.name == parameter ||
+                   (position && rule.name.empty() && rule_covers(rule, *position));
+          })) {
         return true;
       }
     }
-    return prober_.refuses_argument(taker.path, parameter, suspicion.constant) ||
-           !prober_.can_call(taker.path);
+    return prober_.refuses_argument(callable.path, parameter, risk.constant) ||
+           !prober_.can_call(callable.path);
   }
 
-  void judge_parameters(const Taker& taker) {
-    // The policy has lifted its entries on purpose.
-    if (policy_.waives_member(taker.path) ||
-        policy_.waives_attribute(taker.path.substr(taker.path.rfind('.') + 1))) {
+  void check_parameters(const Callable& callable) {
+    // `members.allow` switches its entries off on purpose.
+    if (policy_.waives_member(callable.path) ||
+        policy_.waives_attribute(last_name(callable.path))) {
       return;
     }
-    const Entries entries = prober_.entries_at(taker.path);
-    for (const auto& [parameter, kind] : taker.suspects) {
-      const std::string subject = fmt::format("{}({})", taker.subject, parameter);
-      for (const Suspicion& suspicion : kSuspicions) {
-        if (suspicion.kind == kind && !is_handled(taker, parameter, suspicion, entries) &&
+    const Entries entries = prober_.entries_at(callable.path);
+    for (const auto& [parameter, kind] : callable.suspects) {
+      const std::string subject = fmt::format("{}({})", callable.subject, parameter);
+      for (const ParameterRisk& risk : kParameterRisks) {
+        if (risk.kind == kind && !is_handled(callable, parameter, risk, entries) &&
             !is_recorded(subject)) {
-          report("suspect", subject, taker.path,
+          report("suspect", subject, callable.path,
                  fmt::format("`{}` looks as if it takes {}, and no entry checks it.", parameter,
-                             suspicion.words));
+                             risk.words));
         }
       }
     }
-    judge_positions(taker, entries);
+    check_positions(callable, entries);
   }
 
-  // A rule by name alone, or at the wrong place, is passed by writing the argument in order.
-  void judge_positions(const Taker& taker, const Entries& entries) {
+  // A rule with no position, or a wrong one, is bypassed by passing the argument positionally.
+  void check_positions(const Callable& callable, const Entries& entries) {
     std::vector<const ArgumentRule*> rules;
     for (const Entry* entry : entries) {
       for (const ArgumentRule& rule : entry->arguments) {
@@ -147,26 +148,26 @@ class Judge {
       }
     }
     for (const ArgumentRule* rule : rules) {
-      const auto parameter = taker.parameters.find(rule->name);
-      if (parameter == taker.parameters.end() || !parameter->second) {
+      const auto parameter = callable.parameters.find(rule->name);
+      if (parameter == callable.parameters.end() || !parameter->second) {
         continue;
       }
       const std::size_t position = *parameter->second;
-      const std::string subject = fmt::format("{}({})", taker.subject, rule->name);
-      if (std::none_of(rules.begin(), rules.end(),
-                       [&](const ArgumentRule* other) { return rule_covers(*other, position); }) &&
+      const std::string subject = fmt::format("{}({})", callable.subject, rule->name);
+      if (std::ranges::none_of(
+              rules, [&](const ArgumentRule* other) { return rule_covers(*other, position); }) &&
           !is_recorded(subject)) {
-        report("misplaced-rule", subject, taker.path,
+        report("misplaced-rule", subject, callable.path,
                fmt::format("`{}` is at position {}, which its rule does not cover.", rule->name,
                            position));
       }
     }
   }
 
-  void judge_library(const LibraryTable& table) {
+  void check_library(const LibraryTable& table) {
     const auto any_module = [&table](const auto& names) {
-      return std::any_of(table.modules.begin(), table.modules.end(),
-                         [&](const std::string& module) { return names.contains(module); });
+      return std::ranges::any_of(table.modules,
+                                 [&](const std::string& module) { return names.contains(module); });
     };
     if (!any_module(found_.modules)) {
       if (!any_module(found_.broken)) {
@@ -180,21 +181,22 @@ class Judge {
       report("broken-samples", table.name, "samples/" + table.name + ".py",
              fmt::format("Making them fails ({}).", error->second));
     }
-    judge_members(table);
-    judge_claims(table);
+    check_members(table);
+    check_references(table);
   }
 
-  void judge_members(const LibraryTable& table) {
+  void check_members(const LibraryTable& table) {
     for (const std::string& module : table.modules) {
-      const auto& kinds = found_.survey.kinds;
+      const auto& kinds = found_.inventory.kinds;
       const std::string prefix = module + ".";
       for (auto member = kinds.lower_bound(prefix);
            member != kinds.end() && member->first.starts_with(prefix); ++member) {
         const std::string& path = member->first;
-        // Another library's module is listed only if that one is always in play beside this.
-        const auto target = found_.survey.targets.find(path);
+        // A table lists another library's module only if that library's table is always loaded with
+        // it.
+        const auto target = found_.inventory.targets.find(path);
         const bool borrowed =
-            target != found_.survey.targets.end() && root_of(target->second) != root_of(module);
+            target != found_.inventory.targets.end() && root_of(target->second) != root_of(module);
         if (path.rfind('.') == module.size() && !borrowed && !table.listed.contains(path) &&
             (policy_.permits(path) || module == "builtins") && !prober_.can_call(path) &&
             !any_covers(policy_.denied_members, path)) {
@@ -205,7 +207,7 @@ class Judge {
     }
     for (const auto& [path, listed] : table.listed) {
       const auto real = found_.root_kinds.find(path);
-      if (real != found_.root_kinds.end() && promise_of(listed) > promise_of(real->second)) {
+      if (real != found_.root_kinds.end() && rank_of_kind(listed) > rank_of_kind(real->second)) {
         report("wrong-kind", path, table.path,
                fmt::format(
                    "It is listed under `{}`, and belongs under `{}`. Generate the tables again.",
@@ -214,14 +216,15 @@ class Judge {
     }
   }
 
-  void judge_claims(const LibraryTable& table) {
-    for (const Claim& claim : claims_of(table)) {
-      if (std::none_of(claim.spellings.begin(), claim.spellings.end(), [&](const std::string& it) {
+  void check_references(const LibraryTable& table) {
+    for (const Reference& reference : references_in(table)) {
+      if (std::ranges::none_of(reference.spellings, [&](const std::string& it) {
             return found_.matched.contains(it) || table.matched.contains(it) ||
-                   (claim.is_record && used_records_.contains(it));
+                   (reference.is_record && used_records_.contains(it));
           })) {
-        report(claim.is_record ? "dead-record" : "dead-entry", claim.spellings.front(), table.path,
-               claim.source +
+        report(reference.is_record ? "dead-record" : "dead-entry", reference.spellings.front(),
+               table.path,
+               reference.source +
                    " matches nothing here, nor in a release that the tables were generated from.");
       }
     }
@@ -231,32 +234,14 @@ class Judge {
   const Prober& prober_;
   const LibraryTables& tables_;
   const Crawl& found_;
-  Audit audit_;
+  AuditReport& audit_;
   std::set<std::pair<std::string_view, std::string>> reported_;
   std::set<std::string> used_records_;
   std::set<std::string> cleared_;
 };
 
-}  // namespace
-
-tl::expected<LibraryTables, Failure> tables_in_play(const Policy& policy) {
-  auto tables = built_in_tables(policy.catalog->built_in_names());
-  for (const std::string& folder : policy.table_folders) {
-    auto own = tables.and_then([&](auto&) { return tables_in(folder, Generated::kRead); });
-    if (!own) {
-      return own;
-    }
-    std::copy_if(
-        own->begin(), own->end(), std::back_inserter(*tables), [&](const LibraryTable& it) {
-          return it.modules.empty() || policy.catalog->module(it.modules.front()) != nullptr ||
-                 opens(policy, it);
-        });
-  }
-  return tables;
-}
-
-tl::expected<Audit, Failure> audit(const Policy& policy, const executor::Runtime& runtime,
-                                   const Watcher& watcher) {
+Expected<AuditReport> audit(const Policy& policy, const executor::Runtime& runtime,
+                            const ReviewObserver& observer) {
   const auto tables = tables_in_play(policy);
   if (!tables) {
     return tl::unexpected(tables.error());
@@ -265,14 +250,36 @@ tl::expected<Audit, Failure> audit(const Policy& policy, const executor::Runtime
   Plan plan{.reach = prober.reach(*tables)};
   std::copy_if(tables->begin(), tables->end(), std::back_inserter(plan.libraries),
                [&](const LibraryTable& table) { return opens(policy, table); });
-  const auto found = crawl(runtime, plan, watcher);
-  if (found) {
-    return Judge(policy, prober, *tables, *found).judge(plan);
-  }
-  if (found.error().kind == Failure::Kind::kCrawl) {
-    return Audit{{{"broken-crawl", policy.name, runtime.executable, found.error().message}}};
-  }
-  return tl::unexpected(found.error());
+  return crawl(runtime, plan, observer).map([&](const Crawl& found) {
+    AuditReport report{policy.name, policy.digest, runtime.executable, runtime.version};
+    if (found.aborted) {
+      report.problems = {{"broken-crawl", policy.name, runtime.executable, *found.aborted}};
+    } else {
+      Auditor(policy, prober, *tables, found, report).run(plan);
+    }
+    return report;
+  });
 }
 
+}  // namespace
 }  // namespace snipgate::review
+
+namespace snipgate {
+
+std::variant<AuditReport, ReviewError> audit_policy(const std::string& policy,
+                                                    const RunnerOptions& options,
+                                                    const ReviewObserver& observer) {
+  const auto loaded = means_a_profile(policy) ? load_profile(policy) : load_policy_file(policy);
+  if (const auto error = loaded ? fault_in_rule_settings(*loaded, all_rules()) : loaded.error()) {
+    return ReviewError{*error};
+  }
+  auto report = review::find_interpreter(options.python).and_then([&](const executor::Runtime& it) {
+    return review::audit(*loaded, it, observer);
+  });
+  if (!report) {
+    return report.error();
+  }
+  return *std::move(report);
+}
+
+}  // namespace snipgate

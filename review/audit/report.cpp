@@ -1,8 +1,8 @@
 // An audit's report, as text or as JSON.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "api/render/formats.h"
+#include "api/render/json.h"
 #include "base/terminal.h"
 #include "snipgate/review.h"
 
@@ -16,17 +16,15 @@ std::string audit_as_json(const AuditReport& report) {
     problems.push_back(
         {{"kind", it.kind}, {"subject", it.subject}, {"path", it.path}, {"message", it.message}});
   }
-  const Document document = {
-      {"version", 1},
-      {"policy", {{"name", report.policy_name}, {"digest", report.policy_digest}}},
-      {"python", {{"executable", report.python}, {"version", report.python_version}}},
-      {"clean", report.problems.empty()},
-      {"crawled", report.crawled},
-      {"skipped", report.skipped},
-      {"values", report.values_seen},
-      {"recorded", report.recorded},
-      {"problems", problems}};
-  return document.dump(-1, ' ', true, Document::error_handler_t::replace) + "\n";
+  return serialise({{"version", 1},
+                    {"policy", {{"name", report.policy_name}, {"digest", report.policy_digest}}},
+                    {"python", {{"executable", report.python}, {"version", report.python_version}}},
+                    {"clean", report.problems.empty()},
+                    {"crawled", report.crawled},
+                    {"skipped", report.skipped},
+                    {"values", report.values_seen},
+                    {"recorded", report.recorded},
+                    {"problems", problems}});
 }
 
 std::string audit_as_text(const AuditReport& report, const Painter& paint) {
@@ -53,8 +51,7 @@ std::string audit_as_text(const AuditReport& report, const Painter& paint) {
   return text + fmt::format("{} on Python {} ({}): {}\n", printable(report.policy_name),
                             printable(report.python_version), printable(report.python),
                             count == 0 ? paint(ink::kGreen, "clean")
-                                       : paint(ink::kRed, fmt::format("{} problem{}", count,
-                                                                      count == 1 ? "" : "s")));
+                                       : paint(ink::kRed, counted(count, "problem")));
 }
 
 }  // namespace

@@ -11,12 +11,14 @@
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "analyzer/engine/check.h"
 #include "analyzer/policy/policy.h"
 #include "review/diff/table_facts.h"
 
 namespace snipgate::diff {
 
-// The new policy against the old one. Two bits: it allows less somewhere, and more somewhere.
+// How the new policy compares with the old one. One bit says that it allows less somewhere, and the
+// other that it allows more somewhere.
 enum class Direction : std::uint8_t { kEqual, kStricter, kLooser, kMixed };
 
 inline Direction operator|(Direction left, Direction right) {
@@ -43,7 +45,7 @@ struct Side {
   std::string file;
 };
 
-// Holds the policy's `[rules]` against the rules, and reads its own tables.
+// Validates the policy's `[rules]`, and reads its own tables.
 tl::expected<Side, std::string> side_of(tl::expected<Policy, std::string> loaded,
                                         std::string label);
 tl::expected<Side, std::string> side_in_file(const std::string& path);
@@ -53,10 +55,10 @@ struct Probe {
   enum class Unit : std::uint8_t { kNone, kBytes, kCharacters, kLines };
 
   std::string body;
-  // It is about the result, so none is added to it.
+  // If set, no assignment to `df` is appended.
   bool complete = false;
   bool has_input = false;
-  // It is padded to `size` of these.
+  // The snippet is padded to `size` of these units.
   Unit unit = Unit::kNone;
   std::size_t size = 0;
 };
@@ -70,7 +72,7 @@ struct Witness {
   std::string source;
   std::vector<std::string> inputs;
   bool newly_allowed = false;
-  // The other side's finding.
+  // The finding of the policy that refuses it.
   std::string rule;
   std::string message;
 };
@@ -87,10 +89,10 @@ struct Change {
   // The rules that a witness has to be refused by; empty for any.
   std::vector<std::string_view> rules;
   Probes probes;
-  // The policy that allows more, without this one change. Where it is set, it takes the place of
-  // `rules`: a witness has to be refused by it too, so that no other change can get the credit.
+  // The looser policy without this one change. If it is set, it replaces `rules`: it must refuse
+  // the witness too, so that the witness shows this change and no other.
   std::shared_ptr<const Policy> undone;
-  // At most one for each way that it goes.
+  // At most one for each direction.
   std::vector<Witness> witnesses;
   // The reason from the file of accepted changes.
   std::optional<std::string> accepted;
@@ -99,13 +101,17 @@ struct Change {
   std::uint32_t line = 0;
 };
 
-// By the settings and tables alone: nothing is checked. Loosenings come first.
+// Compares settings and tables only; no snippet is checked. Changes that loosen come first.
 std::vector<Change> compare(const Side& before, const Side& after);
 Direction verdict_of(const std::vector<Change>& changes);
 
+// Sets the file and the line of each change.
 void find_origins(const Side& after, std::vector<Change>& changes);
 
-// Replays each change's probes through both policies, and keeps the first that proves it.
+// The findings that refuse a snippet.
+std::vector<Finding> errors_in(Checked checked);
+
+// Checks each change's probes under both policies, and keeps the first that shows the change.
 void find_witnesses(const Policy& before, const Policy& after, std::vector<Change>& changes);
 
 }  // namespace snipgate::diff

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <utility>
 
@@ -18,17 +17,6 @@ constexpr std::size_t kMostLinks = 40;
 
 Checkout::Checkout(Commit commit) : commit_(std::move(commit)) {
   folders_[""] = {TreeEntry::Kind::kFolder, commit_.hash()};
-  std::error_code problem;
-  const fs::path parent = fs::canonical(fs::temp_directory_path(problem), problem);
-  std::string name = (parent / "snipgate-diff-XXXXXX").string();
-  if (!problem && mkdtemp(name.data()) != nullptr) {
-    root_ = name;
-  }
-}
-
-Checkout::~Checkout() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
 }
 
 Checkout::Fetched Checkout::fetch(const fs::path& path) {
@@ -84,16 +72,16 @@ Checkout::Fetched Checkout::step(const Place& folder, const std::string& name, s
     return std::nullopt;
   }
   const Place place{folder.path / name, found->second};
-  const fs::path copy = root_ / place.path;
+  const fs::path copy = root() / place.path;
   const auto unwritten = [&copy] { return tl::make_unexpected("cannot write " + copy.string()); };
-  std::error_code problem;
+  std::error_code error;
   if (place.entry.kind == TreeEntry::Kind::kSubmodule) {
     return tl::make_unexpected(fmt::format("{} is a submodule", place.path.string()));
   }
   if (place.entry.kind == TreeEntry::Kind::kFolder) {
     folders_[place.path] = place.entry;
-    fs::create_directory(copy, problem);
-    return problem ? Fetched(unwritten()) : place;
+    fs::create_directory(copy, error);
+    return error ? Fetched(unwritten()) : place;
   }
   const auto content = commit_.read(place.entry.object);
   if (!content) {
@@ -110,9 +98,9 @@ Checkout::Fetched Checkout::step(const Place& folder, const std::string& name, s
   if (target && !*target) {
     return tl::make_unexpected(fmt::format("the link {} leads nowhere", place.path.string()));
   }
-  if (target && !fs::is_symlink(fs::symlink_status(copy, problem))) {
-    fs::create_symlink(*content, copy, problem);
-    return problem ? Fetched(unwritten()) : target;
+  if (target && !fs::is_symlink(fs::symlink_status(copy, error))) {
+    fs::create_symlink(*content, copy, error);
+    return error ? Fetched(unwritten()) : target;
   }
   return target;
 }

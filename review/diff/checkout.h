@@ -8,6 +8,7 @@
 #include <string>
 #include <tl/expected.hpp>
 
+#include "base/temporary_folder.h"
 #include "review/diff/git.h"
 
 namespace snipgate::diff {
@@ -25,12 +26,9 @@ class Checkout {
   using Fetched = tl::expected<std::optional<Place>, std::string>;
 
   explicit Checkout(Commit commit);
-  Checkout(const Checkout&) = delete;
-  Checkout& operator=(const Checkout&) = delete;
-  ~Checkout();
 
   // Empty if the folder could not be made.
-  const std::filesystem::path& root() const { return root_; }
+  const std::filesystem::path& root() const { return root_.path(); }
 
   // `path` starts at the top. One that leaves the commit on its way is an error.
   Fetched fetch(const std::filesystem::path& path);
@@ -41,7 +39,7 @@ class Checkout {
   Fetched step(const Place& folder, const std::string& name, std::size_t& links);
 
   Commit commit_;
-  std::filesystem::path root_;
+  TemporaryFolder root_{"snipgate-diff-"};
   // The folders that were passed, by their path, and their entries, by their object.
   std::map<std::filesystem::path, TreeEntry> folders_;
   std::map<std::string, TreeEntries> listings_;

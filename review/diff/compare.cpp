@@ -3,70 +3,37 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <span>
 #include <utility>
 
 #include "analyzer/engine/check.h"
 #include "analyzer/policy/policy_loader.h"
-#include "analyzer/policy/setting_list.h"
-#include "review/diff/contrast.h"
+#include "review/diff/key_comparison.h"
 #include "rules/registry.h"
 
 namespace snipgate::diff {
 namespace {
 
-using Texts = std::vector<std::string>;
-using KeyComparison = void (*)(const Contrast&);
+using KeyComparison = void (*)(const KeyValues&);
 
 std::string canonical_address(const std::string& text) {
   in6_addr address{};
-  std::array<char, INET6_ADDRSTRLEN> spelt{};
+  std::array<char, INET6_ADDRSTRLEN> canonical{};
   const bool is_ipv6 = inet_pton(AF_INET6, text.c_str(), &address) == 1 &&
-                       inet_ntop(AF_INET6, &address, spelt.data(), spelt.size()) != nullptr;
-  return is_ipv6 ? spelt.data() : text;
+                       inet_ntop(AF_INET6, &address, canonical.data(), canonical.size()) != nullptr;
+  return is_ipv6 ? canonical.data() : text;
 }
 
 // Gives the same keys, in the same order, for every policy.
-class SettingLister {
- public:
-  using Options = std::span<const std::string_view>;
-
-  void enter(std::string_view name) { prefix_ = std::string(name) + "."; }
-  void python(const std::optional<int>& value) {
-    put("python", value.value_or(kNewestPython), value ? fmt::format("3.{}", *value) : "unset");
-  }
-  void use(std::string_view key, ResultUse value) {
-    const auto index = static_cast<std::size_t>(value);
-    put(key, index, kResultUseNames.at(index));
-  }
-  void flag(std::string_view key, bool value) { put(key, value ? 1 : 0, value ? "true" : "false"); }
-  void number(std::string_view key, std::size_t value, std::int64_t /*least*/,
-              std::int64_t /*most*/) {
-    put(key, value, std::to_string(value));
-  }
-  void paths(std::string_view key, const Texts& values) { put(key, 0, "").entries = values; }
-  void names(std::string_view key, const Texts& values) { paths(key, values); }
-  void domains(std::string_view key, const Texts& values) { paths(key, values); }
-  void choices(std::string_view key, const Texts& values, Options /*all*/) { paths(key, values); }
-  void selection(std::string_view key, const Texts& values, Options /*all*/) { paths(key, values); }
-  // The tables count by their content, wherever they lie.
-  void folders(std::string_view key, const Texts& /*values*/) { paths(key, {}); }
+struct ComparableSettings : SettingLister {
+  // Tables are compared by their content, not by their folders.
+  void folders(std::string_view key, const Texts& /*values*/) { add_list(key); }
   void addresses(std::string_view key, const Texts& values) {
-    Texts& entries = put(key, 0, "").entries;
-    for (const std::string& value : values) {
-      entries.push_back(canonical_address(value));
-    }
+    std::ranges::transform(values, std::back_inserter(add_list(key)), canonical_address);
   }
   void modules(std::string_view key, const std::map<std::string, std::string>& values) {
-    Texts& entries = put(key, 0, "").entries;
+    Texts& entries = add_list(key);
     for (const auto& [name, module] : values) {
       entries.push_back(fmt::format("{} = {}", name, module));
-    }
-  }
-  void patterns(std::string_view key, const std::vector<Pattern>& values) {
-    Texts& entries = put(key, 0, "").entries;
-    for (const Pattern& pattern : values) {
-      entries.push_back(pattern.text());
     }
   }
   void rules(const std::map<std::string, RuleSetting, std::less<>>& values) {
@@ -75,43 +42,27 @@ class SettingLister {
       const RuleSetting setting = found == values.end() ? RuleSetting() : found->second;
       const std::size_t severity = setting.warning ? 1 : 0;
       if (rule.quality) {
-        put(fmt::format("{}.severity", rule.id), severity, kSeverityNames.at(severity));
+        add(fmt::format("{}.severity", rule.id), kText, severity, kSeverityNames.at(severity));
       }
-      put(fmt::format("{}.hint", rule.id), 0,
+      add(fmt::format("{}.hint", rule.id), kText, 0,
           setting.hint.empty() ? "unset" : fmt::format(R"("{}")", setting.hint.text()));
     }
   }
-
-  std::vector<Setting> settings;
-
- private:
-  Setting& put(std::string_view key, std::size_t value, std::string_view text) {
-    return settings.emplace_back(Setting{prefix_ + std::string(key), value, std::string(text)});
-  }
-
-  std::string prefix_;
 };
 
-std::vector<Setting> settings_of(const Policy& policy) {
-  SettingLister lister;
-  visit_settings(policy, lister);
-  return std::move(lister.settings);
-}
+void compare_nothing(const KeyValues& /*it*/) {}
 
-void compare_nothing(const Contrast& /*it*/) {}
-
-// A key that nobody has thought about may do anything.
-void compare_unknown(const Contrast& it) {
+// A key without a comparison of its own counts as both looser and stricter.
+void compare_unknown(const KeyValues& it) {
   const auto spelling = [](const Setting& setting) {
     return fmt::format("{}{}", setting.text, fmt::join(setting.entries, ", "));
   };
   const std::string wide = spelling(it.in_wide);
   const std::string narrow = spelling(it.in_narrow);
   if (wide != narrow) {
-    it.found.push_back({.gained = fmt::format("`{}` becomes `{}`", narrow, wide),
-                        .lost = fmt::format("`{}` becomes `{}`", wide, narrow),
-                        .affects = Affects::kCheck,
-                        .cuts_both_ways = true});
+    it.add("", fmt::format("`{}` becomes `{}`", narrow, wide),
+           fmt::format("`{}` becomes `{}`", wide, narrow), Affects::kCheck)
+        .direction = Direction::kMixed;
   }
 }
 
@@ -136,10 +87,10 @@ KeyComparison comparison_for(std::string_view key) {
       {"network.domains", compare_domains},
       {"network.methods", compare_run_grants},
       {"network.private_addresses", compare_run_grants},
-      {"network.max_requests", compare_run_allowance},
-      {"network.connect_seconds", compare_run_allowance},
-      {"network.read_seconds", compare_run_allowance},
-      {"network.max_response_kib", compare_run_allowance},
+      {"network.max_requests", compare_run_limit},
+      {"network.connect_seconds", compare_run_limit},
+      {"network.read_seconds", compare_run_limit},
+      {"network.max_response_kib", compare_run_limit},
       {"language.classes", compare_classes},
       {"language.async", compare_async},
       {"language.private_attributes", compare_private_attributes},
@@ -150,66 +101,55 @@ KeyComparison comparison_for(std::string_view key) {
       {"literals.per_file", compare_file_cap},
       {"result.df", compare_df},
       {"result.value", compare_result_value},
-      {"result.max_value_kib", compare_run_allowance},
+      {"result.max_value_kib", compare_run_limit},
       {"result.depends_on_input", compare_input_dependence},
-      {"result.max_rows", compare_run_allowance},
-      {"result.max_columns", compare_run_allowance},
-      {"result.max_mib", compare_run_allowance},
-      {"table.needs_number_or_date", compare_run_demand},
+      {"result.max_rows", compare_run_limit},
+      {"result.max_columns", compare_run_limit},
+      {"result.max_mib", compare_run_limit},
+      {"table.needs_number_or_date", compare_run_requirement},
       {"table.deny_headers", compare_run_denials},
       {"table.deny_cells", compare_run_denials},
-      {"output.max_characters", compare_run_allowance},
-      {"output.error_messages", compare_run_allowance},
-      {"workspace.max_mib", compare_run_allowance},
-      {"workspace.max_files", compare_run_allowance},
+      {"output.max_characters", compare_run_limit},
+      {"output.error_messages", compare_run_limit},
+      {"workspace.max_mib", compare_run_limit},
+      {"workspace.max_files", compare_run_limit},
       {"artifacts.types", compare_run_grants},
-      {"artifacts.max_count", compare_run_allowance},
-      {"artifacts.max_mib", compare_run_allowance},
-      {"artifacts.max_total_mib", compare_run_allowance},
-      {"limits.wall_seconds", compare_run_allowance},
-      {"limits.cpu_seconds", compare_run_allowance},
-      {"limits.memory_mib", compare_run_allowance},
+      {"artifacts.max_count", compare_run_limit},
+      {"artifacts.max_mib", compare_run_limit},
+      {"artifacts.max_total_mib", compare_run_limit},
+      {"limits.wall_seconds", compare_run_limit},
+      {"limits.cpu_seconds", compare_run_limit},
+      {"limits.memory_mib", compare_run_limit},
       {"guard.trips", compare_run_denials},
-      {"approval.required", compare_run_demand},
+      {"approval.required", compare_run_requirement},
   });
   if (key.starts_with("rules.")) {
     return key.ends_with(".hint") ? compare_nothing : compare_severity;
   }
-  const auto* found = std::find_if(kComparisons.begin(), kComparisons.end(),
-                                   [key](const auto& row) { return row.first == key; });
+  const auto* found =
+      std::ranges::find_if(kComparisons, [key](const auto& row) { return row.first == key; });
   return found == kComparisons.end() ? compare_unknown : found->second;
 }
 
 bool has_change(const std::vector<Change>& changes, std::string_view key,
                 std::string_view subject) {
-  return std::any_of(changes.begin(), changes.end(),
-                     [&](const Change& it) { return it.key == key && it.subject == subject; });
+  return std::ranges::any_of(
+      changes, [&](const Change& it) { return it.key == key && it.subject == subject; });
 }
 
-void add_leeway(const Side& wide, const Side& narrow, Direction direction,
-                std::vector<Change>& changes) {
-  const std::vector<Setting> in_wide = settings_of(*wide.policy);
-  const std::vector<Setting> in_narrow = settings_of(*narrow.policy);
-  std::vector<Leeway> found;
+void add_changes(const Side& wide, const Side& narrow, Direction direction,
+                 std::vector<Change>& changes) {
+  const std::vector<Setting> in_wide = list_settings<ComparableSettings>(*wide.policy);
+  const std::vector<Setting> in_narrow = list_settings<ComparableSettings>(*narrow.policy);
+  std::vector<Change> found;
   for (std::size_t at = 0; at < in_wide.size(); ++at) {
-    const std::string& key = in_wide[at].key;
-    comparison_for(key)({*wide.policy, *narrow.policy, wide.tables, narrow.tables, in_wide[at],
-                         in_narrow[at], found});
-    for (Leeway& leeway : found) {
-      leeway.key = leeway.key.empty() ? key : leeway.key;
-    }
+    comparison_for(in_wide[at].full_key())({*wide.policy, *narrow.policy, wide.tables,
+                                            narrow.tables, in_wide[at], in_narrow[at], direction,
+                                            found});
   }
-  for (Leeway& it : found) {
-    Change change{std::move(it.key),
-                  std::move(it.subject),
-                  std::move(direction == Direction::kLooser ? it.gained : it.lost),
-                  it.cuts_both_ways ? Direction::kMixed : direction,
-                  it.affects,
-                  std::move(it.rules),
-                  std::move(it.probes),
-                  std::move(it.undone)};
-    // What cuts both ways may be found from both.
-    if (std::none_of(changes.begin(), changes.end(), [&](const Change& held) {
+  for (Change& change : found) {
+    // A mixed change may be found in both directions.
+    if (std::ranges::none_of(changes, [&](const Change& held) {
           return held.key == change.key && held.message == change.message &&
                  held.direction == change.direction;
         })) {
@@ -218,30 +158,30 @@ void add_leeway(const Side& wide, const Side& narrow, Direction direction,
   }
 }
 
-// What is written differently and was not found to matter is listed too, so that it can be seen.
+// Lists the differences that change nothing too, so that a reviewer sees them.
 void add_neutral(const Policy& before, const Policy& after, std::vector<Change>& changes) {
-  const std::vector<Setting> in_old = settings_of(before);
-  const std::vector<Setting> in_new = settings_of(after);
+  const std::vector<Setting> in_old = list_settings<ComparableSettings>(before);
+  const std::vector<Setting> in_new = list_settings<ComparableSettings>(after);
   for (std::size_t at = 0; at < in_old.size(); ++at) {
     const Setting& was = in_old[at];
     const Setting& is = in_new[at];
+    const std::string key = is.full_key();
     const auto is_reported = [&](const std::string& entry) {
-      return has_change(changes, is.key, entry) ||
-             (is.key.starts_with("imports.") && has_change(changes, "members.allow", entry));
+      return has_change(changes, key, entry) ||
+             (key.starts_with("imports.") && has_change(changes, "members.allow", entry));
     };
     for (const auto& [entries, verb] : {std::pair(only_in(is.entries, was.entries), "added"),
                                         std::pair(only_in(was.entries, is.entries), "removed")}) {
       for (const std::string& entry : entries) {
         if (!is_reported(entry)) {
-          changes.push_back({is.key, entry, fmt::format("`{}` is {}", entry, verb),
-                             Direction::kEqual,
-                             is.key == "imports.preload" ? Affects::kRun : Affects::kNothing});
+          changes.push_back({key, entry, fmt::format("`{}` is {}", entry, verb), Direction::kEqual,
+                             key == "imports.preload" ? Affects::kRun : Affects::kNothing});
         }
       }
     }
-    if (was.text != is.text && std::none_of(changes.begin(), changes.end(),
-                                            [&](const Change& it) { return it.key == is.key; })) {
-      changes.push_back({is.key, "", fmt::format("{} becomes {}", was.text, is.text)});
+    if (was.text != is.text &&
+        std::ranges::none_of(changes, [&](const Change& it) { return it.key == key; })) {
+      changes.push_back({key, "", fmt::format("{} becomes {}", was.text, is.text)});
     }
   }
 }
@@ -250,11 +190,8 @@ void add_neutral(const Policy& before, const Policy& after, std::vector<Change>&
 
 tl::expected<Side, std::string> side_of(tl::expected<Policy, std::string> loaded,
                                         std::string label) {
-  if (!loaded) {
-    return tl::make_unexpected(loaded.error());
-  }
-  if (const std::optional<std::string> fault = fault_in_rule_settings(*loaded, all_rules())) {
-    return tl::make_unexpected(*fault);
+  if (const auto error = loaded ? fault_in_rule_settings(*loaded, all_rules()) : loaded.error()) {
+    return tl::make_unexpected(*error);
   }
   tl::expected<TableFacts, std::string> tables = facts_in_folders(loaded->table_folders);
   if (!tables) {
@@ -273,8 +210,8 @@ tl::expected<Side, std::string> side_in_file(const std::string& path) {
 
 std::vector<Change> compare(const Side& before, const Side& after) {
   std::vector<Change> changes;
-  add_leeway(after, before, Direction::kLooser, changes);
-  add_leeway(before, after, Direction::kStricter, changes);
+  add_changes(after, before, Direction::kLooser, changes);
+  add_changes(before, after, Direction::kStricter, changes);
   std::stable_partition(changes.begin(), changes.end(),
                         [](const Change& it) { return loosens(it.direction); });
   add_neutral(*before.policy, *after.policy, changes);

@@ -1,10 +1,11 @@
-// Which modules and members can be reached.
+// Compares which modules and members a snippet can reach.
 #include <fmt/format.h>
 
 #include <set>
 
 #include "analyzer/policy/dotted_path.h"
-#include "review/diff/contrast.h"
+#include "base/contains.h"
+#include "review/diff/key_comparison.h"
 #include "review/diff/probes.h"
 
 namespace snipgate::diff {
@@ -13,9 +14,9 @@ namespace {
 // How much a policy lets through at a path and below it.
 enum class Reach : std::uint8_t {
   kNothing,
-  kBuiltins,  // without an import
-  kTabled,    // what a table lists
-  kPassage,   // and the module itself, on the way to an allowed path
+  kBuiltins,         // without an import
+  kTabled,           // what a table lists
+  kParentOfAllowed,  // and the module itself, on the way to an allowed path
   kAnything,
 };
 
@@ -25,7 +26,7 @@ bool is_tabled(const Catalog& catalog, std::string_view path) {
   return catalog.module(path) != nullptr || member_at(catalog, path) != nullptr;
 }
 
-// As Symbols::describe has it.
+// This must agree with Symbols::describe.
 Reach reach_of(const Policy& policy, std::string_view path) {
   if (!policy.permits(path)) {
     const bool is_free = is_builtin(path) && !any_covers(policy.denied_imports, path);
@@ -36,13 +37,13 @@ Reach reach_of(const Policy& policy, std::string_view path) {
   if (!root.empty() && (root == path || root == name || !policy.catalog->is_system_module(name))) {
     return Reach::kAnything;
   }
-  const bool leads_on = std::any_of(policy.allowed_imports.begin(), policy.allowed_imports.end(),
-                                    [path](const std::string& it) { return covers(path, it); });
-  return leads_on && !is_tabled(*policy.catalog, path) ? Reach::kPassage : Reach::kTabled;
+  const bool leads_on = std::ranges::any_of(
+      policy.allowed_imports, [path](const std::string& it) { return covers(path, it); });
+  return leads_on && !is_tabled(*policy.catalog, path) ? Reach::kParentOfAllowed : Reach::kTabled;
 }
 
-// Between these and the next ones below them, the reach of neither policy changes.
-std::set<std::string> boundaries(const Contrast& it) {
+// The paths that either policy names, and their parents. Reach can change only at these.
+std::set<std::string> boundaries(const KeyValues& it) {
   std::set<std::string> paths;
   for (const auto* list : {&it.wide.allowed_imports, &it.wide.denied_imports,
                            &it.narrow.allowed_imports, &it.narrow.denied_imports}) {
@@ -70,9 +71,9 @@ bool goes_into_a_class(const Catalog& catalog, std::string_view path) {
   return false;
 }
 
-// A waiver lifts only the need for a capability, and not that of an option. One that either side
-// grants is no gain.
-bool lifts_a_need(const Contrast& it, const Entries& entries) {
+// `members.allow` waives only the need for a capability, not a rule on an option. A capability that
+// either policy grants makes no difference.
+bool waives_a_capability(const KeyValues& it, const Entries& entries) {
   std::vector<Capability> needs;
   for (const Capability need : {Capability::kReadFile, Capability::kWriteFile}) {
     if (can_need(entries, need)) {
@@ -87,23 +88,20 @@ bool lifts_a_need(const Contrast& it, const Entries& entries) {
       }
     }
   }
-  return std::any_of(needs.begin(), needs.end(), [&it](Capability need) {
-    return !it.wide.grants(need) && !it.narrow.grants(need);
-  });
+  return std::ranges::any_of(
+      needs, [&it](Capability need) { return !it.wide.grants(need) && !it.narrow.grants(need); });
 }
 
-Leeway allowance(const std::string& path, Probes probes) {
-  return {path,
-          fmt::format("`{}` is now allowed", path),
-          fmt::format("`{}` is no longer allowed", path),
-          Affects::kCheck,
-          {},
-          std::move(probes)};
+Change& add_allowed(const KeyValues& it, const std::string& path, Probes probes,
+                    std::string_view if_gained = "", std::string_view if_lost = "") {
+  return it.add(path, fmt::format("`{}` is now allowed{}", path, if_gained),
+                fmt::format("`{}` is no longer allowed{}", path, if_lost), Affects::kCheck, {},
+                std::move(probes));
 }
 
 }  // namespace
 
-void compare_imports(const Contrast& it) {
+void compare_imports(const KeyValues& it) {
   std::vector<std::string> wider;
   for (const std::string& path : boundaries(it)) {
     const Reach wide = reach_of(it.wide, path);
@@ -116,80 +114,74 @@ void compare_imports(const Contrast& it) {
   }
   for (const std::string& path : wider) {
     const Reach reach = reach_of(it.wide, path);
-    if (reach == Reach::kPassage && it.narrow.permits(path) &&
-        std::any_of(wider.begin(), wider.end(), [&](const std::string& other) {
+    if (reach == Reach::kParentOfAllowed && it.narrow.permits(path) &&
+        std::ranges::any_of(wider, [&](const std::string& other) {
           return other != path && covers(path, other);
         })) {
       continue;
     }
-    Leeway leeway = allowance(path, importing(it.wide, path));
-    leeway.rules = {"forbidden-import", "unlisted-member", "undefined-name", "module-as-value"};
+    const bool is_untabled = reach == Reach::kAnything;
+    Change& change =
+        add_allowed(it, path, importing(it.wide, path),
+                    is_untabled ? ", with every public member: no table describes it" : "",
+                    is_untabled && it.narrow.permits(path) ? " beyond what a table lists" : "");
+    change.rules = {"forbidden-import", "unlisted-member", "undefined-name", "module-as-value"};
     if (any_covers(it.narrow.denied_imports, path)) {
-      leeway.key = "imports.deny";
+      change.key = "imports.deny";
     } else if (it.wide.waives_member(path) && !it.narrow.waives_member(path)) {
-      leeway.key = "members.allow";
+      change.key = "members.allow";
     }
-    if (reach == Reach::kAnything) {
-      leeway.gained += ", with every public member: no table describes it";
-      leeway.lost += it.narrow.permits(path) ? " beyond what a table lists" : "";
-    }
-    it.found.push_back(std::move(leeway));
   }
 }
 
-void compare_allowed_members(const Contrast& it) {
+void compare_allowed_members(const KeyValues& it) {
   const Catalog& catalog = *it.wide.catalog;
   const std::size_t before = it.found.size();
   for (const std::string& path : only_in(it.wide.allowed_members, it.narrow.allowed_members)) {
     const std::string_view name = last_name(path);
     const bool is_attribute = goes_into_a_class(catalog, path);
-    const bool is_denied =
-        is_attribute ? holds(it.wide.denied_attributes, name) : holds(it.wide.denied_members, path);
-    const bool frees_member =
-        can_name(it.wide, path) && lifts_a_need(it, entries_at(catalog, path));
-    const bool frees_attribute = is_attribute && !it.narrow.waives_attribute(name) &&
-                                 lifts_a_need(it, catalog.attribute_entries(name));
-    const bool is_reported = std::any_of(it.found.begin(), it.found.end(), [&](const Leeway& held) {
-      return held.key == it.in_wide.key && held.subject == path;
+    const bool is_denied = is_attribute ? contains(it.wide.denied_attributes, name)
+                                        : contains(it.wide.denied_members, path);
+    const bool waives_member =
+        can_name(it.wide, path) && waives_a_capability(it, entries_of_member(catalog, path));
+    const bool waives_attribute = is_attribute && !it.narrow.waives_attribute(name) &&
+                                  waives_a_capability(it, catalog.attribute_entries(name));
+    const bool is_reported = std::ranges::any_of(it.found, [&](const Change& held) {
+      return held.key == it.in_wide.full_key() && held.subject == path;
     });
-    if (!is_denied && !is_reported && (frees_member || frees_attribute)) {
+    if (!is_denied && !is_reported && (waives_member || waives_attribute)) {
       Probes probes = is_attribute ? using_attribute(it.wide, name) : Probes();
       append(probes, using_member(it.wide, path));
-      it.found.push_back(allowance(path, std::move(probes)));
+      add_allowed(it, path, std::move(probes));
     }
   }
-  // Even a member that is denied again gives a run what it would need.
+  // A run gets a workspace or the broker for an allowed member, even if that member is also denied.
   for (const Capability need :
        {Capability::kReadFile, Capability::kWriteFile, Capability::kNetwork}) {
     if (it.found.size() == before && it.wide.may_use(need) && !it.wide.grants(need) &&
         !it.narrow.may_use(need)) {
       const std::string name(kCapabilityNames.at(static_cast<std::size_t>(need)));
-      it.found.push_back({name, fmt::format("a run is now set up for `{}`", name),
-                          fmt::format("a run is no longer set up for `{}`", name)});
+      it.add(name, fmt::format("a run is now set up for `{}`", name),
+             fmt::format("a run is no longer set up for `{}`", name), Affects::kRun);
     }
   }
 }
 
-void compare_denied_members(const Contrast& it) {
+void compare_denied_members(const KeyValues& it) {
   const auto add = [&it](const std::string& path, std::string_view what, Probes probes) {
-    it.found.push_back({path,
-                        fmt::format("{} is no longer denied", what),
-                        fmt::format("{} is now denied", what),
-                        Affects::kCheck,
-                        {"denied-member"},
-                        std::move(probes)});
+    it.add(path, fmt::format("{} is no longer denied", what), fmt::format("{} is now denied", what),
+           Affects::kCheck, {"denied-member"}, std::move(probes));
   };
   const std::vector<std::string>& denied = it.narrow.denied_members;
   const std::vector<std::string> names =
       only_in(it.narrow.denied_attributes, it.wide.denied_attributes);
   for (const std::string& name : names) {
-    const auto path = std::find_if(denied.begin(), denied.end(), [&](const std::string& held) {
-      return last_name(held) == name;
-    });
+    const auto path = std::ranges::find_if(
+        denied, [&](const std::string& held) { return last_name(held) == name; });
     add(path == denied.end() ? name : *path, fmt::format("`.{}` on any value", name),
         using_attribute(it.wide, name));
   }
-  // Where either side's imports leave it out, they make the difference.
+  // A member that either policy's imports leave out is reported as a change of imports.
   for (const std::string& path : only_in(denied, it.wide.denied_members)) {
     if (can_name(it.wide, path) && can_name(it.narrow, path) &&
         !goes_into_a_class(*it.narrow.catalog, path)) {

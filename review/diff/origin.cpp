@@ -1,4 +1,4 @@
-// Which line made a change.
+// Finds the line of the new policy that made each change.
 #include <filesystem>
 
 #include "analyzer/policy/policy_trace.h"
@@ -7,7 +7,7 @@
 namespace snipgate::diff {
 namespace {
 
-// The entry itself, or else its key, which is the best there is for an entry that was removed.
+// Prefers the entry itself to its key. An entry that was removed has only the key.
 int closeness(const Written& written, const Change& change) {
   if (written.key != change.key) {
     return 0;

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/contains.h"
+
 namespace snipgate::diff {
 namespace {
 
@@ -149,7 +151,7 @@ std::vector<std::string> samples_of(const Pattern& pattern) {
     // A word boundary beside a space needs a letter on its other side.
     for (const std::string& text : {bare, bare + "a", "a" + bare, "a" + bare + "a"}) {
       if (pattern.find_in(text)) {
-        if (std::find(samples.begin(), samples.end(), text) == samples.end()) {
+        if (!contains(samples, text)) {
           samples.push_back(text);
         }
         break;

@@ -1,4 +1,4 @@
-// Texts in which a pattern finds a match.
+// Makes sample texts that a regular expression matches.
 #pragma once
 
 #include <string>

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analyzer/policy/dotted_path.h"
+#include "base/contains.h"
 #include "review/diff/pattern_sample.h"
 
 namespace snipgate::diff {
@@ -81,14 +82,13 @@ Spelling spelling_of(const Catalog& catalog, std::string_view path) {
   return {fmt::format("import {}\n", module.empty() ? root_of(path) : module), std::string(path)};
 }
 
-// Whether a mention needs the capability, or any argument can.
+// Whether naming the member, or any argument of it, can need the capability.
 bool mentions(const Entries& entries, Capability capability) {
   const auto needs_it = [capability](const ArgumentRule& rule) {
-    return std::find(rule.needs.begin(), rule.needs.end(), capability) != rule.needs.end();
+    return contains(rule.needs, capability);
   };
-  return can_need(entries, capability) ||
-         std::any_of(entries.begin(), entries.end(), [&](const Entry* entry) {
-           return std::any_of(entry->arguments.begin(), entry->arguments.end(), needs_it);
+  return can_need(entries, capability) || std::ranges::any_of(entries, [&](const Entry* entry) {
+           return std::ranges::any_of(entry->arguments, needs_it);
          });
 }
 
@@ -116,13 +116,13 @@ void for_each_entry(const Policy& policy, const TableFacts& own, const Visit& vi
   }
   for (const TableFacts* table : tables) {
     for (const auto& row : table->entries) {
-      const auto& [topic, name] = row.first;
-      if (topic == Topic::kAttribute) {
-        visit(topic, name, catalog.attribute_entries(name));
-      } else if (topic == Topic::kKeyword) {
-        visit(topic, name, catalog.keyword_entries(name));
+      const auto& [kind, name] = row.first;
+      if (kind == EntryKind::kAttribute) {
+        visit(kind, name, catalog.attribute_entries(name));
+      } else if (kind == EntryKind::kKeyword) {
+        visit(kind, name, catalog.keyword_entries(name));
       } else if (policy.permits(name) || root_of(name) == "builtins") {
-        visit(topic, name, catalog.member_entries(name));
+        visit(kind, name, catalog.member_entries(name));
       }
     }
   }
@@ -132,31 +132,6 @@ void for_each_entry(const Policy& policy, const TableFacts& own, const Visit& vi
 
 void append(Probes& probes, const Probes& more) {
   probes.insert(probes.end(), more.begin(), more.end());
-}
-
-std::string_view parent_of(std::string_view path) {
-  const std::size_t dot = path.rfind('.');
-  return path.substr(0, dot == std::string_view::npos ? 0 : dot);
-}
-
-std::string_view last_name(std::string_view path) { return path.substr(path.rfind('.') + 1); }
-
-const Member* member_at(const Catalog& catalog, std::string_view path) {
-  const Module* module = catalog.module(parent_of(path));
-  if (module == nullptr) {
-    return nullptr;
-  }
-  const auto found = module->members.find(last_name(path));
-  return found == module->members.end() ? nullptr : &found->second;
-}
-
-Entries entries_at(const Catalog& catalog, std::string_view path) {
-  Entries entries = catalog.member_entries(path);
-  if (const Member* member = member_at(catalog, path); member != nullptr && !member->same.empty()) {
-    const Entries& same = catalog.member_entries(member->same);
-    entries.insert(entries.end(), same.begin(), same.end());
-  }
-  return entries;
 }
 
 Probes importing(const Policy& policy, std::string_view path) {
@@ -176,7 +151,7 @@ Probes importing(const Policy& policy, std::string_view path) {
 Probes using_member(const Policy& policy, std::string_view path) {
   const Spelling spelling = spelling_of(*policy.catalog, path);
   Probes probes;
-  for (const std::string& use : uses_of(spelling.name, entries_at(*policy.catalog, path))) {
+  for (const std::string& use : uses_of(spelling.name, entries_of_member(*policy.catalog, path))) {
     probes.push_back({fmt::format("{}x = {}\n", spelling.import, use)});
   }
   return probes;
@@ -192,11 +167,11 @@ Probes using_attribute(const Policy& policy, std::string_view name) {
   return probes;
 }
 
-Probes using_topic(const Policy& policy, Topic topic, std::string_view name) {
-  if (topic == Topic::kKeyword) {
+Probes using_entry(const Policy& policy, EntryKind kind, std::string_view name) {
+  if (kind == EntryKind::kKeyword) {
     return {{fmt::format("def use(function):\n    return function({}=True)\n", name)}};
   }
-  return topic == Topic::kMember ? using_member(policy, name) : using_attribute(policy, name);
+  return kind == EntryKind::kMember ? using_member(policy, name) : using_attribute(policy, name);
 }
 
 Probes using_members_of(const Policy& policy, std::string_view module, std::string_view alias) {
@@ -217,12 +192,12 @@ Probes using_name(std::string_view name) {
 
 Probes needing(const Policy& policy, const TableFacts& own, Capability capability) {
   Probes probes;
-  for_each_entry(policy, own, [&](Topic topic, const std::string& name, const Entries& entries) {
-    const bool is_met = std::none_of(entries.begin(), entries.end(), [&](const Entry* entry) {
+  for_each_entry(policy, own, [&](EntryKind kind, const std::string& name, const Entries& entries) {
+    const bool is_met = std::ranges::none_of(entries, [&](const Entry* entry) {
       return entry->frame || policy.lacks(entry->needs).has_value();
     });
     if (probes.size() < kMostProbes && is_met && mentions(entries, capability)) {
-      append(probes, using_topic(policy, topic, name));
+      append(probes, using_entry(policy, kind, name));
     }
   });
   return probes;
@@ -233,10 +208,10 @@ Probes requesting(const Policy& policy, const TableFacts& own, std::string_view 
       python_text(fmt::format("https://{}{}/", domain.starts_with('*') ? "any" : "",
                               domain.substr(domain.starts_with('*'))));
   Probes probes;
-  for_each_entry(policy, own, [&](Topic topic, const std::string& name, const Entries& entries) {
+  for_each_entry(policy, own, [&](EntryKind kind, const std::string& name, const Entries& entries) {
     for (const Entry* entry : entries) {
       for (const ArgumentRule& rule : entry->arguments) {
-        if (topic == Topic::kMember && rule.kind == ArgumentKind::kUrl) {
+        if (kind == EntryKind::kMember && rule.kind == ArgumentKind::kUrl) {
           const Spelling spelling = spelling_of(*policy.catalog, name);
           probes.push_back(
               {fmt::format("{}x = {}\n", spelling.import, call_with(spelling.name, rule, url))});
@@ -272,7 +247,7 @@ Probes without_df() {
 
 Probes ignoring_input() { return {{.body = "df = 1\n", .complete = true, .has_input = true}}; }
 
-Probe typed_in_numbers(std::size_t count, std::size_t per_container) {
+Probe number_literals(std::size_t count, std::size_t per_container) {
   const std::size_t most = std::max<std::size_t>(per_container, 1);
   std::string body;
   for (std::size_t at = 0; at < count && body.size() <= kLargestProbe; ++at) {

@@ -1,7 +1,6 @@
-// The built-in cases and the team's snippets, under both policies.
+// Checks the built-in corpus and the user's snippets under both policies.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "analyzer/policy/digest.h"
@@ -13,13 +12,8 @@
 namespace snipgate::diff {
 namespace {
 
-std::vector<Finding> errors_in(Checked checked) {
-  std::erase_if(checked.findings, [](const Finding& it) { return it.is_warning(); });
-  return std::move(checked.findings);
-}
-
-// What a replay shows outranks what the settings suggest.
-void account_for(Comparison& comparison, const std::string& name, Witness witness) {
+// Adds a change if the witness goes in a direction that the comparison of the settings missed.
+void add_if_unexplained(Comparison& comparison, const std::string& name, Witness witness) {
   const Direction way = witness.newly_allowed ? Direction::kLooser : Direction::kStricter;
   if (includes(comparison.verdict(), way)) {
     return;
@@ -57,7 +51,7 @@ std::optional<std::string> replay_cases(Comparison& comparison) {
     for (const auto& [variable, table] : it.inputs) {
       witness.inputs.push_back(variable);
     }
-    account_for(comparison, "the case " + it.id, std::move(witness));
+    add_if_unexplained(comparison, "the case " + it.id, std::move(witness));
   }
   return std::nullopt;
 }
@@ -86,11 +80,11 @@ void replay_snippet(Comparison& comparison, const std::string& path, const std::
   // Git may change the line ends between a developer's machine and CI.
   std::string text(source);
   std::erase(text, '\r');
-  const Flip& flip = comparison.flips.emplace_back(
-      Flip{path, name, digest_of({text}), is.empty(), is.empty() ? was : is});
-  account_for(comparison, name,
-              {std::string(source), inputs, is.empty(), flip.findings.front().rule,
-               flip.findings.front().message});
+  const ChangedSnippet& snippet = comparison.changed_snippets.emplace_back(
+      ChangedSnippet{path, name, digest_of({text}), is.empty(), is.empty() ? was : is});
+  add_if_unexplained(comparison, name,
+                     {std::string(source), inputs, is.empty(), snippet.findings.front().rule,
+                      snippet.findings.front().message});
 }
 
 }  // namespace snipgate::diff

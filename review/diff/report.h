@@ -23,7 +23,7 @@ struct Bypass {
 };
 
 // One of the team's snippets that only one of the policies allows.
-struct Flip {
+struct ChangedSnippet {
   std::string path;
   // From the corpus folder, so that it is the same wherever the command runs.
   std::string name;
@@ -36,9 +36,9 @@ struct Flip {
 
 struct Comparison {
   Direction verdict() const { return verdict_of(changes); }
-  // Loosenings and new refusals that are not accepted.
-  std::size_t objections() const;
-  bool passed() const { return objections() == 0; }
+  // How many loosenings and newly refused snippets are not accepted.
+  std::size_t count_unaccepted() const;
+  bool passed() const { return count_unaccepted() == 0; }
   // As Validator::read_limit, for both.
   std::size_t read_limit() const {
     return 2 * std::max(before.policy->max_bytes, after.policy->max_bytes) + 8;
@@ -51,17 +51,17 @@ struct Comparison {
   std::size_t bypasses_tried = 0;
   std::vector<Bypass> bypasses;
   std::size_t snippets_tried = 0;
-  std::vector<Flip> flips;
+  std::vector<ChangedSnippet> changed_snippets;
   // The file of accepted changes.
   std::optional<std::string> accept_file;
   bool accept_file_is_new = true;
 };
 
-// Compares the two, proves each change, and replays the built-in cases. The error is for a faulty
-// one of those.
+// Compares the two, finds witnesses, and checks the built-in corpus under both. It fails only if
+// that corpus cannot be read.
 tl::expected<Comparison, std::string> comparison_of(Side before, Side after);
-// Here as for a case, a verdict that changed in a way that no change accounts for becomes a change
-// of its own.
+// Checks one of the user's snippets under both. A changed verdict that no change explains is added
+// as a change.
 void replay_snippet(Comparison& comparison, const std::string& path, const std::string& name,
                     std::string_view source, const std::vector<std::string>& inputs);
 
@@ -76,11 +76,11 @@ Result<std::string> accept_all(Comparison& comparison, std::string text, const s
 std::string summary_of(const Comparison& comparison);
 // How to accept what has failed.
 std::string advice_on(const Comparison& comparison);
-// What is said of a change that has no witness, or lacks one of its two. Otherwise empty.
-std::string_view remark_on(const Change& change);
+// A note for a change that has no witness, or only one of its two. Otherwise empty.
+std::string_view note_on(const Change& change);
 // What the replay showed, in a few words.
 std::string outcome_of(const Witness& witness);
-// Without most of its padding.
+// The start of a witness, without most of its padding.
 std::string abridged(std::string_view source);
 
 std::string comparison_as_text(const Comparison& comparison, const RenderOptions& options);

@@ -1,4 +1,4 @@
-// A comparison as the items of a gate.
+// Writes a comparison in the formats for CI systems.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,8 +26,8 @@ GateItem item_of(const Change& change) {
     return item;
   }
   std::string message = change.message;
-  if (const std::string_view remark = remark_on(change); !remark.empty()) {
-    message += fmt::format(" ({})", remark);
+  if (const std::string_view note = note_on(change); !note.empty()) {
+    message += fmt::format(" ({})", note);
   }
   for (const Witness& witness : change.witnesses) {
     item.example += fmt::format("# {}\n{}", outcome_of(witness), abridged(witness.source));
@@ -41,22 +41,22 @@ GateItem item_of(const Change& change) {
   return item;
 }
 
-GateItem item_of(const Flip& flip) {
-  GateItem item{.path = flip.path,
-                .part = flip.newly_allowed ? "newly allowed" : "newly refused",
-                .passed = flip.newly_allowed || flip.accepted.has_value(),
-                .findings = flip.findings};
+GateItem item_of(const ChangedSnippet& snippet) {
+  GateItem item{.path = snippet.path,
+                .part = snippet.newly_allowed ? "newly allowed" : "newly refused",
+                .passed = snippet.newly_allowed || snippet.accepted.has_value(),
+                .findings = snippet.findings};
   for (Finding& finding : item.findings) {
-    finding.message.insert(0, flip.newly_allowed ? "No longer reported: " : "");
+    finding.message.insert(0, snippet.newly_allowed ? "No longer reported: " : "");
     if (item.passed) {
       finding.severity = Severity::kWarning;
-      finding.hint = acceptance_sentence(flip.accepted);
+      finding.hint = acceptance_sentence(snippet.accepted);
     }
   }
   return item;
 }
 
-// One for each class. The changes that let them through are what fails.
+// One item for each class. These never fail the gate; the changes that allow them do.
 std::vector<GateItem> bypass_items(const Comparison& comparison) {
   std::map<std::string, std::vector<std::string>> by_class;
   for (const Bypass& bypass : comparison.bypasses) {
@@ -94,9 +94,9 @@ std::string comparison_for_ci(const Comparison& comparison, std::string_view for
         writer->add(item_of(change));
       }
     }
-    for (const Flip& flip : comparison.flips) {
-      if (flip.newly_allowed != loosening) {
-        writer->add(item_of(flip));
+    for (const ChangedSnippet& snippet : comparison.changed_snippets) {
+      if (snippet.newly_allowed != loosening) {
+        writer->add(item_of(snippet));
       }
     }
   }

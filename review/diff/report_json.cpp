@@ -1,13 +1,12 @@
 // A comparison as JSON.
 #include "api/render/json.h"
+#include "base/json_or_null.h"
 #include "review/diff/report.h"
 
 namespace snipgate::diff {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
 
 Json side_json(const Side& side) {
   return {{"source", side.label}, {"name", side.policy->name}, {"digest", side.policy->digest}};
@@ -28,10 +27,10 @@ Json change_json(const Change& change) {
           {"direction", name_of(change.direction)},
           {"affects", kAffects.at(static_cast<std::size_t>(change.affects))},
           {"message", change.message},
-          {"file", change.file.empty() ? Json() : Json(change.file)},
+          {"file", json_or_null(change.file)},
           {"line", change.line == 0 ? Json() : Json(change.line)},
           {"witnesses", witnesses},
-          {"accepted", or_null(change.accepted)}};
+          {"accepted", json_or_null(change.accepted.value_or(""))}};
 }
 
 }  // namespace
@@ -46,11 +45,11 @@ std::string comparison_as_json(const Comparison& comparison) {
     bypasses.push_back({{"id", it.id}, {"cause", it.cause}, {"rule", it.rule}});
   }
   Json snippets = Json::array();
-  for (const Flip& it : comparison.flips) {
+  for (const ChangedSnippet& it : comparison.changed_snippets) {
     snippets.push_back({{"path", it.path},
                         {"allowed_by", it.newly_allowed ? "new" : "old"},
                         {"findings", findings_json(it.findings)},
-                        {"accepted", or_null(it.accepted)}});
+                        {"accepted", json_or_null(it.accepted.value_or(""))}});
   }
   return serialise({{"version", 1},
                     {"verdict", name_of(comparison.verdict())},

@@ -1,23 +1,20 @@
-// A comparison in words.
+// Writes a comparison as text.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+#include "api/render/formats.h"
 #include "base/terminal.h"
 #include "review/diff/report.h"
 
 namespace snipgate::diff {
 namespace {
 
-// Behind the widest direction.
+// Wider than the longest name of a direction.
 constexpr std::string_view kIndent = "          ";
 constexpr std::size_t kMostShownLines = 8;
 constexpr std::size_t kMostShownColumns = 80;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::vector<std::string_view> lines_in(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -46,7 +43,7 @@ class TextReport {
     for (const std::string& note : it_.notes) {
       text_ += "Note: " + printable(note) + ".\n";
     }
-    // Changes of one line stand together.
+    // Changes that take one line have no blank line between them.
     bool was_long = true;
     for (const Change& change : it_.changes) {
       const bool is_long = change.affects == Affects::kCheck || change.accepted;
@@ -55,7 +52,7 @@ class TextReport {
       write_change(change);
     }
     write_bypasses();
-    write_flips();
+    write_changed_snippets();
     write_advice();
     const std::string summary = summary_of(it_);
     const std::size_t colon = summary.find(':');
@@ -78,11 +75,11 @@ class TextReport {
 
   void write_change(const Change& change) {
     const bool is_long = change.affects == Affects::kCheck;
-    const std::string_view remark = remark_on(change);
+    const std::string_view note = note_on(change);
     heading(ink_of(change.direction),
             change.direction == Direction::kEqual ? "neutral" : name_of(change.direction),
             fmt::format("{}: {}{}", paint_(ink::kBold, change.key), printable(change.message),
-                        is_long ? "" : paint_(ink::kFaint, fmt::format(" ({})", remark))));
+                        is_long ? "" : paint_(ink::kFaint, fmt::format(" ({})", note))));
     for (const Witness& witness : change.witnesses) {
       const std::string source = abridged(witness.source);
       for (const std::string_view line : lines_in(source)) {
@@ -90,8 +87,8 @@ class TextReport {
       }
       detail("  " + printable(outcome_of(witness)));
     }
-    if (is_long && !remark.empty()) {
-      detail(paint_(ink::kFaint, fmt::format("  {}", remark)));
+    if (is_long && !note.empty()) {
+      detail(paint_(ink::kFaint, fmt::format("  {}", note)));
     }
     write_acceptance(change.accepted);
   }
@@ -112,21 +109,23 @@ class TextReport {
     }
   }
 
-  void write_flips() {
+  void write_changed_snippets() {
     if (it_.snippets_tried == 0) {
       return;
     }
-    text_ += it_.flips.empty() ? fmt::format("\nNo verdict changes on your {}.\n",
-                                             counted(it_.snippets_tried, "snippet"))
-                               : fmt::format("\nYour snippets whose verdict changes, {} of {}:\n",
-                                             it_.flips.size(), it_.snippets_tried);
-    for (const Flip& flip : it_.flips) {
-      const Finding& first = flip.findings.front();
-      heading(flip.newly_allowed ? ink::kYellow : ink::kRed,
-              flip.newly_allowed ? "allowed" : "refused",
-              printable(fmt::format("{}:{}: {}{}: {}", flip.path, first.line,
-                                    flip.newly_allowed ? "was " : "", first.rule, first.message)));
-      write_acceptance(flip.accepted);
+    text_ += it_.changed_snippets.empty()
+                 ? fmt::format("\nNo verdict changes on your {}.\n",
+                               counted(it_.snippets_tried, "snippet"))
+                 : fmt::format("\nYour snippets whose verdict changes, {} of {}:\n",
+                               it_.changed_snippets.size(), it_.snippets_tried);
+    for (const ChangedSnippet& snippet : it_.changed_snippets) {
+      const Finding& first = snippet.findings.front();
+      heading(
+          snippet.newly_allowed ? ink::kYellow : ink::kRed,
+          snippet.newly_allowed ? "allowed" : "refused",
+          printable(fmt::format("{}:{}: {}{}: {}", snippet.path, first.line,
+                                snippet.newly_allowed ? "was " : "", first.rule, first.message)));
+      write_acceptance(snippet.accepted);
     }
   }
 
@@ -151,9 +150,9 @@ std::string summary_of(const Comparison& comparison) {
     ++counts[change.direction];
     accepted += change.accepted ? 1 : 0;
   }
-  for (const Flip& flip : comparison.flips) {
-    refused += flip.newly_allowed ? 0 : 1;
-    accepted += flip.accepted ? 1 : 0;
+  for (const ChangedSnippet& snippet : comparison.changed_snippets) {
+    refused += snippet.newly_allowed ? 0 : 1;
+    accepted += snippet.accepted ? 1 : 0;
   }
   std::vector<std::string> kinds;
   for (const Direction way :
@@ -172,7 +171,7 @@ std::string summary_of(const Comparison& comparison) {
   }
   text += refused > 0 ? fmt::format(", {} newly refused", counted(refused, "snippet")) : "";
   text += accepted > 0 ? fmt::format("; {} accepted", accepted) : "";
-  const std::size_t open = comparison.objections();
+  const std::size_t open = comparison.count_unaccepted();
   return text + (open > 0 ? fmt::format("; {} not accepted.", open) : ".");
 }
 
@@ -183,7 +182,7 @@ std::string advice_on(const Comparison& comparison) {
       comparison.accept_file.value_or("FILE"));
 }
 
-std::string_view remark_on(const Change& change) {
+std::string_view note_on(const Change& change) {
   if (change.affects != Affects::kCheck) {
     return change.affects == Affects::kRun ? "affects only a run" : "changes no verdict by itself";
   }

@@ -8,6 +8,8 @@
 #include "analyzer/policy/policy_file.h"
 #include "analyzer/policy/policy_loader.h"
 #include "analyzer/policy/toml_section.h"
+#include "base/contains.h"
+#include "base/replace_all.h"
 #include "review/diff/checkout.h"
 
 namespace snipgate::diff {
@@ -24,8 +26,8 @@ struct InRepository {
   fs::path path;
 };
 
-// A link inside the work tree is not followed, nor a submodule entered: the change under review may
-// have made either, to have its policy compared with another file's past.
+// A link inside the work tree is not followed, and a submodule is not entered. The change under
+// review could add either, to have its policy compared with the history of another file.
 std::optional<InRepository> locate(const fs::path& target, const fs::path& working) {
   std::optional<InRepository> found;
   fs::path walked;
@@ -44,18 +46,18 @@ std::optional<InRepository> locate(const fs::path& target, const fs::path& worki
   return found;
 }
 
-// What a word asks for.
-struct Wanted {
+// The parsed argument OLD.
+struct RevisionPath {
   std::string revision;
   fs::path top;
   // From the top: a file, or the folder to search from.
   fs::path path;
   bool is_file = false;
-  // As "REV:PATH", for which nothing stands in.
-  bool is_spelt_out = false;
+  // Whether it was written as "REV:PATH". No other policy is then looked for.
+  bool has_explicit_path = false;
 };
 
-// The first that is not in braces, as in `main@{2031-05-01 10:00}`.
+// The first colon outside braces; `main@{2031-05-01 10:00}` has none.
 std::size_t colon_in(std::string_view word) {
   for (std::size_t at = 0; at < word.size(); ++at) {
     if (word[at] == ':') {
@@ -66,19 +68,19 @@ std::size_t colon_in(std::string_view word) {
   return word.size();
 }
 
-tl::expected<Wanted, std::string> wanted_by(const std::string& word,
-                                            const std::optional<fs::path>& new_file) {
+tl::expected<RevisionPath, std::string> parse_revision(const std::string& word,
+                                                       const std::optional<fs::path>& new_file) {
   const std::size_t colon = colon_in(word);
   const std::string revision = word.substr(0, colon);
   const std::string path = word.substr(std::min(colon + 1, word.size()));
-  std::error_code problem;
-  const fs::path working = fs::current_path(problem);
+  std::error_code error;
+  const fs::path working = fs::current_path(error);
   const auto find = [&](const fs::path& name) {
     const fs::path target = (working / name).lexically_normal();
     const std::optional<InRepository> found = locate(target, working);
     // A link from outside can lead to the middle of a work tree.
     return found ? found
-                 : locate(fs::weakly_canonical(target.parent_path(), problem) / target.filename(),
+                 : locate(fs::weakly_canonical(target.parent_path(), error) / target.filename(),
                           working);
   };
   // As in git, only a path that starts with `./` or `../` is not from the top.
@@ -93,8 +95,8 @@ tl::expected<Wanted, std::string> wanted_by(const std::string& word,
     return tl::make_unexpected(fmt::format("{} is not in a git repository",
                                            place == "." ? "the working folder" : place.string()));
   }
-  return Wanted{revision, found->top, from_top ? fs::path(path) : found->path,
-                !path.empty() || new_file.has_value(), !path.empty()};
+  return RevisionPath{revision, found->top, from_top ? fs::path(path) : found->path,
+                      !path.empty() || new_file.has_value(), !path.empty()};
 }
 
 // Fetches a policy, and all that the loader will read for it.
@@ -128,7 +130,7 @@ class PolicyFetcher {
   }
 
   // What is missing or malformed is left for the loader to report.
-  void chain(const fs::path& path) {
+  void fetch_with_parents(const fs::path& path) {
     const std::optional<TomlFile> file =
         ++files_ <= kMostFiles && fetch(path) ? parse(path) : std::nullopt;
     if (!file) {
@@ -138,7 +140,7 @@ class PolicyFetcher {
     for (const auto& policy : {root, root["tool"]["snipgate"]}) {
       const std::string parent = policy["extends"].value_or(std::string());
       if (parent.ends_with(".toml") || parent.find('/') != std::string::npos) {
-        chain(path.parent_path() / parent);
+        fetch_with_parents(path.parent_path() / parent);
       }
       if (const toml::array* folders = policy["libraries"]["tables"].as_array()) {
         for (const toml::node& folder : *folders) {
@@ -168,8 +170,8 @@ class PolicyFetcher {
     if (text) {
       file.emplace((checkout_.root() / path).string(), *text);
     }
-    if (const std::optional<std::string> fault = file ? file->error() : text.error()) {
-      error_ = error_.value_or(*fault);
+    if (const std::optional<std::string> error = file ? file->error() : text.error()) {
+      error_ = error_.value_or(*error);
       file.reset();
     }
     return file;
@@ -198,20 +200,10 @@ class PolicyFetcher {
   std::optional<std::string> error_;
 };
 
-// The temporary folder means nothing to the reader.
-std::string with_revision(std::string message, const fs::path& root, const std::string& revision) {
-  const std::string prefix = (root / "").string();
-  for (std::size_t at = message.find(prefix); at != std::string::npos;
-       at = message.find(prefix, at + revision.size())) {
-    message.replace(at, prefix.size(), revision + ":");
-  }
-  return message;
-}
-
-tl::expected<OldPolicy, std::string> load_from(Checkout& checkout, const Wanted& wanted) {
+tl::expected<OldPolicy, std::string> load_from(Checkout& checkout, const RevisionPath& wanted) {
   PolicyFetcher fetcher(checkout);
   const bool is_there = wanted.is_file && fetcher.holds_a_policy(wanted.path);
-  if (wanted.is_spelt_out && !is_there && !fetcher.error()) {
+  if (wanted.has_explicit_path && !is_there && !fetcher.error()) {
     return tl::make_unexpected(
         fmt::format("`{}` has no policy at {}", wanted.revision, wanted.path.string()));
   }
@@ -219,7 +211,7 @@ tl::expected<OldPolicy, std::string> load_from(Checkout& checkout, const Wanted&
       is_there ? wanted.path
                : fetcher.nearest(wanted.is_file ? wanted.path.parent_path() : wanted.path);
   if (file) {
-    fetcher.chain(*file);
+    fetcher.fetch_with_parents(*file);
   }
   if (const std::optional<std::string>& error = fetcher.error()) {
     return tl::make_unexpected(fmt::format("at `{}`, {}", wanted.revision, *error));
@@ -243,12 +235,12 @@ tl::expected<OldPolicy, std::string> old_policy(const std::string& word,
                                                 const std::optional<fs::path>& new_file) {
   const auto as_old = [](Side&& side) { return OldPolicy{std::move(side)}; };
   const std::vector<std::string_view> profiles = profile_names();
-  if (std::find(profiles.begin(), profiles.end(), word) != profiles.end()) {
+  if (contains(profiles, word)) {
     return side_of(load_profile(word), word).map(as_old);
   }
-  const tl::expected<Wanted, std::string> wanted = wanted_by(word, new_file);
+  const tl::expected<RevisionPath, std::string> wanted = parse_revision(word, new_file);
   tl::expected<Commit, std::string> commit =
-      wanted.and_then([](const Wanted& it) { return Commit::find(it.top, it.revision); });
+      wanted.and_then([](const RevisionPath& it) { return Commit::find(it.top, it.revision); });
   if (std::error_code ignored; fs::exists(word, ignored) && !fs::is_directory(word, ignored)) {
     // The change under review may have added a file that is named like its base.
     const bool is_hash = word.size() >= kShortestHash &&
@@ -269,8 +261,10 @@ tl::expected<OldPolicy, std::string> old_policy(const std::string& word,
   if (checkout.root().empty()) {
     return tl::make_unexpected("cannot make a temporary folder for the files of a revision");
   }
-  return load_from(checkout, *wanted).map_error([&](const std::string& message) {
-    return with_revision(message, checkout.root(), wanted->revision);
+  return load_from(checkout, *wanted).map_error([&](std::string message) {
+    // The temporary folder means nothing to the reader.
+    replace_all(message, (checkout.root() / "").string(), wanted->revision + ":");
+    return message;
   });
 }
 

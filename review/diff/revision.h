@@ -1,4 +1,4 @@
-// The old policy: a profile, a file, or what a git revision has.
+// Loads the old policy: a profile, a file, or the file in a git revision.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,7 @@ namespace snipgate::diff {
 
 struct OldPolicy {
   Side side;
-  // Set if the revision has no such policy, and says what stands in for it.
+  // If the revision has no such policy, says which is used in its place.
   std::string note;
 };
 

@@ -1,10 +1,11 @@
-// Which built-in tables are in play, and what the user's own say.
+// Compares API tables: which built-in ones are loaded, and what the user's own say.
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
-#include "review/diff/contrast.h"
+#include "base/contains.h"
+#include "review/diff/key_comparison.h"
 #include "review/diff/probes.h"
 
 namespace snipgate::diff {
@@ -19,25 +20,30 @@ const typename Map::mapped_type& value_in(const Map& map, const typename Map::ke
   return found == map.end() ? kNone : found->second;
 }
 
-// Whether `more` has a table in play for a grant that is reported by itself.
-bool opens_more(const Policy& more, const Policy& less) {
-  return !only_in(more.capabilities, less.capabilities).empty() ||
-         std::any_of(more.allowed_imports.begin(), more.allowed_imports.end(),
-                     [&](const std::string& it) { return more.permits(it) && !less.permits(it); });
+void mix_if(bool goes_both_ways, Change& change) {
+  change.direction = goes_both_ways ? Direction::kMixed : change.direction;
 }
 
-// A table's entries on attributes hold for every value, so they go with it. It also tells the
-// analysis what is harmless, which is a loosening of its own if nothing else was opened.
-void compare_built_in_tables(const Contrast& it) {
+// Whether `more` has an import or a capability that `less` lacks, which explains an extra table.
+bool opens_more(const Policy& more, const Policy& less) {
+  return !only_in(more.capabilities, less.capabilities).empty() ||
+         std::ranges::any_of(more.allowed_imports, [&](const std::string& it) {
+           return more.permits(it) && !less.permits(it);
+         });
+}
+
+// A table's entries on attributes apply to every value, so losing the table loosens the policy. A
+// table also tells the analysis what is harmless, so losing it alone may tighten the policy too.
+void compare_built_in_tables(const KeyValues& it) {
   const std::vector<std::string_view> kept = it.wide.catalog->built_in_names();
   for (const std::string_view table : it.narrow.catalog->built_in_names()) {
-    if (std::find(kept.begin(), kept.end(), table) != kept.end()) {
+    if (contains(kept, table)) {
       continue;
     }
     Probes probes;
     for (const auto& [name, clauses] : built_in_facts(table).entries) {
-      if (name.first != Topic::kMember && !clauses.limits.empty()) {
-        append(probes, using_topic(it.narrow, name.first, name.second));
+      if (name.first != EntryKind::kMember && !clauses.limits.empty()) {
+        append(probes, using_entry(it.narrow, name.first, name.second));
       }
     }
     for (const std::string& method : value_in(built_in_facts(table).lists, "methods")) {
@@ -45,38 +51,37 @@ void compare_built_in_tables(const Contrast& it) {
         append(probes, using_attribute(it.narrow, method));
       }
     }
-    it.found.push_back(
-        {std::string(table),
-         fmt::format("the built-in table `{}` no longer applies, nor its rules on attributes; a "
-                     "library that is denied, not dropped, keeps them",
-                     table),
-         fmt::format("the built-in table `{}` now applies, with its rules on attributes", table),
-         Affects::kCheck,
-         {},
-         std::move(probes),
-         !opens_more(it.narrow, it.wide)});
+    Change& change = it.add(
+        std::string(table),
+        fmt::format("the built-in table `{}` no longer applies, nor its rules on attributes; a "
+                    "library that is denied, not dropped, keeps them",
+                    table),
+        fmt::format("the built-in table `{}` now applies, with its rules on attributes", table),
+        Affects::kCheck, {}, std::move(probes));
+    mix_if(!opens_more(it.narrow, it.wide), change);
   }
 }
 
-Leeway about_names(const std::string& subject, std::string_view gained, std::string_view lost,
-                   const std::vector<std::string>& names) {
+Change& add_names(const KeyValues& it, const std::string& subject, std::string_view gained,
+                  std::string_view lost, const std::vector<std::string>& names) {
   const std::string list = fmt::to_string(fmt::join(names, ", "));
-  return {subject, fmt::format("`{}` {}: {}", subject, gained, list),
-          fmt::format("`{}` {}: {}", subject, lost, list), Affects::kCheck};
+  return it.add(subject, fmt::format("`{}` {}: {}", subject, gained, list),
+                fmt::format("`{}` {}: {}", subject, lost, list), Affects::kCheck);
 }
 
-// A listed member of a module that is open anyway only gains a description, and one that the
-// policy itself opens loses what lies below it.
-bool is_open_anyway(const Contrast& it, const std::string& path) {
+// Whether the member is allowed without the table. Listing it may then refuse more, such as what
+// lies below it.
+bool is_open_anyway(const KeyValues& it, const std::string& path) {
   const auto opens = [&path](const Policy& policy) {
     return !policy.unreviewed_root(path).empty() ||
-           std::any_of(policy.allowed_imports.begin(), policy.allowed_imports.end(),
-                       [&path](const std::string& allowed) { return covers(path, allowed); });
+           std::ranges::any_of(policy.allowed_imports, [&path](const std::string& allowed) {
+             return covers(path, allowed);
+           });
   };
   return root_of(path) == "builtins" || opens(it.wide) || opens(it.narrow);
 }
 
-void compare_module(const Contrast& it, const std::string& module,
+void compare_module(const KeyValues& it, const std::string& module,
                     const std::map<std::string, std::string>& members) {
   const auto& others = value_in(it.narrow_tables.modules, module);
   const bool is_new = it.narrow.catalog->module(module) == nullptr;
@@ -89,69 +94,66 @@ void compare_module(const Contrast& it, const std::string& module,
       altered.push_back(name);
     }
   }
-  const auto add = [&](Leeway leeway, const std::vector<std::string>& names) {
+  const auto add_probes = [&](Change& change, const std::vector<std::string>& names) {
     for (std::size_t at = 0; at < names.size(); ++at) {
       const std::string path = path_to(module, names[at]);
-      leeway.cuts_both_ways = leeway.cuts_both_ways || is_open_anyway(it, path);
-      append(leeway.probes, at < kMostProbedNames ? using_member(it.wide, path) : Probes());
+      mix_if(is_open_anyway(it, path), change);
+      append(change.probes, at < kMostProbedNames ? using_member(it.wide, path) : Probes());
     }
-    append(leeway.probes, using_member(it.wide, path_to(module, "not_in_the_table")));
-    it.found.push_back(std::move(leeway));
+    append(change.probes, using_member(it.wide, path_to(module, "not_in_the_table")));
   };
   if (is_new) {
-    add({.subject = module,
-         .gained = fmt::format("`{}` now has a table", module),
-         .lost = fmt::format("`{}` no longer has a table", module),
-         .affects = Affects::kCheck,
-         .cuts_both_ways = it.narrow.leads_to_permitted(module)},
-        listed);
+    Change& change = it.add(module, fmt::format("`{}` now has a table", module),
+                            fmt::format("`{}` no longer has a table", module), Affects::kCheck);
+    mix_if(it.narrow.leads_to_permitted(module), change);
+    add_probes(change, listed);
   } else if (!listed.empty()) {
-    add(about_names(module, "now lists", "no longer lists", listed), listed);
+    add_probes(add_names(it, module, "now lists", "no longer lists", listed), listed);
   }
   if (!altered.empty()) {
-    Leeway leeway = about_names(module, "describes anew", "describes anew", altered);
-    leeway.cuts_both_ways = true;
-    add(std::move(leeway), altered);
+    Change& change = add_names(it, module, "describes anew", "describes anew", altered);
+    change.direction = Direction::kMixed;
+    add_probes(change, altered);
   }
 }
 
-bool is_within_reach(const Contrast& it, std::string_view module) {
+bool is_within_reach(const KeyValues& it, std::string_view module) {
   return root_of(module) == "builtins" || it.wide.leads_to_permitted(module) ||
          it.narrow.leads_to_permitted(module);
 }
 
-// A need can also allow: it gives a waived member's run a workspace, and makes a call count as
-// reading an input.
-bool limits_can_allow(const Policy& policy, Topic topic, const std::string& name) {
+// A required capability can also allow more: it gives a run a workspace if `members.allow` names
+// the member, and makes a call count as reading an input.
+bool limits_can_allow(const Policy& policy, EntryKind kind, const std::string& name) {
   return policy.input_required ||
-         (topic == Topic::kMember ? policy.waives_member(name) : policy.waives_attribute(name));
+         (kind == EntryKind::kMember ? policy.waives_member(name) : policy.waives_attribute(name));
 }
 
-void compare_entry(const Contrast& it, Topic topic, const std::string& name,
+void compare_entry(const KeyValues& it, EntryKind kind, const std::string& name,
                    const Clauses& narrow) {
-  const Clauses& wide = value_in(it.wide_tables.entries, {topic, name});
-  const std::string subject = topic == Topic::kMember      ? name
-                              : topic == Topic::kAttribute ? "." + name
-                                                           : name + "=";
-  const auto add = [&](const std::vector<std::string>& clauses, bool cuts_both_ways) {
+  const Clauses& wide = value_in(it.wide_tables.entries, {kind, name});
+  const std::string subject = kind == EntryKind::kMember      ? name
+                              : kind == EntryKind::kAttribute ? "." + name
+                                                              : name + "=";
+  const auto add = [&](const std::vector<std::string>& clauses, bool goes_both_ways) {
     if (!clauses.empty()) {
-      Leeway leeway = about_names(subject, "loses", "gains", clauses);
-      leeway.probes = using_topic(it.narrow, topic, name);
-      leeway.cuts_both_ways = cuts_both_ways;
-      it.found.push_back(std::move(leeway));
+      Change& change = add_names(it, subject, "loses", "gains", clauses);
+      change.probes = using_entry(it.narrow, kind, name);
+      mix_if(goes_both_ways, change);
     }
   };
   std::vector<std::string> limits = only_in(narrow.limits, wide.limits);
   // The bare fact that a name has an entry makes a keyword of that name count as an attribute.
-  if (narrow.limits.empty() && narrow.promises.empty() &&
-      !it.wide_tables.entries.contains({topic, name})) {
+  if (narrow.limits.empty() && narrow.assumptions.empty() &&
+      !it.wide_tables.entries.contains({kind, name})) {
     limits.emplace_back("an entry");
   }
-  add(limits, limits_can_allow(it.wide, topic, name) || limits_can_allow(it.narrow, topic, name));
-  add(only_in(narrow.promises, wide.promises), true);
+  add(limits, limits_can_allow(it.wide, kind, name) || limits_can_allow(it.narrow, kind, name));
+  add(only_in(narrow.assumptions, wide.assumptions), true);
 }
 
-void compare_list(const Contrast& it, const std::string& key, const std::set<std::string>& narrow) {
+void compare_list(const KeyValues& it, const std::string& key,
+                  const std::set<std::string>& narrow) {
   const std::set<std::string>& wide = value_in(it.wide_tables.lists, key);
   std::vector<std::string> names;
   std::set_difference(narrow.begin(), narrow.end(), wide.begin(), wide.end(),
@@ -159,25 +161,24 @@ void compare_list(const Contrast& it, const std::string& key, const std::set<std
   if (names.empty()) {
     return;
   }
-  Leeway leeway = about_names(key, "loses", "gains", names);
-  leeway.cuts_both_ways = key != "omit" && key != "system_modules";
+  Change& change = add_names(it, key, "loses", "gains", names);
+  mix_if(key != "omit" && key != "system_modules", change);
   names.resize(std::min(names.size(), kMostProbedNames));
   for (const std::string& name : names) {
     if (key == "methods") {
-      append(leeway.probes, using_attribute(it.wide, name));
+      append(change.probes, using_attribute(it.wide, name));
     }
     for (const std::string& root : it.wide.allowed_imports) {
       if (key == "system_modules" && it.wide.unreviewed_root(root) == root) {
-        append(leeway.probes, using_member(it.wide, path_to(root, name)));
+        append(change.probes, using_member(it.wide, path_to(root, name)));
       }
     }
   }
-  it.found.push_back(std::move(leeway));
 }
 
 }  // namespace
 
-void compare_tables(const Contrast& it) {
+void compare_tables(const KeyValues& it) {
   compare_built_in_tables(it);
   for (const auto& [module, members] : it.wide_tables.modules) {
     if (is_within_reach(it, module)) {

@@ -5,56 +5,50 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iomanip>
 #include <sstream>
 
 #include "analyzer/policy/catalog.h"
 #include "analyzer/policy/policy_file.h"
 #include "analyzer/policy/toml_section.h"
+#include "base/contains.h"
 
 namespace snipgate::diff {
 namespace {
 
 constexpr std::size_t kLargestTableMib = 16;
 
-// They steer hints, the generator and the audit, or which built-in tables are in play, which is
-// compared by itself. A key that is not named here counts.
-constexpr auto kIdleKeys = std::to_array<std::string_view>(
+// These keys change no verdict, or only choose built-in tables, which are compared separately. Any
+// other key counts.
+constexpr auto kIgnoredKeys = std::to_array<std::string_view>(
     {"format", "modules", "only", "audit", "usual_names", "instead", "known_modules",
      "module_names", "optional", "brings", "comes_with"});
-constexpr auto kTopicKeys = std::to_array<std::string_view>({"members", "attributes", "keywords"});
+constexpr auto kEntryKindKeys =
+    std::to_array<std::string_view>({"members", "attributes", "keywords"});
 constexpr auto kLimitKeys = std::to_array<std::string_view>({"needs", "arguments", "frame"});
-// They say where the rest of an entry holds.
+// These keys limit where the rest of an entry applies.
 constexpr auto kConditionKeys = std::to_array<std::string_view>(
     {"not_on", "harmless_when", "only_as_keyword", "class_use", "class_method"});
-// Of several entries, the first with one of these stands.
+// For these keys, the first entry that has one wins.
 constexpr auto kRankedKeys = std::to_array<std::string_view>({"returns", "gives", "settings"});
 
-template <typename Keys>
-bool is_among(const Keys& keys, std::string_view key) {
-  return std::find(keys.begin(), keys.end(), key) != keys.end();
-}
-
 // One spelling for a value, whatever its layout and the order of its lists.
-std::string spelt(const toml::node& node) {
+std::string canonical(const toml::node& node) {
   std::set<std::string> parts;
   if (const toml::table* table = node.as_table()) {
     for (const auto& [key, value] : *table) {
-      parts.insert(fmt::format("{} = {}", key.str(), spelt(value)));
+      parts.insert(fmt::format("{} = {}", key.str(), canonical(value)));
     }
     return fmt::format("{{ {} }}", fmt::join(parts, ", "));
   }
   if (const toml::array* array = node.as_array()) {
     for (const toml::node& element : *array) {
-      parts.insert(spelt(element));
+      parts.insert(canonical(element));
     }
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
   if (const auto* text = node.as_string()) {
-    std::string quoted = "\"";
-    for (const char letter : text->get()) {
-      quoted.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
-    }
-    return quoted + "\"";
+    return double_quoted(text->get());
   }
   if (const auto* flag = node.as_boolean()) {
     return flag->get() ? "true" : "false";
@@ -67,15 +61,13 @@ std::vector<std::string> names_under(const toml::node* node) {
   std::vector<std::string> names;
   if (node != nullptr && node->is_array()) {
     for (const toml::node& element : *node->as_array()) {
-      names.push_back(element.is_string() ? element.as_string()->get() : spelt(element));
+      names.push_back(element.is_string() ? element.as_string()->get() : canonical(element));
     }
   } else if (node != nullptr && node->is_string()) {
     std::istringstream words(node->as_string()->get());
-    for (std::string word; words >> word;) {
-      names.push_back(word);
-    }
+    names.assign(std::istream_iterator<std::string>(words), {});
   } else if (node != nullptr) {
-    names.push_back(spelt(*node));
+    names.push_back(canonical(*node));
   }
   return names;
 }
@@ -84,24 +76,24 @@ void add_clauses(const toml::table& entry, Clauses& clauses) {
   std::string condition;
   for (const std::string_view key : kConditionKeys) {
     if (const toml::node* value = entry.get(key)) {
-      condition += fmt::format(" with {} = {}", key, spelt(*value));
+      condition += fmt::format(" with {} = {}", key, canonical(*value));
     }
   }
   for (const auto& [name, value] : entry) {
     const std::string_view key = name.str();
-    if (key == "hint" || is_among(kTopicKeys, key) || spelt(value) == "false" ||
-        (is_among(kConditionKeys, key) && key != "class_use")) {
+    if (key == "hint" || contains(kEntryKindKeys, key) || canonical(value) == "false" ||
+        (contains(kConditionKeys, key) && key != "class_use")) {
       continue;
     }
-    if (!is_among(kLimitKeys, key)) {
-      const auto rank = std::count_if(clauses.promises.begin(), clauses.promises.end(),
-                                      [key](const std::string& it) { return it.starts_with(key); });
-      const bool is_later = rank > 0 && is_among(kRankedKeys, key);
-      clauses.promises.insert(fmt::format("{} = {}{}{}", key, spelt(value), condition,
-                                          is_later ? fmt::format(" after {} more", rank) : ""));
+    if (!contains(kLimitKeys, key)) {
+      const auto rank = std::ranges::count_if(
+          clauses.assumptions, [key](const std::string& it) { return it.starts_with(key); });
+      const bool is_later = rank > 0 && contains(kRankedKeys, key);
+      clauses.assumptions.insert(fmt::format("{} = {}{}{}", key, canonical(value), condition,
+                                             is_later ? fmt::format(" after {} more", rank) : ""));
     } else if (const toml::array* list = value.as_array()) {
       for (const toml::node& element : *list) {
-        clauses.limits.insert(fmt::format("{} {}{}", key, spelt(element), condition));
+        clauses.limits.insert(fmt::format("{} {}{}", key, canonical(element), condition));
       }
     } else {
       clauses.limits.insert(std::string(key) + condition);
@@ -110,9 +102,9 @@ void add_clauses(const toml::table& entry, Clauses& clauses) {
 }
 
 void add_entry(const toml::table& entry, TableFacts& facts) {
-  for (std::size_t topic = 0; topic < kTopicKeys.size(); ++topic) {
-    for (const std::string& name : names_under(entry.get(kTopicKeys.at(topic)))) {
-      add_clauses(entry, facts.entries[{static_cast<Topic>(topic), name}]);
+  for (std::size_t kind = 0; kind < kEntryKindKeys.size(); ++kind) {
+    for (const std::string& name : names_under(entry.get(kEntryKindKeys.at(kind)))) {
+      add_clauses(entry, facts.entries[{static_cast<EntryKind>(kind), name}]);
     }
   }
 }
@@ -121,7 +113,7 @@ void add_module(const toml::table& module, std::map<std::string, std::string>& m
   for (const auto& [key, value] : module) {
     if (const toml::table* pairs = value.as_table()) {
       for (const auto& [name, target] : *pairs) {
-        members[std::string(name.str())] += fmt::format("{} {};", key.str(), spelt(target));
+        members[std::string(name.str())] += fmt::format("{} {};", key.str(), canonical(target));
       }
     } else {
       for (const std::string& name : names_under(&value)) {
@@ -144,7 +136,7 @@ void add_file(const toml::table& file, TableFacts& facts) {
           add_module(*members, facts.modules[std::string(name.str())]);
         }
       }
-    } else if (!is_among(kIdleKeys, key.str())) {
+    } else if (!contains(kIgnoredKeys, key.str())) {
       for (std::string& name : names_under(&value)) {
         facts.lists[std::string(key.str())].insert(std::move(name));
       }
@@ -154,20 +146,24 @@ void add_file(const toml::table& file, TableFacts& facts) {
 
 }  // namespace
 
+std::string double_quoted(std::string_view text) {
+  return (std::ostringstream() << std::quoted(text)).str();
+}
+
 tl::expected<TableFacts, std::string> facts_in_folders(const std::vector<std::string>& folders) {
   // In the loader's order.
   std::set<std::string> paths;
   for (const std::filesystem::path folder : folders) {
     for (const char* part : {"libraries", "members"}) {
-      std::error_code problem;
-      for (const auto& file : std::filesystem::directory_iterator(folder / part, problem)) {
+      std::error_code error;
+      for (const auto& file : std::filesystem::directory_iterator(folder / part, error)) {
         if (file.path().extension() == ".toml") {
           paths.insert(file.path().string());
         }
       }
-      if (problem) {
+      if (error) {
         return tl::make_unexpected(fmt::format("cannot read the tables in {}: {}",
-                                               (folder / part).string(), problem.message()));
+                                               (folder / part).string(), error.message()));
       }
     }
   }
@@ -205,7 +201,7 @@ std::string TableFacts::spelling() const {
   std::string text;
   for (const auto& [name, clauses] : entries) {
     text += fmt::format("{} {}: {}; {}\n", static_cast<int>(name.first), name.second,
-                        fmt::join(clauses.limits, ", "), fmt::join(clauses.promises, ", "));
+                        fmt::join(clauses.limits, ", "), fmt::join(clauses.assumptions, ", "));
   }
   for (const auto& [module, members] : modules) {
     for (const auto& [name, description] : members) {

@@ -13,26 +13,29 @@
 namespace snipgate::diff {
 
 // What an entry is about.
-enum class Topic : std::uint8_t { kMember, kAttribute, kKeyword };
+enum class EntryKind : std::uint8_t { kMember, kAttribute, kKeyword };
 
 // All the entries on one name, without their hints.
 struct Clauses {
   // What can only refuse: needs, argument rules, `frame`.
   std::set<std::string> limits;
-  // Everything else, which the analysis may also rely on to allow.
-  std::set<std::string> promises;
+  // The other keys, on which the analysis may also rely to allow a snippet.
+  std::set<std::string> assumptions;
 };
 
 struct TableFacts {
-  std::map<std::pair<Topic, std::string>, Clauses> entries;
+  std::map<std::pair<EntryKind, std::string>, Clauses> entries;
   // For each module, what is said of each of its members.
   std::map<std::string, std::map<std::string, std::string>> modules;
   // The names under each other key that can change a verdict.
   std::map<std::string, std::set<std::string>> lists;
 
-  // The same for tables that say the same.
+  // Equal for tables with the same meaning.
   std::string spelling() const;
 };
+
+// In double quotes, with `"` and `\` escaped.
+std::string double_quoted(std::string_view text);
 
 // The tables in a policy's `libraries.tables`.
 tl::expected<TableFacts, std::string> facts_in_folders(const std::vector<std::string>& folders);

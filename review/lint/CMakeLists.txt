@@ -1,7 +1,7 @@
 snipgate_layer(snipgate_lint
-  SOURCES bad_limits.cpp bad_patterns.cpp dead_entries.cpp effective.cpp lint.cpp lint_data.cpp
-          load_faults.cpp redundant_entries.cpp report.cpp risky_grants.cpp schema.cpp
-          shown_policy.cpp subject.cpp table_walk.cpp unknown_names.cpp
+  SOURCES bad_limits.cpp bad_patterns.cpp context.cpp dead_entries.cpp effective_settings.cpp
+          lint.cpp lint_data.cpp load_errors.cpp redundant_entries.cpp report.cpp risky_grants.cpp
+          schema.cpp show.cpp table_walk.cpp unknown_names.cpp
   PUBLIC snipgate_check snipgate_rules
   PRIVATE snipgate_system snipgate_fmt PkgConfig::re2 tomlplusplus::tomlplusplus
   COLD)

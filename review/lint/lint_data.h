@@ -1,4 +1,4 @@
-// What policies/lint.toml says of libraries and grants.
+// Reads policies/lint.toml, which lists risky grants and well-known names.
 #pragma once
 
 #include <map>

@@ -1,24 +1,26 @@
-// Entries that change nothing, where the policy does what they say all the same.
+// Finds entries that could be removed without changing the policy.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "analyzer/policy/dotted_path.h"
-#include "review/lint/effective.h"
-#include "review/lint/subject.h"
+#include "base/contains.h"
+#include "review/lint/context.h"
+#include "review/lint/effective_settings.h"
 #include "review/lint/table_walk.h"
+#include "review/members.h"
 
 namespace snipgate::lint {
 namespace {
 
-void report_redundant(Subject& subject, const Said& said, std::string_view why) {
-  const std::string what = said.written->is_element
-                               ? fmt::format(R"("{}" in `{}`)", said.text(), said.key())
-                               : fmt::format("`{}`", said.key());
-  subject.warn(said, {kRedundantEntry, fmt::format("{} changes nothing: {}.", what, why)});
+void report_redundant(LintContext& context, const Item& item, std::string_view why) {
+  const std::string what = item.written->is_element
+                               ? fmt::format(R"("{}" in `{}`)", item.text(), item.key())
+                               : fmt::format("`{}`", item.key());
+  context.warn(item, kRedundantEntry, fmt::format("{} changes nothing: {}.", what, why));
 }
 
-bool takes_in(const Subject& subject, const Said& wide, const Said& narrow) {
+bool includes(const LintContext& context, const Item& wide, const Item& narrow) {
   const std::string& key = wide.key();
   if (key == "network.domains") {
     return wide.text().starts_with("*.") &&
@@ -27,75 +29,72 @@ bool takes_in(const Subject& subject, const Said& wide, const Said& narrow) {
   // Below a tabled module, an entry can open what the table leaves out.
   return (key == "imports.deny" || key == "imports.allow") && covers(wide.text(), narrow.text()) &&
          (key == "imports.deny" ||
-          subject.policy().unreviewed_root(narrow.text()) != narrow.text());
+          context.policy().unreviewed_root(narrow.text()) != narrow.text());
 }
 
-void check_repeats(Subject& subject, const Setting& list) {
-  const std::vector<Said>& entries = subject.entries(list.full_key());
-  for (const Said& said : entries) {
-    for (const Said& other : entries) {
-      const bool counts = list.replaces ? other.layer == said.layer : other.layer <= said.layer;
+void check_repeats(LintContext& context, const Setting& list) {
+  const std::vector<Item>& entries = context.entries(list.full_key());
+  for (const Item& item : entries) {
+    for (const Item& other : entries) {
+      const bool counts = list.replaces ? other.layer == item.layer : other.layer <= item.layer;
       if (counts &&
-          (other.text() == said.text() ? &other < &said : takes_in(subject, other, said))) {
+          (other.text() == item.text() ? &other < &item : includes(context, other, item))) {
         report_redundant(
-            subject, said,
-            fmt::format(R"(the list has "{}" already ({}))", other.text(), subject.where(other)));
+            context, item,
+            fmt::format(R"(the list has "{}" already ({}))", other.text(), context.where(other)));
         break;
       }
     }
   }
 }
 
-bool is_denied_later(const Subject& subject, const Said& said) {
-  const std::vector<Said>& denials = subject.entries("imports.deny");
-  return std::any_of(denials.begin(), denials.end(), [&said](const Said& denial) {
-    return denial.layer > said.layer && covers(denial.text(), said.text());
+bool is_denied_later(const LintContext& context, const Item& item) {
+  const std::vector<Item>& denials = context.entries("imports.deny");
+  return std::ranges::any_of(denials, [&item](const Item& denial) {
+    return denial.layer > item.layer && covers(denial.text(), item.text());
   });
 }
 
-void check_against_imports(Subject& subject) {
-  const Policy& policy = subject.policy();
+void check_against_imports(LintContext& context) {
+  const Policy& policy = context.policy();
   const auto is_offered = [&](const std::string& path) {
-    return (root_of(path) == "builtins" ||
-            std::any_of(policy.allowed_imports.begin(), policy.allowed_imports.end(),
-                        [&path](const std::string& allowed) {
-                          return covers(allowed, path) || covers(path, allowed);
-                        })) &&
-           (!walk(subject.catalog(), path).is_unlisted() || !policy.unreviewed_root(path).empty());
+    return (root_of(path) == "builtins" || std::ranges::any_of(policy.allowed_imports,
+                                                               [&path](const std::string& allowed) {
+                                                                 return covers(allowed, path) ||
+                                                                        covers(path, allowed);
+                                                               })) &&
+           (!walk(context.catalog(), path).is_unlisted() || !policy.unreviewed_root(path).empty());
   };
   for (const char* key : {"imports.deny", "members.deny"}) {
-    for (const Said& said : subject.entries(key)) {
-      const std::string name = said.text().substr(said.text().rfind('.') + 1);
-      const bool by_name =
-          std::find(policy.denied_attributes.begin(), policy.denied_attributes.end(), name) !=
-          policy.denied_attributes.end();
-      if (!by_name && !is_offered(said.text())) {
-        report_redundant(subject, said, "the policy does not allow it anyway");
+    for (const Item& item : context.entries(key)) {
+      const bool by_name = contains(policy.denied_attributes, last_name(item.text()));
+      if (!by_name && !is_offered(item.text())) {
+        report_redundant(context, item, "the policy does not allow it anyway");
       }
     }
   }
-  for (const Said& said : subject.entries("imports.preload")) {
-    if (!policy.permits(said.text()) && !is_denied_later(subject, said)) {
-      report_redundant(subject, said, "only a module that is allowed is preloaded");
+  for (const Item& item : context.entries("imports.preload")) {
+    if (!policy.permits(item.text()) && !is_denied_later(context, item)) {
+      report_redundant(context, item, "only a module that is allowed is preloaded");
     }
   }
-  for (const Said& said : subject.entries("members.allow")) {
-    const Walked walked = walk(subject.catalog(), said.text());
+  for (const Item& item : context.entries("members.allow")) {
+    const WalkResult walked = walk(context.catalog(), item.text());
     const bool is_imported =
-        root_of(said.text()) == "builtins" ||
-        any_covers(subject.trace().layers[said.layer].settings.allowed_imports, said.text());
-    const Entries entries = entries_at(subject.catalog(), walked);
-    const bool is_free = !must_be_called(entries) &&
-                         std::all_of(entries.begin(), entries.end(),
-                                     [](const Entry* entry) { return entry->needs.empty(); });
+        root_of(item.text()) == "builtins" ||
+        any_covers(context.trace().layers[item.layer].settings.allowed_imports, item.text());
+    const Entries entries = entries_at(context.catalog(), walked);
+    const bool is_free =
+        !must_be_called(entries) &&
+        std::ranges::all_of(entries, [](const Entry* entry) { return entry->needs.empty(); });
     if (is_imported && walked.member != nullptr && is_free) {
-      report_redundant(subject, said, "its module is allowed, and nothing restricts it");
+      report_redundant(context, item, "its module is allowed, and nothing restricts it");
     }
   }
 }
 
 // Why a setting is never consulted, or "".
-std::string_view why_idle(const Policy& policy, const Setting& setting) {
+std::string_view why_unused(const Policy& policy, const Setting& setting) {
   const std::string key = setting.full_key();
   const bool writes = policy.may_use(Capability::kWriteFile);
   if (setting.section == "network" && !policy.may_use(Capability::kNetwork) &&
@@ -126,16 +125,16 @@ std::string_view why_idle(const Policy& policy, const Setting& setting) {
 
 }  // namespace
 
-void find_redundant_entries(Subject& subject) {
-  check_against_imports(subject);
-  for (const Setting& setting : effective_settings(subject.trace())) {
-    check_repeats(subject, setting);
+void find_redundant_entries(LintContext& context) {
+  check_against_imports(context);
+  for (const EffectiveSetting& setting : effective_settings(context.trace())) {
+    check_repeats(context, setting);
     // A parent's setting may be for its other children.
-    const std::optional<Said> said = subject.last(setting.full_key());
-    const std::string_view why = why_idle(subject.policy(), setting);
-    if (said && said->layer + 1 == subject.trace().layers.size() && !setting.is_default &&
+    const std::optional<Item> item = context.last(setting.full_key());
+    const std::string_view why = why_unused(context.policy(), setting);
+    if (item && item->layer + 1 == context.trace().layers.size() && !setting.is_default &&
         !why.empty()) {
-      report_redundant(subject, *said, why);
+      report_redundant(context, *item, why);
     }
   }
 }

@@ -1,4 +1,6 @@
-// A lint's reports, as text, as JSON or for a CI system.
+// Writes the reports of `policy lint` as text, as JSON or for a CI system.
+#include "review/lint/report.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,33 +8,20 @@
 #include "api/render/formats.h"
 #include "api/render/gate/writers.h"
 #include "api/render/json.h"
+#include "base/json_or_null.h"
 #include "base/terminal.h"
-#include "review/lint/report.h"
 
 namespace snipgate {
 namespace {
 
-bool all_passed(const std::vector<LintedPolicy>& policies) {
-  return std::all_of(policies.begin(), policies.end(),
-                     [](const LintedPolicy& it) { return it.passed(); });
+bool all_passed(const std::vector<lint::LintReport>& policies) {
+  return std::ranges::all_of(policies, &lint::LintReport::passed);
 }
 
-Finding finding_of_problem(const lint::Problem& it) {
-  return {it.id,
-          it.warning ? Severity::kWarning : Severity::kError,
-          it.place.line,
-          it.place.column,
-          it.place.end_line,
-          it.place.end_column,
-          it.message,
-          it.hint};
-}
-
-std::string lint_summary(const LintedPolicy& it) {
-  const lint::LintReport& report = it.report;
+std::string lint_summary(const lint::LintReport& report) {
   const std::size_t errors = report.count_errors();
-  const std::size_t warnings = report.problems.size() - errors;
-  return fmt::format("the policy {} has {}{}{}{}.", it.description,
+  const std::size_t warnings = report.findings.size() - errors;
+  return fmt::format("the policy {} has {}{}{}{}.", report.description,
                      errors == 0 ? "no errors" : counted(errors, "error"),
                      warnings == 0 ? "" : " and " + counted(warnings, "warning"),
                      report.loads() ? "" : ", and does not load",
@@ -41,13 +30,13 @@ std::string lint_summary(const LintedPolicy& it) {
                          : "; " + counted(report.accepted.size(), "problem") + " accepted");
 }
 
-std::string lint_as_text(const std::vector<LintedPolicy>& policies, const Painter& paint) {
+std::string lint_as_text(const std::vector<lint::LintReport>& policies, const Painter& paint) {
   std::string text;
-  for (const LintedPolicy& policy : policies) {
-    for (const lint::Problem& it : policy.report.problems) {
-      text += fmt::format("{}:{}:{}: {}: {}\n", printable(it.path), it.place.line, it.place.column,
-                          it.warning ? paint(ink::kYellow, "warning[" + it.id + "]")
-                                     : paint(ink::kRed, "error[" + it.id + "]"),
+  for (const lint::LintReport& policy : policies) {
+    for (const lint::LintFinding& it : policy.findings) {
+      text += fmt::format("{}:{}:{}: {}: {}\n", printable(it.path), it.line, it.column,
+                          it.is_warning() ? paint(ink::kYellow, "warning[" + it.rule + "]")
+                                          : paint(ink::kRed, "error[" + it.rule + "]"),
                           paint(ink::kBold, printable(it.message)));
       if (!it.hint.empty()) {
         text += fmt::format("  {} {}\n", paint(ink::kBlue, "= hint:"), printable(it.hint));
@@ -63,18 +52,13 @@ std::string lint_as_text(const std::vector<LintedPolicy>& policies, const Painte
   return without_log_commands(text);
 }
 
-nlohmann::ordered_json text_or_null(const std::string& text) {
-  return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
-}
-
-nlohmann::ordered_json problems_json(const std::vector<lint::Problem>& problems) {
+nlohmann::ordered_json lint_findings_json(const std::vector<lint::LintFinding>& findings) {
   nlohmann::ordered_json list = nlohmann::ordered_json::array();
-  for (const lint::Problem& it : problems) {
-    nlohmann::ordered_json& one =
-        list.emplace_back(findings_json({finding_of_problem(it)}).front());
+  for (const lint::LintFinding& it : findings) {
+    nlohmann::ordered_json& one = list.emplace_back(findings_json({it}).front());
     one["path"] = it.path;
-    one["entry"] = text_or_null(it.entry);
-    one["suggestion"] = text_or_null(it.suggestion);
+    one["entry"] = json_or_null(it.entry);
+    one["suggestion"] = json_or_null(it.suggestion);
     if (!it.reason.empty()) {
       one["reason"] = it.reason;
     }
@@ -82,48 +66,47 @@ nlohmann::ordered_json problems_json(const std::vector<lint::Problem>& problems)
   return list;
 }
 
-std::string lint_as_json(const std::vector<LintedPolicy>& policies) {
+std::string lint_as_json(const std::vector<lint::LintReport>& policies) {
   nlohmann::ordered_json results = nlohmann::ordered_json::array();
   nlohmann::ordered_json errors = nlohmann::ordered_json::array();
-  for (const LintedPolicy& it : policies) {
+  for (const lint::LintReport& it : policies) {
     if (!it.error.empty()) {
       errors.push_back({{"message", it.error}});
       continue;
     }
-    results.push_back(
-        {{"path", text_or_null(it.path)},
-         {"policy", {{"name", it.report.name}, {"digest", text_or_null(it.report.digest)}}},
-         {"loads", it.report.loads()},
-         {"passed", it.passed()},
-         {"findings", problems_json(it.report.problems)},
-         {"accepted", problems_json(it.report.accepted)}});
+    results.push_back({{"path", json_or_null(it.path)},
+                       {"policy", {{"name", it.name}, {"digest", json_or_null(it.digest)}}},
+                       {"loads", it.loads()},
+                       {"passed", it.passed()},
+                       {"findings", lint_findings_json(it.findings)},
+                       {"accepted", lint_findings_json(it.accepted)}});
   }
   return serialise(
       {{"version", 1}, {"passed", all_passed(policies)}, {"results", results}, {"errors", errors}});
 }
 
 // One for each file of the chain that has a problem, or else one for the policy.
-std::vector<GateItem> gate_items_of(const LintedPolicy& policy) {
-  if (policy.report.problems.empty()) {
+std::vector<GateItem> gate_items_of(const lint::LintReport& policy) {
+  if (policy.findings.empty()) {
     return {{.path = policy.path,
-             .part = policy.path.empty() ? policy.report.name : "",
+             .part = policy.path.empty() ? policy.name : "",
              .passed = policy.passed(),
              .error = policy.error}};
   }
   std::vector<GateItem> items;
-  for (const lint::Problem& it : policy.report.problems) {
+  for (const lint::LintFinding& it : policy.findings) {
     if (items.empty() || items.back().path != it.path) {
       items.push_back({.path = it.path});
     }
-    items.back().findings.push_back(finding_of_problem(it));
-    items.back().passed = items.back().passed && it.warning;
+    items.back().findings.push_back(it);
+    items.back().passed = items.back().passed && it.is_warning();
   }
   return items;
 }
 
 }  // namespace
 
-std::string render_lint(const std::vector<LintedPolicy>& policies, std::string_view format,
+std::string render_lint(const std::vector<lint::LintReport>& policies, std::string_view format,
                         bool colour) {
   std::string text;
   const auto writer = gate_writer(
@@ -133,7 +116,7 @@ std::string render_lint(const std::vector<LintedPolicy>& policies, std::string_v
     return format == "json" ? lint_as_json(policies) : lint_as_text(policies, {colour});
   }
   std::vector<std::string> summary;
-  for (const LintedPolicy& policy : policies) {
+  for (const lint::LintReport& policy : policies) {
     for (const GateItem& item : gate_items_of(policy)) {
       writer->add(item);
     }

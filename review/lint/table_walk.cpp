@@ -15,13 +15,13 @@ const std::vector<std::string_view>& built_in_names() {
 }
 
 bool leads_to_a_table(std::string_view path) {
-  return std::any_of(tabled_modules().begin(), tabled_modules().end(),
-                     [path](std::string_view module) { return covers(path, module); });
+  return std::ranges::any_of(tabled_modules(),
+                             [path](std::string_view module) { return covers(path, module); });
 }
 
 }  // namespace
 
-Walked walk(const Catalog& catalog, std::string_view path) {
+WalkResult walk(const Catalog& catalog, std::string_view path) {
   std::string real(root_of(path));
   const Module* module = catalog.module(real);
   for (path.remove_prefix(real.size()); !path.empty();) {
@@ -43,7 +43,7 @@ Walked walk(const Catalog& catalog, std::string_view path) {
   return {real, module};
 }
 
-Entries entries_at(const Catalog& catalog, const Walked& walked) {
+Entries entries_at(const Catalog& catalog, const WalkResult& walked) {
   Entries entries = catalog.member_entries(walked.real);
   if (walked.member != nullptr) {
     const Entries& more = walked.rest.empty() ? catalog.member_entries(walked.member->same)

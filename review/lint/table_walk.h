@@ -9,10 +9,10 @@
 
 namespace snipgate::lint {
 
-struct Walked {
+struct WalkResult {
   // The path with each module under its real name, which is what entries are matched with.
   std::string real;
-  // The last module on the way, if it has a table.
+  // The last module of the path, if it has a table.
   const Module* module = nullptr;
   // The next name, if the path goes on; and what the table has under it, if anything.
   std::string_view name;
@@ -27,10 +27,10 @@ struct Walked {
   }
 };
 
-Walked walk(const Catalog& catalog, std::string_view path);
+WalkResult walk(const Catalog& catalog, std::string_view path);
 
 // The entries that hold where the walk ends: those that `members.allow` waives.
-Entries entries_at(const Catalog& catalog, const Walked& walked);
+Entries entries_at(const Catalog& catalog, const WalkResult& walked);
 
 // Of all built-in tables, in play or not.
 const std::vector<std::string_view>& tabled_modules();

@@ -1,12 +1,14 @@
-// Paths that load, since any may name a library without a table, but that are probably slips.
+// Finds paths that are probably misspelt. The loader accepts them, since a path may name a library
+// without a table.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/spelling.h"
+#include "base/contains.h"
+#include "review/lint/context.h"
 #include "review/lint/lint_data.h"
-#include "review/lint/subject.h"
 #include "review/lint/table_walk.h"
 
 namespace snipgate::lint {
@@ -14,50 +16,50 @@ namespace {
 
 class NameChecker {
  public:
-  NameChecker(Subject& subject, const Said& said)
-      : subject_(subject),
-        policy_(subject.policy()),
-        catalog_(subject.catalog()),
-        said_(said),
-        path_(said.text()),
-        denies_(said.key().ends_with(".deny")),
-        of_members_(said.key().starts_with("members.")) {}
+  NameChecker(LintContext& context, const Item& item)
+      : context_(context),
+        policy_(context.policy()),
+        catalog_(context.catalog()),
+        item_(item),
+        path_(item.text()),
+        denies_(item.key().ends_with(".deny")),
+        of_members_(item.key().starts_with("members.")) {}
 
   void check() {
-    const Walked walked = walk(catalog_, path_);
+    const WalkResult walked = walk(catalog_, path_);
     if (!is_known_root()) {
       check_root();
     } else if (walked.is_unlisted()) {
       check_unlisted(walked);
-    } else if (walked.real != path_ && said_.key() != "imports.preload") {
+    } else if (walked.real != path_ && item_.key() != "imports.preload") {
       report(kDeadEntry, "and entries are matched with a module's real name", walked.real);
     } else if (!walked.attribute().empty()) {
       check_attribute(walked);
     }
-    if (said_.key().ends_with(".allow") && policy_.permits(path_) &&
+    if (item_.key().ends_with(".allow") && policy_.permits(path_) &&
         policy_.unreviewed_root(path_) == path_ && !any_covers(lint_data().harmless, path_)) {
-      subject_.warn(
-          said_,
-          {kUnreviewedModule,
-           fmt::format("No table describes `{}`, so all that is public in it passes.", path_),
-           "`snipgate policy audit` shows what it reaches, and `snipgate policy tables` starts a "
-           "table."});
+      context_.warn(
+          item_, kUnreviewedModule,
+          fmt::format("No table describes `{}`, so all that is public in it passes.", path_),
+          "`snipgate policy audit` shows what it reaches, and `snipgate policy tables` starts a "
+          "table.");
     }
   }
 
  private:
-  void report(std::string_view id, std::string_view what, std::string suggestion,
+  void report(std::string_view id, std::string_view what, std::string_view suggestion,
               std::string hint = "") {
-    subject_.error(said_, {id, fmt::format(R"(`{}` names "{}", {}.)", said_.key(), path_, what),
-                           std::move(hint), std::move(suggestion)});
+    context_.report(item_, Severity::kError, id,
+                    fmt::format(R"(`{}` names "{}", {}.)", item_.key(), path_, what),
+                    std::move(hint), suggestion);
   }
 
   bool is_known_root() const {
     const std::string_view root = root_of(path_);
     return catalog_.module(root) != nullptr || !catalog_.known_module(root).empty() ||
            any_covers(lint_data().other_modules, root) || !lint_data().risk_of(path_).empty() ||
-           std::any_of(tabled_modules().begin(), tabled_modules().end(),
-                       [root](std::string_view module) { return covers(root, module); });
+           std::ranges::any_of(tabled_modules(),
+                               [root](std::string_view module) { return covers(root, module); });
   }
 
   void check_root() {
@@ -79,8 +81,7 @@ class NameChecker {
     }
     std::vector<std::string_view> roots;
     if (denies_) {
-      std::transform(policy_.allowed_imports.begin(), policy_.allowed_imports.end(),
-                     std::back_inserter(roots), root_of);
+      std::ranges::transform(policy_.allowed_imports, std::back_inserter(roots), root_of);
       roots.emplace_back("builtins");
     } else {
       // Many real packages are two letters from another, and a misspelt allowance opens nothing.
@@ -111,12 +112,12 @@ class NameChecker {
     return "";
   }
 
-  void check_unlisted(const Walked& walked) {
+  void check_unlisted(const WalkResult& walked) {
     const std::string member = path_to(walked.module->name, walked.name);
     const bool is_real = catalog_.is_omitted(member) || !catalog_.instead_of(member).empty() ||
                          lint_data().paths.contains(member) ||
                          any_covers(lint_data().harmless, member);
-    if (is_real || (!said_.key().ends_with(".allow") && !policy_.unreviewed_root(path_).empty())) {
+    if (is_real || (!item_.key().ends_with(".allow") && !policy_.unreviewed_root(path_).empty())) {
       return;
     }
     const bool opens_a_module = !denies_ && !of_members_;
@@ -138,7 +139,7 @@ class NameChecker {
                    : "If it exists, it has not been reviewed.");
   }
 
-  void check_attribute(const Walked& walked) {
+  void check_attribute(const WalkResult& walked) {
     const std::string_view name = walked.attribute();
     if (!of_members_) {
       report(kDeadEntry, "and `imports` does not reach the attributes of a value", "",
@@ -148,31 +149,30 @@ class NameChecker {
     const std::vector<std::string>& properties = lint_data().properties;
     // The tables know neither private names nor those that fitting a model sets.
     if (catalog_.is_method(name) || !entries_at(catalog_, walked).empty() ||
-        name.starts_with('_') || name.ends_with('_') ||
-        std::find(properties.begin(), properties.end(), name) != properties.end()) {
+        name.starts_with('_') || name.ends_with('_') || contains(properties, name)) {
       return;
     }
     std::vector<std::string_view> names(properties.begin(), properties.end());
-    std::copy_if(tabled_methods().begin(), tabled_methods().end(), std::back_inserter(names),
-                 [this](std::string_view method) { return catalog_.is_method(method); });
+    std::ranges::copy_if(tabled_methods(), std::back_inserter(names),
+                         [this](std::string_view method) { return catalog_.is_method(method); });
     const std::string nearest(likely_meant(name, names));
     const std::string owner = path_.substr(0, path_.size() - name.size() - 1);
     const std::vector<std::string>& known = lint_data().known_classes;
-    if (nearest.empty() && std::find(known.begin(), known.end(), owner) == known.end()) {
-      subject_.warn(said_, {kUnknownMember,
-                            fmt::format(R"(`{}` names "{}", which is no method in the tables.)",
-                                        said_.key(), path_),
-                            "If it is a property, keep it with a [[lint.accept]]."});
+    if (nearest.empty() && !contains(known, owner)) {
+      context_.warn(
+          item_, kUnknownMember,
+          fmt::format(R"(`{}` names "{}", which is no method in the tables.)", item_.key(), path_),
+          "If it is a property, keep it with a [[lint.accept]].");
       return;
     }
     report(kUnknownMember, fmt::format("but no class in the tables has a `{}`", name),
            nearest.empty() ? "" : path_to(owner, nearest));
   }
 
-  Subject& subject_;
+  LintContext& context_;
   const Policy& policy_;
   const Catalog& catalog_;
-  const Said& said_;
+  const Item& item_;
   const std::string& path_;
   bool denies_;
   bool of_members_;
@@ -180,11 +180,11 @@ class NameChecker {
 
 }  // namespace
 
-void find_unknown_names(Subject& subject) {
+void find_unknown_names(LintContext& context) {
   for (const char* key :
        {"imports.allow", "imports.deny", "imports.preload", "members.allow", "members.deny"}) {
-    for (const Said& said : subject.entries(key)) {
-      NameChecker(subject, said).check();
+    for (const Item& item : context.entries(key)) {
+      NameChecker(context, item).check();
     }
   }
 }

@@ -1,1 +1,1 @@
-"""Looks at an interpreter's libraries from inside the sandbox, for review/audit/crawl.cpp."""
+"""Looks at an interpreter's libraries from inside the sandbox. Started by crawl.cpp."""

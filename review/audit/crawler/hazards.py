@@ -1,4 +1,4 @@
-"""Why a snippet must not get hold of a value."""
+"""Decides whether a value is one that a snippet must not reach, and says why."""
 
 import builtins
 import functools
@@ -57,18 +57,18 @@ class Hazards:
         for path in [*reach["restricted"], *omitted]:
             if (value := resolve(path, modules)) is not MISSING and has_identity(value):
                 self.restricted.setdefault(id(value), (value, f"`{path}`"))
-        self.add_methods({**reach["closed"], **reach["watched"]})
+        self.add_methods({**reach["closed"], **reach["call_only"]})
         # A system module's own table vouches for its members; another library's does not.
         for path, value in offered.items():
             if path.partition(".")[0] in standard:
-                self.vouch_for(value)
+                self.mark_reviewed(value)
         for name in reach["untabled"]:
             if name.partition(".")[0] in standard and name in modules:
                 for value in vars(modules[name]).values():
                     if package_of(value) == name.partition(".")[0]:
-                        self.vouch_for(value)
+                        self.mark_reviewed(value)
 
-    def vouch_for(self, value: object) -> None:
+    def mark_reviewed(self, value: object) -> None:
         self.reviewed.update((id(layer), layer) for layer in layers(value))
         for base in value.__mro__ if isinstance(value, type) else ():
             for stored in vars(base).values():

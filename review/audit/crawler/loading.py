@@ -14,13 +14,13 @@ from .plan import Library
 NO_API = ("conftest", "setup", "test", "tests")
 
 
-def describe(problem: BaseException) -> str:
-    return f"{type(problem).__name__}: {problem}"
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 class Loader:
-    def __init__(self, announce: Callable[[str], None]) -> None:
-        self.announce = announce
+    def __init__(self, report_step: Callable[[str], None]) -> None:
+        self.report_step = report_step
         # By the name that a snippet imports.
         self.modules: dict[str, ModuleType] = {}
         self.broken: dict[str, str] = {}
@@ -34,11 +34,11 @@ class Loader:
         parent, _, last = name.rpartition(".")
         if name in self.modules or any(name.startswith(f"{it}.") for it in self.broken):
             return
-        self.announce(f"importing {name}")
+        self.report_step(f"importing {name}")
         try:
             self.modules[name] = importlib.import_module(name)
         except ModuleNotFoundError as error:
-            # A module of another release may be absent; a missing dependency is a fault.
+            # A module of another release may be absent; a missing dependency is an error.
             if not f"{name}.".startswith(f"{error.name}."):
                 self.broken[name] = describe(error)
             # Some are a mere attribute of their parent, as `numpy.char` is in numpy 1.
@@ -63,7 +63,7 @@ class Loader:
     def samples(self, library: Library) -> list[object]:
         if not library["samples"] or self.modules.keys().isdisjoint(library["modules"]):
             return []
-        self.announce(f"making the samples of {library['name']}")
+        self.report_step(f"making the samples of {library['name']}")
         namespace: dict[str, Any] = {"__name__": "samples"}
         made: list[object] = []
         try:

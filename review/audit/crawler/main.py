@@ -5,38 +5,38 @@ import json
 import warnings
 from collections.abc import Callable
 
-from .claims import matched
+from .inventory import take_inventory
 from .loading import Loader, describe
 from .plan import Plan
-from .survey import take_survey
+from .references import matched
 from .walk import Walk
 
 
-def crawl(plan: Plan, announce: Callable[[str], None]) -> dict[str, object]:
-    loader = Loader(announce)
+def crawl(plan: Plan, report_step: Callable[[str], None]) -> dict[str, object]:
+    loader = Loader(report_step)
     for name in sorted(name for library in plan["libraries"] for name in library["modules"]):
         loader.load(name)
-    announce("listing the members")
-    survey = take_survey(plan["libraries"], loader.modules)
+    report_step("listing the members")
+    inventory = take_inventory(plan["libraries"], loader.modules)
     samples = [sample for library in plan["libraries"] for sample in loader.samples(library)]
-    announce("matching the entries")
+    report_step("matching the entries")
     answer: dict[str, object] = {
         "broken": loader.broken,
         "broken_samples": loader.broken_samples,
-        "survey": survey,
-        "matched": matched(plan["claims"], loader.modules, list(survey["kinds"]), samples),
+        "inventory": inventory,
+        "matched": matched(plan["references"], loader.modules, list(inventory["kinds"]), samples),
     }
     if reach := plan["reach"]:
         packages = {name: loader.load_package(name) for name in reach["untabled"]}
         # A policy may allow single members of modules that have no table.
         for name in sorted({path.rpartition(".")[0] for path in reach["roots"]}):
             loader.load(name)
-        walk = Walk(reach, loader.modules, announce)
+        walk = Walk(reach, loader.modules, report_step)
         walk.run([name for names in packages.values() for name in names], samples)
         answer["walk"] = {
             "packages": packages,
             "leaks": walk.leaks,
-            "takers": walk.takers,
+            "callables": walk.callables,
             "kinds": walk.kinds,
             "count": walk.count,
         }
@@ -54,5 +54,5 @@ def main(request: str, note: Callable[[bytes], None]) -> None:
     gc.disable()
     try:
         send("answer", crawl(json.loads(request), lambda step: send("step", step)))
-    except Exception as problem:
-        send("fault", describe(problem))
+    except Exception as error:
+        send("error", describe(error))

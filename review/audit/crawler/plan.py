@@ -1,4 +1,4 @@
-"""What the host asks for; review/audit/crawl.h is the other half."""
+"""What the host asks for; crawl.h is the other half."""
 
 from typing import TypedDict
 
@@ -20,13 +20,13 @@ class Reach(TypedDict):
     restricted: list[str]  # members that cannot be held as a value
     omitted: list[str]  # left out of a table, which may have the same object by another name
     closed: dict[str, list[str]]  # attributes that cannot be read -> the prefixes where they can
-    watched: dict[str, list[str]]  # attributes that must be called in place -> likewise
-    ruled: list[str]  # members and attributes with argument rules
+    call_only: dict[str, list[str]]  # attributes that must be called in place -> likewise
+    with_argument_rules: list[str]  # members and attributes with argument rules
     denied: list[str]
     system_modules: list[str]
 
 
 class Plan(TypedDict):
     libraries: list[Library]
-    claims: list[str]
+    references: list[str]
     reach: Reach | None

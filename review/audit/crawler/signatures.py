@@ -1,4 +1,4 @@
-"""A callable's parameters, and those that look as if they led out of the computation."""
+"""Reads a callable's parameters, and finds those that may take a path, code or a name."""
 
 import dis
 import inspect
@@ -111,7 +111,7 @@ def leading_arguments(instructions: list[dis.Instruction]) -> list[str | None]:
     return operands
 
 
-def sunk_variables(code: CodeType) -> Iterator[tuple[str, str]]:
+def variables_passed_to_sinks(code: CodeType) -> Iterator[tuple[str, str]]:
     """The variables that the code hands straight to one of the sinks."""
     if SINKS.keys().isdisjoint(code.co_names):
         return
@@ -134,5 +134,5 @@ def suspects(value: object, signature: Signature) -> dict[str, str]:
         if pattern.fullmatch(name)
     }
     if code := code_of(value):
-        found.update(pair for pair in sunk_variables(code) if pair[0] in signature)
+        found.update(pair for pair in variables_passed_to_sinks(code) if pair[0] in signature)
     return found

@@ -21,13 +21,13 @@ ROUTINES = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescrip
 
 
 class Leak(TypedDict):
-    kind: str  # "internal" or "alias"
+    internal: bool  # a module, a frame or code; otherwise a forbidden alias
     path: str
     subject: str
     what: str
 
 
-class Taker(TypedDict):
+class CallableInfo(TypedDict):
     """A callable that has a suspect parameter, or argument rules."""
 
     path: str
@@ -36,7 +36,7 @@ class Taker(TypedDict):
     suspects: dict[str, str]
 
 
-class Place(NamedTuple):
+class Node(NamedTuple):
     # As a snippet writes it; `<Class>` is a sample, and `[]` an element.
     path: str
     # The same for every path that leads here.
@@ -67,18 +67,18 @@ def default_instance(cls: type) -> object:
 
 class Walk:
     def __init__(
-        self, reach: Reach, modules: dict[str, types.ModuleType], announce: Callable[[str], None]
+        self, reach: Reach, modules: dict[str, types.ModuleType], report_step: Callable[[str], None]
     ) -> None:
-        self.reach, self.modules, self.announce = reach, modules, announce
+        self.reach, self.modules, self.report_step = reach, modules, report_step
         self.hazards = Hazards(reach, modules)
-        self.ruled = set(reach["ruled"])
+        self.with_argument_rules = set(reach["with_argument_rules"])
         self.leaks: list[Leak] = []
-        self.takers: list[Taker] = []
+        self.callables: list[CallableInfo] = []
         self.kinds: dict[str, str] = {}
         self.count = 0
-        self.queue: deque[Place] = deque()
+        self.queue: deque[Node] = deque()
         self.reported: Counter[tuple[str, str]] = Counter()
-        self.signed: set[str] = set()
+        self.recorded: set[str] = set()
         self.shapes: set[object] = set()
         # With the objects, so that their ids stay their own.
         self.entered: dict[int, object] = {}
@@ -89,12 +89,12 @@ class Walk:
         for path in self.reach["roots"]:
             if (value := resolve(path, self.modules)) is not MISSING:
                 self.kinds[path] = classify(value)
-                self.meet(Place(path, path, value, 0), watched=path in restricted)
+                self.visit(Node(path, path, value, 0), call_only=path in restricted)
         for name in untabled:
             self.open_module(name, untabled)
         for sample in samples:
             name = classes.class_name(type(sample))
-            self.queue.append(Place(f"<{name}>", name, sample, 0))
+            self.queue.append(Node(f"<{name}>", name, sample, 0))
         while self.queue:
             self.enter(self.queue.popleft())
 
@@ -103,74 +103,78 @@ class Walk:
         for member in public_names(self.modules[name]):
             value, path = read(self.modules[name], member), f"{name}.{member}"
             if value is not MISSING and not any(value is module for module in own):
-                self.meet(Place(path, path, value, 0), watched=False)
+                self.visit(Node(path, path, value, 0), call_only=False)
 
-    def leak(self, kind: str, place: Place, what: str) -> None:
-        self.reported[place.subject, what] += 1
-        if self.reported[place.subject, what] <= PATHS_PER_LEAK:
-            self.leaks.append(Leak(kind=kind, path=place.path, subject=place.subject, what=what))
+    def leak(self, node: Node, what: str, internal: bool) -> None:
+        self.reported[node.subject, what] += 1
+        if self.reported[node.subject, what] <= PATHS_PER_LEAK:
+            self.leaks.append(
+                Leak(internal=internal, path=node.path, subject=node.subject, what=what)
+            )
 
-    def meet(self, place: Place, watched: bool) -> None:
-        """Judges a value that a snippet can name. A watched name has entries of its own."""
-        value = place.value
+    def visit(self, node: Node, call_only: bool) -> None:
+        """Checks a value that a snippet can name. A call-only name has entries of its own."""
+        value = node.value
         self.count += 1
         if type(value) in ATOMS:
             return
         if what := self.hazards.internal(value):
-            self.leak("internal", place, what)
-        elif not watched and (what := self.hazards.alias(value) or self.hazards.origin(value)):
-            self.leak("alias", place, what)
+            self.leak(node, what, internal=True)
+        elif not call_only and (what := self.hazards.alias(value) or self.hazards.origin(value)):
+            self.leak(node, what, internal=False)
         else:
             if callable(value):
-                self.sign(place)
-            if place.depth < DEPTH:
-                self.queue.append(place)
+                self.record_signature(node)
+            if node.depth < DEPTH:
+                self.queue.append(node)
 
-    def sign(self, place: Place) -> None:
-        if place.subject in self.signed:
+    def record_signature(self, node: Node) -> None:
+        if node.subject in self.recorded:
             return
-        self.signed.add(place.subject)
-        signature = signatures.parameters(place.value) or {}
-        found = signatures.suspects(place.value, signature)
-        name = place.path if place.depth == 0 else place.path.rpartition(".")[2]
-        if found or name in self.ruled:
-            self.takers.append(
-                Taker(path=place.path, subject=place.subject, parameters=signature, suspects=found)
+        self.recorded.add(node.subject)
+        signature = signatures.parameters(node.value) or {}
+        found = signatures.suspects(node.value, signature)
+        name = node.path if node.depth == 0 else node.path.rpartition(".")[2]
+        if found or name in self.with_argument_rules:
+            self.callables.append(
+                CallableInfo(
+                    path=node.path, subject=node.subject, parameters=signature, suspects=found
+                )
             )
 
-    def holds(self, entries: dict[str, list[str]], name: str, owner: Place) -> bool:
+    def applies(self, entries: dict[str, list[str]], name: str, owner: Node) -> bool:
         if name not in entries:
             return False
         source = owner.value if is_a(owner.value, type) else type(owner.value)
         return not any(is_under(it, entries[name]) for it in (owner.path, module_of(source)))
 
-    def names_to_read(self, place: Place) -> list[str]:
+    def names_to_read(self, node: Node) -> list[str]:
         """All of them on the first object of a kind, and after that only its own variables."""
-        value = place.value
+        value = node.value
         own = read(value, "__dict__")
         stored = [n for n in own if type(n) is str and n[:1] != "_"] if type(own) is dict else []
         if is_a(value, (*ROUTINES, types.MethodType, types.BuiltinFunctionType)):
             return stored
-        if is_a(value, type) or place.depth == 0 or type(value) not in self.shapes:
+        if is_a(value, type) or node.depth == 0 or type(value) not in self.shapes:
             self.shapes.add(type(value))
             return public_names(value)
         return stored
 
-    def enter(self, place: Place) -> None:
-        path, subject, value, depth = place
+    def enter(self, node: Node) -> None:
+        path, subject, value, depth = node
         if id(value) in self.entered:
             return
         self.entered[id(value)] = value
         for element in contents(value):
-            self.meet(Place(f"{path}[]", f"{subject}[]", element, depth + 1), watched=False)
-        names = self.names_to_read(place)
+            self.visit(Node(f"{path}[]", f"{subject}[]", element, depth + 1), call_only=False)
+        names = self.names_to_read(node)
         if depth == 0 and names:
-            self.announce(f"crawling {path}")
+            self.report_step(f"crawling {path}")
         # A subscripted class, such as `list[int]`, hands out the attributes of the class.
         source = read(value, "__origin__") if is_a(value, types.GenericAlias) else value
         cls = source if isinstance(source, type) and is_a(source, type) else type(value)
         for name in names:
-            if self.holds(self.reach["closed"], name, place):
+            if self.applies(self.reach["closed"], name, node):
                 continue
             child = read(value, name)
             if child is MISSING or self.is_known_routine(name, child):
@@ -178,12 +182,12 @@ class Walk:
             owner = (
                 subject if is_a(value, ROUTINES) else classes.class_name(classes.definer(cls, name))
             )
-            self.meet(
-                Place(f"{path}.{name}", f"{owner}.{name}", child, depth + 1),
-                self.holds(self.reach["watched"], name, place),
+            self.visit(
+                Node(f"{path}.{name}", f"{owner}.{name}", child, depth + 1),
+                self.applies(self.reach["call_only"], name, node),
             )
         if cls is value and (instance := default_instance(cls)) is not MISSING:
-            self.queue.append(Place(f"{path}()", classes.class_name(cls), instance, depth))
+            self.queue.append(Node(f"{path}()", classes.class_name(cls), instance, depth))
 
     def is_known_routine(self, name: str, value: object) -> bool:
         """Most attributes are methods that a base class has shown already."""

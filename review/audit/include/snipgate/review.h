@@ -24,7 +24,7 @@ struct ReviewError {
 };
 
 struct ReviewObserver {
-  // Told of each step. The words come from the sandbox: pass them through `printable`.
+  // Called for each step. The text comes from the sandbox, so pass it through `printable`.
   std::function<void(std::string_view)> progress;
   std::stop_token stop;
 };
@@ -32,7 +32,7 @@ struct ReviewObserver {
 // Apart from `kind`, its texts may come from a library.
 struct AuditProblem {
   std::string kind;
-  // What an entry or a record would name.
+  // The member or parameter, as a table would name it.
   std::string subject;
   // How a snippet gets there, or the file at fault.
   std::string path;
@@ -58,11 +58,11 @@ std::variant<AuditReport, ReviewError> audit_policy(const std::string& policy,
                                                     const RunnerOptions& options = {},
                                                     const ReviewObserver& observer = {});
 
-// There is no form for a model; that format gives text.
+// Format::kAgent gives text too.
 std::string render_audit(const AuditReport& report, const RenderOptions& options);
 
 struct TableRequest {
-  // Holds libraries/, or will.
+  // The folder that has libraries/, or is to get it.
   std::filesystem::path folder;
   // The tables are the union over these; without any, a Runner's default is taken.
   std::vector<std::string> pythons;

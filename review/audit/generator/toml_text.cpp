@@ -1,4 +1,4 @@
-#include "review/audit/toml_text.h"
+#include "review/audit/generator/toml_text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

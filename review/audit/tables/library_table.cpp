@@ -1,4 +1,4 @@
-#include "review/audit/library_table.h"
+#include "review/audit/tables/library_table.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -11,6 +11,7 @@
 #include "analyzer/policy/catalog.h"
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/toml_section.h"
+#include "base/contains.h"
 
 namespace snipgate::review {
 
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t kLargestFile = std::uintmax_t{16} << 20U;
 constexpr std::int64_t kLastPosition = 64;
 
-using FileReader = std::function<tl::expected<std::string, Failure>(const fs::path&)>;
+using FileReader = std::function<Expected<std::string>(const fs::path&)>;
 
 Names names_under(TomlSection& section, std::string_view key) {
   return section.texts(key).value_or(Names());
@@ -35,9 +36,9 @@ Names words_under(TomlSection& section, std::string_view key) {
   return {std::istream_iterator<std::string>(text), {}};
 }
 
-WrittenEntry written_entry(TomlSection& section) {
-  WrittenEntry entry{names_under(section, "members"), names_under(section, "attributes"),
-                     names_under(section, "keywords")};
+TableEntry read_entry(TomlSection& section) {
+  TableEntry entry{names_under(section, "members"), names_under(section, "attributes"),
+                   names_under(section, "keywords")};
   for (TomlSection& rule : section.sections("arguments")) {
     entry.rules.push_back(
         {rule.text("name").value_or(""), rule.integer("position", 0, kLastPosition)});
@@ -68,10 +69,10 @@ void read_records(TomlSection& root, LibraryTable& table) {
   }
 }
 
-// A misspelt module would leave the members that it was meant to hold back on offer.
-void require_offered(TomlSection& root, const LibraryTable& table, std::string_view key,
-                     const std::string& module) {
-  if (std::find(table.modules.begin(), table.modules.end(), module) == table.modules.end()) {
+// With a misspelt module, the members that it was meant to hide would stay allowed.
+void require_listed_module(TomlSection& root, const LibraryTable& table, std::string_view key,
+                           const std::string& module) {
+  if (!contains(table.modules, module)) {
     root.fail(key, fmt::format("names {}, which is not in `modules`", module));
   }
 }
@@ -92,12 +93,12 @@ void read_listed(TomlSection& root, LibraryTable& table) {
 }
 
 void read_matched(TomlSection& root, LibraryTable& table) {
-  const Names claims = words_under(root, "matched");
-  table.matched = {claims.begin(), claims.end()};
+  const Names references = words_under(root, "matched");
+  table.matched = {references.begin(), references.end()};
 }
 
-tl::expected<LibraryTable, Failure> read_whole(const fs::path& folder, const std::string& name,
-                                               const FileReader& read, Generated generated) {
+Expected<LibraryTable> read_table(const fs::path& folder, const std::string& name,
+                                  const FileReader& read, Generated generated) {
   const fs::path reviewed = folder / "libraries" / (name + ".toml");
   auto table = read(reviewed).and_then(
       [&](const std::string& text) { return read_library(reviewed, text); });
@@ -126,11 +127,11 @@ tl::expected<LibraryTable, Failure> read_whole(const fs::path& folder, const std
   return table;
 }
 
-tl::expected<LibraryTables, Failure> read_all(const fs::path& folder, const Names& names,
-                                              const FileReader& read, Generated generated) {
+Expected<LibraryTables> read_all(const fs::path& folder, const Names& names, const FileReader& read,
+                                 Generated generated) {
   LibraryTables tables;
   for (const std::string& name : names) {
-    auto table = read_whole(folder, name, read, generated);
+    auto table = read_table(folder, name, read, generated);
     if (!table) {
       return tl::unexpected(table.error());
     }
@@ -139,7 +140,7 @@ tl::expected<LibraryTables, Failure> read_all(const fs::path& folder, const Name
   return tables;
 }
 
-tl::expected<std::string, Failure> read_embedded(const fs::path& wanted) {
+Expected<std::string> read_embedded(const fs::path& wanted) {
   for (const std::span<const DataFile> files : {policy_files(), audit_files()}) {
     for (const auto& [path, text] : files) {
       if (path == wanted.native()) {
@@ -152,15 +153,15 @@ tl::expected<std::string, Failure> read_embedded(const fs::path& wanted) {
 
 }  // namespace
 
-tl::expected<std::string, Failure> read_if_there(const fs::path& path) {
-  std::error_code problem;
-  const std::uintmax_t size = fs::file_size(path, problem);
-  if (problem == std::errc::no_such_file_or_directory) {
+Expected<std::string> read_if_there(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error == std::errc::no_such_file_or_directory) {
     return "";
   }
-  if (problem || size > kLargestFile) {
+  if (error || size > kLargestFile) {
     return bad_input(fmt::format("cannot read {}: {}", path.string(),
-                                 problem ? problem.message() : "it is too large for a table"));
+                                 error ? error.message() : "it is too large for a table"));
   }
   std::string text(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
@@ -169,7 +170,7 @@ tl::expected<std::string, Failure> read_if_there(const fs::path& path) {
   return text;
 }
 
-tl::expected<LibraryTable, Failure> read_library(const fs::path& path, std::string_view text) {
+Expected<LibraryTable> read_library(const fs::path& path, std::string_view text) {
   TomlFile file(path.string(), text);
   TomlSection root(file);
   if (!root.integer("format", 1, 1)) {
@@ -183,15 +184,15 @@ tl::expected<LibraryTable, Failure> read_library(const fs::path& path, std::stri
                      .brings = names_under(root, "brings"),
                      .system_modules = names_under(root, "system_modules")};
   for (const std::string& member : table.omit) {
-    require_offered(root, table, "omit", member.substr(0, member.rfind('.')));
+    require_listed_module(root, table, "omit", member.substr(0, member.rfind('.')));
   }
   TomlSection only = root.section("only");
   for (const std::string_view module : only.keys()) {
-    require_offered(root, table, "only", std::string(module));
+    require_listed_module(root, table, "only", std::string(module));
     table.only[std::string(module)] = names_under(only, module);
   }
   for (TomlSection& entry : root.sections("entry")) {
-    table.entries.push_back(written_entry(entry));
+    table.entries.push_back(read_entry(entry));
   }
   read_records(root, table);
   if (file.error()) {
@@ -200,24 +201,24 @@ tl::expected<LibraryTable, Failure> read_library(const fs::path& path, std::stri
   return table;
 }
 
-tl::expected<LibraryTables, Failure> built_in_tables(const std::vector<std::string_view>& names) {
+Expected<LibraryTables> built_in_tables(const std::vector<std::string_view>& names) {
   return read_all("", {names.begin(), names.end()}, read_embedded, Generated::kRead);
 }
 
-tl::expected<LibraryTables, Failure> tables_in(const fs::path& folder, Generated generated) {
+Expected<LibraryTables> tables_in(const fs::path& folder, Generated generated) {
   Names names;
-  std::error_code problem;
-  for (fs::directory_iterator file(folder / "libraries", problem), end; !problem && file != end;
-       file.increment(problem)) {
+  std::error_code error;
+  for (fs::directory_iterator file(folder / "libraries", error), end; !error && file != end;
+       file.increment(error)) {
     if (file->path().extension() == ".toml") {
       names.push_back(file->path().stem());
     }
   }
-  if (problem && problem != std::errc::no_such_file_or_directory) {
+  if (error && error != std::errc::no_such_file_or_directory) {
     return bad_input(
-        fmt::format("cannot list {}: {}", (folder / "libraries").string(), problem.message()));
+        fmt::format("cannot list {}: {}", (folder / "libraries").string(), error.message()));
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return read_all(folder, names, read_if_there, generated);
 }
 

@@ -1,4 +1,4 @@
-#include "review/audit/claims.h"
+#include "review/audit/tables/references.h"
 
 #include <fmt/format.h>
 
@@ -9,33 +9,34 @@
 namespace snipgate::review {
 namespace {
 
-void add_claims(const WrittenEntry& entry, std::vector<Claim>& claims) {
+void add_references(const TableEntry& entry, std::vector<Reference>& references) {
   Names subjects = entry.members;
   for (const std::string& path : entry.members) {
-    claims.push_back({fmt::format("The member `{}` of an entry", path), {path}});
+    references.push_back({fmt::format("The member `{}` of an entry", path), {path}});
   }
   for (const std::string& name : entry.attributes) {
     subjects.push_back("*." + name);
-    claims.push_back({fmt::format("The attribute `{}` of an entry", name), {subjects.back()}});
+    references.push_back({fmt::format("The attribute `{}` of an entry", name), {subjects.back()}});
   }
   for (const std::string& name : entry.keywords) {
-    claims.push_back({fmt::format("The keyword `{}` of an entry", name), {"*(" + name + ")"}});
+    references.push_back({fmt::format("The keyword `{}` of an entry", name), {"*(" + name + ")"}});
   }
   if (subjects.empty()) {
     return;
   }
-  for (const WrittenRule& rule : entry.rules) {
+  for (const TableArgumentRule& rule : entry.rules) {
     // A rule on all the keywords of a call names nothing.
     if (rule.name.empty() && !rule.position) {
       continue;
     }
-    Claim claim{fmt::format("The rule for the argument `{}`{}", rule.name,
-                            rule.position ? fmt::format(" at position {}", *rule.position) : "")};
+    Reference reference{
+        fmt::format("The rule for the argument `{}`{}", rule.name,
+                    rule.position ? fmt::format(" at position {}", *rule.position) : "")};
     for (const std::string& subject : subjects) {
-      claim.spellings.push_back(fmt::format(
+      reference.spellings.push_back(fmt::format(
           "{}({}{})", subject, rule.name, rule.position ? fmt::format("@{}", *rule.position) : ""));
     }
-    claims.push_back(std::move(claim));
+    references.push_back(std::move(reference));
   }
 }
 
@@ -60,23 +61,23 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
 
 }  // namespace
 
-std::vector<Claim> claims_of(const LibraryTable& table) {
-  std::vector<Claim> claims;
+std::vector<Reference> references_in(const LibraryTable& table) {
+  std::vector<Reference> references;
   for (const std::string& path : table.omit) {
-    claims.push_back({fmt::format("`{}` in `omit`", path), {path}});
+    references.push_back({fmt::format("`{}` in `omit`", path), {path}});
   }
   for (const auto& [module, names] : table.only) {
     for (const std::string& name : names) {
-      claims.push_back({fmt::format("`{}` in `only`", name), {path_to(module, name)}});
+      references.push_back({fmt::format("`{}` in `only`", name), {path_to(module, name)}});
     }
   }
-  for (const WrittenEntry& entry : table.entries) {
-    add_claims(entry, claims);
+  for (const TableEntry& entry : table.entries) {
+    add_references(entry, references);
   }
   for (const std::string& subject : table.harmless) {
-    claims.push_back({fmt::format("The record `{}`", subject), {subject}, true});
+    references.push_back({fmt::format("The record `{}`", subject), {subject}, true});
   }
-  return claims;
+  return references;
 }
 
 bool record_covers(std::string_view record, std::string_view subject) {

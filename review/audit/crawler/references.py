@@ -1,6 +1,6 @@
 """Finds out which of the things that the tables name exist, whether or not a snippet reaches them.
 
-A claim is a subject, in which `*` stands for any text, and perhaps a parameter with its position:
+A reference is a subject, where `*` is any text, and perhaps a parameter with its position:
 `numpy.load`, `*.to_csv(path_or_buf@0)`, `*(usetex)`.
 """
 
@@ -17,9 +17,9 @@ from . import classes, signatures
 from .loading import NO_API
 from .members import MISSING, is_a, public_names, read, resolve
 
-CLAIM = re.compile(r"(.*?)(?:\((\w*)(?:@(\d+))?\))?")
+REFERENCE = re.compile(r"(.*?)(?:\((\w*)(?:@(\d+))?\))?")
 # An attribute that only instances have.
-UNSEEN = object()
+INSTANCE_ONLY = object()
 
 
 class Index:
@@ -39,7 +39,7 @@ class Index:
         for sample in samples:
             for name in public_names(sample):
                 owner = classes.class_name(classes.definer(type(sample), name))
-                self.parts[name].append((owner, UNSEEN))
+                self.parts[name].append((owner, INSTANCE_ONLY))
 
     def add(self, owner: str, name: str, value: object) -> None:
         self.parts[name].append((owner, value))
@@ -52,7 +52,7 @@ class Index:
             bound = is_a(stored, (classmethod, staticmethod, functools.partialmethod))
             self.parts[name].append((owner, read(cls, name) if bound else stored))
         for name in classes.mentioned_names(cls):
-            self.parts[name].append((owner, UNSEEN))
+            self.parts[name].append((owner, INSTANCE_ONLY))
         for code in classes.own_code(cls):
             self.words.update(code.co_varnames, (c for c in code.co_consts if type(c) is str))
 
@@ -82,8 +82,8 @@ class Index:
             return False
         return not name or name in self.words or name in str(read(value, "__doc__"))
 
-    def holds(self, claim: str) -> bool:
-        parts = CLAIM.fullmatch(claim)
+    def exists(self, reference: str) -> bool:
+        parts = REFERENCE.fullmatch(reference)
         assert parts
         subject, name, position = parts.groups()
         if subject == "*" and name:
@@ -102,14 +102,14 @@ class Index:
         return opaque and not seen and name in self.words
 
 
-def source_pattern(claim: str) -> tuple[str, str] | None:
-    """For a claim on an attribute or a keyword: its name, and a regex for where it is defined."""
-    if found := re.fullmatch(r"\*\((.+)\)", claim):
+def source_pattern(reference: str) -> tuple[str, str] | None:
+    """For an attribute or a keyword: its name, and a regex for where it is defined."""
+    if found := re.fullmatch(r"\*\((.+)\)", reference):
         # A library may take another spelling of a value for the same.
         return found[1].lower(), f"(?i)[\"']{re.escape(found[1])}[\"']"
-    if found := re.fullmatch(r"\*\.(\w+)", claim):
+    if found := re.fullmatch(r"\*\.(\w+)", reference):
         return found[1], rf'def {found[1]}\(|\b{found[1]} = |\["{found[1]}"\] = '
-    if found := re.fullmatch(r"\*\.(\w+)\((\w+)(@\d+)?\)", claim):
+    if found := re.fullmatch(r"\*\.(\w+)\((\w+)(@\d+)?\)", reference):
         return found[1], rf"def {found[1]}\([^)]*\b{found[2]}\b"
     return None
 
@@ -125,24 +125,27 @@ def sources(modules: dict[str, ModuleType]) -> Iterator[str]:
 
 
 def matched(
-    claims: list[str], modules: dict[str, ModuleType], members: list[str], samples: list[object]
+    references: list[str], modules: dict[str, ModuleType], members: list[str], samples: list[object]
 ) -> list[str]:
-    if not claims:
+    if not references:
         return []
     index = Index(modules, members, samples)
-    found = {claim for claim in claims if index.holds(claim)}
-    # A library loads some of its classes only when they are needed. Those that are loaded have
-    # had their say on positions.
-    sought = {
-        claim: pattern
-        for claim in set(claims) - found
-        if (pattern := source_pattern(claim))
-        and ("@" not in claim or all(it is UNSEEN for _, it in index.parts.get(pattern[0], [])))
+    found = {reference for reference in references if index.exists(reference)}
+    # A library loads some of its classes only when they are needed. For a class that is loaded,
+    # the index has already checked the position.
+    missing = {
+        reference: pattern
+        for reference in set(references) - found
+        if (pattern := source_pattern(reference))
+        and (
+            "@" not in reference
+            or all(it is INSTANCE_ONLY for _, it in index.parts.get(pattern[0], []))
+        )
     }
-    for text in sources(modules) if sought else ():
+    for text in sources(modules) if missing else ():
         found.update(
-            claim
-            for claim, (word, regex) in sought.items()
+            reference
+            for reference, (word, regex) in missing.items()
             if word in text and re.search(regex, text)
         )
     return sorted(found)

@@ -1,4 +1,4 @@
-#include "review/audit/starting_table.h"
+#include "review/audit/generator/starting_table.h"
 
 #include <fmt/format.h>
 
@@ -7,37 +7,37 @@
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/policy_loader.h"
-#include "review/audit/audit.h"
-#include "review/audit/reach.h"
-#include "review/audit/toml_text.h"
+#include "review/audit/crawler/prober.h"
+#include "review/audit/generator/toml_text.h"
+#include "review/members.h"
 
 namespace snipgate::review {
 namespace {
 
-// What the crawls of one module have found.
-class Draft {
+// Collects what the crawls of one module found, and writes the table that refuses it.
+class StartingTable {
  public:
   void add(const std::string& module, const Crawl& found) {
     if (const auto package = found.packages.find(module); package != found.packages.end()) {
-      std::copy_if(
-          package->second.begin(), package->second.end(), std::inserter(modules_, modules_.end()),
+      std::ranges::copy_if(
+          package->second, std::inserter(modules_, modules_.end()),
           [&](const std::string& name) { return is_dotted_name(name) && covers(module, name); });
     }
     for (const Leak& leak : found.leaks) {
       close(leak.path);
     }
-    for (const Taker& taker : found.takers) {
-      for (const auto& [parameter, position] : taker.parameters) {
-        if (!taker.suspects.contains(parameter) || !is_dotted_name(parameter)) {
+    for (const Callable& callable : found.callables) {
+      for (const auto& [parameter, position] : callable.parameters) {
+        if (!callable.suspects.contains(parameter) || !is_dotted_name(parameter)) {
           continue;
         }
-        if (!is_dotted_name(last_name(taker.path))) {
+        if (!is_dotted_name(last_name(callable.path))) {
           // No rule can name an element.
-          close(taker.path);
-        } else if (is_member(taker.path)) {
-          rules_[{parameter, position}].members.insert(taker.path);
+          close(callable.path);
+        } else if (is_member(callable.path)) {
+          rules_[{parameter, position}].members.insert(callable.path);
         } else {
-          rules_[{parameter, position}].attributes.insert(last_name(taker.path));
+          rules_[{parameter, position}].attributes.emplace(last_name(callable.path));
         }
       }
     }
@@ -59,25 +59,24 @@ class Draft {
       text += "\n# They give modules, frames, code or forbidden callables.\n[[entry]]\n" +
               toml_array("attributes", closed_) + "needs = [\"reflect\"]\n";
     }
-    for (const auto& [argument, takers] : rules_) {
+    for (const auto& [argument, callables] : rules_) {
       const auto& [name, position] = argument;
       text += fmt::format(
           "\n# `{0}` may take a path, code or a name. If it does not, use an [[audit]] record "
           "instead.\n"
           "[[entry]]\n{1}{2}arguments = [{{ {3}name = \"{0}\", kind = \"absent\" }}]\n",
-          name, toml_array("members", takers.members), toml_array("attributes", takers.attributes),
+          name, toml_array("members", callables.members),
+          toml_array("attributes", callables.attributes),
           position ? fmt::format("position = {}, ", *position) : "");
     }
     return text;
   }
 
  private:
-  struct Takers {
+  struct RuleTargets {
     std::set<std::string> members;
     std::set<std::string> attributes;
   };
-
-  static std::string last_name(const std::string& path) { return path.substr(path.rfind('.') + 1); }
 
   bool is_member(const std::string& path) const {
     return is_dotted_name(path) && modules_.contains(path.substr(0, path.rfind('.')));
@@ -89,18 +88,18 @@ class Draft {
     if (is_member(path)) {
       omitted_.insert(path);
     } else if (is_dotted_name(last_name(path))) {
-      closed_.insert(last_name(path));
+      closed_.emplace(last_name(path));
     }
   }
 
   std::set<std::string> modules_;
   std::set<std::string> omitted_;
   std::set<std::string> closed_;
-  std::map<std::pair<std::string, std::optional<std::size_t>>, Takers> rules_;
+  std::map<std::pair<std::string, std::optional<std::size_t>>, RuleTargets> rules_;
 };
 
 // The strictest profile, with the module allowed: what leaks under any policy leaks under this one.
-tl::expected<Plan, Failure> plan_for(const std::string& module) {
+Expected<Plan> plan_for(const std::string& module) {
   const auto policy = load_policy_text(
       fmt::format("extends = \"data\"\n[imports]\nallow = [\"{}\"]\n", module), "starting.toml");
   if (!policy) {
@@ -111,7 +110,7 @@ tl::expected<Plan, Failure> plan_for(const std::string& module) {
   }
   return tables_in_play(*policy).map([&](const LibraryTables& tables) {
     Reach reach = Prober(*policy).reach(tables);
-    // The other libraries are not the subject, but their members stay known.
+    // The other libraries are not crawled, but their members must stay known as harmless.
     reach.harmless.insert(reach.harmless.end(), reach.roots.begin(), reach.roots.end());
     reach.roots.clear();
     return Plan{.reach = std::move(reach)};
@@ -120,28 +119,28 @@ tl::expected<Plan, Failure> plan_for(const std::string& module) {
 
 }  // namespace
 
-tl::expected<std::string, Failure> starting_table(const std::string& module,
-                                                  const std::vector<executor::Runtime>& runtimes,
-                                                  const Watcher& watcher) {
+Expected<std::string> starting_table(const std::string& module,
+                                     const std::vector<executor::Runtime>& runtimes,
+                                     const ReviewObserver& observer) {
   const auto plan = plan_for(module);
   if (!plan) {
     return tl::unexpected(plan.error());
   }
-  Draft draft;
+  StartingTable table;
   for (const executor::Runtime& runtime : runtimes) {
-    const auto found = crawl_whole(runtime, *plan, watcher);
+    const auto found = crawl_or_fail(runtime, *plan, observer);
     if (!found) {
       return tl::unexpected(found.error());
     }
-    draft.add(module, *found);
+    table.add(module, *found);
   }
-  if (draft.empty()) {
+  if (table.empty()) {
     return bad_input(fmt::format(
         "no interpreter has {}. The sandbox sees site-packages, and neither PYTHONPATH nor an "
         "editable install",
         module));
   }
-  return draft.text();
+  return table.text();
 }
 
 }  // namespace snipgate::review

@@ -1,4 +1,4 @@
-// Sends the crawler into the sandbox. crawler/plan.py is the other half of the plan.
+// Runs the Python crawler in the sandbox and reads its answer. plan.py mirrors `Plan`.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "executor/runtime/runtime.h"
-#include "review/audit/library_table.h"
+#include "review/audit/tables/library_table.h"
 
 namespace snipgate::review {
 
@@ -28,21 +28,22 @@ struct Reach {
   // Attributes that cannot be read, and those that must be called in place; each with the prefixes
   // under which that does not hold.
   std::map<std::string, Names> closed;
-  std::map<std::string, Names> watched;
+  std::map<std::string, Names> call_only;
   // Members and attributes with argument rules.
-  Names ruled;
+  Names with_argument_rules;
   Names denied;
   Names system_modules;
 };
 
 struct Plan {
   LibraryTables libraries;
-  // Without it, there is no walk.
+  // If unset, the crawler only lists members and does not walk their attributes.
   std::optional<Reach> reach;
 };
 
-struct Survey {
-  // By a member's path: "modules", "classes", "functions" or "values", and a module's name.
+struct Inventory {
+  // By a member's path: its kind ("modules", "classes", "functions" or "values"), and for a module
+  // its real name.
   std::map<std::string, std::string> kinds;
   std::map<std::string, std::string> targets;
   // Paths that lead to one object.
@@ -64,7 +65,7 @@ struct Leak {
 };
 
 // A callable with a suspect parameter, or with argument rules.
-struct Taker {
+struct Callable {
   std::string path;
   std::string subject;
   // Each one's position; "*" and "**" stand for the rest.
@@ -73,32 +74,31 @@ struct Taker {
   std::map<std::string, std::string> suspects;
 };
 
-// The libraries' own code may have written any of it. Its shape is checked, its texts are not.
+// Untrusted, since library code ran in the crawler. Its shape is validated, but its texts are not.
 struct Crawl {
   std::set<std::string> modules;
-  // The errors, by module and by library.
+  // The import errors by module, and the errors in making samples by library.
   std::map<std::string, std::string> broken;
   std::map<std::string, std::string> broken_samples;
-  // For each untabled module, itself and the public ones below it; none if it is absent.
+  // For each module without a table: itself and its public submodules, if it is installed.
   std::map<std::string, Names> packages;
-  Survey survey;
+  Inventory inventory;
   std::set<std::string> matched;
   std::vector<Leak> leaks;
-  std::vector<Taker> takers;
+  std::vector<Callable> callables;
   std::map<std::string, std::string> root_kinds;
   std::size_t values_seen = 0;
+  // Why the crawl did not finish. If it is set, nothing else is.
+  std::optional<std::string> aborted;
 };
 
-struct Watcher {
-  // Told of each step, in words that came from the sandbox. May be empty.
-  std::function<void(std::string_view)> progress;
-  std::stop_token stop;
-};
+// As a Runner finds it.
+Expected<executor::Runtime> find_interpreter(const std::optional<std::string>& python);
 
-tl::expected<Crawl, Failure> crawl(const executor::Runtime& runtime, const Plan& plan,
-                                   const Watcher& watcher);
-// Fails also if a module or a library's samples do.
-tl::expected<Crawl, Failure> crawl_whole(const executor::Runtime& runtime, const Plan& plan,
-                                         const Watcher& watcher);
+Expected<Crawl> crawl(const executor::Runtime& runtime, const Plan& plan,
+                      const ReviewObserver& observer);
+// Also fails if the crawl is aborted, a module cannot be imported, or samples cannot be made.
+Expected<Crawl> crawl_or_fail(const executor::Runtime& runtime, const Plan& plan,
+                              const ReviewObserver& observer);
 
 }  // namespace snipgate::review

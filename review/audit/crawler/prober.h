@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "analyzer/policy/policy.h"
-#include "review/audit/crawl.h"
+#include "review/audit/crawler/crawl.h"
 
 namespace snipgate::review {
 
-// Paths are written as in a crawl.
+// Paths have the syntax that `Leak` describes.
 class Prober {
  public:
   explicit Prober(Policy policy);
 
-  // `tables` are those in play.
+  // `tables` are those of `tables_in_play`.
   Reach reach(const LibraryTables& tables) const;
 
   // Whether a snippet can keep the value, or only call it in place.
@@ -32,20 +32,23 @@ class Prober {
 
  private:
   enum class Access : std::uint8_t { kFree, kCallOnly, kRefused };
-  struct Verdict {
+  struct ProbeResult {
     Access access = Access::kFree;
     std::size_t findings = 0;
   };
 
   std::string line_for(std::string_view path, std::size_t number) const;
-  std::vector<Verdict> judge(std::span<const std::string> paths) const;
-  Verdict judge(const std::string& path) const { return judge(std::span(&path, 1)).front(); }
+  std::vector<ProbeResult> probe(std::span<const std::string> paths) const;
+  ProbeResult probe(const std::string& path) const { return probe(std::span(&path, 1)).front(); }
   Access best_access(std::string_view path) const;
-  void sort_members(const LibraryTable& table, Reach& reach) const;
-  void sort_attributes(const LibraryTable& table, Reach& reach) const;
+  void classify_members(const LibraryTable& table, Reach& reach) const;
+  void classify_attributes(const LibraryTable& table, Reach& reach) const;
 
   Policy policy_;
 };
+
+// The built-in tables that the policy loads, and those of its own that apply.
+Expected<LibraryTables> tables_in_play(const Policy& policy);
 
 // Whether a snippet can name some of the library's members.
 bool opens(const Policy& policy, const LibraryTable& table);

@@ -1,26 +1,22 @@
-// The effective policy with the origin of each value, as TOML or as JSON.
+// `policy show`: the effective policy with the origin of each value, as TOML or as JSON.
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 
 #include "analyzer/policy/setting_list.h"
+#include "analyzer/source/encoding.h"
 #include "api/render/json.h"
-#include "review/lint/effective.h"
+#include "review/lint/effective_settings.h"
 #include "review/lint/report.h"
 
 namespace snipgate {
 namespace {
 
-using ListEntries = std::vector<lint::ListEntry>;
-
 constexpr std::size_t kOriginColumn = 40;
 // The loader takes a line with many dotted words for a key that is too deep.
 constexpr std::ptrdiff_t kMostPlainDots = 12;
 
-bool has_many_dots(std::string_view text) {
-  return std::count(text.begin(), text.end(), '.') > kMostPlainDots;
-}
+bool has_many_dots(std::string_view text) { return std::ranges::count(text, '.') > kMostPlainDots; }
 
 // toml++ has a writer, but it leaves in the characters that reorder a terminal's line.
 std::string toml_string(std::string_view text) {
@@ -31,13 +27,11 @@ std::string toml_string(std::string_view text) {
   }
   std::string quoted = "\"";
   while (!text.empty()) {
-    utf8proc_int32_t point = 0;
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                         static_cast<utf8proc_ssize_t>(text.size()), &point);
-    const std::string_view letter = text.substr(0, std::max<utf8proc_ssize_t>(size, 1));
+    const auto [code, size] = first_code_point(text);
+    const std::uint32_t point = code;
+    const std::string_view letter = text.substr(0, std::max(size, 1U));
     text.remove_prefix(letter.size());
-    if (size < 0) {
+    if (size == 0) {
       quoted += "\\uFFFD";
     } else if (letter == "\"" || letter == "\\") {
       quoted.append("\\").append(letter);
@@ -63,25 +57,22 @@ std::string with_origin(const std::string& line, const lint::Origin& origin) {
                                             : "profile " + layer->profile));
 }
 
-std::string setting_as_toml(const lint::Setting& setting) {
-  std::string value;
-  if (const auto* flag = std::get_if<bool>(&setting.value)) {
-    value = *flag ? "true" : "false";
-  } else if (const auto* number = std::get_if<std::size_t>(&setting.value)) {
-    value = std::to_string(*number);
-  } else if (const auto* text = std::get_if<std::string>(&setting.value)) {
-    value = toml_string(*text);
-  } else if (const auto* entries = std::get_if<ListEntries>(&setting.value)) {
-    for (const lint::ListEntry& entry : *entries) {
-      value += with_origin("  " + toml_string(entry.text) + ",", entry.origin);
-    }
-    if (!value.empty()) {
-      return fmt::format("{} = [\n{}]\n", setting.key, value);
-    }
-    value = "[]";
-  } else {
+std::string setting_as_toml(const lint::EffectiveSetting& setting) {
+  using enum Setting::Type;
+  if (setting.type == kUnset) {
     return toml_comment(setting.key + " is not set");
   }
+  std::string entries;
+  for (std::size_t at = 0; at < setting.entries.size(); ++at) {
+    entries +=
+        with_origin("  " + toml_string(setting.entries[at]) + ",", setting.entry_origins[at]);
+  }
+  if (!entries.empty()) {
+    return fmt::format("{} = [\n{}]\n", setting.key, entries);
+  }
+  const std::string value = setting.type == kList   ? "[]"
+                            : setting.type == kText ? toml_string(setting.text)
+                                                    : setting.text;
   return with_origin(setting.key + " = " + value, setting.origin);
 }
 
@@ -94,7 +85,7 @@ std::string policy_as_toml(const PolicyTrace& trace, const std::string& descript
   }
   text += fmt::format("format = {}\nname = {}\n", kPolicyFormat, toml_string(trace.policy.name));
   std::string section;
-  for (const lint::Setting& setting : lint::effective_settings(trace)) {
+  for (const lint::EffectiveSetting& setting : lint::effective_settings(trace)) {
     if (setting.section != section) {
       section = setting.section;
       text += fmt::format("\n[{}]\n", section);
@@ -124,20 +115,20 @@ nlohmann::ordered_json origin_json(const lint::Origin& origin) {
   return from;
 }
 
-nlohmann::ordered_json setting_json(const lint::Setting& setting) {
+nlohmann::ordered_json setting_json(const lint::EffectiveSetting& setting) {
   nlohmann::ordered_json shown = {{"value", nullptr}, {"from", origin_json(setting.origin)}};
-  if (const auto* flag = std::get_if<bool>(&setting.value)) {
-    shown["value"] = *flag;
-  } else if (const auto* number = std::get_if<std::size_t>(&setting.value)) {
-    shown["value"] = *number;
-  } else if (const auto* text = std::get_if<std::string>(&setting.value)) {
-    shown["value"] = *text;
-  } else if (const auto* entries = std::get_if<ListEntries>(&setting.value)) {
-    shown["value"] = nlohmann::ordered_json::array();
+  if (setting.type == Setting::Type::kFlag) {
+    shown["value"] = setting.number != 0;
+  } else if (setting.type == Setting::Type::kNumber) {
+    shown["value"] = setting.number;
+  } else if (setting.type == Setting::Type::kText) {
+    shown["value"] = setting.text;
+  } else if (setting.type == Setting::Type::kList) {
+    shown["value"] = setting.entries;
     shown["entries"] = nlohmann::ordered_json::array();
-    for (const lint::ListEntry& entry : *entries) {
-      shown["value"].push_back(entry.text);
-      shown["entries"].push_back({{"value", entry.text}, {"from", origin_json(entry.origin)}});
+    for (std::size_t at = 0; at < setting.entries.size(); ++at) {
+      shown["entries"].push_back(
+          {{"value", setting.entries[at]}, {"from", origin_json(setting.entry_origins[at])}});
     }
   }
   return shown;
@@ -159,7 +150,7 @@ std::string policy_as_json(const PolicyTrace& trace) {
                                          {"from", origin_json({&layer, it.place.line})}});
     }
   }
-  for (const lint::Setting& setting : lint::effective_settings(trace)) {
+  for (const lint::EffectiveSetting& setting : lint::effective_settings(trace)) {
     document["settings"][setting.full_key()] = setting_json(setting);
   }
   return serialise(document);

@@ -1,4 +1,4 @@
-// The file of accepted changes.
+// Reads and extends the file of accepted changes (`--accept`).
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,15 +18,15 @@ constexpr std::size_t kLargestAcceptMib = 16;
 // 96 bits: too many to search for another policy with the same ones.
 constexpr std::size_t kFingerprintDigits = 24;
 
-// What an entry has to say to accept something.
-struct Ticket {
+// Identifies a change in that file.
+struct ChangeKey {
   std::string change;
   std::string fingerprint;
 };
 
-// The same words can stand for more: `os` may have been accepted because `os.system` was denied
-// with it. So this holds whatever narrows a loosening. Other loosenings need entries of their own.
-std::string what_narrows(const Comparison& comparison) {
+// A digest of every restriction in the new policy, for the fingerprints. `os` may have been
+// accepted only because `os.system` was denied, so an acceptance lapses when a restriction changes.
+std::string digest_of_restrictions(const Comparison& comparison) {
   const Policy& policy = *comparison.after.policy;
   std::set<std::string> parts = {comparison.after.tables.spelling()};
   for (const std::string& path : policy.denied_imports) {
@@ -39,7 +39,7 @@ std::string what_narrows(const Comparison& comparison) {
     parts.insert("text " + pattern.text());
   }
   for (const Change& change : comparison.changes) {
-    // A built-in table comes with a loosening, and goes with it.
+    // A built-in table is loaded only because of a loosening, so it is no restriction of its own.
     if (change.direction == Direction::kStricter && change.key != "libraries.tables" &&
         change.key != "replay") {
       parts.insert(change.id());
@@ -48,43 +48,35 @@ std::string what_narrows(const Comparison& comparison) {
   return digest_of({parts.begin(), parts.end()});
 }
 
-// Calls `visit` with each thing that fails the gate unless it is accepted, and its reason. In the
-// file, a policy's own text stands as a terminal shows it.
+// Calls `visit` for each change or snippet that fails the gate unless it is accepted. The file
+// holds a policy's text as `printable` gives it.
 template <typename AnyComparison, typename Visit>
-void for_each_ticket(AnyComparison& comparison, const Visit& visit) {
-  const auto ticket = [](const std::string& id, std::string_view context) {
-    return Ticket{printable(id), digest_of({id, context}).substr(0, kFingerprintDigits)};
+void for_each_failing(AnyComparison& comparison, const Visit& visit) {
+  const auto key = [](const std::string& id, std::string_view context) {
+    return ChangeKey{printable(id), digest_of({id, context}).substr(0, kFingerprintDigits)};
   };
-  const std::string narrowing = what_narrows(comparison);
+  const std::string restrictions = digest_of_restrictions(comparison);
   for (auto& change : comparison.changes) {
     if (loosens(change.direction)) {
-      visit(ticket(change.id(), narrowing), change.accepted);
+      visit(key(change.id(), restrictions), change.accepted);
     }
   }
-  for (auto& flip : comparison.flips) {
-    if (!flip.newly_allowed) {
+  for (auto& snippet : comparison.changed_snippets) {
+    if (!snippet.newly_allowed) {
       std::set<std::string_view> rules;
-      for (const Finding& finding : flip.findings) {
+      for (const Finding& finding : snippet.findings) {
         rules.insert(finding.rule);
       }
       visit(
-          ticket(fmt::format("corpus: {} is now refused by {}", flip.name, fmt::join(rules, ", ")),
-                 flip.digest),
-          flip.accepted);
+          key(fmt::format("corpus: {} is now refused by {}", snippet.name, fmt::join(rules, ", ")),
+              snippet.digest),
+          snippet.accepted);
     }
   }
 }
 
-std::string toml_string(std::string_view text) {
-  std::string literal = "\"";
-  for (const char letter : text) {
-    literal.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
-  }
-  return literal + "\"";
-}
-
 struct AcceptEntry {
-  Ticket ticket;
+  ChangeKey key;
   std::string reason;
 };
 
@@ -115,16 +107,17 @@ std::vector<AcceptEntry> entries_in(TomlFile& file) {
 
 }  // namespace
 
-std::size_t Comparison::objections() const {
-  return std::count_if(changes.begin(), changes.end(),
-                       [](const Change& it) { return loosens(it.direction) && !it.accepted; }) +
-         std::count_if(flips.begin(), flips.end(),
-                       [](const Flip& it) { return !it.newly_allowed && !it.accepted; });
+std::size_t Comparison::count_unaccepted() const {
+  return std::ranges::count_if(
+             changes, [](const Change& it) { return loosens(it.direction) && !it.accepted; }) +
+         std::ranges::count_if(changed_snippets, [](const ChangedSnippet& it) {
+           return !it.newly_allowed && !it.accepted;
+         });
 }
 
 std::optional<std::string> apply_acceptances(Comparison& comparison, const std::string& path) {
   comparison.accept_file = path;
-  if (std::error_code problem; !std::filesystem::exists(path, problem) && !problem) {
+  if (std::error_code error; !std::filesystem::exists(path, error) && !error) {
     return std::nullopt;
   }
   const auto text = read_toml(path, "accepted changes", kLargestAcceptMib);
@@ -137,18 +130,18 @@ std::optional<std::string> apply_acceptances(Comparison& comparison, const std::
     return file.error();
   }
   comparison.accept_file_is_new = file.root().empty();
-  for_each_ticket(comparison, [&](const Ticket& ticket, std::optional<std::string>& accepted) {
+  for_each_failing(comparison, [&](const ChangeKey& key, std::optional<std::string>& accepted) {
     bool is_named = false;
     for (const AcceptEntry& entry : entries) {
-      if (entry.ticket.change == ticket.change) {
+      if (entry.key.change == key.change) {
         is_named = true;
-        accepted = entry.ticket.fingerprint == ticket.fingerprint ? entry.reason : accepted;
+        accepted = entry.key.fingerprint == key.fingerprint ? entry.reason : accepted;
       }
     }
     if (is_named && !accepted) {
       comparison.notes.push_back(
           fmt::format(R"({} accepts "{}", but for another snippet or beside other restrictions)",
-                      path, ticket.change));
+                      path, key.change));
     }
   });
   return std::nullopt;
@@ -156,12 +149,12 @@ std::optional<std::string> apply_acceptances(Comparison& comparison, const std::
 
 std::string lines_to_accept(const Comparison& comparison, std::string_view reason) {
   std::string lines;
-  for_each_ticket(
-      comparison, [&](const Ticket& ticket, const std::optional<std::string>& accepted) {
+  for_each_failing(
+      comparison, [&](const ChangeKey& key, const std::optional<std::string>& accepted) {
         if (!accepted) {
           lines += fmt::format("\n[[accept]]\nchange = {}\nfingerprint = \"{}\"\nreason = {}\n",
-                               toml_string(ticket.change), ticket.fingerprint,
-                               toml_string(printable(reason)));
+                               double_quoted(key.change), key.fingerprint,
+                               double_quoted(printable(reason)));
         }
       });
   return comparison.accept_file_is_new && !lines.empty()
@@ -179,9 +172,10 @@ Result<std::string> accept_all(Comparison& comparison, std::string text,
   if (const std::optional<std::string>& error = file.error()) {
     return Error{"cannot add entries, since the file would then be faulty: " + *error};
   }
-  comparison.notes.push_back(fmt::format("added {} {} to {}", comparison.objections(),
-                                         comparison.objections() == 1 ? "entry" : "entries", path));
-  for_each_ticket(comparison, [&reason](const Ticket&, std::optional<std::string>& accepted) {
+  comparison.notes.push_back(fmt::format("added {} {} to {}", comparison.count_unaccepted(),
+                                         comparison.count_unaccepted() == 1 ? "entry" : "entries",
+                                         path));
+  for_each_failing(comparison, [&reason](const ChangeKey&, std::optional<std::string>& accepted) {
     accepted = accepted.value_or(reason);
   });
   return text;

@@ -1,4 +1,4 @@
-"""What the libraries offer: the input of the generated tables."""
+"""Lists the libraries' members, from which the tables are generated."""
 
 import sys
 from types import ModuleType
@@ -8,7 +8,7 @@ from . import members
 from .plan import Library
 
 
-class Survey(TypedDict):
+class Inventory(TypedDict):
     kinds: dict[str, str]  # a member's path -> "modules", "classes", "functions" or "values"
     targets: dict[str, str]  # the path of a member that is a module -> its name on offer
     identical: list[list[str]]  # paths that lead to one object
@@ -17,9 +17,9 @@ class Survey(TypedDict):
     module_names: list[str]
 
 
-def take_survey(libraries: list[Library], loaded: dict[str, ModuleType]) -> Survey:
+def take_inventory(libraries: list[Library], loaded: dict[str, ModuleType]) -> Inventory:
     offered = {name: loaded[name] for it in libraries for name in it["modules"] if name in loaded}
-    survey = Survey(
+    inventory = Inventory(
         kinds={},
         targets={},
         identical=[],
@@ -40,20 +40,20 @@ def take_survey(libraries: list[Library], loaded: dict[str, ModuleType]) -> Surv
             for name, value in found.items():
                 path = f"{module}.{name}"
                 if isinstance(value, ModuleType):
-                    survey["kinds"][path] = "modules"
-                    survey["targets"][path] = str(members.offered_name(value, offered))
+                    inventory["kinds"][path] = "modules"
+                    inventory["targets"][path] = str(members.offered_name(value, offered))
                     continue
-                survey["kinds"][path] = members.classify(value)
+                inventory["kinds"][path] = members.classify(value)
                 if isinstance(value, type):
                     classes.add(value)
                 elif type(value).__module__ != "builtins":
                     classes.add(type(value))
         attributes = [pair for cls in classes for pair in members.class_attributes(cls)]
-        survey["assignable"][library["name"]] = sorted(
+        inventory["assignable"][library["name"]] = sorted(
             {name for name, stored in attributes if members.is_assignable(stored)}
         )
-        survey["methods"][library["name"]] = sorted(
+        inventory["methods"][library["name"]] = sorted(
             {name for name, stored in attributes if members.is_method(stored)}
         )
-    survey["identical"] = [paths for _, paths in objects.values() if len(paths) > 1]
-    return survey
+    inventory["identical"] = [paths for _, paths in objects.values() if len(paths) > 1]
+    return inventory
