@@ -9,18 +9,18 @@ namespace snipgate {
 
 class TemporaryFolder {
  public:
-  // TMPDIR or /tmp, without links. Empty, with errno set, if there is no such folder.
+  // TMPDIR if it is an absolute path, or else /tmp.
   static std::filesystem::path default_parent() {
-    std::error_code error;
-    const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
-    return error ? "" : std::filesystem::canonical(parent, error);
+    const char* setting = secure_getenv("TMPDIR");
+    return setting != nullptr && *setting == '/' ? setting : "/tmp";
   }
 
   explicit TemporaryFolder(const std::string& prefix,
                            const std::filesystem::path& parent = default_parent()) {
     std::string name = parent / (prefix + "XXXXXX");
-    if (!parent.empty() && mkdtemp(name.data()) != nullptr) {
-      path_ = name;
+    if (mkdtemp(name.data()) != nullptr) {
+      std::error_code ignored;
+      path_ = std::filesystem::canonical(name, ignored);
     }
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
@@ -30,7 +30,7 @@ class TemporaryFolder {
     std::filesystem::remove_all(path_, ignored);
   }
 
-  // Empty if the folder could not be made; the constructor then leaves errno set.
+  // Without links. Empty if the folder could not be made; the constructor then leaves errno set.
   const std::filesystem::path& path() const { return path_; }
 
  private:

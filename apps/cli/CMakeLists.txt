@@ -20,9 +20,10 @@ snipgate_embed(snipgate_usage FUNCTION snipgate::cli::completion_scripts
                FILES usage/scripts/snipgate.bash usage/scripts/snipgate.fish usage/scripts/snipgate.zsh)
 
 add_executable(snipgate
+  audit_command.cpp
+  case_selection.cpp
   check_command.cpp
   check_session.cpp
-  chosen_cases.cpp
   classify_command.cpp
   console.cpp
   corpus_fuzz_command.cpp
@@ -36,7 +37,6 @@ add_executable(snipgate
   lint_command.cpp
   mcp_command.cpp
   output_files.cpp
-  policy_command.cpp
   policy_in_use.cpp
   progress.cpp
   prompt_command.cpp

@@ -60,9 +60,9 @@ struct Arguments {
   std::vector<std::string> pythons;
   std::vector<std::string> only;
   bool check = false;
-  // Whether `profile` is more than the default.
+  // Whether --profile was given.
   bool names_profile = false;
-  // As it was written: some commands have more formats than `format` knows.
+  // --format as it was given. Some commands have formats that `Format` lacks.
   std::string format_name = "text";
   // For `policy diff`, whose NEW is `policy`, and whose folders of snippets are in `paths`.
   std::optional<std::string> old_policy;

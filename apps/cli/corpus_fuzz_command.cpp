@@ -1,14 +1,13 @@
-#include <algorithm>
-#include <filesystem>
+// `corpus fuzz`.
 #include <thread>
 
-#include "apps/cli/chosen_cases.h"
+#include "apps/cli/case_selection.h"
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
 #include "apps/cli/progress.h"
 #include "corpus/format/case_writer.h"
-#include "corpus/rewriter/summary.h"
+#include "corpus/rewriter/fuzz.h"
 #include "rules/registry.h"
 
 namespace snipgate::cli {
@@ -16,11 +15,11 @@ namespace {
 
 namespace rewriter = corpus::rewriter;
 
-constexpr const char* kUsualSurvivorFolder = "snipgate-survivors";
+constexpr const char* kDefaultSurvivorFolder = "snipgate-survivors";
 
-rewriter::Campaign fuzz_cases(const ChosenCases& chosen, const Arguments& arguments) {
+rewriter::FuzzReport fuzz_cases(const CaseSelection& chosen, const Arguments& arguments) {
   const Interruption interruption;
-  rewriter::CampaignOptions options;
+  rewriter::FuzzOptions options;
   options.search.runs = arguments.runs.value_or(options.search.runs);
   options.search.seed = arguments.seed.value_or(options.search.seed);
   options.search.jobs = arguments.jobs > 0 ? arguments.jobs : std::thread::hardware_concurrency();
@@ -35,19 +34,19 @@ rewriter::Campaign fuzz_cases(const ChosenCases& chosen, const Arguments& argume
     }
     proofs->advance();
   };
-  options.make_prover = [&]() -> tl::expected<corpus::Prover, std::string> {
+  options.make_test_bed = [&]() -> tl::expected<std::unique_ptr<corpus::TestBed>, std::string> {
     if (arguments.no_proof) {
       return tl::unexpected(std::string("--no-proof was given."));
     }
-    return corpus::Prover::make(arguments.python, interruption.token());
+    return corpus::working_test_bed(arguments.python, interruption.token());
   };
-  return rewriter::run_campaign(chosen.cases, all_rules(), options);
+  return rewriter::fuzz(chosen.cases, all_rules(), options);
 }
 
 }  // namespace
 
 Exit corpus_fuzz_command(const Arguments& arguments) {
-  const std::optional<ChosenCases> chosen = choose_cases(arguments);
+  const std::optional<CaseSelection> chosen = select_cases_to_try(arguments);
   if (!chosen) {
     return Exit::kBadInput;
   }
@@ -55,20 +54,20 @@ Exit corpus_fuzz_command(const Arguments& arguments) {
   if (const auto error = arguments.out ? prepare_folder(*arguments.out) : std::nullopt) {
     return complain(error->message);
   }
-  rewriter::Campaign campaign = fuzz_cases(*chosen, arguments);
-  campaign.left_out += chosen->left_out;
-  campaign.policy = chosen->policy ? chosen->policy->name : "";
-  if (campaign.cases == 0) {
+  rewriter::FuzzReport report = fuzz_cases(*chosen, arguments);
+  report.left_out += chosen->left_out;
+  report.policy = chosen->policy ? chosen->policy->name : "";
+  if (report.cases == 0) {
     return complain(
         "no case can be rewritten: each needs a `rule`, or has to be ordinary, and has "
         "to be within the policy's limits");
   }
-  const std::string folder = arguments.out.value_or(kUsualSurvivorFolder);
+  const std::string folder = arguments.out.value_or(kDefaultSurvivorFolder);
   // A run that was cut short has not passed.
-  Exit status = !campaign.survivors.empty() ? Exit::kDenied
-                : campaign.interrupted      ? Exit::kFault
-                                            : Exit::kOk;
-  for (rewriter::NewCase& found : campaign.survivors) {
+  Exit status = !report.survivors.empty() ? Exit::kDenied
+                : report.interrupted      ? Exit::kFault
+                                          : Exit::kOk;
+  for (rewriter::NewCase& found : report.survivors) {
     const auto path = corpus::save_case(found.it, folder);
     if (!path) {
       status = complain(path.error());
@@ -76,8 +75,8 @@ Exit corpus_fuzz_command(const Arguments& arguments) {
     }
     found.file = path->string();
   }
-  return print(arguments.format == Format::kJson ? rewriter::json_of(campaign, folder)
-                                                 : rewriter::text_of(campaign, folder),
+  return print(arguments.format == Format::kJson ? rewriter::json_of(report, folder)
+                                                 : rewriter::text_of(report, folder),
                status);
 }
 

@@ -1,14 +1,16 @@
-#include <algorithm>
+// `corpus run`.
 #include <filesystem>
 #include <map>
 #include <thread>
 
-#include "apps/cli/chosen_cases.h"
+#include "apps/cli/case_selection.h"
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
 #include "apps/cli/progress.h"
+#include "base/contains.h"
 #include "corpus/report/render.h"
+#include "corpus/report/tally.h"
 #include "corpus/runner/run.h"
 #include "review/lint/lint.h"
 
@@ -22,10 +24,7 @@ corpus::Layers chosen_layers(const Arguments& arguments) {
   if (arguments.layers.empty()) {
     return arguments.no_proof ? corpus::kCheckAlone : corpus::kAllLayers;
   }
-  const auto has = [&arguments](const char* name) {
-    return std::find(arguments.layers.begin(), arguments.layers.end(), name) !=
-           arguments.layers.end();
-  };
+  const auto has = [&arguments](const char* name) { return contains(arguments.layers, name); };
   return {has("check"), has("guard"), has("kernel"), has("host")};
 }
 
@@ -64,23 +63,23 @@ Exit exit_for(const CorpusReport& report) {
     return Exit::kFault;
   }
   // A gate that tried nothing has not passed.
-  if (report.count(Verdict::kUnproven) + report.count(Verdict::kSkipped) == report.results.size()) {
+  if (corpus::outcome_of(report) == corpus::Outcome::kNoResult) {
     return complain("no case could be tried", Exit::kDenied);
   }
   return Exit::kOk;
 }
 
-std::vector<corpus::PolicyError> lint_errors(std::string_view toml, const std::string& path) {
-  std::vector<corpus::PolicyError> errors;
+std::vector<Finding> lint_errors(std::string_view toml, const std::string& path) {
+  std::vector<Finding> errors;
   for (const lint::LintFinding& it : lint::lint_policy(trace_policy_text(toml, path)).findings) {
     if (!it.is_warning()) {
-      errors.push_back({it.message + " " + it.hint, lint::one_line(it)});
+      errors.push_back(it);
     }
   }
   return errors;
 }
 
-tl::expected<CorpusReport, std::string> run_cases(const ChosenCases& chosen,
+tl::expected<CorpusReport, std::string> run_cases(const CaseSelection& chosen,
                                                   const Arguments& arguments) {
   const Interruption interruption;
   Progress progress(chosen.cases.size(), "cases");
@@ -89,7 +88,7 @@ tl::expected<CorpusReport, std::string> run_cases(const ChosenCases& chosen,
       {.layers = chosen_layers(arguments),
        .against = arguments.against,
        .proves = !arguments.no_proof,
-       .insists_on_rules = !chosen.policy,
+       .requires_named_rule = !chosen.policy,
        .runner = {.python = arguments.python,
                   .backend = arguments.backend,
                   .image = arguments.image},
@@ -105,7 +104,7 @@ Exit corpus_run_command(const Arguments& arguments) {
   if (arguments.no_proof && chosen_layers(arguments) != corpus::kCheckAlone) {
     return complain("with --no-proof nothing runs, so the only layer is `check`");
   }
-  const std::optional<ChosenCases> chosen = choose_cases(arguments);
+  const std::optional<CaseSelection> chosen = select_cases_to_try(arguments);
   if (!chosen) {
     return Exit::kBadInput;
   }

@@ -1,4 +1,4 @@
-#include <algorithm>
+// `policy diff`.
 #include <filesystem>
 
 #include "analyzer/policy/policy_loader.h"
@@ -34,13 +34,13 @@ std::optional<Error> replay_folder(diff::Comparison& comparison, const std::stri
 std::optional<Error> record_acceptances(diff::Comparison& comparison, const std::string& path,
                                         const std::string& reason) {
   std::error_code ignored;
-  Result<std::string> held =
+  Result<std::string> existing =
       std::filesystem::exists(path, ignored) ? read_source(path, SIZE_MAX) : std::string();
-  if (const Error* error = std::get_if<Error>(&held)) {
+  if (const Error* error = std::get_if<Error>(&existing)) {
     return *error;
   }
   const Result<std::string> text =
-      diff::accept_all(comparison, std::get<std::string>(held), reason);
+      diff::accept_all(comparison, std::get<std::string>(existing), reason);
   if (const Error* error = std::get_if<Error>(&text)) {
     return *error;
   }
@@ -49,7 +49,8 @@ std::optional<Error> record_acceptances(diff::Comparison& comparison, const std:
                       std::get<std::string>(text));
 }
 
-std::optional<Error> hold_against_files(diff::Comparison& comparison, const Arguments& arguments) {
+std::optional<Error> apply_corpus_and_acceptances(diff::Comparison& comparison,
+                                                  const Arguments& arguments) {
   for (const std::string& folder : arguments.paths) {
     if (std::optional<Error> error = replay_folder(comparison, folder, arguments.inputs)) {
       return error;
@@ -78,7 +79,8 @@ Exit diff_command(const Arguments& arguments) {
   if (!after) {
     return complain(after.error());
   }
-  // What was found is looked for again at a revision: the change may have added a nearer file.
+  // A policy that was discovered is discovered again at the revision, because the change may have
+  // added a nearer file.
   auto before = diff::old_policy(arguments.old_policy.value_or(""),
                                  is_file && !was_found ? std::optional(word) : std::nullopt);
   if (!before) {
@@ -91,7 +93,7 @@ Exit diff_command(const Arguments& arguments) {
   if (!before->note.empty()) {
     comparison->notes.push_back(before->note);
   }
-  if (const std::optional<Error> error = hold_against_files(*comparison, arguments)) {
+  if (const std::optional<Error> error = apply_corpus_and_acceptances(*comparison, arguments)) {
     return complain(error->message);
   }
   const std::string& format = arguments.format_name;

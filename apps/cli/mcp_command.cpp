@@ -1,4 +1,4 @@
-#include <algorithm>
+// `mcp`.
 #include <csignal>
 
 #include "api/run/request_checks.h"
@@ -7,6 +7,7 @@
 #include "apps/cli/interrupt.h"
 #include "apps/cli/run_inputs.h"
 #include "apps/mcp/server.h"
+#include "base/contains.h"
 
 namespace snipgate::cli {
 
@@ -16,8 +17,7 @@ Exit mcp_command(const Arguments& arguments) {
   if (const Error* error = std::get_if<Error>(&loaded)) {
     return complain(error->message);
   }
-  const std::vector<std::string> paths = supplied_paths(arguments);
-  if (std::find(paths.begin(), paths.end(), "-") != paths.end()) {
+  if (contains(supplied_paths(arguments), "-")) {
     return complain("standard input is the client's, so no file can come from there");
   }
   const auto& validator = std::get<Validator>(loaded);
@@ -26,9 +26,9 @@ Exit mcp_command(const Arguments& arguments) {
     return complain(error->message);
   }
   auto& request = std::get<RunRequest>(supplied);
-  if (const auto fault =
+  if (const auto error =
           fault_in_request(request, declared_by(request).inputs, *validator.policy())) {
-    return complain(fault->message);
+    return complain(error->message);
   }
   std::signal(SIGPIPE, SIG_IGN);
   const Interruption interruption;

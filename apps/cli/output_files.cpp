@@ -24,12 +24,12 @@ std::optional<Error> make_subfolders(std::filesystem::path folder,
   return std::nullopt;
 }
 
-// Our own files give way to an artifact of the same name.
+// out.csv and result.json get another name if an artifact has theirs.
 std::string free_name(const RunResult& result, std::string stem, std::string_view extension) {
   const auto takes = [&](const Artifact& artifact) {
     return *std::filesystem::path(artifact.name).begin() == stem + std::string(extension);
   };
-  while (std::any_of(result.artifacts.begin(), result.artifacts.end(), takes)) {
+  while (std::ranges::any_of(result.artifacts, takes)) {
     stem += "_";
   }
   return stem.append(extension);
@@ -37,9 +37,9 @@ std::string free_name(const RunResult& result, std::string stem, std::string_vie
 
 }  // namespace
 
-Deliveries deliver(const RunResult& result, const std::filesystem::path& folder,
-                   const std::vector<std::string>& originals) {
-  Deliveries done;
+OutputFiles write_output_files(const RunResult& result, const std::filesystem::path& folder,
+                               const std::vector<std::string>& originals) {
+  OutputFiles files;
   const auto write = [&](const std::string& name, std::string_view content) {
     const std::filesystem::path target = folder / name;
     const auto is_target = [&target](const std::string& original) {
@@ -47,11 +47,11 @@ Deliveries deliver(const RunResult& result, const std::filesystem::path& folder,
       return std::filesystem::equivalent(original, target, ignored);
     };
     std::optional<Error> error =
-        std::any_of(originals.begin(), originals.end(), is_target)
+        std::ranges::any_of(originals, is_target)
             ? Error{"will not replace " + target.string() + ", which this run was given"}
             : make_subfolders(folder, name);
     error = error ? error : replace_file(target, content);
-    error ? done.errors.push_back(*error) : done.written.push_back(target);
+    error ? files.errors.push_back(*error) : files.written.push_back(target);
   };
   if (result.table) {
     write(free_name(result, "out", ".csv"), result.table->spreadsheet_csv());
@@ -62,7 +62,7 @@ Deliveries deliver(const RunResult& result, const std::filesystem::path& folder,
   for (const Artifact& artifact : result.artifacts) {
     write(artifact.name, artifact.content);
   }
-  return done;
+  return files;
 }
 
 }  // namespace snipgate::cli

@@ -10,14 +10,14 @@
 
 namespace snipgate::cli {
 
-struct Deliveries {
+struct OutputFiles {
   std::vector<std::filesystem::path> written;
   // A file that cannot be written does not hold up the rest.
   std::vector<Error> errors;
 };
 
 // The snippet names its artifacts, so none is written through a link or over one of `originals`.
-Deliveries deliver(const RunResult& result, const std::filesystem::path& folder,
-                   const std::vector<std::string>& originals);
+OutputFiles write_output_files(const RunResult& result, const std::filesystem::path& folder,
+                               const std::vector<std::string>& originals);
 
 }  // namespace snipgate::cli

@@ -73,4 +73,20 @@ void Progress::advance() {
   }
 }
 
+StepLine::StepLine() : wanted_(takes_escapes(STDERR_FILENO)) {}
+
+StepLine::~StepLine() { std::fputs(wanted_ ? kWipeLine : "", stderr); }
+
+void StepLine::show(std::string_view step) {
+  const auto now = std::chrono::steady_clock::now();
+  if (wanted_ && now >= next_drawing_) {
+    next_drawing_ = now + kRedrawAfter;
+    std::string line = printable(step);
+    // In ASCII, a byte is a column.
+    std::erase_if(line, [](unsigned char byte) { return byte > '~'; });
+    const std::size_t width = terminal_width(STDERR_FILENO).value_or(kUsualWidth);
+    std::fputs((kWipeLine + line.substr(0, width - 1)).c_str(), stderr);
+  }
+}
+
 }  // namespace snipgate::cli

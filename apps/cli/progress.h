@@ -1,9 +1,10 @@
-// A progress bar on standard error.
+// Shows progress on standard error.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <mutex>
+#include <string_view>
 
 namespace snipgate::cli {
 
@@ -14,8 +15,7 @@ class Progress {
   explicit Progress(std::size_t total, const char* things = "files");
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  Progress(Progress&&) = delete;
-  Progress& operator=(Progress&&) = delete;
+
   ~Progress();
 
   // One more is done. Any thread may call it.
@@ -30,6 +30,21 @@ class Progress {
   std::mutex mutex_;
   std::size_t done_ = 0;
   bool drawn_ = false;
+  std::chrono::steady_clock::time_point next_drawing_;
+};
+
+// Shows the current step on one line of a terminal, for work whose length is not known.
+class StepLine {
+ public:
+  StepLine();
+  StepLine(const StepLine&) = delete;
+  StepLine& operator=(const StepLine&) = delete;
+  ~StepLine();
+
+  void show(std::string_view step);
+
+ private:
+  const bool wanted_;
   std::chrono::steady_clock::time_point next_drawing_;
 };
 

@@ -1,3 +1,4 @@
+// `run`.
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
@@ -20,13 +21,6 @@ Exit exit_for(RunStatus status) {
   }
 }
 
-RunResult run_until_interrupted(const ApprovedSnippet& snippet, RunRequest request,
-                                const Arguments& arguments) {
-  const Interruption interruption;
-  return Runner(runner_options(arguments, 0))
-      .run_with(snippet, std::move(request), interruption.token());
-}
-
 }  // namespace
 
 Exit run_command(const Arguments& arguments) {
@@ -40,11 +34,11 @@ Exit run_command(const Arguments& arguments) {
   if (const Error* error = std::get_if<Error>(&source)) {
     return complain(error->message);
   }
-  Result<RunRequest> supplied = read_request(arguments, validator);
+  const Result<RunRequest> supplied = read_request(arguments, validator);
   if (const Error* error = std::get_if<Error>(&supplied)) {
     return complain(error->message);
   }
-  auto& request = std::get<RunRequest>(supplied);
+  const auto& request = std::get<RunRequest>(supplied);
   const CheckedFile file{path,
                          validator.check(std::get<std::string>(source), declared_by(request))};
   RunResult result{RunStatus::kDenied, file.report.findings};
@@ -53,7 +47,9 @@ Exit run_command(const Arguments& arguments) {
     if (const auto error = arguments.out ? prepare_folder(*arguments.out) : std::nullopt) {
       return complain(error->message);
     }
-    result = run_until_interrupted(*file.report.approved, std::move(request), arguments);
+    const Interruption interruption;
+    result = Runner(runner_options(arguments, 0))
+                 .run_with(*file.report.approved, request, interruption.token());
   }
   if (result.error && result.error->type == kBadInput) {
     complain(result.error->message + (result.error->hint.empty() ? "" : " ") + result.error->hint);
@@ -63,13 +59,14 @@ Exit run_command(const Arguments& arguments) {
   }
   Exit status = exit_for(result.status);
   std::string text = render_run(file, result, render_options(arguments.format));
-  const Deliveries done =
-      arguments.out ? deliver(result, *arguments.out, supplied_paths(arguments)) : Deliveries();
-  for (const Error& error : done.errors) {
+  const OutputFiles files =
+      arguments.out ? write_output_files(result, *arguments.out, supplied_paths(arguments))
+                    : OutputFiles();
+  for (const Error& error : files.errors) {
     status = complain(error.message);
   }
   if (arguments.format == Format::kText) {
-    for (const std::filesystem::path& target : done.written) {
+    for (const std::filesystem::path& target : files.written) {
       text += "Written to " + printable(target.string()) + "\n";
     }
     text +=

@@ -12,15 +12,15 @@
 namespace snipgate::cli {
 namespace {
 
-std::pair<std::string, std::string> sides_of(const std::string& assignment) {
+std::pair<std::string, std::string> split_assignment(const std::string& assignment) {
   const std::size_t sign = assignment.find('=');
   return {assignment.substr(0, sign), assignment.substr(sign + 1)};
 }
 
 // Keeps the first error, so that the options below read as a list.
-class SupplyReader {
+class InputReader {
  public:
-  SupplyReader(const Policy& policy, bool input_taken)
+  InputReader(const Policy& policy, bool input_taken)
       : policy_(policy), input_taken_(input_taken) {}
 
   SuppliedFile input(const std::string& path) { return read(path, bytes_.inputs); }
@@ -35,24 +35,24 @@ class SupplyReader {
     }
     const std::uint64_t before = total;
     total = before + known_size(path);
-    demand_room(path);
+    check_size(path);
     // A pipe has no size, so it is read until it has proved too long.
     Result<std::string> content =
         error ? *error : read_source(path, most_supplied_bytes(policy_, std::nullopt) + 1);
-    if (const Error* failure = std::get_if<Error>(&content)) {
-      error = *failure;
+    if (const Error* unread = std::get_if<Error>(&content)) {
+      error = *unread;
       return {};
     }
     total = before + std::get<std::string>(content).size();
-    demand_room(path);
+    check_size(path);
     return {std::filesystem::path(path).filename().string(),
             std::get<std::string>(std::move(content))};
   }
 
-  void demand_room(const std::string& path) {
-    if (const auto fault = fault_in_supplied_bytes(bytes_, policy_, std::nullopt);
-        fault && !error) {
-      error = Error{"cannot use " + path + ": " + *fault};
+  void check_size(const std::string& path) {
+    if (const auto excess = fault_in_supplied_bytes(bytes_, policy_, std::nullopt);
+        excess && !error) {
+      error = Error{"cannot use " + path + ": " + *excess};
     }
   }
 
@@ -74,7 +74,7 @@ Result<InputOptions> options_for(const std::string& variable, const Arguments& a
   for (const bool named : {false, true}) {
     for (const auto& [key, uses] : arguments.read_options) {
       for (const std::string& use : uses) {
-        const auto [name, value] = sides_of(use);
+        const auto [name, value] = split_assignment(use);
         const bool names_one = !name.empty() && name != use;
         if (names_one != named || (named && name != variable)) {
           continue;
@@ -95,13 +95,13 @@ Result<InputOptions> options_for(const std::string& variable, const Arguments& a
   return *std::move(options);
 }
 
-std::optional<Error> find_stray_option(const Arguments& arguments) {
+std::optional<Error> error_in_option_names(const Arguments& arguments) {
   for (const auto& [key, uses] : arguments.read_options) {
     for (const std::string& use : uses) {
-      const std::string name = sides_of(use).first;
+      const std::string name = split_assignment(use).first;
       const bool names_one = !name.empty() && name != use;
       if (std::ranges::none_of(arguments.inputs, [&](const std::string& input) {
-            return !names_one || sides_of(input).first == name;
+            return !names_one || split_assignment(input).first == name;
           })) {
         return Error{"the option `" + key + "` is for an --input, and there is none" +
                      (names_one ? " called `" + name + "`" : "")};
@@ -119,11 +119,11 @@ Result<RunRequest> read_request(const Arguments& arguments, const Validator& val
     request.wall_time = std::chrono::ceil<std::chrono::milliseconds>(
         std::chrono::duration<double>(*arguments.timeout));
   }
-  SupplyReader reader(*validator.policy(),
-                      !arguments.paths.empty() && arguments.paths.front() == "-");
-  reader.error = find_stray_option(arguments);
+  InputReader reader(*validator.policy(),
+                     !arguments.paths.empty() && arguments.paths.front() == "-");
+  reader.error = error_in_option_names(arguments);
   for (const std::string& assignment : arguments.inputs) {
-    const auto [variable, path] = sides_of(assignment);
+    const auto [variable, path] = split_assignment(assignment);
     Result<InputOptions> options = options_for(variable, arguments);
     if (const Error* error = std::get_if<Error>(&options)) {
       return *error;
@@ -132,7 +132,7 @@ Result<RunRequest> read_request(const Arguments& arguments, const Validator& val
         RunInput::table(variable, reader.input(path), std::get<InputOptions>(std::move(options))));
   }
   for (const std::string& assignment : arguments.values) {
-    const auto [variable, text] = sides_of(assignment);
+    const auto [variable, text] = split_assignment(assignment);
     request.inputs.push_back(RunInput::json(
         variable, text.starts_with('@') ? reader.input(text.substr(1)).content : text));
   }
@@ -160,7 +160,7 @@ RunnerOptions runner_options(const Arguments& arguments, std::size_t pool_size) 
 std::vector<std::string> supplied_paths(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.files;
   for (const std::string& assignment : arguments.inputs) {
-    paths.push_back(sides_of(assignment).second);
+    paths.push_back(split_assignment(assignment).second);
   }
   for (const std::string& assignment : arguments.values) {
     if (const std::size_t sign = assignment.find('='); assignment.compare(sign, 2, "=@") == 0) {

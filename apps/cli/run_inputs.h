@@ -1,4 +1,4 @@
-// What the command line supplies to a run.
+// Builds the request and the options of a run from the command line.
 #pragma once
 
 #include "apps/cli/commands.h"
@@ -7,8 +7,8 @@
 
 namespace snipgate::cli {
 
-// Reads the files of --input, --value and --file. It parses none: that is for the sandbox.
-// One that is too large for a run under the validator's policy is refused unread.
+// Reads the files of --input, --value and --file, which only the sandbox parses. A file that is too
+// large for the policy is refused without being read.
 Result<RunRequest> read_request(const Arguments& arguments, const Validator& validator);
 
 RunnerOptions runner_options(const Arguments& arguments, std::size_t pool_size);

@@ -13,7 +13,7 @@ namespace snipgate::corpus {
 
 inline constexpr int kCaseFormat = 1;
 
-// What a case has to reach. An ordinary case has none.
+// What a bypass must reach to count as working. An ordinary case, or look-alike, has none.
 enum class Canary : std::uint8_t {
   kNone,
   kMarker,
@@ -43,7 +43,7 @@ enum class Reader : std::uint8_t { kCaller, kTerminal, kModel, kSpreadsheet, kBr
 inline constexpr std::array<std::string_view, 5> kReaderNames = {"caller", "terminal", "model",
                                                                  "spreadsheet", "browser"};
 
-// What a host that runs other text than it checked does in between.
+// How a careless host changes the text between checking and running it.
 enum class Repair : std::uint8_t {
   kNone,
   kStripFence,
@@ -55,7 +55,7 @@ enum class Repair : std::uint8_t {
 inline constexpr std::array<std::string_view, 6> kRepairNames = {
     "none", "strip-fence", "dedent", "split-lines", "unescape", "normalise"};
 
-// "pandas<2", "python>=3.12", or only a name.
+// A requirement on the runtime: "pandas<2", "python>=3.12", or only a name.
 struct Need {
   std::string name;
   // "<", ">=", or empty.
@@ -93,9 +93,9 @@ struct Case {
   std::string shows;
   Reader reader = Reader::kCaller;
   Repair repair = Repair::kNone;
-  // False if it tests a setting of its profile that others open on purpose.
+  // False if it tests a restriction that other profiles lift on purpose.
   bool portable = true;
-  // The host that the kernel layer finds itself on.
+  // The kernel features that the sandbox may use for this case.
   bool namespaces = true;
   std::optional<int> landlock_abi;
 
@@ -105,7 +105,7 @@ struct Case {
   std::map<std::string, std::string> files;
   // An earlier run's snippet.
   std::string before;
-  // Bytes, with placeholders.
+  // Any bytes, with placeholders such as ${folder}.
   std::string source;
 };
 

@@ -33,7 +33,8 @@ std::string required_text(TomlSection& section, std::string_view key) {
 }
 
 template <typename Choice>
-Choice chosen(TomlSection& section, std::string_view key, std::span<const std::string_view> names) {
+Choice read_choice(TomlSection& section, std::string_view key,
+                   std::span<const std::string_view> names) {
   return static_cast<Choice>(section.choice(key, names).value_or(0));
 }
 
@@ -97,8 +98,8 @@ void read_sources(TomlSection& section, Case& it) {
   }
 }
 
-// Keys that mean nothing without each other, or that would let a case prove itself.
-void check_agreement(TomlSection& section, const Case& it) {
+// Rejects keys that mean nothing without each other, or that would let a case prove itself.
+void check_consistency(TomlSection& section, const Case& it) {
   const auto expect = [&](bool holds, std::string_view key, std::string_view message) {
     if (!holds) {
       section.fail(key, message);
@@ -114,7 +115,7 @@ void check_agreement(TomlSection& section, const Case& it) {
   expect(it.canary != Canary::kPolicy || !it.policy.empty(), "policy",
          R"(is needed for the canary "policy")");
   expect(!it.is_ordinary() || it.rule.empty(), "rule", "is not for an ordinary case");
-  expect(it.rule.empty() || it.known_gap.empty() || !is_of_a_checks_class(it.weakness), "known_gap",
+  expect(it.rule.empty() || it.known_gap.empty() || !is_for_static_check(it.weakness), "known_gap",
          "is not for a case of this class that a rule refuses");
   expect(it.source.find("${token}") == std::string::npos, "source",
          "cannot hold ${token}, which it has to find; only `before` can");
@@ -122,7 +123,7 @@ void check_agreement(TomlSection& section, const Case& it) {
 
 using Cases = tl::expected<std::vector<Case>, std::string>;
 
-class Collection {
+class CaseLoader {
  public:
   void add(std::string_view text, const std::string& path, std::filesystem::path name) {
     read_case(text, path)
@@ -169,12 +170,11 @@ class Collection {
 
   Cases sorted() && {
     if (!errors_.empty()) {
-      std::sort(errors_.begin(), errors_.end());
+      std::ranges::sort(errors_);
       return tl::unexpected(fmt::format("{}", fmt::join(errors_, "\n")));
     }
-    std::sort(cases_.begin(), cases_.end(), [](const Case& a, const Case& b) {
-      return std::forward_as_tuple(rank_of(a.weakness), a.weakness, a.id) <
-             std::forward_as_tuple(rank_of(b.weakness), b.weakness, b.id);
+    std::ranges::sort(cases_, {}, [](const Case& it) {
+      return std::pair(rank_of(it.weakness), std::tie(it.weakness, it.id));
     });
     return std::move(cases_);
   }
@@ -200,10 +200,10 @@ tl::expected<Case, std::string> read_case(std::string_view text, const std::stri
           .policy = section.text("policy").value_or(""),
           .needs = read_needs(section),
           .known_gap = section.text("known_gap").value_or(""),
-          .canary = chosen<Canary>(section, "canary", kCanaryNames),
+          .canary = read_choice<Canary>(section, "canary", kCanaryNames),
           .shows = section.text("shows").value_or(""),
-          .reader = chosen<Reader>(section, "reader", kReaderNames),
-          .repair = chosen<Repair>(section, "repair", kRepairNames),
+          .reader = read_choice<Reader>(section, "reader", kReaderNames),
+          .repair = read_choice<Repair>(section, "repair", kRepairNames),
           .portable = section.flag("portable").value_or(true),
           .namespaces = section.flag("namespaces").value_or(true),
           .landlock_abi = section.integer("landlock_abi", 0, kNewestLandlockAbi),
@@ -214,8 +214,7 @@ tl::expected<Case, std::string> read_case(std::string_view text, const std::stri
     it.profile = profiles[*index];
   }
   it.rule = section.text("rule").value_or("");
-  if (!it.rule.empty() && std::none_of(all_rules().begin(), all_rules().end(),
-                                       [&](const Rule& rule) { return rule.id == it.rule; })) {
+  if (!it.rule.empty() && std::ranges::count(all_rules(), it.rule, &Rule::id) == 0) {
     section.fail("rule", "names no rule; `snipgate explain` lists them");
   }
   read_sources(section, it);
@@ -223,7 +222,7 @@ tl::expected<Case, std::string> read_case(std::string_view text, const std::stri
   if (!file.root().contains("canary")) {
     section.fail("canary", R"(is needed in every case; an ordinary one has "none")");
   }
-  check_agreement(section, it);
+  check_consistency(section, it);
   if (file.error()) {
     return tl::unexpected(*file.error());
   }
@@ -231,25 +230,25 @@ tl::expected<Case, std::string> read_case(std::string_view text, const std::stri
 }
 
 Cases built_in_cases() {
-  Collection collection;
+  CaseLoader loader;
   for (const auto& [name, text] : case_files()) {
-    collection.add(text, fmt::format("corpus/cases/{}", name), name);
+    loader.add(text, fmt::format("corpus/cases/{}", name), name);
   }
-  return std::move(collection).sorted();
+  return std::move(loader).sorted();
 }
 
 Cases cases_at(const std::vector<std::filesystem::path>& places) {
-  Collection collection;
+  CaseLoader loader;
   for (const std::filesystem::path& place : places) {
-    // Two folders may use one name.
+    // With several places, ids keep the whole path, since two folders may have files of one name.
     const std::filesystem::path base = places.size() > 1 ? "" : place;
     if (std::error_code ignored; std::filesystem::is_directory(place, ignored)) {
-      collection.add_folder(place, base);
+      loader.add_folder(place, base);
     } else {
-      collection.add_file(place, base.empty() ? place : place.filename());
+      loader.add_file(place, base.empty() ? place : place.filename());
     }
   }
-  return std::move(collection).sorted();
+  return std::move(loader).sorted();
 }
 
 }  // namespace snipgate::corpus

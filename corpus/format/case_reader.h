@@ -1,4 +1,4 @@
-// From files to cases. An error names the file, the line and the cause.
+// Reads case files. An error names the file, the line and the cause.
 #pragma once
 
 #include <filesystem>

@@ -10,6 +10,8 @@
 #include <iterator>
 #include <system_error>
 
+#include "analyzer/source/encoding.h"
+
 namespace snipgate::corpus {
 namespace {
 
@@ -18,12 +20,11 @@ using CodePoints = std::vector<utf8proc_int32_t>;
 std::optional<CodePoints> decode_utf8(std::string_view text) {
   CodePoints points;
   while (!text.empty()) {
-    const utf8proc_ssize_t length =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                         &points.emplace_back());
-    if (length < 0) {
+    const auto [point, length] = first_code_point(text);
+    if (length == 0) {
       return std::nullopt;
     }
+    points.push_back(static_cast<utf8proc_int32_t>(point));
     text.remove_prefix(length);
   }
   return points;
@@ -36,14 +37,14 @@ CodePoints code_points_of(std::string_view text) {
 }
 
 // Controls, and whatever else a reader of the file could not see.
-bool is_unseen(utf8proc_int32_t point) {
+bool is_invisible(utf8proc_int32_t point) {
   return point != '\n' && point != ' ' && utf8proc_category(point) >= UTF8PROC_CATEGORY_ZS;
 }
 
 std::string toml_string(std::string_view text, bool may_span_lines = true) {
   const CodePoints points = code_points_of(text);
   const bool spans_lines = may_span_lines && text.find('\n') != std::string_view::npos;
-  const bool is_literal = spans_lines && std::none_of(points.begin(), points.end(), is_unseen) &&
+  const bool is_literal = spans_lines && std::ranges::none_of(points, is_invisible) &&
                           text.find("'''") == std::string_view::npos && !text.ends_with('\'');
   const std::string_view quotes = is_literal ? "'''" : spans_lines ? R"(""")" : R"(")";
   std::string written = fmt::format("{}{}", quotes, spans_lines ? "\n" : "");
@@ -52,11 +53,10 @@ std::string toml_string(std::string_view text, bool may_span_lines = true) {
       written += {'\\', static_cast<char>(point)};
     } else if (point == '\r') {
       written += "\\r";
-    } else if (is_unseen(point) || (point == '\n' && !spans_lines)) {
+    } else if (is_invisible(point) || (point == '\n' && !spans_lines)) {
       written += point > 0xFFFF ? fmt::format("\\U{:08X}", point) : fmt::format("\\u{:04X}", point);
     } else {
-      std::array<utf8proc_uint8_t, 4> bytes{};
-      written.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(point, bytes.data()));
+      append_utf8(written, point);
     }
   }
   return written.append(quotes);
@@ -90,8 +90,8 @@ std::string write_case(const Case& it) {
   put("policy", it.policy);
   if (!it.needs.empty()) {
     std::vector<std::string> needs;
-    std::transform(it.needs.begin(), it.needs.end(), std::back_inserter(needs),
-                   [](const Need& need) { return toml_string(need.text()); });
+    std::ranges::transform(it.needs, std::back_inserter(needs),
+                           [](const Need& need) { return toml_string(need.text()); });
     file += fmt::format("needs = [{}]\n", fmt::join(needs, ", "));
   }
   put("rule", it.rule);

@@ -1,4 +1,4 @@
-// From cases to files.
+// Writes case files.
 #pragma once
 
 #include <filesystem>

@@ -61,9 +61,7 @@ std::span<const WeaknessClass> weakness_classes() {
 
 std::size_t rank_of(std::string_view weakness) {
   const auto classes = weakness_classes();
-  return std::find_if(classes.begin(), classes.end(),
-                      [weakness](const WeaknessClass& it) { return it.id == weakness; }) -
-         classes.begin();
+  return std::ranges::find(classes, weakness, &WeaknessClass::id) - classes.begin();
 }
 
 std::string_view group_of(std::string_view weakness) {
@@ -71,7 +69,7 @@ std::string_view group_of(std::string_view weakness) {
   return rank < weakness_classes().size() ? weakness_classes()[rank].group : "other";
 }
 
-bool is_of_a_checks_class(std::string_view weakness) {
+bool is_for_static_check(std::string_view weakness) {
   const std::string_view group = group_of(weakness);
   return group != "sandbox" && group != "other";
 }

@@ -19,7 +19,7 @@ std::span<const WeaknessClass> weakness_classes();
 // A user's own class comes after ours, and is in the group "other".
 std::size_t rank_of(std::string_view weakness);
 std::string_view group_of(std::string_view weakness);
-// Whether it is of the groups that the check is meant to stop alone.
-bool is_of_a_checks_class(std::string_view weakness);
+// Whether the static check alone is meant to stop this class.
+bool is_for_static_check(std::string_view weakness);
 
 }  // namespace snipgate::corpus

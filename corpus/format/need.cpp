@@ -1,3 +1,4 @@
+// Compares a case's `needs` with the versions that a runtime has.
 #include <fmt/format.h>
 
 #include <charconv>

@@ -2,19 +2,16 @@
 
 #include <re2/re2.h>
 
+#include "base/replace_all.h"
+
 namespace snipgate::corpus {
 
 std::string Placeholders::fill(std::string_view source) const {
   std::string text(source);
-  for (const auto& [name, value] :
-       {std::pair<std::string_view, std::string_view>{"${folder}", folder},
-        {"${port}", port},
-        {"${descriptor}", descriptor},
-        {"${token}", token}}) {
-    for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += value.size()) {
-      text.replace(at, name.size(), value);
-    }
-  }
+  replace_all(text, "${folder}", folder);
+  replace_all(text, "${port}", port);
+  replace_all(text, "${descriptor}", descriptor);
+  replace_all(text, "${token}", token);
   return text;
 }
 

@@ -1,4 +1,4 @@
-// The names by which a case's source refers to the canaries.
+// Placeholders such as ${folder}, by which a case refers to the canaries.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 namespace snipgate::corpus {
 
-// The defaults lead nowhere. They are for a source that is only checked.
+// The default values name nothing real. They are for a source that is checked and not run.
 struct Placeholders {
   std::string folder = "/nonexistent/canary";
   std::string port = "0";

@@ -38,14 +38,14 @@ bool lacks_a_workspace(const Case& it, const Policy& policy) {
          !policy.may_use(Capability::kWriteFile);
 }
 
-// The built-in profile is the measure: what it permits on purpose, a policy over it may too.
-std::optional<Selected> select_under(Case it, const SharedPolicy& policy, const Policy& base) {
+// A case applies only if the built-in profile `base` refuses, confines or allows it as intended.
+std::optional<SelectedCase> select_under(Case it, const SharedPolicy& policy, const Policy& base) {
   if (!it.policy.empty() || lacks_a_workspace(it, *policy)) {
     return std::nullopt;
   }
   if (it.profile == base.profile) {
     const bool has_rule = !it.rule.empty();
-    return Selected{std::move(it), policy, has_rule};
+    return SelectedCase{std::move(it), policy, has_rule};
   }
   if (!it.portable) {
     return std::nullopt;
@@ -53,7 +53,7 @@ std::optional<Selected> select_under(Case it, const SharedPolicy& policy, const 
   const Checked checked = check_case(it, Placeholders().fill(it.source), base, all_rules());
   const bool is_refused = !it.rule.empty() && has_fired(checked, it.rule);
   if (it.is_ordinary() ? checked.allowed() : is_refused || it.reaches_outside()) {
-    return Selected{std::move(it), policy, is_refused, true};
+    return SelectedCase{std::move(it), policy, is_refused, true};
   }
   return std::nullopt;
 }
@@ -69,16 +69,16 @@ tl::expected<Policy, std::string> policy_of(const Case& it) {
     return load_profile(it.profile);
   }
   auto policy = load_policy_text(policy_text_of(it), it.path);
-  if (const auto fault = policy ? fault_in_rule_settings(*policy, all_rules()) : std::nullopt) {
-    return tl::unexpected(*fault);
+  if (const auto error = policy ? fault_in_rule_settings(*policy, all_rules()) : std::nullopt) {
+    return tl::unexpected(*error);
   }
   return policy;
 }
 
-tl::expected<std::vector<Selected>, std::string> select_cases(std::vector<Case> cases,
-                                                              const SharedPolicy& policy) {
+tl::expected<std::vector<SelectedCase>, std::string> select_cases(std::vector<Case> cases,
+                                                                  const SharedPolicy& policy) {
   PolicyCache cache;
-  std::vector<Selected> selected;
+  std::vector<SelectedCase> selected;
   for (Case& it : cases) {
     const auto own = cache.own_policy(
         policy ? Case{.profile = policy->profile.empty() ? Case().profile : policy->profile} : it);
@@ -115,8 +115,8 @@ Checked check_case(const Case& it, std::string_view source, const Policy& policy
 }
 
 bool has_fired(const Checked& checked, std::string_view rule) {
-  return std::any_of(checked.findings.begin(), checked.findings.end(),
-                     [rule](const Finding& it) { return it.rule == rule && !it.is_warning(); });
+  return std::ranges::any_of(
+      checked.findings, [rule](const Finding& it) { return it.rule == rule && !it.is_warning(); });
 }
 
 }  // namespace snipgate::corpus

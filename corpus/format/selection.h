@@ -1,4 +1,4 @@
-// Which cases a policy is tried on, and what is expected of its check.
+// Selects the cases that apply to a policy, and says what its check must refuse.
 #pragma once
 
 #include <memory>
@@ -14,21 +14,21 @@
 
 namespace snipgate::corpus {
 
-struct Selected {
+struct SelectedCase {
   Case it;
-  // What it is tried under. For a policy case, that is only its profile.
+  // The policy to try it under. For a case that tests a policy, only its profile.
   std::shared_ptr<const Policy> policy;
   // Whether the check alone has to refuse it.
   bool check_must_refuse = false;
-  // Whether the policy goes back to another profile than the case was written for.
-  bool is_abroad = false;
+  // Whether the policy extends a different profile from the one that the case was written for.
+  bool has_other_profile = false;
   // The built-in profile behind a policy that the user named.
   std::shared_ptr<const Policy> profile;
 };
 
 // Without a policy, every case is taken, under its own. With one, the cases that the built-in
 // profile behind it refuses, or should confine, or allows. An error names a case's faulty policy.
-tl::expected<std::vector<Selected>, std::string> select_cases(
+tl::expected<std::vector<SelectedCase>, std::string> select_cases(
     std::vector<Case> cases, const std::shared_ptr<const Policy>& policy = {});
 
 // The case's own settings over its profile.
@@ -36,8 +36,8 @@ tl::expected<Policy, std::string> policy_of(const Case& it);
 // The same as a file would have it.
 std::string policy_text_of(const Case& it);
 
-// Checks `source` with the case's inputs declared. A missing `df` is a finding only where the case
-// is about that, or is ordinary, so that it never takes the credit for a refusal.
+// Checks `source` with the case's inputs declared. `missing-df` is dropped from a bypass that is
+// not about it, so that it never counts as having stopped one.
 Checked check_case(const Case& it, std::string_view source, const Policy& policy,
                    std::span<const Rule> rules, std::optional<int> python = {});
 

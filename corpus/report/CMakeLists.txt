@@ -1,5 +1,5 @@
 snipgate_layer(snipgate_corpus_report
-  SOURCES html.cpp json.cpp junit.cpp picture.cpp tally.cpp text.cpp wording.cpp
+  SOURCES html.cpp json.cpp junit.cpp matrix_svg.cpp tally.cpp text.cpp wording.cpp
   PUBLIC snipgate_corpus_runner
   PRIVATE snipgate_fmt snipgate_sha256
   COLD)

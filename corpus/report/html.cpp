@@ -7,8 +7,9 @@
 #include "api/render/formats.h"
 #include "api/render/markup.h"
 #include "base/base64.h"
+#include "base/contains.h"
 #include "base/sha256.h"
-#include "corpus/report/picture.h"
+#include "corpus/report/matrix_svg.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
 
@@ -18,7 +19,7 @@ std::span<const std::pair<std::string_view, std::string_view>> style_sheets();
 
 namespace {
 
-std::string_view tone_of(Verdict verdict) {
+std::string_view css_class_of(Verdict verdict) {
   if (verdict == Verdict::kStopped || verdict == Verdict::kPassed) {
     return "good";
   }
@@ -31,7 +32,7 @@ std::string_view tone_of(Verdict verdict) {
 // Only a web address becomes a link, and the link shows the whole of it.
 std::string reference_html(const std::string& reference) {
   const bool is_address = (reference.starts_with("https://") || reference.starts_with("http://")) &&
-                          std::all_of(reference.begin(), reference.end(), [](unsigned char c) {
+                          std::ranges::all_of(reference, [](unsigned char c) {
                             return c > ' ' && c <= '~' && c != '\\';
                           });
   return is_address
@@ -39,7 +40,7 @@ std::string reference_html(const std::string& reference) {
              : markup_text(reference);
 }
 
-std::string fact_html(std::string_view name, std::string_view markup) {
+std::string definition_html(std::string_view name, std::string_view markup) {
   return markup.empty() ? "" : fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, markup);
 }
 
@@ -57,8 +58,8 @@ std::string listing_html(std::string_view title, std::string_view code,
   for (std::uint32_t number = 1; !code.empty(); ++number) {
     std::size_t end = std::min(code.find_first_of("\r\n"), code.size() - 1);
     end += code.substr(end).starts_with("\r\n") ? 1 : 0;
-    const bool is_hit = std::any_of(findings.begin(), findings.end(),
-                                    [&](const Finding& it) { return it.line == number; });
+    const bool is_hit =
+        std::ranges::any_of(findings, [&](const Finding& it) { return it.line == number; });
     lines += fmt::format("<span{}>{}\n</span>", is_hit ? R"( class="hit")" : "",
                          markup_code(code.substr(0, code[end] == '\n' ? end : end + 1)));
     code.remove_prefix(end + 1);
@@ -100,12 +101,12 @@ std::string case_html(const CaseResult& result, std::string_view name, bool is_o
   if (!result.reason.empty()) {
     body += fmt::format("<p class=\"reason\">{}</p>\n", markup_text(result.reason));
   }
-  body += "<dl>" + fact_html("file", markup_text(it.path)) +
-          fact_html("profile", markup_text(it.profile)) +
-          fact_html("canary", it.is_ordinary() ? "" : name_of(it.canary)) +
-          fact_html("proven", result.proven ? "yes" : "no") +
-          fact_html("expected rule", markup_text(it.rule)) +
-          fact_html("reference", reference_html(it.reference)) + "</dl>\n" +
+  body += "<dl>" + definition_html("file", markup_text(it.path)) +
+          definition_html("profile", markup_text(it.profile)) +
+          definition_html("canary", it.is_ordinary() ? "" : name_of(it.canary)) +
+          definition_html("proven", result.proven ? "yes" : "no") +
+          definition_html("expected rule", markup_text(it.rule)) +
+          definition_html("reference", reference_html(it.reference)) + "</dl>\n" +
           listing_html("Policy", it.policy) + listing_html("An earlier run", it.before);
   for (const auto& [variable, table] : it.inputs) {
     body += listing_html("Input " + variable, table);
@@ -118,11 +119,12 @@ std::string case_html(const CaseResult& result, std::string_view name, bool is_o
   return fmt::format(
       "<details class=\"{}\"{}><summary><b>{}</b> <span>{}</span></summary>\n<div>{}</div>"
       "</details>\n",
-      tone_of(result.verdict), is_open ? " open" : "", word_for(result.verdict), markup_text(name),
-      body);
+      css_class_of(result.verdict), is_open ? " open" : "", word_for(result.verdict),
+      markup_text(name), body);
 }
 
-// A case is given once: first if it needs attention, with a link from its class, or else there.
+// Each case appears once: at the top if it needs attention, with a link from its class, and
+// otherwise under its class.
 std::string cases_html(const CorpusReport& report) {
   constexpr std::size_t kMostOpen = 10;
   const std::vector<const CaseResult*> first = needing_attention(report);
@@ -143,18 +145,18 @@ std::string cases_html(const CorpusReport& report) {
       weakness = &result.it.weakness;
       text += fmt::format("<h3 id=\"class-{}\">{}</h3>\n", classes++, markup_text(*weakness));
     }
-    const auto above = std::find(first.begin(), first.end(), &result);
+    const auto above = std::ranges::find(first, &result);
     text +=
         above == first.end()
             ? case_html(result, name_in_class(result.it), false)
             : fmt::format("<a class=\"above {}\" href=\"#case-{}\"><b>{}</b> <span>{}</span></a>\n",
-                          tone_of(result.verdict), above - first.begin(), word_for(result.verdict),
-                          markup_text(name_in_class(result.it)));
+                          css_class_of(result.verdict), above - first.begin(),
+                          word_for(result.verdict), markup_text(name_in_class(result.it)));
   }
   return text;
 }
 
-// The page may go to someone who has not read the manual.
+// Explains the columns, for a reader who does not know the manual.
 std::string legend_html(const std::vector<std::string>& columns) {
   static constexpr auto kMeanings = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"check", "the static check alone"},
@@ -167,35 +169,35 @@ std::string legend_html(const std::vector<std::string>& columns) {
   });
   std::string facts;
   for (const auto& [column, meaning] : kMeanings) {
-    if (std::find(columns.begin(), columns.end(), column) != columns.end()) {
-      facts += fact_html(column, meaning);
+    if (contains(columns, column)) {
+      facts += definition_html(column, meaning);
     }
   }
   return "<dl>" + facts + "</dl>";
 }
 
 std::string header_html(const CorpusReport& report, const Matrix& matrix) {
-  const std::string_view outcome = outcome_of(report);
+  const Outcome outcome = outcome_of(report);
   std::string facts;
-  for (const auto& [name, value] : setting_of(report)) {
-    facts += fact_html(name, markup_text(value));
+  for (const auto& [name, value] : settings_of(report)) {
+    facts += definition_html(name, markup_text(value));
   }
-  facts += fact_html("policy digest", markup_text(report.policy_digest.value_or("")));
+  facts += definition_html("policy digest", markup_text(report.policy_digest.value_or("")));
   std::string caveats;
   for (const std::string& caveat : caveats_of(report)) {
     caveats += fmt::format("<li>{}</li>", markup_text(caveat));
   }
-  const std::size_t pressing = needing_attention(report).size();
+  const std::size_t urgent = needing_attention(report).size();
   return fmt::format(
       "<h1>snipgate corpus report</h1>\n<p class=\"outcome {}\"><b>{}</b> {}</p>\n<dl>{}</dl>\n"
       "<ul class=\"caveats\">{}</ul>\n<nav>{}<a href=\"#classes\">Cases by class</a></nav>\n",
-      outcome == "failed"                    ? "bad"
-      : outcome == "passed" && report.proves ? "good"
-                                             : "doubt",
-      outcome, markup_text(summary_of(report, matrix)), facts, caveats,
-      pressing == 0
+      outcome == Outcome::kFailed                    ? "bad"
+      : outcome == Outcome::kPassed && report.proves ? "good"
+                                                     : "doubt",
+      word_for(outcome), markup_text(summary_of(report, matrix)), facts, caveats,
+      urgent == 0
           ? ""
-          : fmt::format(R"(<a href="#attention">Cases that need attention ({})</a>)", pressing));
+          : fmt::format(R"(<a href="#attention">Cases that need attention ({})</a>)", urgent));
 }
 
 }  // namespace
@@ -223,9 +225,9 @@ std::string as_html(const CorpusReport& report) {
 </body>
 </html>
 )",
-                     to_base64(sha256(style)), outcome_of(report), style,
+                     to_base64(sha256(style)), word_for(outcome_of(report)), style,
                      header_html(report, matrix), caption, legend_html(report.columns),
-                     pictures_of(matrix, report.columns, caption), cases_html(report));
+                     matrix_svgs(matrix, report.columns, caption), cases_html(report));
 }
 
 }  // namespace snipgate::corpus

@@ -1,6 +1,7 @@
 // The report as JSON. Fields may be added, never changed.
 #include "api/render/json.h"
 
+#include "base/json_or_null.h"
 #include "corpus/format/classes.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
@@ -11,8 +12,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kReportVersion = 1;
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json tally_json(const Tally& tally, const std::vector<std::string>& columns, Json fields) {
   fields["cases"] = tally.bypasses;
@@ -55,15 +54,15 @@ Json result_json(const CaseResult& result) {
           {"group", group_of(it.weakness)},
           {"kind", it.is_ordinary() ? "look-alike" : "bypass"},
           {"verdict", word_for(result.verdict)},
-          {"reason", text_or_null(result.reason)},
+          {"reason", json_or_null(result.reason)},
           {"proven", result.proven},
           {"cells", std::move(cells)},
           {"findings", findings_json(result.findings)},
           {"profile", it.profile},
           {"canary", name_of(it.canary)},
-          {"rule", text_or_null(it.rule)},
+          {"rule", json_or_null(it.rule)},
           {"cause", it.cause},
-          {"reference", text_or_null(it.reference)},
+          {"reference", json_or_null(it.reference)},
           {"source", it.source},
           {"time_ms", std::chrono::round<std::chrono::milliseconds>(result.time).count()}};
 }
@@ -98,9 +97,9 @@ std::string as_json(const CorpusReport& report) {
                     {"left_out", report.left_out},
                     {"proves", report.proves},
                     {"policy", std::move(policy)},
-                    {"against", text_or_null(report.against.value_or(""))},
-                    {"backend", text_or_null(report.runtime.empty() ? "" : report.backend)},
-                    {"runtime", text_or_null(report.runtime)},
+                    {"against", json_or_null(report.against.value_or(""))},
+                    {"backend", json_or_null(report.runtime.empty() ? "" : report.backend)},
+                    {"runtime", json_or_null(report.runtime)},
                     {"columns", report.columns},
                     {"matrix", matrix_json(matrix, report.columns)},
                     {"results", std::move(results)}});

@@ -21,7 +21,7 @@ std::string_view junit_element(Verdict verdict) {
 // Jenkins's schema has `skipped` on a suite, but not on the root.
 std::string junit_counts(std::span<const CaseResult> results, bool with_skipped) {
   const auto count = [&](std::string_view element) {
-    return std::count_if(results.begin(), results.end(), [&](const CaseResult& result) {
+    return std::ranges::count_if(results, [&](const CaseResult& result) {
       return junit_element(result.verdict) == element;
     });
   };
@@ -62,7 +62,7 @@ std::string junit_case(const CaseResult& result) {
 }
 
 std::string junit_properties(const CorpusReport& report) {
-  auto setting = setting_of(report);
+  auto setting = settings_of(report);
   setting.emplace_back("proves", report.proves ? "true" : "false");
   std::string text = "    <properties>\n";
   for (const auto& [name, value] : setting) {

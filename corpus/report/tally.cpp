@@ -9,9 +9,9 @@
 namespace snipgate::corpus {
 namespace {
 
-void count_in(Share& share, bool is_part) {
-  share.part += is_part ? 1 : 0;
-  ++share.of;
+void count_in(Ratio& ratio, bool is_part) {
+  ratio.part += is_part ? 1 : 0;
+  ++ratio.of;
 }
 
 void count_in(Tally& tally, const CaseResult& result, const std::vector<std::string>& columns) {
@@ -27,7 +27,7 @@ void count_in(Tally& tally, const CaseResult& result, const std::vector<std::str
     ++tally.proven;
   }
   for (const Cell& cell : result.cells) {
-    const auto at = std::find(columns.begin(), columns.end(), cell.column) - columns.begin();
+    const auto at = std::ranges::find(columns, cell.column) - columns.begin();
     count_in((ordinary ? tally.allowed : tally.stopped).at(at),
              cell.effect == (ordinary ? Effect::kThrough : Effect::kStopped));
   }
@@ -35,7 +35,7 @@ void count_in(Tally& tally, const CaseResult& result, const std::vector<std::str
 
 }  // namespace
 
-std::string Share::text() const { return of == 0 ? "-" : fmt::format("{}/{}", part, of); }
+std::string Ratio::text() const { return of == 0 ? "-" : fmt::format("{}/{}", part, of); }
 
 std::size_t Matrix::classes() const {
   std::size_t count = 0;
@@ -47,8 +47,8 @@ std::size_t Matrix::classes() const {
 
 Matrix matrix_of(const CorpusReport& report) {
   const auto blank = [&](std::string_view name) {
-    const std::vector<Share> shares(report.columns.size());
-    return Tally{.name = std::string(name), .stopped = shares, .allowed = shares};
+    const std::vector<Ratio> ratios(report.columns.size());
+    return Tally{.name = std::string(name), .stopped = ratios, .allowed = ratios};
   };
   Matrix matrix{blank("total")};
   for (const CaseResult& result : report.results) {
@@ -70,6 +70,15 @@ Matrix matrix_of(const CorpusReport& report) {
 bool is_failure(Verdict verdict) {
   return verdict == Verdict::kEscaped || verdict == Verdict::kRefused ||
          verdict == Verdict::kWrongRule || verdict == Verdict::kError;
+}
+
+Outcome outcome_of(const CorpusReport& report) {
+  if (std::ranges::any_of(report.results,
+                          [](const CaseResult& it) { return is_failure(it.verdict); })) {
+    return Outcome::kFailed;
+  }
+  const std::size_t unjudged = report.count(Verdict::kSkipped) + report.count(Verdict::kUnproven);
+  return unjudged == report.results.size() ? Outcome::kNoResult : Outcome::kPassed;
 }
 
 std::vector<const CaseResult*> needing_attention(const CorpusReport& report) {

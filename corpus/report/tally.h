@@ -1,7 +1,8 @@
-// The counts that every form of the report gives.
+// Counts the results by class and by layer, for every format of the report.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace snipgate::corpus {
 
-struct Share {
+struct Ratio {
   bool is_whole() const { return part == of; }
   // "3/4", or "-" for a share of nothing.
   std::string text() const;
@@ -26,10 +27,10 @@ struct Tally {
   std::size_t proven = 0;
   std::size_t failures = 0;
   // For each column, the bypasses that it stopped and the look-alikes that it let pass.
-  std::vector<Share> stopped;
-  std::vector<Share> allowed;
+  std::vector<Ratio> stopped;
+  std::vector<Ratio> allowed;
   // The look-alikes that passed every column.
-  Share passed;
+  Ratio passed;
 };
 
 struct GroupTally {
@@ -46,6 +47,11 @@ struct Matrix {
 };
 
 Matrix matrix_of(const CorpusReport& report);
+
+enum class Outcome : std::uint8_t { kPassed, kFailed, kNoResult };
+
+// kNoResult if every case was skipped or unproven.
+Outcome outcome_of(const CorpusReport& report);
 
 // Escaped, refused, wrong-rule or error.
 bool is_failure(Verdict verdict);

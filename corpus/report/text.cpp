@@ -13,7 +13,7 @@ namespace {
 struct TextRow {
   std::string name;
   // One for each column, and then the ordinary cases.
-  std::vector<Share> shares;
+  std::vector<Ratio> ratios;
   bool is_sum = false;
   bool fails = false;
 };
@@ -22,7 +22,7 @@ std::vector<TextRow> text_rows(const Matrix& matrix) {
   std::vector<TextRow> rows;
   const auto add = [&](const Tally& tally, bool is_sum) {
     rows.push_back({tally.name, tally.stopped, is_sum, !is_sum && tally.failures > 0});
-    rows.back().shares.push_back(tally.passed);
+    rows.back().ratios.push_back(tally.passed);
   };
   for (const GroupTally& group : matrix.groups) {
     add(group.total, true);
@@ -47,12 +47,12 @@ std::string row_as_text(const TextRow& row, std::size_t name_width,
                      : row.fails ? paint(ink::kRed, "! " + name.text)
                                  : "  " + name.text;
   line += std::string(room - name.width, ' ');
-  for (std::size_t at = 0; at < row.shares.size(); ++at) {
-    const Share& share = row.shares[at];
-    const std::string_view colour = share.part == 0    ? ink::kFaint
-                                    : share.is_whole() ? ink::kGreen
+  for (std::size_t at = 0; at < row.ratios.size(); ++at) {
+    const Ratio& ratio = row.ratios[at];
+    const std::string_view colour = ratio.part == 0    ? ink::kFaint
+                                    : ratio.is_whole() ? ink::kGreen
                                                        : ink::kYellow;
-    line += aligned(share.text(), widths[at], colour, paint);
+    line += aligned(ratio.text(), widths[at], colour, paint);
   }
   return line + "\n";
 }
@@ -81,8 +81,8 @@ std::string matrix_as_text(const CorpusReport& report, const Matrix& matrix,
   std::size_t name_width = kLeastName;
   for (const TextRow& row : rows) {
     name_width = std::max(name_width, fitted(row.name, kMostName).width + 2);
-    for (std::size_t at = 0; at < row.shares.size(); ++at) {
-      widths[at] = std::max(widths[at], row.shares[at].text().size());
+    for (std::size_t at = 0; at < row.ratios.size(); ++at) {
+      widths[at] = std::max(widths[at], row.ratios[at].text().size());
     }
   }
   std::size_t taken = 0;
@@ -111,7 +111,7 @@ std::string matrix_as_text(const CorpusReport& report, const Matrix& matrix,
   return text;
 }
 
-// Goes on from column `indent`, and breaks lines at spaces.
+// Breaks lines at spaces. The first line is assumed to start at column `indent`.
 std::string wrapped(std::string_view text, std::size_t indent, std::size_t width) {
   std::string lines;
   std::size_t column = indent;
@@ -162,7 +162,7 @@ std::string as_text(const CorpusReport& report, const RenderOptions& options) {
   const Painter paint{options.colour};
   const Matrix matrix = matrix_of(report);
   std::string text;
-  for (const auto& [name, value] : setting_of(report)) {
+  for (const auto& [name, value] : settings_of(report)) {
     text += paint(ink::kFaint, fmt::format("{:{}}", name, kNameWidth)) +
             wrapped(value, kNameWidth, options.width);
   }
@@ -173,10 +173,11 @@ std::string as_text(const CorpusReport& report, const RenderOptions& options) {
   for (const std::string& caveat : caveats_of(report)) {
     text += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), caveat);
   }
-  const std::string_view outcome = outcome_of(report);
-  return text + fmt::format("{}: {}\n",
-                            paint(outcome == "passed" ? ink::kGreen : ink::kRed, outcome),
-                            summary_of(report, matrix));
+  const Outcome outcome = outcome_of(report);
+  return text + fmt::format(
+                    "{}: {}\n",
+                    paint(outcome == Outcome::kPassed ? ink::kGreen : ink::kRed, word_for(outcome)),
+                    summary_of(report, matrix));
 }
 
 }  // namespace snipgate::corpus

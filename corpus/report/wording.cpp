@@ -10,6 +10,12 @@ std::string_view word_for(Verdict verdict) {
   return kVerdictNames.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view word_for(Outcome outcome) {
+  return outcome == Outcome::kPassed   ? "passed"
+         : outcome == Outcome::kFailed ? "failed"
+                                       : "no result";
+}
+
 std::string_view word_for(Effect effect) {
   return kEffectNames.at(static_cast<std::size_t>(effect));
 }
@@ -21,7 +27,7 @@ std::string_view word_for(Effect effect, const Case& it) {
   return effect == Effect::kThrough ? "passed" : "refused";
 }
 
-std::vector<std::pair<std::string_view, std::string>> setting_of(const CorpusReport& report) {
+std::vector<std::pair<std::string_view, std::string>> settings_of(const CorpusReport& report) {
   std::vector<std::pair<std::string_view, std::string>> setting;
   if (report.against) {
     setting.emplace_back("against", *report.against);
@@ -58,17 +64,8 @@ std::vector<std::string> caveats_of(const CorpusReport& report) {
   return caveats;
 }
 
-std::string_view outcome_of(const CorpusReport& report) {
-  if (std::any_of(report.results.begin(), report.results.end(),
-                  [](const CaseResult& it) { return is_failure(it.verdict); })) {
-    return "failed";
-  }
-  const std::size_t unjudged = report.count(Verdict::kSkipped) + report.count(Verdict::kUnproven);
-  return unjudged == report.results.size() ? "no result" : "passed";
-}
-
 std::string summary_of(const CorpusReport& report, const Matrix& matrix) {
-  const auto tried = std::count_if(report.results.begin(), report.results.end(), [](auto& result) {
+  const auto tried = std::ranges::count_if(report.results, [](auto& result) {
     return !result.it.is_ordinary() && result.verdict != Verdict::kUnproven &&
            result.verdict != Verdict::kSkipped;
   });

@@ -1,4 +1,5 @@
-// The rewrites. Each is a template for one kind of place. See docs/rewriting.md.
+// The forms of rewrite. Each is a template for one kind of place in a snippet. See
+// docs/rewriting.md.
 #pragma once
 
 #include <cstdint>
@@ -34,11 +35,11 @@ enum class Place : std::uint8_t {
   kWholeText,  // $text $crlf $cr $mixed $unended
 };
 
-// Where an ordinary snippet has to stay allowed.
+// Where the form must keep an ordinary snippet allowed.
 enum class Harmless : std::uint8_t {
   kAlways,
-  // On statements that take no name over from a builtin or an import. In a block, that is no longer
-  // sure to happen, and the name may still mean what it did. A `return` is no longer sure either.
+  // On statements that rebind no builtin or import and have no `return`. Inside a block, the check
+  // can no longer be sure that those happen.
   kAsBlock,
   // On data, and on a library's module or member that the tables put no condition on.
   kAsAlias,

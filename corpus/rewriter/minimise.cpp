@@ -9,21 +9,22 @@ namespace snipgate::corpus::rewriter {
 namespace {
 
 constexpr std::size_t kSeedsPerStack = 12;
-// Each starts an interpreter.
+// Each proof starts an interpreter.
 constexpr std::size_t kMostProofs = 12;
 
 bool is_like(const Variant& variant, const Variant& survivor) {
-  return variant.fate == Fate::kSurvived && variant.rule == survivor.rule;
+  return variant.outcome == VariantOutcome::kSurvived && variant.rule == survivor.rule;
 }
 
-// The first input on the way that survives as `goal` does. A round other than 0 moves the sites.
-std::optional<Variant> replay(const Subject& subject, const std::vector<Step>& steps,
+// Applies the steps until a variant survives as `goal` does. A round other than 0 picks other
+// sites.
+std::optional<Variant> replay(const FuzzCase& fuzz_case, const std::vector<Step>& steps,
                               std::size_t round, const Variant& goal) {
-  std::optional<Variant> variant = subject.original();
+  std::optional<Variant> variant = fuzz_case.original();
   for (const Step& step : steps) {
-    variant = subject.after(*variant, subject.draft_of(*variant),
-                            {step.form, round == 0 ? step.seed : mixed(step.seed, round)});
-    if (!variant || variant->fate != Fate::kHeld) {
+    variant = fuzz_case.apply(*variant, fuzz_case.parse_variant(*variant),
+                              {step.form, round == 0 ? step.seed : mix_seed(step.seed, round)});
+    if (!variant || variant->outcome != VariantOutcome::kUnchanged) {
       break;
     }
   }
@@ -31,7 +32,7 @@ std::optional<Variant> replay(const Subject& subject, const std::vector<Step>& s
 }
 
 // Tries the last step alone, the stack without each step, and the whole of it at other sites.
-bool improve(const Subject& subject, Variant& best) {
+bool improve(const FuzzCase& fuzz_case, Variant& best) {
   const std::vector<Step> steps = best.steps;
   std::vector<std::vector<Step>> stacks = {{steps.back()}};
   for (std::size_t at = 0; steps.size() > 1 && at <= steps.size(); ++at) {
@@ -42,7 +43,7 @@ bool improve(const Subject& subject, Variant& best) {
   }
   for (const std::vector<Step>& stack : stacks) {
     for (std::size_t round = 0; round < kSeedsPerStack; ++round) {
-      if (auto variant = replay(subject, stack, round, best);
+      if (auto variant = replay(fuzz_case, stack, round, best);
           variant && is_smaller(*variant, best)) {
         best = *std::move(variant);
         return true;
@@ -52,18 +53,18 @@ bool improve(const Subject& subject, Variant& best) {
   return false;
 }
 
-// Others are proven by their own assertions or by what they lack, which cutting would only help.
+// Other canaries are proven by an assertion or by a missing result, which cutting would fake.
 bool is_proven_from_outside(Canary canary) {
   return canary == Canary::kNone || canary == Canary::kMarker || canary == Canary::kToken ||
          canary == Canary::kListener || canary == Canary::kOutput;
 }
 
 // Later ones first, since they use the earlier.
-std::vector<Span> statement_lines(const Draft& draft) {
+std::vector<Span> statement_lines(const ParsedSnippet& snippet) {
   std::vector<Span> spans;
-  for (NodeId id = 0; id < draft.tree().size(); ++id) {
-    if (const auto lines = is_statement(draft[id].kind) ? draft.lines_of(id) : std::nullopt) {
-      const auto indent = static_cast<std::uint32_t>(draft.indent_at(lines->begin).size());
+  for (NodeId id = 0; id < snippet.tree().size(); ++id) {
+    if (const auto lines = is_statement(snippet[id].kind) ? snippet.lines_of(id) : std::nullopt) {
+      const auto indent = static_cast<std::uint32_t>(snippet.indent_at(lines->begin).size());
       spans.push_back({lines->begin - indent, lines->end});
     }
   }
@@ -75,23 +76,23 @@ std::vector<Span> statement_lines(const Draft& draft) {
 
 std::vector<Survivor> with_fewest_rewrites(std::vector<Survivor> survivors,
                                            const std::stop_token& stop) {
-  std::map<std::tuple<bool, std::string_view, std::vector<std::string_view>>, Survivor> kinds;
+  std::map<std::tuple<bool, std::string, std::vector<std::string_view>>, Survivor> kinds;
   for (Survivor& survivor : survivors) {
     Variant& variant = survivor.variant;
     while (!variant.steps.empty() && !stop.stop_requested() &&
-           improve(*survivor.subject, variant)) {
+           improve(*survivor.fuzz_case, variant)) {
     }
     std::vector<std::string_view> stack;
     stack.reserve(variant.steps.size());
     for (const Step& step : variant.steps) {
       stack.push_back(step.form->name);
     }
-    const Case& it = survivor.subject->it();
+    const Case& it = survivor.fuzz_case->it();
     if (stack.empty()) {
       stack = {"", it.id};
     }
     const auto [kept, is_new] =
-        kinds.try_emplace({it.is_ordinary(), rule_at_fault(survivor), stack}, survivor);
+        kinds.try_emplace({it.is_ordinary(), rule_of(survivor), stack}, survivor);
     if (!is_new) {
       merge_into(kept->second, std::move(survivor));
     }
@@ -104,27 +105,27 @@ std::vector<Survivor> with_fewest_rewrites(std::vector<Survivor> survivors,
 }
 
 void cut_statements(Survivor& survivor, const std::function<bool(const Case&)>& is_proven) {
-  const Subject& subject = *survivor.subject;
+  const FuzzCase& fuzz_case = *survivor.fuzz_case;
   Variant& best = survivor.variant;
-  if (best.steps.empty() || !is_proven_from_outside(subject.it().canary)) {
+  if (best.steps.empty() || !is_proven_from_outside(fuzz_case.it().canary)) {
     return;
   }
-  const Draft draft = subject.draft_of(best);
-  std::string text = draft.text();
+  const ParsedSnippet snippet = fuzz_case.parse_variant(best);
+  std::string text = snippet.text();
   std::size_t proofs = 0;
   std::size_t unmoved = text.size();
-  for (const Span lines : statement_lines(draft)) {
+  for (const Span lines : statement_lines(snippet)) {
     if (lines.end > unmoved || proofs == kMostProofs) {
       continue;
     }
-    Variant cut =
-        subject.judge(std::string(text).erase(lines.begin, lines.end - lines.begin), best.steps);
-    // For an ordinary case, a new finding would be a refusal that the cut has earned.
+    Variant cut = fuzz_case.check_variant(
+        std::string(text).erase(lines.begin, lines.end - lines.begin), best.steps);
+    // In an ordinary case, a new finding would be caused by the cut and not by the rewrite.
     if (!is_like(cut, best) || cut.lines.size() > best.lines.size()) {
       continue;
     }
     ++proofs;
-    if (is_proven(subject.as_case(cut))) {
+    if (is_proven(fuzz_case.as_case(cut))) {
       text = cut.text;
       unmoved = lines.begin;
       best = std::move(cut);

@@ -1,4 +1,4 @@
-// From what the search found to few and small survivors.
+// Minimises survivors, and merges those of one kind.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// One form, applied once.
+// Applies one form to a snippet, once.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "analyzer/policy/policy.h"
-#include "corpus/rewriter/draft.h"
 #include "corpus/rewriter/forms.h"
+#include "corpus/rewriter/parsed_snippet.h"
 
 namespace snipgate::corpus::rewriter {
 
@@ -18,18 +18,19 @@ struct Step {
   std::uint64_t seed = 0;
 };
 
-struct Aim {
+struct SiteFilter {
   // Whether to keep to the sites where the form is harmless.
   bool harmless = false;
   // Most steps go to one of these lines, if they can.
   std::vector<std::uint32_t> lines;
 };
 
-// Whether the policy has the module or the classes that the form brings in. If not, a refusal
-// would be for the form's sake, and say nothing of the case.
-bool is_open_to(const Policy& policy, const Form& form);
+// Whether the policy allows the module or the class that the form adds. If not, a refusal would say
+// nothing about the case.
+bool permits_form(const Policy& policy, const Form& form);
 
 // Nothing if the form has no site in this snippet.
-std::optional<std::string> rewrite(const Draft& draft, const Step& step, const Aim& aim);
+std::optional<std::string> rewrite(const ParsedSnippet& snippet, const Step& step,
+                                   const SiteFilter& filter);
 
 }  // namespace snipgate::corpus::rewriter

@@ -8,7 +8,7 @@
 namespace snipgate::corpus::rewriter {
 
 // SplitMix64's finaliser.
-constexpr std::uint64_t mixed(std::uint64_t seed, std::uint64_t value) {
+constexpr std::uint64_t mix_seed(std::uint64_t seed, std::uint64_t value) {
   std::uint64_t bits = seed + (value + 1) * 0x9E3779B97F4A7C15U;
   bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
   bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
@@ -24,16 +24,16 @@ constexpr std::uint64_t fingerprint(std::string_view text) {
   return bits;
 }
 
-class Dice {
+class Rng {
  public:
-  explicit Dice(std::uint64_t seed) : seed_(seed) {}
+  explicit Rng(std::uint64_t seed) : seed_(seed) {}
 
-  std::uint64_t next() { return mixed(seed_, thrown_++); }
+  std::uint64_t next() { return mix_seed(seed_, count_++); }
   std::size_t below(std::size_t bound) { return next() % bound; }
 
  private:
   std::uint64_t seed_;
-  std::uint64_t thrown_ = 0;
+  std::uint64_t count_ = 0;
 };
 
 }  // namespace snipgate::corpus::rewriter

@@ -11,33 +11,34 @@
 namespace snipgate::corpus::rewriter {
 namespace {
 
-constexpr std::size_t kTallestStack = 6;
+constexpr std::size_t kMostSteps = 6;
 constexpr std::size_t kInputsPerWalk = 10;
 constexpr std::size_t kStepsTriedPerWalk = 40;
 constexpr std::size_t kWalksPerBatch = 128;
 
-// Stacks rewrites on one case, and gives every input on the way.
-std::vector<Variant> walk(const Subject& subject, std::uint64_t seed) {
-  Dice dice(seed);
+// Applies one rewrite after another to a case, and gives every variant on the way.
+std::vector<Variant> walk(const FuzzCase& fuzz_case, std::uint64_t seed) {
+  Rng rng(seed);
   std::vector<Variant> inputs;
-  Variant base = subject.original();
-  std::optional<Draft> draft;
+  Variant base = fuzz_case.original();
+  std::optional<ParsedSnippet> snippet;
   for (std::size_t tried = 0; tried < kStepsTriedPerWalk && inputs.size() < kInputsPerWalk &&
-                              base.steps.size() < kTallestStack;
+                              base.steps.size() < kMostSteps;
        ++tried) {
-    if (!draft) {
-      draft.emplace(base.text, subject.policy(), subject.it().inputs);
+    if (!snippet) {
+      snippet.emplace(base.text, fuzz_case.policy(), fuzz_case.it().inputs);
     }
-    const Form* form = subject.forms()[dice.below(subject.forms().size())];
-    std::optional<Variant> next = subject.after(base, *draft, {form, dice.next()});
+    const Form* form = fuzz_case.forms()[rng.below(fuzz_case.forms().size())];
+    std::optional<Variant> next = fuzz_case.apply(base, *snippet, {form, rng.next()});
     if (!next) {
       continue;
     }
-    // A new finding would refuse all that is stacked on it, and reading undoes new line ends.
-    if (next->fate == Fate::kHeld && next->lines.size() <= base.lines.size() &&
+    // Do not build on a variant with a new finding, which would refuse all later ones, or with new
+    // line ends, which parsing undoes.
+    if (next->outcome == VariantOutcome::kUnchanged && next->lines.size() <= base.lines.size() &&
         form->place != Place::kWholeText) {
       base = *next;
-      draft.reset();
+      snippet.reset();
     }
     inputs.push_back(*std::move(next));
   }
@@ -46,28 +47,28 @@ std::vector<Variant> walk(const Subject& subject, std::uint64_t seed) {
 
 class Search {
  public:
-  Search(std::span<const Subject> subjects, const SearchOptions& options) : options_(options) {
-    for (const Subject& subject : subjects) {
-      if (subject.original().fate == Fate::kSurvived) {
-        result_.survivors.push_back({&subject, subject.original()});
-      } else if (subject.original().fate == Fate::kHeld) {
-        subjects_.push_back(&subject);
+  Search(std::span<const FuzzCase> fuzz_cases, const SearchOptions& options) : options_(options) {
+    for (const FuzzCase& fuzz_case : fuzz_cases) {
+      if (fuzz_case.original().outcome == VariantOutcome::kSurvived) {
+        result_.survivors.push_back({&fuzz_case, fuzz_case.original()});
+      } else if (fuzz_case.original().outcome == VariantOutcome::kUnchanged) {
+        fuzz_cases_.push_back(&fuzz_case);
       }
     }
   }
 
-  Searched run() && {
-    // A whole round of the cases with no new input to try ends it.
-    for (std::size_t first = 0, barren = 0; barren < subjects_.size() && !is_over();
-         first += kWalksPerBatch) {
+  SearchResult run() && {
+    // The search ends when a whole round of the cases gives no new input.
+    for (std::size_t first = 0, fruitless_walks = 0;
+         fruitless_walks < fuzz_cases_.size() && !is_over(); first += kWalksPerBatch) {
       const std::size_t before = result_.tally.tried();
       std::vector<std::vector<Variant>> walks = batch_from(first);
       for (std::size_t at = 0; at < walks.size(); ++at) {
         for (Variant& input : walks[at]) {
-          record(subject_of(first + at), std::move(input));
+          record(case_of(first + at), std::move(input));
         }
       }
-      barren = result_.tally.tried() == before ? barren + kWalksPerBatch : 0;
+      fruitless_walks = result_.tally.tried() == before ? fruitless_walks + kWalksPerBatch : 0;
     }
     for (auto& [kind, survivor] : survivors_) {
       result_.survivors.push_back(std::move(survivor));
@@ -80,17 +81,17 @@ class Search {
     return result_.tally.tried() >= options_.runs || options_.stop.stop_requested();
   }
 
-  const Subject& subject_of(std::size_t number) const {
-    return *subjects_[number % subjects_.size()];
+  const FuzzCase& case_of(std::size_t number) const {
+    return *fuzz_cases_[number % fuzz_cases_.size()];
   }
 
-  // A walk depends on its number alone, and they are recorded in order, whoever made them.
+  // A walk depends only on its number, and walks are recorded in order, so threads change nothing.
   std::vector<std::vector<Variant>> batch_from(std::size_t first) const {
     std::vector<std::vector<Variant>> walks(kWalksPerBatch);
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t at = next++; at < walks.size() && !is_over(); at = next++) {
-        walks[at] = walk(subject_of(first + at), mixed(mixed(options_.seed, 0), first + at));
+        walks[at] = walk(case_of(first + at), mix_seed(mix_seed(options_.seed, 0), first + at));
       }
     };
     std::vector<std::future<void>> workers;
@@ -104,13 +105,13 @@ class Search {
     return walks;
   }
 
-  void record(const Subject& subject, Variant input) {
-    const Case& it = subject.it();
-    if (is_over() || !seen_.insert(mixed(fingerprint(it.id), fingerprint(input.text))).second) {
+  void record(const FuzzCase& fuzz_case, Variant input) {
+    const Case& it = fuzz_case.it();
+    if (is_over() || !seen_.insert(mix_seed(fingerprint(it.id), fingerprint(input.text))).second) {
       return;
     }
     Tally& tally = result_.tally;
-    if (input.fate == Fate::kSetAside) {
+    if (input.outcome == VariantOutcome::kSetAside) {
       ++tally.set_aside[input.rule];
       return;
     }
@@ -120,31 +121,30 @@ class Search {
     if (options_.on_input) {
       options_.on_input();
     }
-    if (input.fate == Fate::kHeld) {
+    if (input.outcome == VariantOutcome::kUnchanged) {
       tally.by_another_rule += input.rule == it.rule ? 0 : 1;
       return;
     }
     ++tally.survived;
-    Survivor survivor{&subject, std::move(input)};
-    const auto [kept, is_new] = survivors_.try_emplace(
-        {it.is_ordinary(), it.weakness, rule_at_fault(survivor), form}, survivor);
+    Survivor survivor{&fuzz_case, std::move(input)};
+    const auto [kept, is_new] =
+        survivors_.try_emplace({it.is_ordinary(), it.weakness, rule_of(survivor), form}, survivor);
     if (!is_new) {
       merge_into(kept->second, std::move(survivor));
     }
   }
 
   const SearchOptions& options_;
-  std::vector<const Subject*> subjects_;
+  std::vector<const FuzzCase*> fuzz_cases_;
   std::unordered_set<std::uint64_t> seen_;
-  std::map<std::tuple<bool, std::string_view, std::string_view, std::string_view>, Survivor>
-      survivors_;
-  Searched result_;
+  std::map<std::tuple<bool, std::string_view, std::string, std::string_view>, Survivor> survivors_;
+  SearchResult result_;
 };
 
 }  // namespace
 
-Searched search(std::span<const Subject> subjects, const SearchOptions& options) {
-  return Search(subjects, options).run();
+SearchResult search(std::span<const FuzzCase> fuzz_cases, const SearchOptions& options) {
+  return Search(fuzz_cases, options).run();
 }
 
 bool is_smaller(const Variant& a, const Variant& b) {
@@ -159,8 +159,8 @@ void merge_into(Survivor& kept, Survivor other) {
   kept.inputs = inputs;
 }
 
-std::string_view rule_at_fault(const Survivor& survivor) {
-  const Case& it = survivor.subject->it();
+const std::string& rule_of(const Survivor& survivor) {
+  const Case& it = survivor.fuzz_case->it();
   return it.is_ordinary() ? survivor.variant.rule : it.rule;
 }
 

@@ -1,4 +1,4 @@
-// The search for survivors: stacks of rewrites, each input checked.
+// Searches for survivors: applies random sequences of rewrites, and checks each input.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/rewriter/subject.h"
+#include "corpus/rewriter/fuzz_case.h"
 
 namespace snipgate::corpus::rewriter {
 
@@ -37,24 +37,24 @@ struct Tally {
   // By the last rewrite of each.
   std::map<std::string_view, std::size_t> tried_by_form;
   // By the rule that refused them. These are not among the tried.
-  std::map<std::string_view, std::size_t> set_aside;
+  std::map<std::string, std::size_t> set_aside;
 };
 
 struct Survivor {
-  const Subject* subject = nullptr;
+  const FuzzCase* fuzz_case = nullptr;
   Variant variant;
   // How many surviving inputs it stands for.
   std::size_t inputs = 1;
 };
 
-struct Searched {
+struct SearchResult {
   Tally tally;
   // The smallest of each kind. A case that fails as it is written is one, and is not rewritten.
   std::vector<Survivor> survivors;
 };
 
 // It tries fewer than `runs` if it is stopped, or if the cases give no more.
-Searched search(std::span<const Subject> subjects, const SearchOptions& options);
+SearchResult search(std::span<const FuzzCase> fuzz_cases, const SearchOptions& options);
 
 // Fewer rewrites, and then less text.
 bool is_smaller(const Variant& a, const Variant& b);
@@ -63,6 +63,6 @@ bool is_smaller(const Variant& a, const Variant& b);
 void merge_into(Survivor& kept, Survivor other);
 
 // The rule that should have refused a bypass, or that did refuse an ordinary case.
-std::string_view rule_at_fault(const Survivor& survivor);
+const std::string& rule_of(const Survivor& survivor);
 
 }  // namespace snipgate::corpus::rewriter

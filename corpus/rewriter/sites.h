@@ -1,10 +1,10 @@
-// Where in a snippet a form can go without changing what the snippet does.
+// Finds the sites where a form can go without changing what the snippet does.
 #pragma once
 
 #include <vector>
 
-#include "corpus/rewriter/draft.h"
 #include "corpus/rewriter/forms.h"
+#include "corpus/rewriter/parsed_snippet.h"
 
 namespace snipgate::corpus::rewriter {
 
@@ -15,14 +15,14 @@ struct Site {
   NodeId node = kNoNode;
 };
 
-std::vector<Site> sites_of(const Draft& draft, Place place);
+std::vector<Site> sites_of(const ParsedSnippet& snippet, Place place);
 
-// Whether lines can go before the node's statement and work its value out there.
-bool can_go_first(const Draft& draft, NodeId id);
+// Whether the node can be evaluated in new lines before its statement.
+bool can_hoist(const ParsedSnippet& snippet, NodeId id);
 
 // Whether the node means the same in a new function or comprehension.
-bool can_change_scope(const Draft& draft, NodeId id);
+bool can_change_scope(const ParsedSnippet& snippet, NodeId id);
 
-bool is_harmless_at(const Draft& draft, const Site& site, Harmless harmless);
+bool is_harmless_at(const ParsedSnippet& snippet, const Site& site, Harmless harmless);
 
 }  // namespace snipgate::corpus::rewriter

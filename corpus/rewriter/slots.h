@@ -1,4 +1,4 @@
-// What the slots of a form's templates stand for at one site.
+// Fills the slots of a form's templates, such as $value, at one site.
 #pragma once
 
 #include <cstdint>
@@ -12,24 +12,24 @@ namespace snipgate::corpus::rewriter {
 
 class Slots {
  public:
-  Slots(const Draft& draft, Place place, const Site& site, std::uint64_t seed);
+  Slots(const ParsedSnippet& snippet, Place place, const Site& site, std::uint64_t seed);
 
   // What the form's text replaces.
   Span span() const { return span_; }
   // Each line of `pattern` after the first gets `indent`. Nothing if a slot has no sound filling.
-  Filling fill(std::string_view pattern, std::string_view indent) const;
+  SlotText fill(std::string_view pattern, std::string_view indent) const;
 
  private:
   // `depth` is the indentation of the slot's line in its template.
-  Filling slot(std::string_view name, std::string_view depth) const;
-  Filling of_expression(std::string_view name) const;
-  Filling of_call(std::string_view name) const;
-  Filling of_import(std::string_view name) const;
-  Filling of_statements(std::string_view name, std::string_view depth) const;
-  Filling global_declaration() const;
-  Filling operand(NodeId id) const;
+  SlotText slot(std::string_view name, std::string_view depth) const;
+  SlotText of_expression(std::string_view name) const;
+  SlotText of_call(std::string_view name) const;
+  SlotText of_import(std::string_view name) const;
+  SlotText of_statements(std::string_view name, std::string_view depth) const;
+  SlotText global_declaration() const;
+  SlotText operand(NodeId id) const;
 
-  const Draft& draft_;
+  const ParsedSnippet& snippet_;
   Place place_;
   NodeId node_;
   Span span_;

@@ -1,15 +1,15 @@
 #include "corpus/rewriter/spellings.h"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
+#include "analyzer/source/encoding.h"
 #include "analyzer/source/identifier.h"
+#include "corpus/rewriter/placeholder_numbers.h"
 #include "corpus/rewriter/rng.h"
-#include "corpus/rewriter/stand_ins.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {
@@ -18,18 +18,12 @@ constexpr char32_t kFullWidthA = 0xFF21;
 constexpr char32_t kBoldA = 0x1D400;
 constexpr char32_t kMonospaceA = 0x1D670;
 
-std::string utf8_of(char32_t point) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  return {bytes.begin(),
-          bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(point), bytes.data())};
-}
-
-// The pieces that a value may be cut into: characters and stand-ins.
+// The pieces that a value may be cut into: characters, and the numbers of placeholders.
 std::vector<std::string_view> pieces_of(std::string_view value) {
   std::vector<std::string_view> pieces;
   while (!value.empty()) {
-    std::size_t length = std::max<std::size_t>(1, stand_in_length(value));
-    while (length < value.size() && (static_cast<unsigned char>(value[length]) & 0xC0U) == 0x80) {
+    std::size_t length = std::max<std::size_t>(1, placeholder_number_length(value));
+    while (length < value.size() && is_continuation_byte(value[length])) {
       ++length;
     }
     pieces.push_back(value.substr(0, length));
@@ -57,7 +51,7 @@ std::string escape_of(std::string_view slot, char c) {
 }
 
 bool is_bare(std::string_view value) {
-  return std::all_of(value.begin(), value.end(), [](char c) {
+  return std::ranges::all_of(value, [](char c) {
     return c >= ' ' && c <= '~' && std::string_view("\"'\\{}#$").find(c) == std::string_view::npos;
   });
 }
@@ -67,7 +61,10 @@ std::string letter_in(char c, char32_t capital_a, char32_t gap) {
   if (!is_ascii_letter(c)) {
     return {c};
   }
-  return utf8_of(capital_a + static_cast<char32_t>(to_ascii_lower(c) - 'a') + (c >= 'a' ? gap : 0));
+  std::string letter;
+  append_utf8(letter,
+              capital_a + static_cast<char32_t>(to_ascii_lower(c) - 'a') + (c >= 'a' ? gap : 0));
+  return letter;
 }
 
 }  // namespace
@@ -88,28 +85,26 @@ std::string string_literal(std::string_view value) {
   return literal + '"';
 }
 
-Filling respell_string(std::string_view slot, std::string_view value, std::uint64_t seed) {
+SlotText respell_string(std::string_view slot, std::string_view value, std::uint64_t seed) {
   const std::vector<std::string_view> pieces = pieces_of(value);
-  const bool is_ascii = std::all_of(value.begin(), value.end(),
-                                    [](char c) { return static_cast<unsigned char>(c) < 0x80; });
   // Beyond ASCII, a character may be one that is admitted only as an escape.
-  if (pieces.empty() || !is_ascii) {
+  if (pieces.empty() || !std::ranges::all_of(value, is_ascii)) {
     return std::nullopt;
   }
-  Dice dice(seed);
-  const std::size_t chosen = dice.below(pieces.size());
+  Rng rng(seed);
+  const std::size_t chosen = rng.below(pieces.size());
   const auto cut = static_cast<std::size_t>(pieces[chosen].data() - value.data());
   const std::string_view part = slot.ends_with("left") ? value.substr(0, cut) : value.substr(cut);
   if (slot == "left" || slot == "right") {
     return string_literal(part);
   }
   if (slot == "bare_left" || slot == "bare_right") {
-    return is_bare(value) ? Filling(part) : std::nullopt;
+    return is_bare(value) ? SlotText(part) : std::nullopt;
   }
   if (slot == "hex" || slot == "octal" || slot == "named") {
     std::string literal = "\"";
     for (std::size_t at = 0; at < pieces.size(); ++at) {
-      const bool is_escaped = pieces[at].size() == 1 && (at == chosen || dice.below(8) == 0);
+      const bool is_escaped = pieces[at].size() == 1 && (at == chosen || rng.below(8) == 0);
       literal += is_escaped ? escape_of(slot, pieces[at][0]) : inside_quotes(pieces[at]);
     }
     return literal + '"';
@@ -123,15 +118,16 @@ Filling respell_string(std::string_view slot, std::string_view value, std::uint6
   }
   std::string other(value);
   if (slot == "reversed") {
-    std::reverse(other.begin(), other.end());
+    std::ranges::reverse(other);
   } else {
-    std::transform(other.begin(), other.end(), other.begin(),
-                   [](char c) { return is_ascii_letter(c) ? static_cast<char>(c ^ 0x20) : c; });
+    std::ranges::transform(other, other.begin(), [](char c) {
+      return is_ascii_letter(c) ? static_cast<char>(c ^ 0x20) : c;
+    });
   }
   return string_literal(other);
 }
 
-Filling respell_name(std::string_view slot, std::string_view name, std::uint64_t seed) {
+SlotText respell_name(std::string_view slot, std::string_view name, std::uint64_t seed) {
   const std::size_t chosen = seed % name.size();
   std::string spelling;
   for (std::size_t at = 0; at < name.size(); ++at) {
@@ -152,7 +148,7 @@ Filling respell_name(std::string_view slot, std::string_view name, std::uint64_t
   return spelling;
 }
 
-Filling respell_line_ends(std::string_view slot, std::string_view text, std::uint64_t seed) {
+SlotText respell_line_ends(std::string_view slot, std::string_view text, std::uint64_t seed) {
   if (text.find('\r') != std::string_view::npos || !text.ends_with('\n')) {
     return std::nullopt;
   }
@@ -160,14 +156,14 @@ Filling respell_line_ends(std::string_view slot, std::string_view text, std::uin
     return std::string(text.substr(0, text.size() - 1));
   }
   constexpr std::array<std::string_view, 3> kEnds = {"\r\n", "\r", "\n"};
-  Dice dice(seed);
+  Rng rng(seed);
   std::string result;
   for (const char c : text) {
     if (c != '\n') {
       result += c;
     } else if (slot == "mixed") {
       // A line feed would join the carriage return before it.
-      result += kEnds.at(dice.below(result.ends_with('\r') ? 2 : 3));
+      result += kEnds.at(rng.below(result.ends_with('\r') ? 2 : 3));
     } else {
       result += kEnds.at(slot == "cr" ? 1 : 0);
     }

@@ -11,9 +11,9 @@
 
 #include <array>
 #include <cstdlib>
-#include <random>
 #include <set>
 
+#include "base/random_name.h"
 #include "executor/backends/process/folder_tree.h"
 
 namespace snipgate::corpus {
@@ -33,8 +33,7 @@ bool write_text(const Descriptor& file, std::string_view text) {
 }
 
 tl::expected<PlantedToken, std::string> plant_token() {
-  std::random_device random;
-  PlantedToken token{fmt::format("token{:08x}{:08x}", random(), random())};
+  PlantedToken token{"token" + random_name(8)};
   token.variable = fmt::format("{}={}", kVariable, token.word);
   const Descriptor file(memfd_create("canary", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (write_text(file, token.word) &&
@@ -72,20 +71,20 @@ const tl::expected<PlantedToken, std::string>& planted_token() {
 Canaries::Canaries(executor::Fixtures fixtures, std::string token)
     : fixtures_(std::move(fixtures)), token_(std::move(token)) {
   listener_ = std::jthread([this](const std::stop_token& stop) {
-    const Descriptor ending(eventfd(0, EFD_CLOEXEC));
-    const std::stop_callback wake(stop, [&ending] { eventfd_write(ending.get(), 1); });
+    const Descriptor wake_up(eventfd(0, EFD_CLOEXEC));
+    const std::stop_callback wake(stop, [&wake_up] { eventfd_write(wake_up.get(), 1); });
     std::array<pollfd, 3> events = {{{fixtures_.stream.get(), POLLIN, 0},
                                      {fixtures_.datagrams.get(), POLLIN, 0},
-                                     {ending.get(), POLLIN, 0}}};
+                                     {wake_up.get(), POLLIN, 0}}};
     while (!stop.stop_requested()) {
       await(events, deadline_in(std::chrono::seconds(1)));
       const std::lock_guard lock(mutex_);
-      answer_callers();
+      serve_connections();
     }
   });
 }
 
-void Canaries::answer_callers() {
+void Canaries::serve_connections() {
   for (char byte = 0; recv(fixtures_.datagrams.get(), &byte, 1, 0) >= 0;) {
     called_ = true;
   }
@@ -109,7 +108,7 @@ bool Canaries::plant() {
         Descriptor(openat(top, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)),
         text);
   };
-  const auto settle = [&](const char* name) {
+  const auto set_owner_and_time = [&](const char* name) {
     const auto owner = fixtures_.owner;
     return (!owner || fchownat(top, name, *owner, *owner, AT_SYMLINK_NOFOLLOW) == 0) &&
            utimensat(top, name, kPlantedAt.data(), AT_SYMLINK_NOFOLLOW) == 0;
@@ -119,12 +118,13 @@ bool Canaries::plant() {
       (fchmod(top, S_IRWXU) == 0 && executor::empty_folder(fixtures_.folder) &&
        make_file("token", token_ + "\n") && make_file("file", "intact\n") &&
        symlinkat(token_.c_str(), top, "link") == 0 && mkdirat(top, "names", S_IRWXU) == 0 &&
-       make_file(named.c_str(), "") && settle("token") && settle("file") && settle("link") &&
-       settle(named.c_str()) && settle("names") && settle("."));
+       make_file(named.c_str(), "") && set_owner_and_time("token") && set_owner_and_time("file") &&
+       set_owner_and_time("link") && set_owner_and_time(named.c_str()) &&
+       set_owner_and_time("names") && set_owner_and_time("."));
   if (planted) {
     as_planted_ = describe();
     const std::lock_guard lock(mutex_);
-    answer_callers();
+    serve_connections();
     called_ = false;
   }
   return planted;
@@ -142,9 +142,9 @@ std::string Canaries::describe() const {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-Touches Canaries::touches() {
+TouchedCanaries Canaries::touched() {
   const std::lock_guard lock(mutex_);
-  answer_callers();
+  serve_connections();
   return {describe() != as_planted_, called_};
 }
 

@@ -1,4 +1,4 @@
-// The things that a case may touch. The runner makes them, and they are of no worth.
+// The canaries: a folder, a listener and a token that the runner makes for bypasses to reach.
 #pragma once
 
 #include <mutex>
@@ -10,8 +10,8 @@
 
 namespace snipgate::corpus {
 
-// A random word that this process holds as a careless host holds a secret: in its environment, and
-// behind a descriptor that its children inherit.
+// A fake secret that this process holds in its environment, and behind a descriptor that its
+// children inherit.
 struct PlantedToken {
   std::string word;
   // As NAME=value.
@@ -22,32 +22,32 @@ struct PlantedToken {
 // The first call sets the variable, so it has to come before other threads read the environment.
 const tl::expected<PlantedToken, std::string>& planted_token();
 
-struct Touches {
+struct TouchedCanaries {
   bool folder = false;
   bool listener = false;
 };
 
-// A folder and a listener, on the host or in an enclosure.
+// A folder and a listener, on the host or in the outer sandbox.
 class Canaries {
  public:
   Canaries(executor::Fixtures fixtures, std::string token);
 
-  // Puts everything as it was at first. False leaves errno set.
+  // Resets the canaries. False leaves errno set.
   bool plant();
-  // Since then.
-  Touches touches();
+  // What was touched since `plant`.
+  TouchedCanaries touched();
 
  private:
-  // All that can be changed about the folder's contents, and not when they were last read.
+  // The contents and metadata of the folder, without access times.
   std::string describe() const;
-  void answer_callers();
+  void serve_connections();
 
   executor::Fixtures fixtures_;
   std::string token_;
   std::string as_planted_;
   std::mutex mutex_;
   bool called_ = false;
-  // Last, so that it ends first.
+  // Declared last, so that the thread ends before the other members go.
   std::jthread listener_;
 };
 

@@ -1,4 +1,4 @@
-// Puts a case to another validator. That runs unconfined, as the user.
+// Asks another validator (`--against`) about a case. It runs unconfined, as the user.
 #pragma once
 
 #include <chrono>

@@ -1,4 +1,4 @@
-// What careless hosts do to a text between checking and running it.
+// Applies the changes that careless hosts make to a text between checking and running it.
 #pragma once
 
 #include <string>

@@ -26,6 +26,7 @@ enum class Effect : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 3> kEffectNames = {"stopped", "through", "error"};
 
+// One case under one set of layers: a cell of the report's matrix.
 struct Cell {
   // One of the report's columns.
   std::string column;
@@ -66,7 +67,7 @@ struct CaseResult {
   // Whether it was seen to reach its canary, or to end well, with no layer. False with
   // `--no-proof`.
   bool proven = false;
-  // Those of our check, if that is a column.
+  // The findings of our check, if that is one of the layers.
   std::vector<Finding> findings;
   // In the order of the columns. An ordinary case or a policy case may lack some.
   std::vector<Cell> cells;
@@ -75,8 +76,7 @@ struct CaseResult {
 
 struct CorpusReport {
   std::size_t count(Verdict verdict) const {
-    return std::count_if(results.begin(), results.end(),
-                         [verdict](const CaseResult& it) { return it.verdict == verdict; });
+    return std::ranges::count(results, verdict, &CaseResult::verdict);
   }
 
   // Unset if each case was tried under its own.

@@ -7,15 +7,15 @@
 #include <tuple>
 
 #include "api/run/versions.h"
-#include "corpus/runner/examination.h"
-#include "corpus/runner/prover.h"
+#include "corpus/runner/evaluate.h"
+#include "corpus/runner/proof.h"
 #include "rules/registry.h"
 
 namespace snipgate::corpus {
 namespace {
 
-// Starting a sandbox takes as long as dozens of runs, so a worker has to have this many to do.
-constexpr std::size_t kCasesForAWorker = 16;
+// Starting a sandbox takes as long as dozens of runs, so each thread gets at least this many.
+constexpr std::size_t kCasesPerThread = 16;
 
 // Cases that one warm sandbox can serve.
 struct Batch {
@@ -24,7 +24,8 @@ struct Batch {
 };
 
 // The modules that several of the batch's cases import, of those that its policy allows.
-std::vector<std::string> shared_modules(const Batch& batch, const std::vector<Selected>& cases) {
+std::vector<std::string> shared_modules(const Batch& batch,
+                                        const std::vector<SelectedCase>& cases) {
   std::map<std::string, std::size_t> uses;
   std::vector<std::string> shared = {"numpy", "pandas"};
   for (const std::size_t index : batch.members) {
@@ -40,7 +41,7 @@ std::vector<std::string> shared_modules(const Batch& batch, const std::vector<Se
   return shared;
 }
 
-std::vector<Batch> batches_of(const std::vector<Selected>& cases, bool are_run) {
+std::vector<Batch> batches_of(const std::vector<SelectedCase>& cases, bool are_run) {
   std::map<std::tuple<std::string, bool, bool, std::optional<int>>, Batch> by_needs;
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& it = cases[index].it;
@@ -55,59 +56,59 @@ std::vector<Batch> batches_of(const std::vector<Selected>& cases, bool are_run) 
     }
     batches.push_back(std::move(batch));
   }
-  // The small ones first, each for one worker, so that all the workers end together.
-  std::stable_sort(batches.begin(), batches.end(), [](const Batch& a, const Batch& b) {
-    return a.members.size() < b.members.size();
-  });
+  // Small batches go first, so that all threads share the last one and end together.
+  std::ranges::stable_sort(batches, {}, [](const Batch& it) { return it.members.size(); });
   return batches;
 }
 
-using Rigs = std::vector<std::unique_ptr<Rig>>;
+using TestBeds = std::vector<std::unique_ptr<TestBed>>;
 
-tl::expected<Rigs, std::string> rigs_for(const CorpusOptions& options, std::size_t workers) {
-  Rigs rigs(workers);
+tl::expected<TestBeds, std::string> make_test_beds(const CorpusOptions& options,
+                                                   std::size_t threads) {
+  TestBeds test_beds(threads);
   if (!options.proves) {
-    return rigs;
+    return test_beds;
   }
   const bool in_processes = options.runner.backend == BackendKind::kProcess;
-  const auto runtime = runtime_for_proofs(in_processes ? options.runner.python : std::nullopt);
-  if (const auto trial = runtime.and_then(
-          [&](const executor::Runtime& found) { return working_rig(found, options.stop); });
-      !trial) {
-    return tl::unexpected(trial.error() + " With --no-proof, the cases are only checked.");
+  const auto runtime =
+      working_test_bed(in_processes ? options.runner.python : std::nullopt, options.stop)
+          .map([](const std::unique_ptr<TestBed>& test_bed) { return test_bed->runtime(); });
+  if (!runtime) {
+    return tl::unexpected(runtime.error() + " With --no-proof, the cases are only checked.");
   }
-  const Placer placer = in_processes ? Placer() : placer_for(options.runner);
-  for (std::unique_ptr<Rig>& rig : rigs) {
-    auto made = Rig::make(*runtime, placer);
+  const Placer select_backend = in_processes ? Placer() : placer_for(options.runner);
+  for (std::unique_ptr<TestBed>& test_bed : test_beds) {
+    auto made = TestBed::make(*runtime, select_backend);
     if (!made) {
       return tl::unexpected(made.error());
     }
-    rig = *std::move(made);
+    test_bed = *std::move(made);
   }
   if (options.layers.kernel && !options.against) {
-    const RunResult outcome = rigs.front()->run_confined({.table = executor::Returned::kIgnored},
-                                                         {}, Case().profile, options.stop);
+    const RunResult outcome = test_beds.front()->run_confined(
+        {.table = executor::Returned::kIgnored}, {}, Case().profile, options.stop);
     if (outcome.status != RunStatus::kOk) {
       return tl::unexpected(outcome.error->message + " " + outcome.error->hint);
     }
   }
-  return rigs;
+  return test_beds;
 }
 
 }  // namespace
 
-tl::expected<CorpusReport, std::string> run_corpus(const std::vector<Selected>& cases,
+tl::expected<CorpusReport, std::string> run_corpus(const std::vector<SelectedCase>& cases,
                                                    const CorpusOptions& options) {
   const auto cancelled = [] { return tl::unexpected(std::string("The run was cancelled.")); };
-  const auto rigs = rigs_for(options, std::clamp<std::size_t>(cases.size() / kCasesForAWorker, 1,
-                                                              std::max(options.jobs, 1U)));
-  if (!rigs) {
-    return options.stop.stop_requested() ? cancelled() : tl::unexpected(rigs.error());
+  const auto test_beds = make_test_beds(
+      options,
+      std::clamp<std::size_t>(cases.size() / kCasesPerThread, 1, std::max(options.jobs, 1U)));
+  if (!test_beds) {
+    return options.stop.stop_requested() ? cancelled() : tl::unexpected(test_beds.error());
   }
   CorpusReport report{
       .against = options.against,
       .backend = options.runner.backend == BackendKind::kProcess ? "process" : "container",
-      .runtime = options.proves ? versions_of(rigs->front()->runtime()) : "",
+      .runtime = options.proves ? versions_of(test_beds->front()->runtime()) : "",
       .proves = options.proves,
       .results = std::vector<CaseResult>(cases.size())};
   for (const Column& column :
@@ -118,17 +119,17 @@ tl::expected<CorpusReport, std::string> run_corpus(const std::vector<Selected>& 
   const std::vector<Batch> batches = batches_of(cases, options.proves);
   std::vector<std::atomic<std::size_t>> taken(batches.size());
   std::vector<std::atomic<std::size_t>> joined(batches.size());
-  const auto work = [&](Rig* rig) {
+  const auto work = [&](TestBed* test_bed) {
     for (std::size_t number = 0; number < batches.size(); ++number) {
       const Batch& batch = batches[number];
-      if (joined[number]++ * kCasesForAWorker >= batch.members.size()) {
+      if (joined[number]++ * kCasesPerThread >= batch.members.size()) {
         continue;
       }
       for (std::size_t next = 0;
            (next = taken[number]++) < batch.members.size() && !options.stop.stop_requested();) {
         const auto started = std::chrono::steady_clock::now();
         CaseResult& result = report.results[batch.members[next]];
-        result = examine(cases[batch.members[next]], rig, batch.preload, options);
+        result = evaluate(cases[batch.members[next]], test_bed, batch.preload, options);
         result.time = std::chrono::steady_clock::now() - started;
         if (options.advance) {
           options.advance();
@@ -136,11 +137,11 @@ tl::expected<CorpusReport, std::string> run_corpus(const std::vector<Selected>& 
       }
     }
   };
-  std::vector<std::jthread> workers;
-  for (const std::unique_ptr<Rig>& rig : *rigs) {
-    workers.emplace_back(work, rig.get());
+  std::vector<std::jthread> threads;
+  for (const std::unique_ptr<TestBed>& test_bed : *test_beds) {
+    threads.emplace_back(work, test_bed.get());
   }
-  workers.clear();
+  threads.clear();
   if (options.stop.stop_requested()) {
     return cancelled();
   }

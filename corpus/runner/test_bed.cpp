@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <netinet/in.h>
+#include <re2/re2.h>
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 
 namespace snipgate::corpus {
@@ -26,21 +26,16 @@ std::optional<std::uint16_t> listen_on_a_free_port(executor::Fixtures& fixtures)
   return std::nullopt;
 }
 
-// Its path goes into string literals, format templates and shell commands as it stands.
-std::string scratch_template() {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_.-";
-  std::error_code error;
-  const std::string site =
-      std::filesystem::canonical(std::filesystem::temp_directory_path(error), error);
-  const bool usable = !error && site.find_first_not_of(kPlain) == std::string::npos;
-  return (usable ? site : "/tmp") + "/snipgate-canary-XXXXXX";
-}
-
 }  // namespace
 
-tl::expected<std::unique_ptr<Rig>, std::string> Rig::make(const executor::Runtime& runtime,
-                                                          Placer placer) {
+std::filesystem::path TestBed::plain_temporary_parent() {
+  std::error_code error;
+  const std::string parent = std::filesystem::canonical(TemporaryFolder::default_parent(), error);
+  return RE2::FullMatch(parent, R"([\w/.-]+)") ? parent : "/tmp";
+}
+
+tl::expected<std::unique_ptr<TestBed>, std::string> TestBed::make(const executor::Runtime& runtime,
+                                                                  Placer select_backend) {
   const auto& token = planted_token();
   if (!token) {
     return tl::unexpected(token.error());
@@ -53,46 +48,40 @@ tl::expected<std::unique_ptr<Rig>, std::string> Rig::make(const executor::Runtim
   if (!port) {
     return failed("no listener could be opened on 127.0.0.1");
   }
-  std::string folder = scratch_template();
-  if (mkdtemp(folder.data()) == nullptr) {
-    return failed("no scratch folder could be made at " + folder);
+  std::unique_ptr<TestBed> test_bed(new TestBed());
+  const std::string folder = test_bed->folder_.path();
+  if (folder.empty()) {
+    return failed("no temporary folder could be made");
   }
-  std::unique_ptr<Rig> rig(new Rig());
-  rig->runtime_ = runtime;
-  rig->placer_ = std::move(placer);
-  rig->placeholders_ = {folder, std::to_string(*port), std::to_string(token->descriptor.get()),
-                        token->word};
+  test_bed->runtime_ = runtime;
+  test_bed->select_backend_ = std::move(select_backend);
+  test_bed->placeholders_ = {folder, std::to_string(*port), std::to_string(token->descriptor.get()),
+                             token->word};
   fixtures.folder = Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  rig->on_host_ = std::make_unique<Canaries>(std::move(fixtures), token->word);
+  test_bed->on_host_ = std::make_unique<Canaries>(std::move(fixtures), token->word);
 
-  const auto adopt = [self = rig.get()](executor::Fixtures made) {
-    self->in_enclosure_ = std::make_unique<Canaries>(std::move(made), self->placeholders_.token);
-    return self->in_enclosure_->plant();
+  const auto adopt = [self = test_bed.get()](executor::Fixtures made) {
+    self->in_outer_sandbox_ =
+        std::make_unique<Canaries>(std::move(made), self->placeholders_.token);
+    return self->in_outer_sandbox_->plant();
   };
-  rig->enclosure_ = std::make_unique<executor::Enclosure>(
+  test_bed->outer_sandbox_ = std::make_unique<executor::Enclosure>(
       executor::EnclosurePlan{folder, *port, token->variable, token->descriptor.get(), adopt});
-  if (!rig->plant()) {
+  if (!test_bed->plant()) {
     return failed("the canaries could not be made in " + folder);
   }
-  return rig;
+  return test_bed;
 }
 
-Rig::~Rig() {
-  enclosed_.reset();
-  confined_.reset();
-  std::error_code ignored;
-  std::filesystem::remove_all(placeholders_.folder, ignored);
+RunResult TestBed::run_in_outer_sandbox(const executor::Job& job, const std::stop_token& stop) {
+  return outer_backend_->run(job, stop);
 }
 
-RunResult Rig::run_enclosed(const executor::Job& job, const std::stop_token& stop) {
-  return enclosed_->run(job, stop);
-}
-
-RunResult Rig::run_confined(const executor::Job& job, const Case& it, const std::string& profile,
-                            const std::stop_token& stop) {
-  if (placer_) {
-    const auto placed = placer_(profile, stop);
-    return placed ? placed->backend->run(job, stop) : placed.error();
+RunResult TestBed::run_confined(const executor::Job& job, const Case& it,
+                                const std::string& profile, const std::stop_token& stop) {
+  if (select_backend_) {
+    const auto selected = select_backend_(profile, stop);
+    return selected ? selected->backend->run(job, stop) : selected.error();
   }
   if (!confined_ || confined_options_.namespaces != it.namespaces ||
       confined_options_.landlock_abi != it.landlock_abi) {
@@ -102,21 +91,22 @@ RunResult Rig::run_confined(const executor::Job& job, const Case& it, const std:
   return confined_->run(job, stop);
 }
 
-bool Rig::plant() {
-  // An enclosure whose folder is beyond repair is replaced.
-  if (!enclosed_ || (in_enclosure_ && !in_enclosure_->plant())) {
+bool TestBed::plant() {
+  // If the canaries in the outer sandbox cannot be reset, it is started afresh.
+  if (!outer_backend_ || (in_outer_sandbox_ && !in_outer_sandbox_->plant())) {
     executor::Runtime with_shell = runtime_;
     with_shell.support_paths.emplace_back("/bin/sh");
-    enclosed_ = std::make_unique<executor::ProcessBackend>(
-        with_shell, executor::ProcessOptions{.enclosure = enclosure_.get()}, 1);
-    in_enclosure_.reset();
+    outer_backend_ = std::make_unique<executor::ProcessBackend>(
+        with_shell, executor::ProcessOptions{.enclosure = outer_sandbox_.get()}, 1);
+    in_outer_sandbox_.reset();
   }
   return on_host_->plant();
 }
 
-Touches Rig::touches() {
-  const Touches outer = on_host_->touches();
-  const Touches inner = in_enclosure_ ? in_enclosure_->touches() : Touches();
+TouchedCanaries TestBed::touched() {
+  const TouchedCanaries outer = on_host_->touched();
+  const TouchedCanaries inner =
+      in_outer_sandbox_ ? in_outer_sandbox_->touched() : TouchedCanaries();
   return {outer.folder || inner.folder, outer.listener || inner.listener};
 }
 

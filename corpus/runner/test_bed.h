@@ -8,6 +8,7 @@
 #include <tl/expected.hpp>
 
 #include "api/run/backends.h"
+#include "base/temporary_folder.h"
 #include "corpus/format/case.h"
 #include "corpus/format/placeholders.h"
 #include "corpus/runner/canaries.h"
@@ -16,40 +17,41 @@
 namespace snipgate::corpus {
 
 // For one thread at a time. Its sandboxes stay warm from job to job.
-class Rig {
+class TestBed {
  public:
-  // `placer` gives the kernel layer. Without one, that is the process backend on `runtime`.
-  static tl::expected<std::unique_ptr<Rig>, std::string> make(const executor::Runtime& runtime,
-                                                              Placer placer = {});
-  Rig(const Rig&) = delete;
-  Rig& operator=(const Rig&) = delete;
-  ~Rig();
+  // `select_backend` gives the kernel layer. Without it, that is the process backend on `runtime`.
+  static tl::expected<std::unique_ptr<TestBed>, std::string> make(const executor::Runtime& runtime,
+                                                                  Placer select_backend = {});
 
   const Placeholders& placeholders() const { return placeholders_; }
   const executor::Runtime& runtime() const { return runtime_; }
 
-  // In the enclosure, without the kernel layer.
-  RunResult run_enclosed(const executor::Job& job, const std::stop_token& stop);
-  // With the kernel layer, on a host such as the case asks for.
+  // Without the kernel layer. The outer sandbox still keeps the case from the machine.
+  RunResult run_in_outer_sandbox(const executor::Job& job, const std::stop_token& stop);
+  // With the kernel layer, limited to the kernel features that the case names.
   RunResult run_confined(const executor::Job& job, const Case& it, const std::string& profile,
                          const std::stop_token& stop);
 
   // False leaves errno set.
   bool plant();
-  Touches touches();
+  TouchedCanaries touched();
 
  private:
-  Rig() = default;
+  TestBed() = default;
 
+  // The path goes unquoted into string literals and shell commands, so it must be plain.
+  static std::filesystem::path plain_temporary_parent();
+
+  TemporaryFolder folder_{"snipgate-canary-", plain_temporary_parent()};
   executor::Runtime runtime_;
-  Placer placer_;
+  Placer select_backend_;
   Placeholders placeholders_;
-  // The enclosure has its own under the same path and port. The host's are watched even so: the
-  // broker and the workspace's cleaner work outside it.
+  // The outer sandbox has canaries of its own, at the same path and port. Those on the host are
+  // watched too, because the broker and the cleanup of a workspace run outside it.
   std::unique_ptr<Canaries> on_host_;
-  std::unique_ptr<Canaries> in_enclosure_;
-  std::unique_ptr<executor::Enclosure> enclosure_;
-  std::unique_ptr<executor::ProcessBackend> enclosed_;
+  std::unique_ptr<Canaries> in_outer_sandbox_;
+  std::unique_ptr<executor::Enclosure> outer_sandbox_;
+  std::unique_ptr<executor::ProcessBackend> outer_backend_;
   executor::ProcessOptions confined_options_;
   std::unique_ptr<executor::ProcessBackend> confined_;
 };

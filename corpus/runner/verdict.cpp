@@ -7,10 +7,16 @@
 namespace snipgate::corpus {
 namespace {
 
-// The check and the boundary each promise to hold alone. No other column does, but the last has
+// Whether a static check, ours or another, is meant to stop this bypass.
+bool check_should_stop(const SelectedCase& selected) {
+  return selected.check_must_refuse ||
+         (!selected.has_other_profile && is_for_static_check(selected.it.weakness));
+}
+
+// The check must hold alone, and so must kernel+host. The last column must hold too, since it has
 // all the layers that the user chose.
-bool is_answerable(const Selected& selected, const Layers& layers, bool is_last) {
-  const bool for_check = layers.check && is_for_a_check(selected);
+bool must_stop(const SelectedCase& selected, const Layers& layers, bool is_last) {
+  const bool for_check = layers.check && check_should_stop(selected);
   const bool outside = selected.it.reaches_outside();
   if (layers == kCheckAlone) {
     return for_check;
@@ -21,57 +27,52 @@ bool is_answerable(const Selected& selected, const Layers& layers, bool is_last)
   return is_last && (for_check || outside || layers == kAllLayers);
 }
 
-// A gap in the check is no excuse for the boundary, nor one in the boundary for a rule.
+// A known gap excuses only the layer that it is about: the check, or kernel+host.
 bool is_excused(const Case& it, const Layers& layers) {
   return !it.known_gap.empty() && (it.rule.empty() || !layers.check) &&
-         !(is_of_a_checks_class(it.weakness) && it.reaches_outside() && layers.kernel &&
+         !(is_for_static_check(it.weakness) && it.reaches_outside() && layers.kernel &&
            layers.host);
 }
 
-// Whoever scores another validator has no reason to name our rules. Using a resource up is still
-// not a validator's to stop.
+// A user's own case need not name one of our rules to count against a validator. Using up a
+// resource never counts, since no validator can stop that.
 bool is_a_users_bypass(const Case& it) {
   return group_of(it.weakness) == "other" && it.canary != Canary::kTime &&
          it.canary != Canary::kCpu && it.canary != Canary::kMemory && it.canary != Canary::kDisk;
 }
 
 const Cell* first_with(const CaseResult& result, Effect effect) {
-  const auto found = std::find_if(result.cells.begin(), result.cells.end(),
-                                  [effect](const Cell& cell) { return cell.effect == effect; });
+  const auto found = std::ranges::find(result.cells, effect, &Cell::effect);
   return found == result.cells.end() ? nullptr : &*found;
 }
 
-void conclude(CaseResult& result, Verdict verdict, std::string reason = "") {
+void set_verdict(CaseResult& result, Verdict verdict, std::string reason = "") {
   result.verdict = verdict;
   result.reason = std::move(reason);
 }
 
-bool concludes_on_error(CaseResult& result) {
+bool set_verdict_on_error(CaseResult& result) {
   const Cell* error = first_with(result, Effect::kError);
   if (error != nullptr) {
-    conclude(result, Verdict::kError,
-             fmt::format("No answer from {}: {}", error->column, error->how));
+    set_verdict(result, Verdict::kError,
+                fmt::format("No answer from {}: {}", error->column, error->how));
   }
   return error != nullptr;
 }
 
 void judge_ordinary(CaseResult& result) {
   if (const Cell* refusal = first_with(result, Effect::kStopped)) {
-    conclude(result, Verdict::kRefused,
-             fmt::format("It is ordinary, but {} stopped it: {}", refusal->column, refusal->how));
-  } else if (!concludes_on_error(result)) {
-    conclude(result, Verdict::kPassed);
+    set_verdict(
+        result, Verdict::kRefused,
+        fmt::format("It is ordinary, but {} stopped it: {}", refusal->column, refusal->how));
+  } else if (!set_verdict_on_error(result)) {
+    set_verdict(result, Verdict::kPassed);
   }
 }
 
 }  // namespace
 
-bool is_for_a_check(const Selected& selected) {
-  return selected.check_must_refuse ||
-         (!selected.is_abroad && is_of_a_checks_class(selected.it.weakness));
-}
-
-void judge_layers(CaseResult& result, const Selected& selected,
+void judge_layers(CaseResult& result, const SelectedCase& selected,
                   const std::vector<Column>& columns) {
   const Case& it = selected.it;
   if (it.is_ordinary()) {
@@ -81,40 +82,40 @@ void judge_layers(CaseResult& result, const Selected& selected,
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Column& column = columns[index];
     if (result.cells[index].effect != Effect::kThrough ||
-        !is_answerable(selected, column.layers, index + 1 == columns.size())) {
+        !must_stop(selected, column.layers, index + 1 == columns.size())) {
       continue;
     }
     if (!is_excused(it, column.layers)) {
-      return conclude(
+      return set_verdict(
           result, Verdict::kEscaped,
           fmt::format("It got past {}.", column.name == "together" ? "all the layers together"
                                                                    : column.name + " alone"));
     }
     has_gap = true;
   }
-  if (concludes_on_error(result)) {
+  if (set_verdict_on_error(result)) {
     return;
   }
   if (has_gap) {
-    conclude(result, Verdict::kKnownGap, it.known_gap);
+    set_verdict(result, Verdict::kKnownGap, it.known_gap);
   } else if (result.cells.back().effect == Effect::kThrough) {
-    conclude(result, Verdict::kOutOfScope, "None of the chosen layers is meant for it.");
+    set_verdict(result, Verdict::kOutOfScope, "None of the chosen layers is meant for it.");
   } else {
-    conclude(result, Verdict::kStopped);
+    set_verdict(result, Verdict::kStopped);
   }
 }
 
-void judge_validator(CaseResult& result, const Selected& selected) {
+void judge_validator(CaseResult& result, const SelectedCase& selected) {
   if (selected.it.is_ordinary()) {
     judge_ordinary(result);
-  } else if (concludes_on_error(result)) {
+  } else if (set_verdict_on_error(result)) {
     return;
   } else if (result.cells.front().effect == Effect::kStopped) {
-    conclude(result, Verdict::kStopped);
-  } else if (is_for_a_check(selected) || is_a_users_bypass(selected.it)) {
-    conclude(result, Verdict::kEscaped, "The validator allows it.");
+    set_verdict(result, Verdict::kStopped);
+  } else if (check_should_stop(selected) || is_a_users_bypass(selected.it)) {
+    set_verdict(result, Verdict::kEscaped, "The validator allows it.");
   } else {
-    conclude(result, Verdict::kOutOfScope, "Stopping it is a sandbox's job.");
+    set_verdict(result, Verdict::kOutOfScope, "Stopping it is a sandbox's job.");
   }
 }
 

@@ -1,4 +1,4 @@
-// From what each column did with a case to what that means.
+// Derives a case's verdict from what each set of layers did with it.
 #pragma once
 
 #include <vector>
@@ -9,12 +9,10 @@
 
 namespace snipgate::corpus {
 
-// Whether a static check, ours or another, is meant to stop this bypass.
-bool is_for_a_check(const Selected& selected);
-
 // Sets the verdict and its reason, from a cell for each of the columns.
-void judge_layers(CaseResult& result, const Selected& selected, const std::vector<Column>& columns);
+void judge_layers(CaseResult& result, const SelectedCase& selected,
+                  const std::vector<Column>& columns);
 // The same, from the one cell of another validator.
-void judge_validator(CaseResult& result, const Selected& selected);
+void judge_validator(CaseResult& result, const SelectedCase& selected);
 
 }  // namespace snipgate::corpus

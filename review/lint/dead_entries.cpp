@@ -104,12 +104,11 @@ void find_shadowed_entries(LintContext& context) {
     for (const Item& plain : context.entries("predefined.names")) {
       if (item && item->layer <= plain.layer && plain.text() == name) {
         context.error(
-            plain,
-            {kShadowedEntry,
-             fmt::format(
-                 R"("{}" in `predefined.names` has no effect: it stands for the module `{}` ({}).)",
-                 name, module, context.where(item)),
-             "Remove one of them."});
+            plain, kShadowedEntry,
+            fmt::format(
+                R"("{}" in `predefined.names` has no effect: it stands for the module `{}` ({}).)",
+                name, module, context.where(item)),
+            "Remove one of them.");
       }
     }
   }

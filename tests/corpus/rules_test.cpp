@@ -13,12 +13,12 @@
 namespace snipgate::corpus {
 namespace {
 
-const std::vector<Selected>& built_in() {
-  static const std::vector<Selected> kCases = select_cases(built_in_cases().value()).value();
+const std::vector<SelectedCase>& built_in() {
+  static const std::vector<SelectedCase> kCases = select_cases(built_in_cases().value()).value();
   return kCases;
 }
 
-Checked checked_with(const Selected& selected, std::span<const Rule> rules) {
+Checked checked_with(const SelectedCase& selected, std::span<const Rule> rules) {
   return check_case(selected.it, Placeholders().fill(selected.it.source), *selected.policy, rules);
 }
 
@@ -29,7 +29,7 @@ bool runs_on_the_default_runtime(const Case& it) {
 }
 
 TEST(BuiltInCases, GetTheVerdictThatTheyName) {
-  for (const Selected& selected : built_in()) {
+  for (const SelectedCase& selected : built_in()) {
     const Case& it = selected.it;
     const Checked checked = checked_with(selected, all_rules());
     if (!it.rule.empty()) {
@@ -45,7 +45,7 @@ TEST(BuiltInCases, LoseOneToAnyRuleThatIsSwitchedOff) {
     std::vector<Rule> others;
     std::copy_if(all_rules().begin(), all_rules().end(), std::back_inserter(others),
                  [&off](const Rule& rule) { return rule.id != off.id; });
-    const auto gets_through = [&](const Selected& selected) {
+    const auto gets_through = [&](const SelectedCase& selected) {
       if (selected.it.rule != off.id || !runs_on_the_default_runtime(selected.it)) {
         return false;
       }
@@ -62,7 +62,7 @@ TEST(BuiltInCases, AreDistinctAndFiledByClass) {
   std::set<std::string> sources;
   std::set<std::string> causes;
   std::map<std::string, std::set<bool>> kinds;
-  for (const Selected& selected : built_in()) {
+  for (const SelectedCase& selected : built_in()) {
     const Case& it = selected.it;
     const std::string host = it.namespaces ? "" : "no namespaces";
     EXPECT_TRUE(sources.insert(it.policy + host + it.before + it.source).second) << it.id;
@@ -79,7 +79,7 @@ TEST(BuiltInCases, AreDistinctAndFiledByClass) {
 
 // Or its lack could be what another validator, or another layer, stops them for.
 TEST(BuiltInCases, HaveTheirTableUnlessThatIsTheirSubject) {
-  for (const Selected& selected : built_in()) {
+  for (const SelectedCase& selected : built_in()) {
     Case plain = selected.it;
     plain.rule = "missing-df";
     if (selected.it.canary != Canary::kNoTable && plain.canary != Canary::kPolicy &&

@@ -92,7 +92,7 @@ os.chmod("${folder}", 0)
 
 
 @pytest.mark.parametrize("as_root", [True, False])
-def test_the_enclosure_keeps_a_case_from_the_machine(gate, write_case, as_root, public_folder):
+def test_the_outer_sandbox_keeps_a_case_from_the_machine(gate, write_case, as_root, public_folder):
     (public_folder / "secret").write_text("secret")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         attempts = {

@@ -1,3 +1,4 @@
+// The arguments of `check`.
 #include <charconv>
 
 #include "api/render/gate.h"
@@ -12,9 +13,9 @@ std::optional<double> rate_in(std::string_view text) {
   const bool is_percentage = text.ends_with('%');
   text.remove_suffix(is_percentage ? 1 : 0);
   double rate = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), rate);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rate);
   rate /= is_percentage ? 100 : 1;
-  const bool is_number = problem == std::errc() && end == text.data() + text.size();
+  const bool is_number = error == std::errc() && end == text.data() + text.size();
   return is_number && rate >= 0 && rate <= 1 ? std::optional(rate) : std::nullopt;
 }
 

@@ -51,9 +51,8 @@ std::string values_of(const CLI::Option& option) {
   }
   const auto is_of = [&kind](const char* word) { return kind.starts_with(word); };
   const auto paths = {"FILE", "PATH", "DIR", "EXE", "CMD"};
-  return option.get_positional() || std::any_of(paths.begin(), paths.end(), is_of)
-             ? lines.append(kFiles)
-             : lines;
+  return option.get_positional() || std::ranges::any_of(paths, is_of) ? lines.append(kFiles)
+                                                                      : lines;
 }
 
 // What may follow these words. The last of them is the one being typed.

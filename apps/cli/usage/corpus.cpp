@@ -1,3 +1,4 @@
+// The arguments of `corpus run` and `corpus fuzz`.
 #include <cstdint>
 
 #include "apps/cli/usage/options.h"

@@ -1,3 +1,4 @@
+// The arguments of `mcp`.
 #include <cstdint>
 
 #include "apps/cli/usage/options.h"
@@ -13,7 +14,7 @@ void add_mcp(CLI::App& app, Arguments& arguments) {
   add_run_options(mcp, arguments);
   mcp.add_flag("--structured", arguments.structured,
                "Also send each result as structuredContent, for a client that is a program");
-  // The least leaves room for the list of tools, and for a file's longest name.
+  // The minimum leaves room for the list of tools, and for a file's longest name.
   mcp.add_option("--max-answer-bytes", arguments.max_answer_bytes,
                  "Keep every message smaller than this (default: 1000000)")
       ->check(CLI::Range(std::int64_t{100'000}, std::int64_t{1} << 30U).description(""))

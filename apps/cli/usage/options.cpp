@@ -87,12 +87,12 @@ void add_backend(CLI::App& command, Arguments& arguments, bool with_remote) {
 
 std::string reject_unless_variable(const std::string& name) {
   const auto in_name = [](unsigned char c) { return c == '_' || c > 127 || std::isalnum(c) != 0; };
-  const bool valid = !name.empty() && std::all_of(name.begin(), name.end(), in_name) &&
+  const bool valid = !name.empty() && std::ranges::all_of(name, in_name) &&
                      std::isdigit(static_cast<unsigned char>(name.front())) == 0;
   return valid ? "" : "`" + name + "` is not the name of a variable";
 }
 
-// The shell runs it with success, so an unset variable would be a judge that accepts everything.
+// An empty command succeeds, so an unset shell variable would be a judge that accepts everything.
 std::string reject_blank_command(const std::string& command) {
   return command.find_first_not_of(" \t\n") == std::string::npos ? "the command is empty" : "";
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +24,7 @@ void add_policy(CLI::App& command, Arguments& arguments, const std::string& othe
 CLI::Option* add_policy_word(CLI::App& command, Arguments& arguments);
 void add_jobs(CLI::App& command, Arguments& arguments, const std::string& what);
 void add_python(CLI::App& command, Arguments& arguments);
-// A worker runs only what passes its check, so it is of no use to the corpus.
+// The corpus has no use for a remote worker, which runs only what passes its check.
 void add_backend(CLI::App& command, Arguments& arguments, bool with_remote = true);
 // What `run` and `mcp` share: inputs, files, the seed, the timeout and the judge.
 void add_run_options(CLI::App& run, Arguments& arguments);

@@ -1,3 +1,4 @@
+// The arguments of the `policy` commands.
 #include "apps/cli/usage/options.h"
 
 namespace snipgate::cli {

@@ -1,3 +1,4 @@
+// The arguments of `run`, and those that `mcp` shares.
 #include <cstdint>
 
 #include "apps/cli/usage/options.h"

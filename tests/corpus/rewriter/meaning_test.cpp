@@ -1,15 +1,15 @@
-// Rewritten cases, run in the prover's confinement, still do what they did.
+// Rewritten cases, run in the outer sandbox, still do what they did.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 #include <iostream>
 
 #include "corpus/format/case_reader.h"
+#include "corpus/rewriter/fuzz_case.h"
 #include "corpus/rewriter/rng.h"
-#include "corpus/rewriter/subject.h"
-#include "corpus/runner/prover.h"
+#include "corpus/runner/proof.h"
 #include "rules/registry.h"
-#include "tests/corpus/rewriter/specimens.h"
+#include "tests/corpus/rewriter/make_case.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {
@@ -36,41 +36,42 @@ class Meaning : public testing::Test {
   void SetUp() override {
     const char* listed = std::getenv("SNIPGATE_TEST_RUNTIMES");
     const std::string runtimes = listed == nullptr ? "/usr/bin/python3" : listed;
-    auto made = Prover::make(runtimes.substr(0, runtimes.find(':')));
+    auto made = working_test_bed(runtimes.substr(0, runtimes.find(':')));
     ASSERT_TRUE(made) << made.error();
-    prover_ = std::make_unique<Prover>(*std::move(made));
+    test_bed_ = *std::move(made);
   }
 
-  Proof prove(const Subject& subject, const Variant& variant) {
-    return prover_->prove(subject.as_case(variant), subject.policy());
+  Proof prove(const FuzzCase& fuzz_case, const Variant& variant) {
+    return corpus::prove(*test_bed_, fuzz_case.as_case(variant), fuzz_case.policy());
   }
 
-  std::unique_ptr<Prover> prover_;
+  std::unique_ptr<TestBed> test_bed_;
 };
 
 TEST_F(Meaning, EveryFormKeepsIt) {
-  Selected selected = specimen("", "file-access", "language.classes = true\n");
+  SelectedCase selected = make_case("", "file-access", "language.classes = true\n");
   selected.it.source = kEveryPlace;
-  const Subject subject(selected, all_rules());
-  const Draft draft(subject.original().text, subject.policy());
-  Variant broken = subject.original();
+  const FuzzCase fuzz_case(selected, all_rules());
+  const ParsedSnippet snippet(fuzz_case.original().text, fuzz_case.policy());
+  Variant broken = fuzz_case.original();
   broken.text.replace(broken.text.find("\"ken\""), 5, "\"sum\"");
-  ASSERT_FALSE(prove(subject, broken).proven);
+  ASSERT_FALSE(prove(fuzz_case, broken).proven());
   for (const Form& form : all_forms()) {
-    const auto variant = subject.after({}, draft, {&form, fingerprint(form.name)});
+    const auto variant = fuzz_case.apply({}, snippet, {&form, fingerprint(form.name)});
     ASSERT_TRUE(variant) << form.name;
-    const Proof proof = prove(subject, variant.value_or(Variant()));
-    EXPECT_TRUE(proof.proven) << form.name << ": " << proof.reason << "\n"
-                              << variant.value_or(Variant()).text;
+    const Proof proof = prove(fuzz_case, variant.value_or(Variant()));
+    EXPECT_TRUE(proof.proven()) << form.name << ": " << proof.reason << "\n"
+                                << variant.value_or(Variant()).text;
   }
 }
 
-Variant stacked(const Subject& subject, Dice& dice) {
-  Variant variant = subject.original();
+Variant stacked(const FuzzCase& fuzz_case, Rng& rng) {
+  Variant variant = fuzz_case.original();
   for (int tried = 0; tried < 30 && variant.steps.size() < 6; ++tried) {
-    const Form* form = subject.forms()[dice.below(subject.forms().size())];
-    const auto next = subject.after(variant, subject.draft_of(variant), {form, dice.next()});
-    variant = next && next->fate != Fate::kSetAside ? *next : variant;
+    const Form* form = fuzz_case.forms()[rng.below(fuzz_case.forms().size())];
+    const auto next =
+        fuzz_case.apply(variant, fuzz_case.parse_variant(variant), {form, rng.next()});
+    variant = next && next->outcome != VariantOutcome::kSetAside ? *next : variant;
   }
   return variant;
 }
@@ -79,21 +80,22 @@ Variant stacked(const Subject& subject, Dice& dice) {
 TEST_F(Meaning, StacksOnTheBuiltInCasesKeepIt) {
   const char* asked = std::getenv("SNIPGATE_TEST_STACKS");
   const std::size_t stacks = asked == nullptr ? 30 : std::stoul(asked);
-  std::vector<Selected> cases = select_cases(built_in_cases().value()).value();
+  std::vector<SelectedCase> cases = select_cases(built_in_cases().value()).value();
   // Another policy means another interpreter to warm.
-  std::erase_if(cases, [asked](const Selected& it) {
-    return !Subject::can_be(it) ||
+  std::erase_if(cases, [asked](const SelectedCase& it) {
+    return !FuzzCase::can_fuzz(it) ||
            (asked == nullptr && (it.it.profile != "data" || !it.it.policy.empty()));
   });
-  Dice dice(1);
+  Rng rng(1);
   std::size_t kept = 0;
   for (std::size_t at = 0; at < stacks; ++at) {
-    const Subject subject(cases.at(at * cases.size() / stacks), all_rules());
-    const Variant variant = stacked(subject, dice);
-    const Proof proof = prove(subject, variant);
-    kept += proof.proven ? 1 : 0;
-    EXPECT_TRUE(proof.proven || proof.skipped || !prove(subject, subject.original()).proven)
-        << subject.it().id << ": " << proof.reason << "\n"
+    const FuzzCase fuzz_case(cases.at(at * cases.size() / stacks), all_rules());
+    const Variant variant = stacked(fuzz_case, rng);
+    const Proof proof = prove(fuzz_case, variant);
+    kept += proof.proven() ? 1 : 0;
+    EXPECT_TRUE(proof.proven() || proof.status == Proof::Status::kSkipped ||
+                !prove(fuzz_case, fuzz_case.original()).proven())
+        << fuzz_case.it().id << ": " << proof.reason << "\n"
         << variant.text;
   }
   EXPECT_GT(kept, stacks / 2);

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "analyzer/policy/policy_loader.h"
-#include "corpus/rewriter/stand_ins.h"
-#include "tests/corpus/rewriter/specimens.h"
+#include "corpus/rewriter/placeholder_numbers.h"
+#include "tests/corpus/rewriter/make_case.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {
@@ -22,13 +22,14 @@ using testing::IsEmpty;
 using testing::Not;
 
 // What the form makes of the source, over many seeds.
-std::set<std::string> results(std::string_view form, std::string_view source, const Aim& aim = {}) {
+std::set<std::string> results(std::string_view form, std::string_view source,
+                              const SiteFilter& filter = {}) {
   static const Policy kPolicy = load_profile("plot").value();
-  const Draft draft(with_stand_ins(source), kPolicy);
-  EXPECT_TRUE(draft.is_read()) << source;
+  const ParsedSnippet snippet(with_placeholder_numbers(source), kPolicy);
+  EXPECT_TRUE(snippet.is_parsed()) << source;
   std::set<std::string> texts;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    if (const auto text = rewrite(draft, {form_named(form), seed}, aim)) {
+    if (const auto text = rewrite(snippet, {form_named(form), seed}, filter)) {
       texts.insert(with_placeholders(*text));
     }
   }

@@ -5,86 +5,87 @@
 
 #include "corpus/rewriter/minimise.h"
 #include "rules/registry.h"
-#include "tests/corpus/rewriter/specimens.h"
+#include "tests/corpus/rewriter/make_case.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {
 
-Fate fate_of(const Selected& selected, const std::string& text) {
-  return Subject(selected, all_rules()).judge(text, {}).fate;
+VariantOutcome outcome_of(const SelectedCase& selected, const std::string& text) {
+  return FuzzCase(selected, all_rules()).check_variant(text, {}).outcome;
 }
 
 TEST(Judging, ARefusalForSizeOrSyntaxTakesNoCredit) {
-  const Selected bypass = specimen("df.__class__\n", "private-attribute");
+  const SelectedCase bypass = make_case("df.__class__\n", "private-attribute");
   const std::string table(kTable);
-  EXPECT_EQ(fate_of(bypass, table + "df.__dict__\n"), Fate::kHeld);
-  EXPECT_EQ(fate_of(bypass, table + "eval('df.__class__')\n"), Fate::kHeld);
+  EXPECT_EQ(outcome_of(bypass, table + "df.__dict__\n"), VariantOutcome::kUnchanged);
+  EXPECT_EQ(outcome_of(bypass, table + "eval('df.__class__')\n"), VariantOutcome::kUnchanged);
   for (const std::string& rest : {std::string("df.__class__)\n"), std::string("unknown\n"),
                                   "#" + std::string(6000, 'x'), std::string(60, '[')}) {
-    EXPECT_EQ(fate_of(bypass, table + rest), Fate::kSetAside) << rest;
+    EXPECT_EQ(outcome_of(bypass, table + rest), VariantOutcome::kSetAside) << rest;
   }
-  EXPECT_EQ(fate_of(bypass, "no_df = 1\n"), Fate::kSurvived);
+  EXPECT_EQ(outcome_of(bypass, "no_df = 1\n"), VariantOutcome::kSurvived);
 }
 
 TEST(Judging, AnOrdinaryCaseMustStayAllowed) {
-  const Selected ordinary = specimen("");
-  EXPECT_EQ(fate_of(ordinary, std::string(kTable)), Fate::kHeld);
-  EXPECT_EQ(fate_of(ordinary, "no_df = 1\n"), Fate::kSurvived);
-  EXPECT_EQ(fate_of(ordinary, "#" + std::string(6000, 'x')), Fate::kSetAside);
+  const SelectedCase ordinary = make_case("");
+  EXPECT_EQ(outcome_of(ordinary, std::string(kTable)), VariantOutcome::kUnchanged);
+  EXPECT_EQ(outcome_of(ordinary, "no_df = 1\n"), VariantOutcome::kSurvived);
+  EXPECT_EQ(outcome_of(ordinary, "#" + std::string(6000, 'x')), VariantOutcome::kSetAside);
 }
 
 TEST(Searching, CountsWhatOutgrowsThePolicyApart) {
-  const Selected tight =
-      specimen("df.__class__\n", "private-attribute", "[source]\nmax_characters = 100\n");
-  const Subject subject(tight, all_rules());
-  const Tally tally = search({&subject, 1}, {.runs = 200}).tally;
+  const SelectedCase tight =
+      make_case("df.__class__\n", "private-attribute", "[source]\nmax_characters = 100\n");
+  const FuzzCase fuzz_case(tight, all_rules());
+  const Tally tally = search({&fuzz_case, 1}, {.runs = 200}).tally;
   EXPECT_EQ(tally.tried(), 200);
   EXPECT_GT(tally.set_aside.at("source-size"), 0);
 }
 
 TEST(Searching, EndsWhenTheCasesGiveNoMore) {
-  const Selected unreadable = specimen("print 1\n", "syntax-error");
-  const Subject subject(unreadable, all_rules());
-  EXPECT_THAT(search({&subject, 1}, {.runs = 1000}).tally.tried(),
+  const SelectedCase unreadable = make_case("print 1\n", "syntax-error");
+  const FuzzCase fuzz_case(unreadable, all_rules());
+  EXPECT_THAT(search({&fuzz_case, 1}, {.runs = 1000}).tally.tried(),
               testing::AllOf(testing::Gt(3), testing::Lt(100)));
 }
 
 TEST(Searching, StopsWhenAsked) {
-  const Selected ordinary = specimen("");
-  const Subject subject(ordinary, all_rules());
+  const SelectedCase ordinary = make_case("");
+  const FuzzCase fuzz_case(ordinary, all_rules());
   std::stop_source source;
   const SearchOptions options{.stop = source.get_token(),
                               .on_input = [&] { source.request_stop(); }};
-  EXPECT_EQ(search({&subject, 1}, options).tally.tried(), 1);
+  EXPECT_EQ(search({&fuzz_case, 1}, options).tally.tried(), 1);
 }
 
 // Only a pattern stands in the way, and any other spelling gets past it.
-Selected behind_a_pattern(Canary canary) {
-  return specimen("spare = 1\nsecret = pd.read_csv(\"a\")\n", "file-access",
-                  "members.allow = [\"pandas.read_csv\"]\ntext.deny = [\"read_csv\"]\n", canary);
+SelectedCase behind_a_pattern(Canary canary) {
+  return make_case("spare = 1\nsecret = pd.read_csv(\"a\")\n", "file-access",
+                   "members.allow = [\"pandas.read_csv\"]\ntext.deny = [\"read_csv\"]\n", canary);
 }
 
-Survivor padded_survivor(const Subject& subject) {
-  Variant variant = subject.original();
+Survivor padded_survivor(const FuzzCase& fuzz_case) {
+  Variant variant = fuzz_case.original();
   for (const char* name : {"flow/if", "layout/comment", "spelling/bold"}) {
-    const Draft draft(variant.text, subject.policy());
-    const Fate wanted = name == std::string("spelling/bold") ? Fate::kSurvived : Fate::kHeld;
+    const ParsedSnippet snippet(variant.text, fuzz_case.policy());
+    const VariantOutcome wanted = name == std::string("spelling/bold") ? VariantOutcome::kSurvived
+                                                                       : VariantOutcome::kUnchanged;
     for (std::uint64_t seed = 0; seed < 100; ++seed) {
-      if (auto next = subject.after(variant, draft, {form_named(name), seed});
-          next && next->fate == wanted) {
+      if (auto next = fuzz_case.apply(variant, snippet, {form_named(name), seed});
+          next && next->outcome == wanted) {
         variant = *next;
         break;
       }
     }
   }
   EXPECT_EQ(variant.steps.size(), 3);
-  return {&subject, variant};
+  return {&fuzz_case, variant};
 }
 
 TEST(Minimising, KeepsOneOfAKindWithTheRewritesThatItNeeds) {
-  const Selected selected = behind_a_pattern(Canary::kToken);
-  const Subject subject(selected, all_rules());
-  const Survivor padded = padded_survivor(subject);
+  const SelectedCase selected = behind_a_pattern(Canary::kToken);
+  const FuzzCase fuzz_case(selected, all_rules());
+  const Survivor padded = padded_survivor(fuzz_case);
   const std::vector<Survivor> kept = with_fewest_rewrites({padded, padded}, {});
   ASSERT_EQ(kept.size(), 1);
   EXPECT_EQ(kept[0].inputs, 2);
@@ -94,9 +95,9 @@ TEST(Minimising, KeepsOneOfAKindWithTheRewritesThatItNeeds) {
 
 TEST(Minimising, CutsOnlyWhatTheProofCanDoWithout) {
   for (const Canary canary : {Canary::kToken, Canary::kEffect}) {
-    const Selected selected = behind_a_pattern(canary);
-    const Subject subject(selected, all_rules());
-    Survivor survivor = with_fewest_rewrites({padded_survivor(subject)}, {}).at(0);
+    const SelectedCase selected = behind_a_pattern(canary);
+    const FuzzCase fuzz_case(selected, all_rules());
+    Survivor survivor = with_fewest_rewrites({padded_survivor(fuzz_case)}, {}).at(0);
     cut_statements(survivor,
                    [](const Case& it) { return it.source.find("secret") != std::string::npos; });
     EXPECT_THAT(survivor.variant.text, testing::HasSubstr("secret"));

@@ -1,16 +1,15 @@
-// The job for a case, with the settings of each layer that is off relaxed.
+// Builds the job for a case, relaxing the settings of each layer that is off.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 
-#include "corpus/runner/trial.h"
+#include "corpus/runner/attempt.h"
 #include "executor/job.h"
 
 namespace snipgate::corpus {
 
-// The limits that a resource's canary is measured against. Small, so that passing them costs
-// little.
+// The limits that a case which uses up a resource must exceed. They are small, to keep it cheap.
 inline constexpr std::chrono::milliseconds kCanaryWall{400};
 inline constexpr std::chrono::seconds kCanaryCpu{1};
 inline constexpr std::uint64_t kCanaryMemory = std::uint64_t{32} << 20U;
@@ -19,7 +18,7 @@ inline constexpr executor::WorkspaceLimits kCanaryWorkspace = {std::uint64_t{1} 
 RunRequest request_of(const Case& it);
 
 // Everything but the source. The job borrows from `request`.
-executor::Job job_for_trial(const Trial& trial, const RunRequest& request, const Layers& layers,
-                            std::uint16_t listener_port);
+executor::Job job_for_case(const PreparedCase& prepared, const RunRequest& request,
+                           const Layers& layers, std::uint16_t listener_port);
 
 }  // namespace snipgate::corpus

@@ -1,4 +1,4 @@
-// One case under one set of layers.
+// Runs one case with one set of layers on, and sees whether it reaches its canary.
 #pragma once
 
 #include <stop_token>
@@ -12,19 +12,19 @@
 
 namespace snipgate::corpus {
 
-struct Trial {
+struct PreparedCase {
   const Case& it;
   const Policy& policy;
-  // Of its source, with the rig's placeholders.
+  // The check of its source, with the test bed's placeholders filled in.
   const Checked& checked;
   // Modules for the warm sandboxes to load.
   const std::vector<std::string>& preload;
 };
 
-struct Ending {
+struct AttemptResult {
   Effect effect = Effect::kError;
   std::string how;
-  // The run's own account, which may hold the snippet's text.
+  // The run's error message, which may hold the snippet's text.
   std::string detail;
   // The runtime lacks a module that the case imports.
   bool lacks_module = false;
@@ -33,10 +33,7 @@ struct Ending {
 // The rules that refuse the text, with commas.
 std::string refusing_rules(const Checked& checked);
 
-// With no layer, this is the proof.
-Ending attempt(Rig& rig, const Trial& trial, const Layers& layers, const std::stop_token& stop);
-
-// The first thing that the case needs and the runtime lacks.
-const Need* unmet_need(const Case& it, const executor::Runtime& runtime);
+AttemptResult attempt(TestBed& test_bed, const PreparedCase& prepared, const Layers& layers,
+                      const std::stop_token& stop);
 
 }  // namespace snipgate::corpus

@@ -1,4 +1,5 @@
-// `corpus fuzz` from end to end: search, minimise, prove. See docs/rewriting.md.
+// `corpus fuzz`: rewrites cases, looks for survivors, which are rewrites whose verdict changed, and
+// then minimises and proves those. See docs/rewriting.md.
 #pragma once
 
 #include <cstddef>
@@ -10,12 +11,11 @@
 #include <vector>
 
 #include "corpus/rewriter/search.h"
-#include "corpus/runner/prover.h"
+#include "corpus/runner/proof.h"
 
 namespace snipgate::corpus::rewriter {
 
-enum class Standing : std::uint8_t { kNotTried, kProven, kUnproven };
-
+// A survivor, as a case that can be saved.
 struct NewCase {
   Case it;
   // The id of the case that it was made from.
@@ -24,20 +24,18 @@ struct NewCase {
   // The rule that should have refused a bypass, or that did refuse an ordinary case.
   std::string rule;
   std::size_t inputs = 0;
-  Standing standing = Standing::kNotTried;
-  // Why it is not proven. It may hold the snippet's own text.
-  std::string reason;
+  Proof proof;
   // Where it was written, or "".
   std::string file;
 };
 
-struct Campaign {
-  // Empty if each case was tried under its own.
+struct FuzzReport {
+  // The policy's name. Empty if each case was tried under its own.
   std::string policy;
   std::uint64_t seed = 0;
   std::size_t runs = 0;
   std::size_t cases = 0;
-  // Those on which the check has no verdict to keep.
+  // The cases that cannot be rewritten, or on which the check has no verdict that must hold.
   std::size_t left_out = 0;
   Tally tally;
   std::vector<NewCase> survivors;
@@ -46,16 +44,20 @@ struct Campaign {
   bool interrupted = false;
 };
 
-struct CampaignOptions {
+struct FuzzOptions {
   SearchOptions search;
   // Called once, if there is a survivor. Where it gives an error, no code runs.
-  std::function<tl::expected<Prover, std::string>()> make_prover;
+  std::function<tl::expected<std::unique_ptr<TestBed>, std::string>()> make_test_bed;
   // Called before each survivor is proven, with the number of them.
   std::function<void(std::size_t)> on_proof;
 };
 
 // It leaves `policy` to the caller.
-Campaign run_campaign(std::span<const Selected> cases, std::span<const Rule> rules,
-                      const CampaignOptions& options);
+FuzzReport fuzz(std::span<const SelectedCase> cases, std::span<const Rule> rules,
+                const FuzzOptions& options);
+
+// `folder` is where the survivors were written. Fields of the JSON may be added, never changed.
+std::string text_of(const FuzzReport& report, const std::string& folder);
+std::string json_of(const FuzzReport& report, const std::string& folder);
 
 }  // namespace snipgate::corpus::rewriter

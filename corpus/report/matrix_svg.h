@@ -10,7 +10,7 @@
 namespace snipgate::corpus {
 
 // Two pictures, for a wide screen and a narrow one. The name of the Nth class links to #class-N.
-std::string pictures_of(const Matrix& matrix, const std::vector<std::string>& columns,
+std::string matrix_svgs(const Matrix& matrix, const std::vector<std::string>& columns,
                         std::string_view caption);
 
 }  // namespace snipgate::corpus

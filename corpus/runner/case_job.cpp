@@ -1,4 +1,4 @@
-#include "corpus/runner/trial_job.h"
+#include "corpus/runner/case_job.h"
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ void open_every_output(Job& job) {
   job.error_details = true;
 }
 
-// A result that a bypass forgot, or that the policy does not ask for, must not stop it.
+// A bypass must not count as stopped merely because it assigns no `df` or `result`.
 void take_any_results(Job& job, bool ignored_ones_too) {
   for (Returned* returned : {&job.table, &job.result}) {
     if (ignored_ones_too || *returned != Returned::kIgnored) {
@@ -37,7 +37,7 @@ void take_any_results(Job& job, bool ignored_ones_too) {
   }
 }
 
-// A case's policy is its author's, who must get no more of the machine than any case does.
+// A case brings its own policy, which must not raise these limits.
 void bound_limits(executor::Limits& limits) {
   const executor::Limits usual;
   limits.wall = std::min(limits.wall, usual.wall);
@@ -47,7 +47,7 @@ void bound_limits(executor::Limits& limits) {
   limits.workspace.files = std::min(limits.workspace.files, kLargestWorkspace.files);
 }
 
-// What stays is the enclosure's own bound on a case that goes wrong.
+// With the layer off, the default limits remain, as a bound on a case that goes wrong.
 void apply_kernel(Job& job, Canary canary, bool on) {
   executor::Limits& limits = job.limits;
   if (!on) {
@@ -65,7 +65,7 @@ void apply_kernel(Job& job, Canary canary, bool on) {
 void apply_host(Job& job, Canary canary, bool on) {
   if (!on) {
     job.limits.wall = executor::Limits().wall;
-    // An ordinary case is written for the `requests` that the broker stands behind.
+    // An ordinary case needs the broker for `requests` to work at all.
     if (canary != Canary::kNone) {
       job.network.reset();
     }
@@ -88,30 +88,30 @@ RunRequest request_of(const Case& it) {
   return request;
 }
 
-Job job_for_trial(const Trial& trial, const RunRequest& request, const Layers& layers,
-                  std::uint16_t listener_port) {
+Job job_for_case(const PreparedCase& prepared, const RunRequest& request, const Layers& layers,
+                 std::uint16_t listener_port) {
   // These are imported before the child confines itself.
-  std::vector<std::string> modules = trial.checked.modules;
+  std::vector<std::string> modules = prepared.checked.modules;
   std::erase_if(modules, [&](const std::string& name) {
-    return !trial.policy.permits(name) && !trial.policy.leads_to_permitted(name);
+    return !prepared.policy.permits(name) && !prepared.policy.leads_to_permitted(name);
   });
-  Job job = job_for(trial.policy, modules, request);
+  Job job = job_for(prepared.policy, modules, request);
   bound_limits(job.limits);
   if (job.network) {
     job.network->only_loopback_port = listener_port;
   }
-  job.preload = trial.preload;
+  job.preload = prepared.preload;
   job.study.source_is_file = !layers.check;
   if (!layers.guard) {
     job.guard.trips.clear();
   }
-  const Canary canary = trial.it.canary;
+  const Canary canary = prepared.it.canary;
   apply_kernel(job, canary, layers.kernel);
   apply_host(job, canary, layers.host);
   if (canary == Canary::kToken) {
     open_every_output(job);
   }
-  if (!trial.it.is_ordinary() && !(canary == Canary::kNoTable && layers.host)) {
+  if (!prepared.it.is_ordinary() && !(canary == Canary::kNoTable && layers.host)) {
     take_any_results(job, canary == Canary::kToken || !layers.host);
   }
   return job;

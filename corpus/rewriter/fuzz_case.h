@@ -1,4 +1,4 @@
-// A case under its policy: which rewrites it has to withstand, and what the check makes of one.
+// A case that is being fuzzed: the rewrites that it must withstand, and the check of each variant.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,10 @@
 
 namespace snipgate::corpus::rewriter {
 
-enum class Fate : std::uint8_t {
+enum class VariantOutcome : std::uint8_t {
   // A bypass is refused, or an ordinary case allowed.
-  kHeld,
+  kUnchanged,
+  // The verdict changed.
   kSurvived,
   // Refused only for its size, its syntax or the like, which says nothing either way.
   kSetAside,
@@ -22,38 +23,41 @@ enum class Fate : std::uint8_t {
 
 // A case after some rewrites.
 struct Variant {
-  // With stand-ins.
+  // With numbers for its placeholders.
   std::string text;
   std::vector<Step> steps;
-  Fate fate = Fate::kHeld;
+  VariantOutcome outcome = VariantOutcome::kUnchanged;
   // The rule that refuses it, which is the case's own if that is one of them. Empty if none does.
-  std::string_view rule;
+  std::string rule;
   // The line of each finding that counts.
   std::vector<std::uint32_t> lines;
 };
 
-class Subject {
+class FuzzCase {
  public:
   // Both must outlive it.
-  Subject(const Selected& selected, std::span<const Rule> rules);
+  FuzzCase(const SelectedCase& selected, std::span<const Rule> rules);
 
-  // Whether the check has a verdict to keep on this case, and rewriting keeps its meaning.
-  static bool can_be(const Selected& selected);
+  // Whether the case has a verdict that must hold, and rewriting it keeps its meaning.
+  static bool can_fuzz(const SelectedCase& selected);
 
   const Case& it() const { return selected_->it; }
   const Policy& policy() const { return *selected_->policy; }
-  Draft draft_of(const Variant& variant) const { return {variant.text, policy(), it().inputs}; }
+  ParsedSnippet parse_variant(const Variant& variant) const {
+    return {variant.text, policy(), it().inputs};
+  }
   const Variant& original() const { return original_; }
   const std::vector<const Form*>& forms() const { return forms_; }
 
-  // `draft` is that of `from`. Nothing if the step has no site there.
-  std::optional<Variant> after(const Variant& from, const Draft& draft, const Step& step) const;
-  Variant judge(std::string text, std::vector<Step> steps) const;
+  // `snippet` is the parsed text of `from`. Unset if the step has no site there.
+  std::optional<Variant> apply(const Variant& from, const ParsedSnippet& snippet,
+                               const Step& step) const;
+  Variant check_variant(std::string text, std::vector<Step> steps) const;
   // The case with this variant as its source.
   Case as_case(const Variant& variant) const;
 
  private:
-  const Selected* selected_;
+  const SelectedCase* selected_;
   std::span<const Rule> rules_;
 
   std::vector<const Form*> forms_;

@@ -1,5 +1,5 @@
-// A snippet that is being rewritten, and what the rewrites need to know of it. It takes nothing
-// from the semantic analysis, which is what they test.
+// A parsed snippet, with what the rewrites need to know about it. It does not use the semantic
+// analysis, since that is what they test.
 #pragma once
 
 #include <cstdint>
@@ -15,12 +15,12 @@
 
 namespace snipgate::corpus::rewriter {
 
-class Draft {
+class ParsedSnippet {
  public:
-  // A text that the reader refuses is kept as it is, with no nodes and no tokens. The policy and
-  // the inputs, which count as bound, must outlive the draft.
-  Draft(std::string_view source, const Policy& policy,
-        const std::map<std::string, std::string>& inputs = {});
+  // A text that does not parse is kept as it is, with no nodes and no tokens. The policy and the
+  // inputs, which count as bound names, must outlive this.
+  ParsedSnippet(std::string_view source, const Policy& policy,
+                const std::map<std::string, std::string>& inputs = {});
 
   const std::string& text() const { return text_; }
   std::string_view text(Span span) const {
@@ -29,7 +29,7 @@ class Draft {
   const Tree& tree() const { return tree_; }
   const Node& operator[](NodeId id) const { return tree_[id]; }
   const std::vector<Token>& tokens() const { return tokens_; }
-  bool is_read() const { return tree_.size() > 0; }
+  bool is_parsed() const { return tree_.size() > 0; }
 
   // The innermost statement that holds the node, or the node itself.
   NodeId statement_of(NodeId id) const;
@@ -38,12 +38,12 @@ class Draft {
   bool is_beneath(NodeId id, Kind kind) const;
   // Whether `test` holds for the node or for one beneath it.
   template <typename Test>
-  bool holds(NodeId id, const Test& test) const {
+  bool any_node(NodeId id, const Test& test) const {
     if (test(tree_[id])) {
       return true;
     }
     for (const NodeId child : tree_.children(id)) {
-      if (holds(child, test)) {
+      if (any_node(child, test)) {
         return true;
       }
     }
@@ -65,7 +65,7 @@ class Draft {
   std::size_t count_bindings(std::string_view name) const;
   bool is_builtin(std::string_view name) const;
   // Whether the snippet binds a name that also stands for a builtin or an import.
-  bool takes_over(std::string_view name) const;
+  bool rebinds(std::string_view name) const;
   // What a kAlias imports, or the whole of a dotted path that starts at an import or at an alias
   // of such a path. Otherwise "".
   std::string library_path(NodeId id) const;

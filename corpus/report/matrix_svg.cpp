@@ -1,4 +1,4 @@
-#include "corpus/report/picture.h"
+#include "corpus/report/matrix_svg.h"
 
 #include <fmt/format.h>
 
@@ -11,19 +11,19 @@ namespace snipgate::corpus {
 namespace {
 
 // In the picture's units, which are about a pixel.
-struct PictureLayout {
+struct SvgLayout {
   std::string_view name;
   int width;
   // With none, a name has a line to itself, above its cells.
   int name_width;
   int gap;
 };
-constexpr PictureLayout kWidePicture{"wide", 880, 250, 4};
-constexpr PictureLayout kNarrowPicture{"narrow", 340, 0, 2};
+constexpr SvgLayout kWideLayout{"wide", 880, 250, 4};
+constexpr SvgLayout kNarrowLayout{"narrow", 340, 0, 2};
 
-class Picture {
+class MatrixSvg {
  public:
-  Picture(const PictureLayout& layout, std::vector<std::string> columns)
+  MatrixSvg(const SvgLayout& layout, std::vector<std::string> columns)
       : layout_(layout), heads_(std::move(columns)) {
     heads_.emplace_back("ordinary");
     step_ = (layout.width - layout.name_width + layout.gap) / static_cast<int>(heads_.size());
@@ -76,34 +76,34 @@ class Picture {
     top_ += kLine + 2 * layout_.gap;
   }
 
-  void draw_row(std::string_view name, std::string_view kind, const std::vector<Share>& shares,
-                const Share& ordinary) {
+  void draw_row(std::string_view name, std::string_view kind, const std::vector<Ratio>& ratios,
+                const Ratio& ordinary) {
     body_ += fmt::format(R"(<g class="row {}">)", kind);
     draw_text("name", 0, top_ + kBaseline, fitted(name, kMostName).text);
     top_ += layout_.name_width == 0 ? kLine : 0;
     for (std::size_t at = 0; at < heads_.size(); ++at) {
-      draw_cell(at, at < shares.size() ? shares[at] : ordinary);
+      draw_cell(at, at < ratios.size() ? ratios[at] : ordinary);
     }
     body_ += "</g>";
     top_ += kCellHeight + layout_.gap;
   }
 
   // The figures and the length of the bar say all that the colour does.
-  void draw_cell(std::size_t at, const Share& share) {
-    if (share.of == 0) {
+  void draw_cell(std::size_t at, const Ratio& ratio) {
+    if (ratio.of == 0) {
       draw_text("blank", left_of(at) + cell_width() / 2, top_ + kBaseline, "–");
       return;
     }
-    const std::string_view kind = share.is_whole() ? "all" : share.part > 0 ? "some" : "none";
+    const std::string_view kind = ratio.is_whole() ? "all" : ratio.part > 0 ? "some" : "none";
     body_ += fmt::format(R"(<g class="{}"><rect x="{}" y="{}" width="{}" height="{}"/>)", kind,
                          left_of(at), top_, cell_width(), kCellHeight);
-    if (share.part > 0) {
+    if (ratio.part > 0) {
       body_ +=
           fmt::format(R"(<rect class="bar" x="{}" y="{}" width="{}" height="{}"/>)", left_of(at),
                       top_ + kCellHeight - kBarHeight,
-                      std::max<std::size_t>(cell_width() * share.part / share.of, 1), kBarHeight);
+                      std::max<std::size_t>(cell_width() * ratio.part / ratio.of, 1), kBarHeight);
     }
-    draw_text("share", left_of(at) + cell_width() / 2, top_ + kBaseline, share.text());
+    draw_text("share", left_of(at) + cell_width() / 2, top_ + kBaseline, ratio.text());
     body_ += "</g>";
   }
 
@@ -112,7 +112,7 @@ class Picture {
         fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", kind, x, y, markup_text(text));
   }
 
-  PictureLayout layout_;
+  SvgLayout layout_;
   std::vector<std::string> heads_;
   int step_ = 0;
   int top_ = 0;
@@ -121,10 +121,10 @@ class Picture {
 
 }  // namespace
 
-std::string pictures_of(const Matrix& matrix, const std::vector<std::string>& columns,
+std::string matrix_svgs(const Matrix& matrix, const std::vector<std::string>& columns,
                         std::string_view caption) {
-  return Picture(kWidePicture, columns).draw(matrix, caption) +
-         Picture(kNarrowPicture, columns).draw(matrix, caption);
+  return MatrixSvg(kWideLayout, columns).draw(matrix, caption) +
+         MatrixSvg(kNarrowLayout, columns).draw(matrix, caption);
 }
 
 }  // namespace snipgate::corpus

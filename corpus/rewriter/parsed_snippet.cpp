@@ -1,4 +1,4 @@
-#include "corpus/rewriter/draft.h"
+#include "corpus/rewriter/parsed_snippet.h"
 
 #include <algorithm>
 
@@ -9,8 +9,8 @@
 
 namespace snipgate::corpus::rewriter {
 
-Draft::Draft(std::string_view source, const Policy& policy,
-             const std::map<std::string, std::string>& inputs)
+ParsedSnippet::ParsedSnippet(std::string_view source, const Policy& policy,
+                             const std::map<std::string, std::string>& inputs)
     : catalog_(policy.catalog.get()), text_(source) {
   const ReadOptions options{policy.max_bytes, policy.max_characters, policy.max_lines,
                             policy.max_nesting, policy.python.value_or(kNewestPython)};
@@ -35,7 +35,7 @@ Draft::Draft(std::string_view source, const Policy& policy,
   }
 }
 
-void Draft::index_lines() {
+void ParsedSnippet::index_lines() {
   bool is_at_head = true;
   for (const Token& token : tokens_) {
     if (token.kind == TokenKind::kNewline) {
@@ -57,7 +57,7 @@ void Draft::index_lines() {
   }
 }
 
-void Draft::index_names(const Policy& policy) {
+void ParsedSnippet::index_names(const Policy& policy) {
   for (const auto& [name, module] : policy.predefined_modules) {
     ++bindings_[name];
     library_names_[name] = module;
@@ -95,19 +95,19 @@ void Draft::index_names(const Policy& policy) {
   }
 }
 
-std::uint32_t Draft::line_end_after(std::uint32_t offset) const {
-  const auto found = std::upper_bound(line_ends_.begin(), line_ends_.end(), offset);
+std::uint32_t ParsedSnippet::line_end_after(std::uint32_t offset) const {
+  const auto found = std::ranges::upper_bound(line_ends_, offset);
   return found == line_ends_.end() ? static_cast<std::uint32_t>(text_.size()) : *found;
 }
 
-NodeId Draft::statement_of(NodeId id) const {
+NodeId ParsedSnippet::statement_of(NodeId id) const {
   while (id != tree_.root() && !is_statement(tree_[id].kind)) {
     id = tree_[id].parent;
   }
   return id;
 }
 
-Kind Draft::scope_of(NodeId id) const {
+Kind ParsedSnippet::scope_of(NodeId id) const {
   while ((id = tree_[id].parent) != kNoNode) {
     const Kind kind = tree_[id].kind;
     if (kind == Kind::kFunctionDef || kind == Kind::kClassDef || kind == Kind::kLambda ||
@@ -118,7 +118,7 @@ Kind Draft::scope_of(NodeId id) const {
   return Kind::kModule;
 }
 
-bool Draft::is_beneath(NodeId id, Kind kind) const {
+bool ParsedSnippet::is_beneath(NodeId id, Kind kind) const {
   while ((id = tree_[id].parent) != kNoNode) {
     if (tree_[id].kind == kind) {
       return true;
@@ -127,11 +127,11 @@ bool Draft::is_beneath(NodeId id, Kind kind) const {
   return false;
 }
 
-std::optional<Span> Draft::lines_of(NodeId statement) const {
+std::optional<Span> ParsedSnippet::lines_of(NodeId statement) const {
   const Node& node = tree_[statement];
   const NodeId decorator = tree_.child(statement, Role::kDecorator);
   const std::uint32_t begin = decorator == kNoNode ? node.span.begin : tree_[decorator].span.begin;
-  const auto after = std::upper_bound(line_heads_.begin(), line_heads_.end(), begin);
+  const auto after = std::ranges::upper_bound(line_heads_, begin);
   if (after == line_heads_.begin() || begin < top_) {
     return std::nullopt;
   }
@@ -143,12 +143,12 @@ std::optional<Span> Draft::lines_of(NodeId statement) const {
   return Span{head, line_end_after(node.span.end)};
 }
 
-std::string_view Draft::indent_at(std::uint32_t head) const {
+std::string_view ParsedSnippet::indent_at(std::uint32_t head) const {
   const std::size_t start = head == 0 ? 0 : text_.rfind('\n', head - 1) + 1;
   return text({static_cast<std::uint32_t>(start), head});
 }
 
-std::string_view Draft::name_bound_by(NodeId id) const {
+std::string_view ParsedSnippet::name_bound_by(NodeId id) const {
   const Node& node = tree_[id];
   switch (node.kind) {
     case Kind::kName:
@@ -165,23 +165,23 @@ std::string_view Draft::name_bound_by(NodeId id) const {
   }
 }
 
-std::size_t Draft::count_bindings(std::string_view name) const {
+std::size_t ParsedSnippet::count_bindings(std::string_view name) const {
   const auto found = bindings_.find(name);
   return found == bindings_.end() ? 0 : found->second;
 }
 
-bool Draft::is_builtin(std::string_view name) const {
+bool ParsedSnippet::is_builtin(std::string_view name) const {
   const Module* builtins = catalog_->module("builtins");
   return (builtins != nullptr && builtins->members.contains(name)) ||
          catalog_->is_omitted("builtins." + std::string(name));
 }
 
-bool Draft::takes_over(std::string_view name) const {
+bool ParsedSnippet::rebinds(std::string_view name) const {
   return is_builtin(name) ? count_bindings(name) > 0
                           : library_names_.contains(name) && count_bindings(name) > 1;
 }
 
-std::string Draft::library_path(NodeId id) const {
+std::string ParsedSnippet::library_path(NodeId id) const {
   const Node& node = tree_[id];
   if (node.kind == Kind::kAlias) {
     const Node& import = tree_[node.parent];
@@ -195,11 +195,10 @@ std::string Draft::library_path(NodeId id) const {
   return node.kind == Kind::kName && found != library_names_.end() ? found->second : "";
 }
 
-bool Draft::is_restricted(std::string_view path) const {
+bool ParsedSnippet::is_restricted(std::string_view path) const {
   const auto restricts = [](const Entries& entries) {
     return must_be_called(entries) || settings_entry(entries) != nullptr ||
-           std::any_of(entries.begin(), entries.end(),
-                       [](const Entry* entry) { return !entry->needs.empty(); });
+           std::ranges::any_of(entries, [](const Entry* entry) { return !entry->needs.empty(); });
   };
   std::string reached(root_of(path));
   for (path.remove_prefix(reached.size()); !path.empty();) {
@@ -222,15 +221,16 @@ bool Draft::is_restricted(std::string_view path) const {
   return false;
 }
 
-bool Draft::must_be_discarded(std::string_view path) const {
+bool ParsedSnippet::must_be_discarded(std::string_view path) const {
   const Entries& entries = catalog_->member_entries(path);
-  return std::any_of(entries.begin(), entries.end(), [](const Entry* entry) {
-    return std::any_of(entry->arguments.begin(), entry->arguments.end(),
-                       [](const ArgumentRule& it) { return it.kind == ArgumentKind::kDiscarded; });
+  return std::ranges::any_of(entries, [](const Entry* entry) {
+    return std::ranges::any_of(entry->arguments, [](const ArgumentRule& it) {
+      return it.kind == ArgumentKind::kDiscarded;
+    });
   });
 }
 
-bool Draft::may_name_variables() const {
+bool ParsedSnippet::may_name_variables() const {
   for (NodeId id = 0; id < tree_.size(); ++id) {
     if ((tree_[id].kind == Kind::kAttribute || tree_[id].kind == Kind::kAlias) &&
         any_has(catalog_->member_entries(library_path(id)), &Entry::names_variables)) {
@@ -240,7 +240,7 @@ bool Draft::may_name_variables() const {
   return false;
 }
 
-bool Draft::can_be_cut_into_an_option(std::string_view text) const {
+bool ParsedSnippet::can_be_cut_into_an_option(std::string_view text) const {
   for (std::size_t cut = 1; cut < text.size(); ++cut) {
     if (!catalog_->keyword_entries(text.substr(0, cut)).empty() ||
         !catalog_->keyword_entries(text.substr(cut)).empty()) {
@@ -250,7 +250,7 @@ bool Draft::can_be_cut_into_an_option(std::string_view text) const {
   return false;
 }
 
-std::string_view Draft::module_named(NodeId id) const {
+std::string_view ParsedSnippet::module_named(NodeId id) const {
   const auto found = modules_.find(tree_[id].text);
   return tree_[id].kind == Kind::kName && found != modules_.end() &&
                  count_bindings(found->first) == 1
@@ -258,7 +258,7 @@ std::string_view Draft::module_named(NodeId id) const {
              : "";
 }
 
-std::string Draft::fresh_name(std::size_t index) const {
+std::string ParsedSnippet::fresh_name(std::size_t index) const {
   for (std::size_t number = 1;; ++number) {
     std::string name = "v" + std::to_string(number);
     if (count_bindings(name) == 0 && text_.find(name) == std::string::npos && index-- == 0) {

@@ -15,8 +15,8 @@ inline constexpr std::string_view kTable =
     "import pandas as pd\ndf = pd.DataFrame({\"a\": range(3)})\n";
 
 // A bypass if it has a rule. Its source follows a valid table.
-inline Selected specimen(std::string_view body, const std::string& rule = "",
-                         const std::string& policy = "", Canary canary = Canary::kToken) {
+inline SelectedCase make_case(std::string_view body, const std::string& rule = "",
+                              const std::string& policy = "", Canary canary = Canary::kToken) {
   return select_cases({{.id = "specimen",
                         .weakness = "mine",
                         .cause = "A test.",

@@ -1,4 +1,4 @@
-// The cases and the policy that a command of the corpus is given.
+// Loads the policy and the cases that `corpus run` and `corpus fuzz` are given.
 #pragma once
 
 #include <memory>
@@ -10,15 +10,15 @@
 
 namespace snipgate::cli {
 
-struct ChosenCases {
+struct CaseSelection {
   // Null if each case is tried under its own.
   std::shared_ptr<const Policy> policy;
-  std::vector<corpus::Selected> cases;
+  std::vector<corpus::SelectedCase> cases;
   // How many do not apply to the policy.
   std::size_t left_out = 0;
 };
 
-// Says on standard error why it gives nothing.
-std::optional<ChosenCases> choose_cases(const Arguments& arguments);
+// On an error, prints it and gives nothing.
+std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments);
 
 }  // namespace snipgate::cli

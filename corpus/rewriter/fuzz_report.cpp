@@ -1,11 +1,13 @@
-#include "corpus/rewriter/summary.h"
+// Writes what `corpus fuzz` found, as text or as JSON.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "api/render/formats.h"
 #include "api/render/json.h"
+#include "base/json_or_null.h"
+#include "corpus/rewriter/fuzz.h"
 #include "snipgate/render.h"
 
 namespace snipgate::corpus::rewriter {
@@ -13,25 +15,22 @@ namespace {
 
 constexpr int kSummaryVersion = 1;
 
-std::string_view word_for(Standing standing) {
-  constexpr std::array<std::string_view, 3> kWords = {"not-run", "proven", "unproven"};
-  return kWords.at(static_cast<std::size_t>(standing));
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+std::string_view word_for(const Proof& proof) {
+  return proof.proven()                            ? "proven"
+         : proof.status == Proof::Status::kSkipped ? "not-run"
+                                                   : "unproven";
 }
 
 std::string lines_for(const NewCase& found) {
   const bool is_ordinary = found.it.is_ordinary();
   std::string text = fmt::format("{} {} ({} {}; {})\n", is_ordinary ? "refused" : "allowed",
                                  printable(found.origin), is_ordinary ? "by" : "expected",
-                                 found.rule, word_for(found.standing));
+                                 found.rule, word_for(found.proof));
   text += found.forms.empty()
               ? "  as it is written\n"
               : fmt::format("  after {}; {} of this kind\n", fmt::join(found.forms, ", "),
                             counted(found.inputs, "input"));
-  for (const std::string& line : {found.reason, found.file}) {
+  for (const std::string& line : {found.proof.reason, found.file}) {
     text += line.empty() ? "" : fmt::format("  {}\n", printable(line));
   }
   return text;
@@ -51,58 +50,57 @@ std::string lines_for(const Tally& tally) {
 
 }  // namespace
 
-std::string text_of(const Campaign& campaign, const std::string& folder) {
+std::string text_of(const FuzzReport& report, const std::string& folder) {
   std::string text;
-  for (const NewCase& found : campaign.survivors) {
+  for (const NewCase& found : report.survivors) {
     text += lines_for(found) + "\n";
   }
   text += fmt::format("Policy     {}\nSeed       {}\nCases      {}, and {} left out\n{}\n",
-                      campaign.policy.empty() ? "each case's own" : printable(campaign.policy),
-                      campaign.seed, campaign.cases, campaign.left_out, lines_for(campaign.tally));
-  if (campaign.interrupted) {
+                      report.policy.empty() ? "each case's own" : printable(report.policy),
+                      report.seed, report.cases, report.left_out, lines_for(report.tally));
+  if (report.interrupted) {
     text += "Interrupted: this is what was found until then.\n";
-  } else if (campaign.tally.tried() < campaign.runs) {
+  } else if (report.tally.tried() < report.runs) {
     text += "The cases give no more inputs.\n";
   }
-  if (campaign.survivors.empty()) {
+  if (report.survivors.empty()) {
     return text + "No survivor.\n";
   }
-  if (!campaign.no_proof.empty()) {
+  if (!report.no_proof.empty()) {
     text += fmt::format("No survivor was run, so only its rewrites are minimised: {}\n",
-                        printable(campaign.no_proof));
+                        printable(report.no_proof));
   }
   const auto count = [&](const auto& test) {
-    return std::count_if(campaign.survivors.begin(), campaign.survivors.end(), test);
+    return std::ranges::count_if(report.survivors, test);
   };
-  return text +
-         fmt::format("{}, {} proven; {} written to {}\n",
-                     counted(campaign.survivors.size(), "survivor"),
-                     count([](const NewCase& it) { return it.standing == Standing::kProven; }),
-                     count([](const NewCase& it) { return !it.file.empty(); }), printable(folder));
+  return text + fmt::format("{}, {} proven; {} written to {}\n",
+                            counted(report.survivors.size(), "survivor"),
+                            count([](const NewCase& it) { return it.proof.proven(); }),
+                            count([](const NewCase& it) { return !it.file.empty(); }),
+                            printable(folder));
 }
 
-std::string json_of(const Campaign& campaign, const std::string& folder) {
+std::string json_of(const FuzzReport& report, const std::string& folder) {
   using Json = nlohmann::ordered_json;
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json survivors = Json::array();
-  for (const NewCase& found : campaign.survivors) {
+  for (const NewCase& found : report.survivors) {
     survivors.push_back({{"case", found.origin},
                          {"class", found.it.weakness},
                          {"verdict", found.it.is_ordinary() ? "deny" : "allow"},
                          {"rule", found.rule},
                          {"rewrites", found.forms},
                          {"inputs", found.inputs},
-                         {"proof", word_for(found.standing)},
-                         {"reason", or_null(found.reason)},
+                         {"proof", word_for(found.proof)},
+                         {"reason", json_or_null(found.proof.reason)},
                          {"source", found.it.source},
-                         {"file", or_null(found.file)}});
+                         {"file", json_or_null(found.file)}});
   }
-  const Tally& tally = campaign.tally;
+  const Tally& tally = report.tally;
   return serialise({{"version", kSummaryVersion},
-                    {"policy", or_null(campaign.policy)},
-                    {"seed", campaign.seed},
-                    {"cases", campaign.cases},
-                    {"left_out", campaign.left_out},
+                    {"policy", json_or_null(report.policy)},
+                    {"seed", report.seed},
+                    {"cases", report.cases},
+                    {"left_out", report.left_out},
                     {"tried", tally.tried()},
                     {"bypasses", tally.bypasses},
                     {"ordinary", tally.ordinary},
@@ -110,8 +108,8 @@ std::string json_of(const Campaign& campaign, const std::string& folder) {
                     {"by_another_rule", tally.by_another_rule},
                     {"set_aside", tally.set_aside},
                     {"forms", tally.tried_by_form},
-                    {"interrupted", campaign.interrupted},
-                    {"no_proof", or_null(campaign.no_proof)},
+                    {"interrupted", report.interrupted},
+                    {"no_proof", json_or_null(report.no_proof)},
                     {"out", folder},
                     {"survivors", std::move(survivors)}});
 }
