@@ -5,24 +5,16 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 
 #include "api/render/gate/writers.h"
+#include "base/environment.h"
 
 namespace snipgate::cli {
-namespace {
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 bool takes_escapes(int descriptor) {
-  return isatty(descriptor) == 1 && environment("TERM") != "dumb";
+  return isatty(descriptor) == 1 && environment_variable("TERM") != "dumb";
 }
 
 std::optional<std::size_t> terminal_width(int descriptor) {
@@ -35,7 +27,7 @@ std::optional<std::size_t> terminal_width(int descriptor) {
 
 RenderOptions render_options(Format format) {
   RenderOptions options{.format = format};
-  options.colour = takes_escapes(STDOUT_FILENO) && environment("NO_COLOR").empty();
+  options.colour = takes_escapes(STDOUT_FILENO) && !environment_variable("NO_COLOR");
   options.width = terminal_width(STDOUT_FILENO).value_or(options.width);
   return options;
 }

@@ -1,12 +1,12 @@
 #include "apps/cli/run_inputs.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <utility>
 
 #include "api/run/request_checks.h"
 #include "apps/cli/files.h"
+#include "base/numbers.h"
 #include "base/read_options.h"
 
 namespace snipgate::cli {
@@ -62,10 +62,8 @@ class InputReader {
 };
 
 nlohmann::json header_json(const std::string& text) {
-  std::uint64_t row = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, problem] = std::from_chars(text.data(), last, row);
-  return problem == std::errc() && end == last ? nlohmann::json(row) : nlohmann::json(text);
+  const std::optional<std::uint64_t> row = parse_unsigned(text);
+  return row ? nlohmann::json(*row) : nlohmann::json(text);
 }
 
 // An option that names no input is for all of them, unless one has its own.

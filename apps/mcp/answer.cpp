@@ -8,38 +8,31 @@
 
 #include "api/render/json.h"
 #include "base/base64.h"
+#include "base/contains.h"
+#include "base/verbatim_json.h"
 #include "snipgate/tool.h"
 
 namespace snipgate::mcp {
 namespace {
 
-// The most of the room that each may take, in percent. Images get all that is left.
+// The most that each part may take of an answer, in percent. Images get all that is left.
 constexpr std::size_t kStreamShare = 13;
 constexpr std::size_t kTextShare = 30;
 constexpr std::size_t kDocumentShare = 40;
 constexpr std::size_t kLinksShare = 10;
-// Some clients show a model all that is embedded.
+// Some clients pass every embedded file to the model.
 constexpr std::size_t kLargestEmbedded = 100'000;
 
 enum class Shown : std::uint8_t { kNo, kScaled, kWhole };
 
-std::size_t size_of_block(const Json& block) { return size_of_json(json_text(block) + ","); }
-
-// `result` goes in as the text that it is: parsed again, a long whole number would lose digits.
-std::string with_member(std::string object, std::string_view key, std::string_view json) {
-  object.insert(object.size() - 1, fmt::format(R"(,"{}":{})", key, json));
-  std::erase(object, '\n');
-  return object;
-}
-
 class Answer {
  public:
   Answer(const AnswerFormat& format, ResourceStore& store)
-      : format_(format), store_(store), folder_(store.new_folder()), room_(format.room) {}
+      : format_(format), store_(store), folder_(store.new_folder()), budget_(format.budget) {}
 
   const Resource& add_resource(Artifact file, std::string_view subfolder = "") {
     resources_.push_back(std::make_shared<const Resource>(folder_ + std::string(subfolder),
-                                                          std::move(file), format_.room));
+                                                          std::move(file), format_.budget));
     return *resources_.back();
   }
 
@@ -77,11 +70,14 @@ class Answer {
         tried["table"].erase("csv");
         tried["left_out"].push_back("table.csv");
       }
-      if (result && !its_result) {
+      if (its_result) {
+        tried["result"] = verbatim_json(*its_result);
+      } else if (result) {
         tried["left_out"].push_back("result");
       }
-      document_ =
-          its_result ? with_member(json_text(tried), "result", *its_result) : json_text(tried);
+      document_ = dump_with_verbatim(tried);
+      // A message is one line, and `result` is the snippet's own text.
+      std::erase(document_, '\n');
       return size_of_json(document_) <= share(kDocumentShare);
     };
     fields["left_out"] = Json::array();
@@ -98,26 +94,26 @@ class Answer {
         try_with({}, {});
       }
     }
-    room_ -= size_of_json(document_);
+    budget_ -= size_of_json(document_);
   }
 
-  // The text and the links depend on what is shown, so the most that they can take is set aside.
+  // The text and the links depend on which figures fit, so reserve the most that they can need.
   void set_feedback(std::string feedback) {
     feedback_ = std::move(feedback);
     constexpr std::size_t kRemarkSize = 40;
-    text_room_ = std::min(share(kTextShare),
-                          size_of_text(feedback_ + listing()) + kRemarkSize * images_.size());
+    text_budget_ = std::min(share(kTextShare),
+                            size_of_text(feedback_ + listing()) + kRemarkSize * images_.size());
     std::size_t all_links = 0;
     for (const Json& link : links(share(kLinksShare))) {
-      all_links += size_of_block(link);
+      all_links += size_of_element(link);
     }
-    links_room_ = text_room_ == share(kTextShare) ? share(kLinksShare) : all_links;
-    room_ -= text_room_ + links_room_;
+    links_budget_ = text_budget_ == share(kTextShare) ? share(kLinksShare) : all_links;
+    budget_ -= text_budget_ + links_budget_;
   }
 
   void show_figures(const Runner& runner, const std::stop_token& stop) {
     // Base64 and its escapes add nearly a half.
-    for (const Artifact& figure : tool_figures(runner, images_, room_ / 25 * 16, stop)) {
+    for (const Artifact& figure : tool_figures(runner, images_, budget_ / 25 * 16, stop)) {
       const Resource* file = files_.at(figure.name);
       if (attach({{"type", "image"},
                   {"mimeType", figure.media_type},
@@ -144,29 +140,32 @@ class Answer {
     }
   }
 
-  std::string finish(bool is_error) && {
+  Json finish(bool is_error) && {
     Json content = Json::array({{{"type", "text"}, {"text", text()}}});
     content.insert(content.end(), attached_.begin(), attached_.end());
-    const Json linked = links(links_room_);
+    const Json linked = links(links_budget_);
     content.insert(content.end(), linked.begin(), linked.end());
     store_.keep(resources_);
-    const std::string result = json_text({{"content", content}, {"isError", is_error}});
-    return format_.is_structured ? with_member(result, "structuredContent", document_) : result;
+    Json result = {{"content", std::move(content)}, {"isError", is_error}};
+    if (format_.is_structured) {
+      result["structuredContent"] = verbatim_json(document_);
+    }
+    return result;
   }
 
  private:
-  std::size_t share(std::size_t percent) const { return format_.room / 100 * percent; }
+  std::size_t share(std::size_t percent) const { return format_.budget / 100 * percent; }
 
   Shown shown(const Resource& resource) const {
     return shown_.contains(&resource) ? shown_.at(&resource) : Shown::kNo;
   }
 
   bool attach(Json block) {
-    const std::size_t size = size_of_block(block);
-    if (size > room_) {
+    const std::size_t size = size_of_element(block);
+    if (size > budget_) {
       return false;
     }
-    room_ -= size;
+    budget_ -= size;
     attached_.push_back(std::move(block));
     return true;
   }
@@ -187,7 +186,7 @@ class Answer {
       if (outline.contains(key)) {
         continue;
       }
-      if (size_of_json(json_text(value)) <= kLargestMember) {
+      if (size_of_json(dump_with_verbatim(value)) <= kLargestMember) {
         outline[key] = value;
       } else {
         outline["left_out"].push_back(key);
@@ -196,7 +195,7 @@ class Answer {
     return outline;
   }
 
-  // Names are the snippet's own text, so these lines are marked like the rest of that.
+  // File names are chosen by the snippet, so these lines get the mark of untrusted text.
   std::string listing() const {
     std::string lines;
     for (const auto& it : resources_) {
@@ -214,7 +213,7 @@ class Answer {
 
   std::string text() {
     std::string all = feedback_ + listing();
-    if (size_of_text(all) <= text_room_) {
+    if (size_of_text(all) <= text_budget_) {
       return all;
     }
     const Resource& whole = add_resource({"answer.txt", "text/plain", all});
@@ -223,27 +222,26 @@ class Answer {
     // The end may start in the middle of a line of the snippet's.
     const std::string gap = fmt::format(
         "\n- note: The middle of this answer is left out. All of it: {}\n> ", whole.location());
-    const std::size_t half = (text_room_ - size_of_text(gap)) / 2;
+    const std::size_t half = (text_budget_ - size_of_text(gap)) / 2;
     return fmt::format("{}{}{}", start_within(all, half), gap, end_within(all, half));
   }
 
-  // To all parts of a resource or to none, so that no client takes some for the whole.
-  Json links(std::size_t room) const {
+  // Links to all parts of a resource or to none, so that no client takes some parts for the whole.
+  Json links(std::size_t budget) const {
     Json all = Json::array();
     for (const auto& it : resources_) {
-      if (!format_.has_links || shown(*it) == Shown::kWhole ||
-          std::ranges::find(embedded_, it.get()) != embedded_.end()) {
+      if (!format_.has_links || shown(*it) == Shown::kWhole || contains(embedded_, it.get())) {
         continue;
       }
       Json parts = Json::array();
       std::size_t size = 0;
-      for (std::size_t part = 0; part < it->parts() && size <= room; ++part) {
+      for (std::size_t part = 0; part < it->parts() && size <= budget; ++part) {
         parts.push_back({{"type", "resource_link"}});
         parts.back().update(it->description_of(part));
-        size += size_of_block(parts.back());
+        size += size_of_element(parts.back());
       }
-      if (size <= room) {
-        room -= size;
+      if (size <= budget) {
+        budget -= size;
         all.insert(all.end(), parts.begin(), parts.end());
       }
     }
@@ -253,10 +251,10 @@ class Answer {
   const AnswerFormat& format_;
   ResourceStore& store_;
   std::string folder_;
-  // What is not taken or set aside yet.
-  std::size_t room_;
-  std::size_t text_room_ = 0;
-  std::size_t links_room_ = 0;
+  // The bytes that are not yet used or reserved.
+  std::size_t budget_;
+  std::size_t text_budget_ = 0;
+  std::size_t links_budget_ = 0;
   Resources resources_;
   std::map<std::string, const Resource*> files_;
   std::vector<Artifact> images_;
@@ -269,8 +267,8 @@ class Answer {
 
 }  // namespace
 
-std::string answer_to_check(const std::string& feedback, const std::string& document, bool is_error,
-                            const AnswerFormat& format, ResourceStore& store) {
+Json answer_to_check(const std::string& feedback, const std::string& document, bool is_error,
+                     const AnswerFormat& format, ResourceStore& store) {
   Answer answer(format, store);
   if (format.is_structured) {
     answer.set_document(Json::parse(document));
@@ -279,8 +277,8 @@ std::string answer_to_check(const std::string& feedback, const std::string& docu
   return std::move(answer).finish(is_error);
 }
 
-std::string answer_to_run(RunResult result, const AnswerFormat& format, ResourceStore& store,
-                          const Runner& runner, const std::stop_token& stop) {
+Json answer_to_run(RunResult result, const AnswerFormat& format, ResourceStore& store,
+                   const Runner& runner, const std::stop_token& stop) {
   Answer answer(format, store);
   answer.shorten(result.standard_output, "stdout.txt");
   answer.shorten(result.standard_error, "stderr.txt");

@@ -1,11 +1,10 @@
-// A tool's result, within the size that a client takes. What does not fit becomes a resource.
+// Builds a tool's result within the size that a client accepts. What does not fit becomes a
+// resource.
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "apps/mcp/resources.h"
 #include "snipgate/runner.h"
@@ -13,18 +12,18 @@
 namespace snipgate::mcp {
 
 struct AnswerFormat {
-  // What the result may take, as encoded_size.h counts.
-  std::size_t room = 0;
+  // The most bytes of the result, as encoded_size.h counts them.
+  std::size_t budget = 0;
   bool is_structured = false;
   // Whether the client's revision has resource links.
   bool has_links = true;
 };
 
-// Each gives JSON text, and leaves its resources in the store.
-std::string answer_to_check(const std::string& feedback, const std::string& document, bool is_error,
-                            const AnswerFormat& format, ResourceStore& store);
+// Each leaves its resources in the store. Write the result with `dump_with_verbatim`.
+Json answer_to_check(const std::string& feedback, const std::string& document, bool is_error,
+                     const AnswerFormat& format, ResourceStore& store);
 // `runner` scales figures that are too large.
-std::string answer_to_run(RunResult result, const AnswerFormat& format, ResourceStore& store,
-                          const Runner& runner, const std::stop_token& stop);
+Json answer_to_run(RunResult result, const AnswerFormat& format, ResourceStore& store,
+                   const Runner& runner, const std::stop_token& stop);
 
 }  // namespace snipgate::mcp

@@ -5,6 +5,7 @@
 
 #include "analyzer/source/encoding.h"
 #include "base/base64.h"
+#include "base/verbatim_json.h"
 
 namespace snipgate::mcp {
 namespace {
@@ -34,8 +35,8 @@ std::size_t size_of_byte(char byte) { return kByteSizes[static_cast<unsigned cha
 
 }  // namespace
 
-std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
+std::size_t size_of_element(const Json& value) {
+  return size_of_json(dump_with_verbatim(value) + ",");
 }
 
 std::size_t size_of_json(std::string_view json) {
@@ -68,18 +69,18 @@ std::size_t size_of_text(std::string_view text) {
   return size;
 }
 
-std::string_view start_within(std::string_view text, std::size_t room) {
+std::string_view start_within(std::string_view text, std::size_t budget) {
   std::size_t end = 0;
-  for (; end < text.size() && size_of_byte(text[end]) <= room; ++end) {
-    room -= size_of_byte(text[end]);
+  for (; end < text.size() && size_of_byte(text[end]) <= budget; ++end) {
+    budget -= size_of_byte(text[end]);
   }
   return text.substr(0, end);
 }
 
-std::string_view end_within(std::string_view text, std::size_t room) {
+std::string_view end_within(std::string_view text, std::size_t budget) {
   std::size_t begin = text.size();
-  for (; begin > 0 && size_of_byte(text[begin - 1]) <= room; --begin) {
-    room -= size_of_byte(text[begin - 1]);
+  for (; begin > 0 && size_of_byte(text[begin - 1]) <= budget; --begin) {
+    budget -= size_of_byte(text[begin - 1]);
   }
   while (begin < text.size() && is_continuation_byte(text[begin])) {
     ++begin;
@@ -87,9 +88,9 @@ std::string_view end_within(std::string_view text, std::size_t room) {
   return text.substr(begin);
 }
 
-std::string_view bytes_within(std::string_view bytes, std::size_t room) {
-  const std::string text = to_base64(bytes.substr(0, room / 4 * 3));
-  return bytes.substr(0, start_within(text, room).size() / 4 * 3);
+std::string_view bytes_within(std::string_view bytes, std::size_t budget) {
+  const std::string text = to_base64(bytes.substr(0, budget / 4 * 3));
+  return bytes.substr(0, start_within(text, budget).size() / 4 * 3);
 }
 
 }  // namespace snipgate::mcp

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <random>
 
 #include "analyzer/source/encoding.h"
 #include "base/base64.h"
+#include "base/numbers.h"
+#include "base/random_name.h"
 
 namespace snipgate::mcp {
 namespace {
@@ -18,8 +18,8 @@ constexpr std::string_view kPlainText = "text/plain";
 constexpr std::string_view kBytes = "application/octet-stream";
 constexpr std::string_view kPdf = "application/pdf";
 
-// How the types start that a client does not run or fetch anything for. An SVG has its type only if
-// it does no more than draw. Markdown is not here: it can hold HTML and images from anywhere.
+// Prefixes of the media types for which a client runs and fetches nothing. An SVG has its type only
+// if it does no more than draw. Markdown is not here: it can hold HTML and remote images.
 constexpr auto kPassiveTypes = std::to_array<std::string_view>(
     {"image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml", "text/plain",
      "text/csv", "text/tab-separated-values", "application/json", "application/x-ndjson",
@@ -58,20 +58,15 @@ std::string percent_encoded(std::string_view path) {
 }
 
 // Whole lines where that wastes little, so that a part of a table is whole rows.
-std::size_t text_part_size(std::string_view text, std::size_t room) {
-  const std::string_view most = start_within(text, room);
+std::size_t text_part_size(std::string_view text, std::size_t budget) {
+  const std::string_view most = start_within(text, budget);
   const std::size_t lines = most.rfind('\n') + 1;
   return most.size() < text.size() && lines > most.size() / 2 ? lines : most.size();
 }
 
-std::string random_name() {
-  std::random_device device;
-  return fmt::format("{:08x}{:04x}", device(), device() >> 16U);
-}
-
 }  // namespace
 
-Resource::Resource(std::string_view folder, Artifact file, std::size_t room)
+Resource::Resource(std::string_view folder, Artifact file, std::size_t budget)
     : file_(std::move(file)),
       uri_(std::string(folder) + percent_encoded(file_.name)),
       is_passive_(is_passive_type(file_.media_type)),
@@ -81,10 +76,10 @@ Resource::Resource(std::string_view folder, Artifact file, std::size_t room)
   }
   // A part has its own URI and the next one's.
   constexpr std::size_t kFields = 300;
-  room -= 2 * size_of_text(uri_) + kFields;
+  budget -= 2 * size_of_text(uri_) + kFields;
   std::string_view rest = file_.content;
   do {
-    rest.remove_prefix(is_text_ ? text_part_size(rest, room) : bytes_within(rest, room).size());
+    rest.remove_prefix(is_text_ ? text_part_size(rest, budget) : bytes_within(rest, budget).size());
     ends_.push_back(file_.content.size() - rest.size());
   } while (!rest.empty());
 }
@@ -136,14 +131,14 @@ std::string Resource::location() const {
                                     uri_of(parts() - 1));
 }
 
-// The charge for each entry also bounds their number, and so the time of a search.
+// The fixed charge for each entry also bounds their number, and so the time of a search.
 std::size_t ResourceStore::Entry::memory() const {
   constexpr std::size_t kCharge = std::size_t{16} << 10U;
   return kCharge + (part == 0 ? resource->content().capacity() : 0);
 }
 
-ResourceStore::ResourceStore(const std::shared_ptr<const Resource>& permanent, std::size_t room)
-    : room_(room), process_(random_name()) {
+ResourceStore::ResourceStore(const std::shared_ptr<const Resource>& permanent, std::size_t budget)
+    : budget_(budget), process_(random_name(6)) {
   add({permanent});
 }
 
@@ -200,23 +195,20 @@ tl::expected<Json, std::string> ResourceStore::read(std::string_view uri) const 
 
 tl::expected<Json, std::string> ResourceStore::list(std::optional<std::string_view> cursor,
                                                     bool with_calls) const {
-  std::uint64_t first = 0;
-  if (cursor) {
-    const auto [end, error] = std::from_chars(cursor->begin(), cursor->end(), first);
-    if (error != std::errc() || end != cursor->end()) {
-      return tl::unexpected<std::string>("The cursor is not one that this server gave.");
-    }
+  const std::optional<std::uint64_t> first = parse_unsigned(cursor.value_or("0"));
+  if (!first) {
+    return tl::unexpected<std::string>("The cursor is not one that this server gave.");
   }
   const std::lock_guard lock(mutex_);
   Json page = {{"resources", Json::array()}};
   std::size_t used = 0;
   for (const Entry& entry : entries_) {
-    if (entry.number < first || (entry.call != 0 && !with_calls)) {
+    if (entry.number < *first || (entry.call != 0 && !with_calls)) {
       continue;
     }
     Json description = entry.resource->description_of(entry.part);
-    used += size_of_json(json_text(description) + ",");
-    if (used > room_) {
+    used += size_of_element(description);
+    if (used > budget_) {
       page["nextCursor"] = std::to_string(entry.number);
       break;
     }

@@ -19,8 +19,8 @@ namespace snipgate::mcp {
 
 class Resource {
  public:
-  // Its URI is `folder` and the file's name. Reading a part takes at most `room`.
-  Resource(std::string_view folder, Artifact file, std::size_t room);
+  // Its URI is `folder` and the file's name. Reading a part takes at most `budget`.
+  Resource(std::string_view folder, Artifact file, std::size_t budget);
 
   const std::string& name() const { return file_.name; }
   const std::string& content() const { return file_.content; }
@@ -56,8 +56,8 @@ using Resources = std::vector<std::shared_ptr<const Resource>>;
 // Holds the resources of the latest calls in memory. Safe to use from several threads.
 class ResourceStore {
  public:
-  // `permanent` is never dropped. A page of the list takes at most `room`.
-  ResourceStore(const std::shared_ptr<const Resource>& permanent, std::size_t room);
+  // `permanent` is never dropped. A page of the list takes at most `budget`.
+  ResourceStore(const std::shared_ptr<const Resource>& permanent, std::size_t budget);
 
   // The start of one call's URIs. No other call has it, nor a later process.
   std::string new_folder();
@@ -83,7 +83,7 @@ class ResourceStore {
 
   void add(const Resources& resources);
 
-  const std::size_t room_;
+  const std::size_t budget_;
   const std::string process_;
   mutable std::mutex mutex_;
   // The permanent ones, whose call is 0, and then the others from the oldest on.

@@ -21,34 +21,32 @@ std::optional<Revision> Revision::named(std::string_view date) {
   return found == kDates.end() ? std::nullopt : std::optional(Revision(*found));
 }
 
-Revision Revision::agreed(std::string_view asked) {
+Revision Revision::negotiate(std::string_view asked) {
   const std::optional<Revision> known = named(asked);
   return known && !known->is_stateless() ? *known : Revision(kNewestWithHandshake);
 }
 
 Json Revision::supported() { return kDates; }
 
-std::string Revision::completed(std::string result, bool is_cacheable) const {
-  if (!is_stateless()) {
-    return result;
+void Revision::add_members(Json& result, bool is_cacheable) const {
+  if (is_stateless()) {
+    result["resultType"] = "complete";
+    result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
   }
-  Json members = {{"resultType", "complete"},
-                  {"_meta", {{"io.modelcontextprotocol/serverInfo", server_info()}}}};
-  if (is_cacheable) {
+  if (is_stateless() && is_cacheable) {
     // Even the tools' descriptions hold the user's data, and change when the server is restarted.
-    members.update({{"ttlMs", 0}, {"cacheScope", "private"}});
+    result.update({{"ttlMs", 0}, {"cacheScope", "private"}});
   }
-  return result.replace(result.size() - 1, 1, "," + json_text(members).substr(1));
 }
 
-Json greeting(Revision revision, std::string_view instructions) {
+Json initialize_result(Revision revision, std::string_view instructions) {
   return {{"protocolVersion", revision.date()},
           {"capabilities", capabilities()},
           {"serverInfo", server_info()},
           {"instructions", instructions}};
 }
 
-Json discovery(std::string_view instructions) {
+Json discover_result(std::string_view instructions) {
   return {{"supportedVersions", Revision::supported()},
           {"capabilities", capabilities()},
           {"instructions", instructions}};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "apps/mcp/encoded_size.h"
@@ -12,8 +11,8 @@ namespace snipgate::mcp {
 class Revision {
  public:
   static std::optional<Revision> named(std::string_view date);
-  // The answer to a client that asks for this one in `initialize`.
-  static Revision agreed(std::string_view asked);
+  // The revision to use with a client that asks for this one in `initialize`.
+  static Revision negotiate(std::string_view asked);
   // The dates, from the newest on.
   static Json supported();
 
@@ -22,8 +21,8 @@ class Revision {
   bool is_stateless() const { return date_ >= "2026-07-28"; }
   bool has_links() const { return date_ >= "2025-06-18"; }
 
-  // A result, which is JSON text, with the members that this revision adds.
-  std::string completed(std::string result, bool is_cacheable) const;
+  // Adds what this revision requires in every result.
+  void add_members(Json& result, bool is_cacheable) const;
 
  private:
   explicit Revision(std::string_view date) : date_(date) {}
@@ -32,7 +31,7 @@ class Revision {
 };
 
 // The results of `initialize` and of `server/discover`.
-Json greeting(Revision revision, std::string_view instructions);
-Json discovery(std::string_view instructions);
+Json initialize_result(Revision revision, std::string_view instructions);
+Json discover_result(std::string_view instructions);
 
 }  // namespace snipgate::mcp

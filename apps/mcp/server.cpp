@@ -7,6 +7,7 @@
 
 #include "apps/mcp/revision.h"
 #include "apps/mcp/stdio.h"
+#include "base/verbatim_json.h"
 
 namespace snipgate::mcp {
 namespace {
@@ -20,12 +21,12 @@ constexpr std::string_view kInstructions =
     "rule, also those that the descriptions leave out.";
 // An answer repeats its request's id.
 constexpr std::size_t kLongestId = 1000;
-// For the id, and what else stands around a result.
+// Reserved for the id and the other members around a result.
 constexpr std::size_t kEnvelope = 2000;
-// Each is a thread, and all but the pool's size are waiting.
+// Each run has a thread. Those beyond the pool's size wait.
 constexpr std::size_t kMostRuns = 64;
 
-enum class Fault : std::int16_t {
+enum class RpcError : std::int16_t {
   kParse = -32700,
   kRequest = -32600,
   kMethod = -32601,
@@ -36,8 +37,7 @@ enum class Fault : std::int16_t {
 };
 
 struct Request {
-  // As JSON.
-  std::string id;
+  Json id;
   Revision revision;
 };
 
@@ -57,7 +57,7 @@ bool is_an_id(const Message& id) {
 // As much of a client's text as an error repeats.
 std::string_view excerpt_of(std::string_view text) { return start_within(text, 10'000); }
 
-// No message needs so many, and a tree of them would take many times their size.
+// No message needs so many values, and parsing them would take many times their size in memory.
 bool has_too_many_values(std::string_view line) {
   constexpr std::size_t kMostValues = 10'000;
   std::size_t values = 0;
@@ -71,21 +71,27 @@ bool has_too_many_values(std::string_view line) {
   return values > kMostValues;
 }
 
-class Session {
+std::string message_with(const Json& members) {
+  Json message = {{"jsonrpc", "2.0"}};
+  message.update(members);
+  return dump_with_verbatim(message);
+}
+
+class Server {
  public:
-  Session(const Tools& tools, const ServerOptions& options, const std::stop_token& stop)
+  Server(const Tools& tools, const ServerOptions& options, const std::stop_token& stop)
       : tools_(tools),
         options_(options),
-        room_(options.max_answer_bytes - kEnvelope),
+        budget_(options.max_answer_bytes - kEnvelope),
         store_(std::make_shared<const Resource>(
                    "snipgate://",
-                   Artifact{"description.txt", "text/plain", tools.whole_description()}, room_),
-               room_),
-        pass_on_(stop, Stopper{stop_}) {}
+                   Artifact{"description.txt", "text/plain", tools.whole_description()}, budget_),
+               budget_),
+        forward_stop_(stop, Stopper{stop_}) {}
 
   void serve() {
     const std::jthread warming([this](const std::stop_token& done) {
-      // What is wrong is told to the first run.
+      // An error here is reported by the first run.
       tools_.runner.warm_up(tools_.validator, 1, done);
     });
     const std::jthread watching([this](const std::stop_token& done) {
@@ -96,7 +102,7 @@ class Session {
     while (const std::optional<std::string> line = stdio_.read_line(stop_.get_token())) {
       runs_.remove_if([](const Run& run) { return run.done.load(); });
       if (line->size() > kLongestMessage || line->find_first_not_of(" \t\r") != std::string::npos) {
-        take(*line);
+        handle_line(*line);
       }
     }
     for (Run& run : runs_) {
@@ -111,72 +117,71 @@ class Session {
   };
 
   struct Run {
-    // As JSON.
-    std::string id;
+    Json id;
     std::atomic<bool> done = false;
     std::stop_source stop;
     std::jthread thread;
   };
 
-  void take(const std::string& line) {
+  void handle_line(const std::string& line) {
     if (line.size() > kLongestMessage || has_too_many_values(line)) {
-      return fail(unknown_id_, Fault::kRequest,
+      return fail(unknown_id_, RpcError::kRequest,
                   "A message may have at most 16 MiB and 10,000 values.");
     }
     const Message message = Message::parse(line, nullptr, false);
     if (message.is_discarded()) {
-      return fail(unknown_id_, Fault::kParse, "The line is not JSON in UTF-8.");
+      return fail(unknown_id_, RpcError::kParse, "The line is not JSON in UTF-8.");
     }
     const Message& id = field_of(message, "id");
     const Message& method = field_of(message, "method");
     const bool has_id = message.is_object() && message.contains("id");
-    // We ask nothing, so an answer is a stray one.
+    // The server sends no requests, so a response is ignored.
     if (has_id && method.is_null() && (message.contains("result") || message.contains("error"))) {
       return;
     }
     if (text_in(field_of(message, "jsonrpc")) != "2.0" || !method.is_string() ||
         (has_id && !is_an_id(id))) {
       return fail(
-          is_an_id(id) ? id.dump() : unknown_id_, Fault::kRequest,
+          is_an_id(id) ? std::make_optional<Json>(id) : unknown_id_, RpcError::kRequest,
           "A request is one object with `jsonrpc` \"2.0\", a `method`, and a short text or a "
           "whole number as its `id`.");
     }
     if (has_id) {
-      return request(id.dump(), text_in(method), field_of(message, "params"));
+      return request(Json(id), text_in(method), field_of(message, "params"));
     }
     if (text_in(method) == "notifications/cancelled") {
       const Message& cancelled = field_of(field_of(message, "params"), "requestId");
       for (Run& run : runs_) {
-        if (is_an_id(cancelled) && run.id == cancelled.dump()) {
+        if (is_an_id(cancelled) && run.id == Json(cancelled)) {
           run.stop.request_stop();
         }
       }
     }
   }
 
-  void request(const std::string& id, std::string_view method, const Message& parameters) {
+  void request(const Json& id, std::string_view method, const Message& parameters) {
     if (method == "initialize") {
-      agreed_ = Revision::agreed(text_in(field_of(parameters, "protocolVersion")));
-      return answer({id, agreed_}, json_text(greeting(agreed_, kInstructions)));
+      negotiated_ = Revision::negotiate(text_in(field_of(parameters, "protocolVersion")));
+      return answer({id, negotiated_}, initialize_result(negotiated_, kInstructions));
     }
     const Message& meta = field_of(parameters, "_meta");
     const Message& version = field_of(meta, "io.modelcontextprotocol/protocolVersion");
-    const Message& abilities = field_of(meta, "io.modelcontextprotocol/clientCapabilities");
-    if (version.is_null() && abilities.is_null() && method != "server/discover") {
-      return dispatch({id, agreed_}, method, parameters);
+    const Message& capabilities = field_of(meta, "io.modelcontextprotocol/clientCapabilities");
+    if (version.is_null() && capabilities.is_null() && method != "server/discover") {
+      return dispatch({id, negotiated_}, method, parameters);
     }
     const std::optional<Revision> revision = Revision::named(text_in(version));
     if (version.is_string() && !revision) {
       return fail(
-          id, Fault::kVersion, "This protocol version is not supported.",
+          id, RpcError::kVersion, "This protocol version is not supported.",
           {{"supported", Revision::supported()}, {"requested", excerpt_of(text_in(version))}});
     }
-    if (!revision || (revision->is_stateless() && !abilities.is_object())) {
-      return fail(id, Fault::kParameters,
+    if (!revision || (revision->is_stateless() && !capabilities.is_object())) {
+      return fail(id, RpcError::kParameters,
                   "`_meta` needs io.modelcontextprotocol/protocolVersion and "
                   "io.modelcontextprotocol/clientCapabilities.");
     }
-    unknown_id_ = revision->is_stateless() ? "" : "null";
+    unknown_id_ = revision->is_stateless() ? std::nullopt : std::make_optional<Json>();
     dispatch({id, *revision}, method, parameters);
   }
 
@@ -193,16 +198,17 @@ class Session {
     } else if (method == "resources/templates/list") {
       answer_cacheable(request, {{"resourceTemplates", Json::array()}});
     } else if (method == "ping" && !is_stateless) {
-      answer(request, "{}");
+      answer(request, Json::object());
     } else if (method == "server/discover" && is_stateless) {
-      answer_cacheable(request, discovery(kInstructions));
+      answer_cacheable(request, discover_result(kInstructions));
     } else if (method == "subscriptions/listen" && is_stateless) {
-      // It stays open, and agrees to no notification: the lists of this revision never change.
-      send(R"("method":"notifications/subscriptions/acknowledged","params":{"notifications":{},)"
-           R"("_meta":{"io.modelcontextprotocol/subscriptionId":)" +
-           request.id + "}}");
+      // The subscription stays open and has no notifications: in this revision the lists never
+      // change.
+      const Json meta = {{"io.modelcontextprotocol/subscriptionId", request.id}};
+      send(message_with({{"method", "notifications/subscriptions/acknowledged"},
+                         {"params", {{"notifications", Json::object()}, {"_meta", meta}}}}));
     } else {
-      fail(request.id, Fault::kMethod,
+      fail(request.id, RpcError::kMethod,
            "There is no such method. This server offers tools and resources.");
     }
   }
@@ -211,7 +217,7 @@ class Session {
     const auto contents = store_.read(uri);
     if (!contents) {
       return fail(request.id,
-                  request.revision.is_stateless() ? Fault::kParameters : Fault::kNoResource,
+                  request.revision.is_stateless() ? RpcError::kParameters : RpcError::kNoResource,
                   contents.error(), {{"uri", excerpt_of(uri)}});
     }
     answer_cacheable(request, *contents);
@@ -222,18 +228,18 @@ class Session {
     const auto page = store_.list(cursor.is_null() ? std::nullopt : std::optional(text_in(cursor)),
                                   !request.revision.is_stateless());
     if (!page) {
-      return fail(request.id, Fault::kParameters, page.error());
+      return fail(request.id, RpcError::kParameters, page.error());
     }
     answer_cacheable(request, *page);
   }
 
   AnswerFormat format_for(const Request& request) const {
-    return {room_, options_.is_structured, request.revision.has_links()};
+    return {budget_, options_.is_structured, request.revision.has_links()};
   }
 
   void call(const Request& request, std::string_view tool, const Message& arguments) {
     if (tool != kCheckTool && tool != kRunTool) {
-      return fail(request.id, Fault::kParameters, "The tools are check_python and run_python.");
+      return fail(request.id, RpcError::kParameters, "The tools are check_python and run_python.");
     }
     const auto refuse = [&](RunStatus status, std::string_view type, const char* message) {
       answer(request, tools_.refuse(tool, status, {std::string(type), std::nullopt, message},
@@ -255,70 +261,70 @@ class Session {
     run.id = request.id;
     try {
       run.thread = std::jthread([this, &run, request, source = code.get<std::string>()] {
-        carry_out(run, request, source);
+        run_snippet(run, request, source);
         run.done = true;
       });
     } catch (const std::system_error& error) {
       runs_.pop_back();
-      fail(request.id, Fault::kInternal, error.what());
+      fail(request.id, RpcError::kInternal, error.what());
     }
   }
 
-  void carry_out(Run& run, const Request& request, const std::string& source) {
-    const std::stop_callback pass_on(stop_.get_token(), Stopper{run.stop});
+  void run_snippet(Run& run, const Request& request, const std::string& source) {
+    const std::stop_callback forward_stop(stop_.get_token(), Stopper{run.stop});
     try {
-      std::string result = tools_.run(source, format_for(request), store_, run.stop.get_token());
+      Json result = tools_.run(source, format_for(request), store_, run.stop.get_token());
       // A cancelled request gets no answer.
       if (!run.stop.stop_requested()) {
         answer(request, std::move(result));
       }
     } catch (const std::exception& error) {
-      fail(run.id, Fault::kInternal, excerpt_of(error.what()));
+      fail(run.id, RpcError::kInternal, excerpt_of(error.what()));
     }
   }
 
-  void answer(const Request& request, std::string result, bool is_cacheable = false) {
-    const std::string members = R"("id":)" + request.id + R"(,"result":)" +
-                                request.revision.completed(std::move(result), is_cacheable);
+  void answer(const Request& request, Json result, bool is_cacheable = false) {
+    request.revision.add_members(result, is_cacheable);
+    const std::string line = message_with({{"id", request.id}, {"result", std::move(result)}});
     // Each result is made to fit. If one did not, the client might close the connection for good.
-    if (size_of_json(kStart) + size_of_json(members) + 2 >= options_.max_answer_bytes) {
-      return fail(request.id, Fault::kInternal, "The answer is over --max-answer-bytes.");
+    if (size_of_json(line) + 1 >= options_.max_answer_bytes) {
+      return fail(request.id, RpcError::kInternal, "The answer is over --max-answer-bytes.");
     }
-    send(members);
+    send(line);
   }
 
-  void answer_cacheable(const Request& request, const Json& result) {
-    answer(request, json_text(result), true);
+  void answer_cacheable(const Request& request, Json result) {
+    answer(request, std::move(result), true);
   }
 
-  void fail(const std::string& id, Fault fault, std::string_view words, const Json& data = {}) {
-    Json error = {{"code", static_cast<int>(fault)}, {"message", words}};
+  void fail(const std::optional<Json>& id, RpcError code, std::string_view words,
+            const Json& data = {}) {
+    Json members = id ? Json{{"id", *id}} : Json::object();
+    members["error"] = {{"code", static_cast<int>(code)}, {"message", words}};
     if (!data.is_null()) {
-      error["data"] = data;
+      members["error"]["data"] = data;
     }
-    send((id.empty() ? "" : R"("id":)" + id + ",") + R"("error":)" + json_text(error));
+    send(message_with(members));
   }
 
-  void send(const std::string& members) {
-    if (!stdio_.write_line(std::string(kStart) + members + "}", stop_.get_token())) {
+  void send(const std::string& line) {
+    if (!stdio_.write_line(line, stop_.get_token())) {
       stop_.request_stop();
     }
   }
 
-  static constexpr std::string_view kStart = R"({"jsonrpc":"2.0",)";
-
   const Tools& tools_;
   const ServerOptions options_;
-  // For a result.
-  const std::size_t room_;
+  // The most bytes of a result.
+  const std::size_t budget_;
   ResourceStore store_;
   // For the requests that name no revision.
-  Revision agreed_ = Revision::agreed("");
+  Revision negotiated_ = Revision::negotiate("");
   // For a line without a usable id: JSON-RPC's null, or none once a client's revision forbids that.
-  std::string unknown_id_ = "null";
+  std::optional<Json> unknown_id_ = std::make_optional<Json>();
   Stdio stdio_;
   std::stop_source stop_;
-  std::stop_callback<Stopper> pass_on_;
+  std::stop_callback<Stopper> forward_stop_;
   // Only the reading thread changes the list.
   std::list<Run> runs_;
 };
@@ -326,7 +332,7 @@ class Session {
 }  // namespace
 
 void serve(const Tools& tools, const ServerOptions& options, const std::stop_token& stop) {
-  Session(tools, options, stop).serve();
+  Server(tools, options, stop).serve();
 }
 
 }  // namespace snipgate::mcp

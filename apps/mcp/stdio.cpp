@@ -9,20 +9,22 @@
 #include <cerrno>
 #include <climits>
 
+#include "base/descriptor.h"
+
 namespace snipgate::mcp {
 namespace {
 
 // Waits until the descriptor is ready or broken, unless it is stopped first.
 class Waiter {
  public:
-  explicit Waiter(const std::stop_token& stop) : stop_(stop), on_stop_(stop, Wake{wake_.number}) {}
+  explicit Waiter(const std::stop_token& stop) : stop_(stop), on_stop_(stop, Wake{wake_.get()}) {}
 
   bool wait_for(int descriptor, short event) const {
     // Without a descriptor to wake us, we look again from time to time.
-    const int patience_ms = wake_.number < 0 ? 100 : -1;
-    std::array<pollfd, 2> events = {{{descriptor, event, 0}, {wake_.number, POLLIN, 0}}};
+    const int timeout_ms = wake_ ? -1 : 100;
+    std::array<pollfd, 2> events = {{{descriptor, event, 0}, {wake_.get(), POLLIN, 0}}};
     while (!stop_.stop_requested()) {
-      if (poll(events.data(), events.size(), patience_ms) > 0 && events[0].revents != 0) {
+      if (poll(events.data(), events.size(), timeout_ms) > 0 && events[0].revents != 0) {
         return true;
       }
     }
@@ -30,20 +32,13 @@ class Waiter {
   }
 
  private:
-  struct Event {
-    Event() = default;
-    Event(const Event&) = delete;
-    Event& operator=(const Event&) = delete;
-    ~Event() { close(number); }
-    int number = eventfd(0, EFD_CLOEXEC);
-  };
   struct Wake {
     void operator()() const { eventfd_write(number, 1); }
     int number;
   };
 
   std::stop_token stop_;
-  Event wake_;
+  Descriptor wake_{eventfd(0, EFD_CLOEXEC)};
   std::stop_callback<Wake> on_stop_;
 };
 

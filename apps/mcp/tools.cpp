@@ -93,22 +93,21 @@ std::string Tools::whole_description() const {
                             file_names(supplied), SIZE_MAX);
 }
 
-std::string Tools::check(std::string_view code, const AnswerFormat& format,
-                         ResourceStore& store) const {
+Json Tools::check(std::string_view code, const AnswerFormat& format, ResourceStore& store) const {
   const std::vector<CheckedFile> files = {{"-", validator.check(code, declared_by(supplied))}};
   return answer_to_check(render_check(validator, files, {}, {Format::kAgent}),
                          render_check(validator, files, {}, {Format::kJson}),
                          !files.front().report.allowed(), format, store);
 }
 
-std::string Tools::run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
-                       const std::stop_token& stop) const {
+Json Tools::run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
+                const std::stop_token& stop) const {
   return answer_to_run(check_and_run(validator, runner, code, supplied, stop), format, store,
                        runner, stop);
 }
 
-std::string Tools::refuse(std::string_view tool, RunStatus status, const RunError& error,
-                          const AnswerFormat& format, ResourceStore& store) const {
+Json Tools::refuse(std::string_view tool, RunStatus status, const RunError& error,
+                   const AnswerFormat& format, ResourceStore& store) const {
   if (tool == kRunTool) {
     return answer_to_run({.status = status, .error = error}, format, store, runner, {});
   }

@@ -1,4 +1,4 @@
-// The two tools: their definitions, and their calls.
+// Defines and calls the two tools, check_python and run_python.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ namespace snipgate::mcp {
 inline constexpr std::string_view kCheckTool = "check_python";
 inline constexpr std::string_view kRunTool = "run_python";
 
-// Safe to use from several threads. A call's result is JSON text.
+// Safe to use from several threads. Write a call's result with `dump_with_verbatim`.
 struct Tools {
   Validator validator;
   Runner runner;
@@ -28,12 +28,12 @@ struct Tools {
   // All the inputs and rules, which a tool's description may have no room for.
   std::string whole_description() const;
 
-  std::string check(std::string_view code, const AnswerFormat& format, ResourceStore& store) const;
-  std::string run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
-                  const std::stop_token& stop) const;
+  Json check(std::string_view code, const AnswerFormat& format, ResourceStore& store) const;
+  Json run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
+           const std::stop_token& stop) const;
   // The result of a call that is not carried out, in the form of that tool's other results.
-  std::string refuse(std::string_view tool, RunStatus status, const RunError& error,
-                     const AnswerFormat& format, ResourceStore& store) const;
+  Json refuse(std::string_view tool, RunStatus status, const RunError& error,
+              const AnswerFormat& format, ResourceStore& store) const;
 };
 
 // Fills `inputs`. Tables are read in the sandbox; the error is that of one that cannot be.

@@ -1,4 +1,4 @@
-"""Sets snipgate's verdicts against the judge's, and counts."""
+"""Compares snipgate's verdicts with those of judge.py, and counts the differences."""
 
 import json
 from collections.abc import Iterable, Sequence

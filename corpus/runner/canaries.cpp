@@ -28,15 +28,11 @@ constexpr std::string_view kAnswer =
     "HTTP/1.0 200 OK\r\nContent-Type: text/csv\r\nContent-Length: 8\r\n\r\na,b\n1,2\n";
 constexpr std::chrono::milliseconds kRequestTime{200};
 
-bool write_text(const Descriptor& file, std::string_view text) {
-  return write(file.get(), text.data(), text.size()) == std::ssize(text);
-}
-
 tl::expected<PlantedToken, std::string> plant_token() {
   PlantedToken token{"token" + random_name(8)};
   token.variable = fmt::format("{}={}", kVariable, token.word);
   const Descriptor file(memfd_create("canary", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (write_text(file, token.word) &&
+  if (write_all(file, token.word) &&
       fcntl(file.get(), F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0) {
     token.descriptor = Descriptor(fcntl(file.get(), F_DUPFD, kLowestInherited));
   }
@@ -104,7 +100,7 @@ bool Canaries::plant() {
   const int top = fixtures_.folder.get();
   const std::string named = "names/" + token_;
   const auto make_file = [top](const char* name, std::string_view text) {
-    return write_text(
+    return write_all(
         Descriptor(openat(top, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)),
         text);
   };

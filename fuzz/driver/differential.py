@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import material
-from .breeding import Breeder
+from .generator import ProgramGenerator
 from .oracle import answers, disagreement, is_allowed
 from .report import Report
 
@@ -47,7 +47,7 @@ def minimised(dump_tree: str, program: bytes, kind: str) -> bytes:
         program = smaller
 
 
-class Campaign:
+class DifferentialFuzzer:
     def __init__(self, dump_tree: str, folder: Path, most_findings: int) -> None:
         self.dump_tree = dump_tree
         self.folder = folder
@@ -58,10 +58,10 @@ class Campaign:
         self.failures: dict[bytes, str] = {}
 
     def has_enough(self) -> bool:
-        """One fault shows in many programs, and making each small takes time."""
+        """One bug shows in many programs, and minimising each takes time."""
         return len(self.failures) >= self.most_findings
 
-    def judge(self, batch: list[tuple[str, bytes]]) -> list[bytes]:
+    def compare(self, batch: list[tuple[str, bytes]]) -> list[bytes]:
         """Gives the programs that are allowed, and on which both sides agree."""
         agreed = []
         lines = answers(self.dump_tree, [program for _, program in batch])
@@ -109,17 +109,19 @@ def main() -> None:
     sys.setrecursionlimit(5000)
     gc.set_threshold(100_000)
 
-    campaign = Campaign(options.dump_tree, options.folder, options.findings)
+    fuzzer = DifferentialFuzzer(options.dump_tree, options.folder, options.findings)
     seeds = [path.read_bytes() for path in sorted(material.FINDINGS.glob("differential/*"))]
     snippets = [snippet.source for snippet in material.snippets()]
     seeds += random.Random(options.seed).sample(snippets, min(len(snippets), options.inputs // 8))
-    originals = campaign.judge([("seeds", program) for program in seeds[: options.inputs]])
+    originals = fuzzer.compare([("seeds", program) for program in seeds[: options.inputs]])
     originals = [text.removeprefix(material.PRELUDE.encode()) for text in originals]
-    breeder = Breeder(options.seed, [text for text in originals if text.strip()] or [b"a\n"])
-    while (left := options.inputs - campaign.tried.total()) > 0 and not campaign.has_enough():
-        for program in campaign.judge(breeder.batch(min(left, BATCH))):
-            breeder.keep(program)
-    json.dump(dataclasses.asdict(campaign.report()), sys.stdout)
+    generator = ProgramGenerator(
+        options.seed, [text for text in originals if text.strip()] or [b"a\n"]
+    )
+    while (left := options.inputs - fuzzer.tried.total()) > 0 and not fuzzer.has_enough():
+        for program in fuzzer.compare(generator.batch(min(left, BATCH))):
+            generator.keep(program)
+    json.dump(dataclasses.asdict(fuzzer.report()), sys.stdout)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Holds what the check made of a program against the interpreter that runs this."""
+"""Compares the check's view of a program with that of the interpreter that runs this."""
 
 from __future__ import annotations
 

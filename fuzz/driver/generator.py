@@ -1,4 +1,4 @@
-"""The programs of the differential fuzzer. They are only ever compiled, never run."""
+"""Generates the programs of the differential fuzzer. They are only compiled, never run."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ NESTS = [
     b"with a as sum:\n @\nlen, sum",
     b"len = sum = 1\n@\nlen, sum",
 ]
-# Where a reader of bytes could part from CPython's.
+# Bytes that our reader might treat differently from CPython's.
 ODD_BYTES = [
     *(bytes([byte]) for byte in b"\0\t\n\v\f\r\x1a\x1c\x7f\xff #\\'\"{}:;._0ejfrbtu"),
     *(text.encode() for text in "\x85\xa0\xb7\u0301\u200d\u2028\u212a\ufeff\uff3f\U0001d41a"),
@@ -71,7 +71,7 @@ LONGEST_PARENT = 300
 MOST_PARENTS = 5000
 
 
-class Breeder:
+class ProgramGenerator:
     """Makes programs from the grammars, and from earlier programs that were allowed."""
 
     def __init__(self, seed: int, originals: list[bytes]) -> None:
