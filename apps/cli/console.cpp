@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-#include "api/render/gate/writers.h"
+#include "api/render/gate.h"
 #include "base/environment.h"
 
 namespace snipgate::cli {

@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "api/render/formats.h"
 #include "api/render/markup.h"
+#include "api/render/wording.h"
 #include "base/base64.h"
 #include "base/contains.h"
 #include "base/sha256.h"

@@ -1,4 +1,6 @@
 // The report on a terminal.
+#include "analyzer/source/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -116,9 +118,8 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
   std::string lines;
   std::size_t column = indent;
   for (bool is_first = true; !text.empty(); is_first = false) {
-    const std::size_t end = std::min(text.find(' '), text.size());
     Glyph word;
-    for (const Glyph& glyph : glyphs_of(text.substr(0, end))) {
+    for (const Glyph& glyph : glyphs_of(take_field(text, " "))) {
       word.text += glyph.text;
       word.width += glyph.width;
     }
@@ -129,7 +130,6 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
     }
     lines += word.text;
     column += word.width;
-    text.remove_prefix(std::min(end + 1, text.size()));
   }
   return lines + "\n";
 }

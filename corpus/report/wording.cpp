@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "api/render/formats.h"
+#include "api/render/wording.h"
 
 namespace snipgate::corpus {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "api/render/formats.h"
 #include "api/render/json.h"
+#include "api/render/wording.h"
 #include "base/json_or_null.h"
 #include "corpus/rewriter/fuzz.h"
 #include "snipgate/render.h"

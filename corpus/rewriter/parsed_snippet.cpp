@@ -14,15 +14,15 @@ ParsedSnippet::ParsedSnippet(std::string_view source, const Policy& policy,
     : catalog_(policy.catalog.get()), text_(source) {
   const ReadOptions options{policy.max_bytes, policy.max_characters, policy.max_lines,
                             policy.max_nesting, policy.python.value_or(kNewestPython)};
-  const auto admitted = Source::admit(source, options);
-  if (!admitted) {
+  const auto valid = Source::read(source, options);
+  if (!valid) {
     return;
   }
-  auto tree = parse(*admitted, options);
+  auto tree = parse(*valid, options);
   if (!tree) {
     return;
   }
-  text_ = admitted->text();
+  text_ = valid->text();
   if (!text_.ends_with('\n')) {
     text_ += '\n';
   }

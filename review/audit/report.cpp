@@ -1,8 +1,8 @@
 // An audit's report, as text or as JSON.
 #include <fmt/format.h>
 
-#include "api/render/formats.h"
 #include "api/render/json.h"
+#include "api/render/wording.h"
 #include "base/terminal.h"
 #include "snipgate/review.h"
 

@@ -8,6 +8,7 @@
 #include "analyzer/policy/digest.h"
 #include "analyzer/policy/policy_file.h"
 #include "analyzer/policy/toml_section.h"
+#include "analyzer/source/text.h"
 #include "review/diff/report.h"
 
 namespace snipgate::diff {
@@ -90,7 +91,7 @@ std::vector<AcceptEntry> entries_in(TomlFile& file) {
   for (TomlSection& entry : root.sections("accept")) {
     const auto required = [&entry](std::string_view key) {
       std::string value = entry.text(key).value_or("");
-      if (value.find_first_not_of(" \t\r\n") == std::string::npos) {
+      if (trimmed(value).empty()) {
         entry.fail(key, "is missing or empty");
       }
       return value;

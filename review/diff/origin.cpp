@@ -8,7 +8,7 @@ namespace snipgate::diff {
 namespace {
 
 // Prefers the entry itself to its key. An entry that was removed has only the key.
-int closeness(const Written& written, const Change& change) {
+int closeness(const TomlEntry& written, const Change& change) {
   if (written.key != change.key) {
     return 0;
   }
@@ -28,7 +28,7 @@ void find_origins(const Side& after, std::vector<Change>& changes) {
     change.file = after.file;
     int best = 1;
     for (const PolicyLayer& layer : layers) {
-      for (const Written& written : layer.written) {
+      for (const TomlEntry& written : layer.written) {
         if (layer.profile.empty() && closeness(written, change) >= best) {
           best = closeness(written, change);
           change.file = layer.path;

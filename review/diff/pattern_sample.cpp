@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "analyzer/source/encoding.h"
 #include "base/contains.h"
 
 namespace snipgate::diff {
@@ -83,7 +84,7 @@ class Sampler {
 
   static std::size_t character_size(std::string_view text) {
     std::size_t size = 1;
-    while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80U) {
+    while (size < text.size() && is_continuation_byte(text[size])) {
       ++size;
     }
     return size;

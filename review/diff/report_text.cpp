@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "api/render/formats.h"
+#include "analyzer/source/text.h"
+#include "api/render/wording.h"
 #include "base/terminal.h"
 #include "review/diff/report.h"
 
@@ -19,8 +20,7 @@ constexpr std::size_t kMostShownColumns = 80;
 std::vector<std::string_view> lines_in(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
+    lines.push_back(take_field(text, "\n"));
   }
   return lines;
 }

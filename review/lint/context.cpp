@@ -8,7 +8,7 @@ namespace snipgate::lint {
 
 LintContext::LintContext(const PolicyTrace& trace) : trace_(trace) {
   for (std::size_t layer = 0; layer < trace.layers.size(); ++layer) {
-    for (const Written& written : trace.layers[layer].written) {
+    for (const TomlEntry& written : trace.layers[layer].written) {
       if (written.is_element) {
         entries_[written.key].push_back({layer, &written});
       } else {

@@ -28,7 +28,7 @@ inline constexpr std::string_view kUnreviewedModule = "unreviewed-module";
 // A key or a list entry in one of the files that make up the policy.
 struct Item {
   std::size_t layer = 0;
-  const Written* written = nullptr;
+  const TomlEntry* written = nullptr;
 
   const std::string& key() const { return written->key; }
   const std::string& text() const { return written->text; }
@@ -66,7 +66,7 @@ class LintContext {
   const PolicyTrace& trace_;
   std::map<std::string, std::vector<Item>, std::less<>> entries_;
   std::map<std::string, Item, std::less<>> last_;
-  std::set<std::pair<const Written*, std::string>> reported_;
+  std::set<std::pair<const TomlEntry*, std::string>> reported_;
   std::vector<LintFinding> findings_;
 };
 

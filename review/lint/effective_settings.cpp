@@ -30,7 +30,7 @@ struct WrittenSettings : SettingLister {
 };
 
 // As the loader keeps it.
-std::string kept_text(const PolicyLayer& layer, const Written& written) {
+std::string kept_text(const PolicyLayer& layer, const TomlEntry& written) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   return written.key == "libraries.tables"
@@ -49,7 +49,7 @@ struct KeyOrigins {
 std::map<std::string, KeyOrigins> origins_in(const PolicyTrace& trace) {
   std::map<std::string, KeyOrigins> origins;
   for (const PolicyLayer& layer : trace.layers) {
-    for (const Written& written : layer.written) {
+    for (const TomlEntry& written : layer.written) {
       KeyOrigins& key = origins[written.key];
       const Origin origin{&layer, written.place.line};
       if (written.is_element) {

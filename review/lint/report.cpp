@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "api/render/formats.h"
-#include "api/render/gate/writers.h"
+#include "api/render/gate.h"
 #include "api/render/json.h"
+#include "api/render/wording.h"
 #include "base/json_or_null.h"
 #include "base/terminal.h"
 

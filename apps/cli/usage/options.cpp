@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analyzer/source/text.h"
+
 namespace snipgate::cli {
 
 CLI::App& add_command(CLI::App& parent, Arguments& arguments, const std::string& name,
@@ -94,7 +96,7 @@ std::string reject_unless_variable(const std::string& name) {
 
 // An empty command succeeds, so an unset shell variable would be a judge that accepts everything.
 std::string reject_blank_command(const std::string& command) {
-  return command.find_first_not_of(" \t\n") == std::string::npos ? "the command is empty" : "";
+  return trimmed(command).empty() ? "the command is empty" : "";
 }
 
 }  // namespace snipgate::cli

@@ -1,8 +1,16 @@
 // The arguments of the `policy` commands.
+#include "analyzer/source/text.h"
+#include "api/render/gate.h"
 #include "apps/cli/usage/options.h"
 
 namespace snipgate::cli {
 namespace {
+
+void add_gate_format(CLI::App& command, Arguments& arguments) {
+  std::vector<std::string> formats = {"text", "json"};
+  formats.insert(formats.end(), gate_formats().begin(), gate_formats().end());
+  add_format(command, arguments, formats);
+}
 
 void add_lint(CLI::App& policy, Arguments& arguments) {
   CLI::App& lint = add_command(policy, arguments, "lint", lint_command,
@@ -10,7 +18,7 @@ void add_lint(CLI::App& policy, Arguments& arguments) {
   lint.add_option("POLICY", arguments.paths,
                   "Profiles' names or TOML files (default: the nearest snipgate.toml, or data)")
       ->type_name("POLICY");
-  add_format(lint, arguments, {"text", "json", "sarif", "github", "junit", "markdown"});
+  add_gate_format(lint, arguments);
 }
 
 void add_show(CLI::App& policy, Arguments& arguments) {
@@ -46,10 +54,10 @@ void add_diff(CLI::App& policy, Arguments& arguments) {
   add_text(diff, "--reason", arguments.reason, "TEXT",
            "Add all that would fail to that file, with this reason")
       ->check([](const std::string& text) {
-        return text.find_first_not_of(" \t\r\n") == std::string::npos ? "the reason is empty" : "";
+        return trimmed(text).empty() ? "the reason is empty" : "";
       })
       ->needs(accept);
-  add_format(diff, arguments, {"text", "json", "sarif", "github", "junit", "markdown"});
+  add_gate_format(diff, arguments);
 }
 
 void add_prompt(CLI::App& policy, Arguments& arguments) {
@@ -67,20 +75,17 @@ void add_prompt(CLI::App& policy, Arguments& arguments) {
   prompt.add_flag("--bare", arguments.bare, "Leave the markers out")
       ->excludes(check)
       ->excludes(update);
-  add_format(prompt, arguments, {"text", "json", "sarif", "github", "junit", "markdown"});
+  add_gate_format(prompt, arguments);
 }
 
 void add_tables(CLI::App& policy, Arguments& arguments) {
   CLI::App& tables = add_command(policy, arguments, "tables", tables_command,
                                  "Generate API tables from the installed libraries");
-  tables.add_option("--python", arguments.pythons, "An interpreter; name each that you support")
-      ->allow_extra_args(false)
-      ->type_name("EXE");
+  add_list(tables, "--python", arguments.pythons, "EXE",
+           "An interpreter; name each that you support");
   add_text(tables, "--out", arguments.out, "DIR", "The folder of libraries/ and members/")
       ->required();
-  tables.add_option("--only", arguments.only, "Regenerate this table alone")
-      ->allow_extra_args(false)
-      ->type_name("NAME");
+  add_list(tables, "--only", arguments.only, "NAME", "Regenerate this table alone");
   tables.add_flag("--check", arguments.check, "Write nothing; exit with 1 if a file would change");
   tables.add_option("MODULE", arguments.paths, "A package to start a table for");
 }
