@@ -1,6 +1,7 @@
 # The portable part, which the checker uses too.
 snipgate_layer(snipgate_base
-  SOURCES base64.cpp csv.cpp json_reader.cpp json_text.cpp printed_text.cpp read_options.cpp
+  SOURCES base64.cpp cell_format.cpp columnar.cpp csv.cpp
+          json_reader.cpp json_text.cpp printed_text.cpp read_options.cpp
           table.cpp terminal.cpp
   PUBLIC tl::expected nlohmann_json::nlohmann_json
   PRIVATE snipgate_fmt PkgConfig::re2 PkgConfig::utf8proc)

@@ -1,9 +1,13 @@
+// The cells and types of a table's columns.
 #include "base/table.h"
 
 #include <re2/re2.h>
 #include <utf8proc.h>
 
 #include <array>
+#include <stdexcept>
+
+#include "base/columnar.h"
 
 namespace snipgate {
 namespace {
@@ -11,21 +15,39 @@ namespace {
 constexpr std::array<std::string_view, 6> kTypeNames = {"integer",  "float",    "boolean",
                                                         "datetime", "duration", "text"};
 
-bool is_clean_text(std::string_view text) {
-  while (!text.empty()) {
+}  // namespace
+
+ColumnCells::ColumnCells(ColumnBuffers buffers)
+    : buffers_(std::make_shared<const ColumnBuffers>(std::move(buffers))) {}
+
+const ColumnBuffers& ColumnCells::buffers() const {
+  static const ColumnBuffers kNone;
+  return buffers_ ? *buffers_ : kNone;
+}
+
+std::size_t ColumnCells::size() const { return buffers().rows; }
+
+std::string_view ColumnCells::view(std::size_t row, std::string& scratch) const {
+  return row < size() ? buffers_->cell(row, scratch) : throw std::out_of_range("no such row");
+}
+
+std::string ColumnCells::operator[](std::size_t row) const {
+  std::string scratch;
+  return std::string(view(row, scratch));
+}
+
+bool is_utf8(std::string_view text) {
+  const auto* at = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  for (const auto* end = at + text.size(); at != end;) {
     utf8proc_int32_t point = 0;
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                         static_cast<utf8proc_ssize_t>(text.size()), &point);
-    if (size <= 0 || point == 0) {
+    const utf8proc_ssize_t size = *at < 0x80 ? 1 : utf8proc_iterate(at, end - at, &point);
+    if (size <= 0) {
       return false;
     }
-    text.remove_prefix(size);
+    at += size;
   }
   return true;
 }
-
-}  // namespace
 
 std::string_view name_of(ColumnType type) { return kTypeNames.at(static_cast<std::size_t>(type)); }
 
@@ -78,7 +100,7 @@ bool fits(ColumnType type, std::string_view cell) {
       return RE2::FullMatch(cell, pattern);
     }
     case ColumnType::kText:
-      return is_clean_text(cell);
+      return is_utf8(cell) && cell.find('\0') == std::string_view::npos;
   }
   return false;
 }

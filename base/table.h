@@ -1,12 +1,10 @@
-// The table of a run, as the host holds it after parsing the child's bytes.
+// The caps on a table, its column types, and the texts that each type allows.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "snipgate/table.h"
 
@@ -17,7 +15,7 @@ struct TableLimits {
   std::uint64_t columns = 1000;
   // Of the table as CSV.
   std::uint64_t bytes = std::uint64_t{64} << 20U;
-  // An empty cell is one byte of CSV but a whole string in the host's memory.
+  // A cell may be one byte of CSV but many more in the host's memory.
   std::uint64_t cells = 20'000'000;
 };
 
@@ -27,10 +25,12 @@ enum class ColumnType : std::uint8_t { kInteger, kFloat, kBoolean, kDatetime, kD
 std::string_view name_of(ColumnType type);
 std::optional<ColumnType> column_type_named(std::string_view name);
 
-// Whether `cell` is empty or a spelling of a value of `type`. Text is UTF-8 without a NUL.
+bool is_utf8(std::string_view text);
+
+// Whether `cell` is empty or the text of a value of `type`. Text is UTF-8 without a NUL.
 bool fits(ColumnType type, std::string_view cell);
 
-// Whether it is how Python spells a negative number or duration. None can call a spreadsheet's
+// Whether it is how Python writes a negative number or duration. None can call a spreadsheet's
 // functions or refer to its cells.
 bool is_negative_number(std::string_view cell);
 

@@ -1,6 +1,6 @@
 snipgate_layer(snipgate_executor
   SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
-          outputs/artifact_decoder.cpp outputs/detail_decoder.cpp outputs/judge.cpp
+          outputs/artifact_decoder.cpp outputs/judge.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
           outputs/table_decoder.cpp broker/admission.cpp broker/broker.cpp broker/libcurl.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
@@ -15,7 +15,7 @@ snipgate_layer(snipgate_executor
           backends/container/container_backend.cpp backends/container/engine.cpp
           backends/container/image.cpp backends/remote/client.cpp
           backends/remote/remote_backend.cpp backends/remote/request_body.cpp
-          backends/remote/response.cpp
+          backends/remote/csv_table.cpp backends/remote/response.cpp
   PUBLIC snipgate_base snipgate_system Threads::Threads
   PRIVATE snipgate_fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
           PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})
@@ -32,6 +32,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/wire.py
     harness/deferred.py
     harness/exact_json.py
+    harness/columnar.py
     harness/inputs.py
     harness/request.py
     harness/confine.py
@@ -62,7 +63,6 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     # Compiled at their first use.
     harness/arrow/files.py
     harness/arrow/serial.py
-    harness/packed/unpacking.py
     harness/reading/remarks.py
     harness/reading/cells.py
     harness/reading/layout.py

@@ -41,8 +41,7 @@ enum class FrameKind : std::uint8_t {
   kRelayAck = 22,
   // Child to host, carried inside kOutput frames.
   kTable = 32,
-  kCsv,
-  kDone,
+  kDone = 34,
   kError,
   kViolation,
   kRejected,
@@ -66,8 +65,6 @@ enum class FrameKind : std::uint8_t {
   // The name of a file that is to be kept, and the pieces of its content.
   kKeptFile = 51,
   kKeptFilePiece = 52,
-  // After a table: what its CSV leaves out about one column.
-  kColumnDetail = 53,
   // One of a table's buffers, whole.
   kTableBuffer = 54,
 };

@@ -2,6 +2,7 @@
 #include "api/c/handles.h"
 #include "api/check/tool_description.h"
 #include "api/render/json.h"
+#include "base/columnar.h"
 #include "snipgate/tool.h"
 
 namespace snipgate::c_api {
@@ -28,7 +29,12 @@ Value value_of(Result<Value> result) {
   return std::get<Value>(std::move(result));
 }
 
+const ResultTable* table_of(const snipgate_result& result) {
+  return result.run && result.run->table ? &*result.run->table : nullptr;
+}
+
 std::optional<std::string> text_of(const snipgate_result& result, int part) {
+  const ResultTable* table = table_of(result);
   const auto rendered = [&result](Format format) {
     return result.run ? render_run(result.checked, *result.run, {format})
                       : render_check(result.validator, {result.checked}, {}, {format});
@@ -46,19 +52,23 @@ std::optional<std::string> text_of(const snipgate_result& result, int part) {
     case SNIPGATE_TEXT:
       return rendered(Format::kText);
     case SNIPGATE_CSV:
-      return result.run && result.run->table ? std::optional(result.run->table->csv())
-                                             : std::nullopt;
+      return table != nullptr ? std::optional(table->csv()) : std::nullopt;
     case SNIPGATE_DETAILS:
-      return result.run && result.run->table
-                 ? std::optional(serialise(details_json(*result.run->table)))
-                 : std::nullopt;
+      return table != nullptr ? std::optional(serialise(details_json(*table))) : std::nullopt;
+    case SNIPGATE_COLUMNAR:
+      return table != nullptr ? std::optional(columnar_head(*table)) : std::nullopt;
+    case SNIPGATE_SUMMARY:
+      return result.run ? std::optional(run_summary_as_json(*result.run)) : std::nullopt;
     default:
       return std::nullopt;
   }
 }
 
 const std::string* part_of(const snipgate_result& result, int part, std::size_t index) {
-  const ResultTable* table = result.run && result.run->table ? &*result.run->table : nullptr;
+  const ResultTable* table = table_of(result);
+  if (part == SNIPGATE_COLUMNAR && index > 0) {
+    return table != nullptr ? columnar_buffer(*table, index - 1) : nullptr;
+  }
   if (part == SNIPGATE_DTYPE) {
     return table != nullptr && index < table->columns.size() ? &table->columns[index].dtype
                                                              : nullptr;

@@ -1,4 +1,4 @@
-// The JSON documents. Fields may be added, never changed.
+// Writes the JSON documents. Fields may be added, never changed.
 #include "api/render/json.h"
 
 #include <fmt/chrono.h>
@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "api/render/formats.h"
+#include "base/verbatim_json.h"
 
 namespace snipgate {
 namespace {
@@ -39,7 +40,7 @@ Json table_json(const ResultTable& table) {
   for (const TableColumn& column : table.columns) {
     columns.push_back({{"name", column.name}, {"type", column.type}});
   }
-  return {{"columns", columns}, {"rows", table.rows}, {"csv", table.csv()}};
+  return {{"columns", columns}, {"rows", table.rows}};
 }
 
 Json detail_json(const TableColumn& column) {
@@ -87,6 +88,35 @@ Json outputs_json(const OutputsSummary& outputs) {
           {"baseline", std::move(baseline)}};
 }
 
+Json run_summary(const RunResult& result) {
+  const RunTimings& timings = result.timings;
+  return {{"version", kDocumentVersion},
+          {"status", status_name(result.status)},
+          {"findings", findings_json(result.findings)},
+          {"error", result.error ? error_json(*result.error) : Json()},
+          {"table", result.table ? table_json(*result.table) : Json()},
+          {"stdout", result.standard_output.text},
+          {"stdout_truncated", result.standard_output.truncated},
+          {"stderr", result.standard_error.text},
+          {"stderr_truncated", result.standard_error.truncated},
+          {"artifacts", artifacts_json(result.artifacts)},
+          {"notices", result.notices},
+          {"protections", result.protections},
+          {"timings",
+           {{"start_ms", timings.start_ms},
+            {"run_ms", timings.run_ms},
+            {"cpu_ms", timings.cpu_ms},
+            {"total_ms", timings.total_ms},
+            {"started", moment_json(timings.started)},
+            {"finished", moment_json(timings.finished)}}},
+          {"peak_memory_bytes", result.peak_memory_bytes}};
+}
+
+std::string with_result(Json fields, const RunResult& result) {
+  fields["result"] = verbatim_json(result.result.value_or("null"));
+  return dump_with_verbatim(fields) + "\n";
+}
+
 // The members of an object, without its braces.
 std::string members_of(const Json& object) {
   const std::string text = serialise(object);
@@ -96,7 +126,7 @@ std::string members_of(const Json& object) {
 class CheckAsJson : public CheckWriter {
  public:
   CheckAsJson(const CheckHeading& heading, TextSink sink) : sink_(std::move(sink)) {
-    Json policy = object_for(3);
+    Json policy;
     policy["name"] = heading.policy_name;
     policy["digest"] = heading.policy_digest;
     policy["path"] = heading.policy_path.empty() ? Json() : Json(heading.policy_path);
@@ -105,7 +135,7 @@ class CheckAsJson : public CheckWriter {
   }
 
   void add(const CheckedPart& part) override {
-    Json result = object_for(6);
+    Json result;
     result["path"] = part.path;
     result["verdict"] = part.allowed ? "allow" : "deny";
     result["findings"] = findings_json(part.findings);
@@ -120,7 +150,7 @@ class CheckAsJson : public CheckWriter {
   }
 
   void finish(const CheckEnding& ending) override {
-    Json rest = object_for(3);
+    Json rest;
     rest["errors"] = Json::array();
     for (const auto* errors : {&ending.unread, &ending.broken}) {
       for (const UnreadInput& error : *errors) {
@@ -143,12 +173,6 @@ class CheckAsJson : public CheckWriter {
 
 std::string serialise(const Json& document) {
   return document.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
-}
-
-Json object_for(std::size_t members) {
-  Json::object_t object;
-  object.reserve(members);
-  return object;
 }
 
 Json moment_json(std::chrono::system_clock::time_point moment) {
@@ -198,36 +222,18 @@ std::unique_ptr<CheckWriter> check_as_json(const CheckHeading& heading, TextSink
 }
 
 Json run_fields(const RunResult& result) {
-  const RunTimings& timings = result.timings;
-  return {{"version", kDocumentVersion},
-          {"status", status_name(result.status)},
-          {"findings", findings_json(result.findings)},
-          {"error", result.error ? error_json(*result.error) : Json()},
-          {"table", result.table ? table_json(*result.table) : Json()},
-          {"stdout", result.standard_output.text},
-          {"stdout_truncated", result.standard_output.truncated},
-          {"stderr", result.standard_error.text},
-          {"stderr_truncated", result.standard_error.truncated},
-          {"artifacts", artifacts_json(result.artifacts)},
-          {"notices", result.notices},
-          {"protections", result.protections},
-          {"timings",
-           {{"start_ms", timings.start_ms},
-            {"run_ms", timings.run_ms},
-            {"cpu_ms", timings.cpu_ms},
-            {"total_ms", timings.total_ms},
-            {"started", moment_json(timings.started)},
-            {"finished", moment_json(timings.finished)}}},
-          {"peak_memory_bytes", result.peak_memory_bytes}};
-}
-
-std::string with_result(const Json& fields, const RunResult& result) {
-  std::string document = serialise(fields);
-  // As text, which has been checked: parsed again, a long whole number would lose digits.
-  return document.insert(document.rfind('}'), R"(,"result":)" + result.result.value_or("null"));
+  Json fields = run_summary(result);
+  if (result.table) {
+    fields["table"]["csv"] = result.table->csv();
+  }
+  return fields;
 }
 
 std::string run_as_json(const RunResult& result) { return with_result(run_fields(result), result); }
+
+std::string run_summary_as_json(const RunResult& result) {
+  return with_result(run_summary(result), result);
+}
 
 std::string host_as_json(const HostReport& report) {
   Json checks = Json::array();

@@ -1,4 +1,4 @@
-// What the JSON documents have in common.
+// The parts of the JSON documents that front ends share.
 #pragma once
 
 #include <chrono>
@@ -11,15 +11,10 @@
 
 namespace snipgate {
 
-// ASCII only, so that a document shown on a terminal cannot steer it. A path may not be UTF-8.
+// ASCII only, so that a document shown on a terminal cannot send it escape sequences. A path may
+// not be UTF-8.
 std::string serialise(const nlohmann::ordered_json& document);
-// Whether that would write it as it is, in a string.
-inline constexpr auto kNeedsNoEscape = [](char c) {
-  return c >= ' ' && c <= '~' && c != '"' && c != '\\';
-};
 
-// Empty, with room. For what every request writes: a nested initializer copies each value.
-nlohmann::ordered_json object_for(std::size_t members);
 nlohmann::ordered_json findings_json(const std::vector<Finding>& findings);
 // RFC 3339, in UTC. Null for a moment that was never set.
 nlohmann::ordered_json moment_json(std::chrono::system_clock::time_point moment);
@@ -29,8 +24,9 @@ nlohmann::ordered_json amount_json(std::optional<double> amount);
 // For each column, what the CSV leaves out, or null.
 nlohmann::ordered_json details_json(const ResultTable& table);
 
-// The run document, in two steps, so that a front end can add fields in between.
+// The run document without `result`, so that a front end can add fields before that.
 nlohmann::ordered_json run_fields(const RunResult& result);
-std::string with_result(const nlohmann::ordered_json& fields, const RunResult& result);
+// The whole run document, but for the table's CSV.
+std::string run_summary_as_json(const RunResult& result);
 
 }  // namespace snipgate

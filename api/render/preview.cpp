@@ -1,3 +1,4 @@
+// Shows the first and last rows of a table as aligned text.
 #include "api/render/preview.h"
 
 #include <fmt/format.h>

@@ -22,12 +22,6 @@ void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& o
   std::optional<RunError> objection = objection_of_policy(*result.table, policy);
   objection = objection ? objection : objection_of_judge(*result.table, options, stop);
   if (!objection) {
-    // A judge sees only the CSV, and a category need not be in it.
-    if (!options.judge.empty()) {
-      for (TableColumn& column : result.table->columns) {
-        column.categories.reset();
-      }
-    }
     return;
   }
   objection->detail = policy.error_messages ? objection->detail : "";

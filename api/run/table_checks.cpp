@@ -1,22 +1,30 @@
+// Checks a validated table against the policy's patterns and the caller's judge.
 #include "api/run/table_checks.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "base/columnar.h"
 #include "executor/outputs/judge.h"
 
 namespace snipgate {
 namespace {
 
-bool holds_a_measure(const TableColumn& column) {
-  return column.type != "text" && column.type != "boolean" &&
-         std::any_of(column.cells.begin(), column.cells.end(),
-                     [](const std::string& cell) { return !cell.empty(); });
+bool has_number_or_date(const TableColumn& column) {
+  if (column.type == "text" || column.type == "boolean") {
+    return false;
+  }
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    if (!column.cells[row].empty()) {
+      return true;
+    }
+  }
+  return false;
 }
 
-const Pattern* first_match(const std::vector<Pattern>& patterns, const std::string& text) {
-  const auto found = std::find_if(patterns.begin(), patterns.end(), [&text](const Pattern& it) {
+const Pattern* first_match(const std::vector<Pattern>& patterns, std::string_view text) {
+  const auto found = std::find_if(patterns.begin(), patterns.end(), [text](const Pattern& it) {
     return it.find_in(text).has_value();
   });
   return found == patterns.end() ? nullptr : &*found;
@@ -32,18 +40,20 @@ RunError matched(std::string type, const std::string& place, const Pattern& patt
 
 std::optional<RunError> objection_of_policy(const ResultTable& table, const Policy& policy) {
   if (policy.table_needs_measure &&
-      std::none_of(table.columns.begin(), table.columns.end(), holds_a_measure)) {
+      std::none_of(table.columns.begin(), table.columns.end(), has_number_or_date)) {
     return RunError{"table-has-no-numbers", std::nullopt,
                     "The table has no column of numbers or dates.",
                     "Compute at least one; convert text with `pd.to_numeric` or `pd.to_datetime`."};
   }
+  std::string scratch;
   for (std::size_t at = 0; at < table.columns.size(); ++at) {
     const TableColumn& column = table.columns[at];
     if (const Pattern* pattern = first_match(policy.denied_headers, column.name)) {
       return matched("table-header", fmt::format("The name of column {}", at + 1), *pattern);
     }
     for (std::size_t row = 0; !policy.denied_cells.empty() && row < column.cells.size(); ++row) {
-      if (const Pattern* pattern = first_match(policy.denied_cells, column.cells[row])) {
+      if (const Pattern* pattern =
+              first_match(policy.denied_cells, column.cells.view(row, scratch))) {
         return matched("table-cell", fmt::format("Row {} of column {}", row + 1, at + 1), *pattern);
       }
     }
@@ -62,7 +72,7 @@ std::optional<RunError> objection_of_policy(const ResultTable& table, const Poli
   return std::nullopt;
 }
 
-std::optional<RunError> objection_of_judge(const ResultTable& table, const RunnerOptions& options,
+std::optional<RunError> objection_of_judge(ResultTable& table, const RunnerOptions& options,
                                            const std::stop_token& stop) {
   if (options.judge.empty()) {
     return std::nullopt;
@@ -70,6 +80,7 @@ std::optional<RunError> objection_of_judge(const ResultTable& table, const Runne
   const executor::Judgement judgement =
       executor::ask_judge(options.judge, table.csv(), options.judge_time, stop);
   if (judgement.accepted) {
+    std::ranges::for_each(table.columns, drop_categories);
     return std::nullopt;
   }
   return RunError{"judge", std::nullopt,

@@ -1,4 +1,4 @@
-// The host's last look at a table, after it has been parsed.
+// Checks a validated table against the policy's patterns and the caller's judge.
 #pragma once
 
 #include <optional>
@@ -11,8 +11,9 @@ namespace snipgate {
 
 // Each gives the reason to refuse the table, if there is one. None repeats the table's text.
 std::optional<RunError> objection_of_policy(const ResultTable& table, const Policy& policy);
-// Anything but an exit status of 0 in time is an objection. Its detail is what the judge printed.
-std::optional<RunError> objection_of_judge(const ResultTable& table, const RunnerOptions& options,
+// Anything but an exit status of 0 in time is an error, whose detail is what the judge printed.
+// An accepted table loses its lists of categories, which are not in the CSV that the judge saw.
+std::optional<RunError> objection_of_judge(ResultTable& table, const RunnerOptions& options,
                                            const std::stop_token& stop);
 
 }  // namespace snipgate

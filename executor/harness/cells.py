@@ -1,4 +1,4 @@
-"""Spells out the cells whose own text would be shortened or rounded, such as arrays and tables."""
+"""Writes in full the cells whose own text would be shortened or rounded, such as arrays."""
 
 import datetime
 import sys
@@ -24,7 +24,7 @@ def holds_array(value: Any, depth: int = 0) -> bool:
     return isinstance(items, Collection) and any(holds_array(it, depth + 1) for it in items)
 
 
-def spelled(cell: Any, converter: Converter) -> Any:
+def written_in_full(cell: Any, converter: Converter) -> Any:
     """An array reads as the list that holds the same values."""
     try:
         return repr(converter.plain(cell, 0)) if holds_array(cell) else cell
@@ -34,16 +34,13 @@ def spelled(cell: Any, converter: Converter) -> Any:
         ) from None
 
 
-def whole_cells(frame: Any, max_bytes: int) -> Any:
+def whole_cells(column: Any, max_bytes: int) -> Any:
+    if column.dtype.kind != "O" or not column.dtype.name.endswith(("object", "[pyarrow]")):
+        return column
+    pandas = sys.modules["pandas"]
+    # Not `to_numpy`, which makes floats of an Arrow list's integers if one is missing.
+    cells = column.tolist()
+    if all(issubclass(kind, (*SCALARS, type(pandas.NA))) for kind in set(map(type, cells))):
+        return column
     converter = Converter(max_bytes, "table-bytes", otherwise=str)
-    for place, (_, column) in enumerate(list(frame.items())):
-        if column.dtype.kind != "O" or not column.dtype.name.endswith(("object", "[pyarrow]")):
-            continue
-        # Not `to_numpy`, which makes floats of an Arrow list's integers if one is missing.
-        cells = column.tolist()
-        plain = (*SCALARS, type(sys.modules["pandas"].NA))
-        if not all(issubclass(kind, plain) for kind in set(map(type, cells))):
-            cells = [spelled(cell, converter) for cell in cells]
-            frame = frame.copy(deep=False)
-            frame.isetitem(place, sys.modules["pandas"].Series(cells, frame.index, object))
-    return frame
+    return pandas.Series([written_in_full(cell, converter) for cell in cells], column.index, object)

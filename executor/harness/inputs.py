@@ -5,9 +5,7 @@ from os import _exit
 from typing import Any, NoReturn
 from warnings import catch_warnings, simplefilter
 
-from . import deferred, exact_json, wire
-
-PACKED = b"\x89snipgate-packed 1\n"
+from . import columnar, deferred, exact_json, wire
 
 
 def refuse(*remark: Any) -> NoReturn:
@@ -26,8 +24,8 @@ def table_in(name: str, options: str, content: bytes) -> Any:
     try:
         with catch_warnings():
             simplefilter("ignore")
-            if content.startswith(PACKED) and not options:
-                return deferred.load("packed").unpacking.read(content)
+            if content.startswith(columnar.SIGNATURE) and not options:
+                return columnar.decode(content)
             reading = deferred.load("reading")
             chosen = reading.remarks.Options(**loads(options or "{}"))
             return reading.formats.read(name, content, chosen)

@@ -1,21 +1,28 @@
-"""Sends the snippet's `df`: column types, the CSV that pandas writes, and what that leaves out."""
+"""Sends the snippet's `df` to the host, in the columnar format."""
 
 import datetime
 import io
+import re
 import sys
+from json import dumps
 from typing import Any
 
 from . import wire
 from .cells import whole_cells
+from .columnar import Encoder, Part, split_texts
 from .errors import RejectedError
 from .flatten import flat_frame
 from .request import Request
 from .value import is_a
 
-CHUNK_BYTES = 1 << 16
 SPARE_CATEGORIES = 10_000
 # Up to here, a float holds every integer.
 EXACT_FLOATS = 1 << 53
+# These three are also the host's, in base/columnar.h.
+CHUNK_CELLS = 100_000
+MOST_SECONDS = 9_200_000_000
+ZONE = re.compile(r"[A-Z][\w/+:-]{0,63}", re.ASCII)
+NULLABLE = re.compile(r"U?Int\d+|Float64|boolean")
 TYPE_OF_KIND = {
     "i": "integer",
     "u": "integer",
@@ -26,32 +33,8 @@ TYPE_OF_KIND = {
 }
 
 
-class Sink(io.RawIOBase):
-    """Frames what is written to it, up to the byte cap."""
-
-    def __init__(self, room: int) -> None:
-        self.room = room
-        self.used = 0
-        # At the first refusal: closing a buffer offers the same bytes again.
-        self.measured = 0
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        piece = bytes(data)
-        if b"\0" in piece:
-            raise RejectedError("table-text")
-        self.used += len(piece)
-        if self.used > self.room:
-            self.measured = self.measured or self.used
-            raise RejectedError("table-bytes", self.measured)
-        wire.send_bytes(wire.CSV, piece)
-        return len(data)
-
-
 def type_of_objects(column: Any) -> str:
-    """Goes by exact classes: a subclass may spell its values in any way."""
+    """Goes by exact classes: a subclass may format its values in any way."""
     numpy, pandas = sys.modules["numpy"], sys.modules["pandas"]
     integers = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
     floats = {float, numpy.float32, numpy.float64}
@@ -98,76 +81,187 @@ def dtype_name(column: Any) -> str:
     return name if name.isascii() and len(name) < 100 else ""
 
 
-def categories_of(column: Any, max_rows: int) -> Any:
-    """A few rows cut from a large table still have all of its categories."""
-    if len(column.dtype.categories) > min(max_rows, len(column) + SPARE_CATEGORIES):
-        column = column.cat.remove_unused_categories()
-    return column.dtype.categories
-
-
 def is_negative_number(cell: object) -> bool:
     is_number = isinstance(cell, datetime.timedelta) or is_a(cell, "numbers", "Number")
     return is_number and str(cell).startswith("-")
 
 
-def detail_of(column: Any, kind: str, max_rows: int) -> list[str | int]:
-    """The rows that hold an empty text, and those that hold a negative number among texts; then, of
-    a categorical, its order and its categories."""
-    empty, negative = [], []
-    for row, cell in enumerate(column.to_numpy(object) if kind == "text" else ()):
-        if isinstance(cell, str):
-            if not cell:
-                empty.append(str(row))
-        elif is_negative_number(cell):
-            negative.append(str(row))
-    rows: list[str | int] = [" ".join(empty), " ".join(negative)]
-    if column.dtype.name != "category":
-        return rows if any(rows) else []
-    categories = categories_of(column, max_rows)
-    # Spelt as cells are, since the table guard searches both: a day has no time of day.
-    values = categories.astype(str) if categories.dtype.kind in "Mm" else categories
-    texts = list(map(str, values))
-    check_text(*texts)
-    return [*rows, int(bool(column.dtype.ordered)), dtype_name(categories), *texts]
+class CsvCells(io.StringIO):
+    """Collects the cells of a CSV of one column. The `csv` module writes each row in one call."""
+
+    def __init__(self, room: int, used: int) -> None:
+        super().__init__()
+        self.cells: list[str] = []
+        self.room, self.used = room, used
+
+    def write(self, row: str) -> int:
+        self.cells.append(row[1:-2].replace('""', '"') if row[0] == '"' else row[:-1])
+        self.used += len(self.cells[-1])
+        if self.used > self.room:
+            raise RejectedError("table-bytes", self.used)
+        return len(row)
 
 
-def check_text(*texts: str) -> None:
+class TableEncoder(Encoder):
+    """Uses only the part of the format that the host accepts."""
+
+    def __init__(self, frame: Any, max_rows: int, max_bytes: int) -> None:
+        super().__init__()
+        self.max_rows, self.max_bytes = max_rows, max_bytes
+        self.chunk_rows = CHUNK_CELLS // max(len(frame.columns), 1) or 1
+        # Never more than the host will count: each cell of a CSV has a comma or a line end.
+        self.used = 0
+        self.count(frame.size)
+
+    def count(self, size: int) -> None:
+        self.used += size
+        if self.used > self.max_bytes:
+            raise RejectedError("table-bytes", self.used)
+
+    def text(self, cells: list[str], missing: Any = None) -> Part:
+        # Before they are joined: a column may hold one long text many times over.
+        characters = sum(map(len, cells))
+        self.count(characters)
+        part = super().text(cells, missing)
+        self.count(part["end"] - part["begin"] - len(cells) - characters)
+        return part
+
+    def csv_cells(self, table: Any, **options: Any) -> list[str]:
+        sink = CsvCells(self.max_bytes, self.used)
+        table.to_csv(sink, header=False, **options)
+        return sink.cells
+
+    def formatted(self, column: Any) -> list[str]:
+        return self.csv_cells(column.to_frame(), index=False, chunksize=self.chunk_rows)
+
+    def names(self, labels: Any) -> Part:
+        names = labels.tolist()
+        if not set(map(type, names)) <= {str}:
+            names = self.csv_cells(self.pandas.DataFrame(index=labels), chunksize=len(labels))
+        return {"names": [None], "levels": [self.text(names)]}
+
+    def has_usual_times(self, values: Any) -> bool:
+        unit, _ = self.numpy.datetime_data(values.dtype)
+        most = MOST_SECONDS * 1000 ** ("s", "ms", "us", "ns").index(unit)
+        ticks = values.view("i8")
+        return bool((((ticks >= -most) & (ticks <= most)) | self.numpy.isnat(values)).all())
+
+    def zoned(self, array: Any) -> Part | None:
+        numpy, zone = self.numpy, array.dtype.name.partition(", ")[2][:-1]
+        times = array.tz_convert(None).to_numpy()
+        if not (ZONE.fullmatch(zone) and self.has_usual_times(times)):
+            return None
+        offsets = numpy.where(numpy.isnat(times), 0, (array.tz_localize(None) - times).asi8)
+        minute = numpy.timedelta64(1, "m").astype(times.dtype.str.replace("M", "m")).astype("i8")
+        minutes, rest = numpy.divmod(offsets, minute)
+        if rest.any():
+            return None
+        values, offsets = self.raw(times), self.raw(minutes.astype("i2"))
+        return {"kind": "zoned", "values": values, "zone": zone, "offsets": offsets}
+
+    def binary(self, column: Any) -> Part | None:
+        """For a column whose values the host can format exactly as pandas would."""
+        numpy, dtype = self.numpy, column.dtype
+        if isinstance(dtype, self.pandas.DatetimeTZDtype):
+            return self.zoned(column.array)
+        if NULLABLE.fullmatch(dtype.name):
+            # pandas can tell a NaN from a missing value here.
+            has_nan = dtype.kind == "f" and numpy.isnan(column.to_numpy(float, na_value=0)).any()
+            return None if has_nan else self.masked(column.array)
+        if not (isinstance(dtype, numpy.dtype) and dtype.isnative):
+            return None
+        values = column.to_numpy()
+        if dtype.name == "float32":
+            # numpy 2.3 changed this.
+            exponent = 6 if "e" in str(numpy.float32(1e6)) else 16
+            return self.raw(values) | {"scientific_from": exponent}
+        is_usual = dtype.kind in "biu" or dtype.name == "float64"
+        if is_usual or (dtype.kind in "Mm" and self.has_usual_times(values)):
+            return self.raw(values)
+        return None
+
+    def cells(self, column: Any, kind: str) -> Part:
+        """Each as pandas writes it to CSV."""
+        texts = self.formatted(column)
+        values = column.to_numpy(object) if kind == "text" else ()
+        missing = self.numpy.array([not it for it in texts], bool)
+        negative = self.numpy.zeros(len(texts), bool)
+        for row, value in enumerate(values):
+            if not isinstance(value, str):
+                negative[row] = is_negative_number(value)
+            elif not value:
+                missing[row] = False
+        part = {"cells": self.text(texts, missing)}
+        return part | {"negative": self.raw(negative)} if negative.any() else part
+
+    def can_use_codes(self, categories: Any, texts: list[str]) -> bool:
+        """Whether the text of each cell is that of its category, and tells it from the others."""
+        if categories.dtype.kind in "Mm" or len(set(texts)) < len(texts):
+            return False
+        if set(map(type, categories)) <= {str}:
+            return True
+        if "" in texts or (
+            type_of(categories) == "text" and any(map(is_negative_number, categories))
+        ):
+            return False
+        each = self.pandas.Categorical.from_codes(range(len(texts)), categories)
+        return self.formatted(self.pandas.Series(each)) == texts
+
+    def categorical(self, column: Any, kind: str) -> Part:
+        # A few rows cut from a large table still have all of its categories.
+        if len(column.dtype.categories) > min(self.max_rows, len(column) + SPARE_CATEGORIES):
+            column = column.cat.remove_unused_categories()
+        categories = column.dtype.categories
+        # Formatted as cells are, since the policy's patterns search both: a day has no time of day.
+        values = categories.astype(str) if categories.dtype.kind in "Mm" else categories
+        texts = list(map(str, values))
+        if self.can_use_codes(categories, texts):
+            part = {"codes": self.raw(column.array.codes)}
+        else:
+            part = self.cells(column, kind)
+        self.count(len(texts))
+        described = {"ordered": bool(column.dtype.ordered), "dtype": dtype_name(categories)}
+        return part | {"categories": {"values": self.text(texts), **described}}
+
+    def array(self, column: Any) -> Part:
+        if part := self.binary(column):
+            return part
+        name = column.dtype.name
+        if name in ("object", "str", "string") and (texts := split_texts(column.to_numpy(object))):
+            return {"kind": "formatted", "type": "text", "dtype": name, "cells": self.text(*texts)}
+        column = whole_cells(column, self.max_bytes)
+        kind = type_of(column)
+        part = self.categorical(column, kind) if name == "category" else self.cells(column, kind)
+        return {"kind": "formatted", "type": kind, "dtype": dtype_name(column), **part}
+
+
+def encode(frame: Any, max_rows: int, max_bytes: int) -> tuple[bytes, list[Any]]:
+    """The head and the buffers of a flat frame."""
+    encoder = TableEncoder(frame, max_rows, max_bytes)
     try:
-        if not any(b"\0" in text.encode() for text in texts):
-            return
-    except UnicodeEncodeError:
-        pass
-    raise RejectedError("table-text")
-
-
-def send_csv(frame: Any, sink: Sink) -> None:
-    text = io.TextIOWrapper(io.BufferedWriter(sink, CHUNK_BYTES), encoding="utf-8", newline="")
-    try:
-        frame.to_csv(text, index=False)
-        text.flush()
+        head = {
+            "index": {"names": [None], "range": [0, len(frame), 1]},
+            "columns": encoder.names(frame.columns),
+            "arrays": [encoder.array(column) for _, column in frame.items()],
+        }
     # The second is how Python 3.10 refuses a NUL.
-    except (UnicodeEncodeError, sys.modules["csv"].Error):
+    except (UnicodeError, sys.modules["csv"].Error):
         raise RejectedError("table-text") from None
+    return dumps(head, separators=(",", ":")).encode(), encoder.buffers
 
 
 def send(value: object, job: Request) -> None:
-    """The host applies the caps itself; stopping here only saves the work of writing."""
-    max_rows, max_columns, max_bytes = job.table_caps
+    """The host applies the caps itself; stopping here only saves work."""
+    max_rows, max_columns, max_bytes, max_cells = job.table_caps
     frame = flat_frame(value, reshapes=job.table != "required")
-    if len(frame) > max_rows:
-        raise RejectedError("table-rows", len(frame))
-    if len(frame.columns) > max_columns:
-        raise RejectedError("table-columns", len(frame.columns))
-    frame = whole_cells(frame, max_bytes)
-    columns = [(column, type_of(column)) for _, column in frame.items()]
-    wire.send(wire.TABLE, len(frame), *(f"{kind} {dtype_name(it)}" for it, kind in columns))
-    # After a failure, what is still buffered must not follow the frame that reports it.
-    with Sink(max_bytes) as sink:
-        send_csv(frame, sink)
-    used = sink.used
-    for place, (column, kind) in enumerate(columns):
-        if detail := detail_of(column, kind, max_rows):
-            payload = wire.joined(place, *detail)
-            if (used := used + len(payload)) > max_bytes:
-                raise RejectedError("table-bytes", used)
-            wire.send_bytes(wire.COLUMN_DETAIL, payload)
+    for cap, count, limit in (
+        ("table-rows", len(frame), max_rows),
+        ("table-columns", len(frame.columns), max_columns),
+        ("table-cells", frame.size, max_cells),
+    ):
+        if count > limit:
+            raise RejectedError(cap, count)
+    head, buffers = encode(frame, max_rows, max_bytes)
+    wire.send_bytes(wire.TABLE, head)
+    for buffer in buffers:
+        wire.send_bytes(wire.TABLE_BUFFER, buffer)

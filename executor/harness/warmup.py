@@ -4,7 +4,6 @@ A child shares its memory with the parent, and merely using an object writes to 
 faults would take more of a short run than the work itself.
 """
 
-import io
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,8 +29,7 @@ def steps() -> Iterator[object]:
     yield frame
     frame["y"] = (frame["x"] * 2 + frame["n"]).round(2)
     yield frame["y"].mean()
-    yield [table.type_of(column) for _, column in flatten.flat_frame(frame, reshapes=False).items()]
-    yield frame.to_csv(io.StringIO(), index=False)
+    yield table.encode(flatten.flat_frame(frame, reshapes=False), len(frame), sys.maxsize)
     yield frame[frame["x"] > 0.5].sort_values("y").reset_index(drop=True)
     yield pandas.DataFrame({"t": ["a", "b"], "x": [1, 2]}).groupby("t")["x"].sum()
 

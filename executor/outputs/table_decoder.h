@@ -1,21 +1,32 @@
-// Parses the table that the child sent, on the assumption that every byte is forged.
+// Validates the columnar table that the child sent. Every byte may be forged.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <tl/expected.hpp>
+#include <vector>
 
 #include "base/table.h"
 #include "executor/errors.h"
 
 namespace snipgate::executor {
 
-// `shape` is the payload of a kTable frame: the number of rows, then each column's type. `csv` has
-// a header and must match it exactly. Pure; memory grows only with the input and within the caps.
-tl::expected<ResultTable, ErrorCode> decode_table(std::string_view shape, std::string_view csv,
-                                                  const TableLimits& limits);
+struct OutputError {
+  ErrorCode code;
+  // For a cap: what was counted.
+  std::optional<double> measured;
+};
 
-// What the table has of the thing that `cause` caps, if that is one of a table's caps.
-std::optional<double> measure_of(ErrorCode cause, std::string_view shape, std::string_view csv);
+// The most that the frames of a table within the caps take.
+std::uint64_t most_table_bytes(const TableLimits& limits);
+
+// base/columnar.h specifies the head and the buffers, which are moved into the table. A dtype that
+// is not plain, and categories or negative numbers that do not fit a column of text cells, are left
+// out. Pure; memory grows only with the input.
+tl::expected<ResultTable, OutputError> decode_table(std::string_view head,
+                                                    std::vector<std::string> buffers,
+                                                    const TableLimits& limits);
 
 }  // namespace snipgate::executor

@@ -364,8 +364,9 @@ RunResult Monitor::await_result(const Job& job, ChildStream& stream, const std::
     died_ = true;
     return failure(ErrorCode::kSandboxLost);
   }
-  return child_.denied_call ? denied_call(child_.denied_call)
-                            : decode_result(stream.report(), child_.exit, job);
+  return child_.denied_call
+             ? denied_call(child_.denied_call)
+             : decode_result(stream.report(), child_.exit, job, stream.take_table_buffers());
 }
 
 }  // namespace snipgate::executor

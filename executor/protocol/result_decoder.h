@@ -1,8 +1,10 @@
-// Turns what the child sent, and how it ended, into an outcome.
+// Turns what the child sent, and how it ended, into the run's result.
 #pragma once
 
 #include <chrono>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "executor/backend.h"
 
@@ -18,8 +20,9 @@ struct ChildExit {
 // The most that a child within the caps sends; the host stops reading beyond it.
 std::uint64_t most_output_bytes(const Limits& limits);
 
-// Pure. `output` may be any bytes at all, and they reach the outcome only in the fields
-// that are the snippet's.
-RunResult decode_result(std::string_view output, const ChildExit& exit, const Job& job);
+// Pure. `output` may be any bytes at all, and they reach the result only in the fields that are the
+// snippet's. `table_buffers` are the payloads of its kTableBuffer frames.
+RunResult decode_result(std::string_view output, const ChildExit& exit, const Job& job,
+                        std::vector<std::string> table_buffers = {});
 
 }  // namespace snipgate::executor

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import re
+import struct
 import textwrap
 from collections.abc import Callable, Iterator
 
@@ -69,14 +70,35 @@ ARTIFACTS = {
     b"a.pdf": b"%PDF-1.4\n%%EOF\n",
     b"a.jsonl": b'{"a": 1}\r\n\n[2]',
 }
-TABLE_TYPES = (
-    b"integer Int8|float|boolean|datetime datetime64[s, UTC]|duration|text category".split(b"|")
-)
-TABLE_CSV = b'''i,f,b,d,t,"a ""b"""
--1,1.5e-07,True,2024-01-31 12:00:00.5+01:00,-1 days +02:00:00,"=x,
-y"
-,inf,False,2024-01-31,0 days 00:00:01,\xc3\xa9
-'''
+TEXT = {"kind": "formatted", "type": "text", "dtype": "category"}
+CATEGORIES = {"categories": {"ordered": True, "dtype": "str"}}
+# Arrays of two rows, each with its buffers. No byte may be one that `frame` gives a meaning.
+TABLE_ARRAYS: list[tuple[dict[str, object], list[bytes]]] = [
+    ({"kind": "raw", "dtype": "<f8"}, [struct.pack("<2d", 1.5e-7, -1234.5)]),
+    ({"kind": "raw", "dtype": "<f4", "scientific_from": 6}, [struct.pack("<2f", 0.1, 1e6)]),
+    ({"kind": "raw", "dtype": "|b1"}, [b"\1\0"]),
+    ({"kind": "raw", "dtype": "<m8[ns]"}, [struct.pack("<2q", -1, -(2**63))]),
+    ({"kind": "raw", "dtype": "<M8[ms]"}, [struct.pack("<2q", 0, 10**12 + 1)]),
+    ({"kind": "masked", "values": {"dtype": "|i1"}}, [b"\xff\0", b"\0\1"]),
+    (
+        {"kind": "zoned", "values": {"dtype": "<M8[s]"}, "zone": "Europe/Paris"},
+        [struct.pack("<2q", 0, 10**9), struct.pack("<2h", 60, 120)],
+    ),
+    (TEXT | CATEGORIES | {"codes": {"dtype": "|i1"}}, [b"\1\xff", b"a\0\0"]),
+    (
+        TEXT | CATEGORIES | {"cells": {"missing": 0}, "negative": 0},
+        ['=é,"\n\0-1\0'.encode(), b"\0\0", b"\0\1", b"-1\0"],
+    ),
+    (TEXT | {"type": "duration", "cells": {}}, [b"-1 days +02:00:00\x000 days\0"]),
+]
+
+
+def table_frames(arrays: list[tuple[dict[str, object], list[bytes]]]) -> bytes:
+    head = {"index": {"range": [0, 2, 1]}, "arrays": [part for part, _ in arrays]}
+    buffers = [b"a\0" * len(arrays), *(it for _, own in arrays for it in own)]
+    return frame(wire.TABLE, payload=json.dumps(head).encode()) + b"".join(
+        frame(wire.TABLE_BUFFER, payload=it) for it in buffers
+    )
 
 
 def words_in(path: str) -> list[bytes]:
@@ -87,8 +109,9 @@ def words_in(path: str) -> list[bytes]:
 def streams() -> Iterator[tuple[int, bytes]]:
     """Each with the setting for its exit."""
     done = frame(wire.DONE)
-    table = frame(wire.TABLE, b"2", *TABLE_TYPES) + frame(wire.CSV, payload=TABLE_CSV)
-    table += frame(wire.COLUMN_DETAIL, b"5", b"", b"", b"1", b"str", b"a", b"")
+    table = table_frames(TABLE_ARRAYS)
+    for array in TABLE_ARRAYS:
+        yield 0, table_frames([array]) + done
     result = frame(wire.RESULT, payload=ARTIFACTS[b"a.json"])
     printed = frame(wire.STDOUT, payload="\x1b[31ma\x1b]0;b\a\r\n\u202e é".encode())
     files = [

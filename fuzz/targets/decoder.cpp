@@ -8,9 +8,12 @@
 #include <string>
 #include <tuple>
 
+#include "api/render/json.h"
+#include "base/columnar.h"
 #include "base/file_names.h"
 #include "base/json_text.h"
 #include "base/printed_text.h"
+#include "executor/backends/remote/csv_table.h"
 #include "executor/errors.h"
 #include "executor/outputs/media_types.h"
 #include "executor/outputs/table_decoder.h"
@@ -30,7 +33,7 @@ ex::Job job_for(std::uint8_t setting) {
               .table = static_cast<ex::Returned>(setting & 3U),
               .result = static_cast<ex::Returned>((setting >> 2U) & 3U),
               .error_details = (setting & 16U) != 0};
-  job.limits.table = {.rows = 12, .columns = 8, .bytes = 600, .cells = 60};
+  job.limits.table = {.rows = 12, .columns = 10, .bytes = 500, .cells = 60};
   job.limits.output = {.text_characters = job.error_details ? 40U : 0U,
                        .result_bytes = 400,
                        .artifacts = 4,
@@ -97,7 +100,7 @@ std::optional<RunResult> receive(std::string_view bytes, std::size_t piece, cons
       return std::nullopt;
     }
   }
-  RunResult outcome = ex::decode_result(stream.report(), exit, job);
+  RunResult outcome = ex::decode_result(stream.report(), exit, job, stream.take_table_buffers());
   ex::fit_wording(outcome, job);
   stream.inputs().amend(outcome);
   stream.add_printed_text(outcome);
@@ -108,27 +111,27 @@ void check_table(const ResultTable& table, const TableLimits& limits) {
   require(table.rows <= limits.rows && table.columns.size() <= limits.columns &&
               table.rows * table.columns.size() <= limits.cells,
           "a table is within its caps");
-  std::vector<std::string> shape = {std::to_string(table.rows)};
-  for (const TableColumn& column : table.columns) {
+  const std::string csv = table.csv();
+  require(csv.size() <= limits.bytes, "a table's CSV is within its cap");
+  nlohmann::json sent = {{"rows", table.rows}, {"csv", csv}, {"details", details_json(table)}};
+  sent["columns"] = sent["dtypes"] = nlohmann::json::array();
+  ResultTable judged = table;
+  for (TableColumn& column : judged.columns) {
     require(column.cells.size() == table.rows, "every column has every row");
-    require(std::ranges::all_of(column.empty_texts,
-                                [&](std::size_t row) { return column.cells.at(row).empty(); }),
-            "an empty text is an empty cell");
-    require(!column.categories || std::ranges::all_of(column.categories->values,
-                                                      [&](const std::string& it) {
-                                                        return fits(*column_type_named(column.type),
-                                                                    it);
-                                                      }),
-            "a category fits its column");
-    shape.emplace_back(column.type);
+    require(column.dtype.empty() || is_plain_dtype(column.dtype), "a dtype is a plain name");
+    sent["columns"].push_back({{"type", column.type}});
+    sent["dtypes"].push_back(column.dtype);
+    drop_categories(column);
+    require(column.cells.buffers().categories.bytes.empty(), "a judged table has no categories");
   }
-  const auto again = ex::decode_table(ex::encode_fields(shape), table.csv(), {});
-  require(again && std::equal(table.columns.begin(), table.columns.end(), again->columns.begin(),
-                              [](const TableColumn& one, const TableColumn& other) {
-                                return one.name == other.name && one.cells == other.cells;
-                              }),
-          "a table's CSV reads back as the same table");
-  require(table.spreadsheet_csv().size() >= table.csv().size(),
+  require(judged.csv() == csv, "the categories can go without changing a cell");
+  // This checks each formatted cell against its column's type.
+  const auto again = ex::read_csv_table(sent, limits);
+  require(again && again->csv() == csv && details_json(*again) == details_json(table),
+          "a worker's CSV and details read back as the same table");
+  require(nlohmann::json::accept(columnar_head(table).substr(columnar_head(table).find('\n'))),
+          "the head that is passed on is JSON");
+  require(table.spreadsheet_csv().size() >= csv.size(),
           "a spreadsheet's CSV only adds to the plain one");
 }
 

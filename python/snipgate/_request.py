@@ -8,7 +8,7 @@ import numbers
 import re
 from collections.abc import Mapping
 
-from . import _native, _packing
+from . import _columnar, _native
 from ._checking import Policy, policy_for, variables_in
 from ._errors import InputError
 from ._files import FileReader, Files, TableFile
@@ -39,7 +39,7 @@ def add_input(request: Handle, name: str, value: object) -> None:
     elif is_json(value):
         add(request, name, _native.VALUE, json.dumps(value).encode())
     else:
-        add(request, name, _native.TABLE, _packing.pack(value))
+        add(request, name, _native.TABLE, _columnar.encode(value))
 
 
 def add(request: Handle, name: str, supply: int, content: bytes) -> None:

@@ -64,10 +64,10 @@ class Result:
     """The outcome of one run. It is true only if its status is `ok`."""
 
     def __init__(self, result: Handle) -> None:
-        def text(part: int, index: int = 0) -> str:
-            return _native.part_of(result.pointer, part, index).decode("utf-8", "replace")
+        def text(part: int) -> str:
+            return _native.part_of(result.pointer, part).decode("utf-8", "replace")
 
-        document: dict[str, Any] = json.loads(text(_native.JSON))
+        document: dict[str, Any] = json.loads(text(_native.SUMMARY))
         error = document["error"]
         if error and error["type"] == "bad-input":
             raise InputError(f"{error['message']} {error['hint']}".strip())
@@ -89,9 +89,8 @@ class Result:
             )
             for index, it in enumerate(document["artifacts"])
         )
-        columns = document["table"]["columns"] if document["table"] else ()
-        self._dtypes = [text(_native.DTYPE, index) for index in range(len(columns))]
-        self._details = json.loads(text(_native.DETAILS)) if columns else []
+        # The table stays in the library until `df` or `csv` is asked for.
+        self._handle = result if document["table"] else None
         self._document = document
         self._feedback = text(_native.FEEDBACK)
         self._answer = text(_native.ANSWER)
@@ -104,13 +103,22 @@ class Result:
     @cached_property
     def df(self) -> pandas.DataFrame | None:
         """The table, if there is one. It needs pandas in this interpreter; `csv` does not."""
-        table = self._document["table"]
-        return _table.frame_of(table, self._dtypes, self._details) if table else None
+        return _table.frame_of(*self._columnar) if self._document["table"] else None
 
-    @property
+    @cached_property
+    def _columnar(self) -> list[bytes | memoryview]:
+        """The table's head, and then its buffers."""
+        views: list[bytes | memoryview] = []
+        get = _native.lib.snipgate_result_get
+        while self._handle and get(self._handle.pointer, _native.COLUMNAR, len(views), None):
+            views.append(_native.view_of(self._handle, _native.COLUMNAR, len(views)))
+        return views
+
+    @cached_property
     def csv(self) -> str | None:
-        table = self._document["table"]
-        return str(table["csv"]) if table else None
+        if not self._handle:
+            return None
+        return str(_native.view_of(self._handle, _native.CSV), "utf-8")
 
     @property
     def figures(self) -> tuple[Artifact, ...]:
@@ -122,7 +130,14 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The document of `snipgate run --format json`."""
+        if self._document["table"]:
+            self._document["table"]["csv"] = self.csv
         return self._document
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For pickle and copy, which cannot take the library's memory along."""
+        columnar = [bytes(it) for it in self._columnar]
+        return vars(self) | {"_handle": None, "_columnar": columnar, "csv": self.csv}
 
     def __bool__(self) -> bool:
         return self.ok

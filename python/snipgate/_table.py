@@ -1,13 +1,16 @@
-"""A DataFrame from the CSV that the host has checked, the names of its types, and its details."""
+"""Builds the DataFrame of a result from the columnar table that the host has validated."""
 
 from __future__ import annotations
 
-import io
+import json
 import re
 import zoneinfo
 from contextlib import suppress
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
+
+from ._columnar import SIGNATURE, Decoder, Part, pandas_version
 
 if TYPE_CHECKING:
     import pandas
@@ -22,13 +25,19 @@ DTYPES = {
 OFFSET = r"([+-])(\d\d):(\d\d)(?::(\d\d))?$"
 DURATION = r"(-?\d+) days(?: \+?(\d+):(\d+):(\d+)(?:\.(\d+))?)?"
 INTERVAL = r"[(\[](\S+), (\S+)[)\]]"
-# What reading a cell can raise.
-PROBLEMS = (ValueError, TypeError, LookupError, ArithmeticError, OSError)
+# What parsing a cell can raise.
+PARSE_ERRORS = (ValueError, TypeError, LookupError, ArithmeticError, OSError)
 
 
-def is_old(pandas: Any) -> bool:
-    """Before pandas 2, every time is in nanoseconds."""
-    return int(pandas.__version__.split(".")[0]) < 2
+def has_only_nanoseconds() -> bool:
+    return pandas_version() < (2,)
+
+
+def checked_zone(zone: str) -> str:
+    """Raises for any name that is no zone's, so that pandas opens no other file."""
+    if not re.fullmatch(r"UTC([+-]\d\d:\d\d)?", zone):
+        zoneinfo.ZoneInfo(zone)
+    return zone
 
 
 def seconds_in(offset: re.Match[str] | None) -> int:
@@ -38,7 +47,7 @@ def seconds_in(offset: re.Match[str] | None) -> int:
     return (int(hours) * 3600 + int(minutes) * 60 + int(seconds)) * (-1 if sign == "-" else 1)
 
 
-def moments_of(cells: Any, dtype: str) -> Any:
+def parse_times(cells: Any, dtype: str) -> Any:
     import numpy
     import pandas
 
@@ -56,26 +65,23 @@ def moments_of(cells: Any, dtype: str) -> Any:
     exact = numpy.array(local, f"datetime64[{('s', 'ms', 'us', 'ns')[-(-digits // 3)]}]")
     if zoned:
         exact = exact - numpy.array([seconds_in(it) for it in offsets], "timedelta64[s]")
-    fine = "ns" if is_old(pandas) or exact.dtype == "datetime64[ns]" else "us"
-    values = exact.astype(f"datetime64[{unit if unit and not is_old(pandas) else fine}]")
-    # A unit that is too fine wraps round without a word, and one that is too coarse rounds.
+    fine = "ns" if has_only_nanoseconds() or exact.dtype == "datetime64[ns]" else "us"
+    values = exact.astype(f"datetime64[{unit if unit and not has_only_nanoseconds() else fine}]")
+    # A unit that is too fine overflows silently, and one that is too coarse rounds.
     if not numpy.array_equal(values.astype(exact.dtype), exact, equal_nan=True):
         raise ValueError("the times do not fit their unit")
-    moments = pandas.Series(values)
+    times = pandas.Series(values)
     if not (zoned or zone):
-        return moments
-    if zone and not re.fullmatch(r"UTC([+-]\d\d:\d\d)?", zone):
-        # It raises for any name that is no zone's, so pandas opens no other file.
-        zoneinfo.ZoneInfo(zone)
-    return moments.dt.tz_localize("UTC").dt.tz_convert(zone or "UTC")
+        return times
+    return times.dt.tz_localize("UTC").dt.tz_convert(checked_zone(zone or "UTC"))
 
 
-def durations_of(cells: Any, dtype: str) -> Any:
+def parse_durations(cells: Any, dtype: str) -> Any:
     """By hand: after a cell with nanoseconds, `to_timedelta` can take the next for another unit."""
     import numpy
     import pandas
 
-    unit = dtype[12:-1] if dtype.startswith("timedelta64") and not is_old(pandas) else "ns"
+    unit = dtype[12:-1] if dtype.startswith("timedelta64") and not has_only_nanoseconds() else "ns"
     step = 1000 ** ("ns", "us", "ms", "s").index(unit)
 
     def ticks_in(cell: str) -> int:
@@ -91,7 +97,7 @@ def durations_of(cells: Any, dtype: str) -> Any:
     return pandas.Series(numpy.array(ticks, "int64").view(f"timedelta64[{unit}]"))
 
 
-def intervals_of(cells: Any, dtype: str) -> Any:
+def parse_intervals(cells: Any, dtype: str) -> Any:
     import pandas
 
     def interval_in(cell: str) -> Any:
@@ -106,12 +112,11 @@ def intervals_of(cells: Any, dtype: str) -> Any:
     return pandas.Series([known.get(cell) for cell in cells], dtype=object)
 
 
-def values_of(cells: Any, kind: str, dtype: str) -> Any:
+def parse_values(cells: Any, kind: str, dtype: str) -> Any:
     """In the widest dtype of its kind."""
     import pandas
 
-    present = cells.dropna()
-    is_whole = len(present) == len(cells)
+    is_whole = kind in ("integer", "boolean") and not cells.hasnans
     if kind == "integer":
         numbers = [int(cell) if isinstance(cell, str) else None for cell in cells]
         known = [number for number in numbers if number is not None] or [0]
@@ -125,9 +130,9 @@ def values_of(cells: Any, kind: str, dtype: str) -> Any:
     if kind == "boolean":
         return cells.map({"True": True, "False": False}).astype(bool if is_whole else "boolean")
     if kind == "datetime":
-        return moments_of(cells, dtype)
+        return parse_times(cells, dtype)
     if kind == "duration":
-        return durations_of(cells, dtype)
+        return parse_durations(cells, dtype)
     if dtype == "decimal":
         exact = [Decimal(cell) if isinstance(cell, str) else None for cell in cells]
         # A signalling NaN raises when it is compared.
@@ -136,31 +141,29 @@ def values_of(cells: Any, kind: str, dtype: str) -> Any:
             if any(it is not None and it.is_nan() for it in exact)
             else pandas.Series(exact, dtype=object)
         )
-    return intervals_of(cells, dtype) if dtype.startswith("interval") else cells
+    return parse_intervals(cells, dtype) if dtype.startswith("interval") else cells
 
 
-def column_of(cells: Any, kind: str, dtype: str) -> Any:
-    """A dtype that does not fit its cells is passed over, so that no value is lost to one."""
-    import pandas
-
+def parse_column(cells: Any, kind: str, dtype: str) -> Any:
+    """A dtype that does not fit its cells is ignored, so that no value is lost to one."""
     try:
-        values = values_of(cells, kind, dtype)
-    except PROBLEMS:
+        values = parse_values(cells, kind, dtype)
+    except PARSE_ERRORS:
         try:
-            values = values_of(cells, kind, "")
-        except PROBLEMS:
+            values = parse_values(cells, kind, "")
+        except PARSE_ERRORS:
             return cells
     if dtype == "category":
         return values.infer_objects().astype(dtype)
-    if not re.fullmatch(DTYPES.get(kind, ""), dtype) or not dtype:
+    if not dtype or values.dtype.name == dtype or not re.fullmatch(DTYPES.get(kind, ""), dtype):
         return values
-    if dtype == "str" and int(pandas.__version__.split(".")[0]) < 3:
+    if dtype == "str" and pandas_version() < (3,):
         return values
     try:
         narrowed = values.astype(dtype)
-    except PROBLEMS:
+    except PARSE_ERRORS:
         return values
-    # A narrower integer wraps round without a word.
+    # A narrower integer overflows silently.
     return (
         values
         if kind == "integer" and narrowed.dropna().tolist() != values.dropna().tolist()
@@ -168,55 +171,55 @@ def column_of(cells: Any, kind: str, dtype: str) -> Any:
     )
 
 
-def categorical_of(cells: Any, kind: str, categories: dict[str, Any]) -> Any:
-    """Raises unless each cell is one of them. Both are read, as their spellings can differ."""
-    import pandas
+class ResultDecoder(Decoder):
+    """Also parses the columns that come as text. The snippet has chosen every name in the head."""
 
-    def read(texts: Any) -> Any:
-        return column_of(pandas.Series(texts, dtype=object), kind, categories["dtype"])
+    def parse(self, texts: Any, kind: str, dtype: str) -> Any:
+        return parse_column(self.pandas.Series(texts, dtype=object, copy=False), kind, dtype)
 
-    known = read(categories["values"])
-    places = {value: place for place, value in enumerate(known)}
-    which, distinct = pandas.factorize(cells)
-    # The last is for a missing cell, which is -1 in both.
-    codes = pandas.Series([*(places[value] for value in read(distinct)), -1]).to_numpy()[which]
-    index = pandas.Index(known, dtype=known.dtype)
-    return pandas.Series(pandas.Categorical.from_codes(codes, index, categories["ordered"]))
+    def categorical(self, part: Part, cells: Any) -> Any:
+        """Raises unless the categories differ and each cell is one of them."""
+        pandas, categories = self.pandas, part["categories"]
+        known = self.parse(self.objects(categories["values"]), part["type"], categories["dtype"])
+        if cells is None:
+            codes = self.raw(part["codes"])
+        else:
+            # Both are parsed, since a cell may be formatted otherwise than its category.
+            places = {value: place for place, value in enumerate(known)}
+            which, distinct = pandas.factorize(cells)
+            found = [places[it] for it in self.parse(distinct, part["type"], categories["dtype"])]
+            # The last is for a missing cell, which is -1 in both.
+            codes = self.numpy.array([*found, -1])[which]
+        index = pandas.Index(known, dtype=known.dtype)
+        return pandas.Categorical.from_codes(codes, index, categories["ordered"])
+
+    def formatted(self, part: Part) -> Any:
+        cells = self.objects(part["cells"]) if "cells" in part else None
+        if "categories" in part:
+            with suppress(*PARSE_ERRORS):
+                return self.categorical(part, cells)
+        if cells is None:
+            texts = self.numpy.append(self.objects(part["categories"]["values"]), self.numpy.nan)
+            cells = texts[self.raw(part["codes"])]
+        return self.parse(cells, part["type"], part["dtype"])
+
+    def array(self, part: Part) -> Any:
+        if part["kind"] == "formatted":
+            return self.formatted(part)
+        if part["kind"] == "zoned":
+            with suppress(*PARSE_ERRORS):
+                return super().array(part | {"zone": checked_zone(part["zone"])})
+            return super().array(part | {"zone": "UTC"})
+        return super().array(part)
 
 
-def detailed_column_of(cells: Any, kind: str, dtype: str, detail: dict[str, Any] | None) -> Any:
-    if detail and detail["empty_texts"]:
-        cells = cells.copy()
-        cells.iloc[detail["empty_texts"]] = ""
-    if detail and detail["categories"]:
-        with suppress(*PROBLEMS):
-            return categorical_of(cells, kind, detail["categories"])
-    return column_of(cells, kind, dtype)
-
-
-def frame_of(
-    table: dict[str, Any], dtypes: list[str], details: list[dict[str, Any] | None]
-) -> pandas.DataFrame:
-    import pandas
-
-    columns = table["columns"]
-    if not columns:
-        return pandas.DataFrame(index=pandas.RangeIndex(table["rows"]))
-    # The header is read as a row, so that pandas leaves repeated and empty names alone.
-    cells = pandas.read_csv(
-        io.StringIO(table["csv"]),
-        header=None,
-        names=range(len(columns)),
-        dtype=object,
-        keep_default_na=False,
-        na_values=[""],
-        skip_blank_lines=False,
-    )[1:].reset_index(drop=True)
-    frame = pandas.DataFrame(
-        {
-            place: detailed_column_of(cells[place], column["type"], dtypes[place], details[place])
-            for place, column in enumerate(columns)
-        }
-    )
-    frame.columns = [column["name"] for column in columns]
+def frame_of(head: bytes | memoryview, *buffers: bytes | memoryview) -> pandas.DataFrame:
+    spans = pairwise(accumulate(map(len, buffers), initial=0))
+    by_span = dict(zip(spans, buffers, strict=True))
+    decoder = ResultDecoder(lambda begin, end: by_span[begin, end])
+    frame = decoder.value(json.loads(bytes(head[len(SIGNATURE) :])))
+    if frame.columns.empty:
+        return decoder.pandas.DataFrame(index=frame.index)
+    # So that the labels get the dtype that this pandas gives to text.
+    frame.columns = frame.columns.tolist()
     return frame

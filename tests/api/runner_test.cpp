@@ -17,7 +17,9 @@ TEST(CppApi, ReturnsNoCategoryThatTheJudgeHasNotSeen) {
         .columns.at(0);
   };
   EXPECT_EQ(column_under({}).categories.value().values.at(0), "unseen");
-  EXPECT_FALSE(column_under({"grep", "-qx", "a"}).categories);
+  const TableColumn judged = column_under({"grep", "-qx", "a"});
+  EXPECT_FALSE(judged.categories);
+  EXPECT_EQ(judged.cells[0], "a");
 }
 
 }  // namespace

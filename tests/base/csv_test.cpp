@@ -1,20 +1,34 @@
-#include "base/table.h"
+#include "base/csv.h"
 
 #include <gtest/gtest.h>
 
-namespace snipgate::executor {
+#include "base/columnar.h"
+#include "base/table.h"
+
+namespace snipgate {
 namespace {
+
+ColumnCells cells_of(const std::vector<std::string>& cells) {
+  ColumnBuffers buffers{.rows = cells.size()};
+  for (const std::string& cell : cells) {
+    buffers.text.push_back(cell);
+  }
+  return ColumnCells(std::move(buffers));
+}
 
 ResultTable one_column(const std::string& type, const std::vector<std::string>& cells,
                        std::string name = "c") {
-  return {{{std::move(name), type, cells}}, cells.size()};
+  return {{{std::move(name), type, cells_of(cells)}}, cells.size()};
 }
 
 TEST(Csv, QuotesOnlyWhatNeedsIt) {
-  const ResultTable table{{{"a,b", "text", {"say \"hi\"", "two\nlines", "cr\r", " ", ""}},
-                           {"n", "integer", {"1", "-2", "", "4", ""}}},
+  const ResultTable table{{{"a,b", "text", cells_of({"say \"hi\"", "two\nlines", "cr\r", " ", ""})},
+                           {"n", "integer", cells_of({"1", "-2", "", "4", ""})}},
                           5};
   EXPECT_EQ(table.csv(), "\"a,b\",n\n\"say \"\"hi\"\"\",1\n\"two\nlines\",-2\n\"cr\r\",\n ,4\n,\n");
+  const std::size_t size = table.csv().size();
+  EXPECT_EQ(csv_bytes_over(table, 0, size), std::nullopt);
+  EXPECT_EQ(csv_bytes_over(table, 1, size), size + 1);
 }
 
 TEST(Csv, QuotesALoneEmptyCell) {
@@ -31,6 +45,10 @@ TEST(SpreadsheetCsv, KeepsFormulasAsText) {
       one_column("text", {"=1+1", "+1", "-1", "@a", "\tb", "\rc", "  =d", "=e(1,2)", "a=b"}, "=h");
   EXPECT_EQ(table.spreadsheet_csv(),
             "'=h\n'=1+1\n'+1\n'-1\n'@a\n'\tb\n\"'\rc\"\n'  =d\n\"'=e(1,2)\"\na=b\n");
+}
+
+TEST(SpreadsheetCsv, WritesOneLine) {
+  EXPECT_EQ(spreadsheet_csv_line({"=a", "", "b,c"}), "'=a,,\"b,c\"\n");
 }
 
 TEST(SpreadsheetCsv, KeepsNumbersAsNumbers) {
@@ -58,4 +76,4 @@ TEST(SpreadsheetCsv, TakesNoFormulaForANumber) {
 }
 
 }  // namespace
-}  // namespace snipgate::executor
+}  // namespace snipgate

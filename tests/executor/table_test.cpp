@@ -1,5 +1,8 @@
 // From the snippet's `df` to the host's table.
 #include "snipgate/table.h"
+
+#include <sstream>
+
 #include "tests/executor/fixture.h"
 
 namespace snipgate::executor {
@@ -64,8 +67,66 @@ df = pd.DataFrame({
 TEST_P(Tables, MayBeLargerThanAnyBuffer) {
   const RunResult outcome = run(table_job("df = pd.DataFrame({'n': range(200_000), 't': 'é,'})"));
   ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.table->columns[0].cells.back(), "199999");
-  EXPECT_THAT(outcome.table->columns[1].cells, testing::Each("é,"));
+  EXPECT_EQ(outcome.table->columns[0].cells[199'999], "199999");
+  EXPECT_EQ(outcome.table->columns[1].cells[199'999], "é,");
+}
+
+TEST_P(Tables, FormatRandomNumbersAndTimesAsPandasDoes) {
+  const Job job = table_job(R"(
+rng = np.random.default_rng(1)
+rows = 2100
+def bits(dtype): return np.frombuffer(rng.bytes(rows * np.dtype(dtype).itemsize), dtype)
+def ticks(step): return np.where(rng.random(rows) < 0.1, -2**63, bits("i8") // 2 // step * step)
+columns = [bits(it) for it in "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]
+columns += [pd.Series(it).convert_dtypes().mask(bits("i1") > 99) for it in columns[:8]]
+with np.errstate(all="ignore"):
+    for dtype in ("f4", "f8"):
+        columns.append(np.ldexp(1.0, np.arange(rows) - 1075).astype(dtype))
+        columns.append((bits("i2") * 10.0 ** (bits("i1") % 26 - 10)).astype(dtype))
+        columns.append((10.0 ** (np.arange(rows) % 30 - 8)).astype(dtype))
+        columns += [pd.array(it) for it in columns[-2:]]
+for step in (1, 10**3, 10**6, 10**9, 86_400 * 10**9):
+    times = pd.Series(ticks(step).view("M8[ns]"))
+    columns += [times, ticks(step).view("m8[ns]"), times.dt.tz_localize("UTC")]
+    columns += [columns[-1].dt.tz_convert(it) for it in ("-03:30", "America/New_York")]
+    if step == 1:
+        # pandas garbles nanoseconds beside an offset with seconds, as before standard time.
+        columns[-1] = columns[-1].where(times > "1900")
+    if hasattr(times.dt, "as_unit"):
+        columns += [it.dt.as_unit(unit) for it in (times, columns[-1], times - times.min())
+                    for unit in ("s", "ms", "us")]
+# pandas chooses the format of times anew for each chunk of rows.
+late = np.where(np.arange(rows) == rows - 1, 10**6, 86_400 * 10**9)
+columns += [late.view("M8[ns]"), late.view("m8[ns]"), pd.Categorical(late.view("M8[ns]"))]
+df = pd.DataFrame(dict(enumerate(columns)))
+assert df.size > 100_000
+)");
+  const RunResult outcome = run(job);
+  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
+  std::istringstream ours(outcome.table->csv());
+  std::istringstream theirs(
+      run_unconfined(GetParam(), job.source + "print(end=df.to_csv(index=False))").output);
+  for (std::string line, expected; std::getline(ours, line);) {
+    std::getline(theirs, expected);
+    ASSERT_EQ(line, expected);
+  }
+  EXPECT_EQ(theirs.peek(), EOF);
+}
+
+TEST_P(Tables, AreMeasuredAsCsvWhateverTheirBuffersTake) {
+  Job job = table_job("df = pd.DataFrame({'a': np.ones(50_000, 'int64')})");
+  job.limits.table = {.columns = 1, .bytes = 100'002};
+  EXPECT_TRUE(ended(run_warm(job), RunStatus::kOk));
+  job.limits.table.bytes = 100'001;
+  EXPECT_TRUE(ended(run_warm(job), RunStatus::kOutputRejected, "table-bytes"));
+  // Each would take gigabytes as CSV.
+  for (const char* cells : {"[text] * 100_000", "pd.Categorical([text]).repeat(100_000)",
+                            "[text.encode()] * 100_000"}) {
+    job = table_job(std::string("text = 'x' * 100_000\ncells = ") + cells +
+                    "\ndf = pd.Series(cells, dtype=getattr(cells, 'dtype', object)).to_frame()");
+    job.limits.table.bytes = 1U << 20U;
+    EXPECT_TRUE(ended(run_warm(job), RunStatus::kOutputRejected, "table-bytes")) << cells;
+  }
 }
 
 TEST_P(Tables, ReportAFailureWhileTheyAreWritten) {

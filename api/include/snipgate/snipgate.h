@@ -83,15 +83,18 @@ void snipgate_request_free(snipgate_request* request);
 
 /* Results, of a check or a run. */
 enum snipgate_part {
-  SNIPGATE_STATUS = 1,   /* "allow" or "deny"; for a run, its status */
-  SNIPGATE_JSON = 2,     /* the document of `--format json` */
-  SNIPGATE_FEEDBACK = 3, /* for a model, as with `--format agent` */
-  SNIPGATE_ANSWER = 4,   /* that, and a preview of the table */
-  SNIPGATE_TEXT = 5,     /* for a person, without colour */
-  SNIPGATE_CSV = 6,      /* the table */
-  SNIPGATE_DTYPE = 7,    /* what pandas called the type of the column `index`, or "" */
-  SNIPGATE_ARTIFACT = 8, /* the content of the document's artifact `index` */
-  SNIPGATE_DETAILS = 9   /* what the CSV leaves out, as JSON: an entry for each column */
+  SNIPGATE_STATUS = 1,    /* "allow" or "deny"; for a run, its status */
+  SNIPGATE_JSON = 2,      /* the document of `--format json` */
+  SNIPGATE_FEEDBACK = 3,  /* for a model, as with `--format agent` */
+  SNIPGATE_ANSWER = 4,    /* that, and a preview of the table */
+  SNIPGATE_TEXT = 5,      /* for a person, without colour */
+  SNIPGATE_CSV = 6,       /* the table */
+  SNIPGATE_DTYPE = 7,     /* what pandas called the type of the column `index`, or "" */
+  SNIPGATE_ARTIFACT = 8,  /* the content of the document's artifact `index` */
+  SNIPGATE_DETAILS = 9,   /* what the CSV leaves out, as JSON: an entry for each column */
+  SNIPGATE_COLUMNAR = 10, /* the table in the columnar format: `index` 0 is its head, and its
+                           * buffers, which are not copied, follow up to the first NULL */
+  SNIPGATE_SUMMARY = 11   /* of a run: as SNIPGATE_JSON, without the table's `csv` */
 };
 /* Whether the snippet was allowed, and if it ran, ended well. */
 int snipgate_result_ok(const snipgate_result* result);

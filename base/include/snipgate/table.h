@@ -2,14 +2,37 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace snipgate {
 
+struct ColumnBuffers;
+
+// The cells of a column. They are held in their own type, and copies of a table share them.
+class ColumnCells {
+ public:
+  ColumnCells() = default;
+  explicit ColumnCells(ColumnBuffers buffers);
+
+  std::size_t size() const;
+  // As pandas writes it to CSV; a missing value is empty. Throws std::out_of_range.
+  std::string operator[](std::size_t row) const;
+  // The same without an allocation for each cell. The view may point into `scratch`.
+  std::string_view view(std::size_t row, std::string& scratch) const;
+
+  // For the library's own use.
+  const ColumnBuffers& buffers() const;
+
+ private:
+  std::shared_ptr<const ColumnBuffers> buffers_;
+};
+
 struct ColumnCategories {
-  // In their order, also those that no cell has. A time may be spelt more fully than in a cell.
+  // In their order, also those that no cell has. A time may have more digits than in a cell.
   std::vector<std::string> values;
   bool ordered = false;
   // Of the values, as a column's.
@@ -20,8 +43,7 @@ struct TableColumn {
   std::string name;
   // "integer", "float", "boolean", "datetime", "duration" or "text".
   std::string type;
-  // As pandas writes them to CSV; a missing value is empty.
-  std::vector<std::string> cells;
+  ColumnCells cells;
   // What pandas called the type, such as "int32" or "category". Empty if it is not a plain name.
   std::string dtype;
   // The rows, from 0, whose empty cell is an empty text and not a missing value.

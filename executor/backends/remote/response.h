@@ -1,4 +1,4 @@
-// What a worker says, checked as a child's report is: its sandbox may have been broken. Pure.
+// Validates a worker's response as strictly as a child's output: the worker may be compromised.
 #pragma once
 
 #include <cstdint>

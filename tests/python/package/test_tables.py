@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import json
 import pickle
 import zoneinfo
 
@@ -11,7 +12,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import snipgate
-from snipgate import _table
+from snipgate import _columnar, _table
 
 DAYS = pd.date_range("2024-03-30 01:30", periods=3)
 BOTH_WAYS = {
@@ -157,6 +158,22 @@ def test_a_packed_input_cannot_hold_pointers(sandbox):
         sandbox.run("df = x", inputs={"x": b"\x89snipgate-packed 1\n" + head + bytes(8)})
 
 
+def cells_of(encoder, part):
+    head = encoder.head(pd.DataFrame(index=range(1), columns=range(0)))
+    head |= {"columns": encoder.index(pd.RangeIndex(1)), "arrays": [part]}
+    frame = _table.frame_of(_columnar.SIGNATURE + json.dumps(head).encode(), *encoder.buffers)
+    return frame[0].tolist()
+
+
+def parsed(kind, dtype, cell, categories=None):
+    encoder = _columnar.Encoder()
+    part = {"kind": "formatted", "type": kind, "dtype": dtype, "cells": encoder.text([cell])}
+    if categories is not None:
+        values = encoder.text(categories)
+        part["categories"] = {"values": values, "ordered": True, "dtype": ""}
+    return cells_of(encoder, part)
+
+
 @pytest.mark.parametrize(
     ("kind", "dtype", "cell", "value"),
     [
@@ -171,15 +188,48 @@ def test_a_packed_input_cannot_hold_pointers(sandbox):
     ],
 )
 def test_a_forged_dtype_changes_no_value(kind, dtype, cell, value):
-    table = {"columns": [{"name": "a", "type": kind}], "rows": 1, "csv": f"a\n{cell}\n"}
-    assert _table.frame_of(table, [dtype], [None])["a"].tolist() == [value]
+    assert parsed(kind, dtype, cell) == [value]
 
 
 @pytest.mark.parametrize("values", [[], ["2"], ["1", "01"], ["1", ""]])
 def test_forged_categories_change_no_value(values):
-    table = {"columns": [{"name": "a", "type": "integer"}], "rows": 1, "csv": "a\n1\n"}
-    detail = {"empty_texts": [], "categories": {"values": values, "ordered": True, "dtype": ""}}
-    assert _table.frame_of(table, ["category"], [detail])["a"].tolist() == [1]
+    assert parsed("integer", "category", "1", values) == [1]
+
+
+def test_a_zone_that_is_unknown_here_becomes_utc():
+    encoder = _columnar.Encoder()
+    part = {"kind": "zoned", "values": encoder.raw(np.array([5], "M8[ns]")), "zone": "No/Zone"}
+    assert cells_of(encoder, part) == [pd.Timestamp(5, tz="UTC")]
+
+
+def test_a_result_outlives_its_copies_and_its_frame_is_the_callers(sandbox):
+    frame = pd.DataFrame({"n": [1, 2], "t": ["a", "b"]})
+    result = sandbox.run("df = given", inputs={"given": frame})
+    again = pickle.loads(pickle.dumps(result))
+    result.df.loc[0, "n"] = 7
+    assert result.csv == again.csv == again.to_dict()["table"]["csv"] == "n,t\n1,a\n2,b\n"
+    del result
+    assert_frame_equal(again.df, frame)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["a", None], ["", np.nan], [pd.NA, "é"], ["a", None, np.nan], ["a\0", "\ud800"], ["a", 1.5]],
+)
+def test_an_input_keeps_each_kind_of_missing_text(cells):
+    back = _columnar.decode(_columnar.encode(pd.Series(cells, dtype=object)))
+    assert repr(back.tolist()) == repr(cells)
+
+
+def test_an_input_that_the_first_release_packed_still_reads(sandbox):
+    """A worker stores the inputs of a job that waits for approval."""
+    head = (
+        b'{"index":{"names":[null],"range":[0,1,1]},"columns":{"names":[null],"levels":[{"kind":'
+        b'"listed","dtype":"object","values":["n","t"]}]},"arrays":[{"kind":"raw","dtype":"|i1",'
+        b'"begin":0,"end":1},{"kind":"listed","dtype":"object","values":["a"]}]}\n'
+    )
+    packed = b"\x89snipgate-packed 1\n" + head + b"\7"
+    assert sandbox.run("df = x", inputs={"x": packed}).csv == "n,t\n7,a\n"
 
 
 def test_values_text_and_figures_come_back():
