@@ -5,7 +5,13 @@ import re
 import pytest
 
 # In these folders, a hyphenated word in quotes is the id of a finding or of a rule.
-FOLDERS_OF_IDS = ["review/lint", "review/audit", "prompts/instruction", "api/check"]
+FOLDERS_OF_IDS = [
+    "review/lint",
+    "review/audit",
+    "prompts/extract",
+    "prompts/instruction",
+    "api/check",
+]
 NOT_IDS = {"rule-of-worth", "rule-of-safety"}  # Definitions in the policy's JSON Schema.
 # The search cannot see ids that are one word, or that the program puts together.
 UNSEARCHABLE_IDS = {"leak", "suspect", "policy-looser", "policy-mixed", "policy-stricter"}
