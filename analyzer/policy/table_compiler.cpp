@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <map>
 
+#include <set>
 #include "analyzer/policy/digest.h"
 #include "analyzer/policy/entry_reader.h"
 #include "analyzer/policy/toml_section.h"
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
@@ -18,14 +20,12 @@ std::vector<std::string> names_in(TomlSection& section, std::string_view key) {
 }
 
 std::vector<std::string> words_in(TomlSection& section, std::string_view key) {
-  constexpr std::string_view kSpace = " \t\r\n";
   const std::string text = section.text(key).value_or("");
   std::vector<std::string> found;
-  for (std::size_t begin = text.find_first_not_of(kSpace); begin != std::string::npos;) {
-    const std::size_t end = text.find_first_of(kSpace, begin);
-    found.push_back(text.substr(begin, end - begin));
-    begin = text.find_first_not_of(kSpace, end);
+  for (std::string_view rest = text; !rest.empty();) {
+    found.emplace_back(take_field(rest, " \t\r\n"));
   }
+  std::erase(found, "");
   return found;
 }
 
@@ -68,13 +68,11 @@ class TableCompiler {
  public:
   TableCompiler(std::span<const DataFile> files, std::span<const TableHeading> others) {
     for (const TableHeading& heading : others) {
-      names_.push_back(heading.name);
+      names_.insert(heading.name);
     }
     for (const DataFile& file : files) {
-      names_.push_back(std::filesystem::path(file.first).stem().string());
+      names_.insert(std::filesystem::path(file.first).stem().string());
     }
-    std::sort(names_.begin(), names_.end());
-    names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
   }
 
   std::optional<std::string> read(const std::filesystem::path& path, std::string_view content) {
@@ -127,7 +125,7 @@ class TableCompiler {
       heading().modules.push_back(std::move(module));
     }
     for (std::string& name : names_in(file, "brings")) {
-      if (!std::ranges::binary_search(names_, name)) {
+      if (!names_.contains(name)) {
         file.fail("brings", fmt::format(R"(cannot hold "{}"; the tables are: {})", name,
                                         fmt::join(names_, ", ")));
       }
@@ -175,7 +173,7 @@ class TableCompiler {
     }
   }
 
-  std::vector<std::string> names_;
+  std::set<std::string> names_;
   std::vector<TableHeading> headings_;
   std::uint32_t table_ = 0;
   std::size_t entry_count_ = 0;

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "analyzer/policy/spelling.h"
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
@@ -20,8 +21,7 @@ constexpr int kDeepestKey = 3;
 // Gives the line of such a key, which cannot span lines.
 std::optional<std::size_t> line_of_deep_key(std::string_view text) {
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = take_field(text, "\n");
     if (std::count(line.begin(), line.end(), '.') < kMostKeyParts) {
       continue;
     }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/semantic/value.h"
+#include "analyzer/source/encoding.h"
 #include "analyzer/source/identifier.h"
 
 namespace snipgate {
@@ -36,9 +37,7 @@ const RE2& word_pattern(const TokenPatterns& tokens, bool ascii) {
 class ExpressionScanner {
  public:
   ExpressionScanner(std::string_view text, bool bare_variables)
-      : rest_(text),
-        bare_variables_(bare_variables),
-        ascii_(std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) {}
+      : rest_(text), bare_variables_(bare_variables), ascii_(std::ranges::all_of(text, is_ascii)) {}
 
   std::optional<Expression> scan() && {
     while (!rest_.empty()) {
@@ -117,7 +116,7 @@ class ExpressionScanner {
         return false;
       }
     }
-    const bool number = text.front() >= '0' && text.front() <= '9';
+    const bool number = is_ascii_digit(text.front());
     if (text.find(kHoleMark) != std::string_view::npos) {
       // A number can be spelt `nan` or `1`, so it must not end up in a name that we look up.
       const bool looked_up = after_ == After::kMark || after_ == After::kDot || bare_variables_;

@@ -164,9 +164,7 @@ class FlowFollower {
     return !values.empty() && std::ranges::all_of(values, test);
   }
 
-  bool is_own_container(NodeId node) {
-    return is_surely(node, [](const Value& value) { return value.kind == ValueKind::kContainer; });
-  }
+  bool is_own_container(NodeId node) { return must_be(values_of_(node), ValueKind::kContainer); }
 
   // A library's operand can keep the elements of a container, or wrap them in an array. A masked
   // array also gives back what stands left of its arithmetic, unless that is a list.
@@ -215,7 +213,7 @@ class FlowFollower {
       case Kind::kList:
         for (const NodeId element : tree_.children(target)) {
           if (level == 0 || tree_[element].kind != Kind::kName ||
-              !is_surely(element, [](const Value& it) { return it.kind == ValueKind::kText; })) {
+              !must_be(values_of_(element), ValueKind::kText)) {
             assign(element, level - 1);
           }
         }

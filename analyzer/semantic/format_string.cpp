@@ -1,6 +1,5 @@
 #include "analyzer/semantic/format_string.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace snipgate {

@@ -10,11 +10,6 @@ bool is_no_text(const Value& value) {
          returns_of(value.symbol->entries) == Returns::kObject;
 }
 
-template <typename Test>
-bool all_hold(const ValueSet& values, const Test& test) {
-  return std::ranges::all_of(values, test);
-}
-
 }  // namespace
 
 bool SettingReader::is_settings(NodeId node) {
@@ -90,7 +85,8 @@ bool SettingReader::accepts_update(NodeId call, const SettingKeys& keys) {
   const CallSite site(tree_, call);
   return site.unplaced.empty() && accepts_keywords(site, keys, "") &&
          std::ranges::all_of(site.positional, [&](NodeId argument) {
-           return is_settings(argument) || all_hold(values_.of(argument), [&](const Value& value) {
+           return is_settings(argument) ||
+                  std::ranges::all_of(values_.of(argument), [&](const Value& value) {
                     return accepts_mapping(value, keys, "");
                   });
          });
@@ -103,7 +99,7 @@ const SettingKeys* SettingReader::keys_of(const ArgumentRule& rule) const {
 
 bool SettingReader::accepts(const ValueSet& values, const ArgumentRule& rule) {
   const SettingKeys* keys = keys_of(rule);
-  return keys != nullptr && all_hold(values, [&](const Value& value) {
+  return keys != nullptr && std::ranges::all_of(values, [&](const Value& value) {
            if (!model_.budget.spend(1 + value.text.size())) {
              return false;
            }
@@ -119,7 +115,7 @@ bool SettingReader::accepts(const ValueSet& values, const ArgumentRule& rule) {
 bool SettingReader::accepts_group(const ValueSet& groups, const CallSite& site,
                                   const ArgumentRule& rule) {
   const SettingKeys* keys = keys_of(rule);
-  return keys != nullptr && all_hold(groups, [&](const Value& group) {
+  return keys != nullptr && std::ranges::all_of(groups, [&](const Value& group) {
            if (group.contents != nullptr) {
              return accepts_group(values_.store().elements({group}), site, rule);
            }
@@ -135,8 +131,9 @@ bool SettingReader::accepts_keywords(const CallSite& site, const SettingKeys& ke
                         values_.of(tree_[keyword].first_child), keys, prefix);
   };
   const auto mapping_passes = [&](NodeId unpacked) {
-    return all_hold(values_.of(tree_[unpacked].first_child),
-                    [&](const Value& value) { return accepts_mapping(value, keys, prefix); });
+    return std::ranges::all_of(values_.of(tree_[unpacked].first_child), [&](const Value& value) {
+      return accepts_mapping(value, keys, prefix);
+    });
   };
   return std::ranges::all_of(site.keywords, keyword_passes) &&
          std::ranges::all_of(site.mappings, mapping_passes);
@@ -159,13 +156,13 @@ bool SettingReader::accepts_item(const ValueSet& names, const ValueSet& given,
                                  const SettingKeys& keys, std::string_view prefix) {
   // Any setting may be switched off.
   const bool off = must_be(given, ValueKind::kFalse);
-  return all_hold(names, [&](const Value& name) {
+  return std::ranges::all_of(names, [&](const Value& name) {
     if (!name.is_exact_text() || !model_.budget.spend(1 + name.text.size())) {
       return false;
     }
     const std::string key = std::string(prefix).append(name.text);
     return off || (keys.allow.matches(key) && !keys.deny.matches(key) &&
-                   (!keys.no_text.matches(key) || all_hold(given, is_no_text)));
+                   (!keys.no_text.matches(key) || std::ranges::all_of(given, is_no_text)));
   });
 }
 

@@ -1,6 +1,5 @@
 #include "analyzer/semantic/shadowed_names.h"
 
-#include <algorithm>
 #include "analyzer/source/text.h"
 
 namespace snipgate {

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "analyzer/semantic/literal_tally.h"
+#include "analyzer/source/encoding.h"
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
@@ -16,15 +18,12 @@ constexpr std::size_t kEvidentNumbers = 10;
 constexpr std::size_t kEvidentTexts = 15;
 constexpr std::size_t kLongestEvidentText = 24;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // Calls `visit` for each piece between separators, without the quotes and spaces around it.
 template <typename Visit>
 void for_each_piece(std::string_view text, std::string_view separators, const Visit& visit) {
   constexpr std::string_view kPadding = " \r\"'()";
   while (!text.empty()) {
-    std::string_view piece = text.substr(0, text.find_first_of(separators));
-    text.remove_prefix(std::min(text.size(), piece.size() + 1));
+    std::string_view piece = take_field(text, separators);
     piece.remove_prefix(std::min(piece.size(), piece.find_first_not_of(kPadding)));
     if (!piece.empty()) {
       visit(piece.substr(0, piece.find_last_not_of(kPadding) + 1));
@@ -33,7 +32,7 @@ void for_each_piece(std::string_view text, std::string_view separators, const Vi
 }
 
 bool is_numeric(std::string_view field) {
-  return std::ranges::any_of(field, is_digit) &&
+  return std::ranges::any_of(field, is_ascii_digit) &&
          field.find_first_not_of("0123456789.eE+-_%$ ") == std::string_view::npos;
 }
 
@@ -41,7 +40,8 @@ std::size_t count_digit_groups(std::string_view field) {
   std::size_t groups = 0;
   for (std::size_t at = 0; at < field.size(); ++at) {
     groups += static_cast<std::size_t>(
-        is_digit(field[at]) && (at == 0 || !(is_digit(field[at - 1]) || field[at - 1] == '.')));
+        is_ascii_digit(field[at]) &&
+        (at == 0 || !(is_ascii_digit(field[at - 1]) || field[at - 1] == '.')));
   }
   return groups;
 }
@@ -92,23 +92,22 @@ LiteralCount count_parsed_fields(std::string_view text, std::string_view separat
 }
 
 LiteralCount count_characters(std::string_view text) {
-  if (std::ranges::all_of(text, is_digit)) {
+  if (std::ranges::all_of(text, is_ascii_digit)) {
     return {.numbers = text.size()};
   }
-  const bool alphabet = std::adjacent_find(text.begin(), text.end(),
-                                           [](char a, char b) { return b != a + 1; }) == text.end();
+  const bool alphabet =
+      std::ranges::adjacent_find(text, [](char a, char b) { return b != a + 1; }) == text.end();
   if (alphabet || text.find(' ') != std::string_view::npos) {
     return {};
   }
-  return {.texts = static_cast<std::size_t>(
-              std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }))};
+  return {.texts = count_code_points(text)};
 }
 
 LiteralCount count_evident_fields(std::string_view text) {
   if (text.size() < 2 * kEvidentNumbers - 1) {
     return {};
   }
-  if (std::ranges::all_of(text, is_digit)) {
+  if (std::ranges::all_of(text, is_ascii_digit)) {
     return {.numbers = text.size()};
   }
   LiteralCount count = count_fields(text, ",;|\t\n");

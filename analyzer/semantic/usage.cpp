@@ -107,7 +107,7 @@ bool is_type_expression(Model& model, NodeId node, int aliases) {
   return true;
 }
 
-bool uses_a_class_as_value(Model& model) {
+bool find_class_as_value(Model& model) {
   const Tree& tree = model.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
     if ((tree[id].kind != Kind::kName && tree[id].kind != Kind::kAttribute) ||
@@ -206,7 +206,7 @@ bool is_compared_plainly(Model& model, NodeId node) {
 
 bool uses_class_as_value(Model& model) {
   if (!model.class_as_value) {
-    model.class_as_value = uses_a_class_as_value(model);
+    model.class_as_value = find_class_as_value(model);
   }
   return *model.class_as_value || model.exposed.size() > 1;
 }

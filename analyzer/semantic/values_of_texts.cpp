@@ -31,23 +31,23 @@ ValueSet Values::formatted(const ValueSet& values, std::string_view conversion,
   if (spells_a_number(spec) && conversion.empty()) {
     return {store_.text(hole)};
   }
-  ValueSet spelt;
+  ValueSet texts;
   for (const Value& value : values) {
     const bool quoted = conversion == "r" || conversion == "a";
     if (value.kind == ValueKind::kNumber && spec.empty()) {
-      store_.add(spelt, store_.text(value.integer ? std::to_string(*value.integer) : hole));
+      store_.add(texts, store_.text(value.integer ? std::to_string(*value.integer) : hole));
     } else if ((value.kind == ValueKind::kText || value.kind == ValueKind::kFragment) &&
                spec.empty() && !quoted) {
-      store_.add(spelt, value);
+      store_.add(texts, value);
     } else if (value.kind != ValueKind::kText || !spec.empty()) {
-      store_.add(spelt, Value());
+      store_.add(texts, Value());
     } else {
       const bool simple = is_printable_ascii(value.text) &&
                           value.text.find_first_of("'\\") == std::string_view::npos;
-      store_.add(spelt, simple ? store_.text("'" + std::string(value.text) + "'") : Value());
+      store_.add(texts, simple ? store_.text("'" + std::string(value.text) + "'") : Value());
     }
   }
-  return spelt;
+  return texts;
 }
 
 ValueSet Values::of_joined_string(NodeId id) {

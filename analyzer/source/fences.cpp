@@ -139,14 +139,12 @@ std::optional<FencedBlock> first_fenced_block(std::string_view text) {
        line = line_from(text, after_line(text, line))) {
     const auto fence = fence_opened_by(text, line);
     if (fence && fence->marker.begin == text.find_first_not_of(" \t", line.begin)) {
-      const FenceBody read = read_fence(text, *fence, after_line(text, line));
-      // Without a proper closing line, the next line that starts with a marker ends the block.
-      std::size_t end = read.closed ? read.lines.end : read.lines.begin;
-      while (end < read.lines.end &&
-             fence_marker(trimmed(part_of(text, line_from(text, end)))).empty()) {
-        end = after_line(text, line_from(text, end));
-      }
-      return FencedBlock{*fence, part_of(text, {read.lines.begin, end})};
+      const std::string_view closer = part_of(text, fence->marker).substr(0, kShortestFence);
+      const std::size_t begin = after_line(text, line);
+      do {
+        line = line_from(text, after_line(text, line));
+      } while (line.begin < text.size() && !trimmed(part_of(text, line)).starts_with(closer));
+      return FencedBlock{*fence, part_of(text, {begin, line.begin})};
     }
   }
   return std::nullopt;

@@ -45,7 +45,8 @@ struct FencedBlock {
   std::string_view body;
 };
 
-// The first block that is in no quote or list. It need not be closed.
+// The first block that is in no quote or list, as a host would cut it out: up to the next line that
+// starts with a marker of the same kind, or else to the end.
 std::optional<FencedBlock> first_fenced_block(std::string_view text);
 
 // The first word of an info string, as in `python title="a"` and `{.python}`.

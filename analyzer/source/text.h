@@ -44,7 +44,9 @@ inline std::size_t after_line(std::string_view text, Range line) {
 
 // Removes the text up to the first of `separators`, and that separator. Returns the former.
 inline std::string_view take_field(std::string_view& text, std::string_view separators) {
-  const std::string_view field = text.substr(0, text.find_first_of(separators));
+  // `find` is many times faster than `find_first_of`.
+  const std::string_view field = text.substr(
+      0, separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators));
   text.remove_prefix(std::min(text.size(), field.size() + 1));
   return field;
 }

@@ -1,5 +1,4 @@
 // Runs of adjacent string literals.
-#include <string>
 #include <utility>
 
 #include "analyzer/syntax/lowering.h"

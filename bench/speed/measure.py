@@ -24,8 +24,8 @@ def exit_status(measure: Callable[[Path], bool]) -> int:
     try:
         with tempfile.TemporaryDirectory() as scratch:
             return 0 if measure(Path(scratch)) else 1
-    except (BenchError, OSError) as problem:
-        print(f"bench: {problem}", file=sys.stderr)
+    except (BenchError, OSError) as error:
+        print(f"bench: {error}", file=sys.stderr)
         return 2
 
 

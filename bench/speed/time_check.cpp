@@ -134,7 +134,7 @@ int main(int count, char** words) try {
       std::get<snipgate::Validator>(loaded), snipgate::load_policy_file(words[2]).value(),
       words[1] != std::string_view("check"), std::stoi(words[3]), std::span(words + 4, count - 4));
   return 0;
-} catch (const std::exception& problem) {
-  std::fprintf(stderr, "time_check: %s\n", problem.what());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "time_check: %s\n", error.what());
   return 2;
 }

@@ -52,7 +52,7 @@ std::vector<std::size_t> line_lengths(std::string_view text) {
 void check_findings(const Report& report) {
   const std::vector<std::size_t> lengths = line_lengths(report.source);
   const auto is_in_text = [&](std::size_t line, std::size_t column) {
-    // Bytes that were not admitted leave no text to point into.
+    // Bytes that could not be read as a source leave no text to point into.
     return line >= 1 && column >= 1 &&
            (report.source.empty() || (line <= lengths.size() && column <= lengths[line - 1] + 1));
   };

@@ -306,7 +306,7 @@ class SyntaxReader {
       // A field with its type.
       line_.inner = true;
     } else if (ended.head.empty()) {
-      // A row of cells, or a label before a remark.
+      // A row of cells, or a label before prose.
       require(!ended.comma || ended.assigns);
       require(!ended.colon || (python_ ? ended.assigns : ended.has_question_mark));
     } else if (python_) {

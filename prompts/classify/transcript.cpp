@@ -1,7 +1,5 @@
 #include "prompts/classify/transcript.h"
 
-#include <algorithm>
-
 #include "prompts/classify/code.h"
 #include "prompts/classify/dialects.h"
 #include "prompts/classify/regex.h"

@@ -235,8 +235,10 @@ class BlockScanner {
         inside = {{Block()}};
       }
       inside.blocks.front().findings.push_back(
-          {"unclosed-block", to_span(opening), "This block is never closed.",
-           "End it with `</Code>`, or with a fence like the one that opens it."});
+          {.rule = "unclosed-block",
+           .span = to_span(opening),
+           .message = "This block is never closed.",
+           .hint = "End it with `</Code>`, or with a fence like the one that opens it."});
     }
     for (Block& block : inside.blocks) {
       block.opening = block.opening.end == 0 ? opening : block.opening;

@@ -47,9 +47,11 @@ TracedText without_magics(const TracedText& cell, std::vector<SpanFinding>& find
       const Range origin = cell.origin({begin, line.end});
       python.append_instead("pass", origin);
       if (!RE2::FullMatch(piece, kHarmless)) {
-        findings.push_back({"notebook-magic", to_span(origin),
-                            "A magic or a shell command is not Python, and cannot be checked.",
-                            "Remove it, or write it as Python."});
+        findings.push_back(
+            {.rule = "notebook-magic",
+             .span = to_span(origin),
+             .message = "A magic or a shell command is not Python, and cannot be checked.",
+             .hint = "Remove it, or write it as Python."});
         // The rest of the cell is in the magic's own language.
         if (content.starts_with("%%")) {
           break;

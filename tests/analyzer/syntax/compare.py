@@ -29,7 +29,7 @@ BIDIRECTIONAL = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 COMPILE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError, SystemError)
 
 
-def admitted(data: bytes) -> bytes:
+def source_text(data: bytes) -> bytes:
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
@@ -64,7 +64,7 @@ def documented_acceptance(error: Exception, tree: str) -> str | None:
     if "unknown Unicode character name" in str(error) and "String?" in tree:
         return "unknown character name"
     if isinstance(error, SystemError):
-        return "fault in CPython's compiler"
+        return "bug in CPython's compiler"
     return None
 
 
@@ -79,7 +79,7 @@ def compare(dump_tree: str, cases: Iterable[tuple[str, bytes]]) -> dict[str, Any
         for name, data in cases:
             reader.stdin.write(b"%d\n%s" % (len(data), data))
             reader.stdin.flush()
-            text = admitted(data)
+            text = source_text(data)
             error = compile_error(text)
             kind, _, rest = reader.stdout.readline().decode().removesuffix("\n").partition(" ")
             if not kind:
