@@ -88,6 +88,73 @@ const Libcurl* load_libcurl() {
   return kLibrary ? &*kLibrary : nullptr;
 }
 
+CurlRequest::CurlRequest(const Libcurl& curl, const std::string& ca_file)
+    : curl_(curl),
+      headers_(nullptr, curl.slist_free_all),
+      multi_(curl.multi_init(), curl.multi_cleanup),
+      easy_(curl.easy_init(), curl.easy_cleanup) {
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+  // An empty proxy overrides the environment's.
+  set(CURLOPT_PROXY, "");
+  set(CURLOPT_SSL_VERIFYPEER, 1L);
+  set(CURLOPT_SSL_VERIFYHOST, 2L);
+  set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
+  if (!ca_file.empty()) {
+    set(CURLOPT_CAINFO, ca_file.c_str());
+    set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
+  set(CURLOPT_NOSIGNAL, 1L);
+  // Otherwise cleaning up waits for a lookup that hangs. Its thread ends when the resolver gives
+  // up.
+  set(CURLOPT_QUICK_EXIT, 1L);
+}
+
+void CurlRequest::add_header(const std::string& line) {
+  curl_slist* list = curl_.slist_append(headers_.get(), line.c_str());
+  ok_ = ok_ && list != nullptr;
+  if (!headers_) {
+    headers_.reset(list);
+  }
+}
+
+void CurlRequest::post(std::string_view body) {
+  set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+  // Given a null pointer, libcurl would read the body from the host's standard input.
+  set(CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
+}
+
+CURLcode CurlRequest::perform(const std::function<Clock::time_point()>& deadline,
+                              const std::stop_token& stop) {
+  using std::chrono::milliseconds;
+  constexpr milliseconds kMaxWait{1000};
+  set(CURLOPT_HTTPHEADER, headers_.get());
+  if (!ok_ || curl_.multi_add_handle(multi_.get(), easy_.get()) != CURLM_OK) {
+    return CURLE_FAILED_INIT;
+  }
+  const std::stop_callback on_stop(stop, [this] { curl_.multi_wakeup(multi_.get()); });
+  const auto left = [&] { return std::chrono::ceil<milliseconds>(deadline() - Clock::now()); };
+  std::optional<CURLcode> code;
+  while (!code && !stop.stop_requested() && left().count() > 0) {
+    int count = 0;
+    const bool progressed = curl_.multi_perform(multi_.get(), &count) == CURLM_OK;
+    const auto wait = static_cast<int>(std::clamp(left(), milliseconds(0), kMaxWait).count());
+    if (const CURLMsg* done = curl_.multi_info_read(multi_.get(), &count)) {
+      code = done->data.result;
+    } else if (!progressed ||
+               curl_.multi_poll(multi_.get(), nullptr, 0, wait, nullptr) != CURLM_OK) {
+      code = CURLE_FAILED_INIT;
+    }
+  }
+  curl_.multi_remove_handle(multi_.get(), easy_.get());
+  return code.value_or(CURLE_OPERATION_TIMEDOUT);
+}
+
+long CurlRequest::info(CURLINFO which) const {
+  long value = 0;
+  curl_.easy_getinfo(easy_.get(), which, &value);
+  return value;
+}
+
 std::optional<ParsedUrl> parse_url(const Libcurl& curl, std::string_view text) {
   return read_url(curl, curl.url(), std::string(text));
 }

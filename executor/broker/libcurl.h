@@ -1,14 +1,17 @@
-// libcurl, loaded at the first request: with the thirty libraries behind it, linking it would cost
-// every `snipgate check` more than the check itself.
+// Wraps libcurl, which is loaded at the first request. Linking it, and the thirty libraries behind
+// it, would slow the start of every `snipgate check` by more than the check takes.
 #pragma once
 
 #include <curl/curl.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
+#include "base/descriptor.h"
 #include "executor/broker/admission.h"
 
 namespace snipgate::executor {
@@ -38,6 +41,33 @@ struct Libcurl {
 
 // Null if it is missing or too old. Once loaded, it stays. Safe to call from several threads.
 const Libcurl* load_libcurl();
+
+// One HTTP request. It verifies TLS and uses no proxy, redirect, cookie, netrc or authentication.
+// Whatever its options point to must outlive it.
+class CurlRequest {
+ public:
+  // `ca_file`, unless it is empty, replaces the system's certificate authorities.
+  CurlRequest(const Libcurl& curl, const std::string& ca_file);
+
+  // If one of these three fails, `perform` sends nothing and returns CURLE_FAILED_INIT.
+  template <typename Value>
+  void set(CURLoption option, Value value) {
+    ok_ = ok_ && curl_.easy_setopt(easy_.get(), option, value) == CURLE_OK;
+  }
+  void add_header(const std::string& line);
+  void post(std::string_view body);
+
+  // A stop counts as a timeout. The deadline is read anew at each step, so a callback can move it.
+  CURLcode perform(const std::function<Clock::time_point()>& deadline, const std::stop_token& stop);
+  long info(CURLINFO which) const;
+
+ private:
+  const Libcurl& curl_;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_;
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_;
+  bool ok_ = multi_ && easy_;
+};
 
 // An http or https URL without credentials. The transfer takes the very handle from which the
 // origin was read, so no second parser can see another host.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
 #include <optional>
 #include <utility>
 
@@ -114,89 +113,30 @@ std::size_t receive_body(char* data, std::size_t /*one*/, std::size_t size, void
   return size;
 }
 
-using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
-
-// To libcurl, "Name:" leaves a header of its own out, and "Name;" is one with an empty value.
-HeaderList header_list(const Libcurl& curl, const HttpHeaders& headers) {
-  HeaderList list(curl.slist_append(nullptr, "Expect:"), curl.slist_free_all);
-  const auto add = [&](const std::string& line) {
-    if (list && curl.slist_append(list.get(), line.c_str()) == nullptr) {
-      list.reset();
-    }
-  };
-  for (const HttpHeader& header : headers) {
-    add(header.name + (header.value.empty() ? ";" : ": ") + header.value);
-  }
-  add("Content-Type:");
-  return list;
-}
-
-// False if any option was not taken. Redirects, cookies, netrc and authentication are off in a new
-// handle.
-bool configure_transfer(const Libcurl& curl, CURL* easy, curl_slist* headers, Exchange& exchange) {
+void configure_transfer(CurlRequest& http, Exchange& exchange) {
   const HttpRequest& request = exchange.request;
-  bool taken = true;
-  const auto set = [&](CURLoption option, auto value) {
-    taken = taken && curl.easy_setopt(easy, option, value) == CURLE_OK;
-  };
-  set(CURLOPT_CURLU, request.url.handle.get());
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
-  set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-  // Empty, it overrides the environment's.
-  set(CURLOPT_PROXY, "");
-  set(CURLOPT_SSL_VERIFYPEER, 1L);
-  set(CURLOPT_SSL_VERIFYHOST, 2L);
-  set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-  if (const char* file = secure_getenv("SNIPGATE_CA_FILE"); file != nullptr && *file != '\0') {
-    set(CURLOPT_CAINFO, file);
-    set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  }
-  set(CURLOPT_NOSIGNAL, 1L);
-  // Otherwise cleaning up waits for a lookup that hangs. Its thread ends when the resolver gives
-  // up.
-  set(CURLOPT_QUICK_EXIT, 1L);
+  http.set(CURLOPT_CURLU, request.url.handle.get());
+  http.set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   // libcurl shares this time out among a host's addresses.
-  set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(request.connect.count()));
-  set(CURLOPT_ACCEPT_ENCODING, "gzip, deflate");
-  set(CURLOPT_HTTPHEADER, headers);
-  if (request.posts) {
-    set(CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
-    // Given a null pointer, libcurl would read the body from the host's standard input.
-    set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
+  http.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(request.connect.count()));
+  http.set(CURLOPT_ACCEPT_ENCODING, "gzip, deflate");
+  // To libcurl, "Name:" leaves a header of its own out, and "Name;" is one with an empty value.
+  http.add_header("Expect:");
+  for (const HttpHeader& header : request.headers) {
+    http.add_header(header.name + (header.value.empty() ? ";" : ": ") + header.value);
   }
-  set(CURLOPT_OPENSOCKETFUNCTION, &open_admitted_socket);
-  set(CURLOPT_PREREQFUNCTION, &start_reading);
-  set(CURLOPT_HEADERFUNCTION, &receive_header);
-  set(CURLOPT_WRITEFUNCTION, &receive_body);
+  http.add_header("Content-Type:");
+  if (request.posts) {
+    http.post(request.body);
+  }
+  http.set(CURLOPT_OPENSOCKETFUNCTION, &open_admitted_socket);
+  http.set(CURLOPT_PREREQFUNCTION, &start_reading);
+  http.set(CURLOPT_HEADERFUNCTION, &receive_header);
+  http.set(CURLOPT_WRITEFUNCTION, &receive_body);
   for (const CURLoption option :
        {CURLOPT_OPENSOCKETDATA, CURLOPT_PREREQDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA}) {
-    set(option, &exchange);
+    http.set(option, &exchange);
   }
-  return taken;
-}
-
-CURLcode drive_transfer(const Libcurl& curl, CURLM* multi, const Exchange& exchange,
-                        Clock::time_point deadline, const std::stop_token& stop) {
-  constexpr std::chrono::milliseconds kLongestWait{1000};
-  const std::stop_callback on_stop(stop, [&] { curl.multi_wakeup(multi); });
-  const auto left = [&] {
-    return std::chrono::ceil<std::chrono::milliseconds>(std::min(deadline, exchange.due) -
-                                                        Clock::now());
-  };
-  while (!stop.stop_requested() && left().count() > 0) {
-    int count = 0;
-    if (curl.multi_perform(multi, &count) != CURLM_OK) {
-      return CURLE_FAILED_INIT;
-    }
-    if (const CURLMsg* done = curl.multi_info_read(multi, &count)) {
-      return done->data.result;
-    }
-    const auto wait = std::clamp(left(), std::chrono::milliseconds(0), kLongestWait);
-    if (curl.multi_poll(multi, nullptr, 0, static_cast<int>(wait.count()), nullptr) != CURLM_OK) {
-      return CURLE_FAILED_INIT;
-    }
-  }
-  return CURLE_OPERATION_TIMEDOUT;
 }
 
 NetworkError error_of_transfer(CURLcode code, const Exchange& exchange) {
@@ -225,22 +165,14 @@ tl::expected<HttpResponse, NetworkError> transfer(const Libcurl& curl, const Htt
                                                   Clock::time_point deadline,
                                                   const std::stop_token& stop) {
   Exchange exchange{request, rules, deadline_in(request.connect)};
-  const HeaderList headers = header_list(curl, request.headers);
-  const std::unique_ptr<CURLM, decltype(curl.multi_cleanup)> multi(curl.multi_init(),
-                                                                   curl.multi_cleanup);
-  const std::unique_ptr<CURL, decltype(curl.easy_cleanup)> easy(curl.easy_init(),
-                                                                curl.easy_cleanup);
-  if (!headers || !multi || !easy ||
-      !configure_transfer(curl, easy.get(), headers.get(), exchange) ||
-      curl.multi_add_handle(multi.get(), easy.get()) != CURLM_OK) {
-    return tl::unexpected(NetworkError::kConnection);
-  }
-  const CURLcode code = drive_transfer(curl, multi.get(), exchange, deadline, stop);
-  curl.multi_remove_handle(multi.get(), easy.get());
+  const char* ca_file = secure_getenv("SNIPGATE_CA_FILE");
+  CurlRequest http(curl, ca_file != nullptr ? ca_file : "");
+  configure_transfer(http, exchange);
+  const CURLcode code = http.perform([&] { return std::min(deadline, exchange.due); }, stop);
   if (code != CURLE_OK || exchange.error) {
     return tl::unexpected(exchange.error.value_or(error_of_transfer(code, exchange)));
   }
-  curl.easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &exchange.response.status);
+  exchange.response.status = http.info(CURLINFO_RESPONSE_CODE);
   return std::move(exchange.response);
 }
 

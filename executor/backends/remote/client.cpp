@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include "base/numbers.h"
 #include "executor/backends/remote/revision.h"
@@ -50,27 +49,10 @@ std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* sta
   return size;
 }
 
-CURLcode await_response(const Libcurl& curl, CURLM* multi, Clock::time_point deadline,
-                        const std::stop_token& stop) {
-  constexpr int kMaxWaitMs = 250;
-  const std::stop_callback on_stop(stop, [&] { curl.multi_wakeup(multi); });
-  while (!stop.stop_requested() && Clock::now() < deadline) {
-    int count = 0;
-    if (curl.multi_perform(multi, &count) != CURLM_OK) {
-      return CURLE_FAILED_INIT;
-    }
-    if (const CURLMsg* done = curl.multi_info_read(multi, &count)) {
-      return done->data.result;
-    }
-    if (curl.multi_poll(multi, nullptr, 0, kMaxWaitMs, nullptr) != CURLM_OK) {
-      return CURLE_FAILED_INIT;
-    }
-  }
-  return CURLE_OPERATION_TIMEDOUT;
-}
-
 TransportError transport_error(CURLcode code, std::string_view message) {
   switch (code) {
+    case CURLE_FAILED_INIT:
+      return {"libcurl could not be set up", false};
     case CURLE_WRITE_ERROR:
       return {"its answer is larger than the policy's caps allow", false};
     case CURLE_PEER_FAILED_VERIFICATION:
@@ -118,60 +100,31 @@ tl::expected<WorkerResponse, TransportError> send_request(const WorkerAddress& a
                                                           const WorkerRequest& request,
                                                           const std::stop_token& stop) {
   constexpr long kConnectMs = 5000;
-  const Libcurl& curl = *load_libcurl();
   const std::string url =
       address.url.substr(0, address.url.find_last_not_of('/') + 1) + request.route;
-  const std::unique_ptr<curl_slist, decltype(curl.slist_free_all)> headers(
-      curl.slist_append(nullptr, "Content-Type: application/json"), curl.slist_free_all);
   ResponseBuffer buffer{request.max_response_bytes};
   std::array<char, CURL_ERROR_SIZE> message{};
-  const std::unique_ptr<CURLM, decltype(curl.multi_cleanup)> multi(curl.multi_init(),
-                                                                   curl.multi_cleanup);
-  const std::unique_ptr<CURL, decltype(curl.easy_cleanup)> easy(curl.easy_init(),
-                                                                curl.easy_cleanup);
-  bool ok = headers && multi && easy &&
-            curl.slist_append(headers.get(), ("Authorization: Bearer " + address.token).c_str()) !=
-                nullptr;
-  const auto set = [&](CURLoption option, auto value) {
-    ok = ok && curl.easy_setopt(easy.get(), option, value) == CURLE_OK;
-  };
-  set(CURLOPT_URL, url.c_str());
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
-  set(CURLOPT_PROXY, "");
-  set(CURLOPT_SSL_VERIFYPEER, 1L);
-  set(CURLOPT_SSL_VERIFYHOST, 2L);
-  set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-  if (!address.ca_file.empty()) {
-    set(CURLOPT_CAINFO, address.ca_file.c_str());
-    set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  }
-  set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_QUICK_EXIT, 1L);
-  set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMs);
-  set(CURLOPT_TCP_KEEPALIVE, 1L);
-  set(CURLOPT_ERRORBUFFER, message.data());
-  set(CURLOPT_HTTPHEADER, headers.get());
+  CurlRequest http(*load_libcurl(), address.ca_file);
+  http.set(CURLOPT_URL, url.c_str());
+  http.set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMs);
+  http.set(CURLOPT_TCP_KEEPALIVE, 1L);
+  http.set(CURLOPT_ERRORBUFFER, message.data());
+  http.add_header("Content-Type: application/json");
+  http.add_header("Authorization: Bearer " + address.token);
   if (request.body) {
-    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
-    set(CURLOPT_POSTFIELDS, request.body->empty() ? "" : request.body->data());
+    http.post(*request.body);
   }
-  set(CURLOPT_HEADERFUNCTION, &on_header);
-  set(CURLOPT_HEADERDATA, &buffer);
-  set(CURLOPT_WRITEFUNCTION, &on_body);
-  set(CURLOPT_WRITEDATA, &buffer);
-  if (!ok || curl.multi_add_handle(multi.get(), easy.get()) != CURLM_OK) {
-    return tl::unexpected(TransportError{"libcurl could not be set up", false});
-  }
-  const CURLcode code = await_response(curl, multi.get(), request.deadline, stop);
-  curl.multi_remove_handle(multi.get(), easy.get());
-  if (code != CURLE_OK) {
-    long sent_bytes = 0;
-    curl.easy_getinfo(easy.get(), CURLINFO_REQUEST_SIZE, &sent_bytes);
+  http.set(CURLOPT_HEADERFUNCTION, &on_header);
+  http.set(CURLOPT_HEADERDATA, &buffer);
+  http.set(CURLOPT_WRITEFUNCTION, &on_body);
+  http.set(CURLOPT_WRITEDATA, &buffer);
+  if (const CURLcode code = http.perform([&] { return request.deadline; }, stop);
+      code != CURLE_OK) {
     TransportError error = transport_error(code, message.data());
-    error.was_sent = sent_bytes > 0;
+    error.was_sent = http.info(CURLINFO_REQUEST_SIZE) > 0;
     return tl::unexpected(error);
   }
-  curl.easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &buffer.response.status);
+  buffer.response.status = http.info(CURLINFO_RESPONSE_CODE);
   return std::move(buffer.response);
 }
 
