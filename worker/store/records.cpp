@@ -6,8 +6,8 @@
 #include <cerrno>
 
 #include "api/render/json.h"
+#include "base/csv.h"
 #include "snipgate/render.h"
-#include "snipgate/table.h"
 #include "worker/config/state_folder.h"
 #include "worker/job_result.h"
 #include "worker/store/schema.h"
@@ -62,14 +62,14 @@ Json record_of(const Rows* row) {
 }
 
 std::string csv_line(const Json& record, bool is_header) {
-  ResultTable table;
+  std::vector<std::string> cells;
   for (const auto& [key, value] : record.items()) {
     const std::string cell = value.is_null()     ? ""
                              : value.is_string() ? value.get<std::string>()
                                                  : value.dump();
-    table.columns.push_back({.name = is_header ? key : cell});
+    cells.push_back(is_header ? key : cell);
   }
-  return table.spreadsheet_csv();
+  return spreadsheet_csv_line(cells);
 }
 
 std::string text_line(const std::vector<std::string>& cells) {
