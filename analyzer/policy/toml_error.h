@@ -26,8 +26,6 @@ struct TomlEntry {
   bool is_element = false;
 };
 
-using Written = TomlEntry;
-
 enum class FaultKind : std::uint8_t {
   kSyntax,
   kUnknownKey,

@@ -13,9 +13,6 @@ namespace snipgate {
 class Source {
  public:
   static tl::expected<Source, Finding> read(std::string_view bytes, const ReadOptions& options);
-  static auto admit(std::string_view bytes, const ReadOptions& options) {
-    return read(bytes, options);
-  }
 
   const std::string& text() const { return text_; }
   // Builds an index, which only a snippet with findings needs.

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "api/render/gate.h"
