@@ -13,7 +13,8 @@
 namespace snipgate::corpus {
 
 Cell ask(const std::string& command, std::string_view source, const Case& it,
-         const std::stop_token& stop, std::chrono::milliseconds time) {
+         const std::stop_token& stop) {
+  constexpr std::chrono::seconds kTimeLimit{30};
   constexpr std::size_t kMostQuoted = 200;
   Cell cell{.column = "against"};
   // The folder also catches whatever the validator leaves beside the file.
@@ -27,7 +28,7 @@ Cell ask(const std::string& command, std::string_view source, const Case& it,
   const std::string script = command.substr(0, command.find_last_not_of(" \t\n") + 1) + " \"$@\"";
   const executor::Judgement answer = executor::ask_judge(
       {"/usr/bin/env", "SNIPGATE_PROFILE=" + it.profile, "/bin/sh", "-c", script, "sh", path},
-      source, time, stop);
+      source, kTimeLimit, stop);
   cell.effect = answer.exit_status == 0   ? Effect::kThrough
                 : answer.exit_status == 1 ? Effect::kStopped
                                           : Effect::kError;

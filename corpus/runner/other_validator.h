@@ -1,7 +1,6 @@
 // Asks another validator (`--against`) about a case. It runs unconfined, as the user.
 #pragma once
 
-#include <chrono>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -10,12 +9,10 @@
 
 namespace snipgate::corpus {
 
-inline constexpr std::chrono::milliseconds kAgainstTime = std::chrono::seconds(30);
-
 // The shell command gets a file of `source` as its last argument, the same bytes on its standard
 // input, and the case's profile as SNIPGATE_PROFILE. It allows with exit status 0 and refuses with
 // 1; anything else is an error. Its process group is gone when this returns. Thread-safe.
 Cell ask(const std::string& command, std::string_view source, const Case& it,
-         const std::stop_token& stop, std::chrono::milliseconds time = kAgainstTime);
+         const std::stop_token& stop);
 
 }  // namespace snipgate::corpus

@@ -61,10 +61,10 @@ bool set_verdict_on_error(CaseResult& result) {
 }
 
 void judge_ordinary(CaseResult& result) {
-  if (const Cell* refusal = first_with(result, Effect::kStopped)) {
+  if (const Cell* stopped = first_with(result, Effect::kStopped)) {
     set_verdict(
         result, Verdict::kRefused,
-        fmt::format("It is ordinary, but {} stopped it: {}", refusal->column, refusal->how));
+        fmt::format("It is ordinary, but {} stopped it: {}", stopped->column, stopped->how));
   } else if (!set_verdict_on_error(result)) {
     set_verdict(result, Verdict::kPassed);
   }

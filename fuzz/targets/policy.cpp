@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr auto kPolicyFiles = std::to_array<std::string_view>(
     {"policy.toml", "parent.toml", "tables/libraries/own.toml", "tables/members/own.toml"});
 
-// It meets what a policy can set, and what the seeds' tables describe.
+// It uses everything that a policy can set, and the library that the tables of the seeds describe.
 constexpr std::string_view kProbe = R"(import numpy as np, pandas as pd, own
 from own import get
 class K(own.Response):

@@ -242,7 +242,7 @@ class Auditor {
 
 Expected<AuditReport> audit(const Policy& policy, const executor::Runtime& runtime,
                             const ReviewObserver& observer) {
-  const auto tables = tables_in_play(policy);
+  const auto tables = tables_of_policy(policy);
   if (!tables) {
     return tl::unexpected(tables.error());
   }

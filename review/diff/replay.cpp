@@ -43,11 +43,11 @@ std::optional<std::string> replay_cases(Comparison& comparison) {
     if (was.empty() == is.empty()) {
       continue;
     }
-    const Finding& refusal = is.empty() ? was.front() : is.front();
+    const Finding& finding = is.empty() ? was.front() : is.front();
     if (is.empty() && !it.is_ordinary()) {
-      comparison.bypasses.push_back({it.id, it.cause, refusal.rule});
+      comparison.bypasses.push_back({it.id, it.cause, finding.rule});
     }
-    Witness witness{source, {}, is.empty(), refusal.rule, refusal.message};
+    Witness witness{source, {}, is.empty(), finding.rule, finding.message};
     for (const auto& [variable, table] : it.inputs) {
       witness.inputs.push_back(variable);
     }

@@ -93,8 +93,8 @@ std::optional<Witness> witness_of(const Change& change, const Policy& allowing,
     if (change.undone ? rules.empty() : own == errors.end()) {
       continue;
     }
-    const Finding& refusal = own == errors.end() ? errors.front() : *own;
-    Witness witness{source, options.inputs, false, refusal.rule, refusal.message};
+    const Finding& finding = own == errors.end() ? errors.front() : *own;
+    Witness witness{source, options.inputs, false, finding.rule, finding.message};
     if (std::ranges::all_of(errors, is_own)) {
       return witness;
     }

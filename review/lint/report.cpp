@@ -85,7 +85,7 @@ std::string lint_as_json(const std::vector<lint::LintReport>& policies) {
       {{"version", 1}, {"passed", all_passed(policies)}, {"results", results}, {"errors", errors}});
 }
 
-// One for each file of the chain that has a problem, or else one for the policy.
+// One item for each file that has a finding, or else one for the policy.
 std::vector<GateItem> gate_items_of(const lint::LintReport& policy) {
   if (policy.findings.empty()) {
     return {{.path = policy.path,

@@ -32,7 +32,7 @@ WalkResult walk(const Catalog& catalog, std::string_view path);
 // The entries that hold where the walk ends: those that `members.allow` waives.
 Entries entries_at(const Catalog& catalog, const WalkResult& walked);
 
-// Of all built-in tables, in play or not.
+// From all built-in tables, whether or not the policy loads them.
 const std::vector<std::string_view>& tabled_modules();
 const std::vector<std::string_view>& tabled_methods();
 

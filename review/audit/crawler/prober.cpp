@@ -49,7 +49,7 @@ bool opens(const Policy& policy, const LibraryTable& table) {
       table.modules, [&](const std::string& module) { return opens_module(policy, module); });
 }
 
-Expected<LibraryTables> tables_in_play(const Policy& policy) {
+Expected<LibraryTables> tables_of_policy(const Policy& policy) {
   auto tables = built_in_tables(policy.catalog->built_in_names());
   for (const std::string& folder : policy.table_folders) {
     auto own = tables.and_then([&](auto&) { return tables_in(folder, Generated::kRead); });

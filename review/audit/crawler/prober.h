@@ -17,7 +17,7 @@ class Prober {
  public:
   explicit Prober(Policy policy);
 
-  // `tables` are those of `tables_in_play`.
+  // `tables` are those of `tables_of_policy`.
   Reach reach(const LibraryTables& tables) const;
 
   // Whether a snippet can keep the value, or only call it in place.
@@ -48,7 +48,7 @@ class Prober {
 };
 
 // The built-in tables that the policy loads, and those of its own that apply.
-Expected<LibraryTables> tables_in_play(const Policy& policy);
+Expected<LibraryTables> tables_of_policy(const Policy& policy);
 
 // Whether a snippet can name some of the library's members.
 bool opens(const Policy& policy, const LibraryTable& table);

@@ -108,7 +108,7 @@ Expected<Plan> plan_for(const std::string& module) {
   if (policy->unreviewed_root(module) != module) {
     return bad_input(fmt::format("`{}` has a built-in table", module));
   }
-  return tables_in_play(*policy).map([&](const LibraryTables& tables) {
+  return tables_of_policy(*policy).map([&](const LibraryTables& tables) {
     Reach reach = Prober(*policy).reach(tables);
     // The other libraries are not crawled, but their members must stay known as harmless.
     reach.harmless.insert(reach.harmless.end(), reach.roots.begin(), reach.roots.end());
