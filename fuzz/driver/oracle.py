@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ast_text import ast_text, first_difference
-from compare import COMPILE_ERRORS, admitted, documented_acceptance
+from compare import COMPILE_ERRORS, documented_acceptance, source_text
 
 from .bytecode import builtin_uses
 from .material import ROOT
@@ -93,7 +93,7 @@ def disagreement(program: bytes, answer: str) -> Disagreement | None:
     if not is_allowed(answer):
         return None
     tree, _, words = answer.removeprefix("tree ").partition("\t")
-    text = admitted(program)
+    text = source_text(program)
     try:
         code = compile(text, "<program>", "exec", dont_inherit=True)
     except COMPILE_ERRORS as error:
