@@ -116,7 +116,7 @@ int main(int count, char** words) try {
         [&] { snipgate::serve(std::get<snipgate::Validator>(loaded), runner, options.pool_size); });
   }
   return 0;
-} catch (const std::exception& problem) {
-  std::fprintf(stderr, "serve_runs: %s\n", problem.what());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "serve_runs: %s\n", error.what());
   return 2;
 }
