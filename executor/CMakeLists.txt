@@ -63,7 +63,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     # Compiled at their first use.
     harness/arrow/files.py
     harness/arrow/serial.py
-    harness/reading/remarks.py
+    harness/reading/notices.py
     harness/reading/cells.py
     harness/reading/layout.py
     harness/reading/rows.py

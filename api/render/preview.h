@@ -1,4 +1,4 @@
-// The corners of a table, for a person.
+// Shows the first and last rows of a table as aligned text.
 #pragma once
 
 #include <cstddef>

@@ -40,7 +40,7 @@ def joined_name(levels: tuple[Any, ...]) -> str:
 
 
 def flat_frame(value: Any, reshapes: bool) -> Any:
-    """A required `df` is not reshaped: its refusal makes the model choose the columns' names."""
+    """A required `df` is not reshaped: the error makes the model choose the columns' names."""
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(value, pandas.Series):
         if not reshapes:

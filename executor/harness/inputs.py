@@ -8,16 +8,16 @@ from warnings import catch_warnings, simplefilter
 from . import columnar, deferred, exact_json, wire
 
 
-def refuse(*remark: Any) -> NoReturn:
-    deferred.load("reading").remarks.notice(*remark)
+def refuse(*notice: Any) -> NoReturn:
+    deferred.load("reading").notices.notice(*notice)
     _exit(0)
 
 
 def value_in(content: bytes) -> Any:
     try:
         return exact_json.decoder().decode(content.decode("utf-8-sig"))
-    except exact_json.RepeatedKeyError as problem:
-        refuse("json-key", 0, 0, problem.args[0])
+    except exact_json.RepeatedKeyError as error:
+        refuse("json-key", 0, 0, error.args[0])
 
 
 def table_in(name: str, options: str, content: bytes) -> Any:
@@ -27,21 +27,21 @@ def table_in(name: str, options: str, content: bytes) -> Any:
             if content.startswith(columnar.SIGNATURE) and not options:
                 return columnar.decode(content)
             reading = deferred.load("reading")
-            chosen = reading.remarks.Options(**loads(options or "{}"))
+            chosen = reading.notices.Options(**loads(options or "{}"))
             return reading.formats.read(name, content, chosen)
     except MemoryError:
         raise
-    except Exception as problem:
-        refuse(*deferred.load("reading").formats.remark_on(problem, content))
+    except Exception as error:
+        refuse(*deferred.load("reading").formats.notice_for(error, content))
 
 
 def read(inputs: list[tuple[str, str, str, bytes]], namespace: dict[str, Any]) -> None:
-    """Empties `inputs`, so that each file's bytes are released. A refusal ends the process."""
+    """Empties `inputs`, so that each file's bytes are released. An error ends the process."""
     if not inputs:
         return
     while inputs:
         wire.send(wire.INPUT)
         variable, name, options, content = inputs.pop(0)
         namespace[variable] = table_in(name, options, content) if name else value_in(content)
-    # From here on the host takes no word about an input.
+    # From here on the host accepts no notice about an input, since the snippet could forge one.
     wire.send(wire.INPUTS_READ)

@@ -12,7 +12,7 @@ from .errors import RejectedError
 from .flatten import index_as_columns, is_default
 from .request import Request
 
-# As the host's.
+# The host's limit on the nesting of JSON.
 DEEPEST = 100
 # Readers take a number for a double.
 LARGEST_INTEGER = 1 << 1023

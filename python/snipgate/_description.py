@@ -1,4 +1,4 @@
-"""What a model is told about a tool and its inputs."""
+"""Builds the description of a tool and its inputs that a model is given."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Gives a column its type. Text becomes numbers only if that has one reading and loses nothing."""
+"""Infers a column's type. Text becomes numbers only if that is unambiguous and loses nothing."""
 
 import re
 from decimal import Decimal
@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from unicodedata import is_normalized
 
 from ..exact_json import FLOAT_DIGITS, fits_float
-from .remarks import notice
+from .notices import notice
 
-# Among numbers, dates or truth values these are missing. Among other text they may be meant.
+# Among numbers, dates or truth values these are missing. Among other text they may be real values.
 WORDS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "None", "null", "NULL", "nan", "NaN", "-nan", "-NaN")
 MISSING = frozenset(("", *WORDS))
 LOCAL_DATE = r"[0-3]?\d(?:/[0-3]?\d/|-[0-3]?\d-|\.[0-3]?\d\.)(?:19|20)?\d\d(?: [^\0]*)?"
@@ -27,11 +27,11 @@ NUMBER = {
 }
 
 
-class Style(NamedTuple):
+class NumberStyle(NamedTuple):
     # The file's one decimal mark, or "" if that is in doubt.
     mark: str
-    # Whether more than custom speaks for it: the file's cells, or the caller.
-    is_shown: bool
+    # Whether the file's cells or the caller confirm it; otherwise it is only the default.
+    is_evident: bool
     is_given: bool = False
 
 
@@ -53,7 +53,7 @@ class Column:
     def all(self, pattern: str) -> bool:
         return bool(self.cells) and not re.search(rf"\0(?!(?:{pattern})\0|\Z)", self.joined)
 
-    def say(self, code: str, cell: str) -> None:
+    def notice(self, code: str, cell: str) -> None:
         rows = (row for row, it in enumerate(self.values, 1) if it and cell in (it, it.strip()))
         notice(code, self.place + 1, next(rows, 0), cell)
 
@@ -77,28 +77,28 @@ def find_code(column: Column, mark: str, is_given: bool) -> str:
     return ""
 
 
-def style_of(columns: list[Column], separator: str, has_points: bool) -> Style:
-    """`has_points` speaks for the file's other columns, which are numbers already."""
+def number_style_of(columns: list[Column], separator: str, has_points: bool) -> NumberStyle:
+    """`has_points` says whether the columns that are numbers already have decimal points."""
     commas = [it for it in columns if it.marks == "," and "," in it.joined]
     has_points |= any(it.marks == "." and not find_code(it, ".", False) for it in columns)
     if has_points and not (commas and separator == ";"):
-        return Style(".", True)
+        return NumberStyle(".", True)
     # "1,2" may be a list, but no list looks like -1,2 or 1.234,5 or 1,05.
     is_proved = any(it.find(r"[^\0]*[^\0\d]\d+,\d+|\d+,0\d+") for it in commas)
     if is_proved or (commas and separator != "," and not has_points):
-        return Style(",", is_proved or separator == ";")
-    return Style("" if commas or separator == ";" else ".", False)
+        return NumberStyle(",", is_proved or separator == ";")
+    return NumberStyle("" if commas or separator == ";" else ".", False)
 
 
-def numbers_in(column: Column, style: Style) -> dict[str, Any] | None:
-    """From each cell to its number, if that is the one reading and none would lose anything."""
+def numbers_in(column: Column, style: NumberStyle) -> dict[str, Any] | None:
+    """From each cell to its number, if all are unambiguous and none would lose anything."""
     marked = column.find(rf"[^\0]*[.{GROUPS['.']}][^\0]*")
     mark, is_given = style.mark if marked else ".", style.is_given
     # Without decimals, 101,102 may be a list and 12 345 678 a phone number.
     is_clear = is_given or mark in column.joined or not marked
-    is_clear = is_clear or (style.is_shown and bool(column.find(THOUSANDS)))
+    is_clear = is_clear or (style.is_evident and bool(column.find(THOUSANDS)))
     if not (mark and mark in column.marks and is_clear):
-        column.say("ambiguous", marked)
+        column.notice("ambiguous", marked)
         return None
     plain = column.joined
     for old, new in (*((it, "") for it in GROUPS[mark]), (",", "."), ("\u2212", "-")):
@@ -112,32 +112,32 @@ def numbers_in(column: Column, style: Style) -> dict[str, Any] | None:
         kept = (abs(int(it[:22])) < most if is_whole else fits_float(it) for it in texts)
         lost = next((cell for cell, it in zip(column.cells, kept, strict=True) if not it), "")
     if lost:
-        column.say("digits", lost)
+        column.notice("digits", lost)
         return None
     if not is_given and (mark == "," or len(plain) < len(column.joined)):
-        column.say("decimal-comma" if mark == "," else "thousands", marked)
+        column.notice("decimal-comma" if mark == "," else "thousands", marked)
     return dict(zip(column.cells, map(int if is_whole else float, texts), strict=True))
 
 
-def note_text(column: Column) -> None:
-    """Says what a snippet would not expect of a column that stays text."""
+def report_text(column: Column) -> None:
+    """Sends a notice of each surprise in a column that stays text, such as ambiguous dates."""
     sample = column.cells[:: len(column.cells) // 50 + 1]
     numeric = sum(bool(re.fullmatch(NEARLY_NUMBER, it)) for it in sample)
     if column.all(LOCAL_DATE):
         # `to_datetime` would take the month first.
         if not column.find(r"\d+[./-](?:1[3-9]|[23]\d)[./-][^\0]*"):
-            column.say("date-order", column.cells[0])
+            column.notice("date-order", column.cells[0])
     elif not column.marks and numeric * 2 > len(sample):
-        column.say("mixed", column.find(rf"(?!(?:{NUMBER['.']})\0)[^\0]+"))
+        column.notice("mixed", column.find(rf"(?!(?:{NUMBER['.']})\0)[^\0]+"))
     if list(map(str.strip, column.distinct)) != column.distinct:
-        column.say("spaces", next(it for it in column.distinct if it != it.strip()))
+        column.notice("spaces", next(it for it in column.distinct if it != it.strip()))
     elif "\xa0" in column.joined and not column.marks:
-        column.say("spaces", column.find(r"[^\0]*\xa0[^\0]*"))
+        column.notice("spaces", column.find(r"[^\0]*\xa0[^\0]*"))
     if not is_normalized("NFC", column.joined):
-        column.say("accents", next(it for it in column.cells if not is_normalized("NFC", it)))
+        column.notice("accents", next(it for it in column.cells if not is_normalized("NFC", it)))
 
 
-def from_text(column: Column, style: Style) -> Any:
+def from_text(column: Column, style: NumberStyle) -> Any:
     """The Series for a column of a CSV."""
     import pandas
 
@@ -149,14 +149,14 @@ def from_text(column: Column, style: Style) -> Any:
     if parsed is not None:
         values = {it: parsed.get(it.strip(), nan) for it in ("", *column.distinct)}
         return pandas.Series(list(map(values.__getitem__, column.values)))
-    note_text(column)
+    report_text(column)
     words = (
         sorted(MISSING.intersection(column.distinct))
         if len(column.cells) < len(column.distinct)
         else []
     )
     if words and not column.all(DATE):
-        column.say("missing-word", words[0])
+        column.notice("missing-word", words[0])
         words = []
     return as_text(column.values, words)
 
@@ -183,8 +183,8 @@ def from_stored(place: int, values: list[Any]) -> Any:
     elif str in kinds:
         column = Column(place, [it if type(it) is str else None for it in values])
         if column.marks:
-            column.say("stored-as-text", column.cells[0])
-        note_text(column)
+            column.notice("stored-as-text", column.cells[0])
+        report_text(column)
     elif Decimal in kinds:
         notice("decimals", place + 1)
         values = [Decimal(repr(it)) if type(it) is float and it == it else it for it in values]

@@ -1,11 +1,11 @@
-"""CSV and its relatives: finds the separator and the header, and puts the table together."""
+"""Reads CSV, TSV and the like: finds the separator and the header, and builds the table."""
 
 import re
 from itertools import islice
 from typing import Any
 
 from . import cells, layout, rows
-from .remarks import Options, RefusedError, notice
+from .notices import Options, ReadError, notice
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas"}
 
@@ -20,7 +20,7 @@ def head_of(
         return head, layout.header_index(grid)
     index = next((number for number, row in enumerate(grid) if layout.filled(row)), None)
     if options.header != "none" and index != 0:
-        raise RefusedError("no-header", options.header)
+        raise ReadError("no-header", options.header)
     return head, index or 0
 
 
@@ -31,7 +31,7 @@ def find_separator(text: str, start: int, expected: str, options: Options) -> st
         head, index = head_of(text, it, start, options)
         if len(names := head[index].fields) > 1:
             share = sum(len(record.fields) == len(names) for record in head) / len(head)
-            # Below a title, uneven rows are rather the values of the one column that it names.
+            # If the rows below are uneven, the supposed title is the header of a single column.
             below = [len(row.fields) for row in head[index + 1 :] if layout.filled(row.fields)]
             if index and below.count(len(names)) * 2 < len(below):
                 continue
@@ -39,7 +39,7 @@ def find_separator(text: str, start: int, expected: str, options: Options) -> st
             scores[it] = share, it == "\t", it != options.decimal, names[-1][:1] != " "
     best = [it for it in scores if scores[it] == max(scores.values())]
     if len(best) > 1:
-        raise RefusedError("separators", 0, 0, " ".join(best))
+        raise ReadError("separators", 0, 0, " ".join(best))
     if best and best[0] != expected:
         notice(SEPARATORS[best[0]])
     return best[0] if best else ";" if options.decimal == expected else expected
@@ -70,7 +70,7 @@ def read(text: str, expected: str, options: Options) -> Any:
     head, index = head_of(text, separator, start, options)
     first, line = head[index], rows.line_at(text, head[index].start)
     if first.has_open_quote or not layout.filled(first.fields):
-        raise RefusedError("open-quote" if first.has_open_quote else "empty", line)
+        raise ReadError("open-quote" if first.has_open_quote else "empty", line)
     if options.header is None:
         layout.check_header([it.fields for it in head], index, line)
     text, width = without_padding(text, separator, first), len(first.fields)
@@ -94,8 +94,8 @@ def read(text: str, expected: str, options: Options) -> Any:
     rest = (n for n in range(width) if not plain[n] and n not in wanted)
     texts = [cells.Column(n, columns[n].tolist()) for n in rest]
     has_points = any(it not in ("", rows.INTEGER) for it in plain)
-    given = cells.Style(options.decimal, True, True) if options.decimal else None
-    style = given or cells.style_of(texts, separator, has_points)
+    given = cells.NumberStyle(options.decimal, True, True) if options.decimal else None
+    style = given or cells.number_style_of(texts, separator, has_points)
     for column in texts:
         columns[column.place] = cells.from_text(column, style)
     for place in wanted:

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines. JSON has types of its own, so text stays text."""
+"""Reads JSON and JSON Lines. JSON has types of its own, so text stays text."""
 
 import io
 import json
@@ -9,7 +9,7 @@ from typing import Any
 from .. import exact_json
 from .cells import from_stored, is_long
 from .layout import PLACEHOLDER
-from .remarks import RefusedError, notice
+from .notices import ReadError, notice
 
 SPLIT_KEYS = ({"columns", "data"}, {"columns", "data", "index"})
 
@@ -25,13 +25,13 @@ def values_in(text: str) -> list[Any]:
                 raise json.JSONDecodeError("", text, start.start())
             value, end = decode(text, start.start())
             values.append(value)
-    except json.JSONDecodeError as problem:
-        near = text[max(problem.pos - 20, 0) : problem.pos + 30]
-        raise RefusedError("json", problem.lineno, problem.colno, near) from None
+    except json.JSONDecodeError as error:
+        near = text[max(error.pos - 20, 0) : error.pos + 30]
+        raise ReadError("json", error.lineno, error.colno, near) from None
     except RecursionError:
-        raise RefusedError("json-depth") from None
-    except exact_json.RepeatedKeyError as problem:
-        raise RefusedError("json-key", 0, 0, problem.args[0]) from None
+        raise ReadError("json-depth") from None
+    except exact_json.RepeatedKeyError as error:
+        raise ReadError("json-key", 0, 0, error.args[0]) from None
     return values
 
 

@@ -1,11 +1,11 @@
-"""Picks a reader by what a file holds. Its name only settles what the content leaves open."""
+"""Picks a reader by a file's content, and by its name only where the content is ambiguous."""
 
 import io
 import re
 from typing import Any
 
 from . import delimited, documents, parquet, workbook
-from .remarks import Options, RefusedError
+from .notices import Options, ReadError
 
 SIGNATURES = {
     "xls": rb"\xd0\xcf\x11\xe0",
@@ -19,7 +19,7 @@ MARKUP = r"(?i)\s*<(\?xml|!doctype|html|head|body|table|meta)\b"
 # A header may start with a bracket, but not like this.
 SURELY_JSON = r"""\s*(\{\s*["'}]|\[\s*([\[{"\]]|[-\d.]+\s*,))"""
 JSON_LINES = ("jsonl", "ndjson")
-# How native code and the loader word a lack of memory.
+# The messages of native code and the loader for a lack of memory; they raise no MemoryError.
 NO_MEMORY = r"out of memory|failed to map segment|bad_alloc|Cannot allocate|Unable to allocate"
 
 
@@ -29,11 +29,11 @@ def read_zip(content: bytes, options: Options) -> Any:
     archive = zipfile.ZipFile(io.BytesIO(content))
     names = archive.namelist()
     if "xl/workbook.bin" in names or "content.xml" in names:
-        raise RefusedError("other-workbook")
+        raise ReadError("other-workbook")
     if "[Content_Types].xml" not in names:
-        raise RefusedError("archive")
+        raise ReadError("archive")
     if not any(name.startswith("xl/") for name in names):
-        raise RefusedError("binary")
+        raise ReadError("binary")
     options.allow_only("header", "sheet", "text_columns")
     settings = archive.read("xl/workbook.xml") if "xl/workbook.xml" in names else b""
     return workbook.read(content, settings, options)
@@ -42,13 +42,13 @@ def read_zip(content: bytes, options: Options) -> Any:
 def decode(content: bytes, encoding: str | None) -> str:
     try:
         text = content.decode(encoding or "utf-8-sig").removeprefix("\ufeff")
-    except UnicodeDecodeError as problem:
-        line = problem.object.count(b"\n", 0, problem.start) + 1
-        raise RefusedError("wrong-encoding" if encoding else "not-utf-8", line) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ReadError("wrong-encoding" if encoding else "not-utf-8", line) from None
     except (LookupError, ValueError):
-        raise RefusedError("unknown-encoding") from None
+        raise ReadError("unknown-encoding") from None
     if "\0" in text:
-        raise RefusedError("nul", text.count("\n", 0, text.index("\0")) + 1)
+        raise ReadError("nul", text.count("\n", 0, text.index("\0")) + 1)
     # DOS's end mark and a Markdown fence are no part of the table. The lines keep their numbers.
     if opening := re.match(r"(\s*)```\w*[ \t]*(?=[\r\n])", text):
         return opening[1] + text[opening.end() :].rstrip().removesuffix("```")
@@ -59,14 +59,14 @@ def read_text(suffix: str, content: bytes, options: Options) -> Any:
     text = decode(content, options.encoding)
     line = re.search(r"\S[^\r\n]{0,4096}", text)
     if not line:
-        raise RefusedError("empty")
+        raise ReadError("empty")
     if re.match(MARKUP, text):
-        raise RefusedError("markup")
+        raise ReadError("markup")
     named_json = suffix in ("json", *JSON_LINES)
     if named_json or line[0][0] in "[{":
         try:
             values = documents.values_in(text)
-        except RefusedError:
+        except ReadError:
             is_header = re.fullmatch(r"(?![\[/#])[^{]*[,;\t|][^{]*", line[0])
             if re.match(SURELY_JSON, text) or (named_json and not is_header):
                 raise
@@ -80,7 +80,7 @@ def read_text(suffix: str, content: bytes, options: Options) -> Any:
 def read(name: str, content: bytes, options: Options) -> Any:
     for code, signature in SIGNATURES.items():
         if re.match(signature, content, re.S):
-            raise RefusedError(code)
+            raise ReadError(code)
     if content.startswith((b"PK\3\4", b"PK\5\6")):
         return read_zip(content, options)
     # A column may be called PAR1 too.
@@ -90,14 +90,14 @@ def read(name: str, content: bytes, options: Options) -> Any:
     return read_text(name.rpartition(".")[2].lower(), content, options)
 
 
-def remark_on(problem: Exception, content: bytes) -> tuple[Any, ...]:
+def notice_for(error: Exception, content: bytes) -> tuple[Any, ...]:
     """Why the reading failed. A damaged file makes a library raise just about anything."""
-    if isinstance(problem, RefusedError):
-        return problem.args
-    if re.search(NO_MEMORY, str(problem)):
+    if isinstance(error, ReadError):
+        return error.args
+    if re.search(NO_MEMORY, str(error)):
         raise MemoryError from None
     code = DAMAGED.get(content[:3], "unreadable")
-    if isinstance(problem, ImportError):
-        library = (problem.name or "").partition(".")[0]
+    if isinstance(error, ImportError):
+        library = (error.name or "").partition(".")[0]
         code = library if library in ("openpyxl", "pyarrow") else "unreadable"
-    return code, 0, 0, f"{type(problem).__name__}: {problem}"
+    return code, 0, 0, f"{type(error).__name__}: {error}"

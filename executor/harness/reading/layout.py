@@ -1,4 +1,4 @@
-"""Which row of a grid is the header, and what the columns are called."""
+"""Finds the header row of a grid, and names the columns."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from unicodedata import normalize
 
 from .cells import DATE, MISSING
-from .remarks import Options, RefusedError, notice
+from .notices import Options, ReadError, notice
 
 Row = Sequence[Any]
 # The header is looked for among this many rows.
@@ -39,7 +39,7 @@ def is_comment(row: Row) -> bool:
     return re.match(r"#[ #]|//" if len(row) > 1 else "#|//", text_of(row[0])) is not None
 
 
-def data_in(rows: Sequence[Row]) -> dict[int, str]:
+def data_columns(rows: Sequence[Row]) -> dict[int, str]:
     """The columns whose first rows hold numbers, dates or the like, with the kind of each."""
     data = {}
     for place, cells in enumerate(zip_longest(*rows[:30])):
@@ -67,7 +67,7 @@ def reads_as_names(row: Row, data: dict[int, str]) -> bool:
 
 
 def header_index(rows: Sequence[Row]) -> int:
-    """The first row with a value, unless two signs say that a later one follows a title."""
+    """The first row with a value, unless two signs notice that a later one follows a title."""
     counts = ((index, len(filled(row))) for index, row in enumerate(rows))
     sizes = {index: 1 if is_comment(rows[index]) else size for index, size in counts if size}
     used, width = list(sizes), max(sizes.values(), default=0)
@@ -75,7 +75,7 @@ def header_index(rows: Sequence[Row]) -> int:
         row, above = rows[index], used[:number]
         if sizes[index] * 2 <= width or any(sizes[it] >= sizes[index] for it in above):
             continue
-        data = data_in(rows[index + 1 :])
+        data = data_columns(rows[index + 1 :])
         if not reads_as_names(row, data):
             break
         named = {place for it in above if sizes[it] > 1 for place in filled(rows[it])}
@@ -102,10 +102,10 @@ def header_index(rows: Sequence[Row]) -> int:
 
 
 def check_header(rows: Sequence[Row], index: int, number: int) -> None:
-    """For a header that nobody has named, in row `number` of the file. Data would be lost in it."""
+    """Refuses a guessed header, in row `number` of the file, that looks like a row of data."""
     if title := next((text_of(it) for row in rows[:index] for it in row if text_of(it)), ""):
         notice("title", number, 0, title)
-    row, data = rows[index], data_in(rows[index + 1 :])
+    row, data = rows[index], data_columns(rows[index + 1 :])
     heads = {place: text_of(row[place]) for place in filled(row) if place in data}
     doubtful = [cell for place, cell in heads.items() if not is_name(cell, data[place])]
     has_name = any(kind_of(cell) == "text" and cell not in MISSING for cell in heads.values())
@@ -115,7 +115,7 @@ def check_header(rows: Sequence[Row], index: int, number: int) -> None:
         doubtful == [str(first + n) for n in range(max(len(heads), least))] for first, least in runs
     )
     if doubtful and not (has_name or are_numbered):
-        raise RefusedError("headless", number, 0, ", ".join(map(text_of, row)))
+        raise ReadError("headless", number, 0, ", ".join(map(text_of, row)))
     if doubtful or (heads and not has_name):
         notice("numeric-header", number, 0, ", ".join(map(text_of, row)))
 
@@ -132,7 +132,7 @@ def names_for(header: Row, width: int, options: Options) -> tuple[list[str], set
         names[own] = place
     wanted = [normalize("NFC", name.strip()) for name in options.text_columns]
     if unknown := [number for number, name in enumerate(wanted) if name not in names]:
-        raise RefusedError("no-column", unknown[0], 0, ", ".join(names))
+        raise ReadError("no-column", unknown[0], 0, ", ".join(names))
     return list(names), {names[name] for name in wanted}
 
 

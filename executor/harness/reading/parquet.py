@@ -1,10 +1,10 @@
-"""Parquet, through the one reader of Arrow's that can do without threads."""
+"""Reads Parquet, through the one reader of Arrow's that needs no threads."""
 
 from contextlib import suppress
 from typing import Any
 
 from .cells import LARGEST_EXACT
-from .remarks import notice
+from .notices import notice
 
 
 def would_round(column: Any) -> bool:

@@ -1,4 +1,4 @@
-"""The rows of delimited text. One pattern checks those that are plain, and pandas reads them."""
+"""Reads the rows of delimited text. One pattern checks the plain ones, and pandas parses them."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..exact_json import FLOAT_DIGITS, fits_float
 from . import cells, layout
-from .remarks import RefusedError, notice
+from .notices import ReadError, notice
 
 QUOTED = r'"[^"]*(?:""[^"]*)*"'
 MARKERS = "|".join(map(re.escape, sorted(cells.MISSING)))
@@ -83,7 +83,7 @@ def pattern_of_rows(plain: list[str], separator: str) -> re.Pattern[str]:
     return re.compile(rf'(?:(?![{mark} \t"]*[\r\n]){row}\r?\n){{1,{2000 // len(plain) + 1}}}')
 
 
-def are_notes(rest: Iterator[Record]) -> bool:
+def are_footnotes(rest: Iterator[Record]) -> bool:
     """Whether the lines are comments or sentences, whose commas have a space behind them."""
     return all(
         layout.kind_of(it[0]) == "text"
@@ -94,9 +94,9 @@ def are_notes(rest: Iterator[Record]) -> bool:
 
 
 def read(text: str, start: int, separator: str, named: int, plain: list[str]) -> list[Any]:
-    """A Series for each column: of numbers if its `plain` has held, else of text.
+    """A Series for each column: of numbers if each cell matches its `plain` pattern, else of text.
 
-    Clears the `plain` that a row breaks. Each row must have the first `named` fields.
+    Clears each pattern that a cell does not match. Each row must have the first `named` fields.
     """
     import pandas
 
@@ -116,7 +116,7 @@ def read(text: str, start: int, separator: str, named: int, plain: list[str]) ->
             if (
                 is_short
                 and (gap or layout.is_comment(fields))
-                and are_notes(records(text, separator, start))
+                and are_footnotes(records(text, separator, start))
             ):
                 notice("footer", line_at(text, start), 0, text[start:end])
                 break
@@ -124,7 +124,7 @@ def read(text: str, start: int, separator: str, named: int, plain: list[str]) ->
             is_long = len(fields) > width == 1 or layout.filled(fields[width:])
             if has_open_quote or is_short or is_long:
                 code = "open-quote" if has_open_quote else "short-row" if is_short else "long-row"
-                raise RefusedError(code, line_at(text, start), named, text[start:end])
+                raise ReadError(code, line_at(text, start), named, text[start:end])
             fields = (fields + [""] * width)[:width]
             pairs = zip(plain, fields, strict=True)
             kept = [it if it and re.fullmatch(f"{it}|{MARKERS}", f) else "" for it, f in pairs]

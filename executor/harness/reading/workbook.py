@@ -1,4 +1,4 @@
-"""xlsx, through openpyxl. A cell keeps the type that it is stored with."""
+"""Reads xlsx, through openpyxl. A cell keeps the type that it is stored with."""
 
 import datetime
 import io
@@ -8,7 +8,7 @@ from math import nan
 from typing import Any
 
 from . import cells, layout
-from .remarks import Options, RefusedError, notice
+from .notices import Options, ReadError, notice
 
 # A cell with a formula: its attributes, the formula, and the value that was saved for it.
 FORMULA = (
@@ -18,21 +18,21 @@ FORMULA = (
 
 
 def choose_sheet(sheets: list[Any], name: str | None) -> Any:
-    """The first that holds the most like a table; a hidden one only if there is no other."""
+    """The first of those that look most like a table; a hidden one only if there is no other."""
     titles = [sheet.title for sheet in sheets]
     if name and name not in titles:
-        raise RefusedError("no-sheet", 0, 0, ", ".join(titles))
-    merits = []
+        raise ReadError("no-sheet", 0, 0, ", ".join(titles))
+    scores = []
     for sheet in sheets:
         # Some writers record a wrong size, and the rows beyond it would be lost.
         sheet.reset_dimensions()
         head = islice(sheet.iter_rows(values_only=True), 0 if name else layout.HEAD_ROWS)
         widths = [len(layout.filled(row)) for row in head]
-        merits.append(
+        scores.append(
             (any(widths), sheet.sheet_state == "visible", min(sum(n > 1 for n in widths), 2))
         )
-    best = titles.index(name) if name else merits.index(max(merits))
-    if sum(it[0] for it in merits) > 1:
+    best = titles.index(name) if name else scores.index(max(scores))
+    if sum(it[0] for it in scores) > 1:
         notice("sheet", best + 1, len(sheets), titles[best])
     return sheets[best]
 
@@ -43,7 +43,7 @@ def value_of(cell: Any) -> Any:
         notice("error-cells", cell.row, cell.column, value)
         return None
     if type(value) is str:
-        # How a workbook spells a carriage return and the other controls.
+        # How a workbook escapes a carriage return and the other controls.
         return re.sub("_x(00[01][0-9A-F])_", lambda it: chr(int(it[1], 16)), value) or None
     # Before 3.1, openpyxl takes a duration such as 36:00 for a day of January 1900.
     if type(value) in (datetime.time, datetime.datetime) and re.match(
@@ -71,7 +71,7 @@ def check_formulas(markup: bytes, settings: bytes) -> None:
     for attributes, formula, value in formulas:
         if is_stale or not (value or re.search(rb"\bt=.(str|inlineStr)", attributes)):
             row = re.search(rb"\br=.[A-Z]+(\d+)", attributes)
-            raise RefusedError("formula", int(row[1]) if row else 0, 0, f"={formula.decode()}")
+            raise ReadError("formula", int(row[1]) if row else 0, 0, f"={formula.decode()}")
 
 
 def fill_merged(grid: list[list[Any]], markup: bytes) -> None:
@@ -86,7 +86,7 @@ def fill_merged(grid: list[list[Any]], markup: bytes) -> None:
             row[column - 1] = rows[0][column - 1]
 
 
-def shown(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     """A date is stored with a time of day."""
     is_day = type(cell) is datetime.datetime and cell.time() == datetime.time()
     return "" if cell is None else str(cell.date() if is_day else cell)
@@ -112,7 +112,7 @@ def read(content: bytes, settings: bytes, options: Options) -> Any:
         check_formulas(markup := source.read(), settings)
     grid = [list(map(value_of, row)) for row in sheet.iter_rows()]
     if not (ends := {n: it[-1] + 1 for n, row in enumerate(grid) if (it := layout.filled(row))}):
-        raise RefusedError("empty")
+        raise ReadError("empty")
     width, first = max(ends.values()), min(ends)
     grid = [(row + [None] * width)[:width] if n in ends else [] for n, row in enumerate(grid)]
     fill_merged(grid, markup)
@@ -122,15 +122,15 @@ def read(content: bytes, settings: bytes, options: Options) -> Any:
         index = layout.header_index(head := grid[first : first + layout.HEAD_ROWS])
         layout.check_header(head, index, number := first + index + 1)
     if options.header != "none" and number - 1 not in ends:
-        raise RefusedError("no-header", number)
-    header = [] if options.header == "none" else list(map(shown, grid[number - 1]))
+        raise ReadError("no-header", number)
+    header = [] if options.header == "none" else list(map(cell_text, grid[number - 1]))
     rows = [row for row in grid[number:] if row]
     if empty := max(ends) + 1 - number - len(rows):
         notice("empty-rows", empty)
     names, wanted = layout.names_for(header, width, options)
     columns = [[row[place] for row in rows] for place in range(width)]
     series = [
-        cells.as_text(list(map(shown, it)), []) if place in wanted else series_of(place, it)
+        cells.as_text(list(map(cell_text, it)), []) if place in wanted else series_of(place, it)
         for place, it in enumerate(columns)
     ]
     return layout.table_of(series, header, names)

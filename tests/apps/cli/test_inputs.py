@@ -417,7 +417,7 @@ def test_time_passed_while_reading_names_the_input(gate):
 
 def test_host_has_words_for_every_code():
     readers = "".join(p.read_text() for p in (ROOT / "executor/harness/reading").glob("*.py"))
-    used = set(re.findall(r'(?:notice|RefusedError|say)\(\s*"([\w-]+)"', readers))
+    used = set(re.findall(r'(?:notice|ReadError)\(\s*"([\w-]+)"', readers))
     host = (ROOT / "executor/protocol/input_report.cpp").read_text()
     worded = set(re.findall(r'\{(?:\.code = )?"([\w-]+)",\s+[".]', host))
     assert len(used) > 30

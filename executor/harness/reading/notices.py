@@ -1,4 +1,4 @@
-"""What the host and a reader tell each other. protocol/input_report.cpp words each code."""
+"""Read options, and notices for the host. protocol/input_report.cpp has their messages."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,8 +8,8 @@ from .. import wire
 LONGEST_EXCERPT = 100
 
 
-class RefusedError(Exception):
-    """Its arguments are those of `notice`, with the code of a refusal."""
+class ReadError(Exception):
+    """The input cannot be read. Its arguments are those of `notice`."""
 
 
 class Options(NamedTuple):
@@ -26,7 +26,7 @@ class Options(NamedTuple):
     def allow_only(self, *names: str) -> None:
         for place, name in enumerate(self._fields):
             if self[place] and name not in names:
-                raise RefusedError("other-format", place)
+                raise ReadError("other-format", place)
 
 
 def notice(code: str, first: int = 0, second: int = 0, excerpt: object = "") -> None:
