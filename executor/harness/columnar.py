@@ -9,14 +9,16 @@ import json
 import re
 import sys
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import repeat
 from typing import Any
 
 SIGNATURE = b"\x89snipgate-packed 1\n"
 # Anything else, such as objects, would be pointers.
 RAW_KINDS = "biufcMm"
+# Text is converted in batches, since its cells take several times the memory as Python objects.
+BATCH_ROWS, BATCH_BYTES = 1 << 14, 1 << 18
+NUL = re.compile(b"\0")
 
 # The description of an array or an index in the head.
 Part = dict[str, Any]
@@ -45,21 +47,20 @@ def pandas_version() -> tuple[int, ...]:
     return tuple(map(int, sys.modules["pandas"].__version__.split(".")[:2]))
 
 
-def split_texts(values: Any) -> tuple[list[str], Any] | None:
-    """An array of objects as texts and a mask, if each is a plain `str` or a missing value."""
+def split_texts(array: Any) -> tuple[list[str], Any] | None:
+    """The cells, with "" for a missing one, and a mask of those. None unless the rest are `str`."""
     numpy, pandas = sys.modules["numpy"], sys.modules["pandas"]
-    cells = values.tolist()
-    if set(map(type, cells)) <= {str}:
+    if isinstance(array.dtype, pandas.StringDtype):
+        return array.to_numpy(object, na_value="").tolist(), numpy.asarray(array.isna())
+    cells = array.tolist()
+    kinds = set(map(type, cells))
+    if kinds <= {str}:
         return cells, numpy.zeros(len(cells), bool)
-    missing = numpy.fromiter(map(isinstance, cells, repeat(str)), bool, len(cells))
-    numpy.logical_not(missing, out=missing)
-    others = values[missing]
-    if not set(map(type, others)) <= {type(None), float, type(pandas.NA), type(pandas.NaT)}:
+    if not kinds <= {str, type(None), float, type(pandas.NA), type(pandas.NaT)}:
         return None
-    cells = numpy.where(missing, "", values).tolist()
-    return (
-        (cells, missing) if pandas.isna(others).all() and set(map(type, cells)) == {str} else None
-    )
+    missing = pandas.isna(array)
+    cells = numpy.where(missing, "", array).tolist()
+    return (cells, missing) if set(map(type, cells)) == {str} else None
 
 
 class Encoder:
@@ -129,24 +130,37 @@ class Encoder:
             "missing": self.raw(self.numpy.asarray(array.isna())),
         }
 
-    def text(self, cells: list[str], missing: Any = None) -> Part:
+    def joined(self, cells: list[str]) -> bytes:
         """Raises UnicodeError if a cell holds a NUL or a lone surrogate."""
         data = ("\0".join(cells) + "\0" if cells else "").encode()
         if data.count(b"\0") != len(cells):
             raise UnicodeError("a text holds a NUL")
-        part = {"kind": "text", "dtype": "object", **self.buffer(data)}
-        return (
-            part if missing is None or not missing.any() else part | {"missing": self.raw(missing)}
-        )
+        return data
 
-    def objects(self, values: Any, dtype: str = "object") -> Part:
-        if self.pandas and values.dtype == object and (texts := split_texts(values)):
-            absent = values[texts[1]]
-            if len(set(map(type, absent))) <= 1:
-                null = self.scalar(absent[0]) if len(absent) else None
-                with suppress(UnicodeError):
+    def text(self, data: bytes, missing: Any = None) -> Part:
+        part = {"kind": "text", "dtype": "object", **self.buffer(data)}
+        if missing is not None and missing.any():
+            part["missing"] = self.raw(missing)
+        return part
+
+    def as_text(self, array: Any) -> tuple[bytes, Any] | None:
+        """The arguments of `text`, for an array of strings, or of objects that are such."""
+        pieces, missing = [], self.numpy.zeros(len(array), bool)
+        for start in range(0, len(array), BATCH_ROWS):
+            if not (texts := split_texts(array[start : start + BATCH_ROWS])):
+                return None
+            pieces.append(self.joined(texts[0]))
+            missing[start : start + BATCH_ROWS] = texts[1]
+        return b"".join(pieces), missing
+
+    def objects(self, array: Any, dtype: str = "object") -> Part:
+        with suppress(UnicodeError):
+            if self.pandas and array.dtype.kind == "O" and (texts := self.as_text(array)):
+                absent = array[texts[1]].tolist()
+                if len(set(map(type, absent))) <= 1:
+                    null = self.scalar(absent[0]) if absent else None
                     return self.text(*texts) | {"dtype": dtype, "null": null}
-        return {"kind": "listed", "dtype": dtype, "values": list(map(self.scalar, values))}
+        return {"kind": "listed", "dtype": dtype, "values": list(map(self.scalar, array))}
 
     def flat(self, values: Any) -> Part:
         """For a one-dimensional array of numpy's."""
@@ -174,8 +188,9 @@ class Encoder:
             return {"kind": "interval", "left": left, "right": right, "closed": array.closed}
         if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
             return self.masked(array)
-        name = dtype.name if isinstance(dtype, pandas.StringDtype) else "object"
-        return self.objects(column.to_numpy(object), name)
+        if isinstance(dtype, pandas.StringDtype):
+            return self.objects(array, dtype.name)
+        return self.objects(column.to_numpy(object))
 
     def index(self, index: Any) -> Part:
         names = [self.scalar(name) for name in index.names]
@@ -261,24 +276,39 @@ class Decoder:
     def scalar(self, value: Any) -> Any:
         return self.scalars[value[0]](value[1]) if type(value) is list else value
 
-    def raw(self, part: Part) -> Any:
+    def view(self, part: Part) -> Any:
+        """Alone of these methods, it does not copy."""
         dtype = self.numpy.dtype(part["dtype"])
         if dtype.kind not in RAW_KINDS:
             raise ValueError("not a type of plain values")
-        return self.numpy.frombuffer(self.buffer_at(part["begin"], part["end"]), dtype).copy()
+        return self.numpy.frombuffer(self.buffer_at(part["begin"], part["end"]), dtype)
 
-    def objects(self, part: Part) -> Any:
+    def raw(self, part: Part) -> Any:
+        return self.view(part).copy()
+
+    def batches(self, part: Part) -> Iterator[Any]:
+        """The objects of a `listed` or `text` array, as one or more arrays."""
         if part["kind"] == "listed":
             values = self.numpy.empty(len(part["values"]), object)
             for place, value in enumerate(part["values"]):
                 values[place] = self.scalar(value)
-            return values
-        cells = str(self.buffer_at(part["begin"], part["end"]), "utf-8").split("\0")
-        cells.pop()
-        values = self.numpy.array(cells, object)
-        if "missing" in part:
-            values[self.raw(part["missing"])] = self.scalar(part.get("null", self.numpy.nan))
-        return values
+            yield values
+            return
+        data, start, row = self.buffer_at(part["begin"], part["end"]), 0, 0
+        while True:
+            last = NUL.search(data, start + BATCH_BYTES)
+            end = last.end() if last else len(data)
+            values = self.numpy.array(str(data[start:end], "utf-8").split("\0")[:-1], object)
+            if "missing" in part:
+                missing = self.view(part["missing"])[row : row + len(values)]
+                values[missing] = self.scalar(part.get("null", self.numpy.nan))
+            yield values
+            if end == len(data):
+                return
+            start, row = end, row + len(values)
+
+    def objects(self, part: Part) -> Any:
+        return self.numpy.concatenate(list(self.batches(part)))
 
     def array(self, part: Part) -> Any:
         pandas, kind = self.pandas, part["kind"]
@@ -302,11 +332,11 @@ class Decoder:
             return pandas.arrays.IntervalArray.from_arrays(
                 self.array(part["left"]), self.array(part["right"]), part["closed"]
             )
-        values = self.objects(part)
         # Before pandas 3, "str" would turn what is missing into text.
         if part["dtype"] == "object" or (part["dtype"] == "str" and pandas_version() < (3,)):
-            return values
-        return pandas.array(values, dtype=part["dtype"])
+            return self.objects(part)
+        strings = (pandas.Series(it, dtype=part["dtype"], copy=False) for it in self.batches(part))
+        return pandas.concat(strings, ignore_index=True).array
 
     def typed(self, kind: Any, part: Part, **options: bool) -> Any:
         """A Series or an Index. Told nothing, pandas would guess a type for objects."""
@@ -328,12 +358,18 @@ class Decoder:
         if "shape" in head:
             return self.array(head["values"]).reshape(head["shape"])
         index = self.index(head["index"])
-        columns = [self.typed(self.pandas.Series, part) for part in head["arrays"]]
         if "name" in head:
-            columns[0].index = index
-            columns[0].name = self.scalar(head["name"])
-            return columns[0]
-        frame = self.pandas.DataFrame(dict(enumerate(columns)), self.pandas.RangeIndex(len(index)))
+            series = self.typed(self.pandas.Series, head["arrays"][0])
+            series.index, series.name = index, self.scalar(head["name"])
+            return series
+        # The frame copies each array into a block, so a raw one needs no copy of its own.
+        columns = {
+            place: self.view(part)
+            if part["kind"] == "raw"
+            else self.typed(self.pandas.Series, part)
+            for place, part in enumerate(head["arrays"])
+        }
+        frame = self.pandas.DataFrame(columns, self.pandas.RangeIndex(len(index)), copy=True)
         frame.index = index
         frame.columns = self.index(head["columns"])
         return frame

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import wire
 from .cells import whole_cells
-from .columnar import Encoder, Part, split_texts
+from .columnar import Encoder, Part
 from .errors import RejectedError
 from .flatten import flat_frame
 from .request import Request
@@ -118,13 +118,13 @@ class TableEncoder(Encoder):
         if self.used > self.max_bytes:
             raise RejectedError("table-bytes", self.used)
 
-    def text(self, cells: list[str], missing: Any = None) -> Part:
+    def joined(self, cells: list[str]) -> bytes:
         # Before they are joined: a column may hold one long text many times over.
         characters = sum(map(len, cells))
         self.count(characters)
-        part = super().text(cells, missing)
-        self.count(part["end"] - part["begin"] - len(cells) - characters)
-        return part
+        data = super().joined(cells)
+        self.count(len(data) - len(cells) - characters)
+        return data
 
     def csv_cells(self, table: Any, **options: Any) -> list[str]:
         sink = CsvCells(self.max_bytes, self.used)
@@ -138,7 +138,7 @@ class TableEncoder(Encoder):
         names = labels.tolist()
         if not set(map(type, names)) <= {str}:
             names = self.csv_cells(self.pandas.DataFrame(index=labels), chunksize=len(labels))
-        return {"names": [None], "levels": [self.text(names)]}
+        return {"names": [None], "levels": [self.text(self.joined(names))]}
 
     def has_usual_times(self, values: Any) -> bool:
         unit, _ = self.numpy.datetime_data(values.dtype)
@@ -191,7 +191,7 @@ class TableEncoder(Encoder):
                 negative[row] = is_negative_number(value)
             elif not value:
                 missing[row] = False
-        part = {"cells": self.text(texts, missing)}
+        part = {"cells": self.text(self.joined(texts), missing)}
         return part | {"negative": self.raw(negative)} if negative.any() else part
 
     def can_use_codes(self, categories: Any, texts: list[str]) -> bool:
@@ -221,14 +221,17 @@ class TableEncoder(Encoder):
             part = self.cells(column, kind)
         self.count(len(texts))
         described = {"ordered": bool(column.dtype.ordered), "dtype": dtype_name(categories)}
-        return part | {"categories": {"values": self.text(texts), **described}}
+        return part | {"categories": {"values": self.text(self.joined(texts)), **described}}
 
     def array(self, column: Any) -> Part:
         if part := self.binary(column):
             return part
-        name = column.dtype.name
-        if name in ("object", "str", "string") and (texts := split_texts(column.to_numpy(object))):
-            return {"kind": "formatted", "type": "text", "dtype": name, "cells": self.text(*texts)}
+        name, used = column.dtype.name, self.used
+        if name == "object" or isinstance(column.dtype, self.pandas.StringDtype):
+            if texts := self.as_text(column.to_numpy() if name == "object" else column.array):
+                cells = self.text(*texts)
+                return {"kind": "formatted", "type": "text", "dtype": name, "cells": cells}
+            self.used = used
         column = whole_cells(column, self.max_bytes)
         kind = type_of(column)
         part = self.categorical(column, kind) if name == "category" else self.cells(column, kind)

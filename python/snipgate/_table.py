@@ -194,6 +194,8 @@ class ResultDecoder(Decoder):
         return pandas.Categorical.from_codes(codes, index, categories["ordered"])
 
     def formatted(self, part: Part) -> Any:
+        if part["type"] == "text" and part["dtype"] in ("object", "str", "string"):
+            return super().array(part["cells"] | {"dtype": part["dtype"]})
         cells = self.objects(part["cells"]) if "cells" in part else None
         if "categories" in part:
             with suppress(*PARSE_ERRORS):

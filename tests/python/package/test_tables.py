@@ -167,9 +167,10 @@ def cells_of(encoder, part):
 
 def parsed(kind, dtype, cell, categories=None):
     encoder = _columnar.Encoder()
-    part = {"kind": "formatted", "type": kind, "dtype": dtype, "cells": encoder.text([cell])}
+    cells = encoder.text(encoder.joined([cell]))
+    part = {"kind": "formatted", "type": kind, "dtype": dtype, "cells": cells}
     if categories is not None:
-        values = encoder.text(categories)
+        values = encoder.text(encoder.joined(categories))
         part["categories"] = {"values": values, "ordered": True, "dtype": ""}
     return cells_of(encoder, part)
 
@@ -219,6 +220,22 @@ def test_a_result_outlives_its_copies_and_its_frame_is_the_callers(sandbox):
 def test_an_input_keeps_each_kind_of_missing_text(cells):
     back = _columnar.decode(_columnar.encode(pd.Series(cells, dtype=object)))
     assert repr(back.tolist()) == repr(cells)
+
+
+def test_a_decoded_frame_shares_no_memory_with_its_bytes():
+    frame = pd.DataFrame(BOTH_WAYS)
+    for given in (frame, *(frame[[name]] for name in frame), frame["int8"]):
+        content = bytearray(_columnar.encode(given))
+        decoded = _columnar.decode(content)
+        content[:] = bytes(len(content))
+        assert decoded.equals(given)
+
+
+@pytest.mark.parametrize("dtype", [object, "string"])
+def test_text_of_many_batches_comes_back(sandbox, dtype):
+    cells = [np.nan if row % 7 == 0 else "é" * (row % 40) for row in range(40_000)]
+    frame = pd.DataFrame({"t": pd.Series(cells, dtype=dtype)})
+    assert_frame_equal(sandbox.run("df = given", inputs={"given": frame}).df, frame)
 
 
 def test_an_input_that_the_first_release_packed_still_reads(sandbox):
