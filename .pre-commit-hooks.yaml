@@ -1,4 +1,4 @@
-# These call the snipgate on PATH. See docs/ci.md.
+# These call the snipgate on PATH. See docs/reference/ci.md.
 - id: snipgate-check
   name: snipgate check
   description: Checks the Python in snippets and prompts. Say which with `files`.

@@ -4,7 +4,7 @@ snipgate_layer(snipgate_check
           check/extract_code.cpp check/fragment.cpp check/instruction.cpp
           check/tool_description.cpp check/validator.cpp render/check_gate.cpp
           render/check_summary.cpp render/classification.cpp render/formats.cpp render/gate.cpp
-          render/json.cpp render/markup.cpp render/preview.cpp render/prompt_review.cpp
+          render/formats/json.cpp render/markup.cpp render/preview.cpp render/prompt_review.cpp
           render/wording.cpp render/formats/agent.cpp render/formats/github.cpp
           render/formats/junit.cpp render/formats/markdown.cpp render/formats/sarif.cpp
           render/formats/text.cpp

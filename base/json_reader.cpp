@@ -36,19 +36,19 @@ class JsonBuilder : public nlohmann::json::json_sax_t {
   }
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const Json::exception& /*error*/) override {
-    fault_position = position;
+    error_position = position;
     return fail(fmt::format("it is not valid JSON in UTF-8, at byte {}", position));
   }
 
   Json root;
-  std::optional<std::string> fault;
-  std::size_t fault_position = 0;
+  std::optional<std::string> error;
+  std::size_t error_position = 0;
 
  private:
   static std::string in_ascii(const Json& value) { return value.dump(-1, ' ', true); }
 
   bool fail(std::string why) {
-    fault = std::move(why);
+    error = std::move(why);
     return false;
   }
 
@@ -130,10 +130,10 @@ tl::expected<nlohmann::json, std::string> read_json(std::string_view text, const
     return tl::unexpected(std::string("it has a NUL, so it is not JSON in UTF-8"));
   }
   nlohmann::json::sax_parse(text, &builder);
-  if (builder.fault) {
-    const std::string_view rest = text.substr(std::min(builder.fault_position - 1, text.size()));
+  if (builder.error) {
+    const std::string_view rest = text.substr(std::min(builder.error_position - 1, text.size()));
     const bool is_number = rest.starts_with("NaN") || rest.starts_with("Infinity");
-    return tl::unexpected(*builder.fault + (is_number ? ": JSON has no NaN or Infinity" : ""));
+    return tl::unexpected(*builder.error + (is_number ? ": JSON has no NaN or Infinity" : ""));
   }
   return std::move(builder.root);
 }

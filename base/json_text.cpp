@@ -25,18 +25,18 @@ class JsonChecker : public nlohmann::json::json_sax_t {
   bool end_array() override { return leave(); }
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) override {
-    fault = fmt::format("it is not valid JSON at byte {}", position);
+    error = fmt::format("it is not valid JSON at byte {}", position);
     return false;
   }
 
-  std::optional<std::string> fault;
+  std::optional<std::string> error;
 
  private:
   bool enter() {
     if (++depth_ > kDeepestJson) {
-      fault = fmt::format("it is nested more than {} deep", kDeepestJson);
+      error = fmt::format("it is nested more than {} deep", kDeepestJson);
     }
-    return !fault;
+    return !error;
   }
   bool leave() {
     --depth_;
@@ -48,10 +48,10 @@ class JsonChecker : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-std::optional<std::string> fault_in_json(std::string_view text) {
+std::optional<std::string> error_in_json(std::string_view text) {
   JsonChecker checker;
   nlohmann::json::sax_parse(text, &checker);
-  return checker.fault;
+  return checker.error;
 }
 
 }  // namespace snipgate

@@ -8,6 +8,6 @@
 namespace snipgate {
 
 // Why the text is not one JSON value of a depth that a recursive reader can take.
-std::optional<std::string> fault_in_json(std::string_view text);
+std::optional<std::string> error_in_json(std::string_view text);
 
 }  // namespace snipgate

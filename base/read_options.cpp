@@ -63,7 +63,7 @@ std::optional<std::string> set_read_option(InputOptions& options, const std::str
 
 }  // namespace
 
-std::optional<std::string> fault_in_read_options(const InputOptions& options) {
+std::optional<std::string> error_in_read_options(const InputOptions& options) {
   if (options.separator && !is_separator(*options.separator)) {
     return "the option `separator` must be one punctuation mark other than `\"`, a space, or `tab`";
   }
@@ -84,12 +84,12 @@ tl::expected<InputOptions, std::string> parse_read_options(const nlohmann::json&
   }
   InputOptions options;
   for (const auto& [key, value] : object.items()) {
-    if (auto fault = set_read_option(options, key, value)) {
-      return tl::unexpected(*std::move(fault));
+    if (auto error = set_read_option(options, key, value)) {
+      return tl::unexpected(*std::move(error));
     }
   }
-  if (auto fault = fault_in_read_options(options)) {
-    return tl::unexpected(*std::move(fault));
+  if (auto error = error_in_read_options(options)) {
+    return tl::unexpected(*std::move(error));
   }
   return options;
 }

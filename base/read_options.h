@@ -10,9 +10,9 @@
 
 namespace snipgate {
 
-// A fault is a clause without a capital or a full stop. Whether a file has the encoding, the sheet
+// An error is a clause without a capital or a full stop. Whether a file has the encoding, the sheet
 // or the columns is known only in the sandbox.
-std::optional<std::string> fault_in_read_options(const InputOptions& options);
+std::optional<std::string> error_in_read_options(const InputOptions& options);
 
 // Also checks them. A member that is null counts as absent.
 tl::expected<InputOptions, std::string> parse_read_options(const nlohmann::json& object);

@@ -1,4 +1,4 @@
-# What is installed: in a prefix, in a .deb, or in a wheel. See docs/installing.md.
+# What is installed: in a prefix, in a .deb, or in a wheel. See docs/reference/installing.md.
 include(GNUInstallDirs)
 
 if(SKBUILD)

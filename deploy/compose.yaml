@@ -1,4 +1,4 @@
-# Two workers behind the router, on one machine. See docs/deploying.md.
+# Two workers behind the router, on one machine. See docs/reference/deploying.md.
 name: snipgate
 
 x-restricted: &restricted

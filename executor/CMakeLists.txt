@@ -2,7 +2,7 @@ snipgate_layer(snipgate_executor
   SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
           outputs/artifact_decoder.cpp outputs/judge.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
-          outputs/table_decoder.cpp broker/admission.cpp broker/broker.cpp broker/libcurl.cpp
+          outputs/table_decoder.cpp broker/request_filter.cpp broker/broker.cpp broker/libcurl.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
           protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
           protocol/request.cpp protocol/result_decoder.cpp protocol/send_queue.cpp

@@ -322,7 +322,7 @@ void fit_wording(RunResult& result, const Job& job) {
     result.error->message =
         "The snippet tried to change a file, or to use a path outside its workspace.";
     result.error->hint = "Write no files. Read the supplied ones by their plain names.";
-  } else if (job.table != Returned::kRequired && code &&
+  } else if (job.table != ResultUse::kRequired && code &&
              (about_files || kWordings.at(static_cast<std::size_t>(*code)).hint == kComputeOnly)) {
     result.error->hint = "Compute in memory, with the allowed libraries only.";
   }

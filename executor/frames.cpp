@@ -1,7 +1,5 @@
 #include "executor/frames.h"
 
-#include <charconv>
-
 namespace snipgate::executor {
 namespace {
 
@@ -89,16 +87,6 @@ std::optional<std::vector<std::string_view>> decode_fields(std::string_view payl
   return fields;
 }
 
-std::optional<std::uint64_t> decode_number(std::string_view field) {
-  std::uint64_t number = 0;
-  const char* end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, number);
-  if (error != std::errc() || stop != end) {
-    return std::nullopt;
-  }
-  return number;
-}
-
 std::optional<std::vector<std::uint64_t>> decode_numbers(std::string_view payload,
                                                          std::size_t count) {
   const auto fields = decode_fields(payload, count);
@@ -107,7 +95,7 @@ std::optional<std::vector<std::uint64_t>> decode_numbers(std::string_view payloa
   }
   std::vector<std::uint64_t> numbers;
   for (const std::string_view field : *fields) {
-    const auto number = decode_number(field);
+    const auto number = parse_unsigned(field);
     if (!number) {
       return std::nullopt;
     }

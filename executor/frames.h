@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/numbers.h"
+
 namespace snipgate::executor {
 
 inline constexpr std::uint64_t kProtocolVersion = 2;
@@ -100,7 +102,6 @@ std::optional<Frame> take_frame(std::string_view& bytes);
 // Gives nothing unless the payload is a well-formed list of at most `most` fields.
 std::optional<std::vector<std::string_view>> decode_fields(std::string_view payload,
                                                            std::uint64_t most);
-std::optional<std::uint64_t> decode_number(std::string_view field);
 // Gives nothing unless the payload is exactly `count` numbers.
 std::optional<std::vector<std::uint64_t>> decode_numbers(std::string_view payload,
                                                          std::size_t count);

@@ -8,7 +8,7 @@
 
 namespace snipgate::executor {
 
-std::optional<std::string> fault_in_files(const Job& job) {
+std::optional<std::string> error_in_files(const Job& job) {
   const WorkspaceLimits& limits = job.limits.workspace;
   if (!job.files.empty() && limits.bytes == 0) {
     return "the policy gives the snippet no workspace";

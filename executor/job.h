@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/result_use.h"
 #include "base/table.h"
 #include "snipgate/run.h"
 
@@ -78,18 +79,8 @@ struct NetworkRules {
   std::optional<std::uint16_t> only_loopback_port;
 };
 
-// What becomes of one of the globals `df` and `result`.
-enum class Returned : std::uint8_t {
-  kRequired,
-  // It may be missing, but one that cannot be returned fails the run.
-  kOptional,
-  // One that cannot be returned is left out, with a notice.
-  kLenient,
-  kIgnored,
-};
-
 // For the corpus, which tries the layers apart.
-struct Study {
+struct CorpusHooks {
   // Compiles the source as CPython would a file, whose coding line chooses how it is read.
   bool source_is_file = false;
   // Gets the child's bytes before the host has looked at them.
@@ -117,8 +108,8 @@ struct Job {
   // For every random generator that has a global state; unset, each is seeded afresh.
   std::optional<std::uint32_t> seed;
 
-  Returned table = Returned::kRequired;
-  Returned result = Returned::kIgnored;
+  ResultUse table = ResultUse::kRequired;
+  ResultUse result = ResultUse::kIgnored;
   // Whether figures that are still open come back as artifacts.
   bool figures = false;
   // Whether an exception's own text comes back.
@@ -126,7 +117,7 @@ struct Job {
   Limits limits;
   GuardRules guard;
   std::optional<NetworkRules> network;
-  Study study;
+  CorpusHooks corpus_hooks;
   // For a backend that has the source checked again, under the policy that the rules came from.
   std::string policy_digest;
   // A backend that keeps anything between runs keeps it apart for each tenant.
@@ -134,6 +125,6 @@ struct Job {
 };
 
 // Why the job's files cannot be put in its workspace, as part of a sentence.
-std::optional<std::string> fault_in_files(const Job& job);
+std::optional<std::string> error_in_files(const Job& job);
 
 }  // namespace snipgate::executor

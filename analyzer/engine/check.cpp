@@ -9,6 +9,7 @@
 #include "analyzer/semantic/analyse.h"
 #include "analyzer/source/lines.h"
 #include "analyzer/syntax/parse.h"
+#include "base/sort_unique.h"
 
 namespace snipgate {
 namespace {
@@ -24,8 +25,7 @@ std::vector<SpanFinding> apply(std::span<const Rule> rules, const Facts& facts,
   const auto key = [](const SpanFinding& finding) {
     return std::tie(finding.span, finding.rule, finding.message);
   };
-  std::ranges::stable_sort(findings, {}, key);
-  findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
+  sort_unique(findings, key);
   return findings;
 }
 
@@ -73,7 +73,7 @@ const Rule* rule_named(std::span<const Rule> rules, std::string_view id) {
 
 bool Checked::allowed() const { return std::ranges::all_of(findings, &Finding::is_warning); }
 
-std::optional<std::string> fault_in_rule_settings(const Policy& policy,
+std::optional<std::string> error_in_rule_settings(const Policy& policy,
                                                   std::span<const Rule> rules) {
   for (const auto& [id, setting] : policy.rules) {
     const Rule* named = rule_named(rules, id);

@@ -32,7 +32,7 @@ struct Checked {
 };
 
 // What is wrong with the policy's `[rules]`, if anything.
-std::optional<std::string> fault_in_rule_settings(const Policy& policy,
+std::optional<std::string> error_in_rule_settings(const Policy& policy,
                                                   std::span<const Rule> rules);
 
 Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,

@@ -14,8 +14,8 @@ bool looks_like_a_method(std::string_view path) {
   return dot != std::string_view::npos && path[dot + 1] >= 'A' && path[dot + 1] <= 'Z';
 }
 
-TomlFault no_such_member(const std::string& path, const TablePath& found) {
-  return {FaultKind::kUnknownMember,
+TomlError no_such_member(const std::string& path, const TablePath& found) {
+  return {TomlErrorKind::kUnknownMember,
           fmt::format(R"(`members.deny` names "{}", which `{}` does not offer)", path,
                       found.module->name),
           std::string(nearest_offered(found)), "members.deny", path};
@@ -45,15 +45,15 @@ std::string_view nearest_offered(const TablePath& found) {
   return likely_meant(found.member, names);
 }
 
-std::vector<TomlFault> resolve_named_members(Policy& policy) {
-  std::vector<TomlFault> faults;
+std::vector<TomlError> resolve_named_members(Policy& policy) {
+  std::vector<TomlError> errors;
   const Catalog& catalog = *policy.catalog;
   for (const auto* list : {&policy.allowed_members, &policy.denied_members}) {
     const bool denies = list == &policy.denied_members;
     for (const std::string& path : *list) {
       if (root_of(path) == path || catalog.module(path) != nullptr) {
-        faults.push_back(
-            {FaultKind::kBadValue,
+        errors.push_back(
+            {TomlErrorKind::kBadValue,
              fmt::format(R"(`members` cannot hold "{}": write a member's whole path, such as )"
                          R"("builtins.print", and list modules under `imports`)",
                          path),
@@ -63,7 +63,7 @@ std::vector<TomlFault> resolve_named_members(Policy& policy) {
       const TablePath found = locate_in_tables(catalog, path);
       if (denies && found.module != nullptr && !found.listed &&
           policy.unreviewed_root(path).empty() && !policy.waives_member(path)) {
-        faults.push_back(no_such_member(path, found));
+        errors.push_back(no_such_member(path, found));
       }
       if (!found.attribute.empty()) {
         (denies ? policy.denied_attributes : policy.allowed_attributes)
@@ -81,7 +81,7 @@ std::vector<TomlFault> resolve_named_members(Policy& policy) {
   }
   for (const auto& [name, module] : policy.predefined_modules) {
     const auto refuse = [&, &name = name, &module = module](std::string message) {
-      faults.push_back({FaultKind::kUnknownModule, std::move(message), "",
+      errors.push_back({TomlErrorKind::kUnknownModule, std::move(message), "",
                         "predefined.modules." + name, module});
     };
     if (!policy.permits(module) && !any_covers(policy.denied_imports, module)) {
@@ -95,7 +95,7 @@ std::vector<TomlFault> resolve_named_members(Policy& policy) {
                          name, module));
     }
   }
-  return faults;
+  return errors;
 }
 
 }  // namespace snipgate

@@ -25,6 +25,6 @@ std::string_view nearest_offered(const TablePath& found);
 
 // Resolves `members.allow` and `members.deny`. An entry that could never match is an error, since a
 // misspelt denial would deny nothing. The errors have no place yet.
-std::vector<TomlFault> resolve_named_members(Policy& policy);
+std::vector<TomlError> resolve_named_members(Policy& policy);
 
 }  // namespace snipgate

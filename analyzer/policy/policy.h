@@ -1,4 +1,5 @@
-// The effective policy: a profile or a file, merged over what it extends. See docs/policy.md.
+// The effective policy: a profile or a file, merged over what it extends. See
+// docs/reference/policy.md.
 #pragma once
 
 #include <cstddef>
@@ -14,11 +15,9 @@
 #include "analyzer/policy/catalog.h"
 #include "analyzer/policy/entry.h"
 #include "analyzer/source/read_options.h"
+#include "base/result_use.h"
 
 namespace snipgate {
-
-// What a run does with one of the globals `df` and `result`; see docs/policy.md.
-enum class ResultUse : std::uint8_t { kRequired, kOptional, kLenient, kIgnored };
 
 // What a policy changes about one rule.
 struct RuleSetting {

@@ -1,4 +1,4 @@
-// Reads a policy's file, and finds the nearest one from a folder. See docs/policy.md.
+// Reads a policy's file, and finds the nearest one from a folder. See docs/reference/policy.md.
 #pragma once
 
 #include <cstddef>

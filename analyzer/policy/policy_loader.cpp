@@ -95,7 +95,7 @@ struct Layered {
   Policy policy;
   std::optional<std::string> error;
 };
-using Opened = tl::expected<Layered, TomlFault>;
+using Opened = tl::expected<Layered, TomlError>;
 
 // Follows one chain of `extends`.
 class PolicyLoader {
@@ -111,7 +111,7 @@ class PolicyLoader {
       }
     }
     return tl::make_unexpected(
-        TomlFault{FaultKind::kNoParent,
+        TomlError{TomlErrorKind::kNoParent,
                   fmt::format(R"(there is no profile "{}"; the profiles are: {})", name,
                               fmt::join(profile_names(), ", ")),
                   std::string(likely_meant(name, profile_names()))});
@@ -122,20 +122,20 @@ class PolicyLoader {
     const fs::path identity = fs::weakly_canonical(path, ignored);
     if (const auto met = std::ranges::find(chain_, identity); met != chain_.end()) {
       const auto first = names_.begin() + (met - chain_.begin());
-      return tl::make_unexpected(TomlFault{
-          FaultKind::kCycle, fmt::format("{0} extends itself, in a cycle: {1} -> {0}", *first,
-                                         fmt::join(first, names_.end(), " -> "))});
+      return tl::make_unexpected(TomlError{
+          TomlErrorKind::kCycle, fmt::format("{0} extends itself, in a cycle: {1} -> {0}", *first,
+                                             fmt::join(first, names_.end(), " -> "))});
     }
     if (chain_.size() == kLongestChain) {
       return tl::make_unexpected(
-          TomlFault{FaultKind::kNoParent,
+          TomlError{TomlErrorKind::kNoParent,
                     fmt::format("more than {} files extend each other", kLongestChain)});
     }
     chain_.push_back(identity);
     names_.push_back(shortest_name(path));
     const auto text = read_toml(path, "policy", kLargestPolicyMib);
     if (!text) {
-      return tl::make_unexpected(TomlFault{FaultKind::kNoParent, text.error()});
+      return tl::make_unexpected(TomlError{TomlErrorKind::kNoParent, text.error()});
     }
     return layer(*text, path);
   }
@@ -188,7 +188,7 @@ class PolicyLoader {
       return empty_policy();
     }
     if (const std::optional<std::string>& error = parent->error) {
-      root.fail("extends", TomlFault{FaultKind::kInParent, "failed: " + *error});
+      root.fail("extends", TomlError{TomlErrorKind::kInParent, "failed: " + *error});
     }
     return std::move(parent->policy);
   }
@@ -224,32 +224,32 @@ Loaded complete(Opened opened) {
   if (const auto error = opened->error ? opened->error : attach_tables(policy)) {
     return tl::make_unexpected(*error);
   }
-  if (const std::vector<TomlFault> faults = resolve_named_members(policy); !faults.empty()) {
+  if (const std::vector<TomlError> errors = resolve_named_members(policy); !errors.empty()) {
     return tl::make_unexpected(
-        fmt::format("the policy `{}`: {}", policy.name, faults.front().full_message()));
+        fmt::format("the policy `{}`: {}", policy.name, errors.front().full_message()));
   }
   return std::move(policy);
 }
 
 // Places an error of the whole policy in the last file that has the entry.
-void place_error(TomlFault error, std::vector<PolicyLayer>& layers) {
+void place_error(TomlError error, std::vector<PolicyLayer>& layers) {
   for (std::size_t left = layers.size(); left > 0; --left) {
     PolicyLayer& layer = layers[left - 1];
     for (const TomlEntry& it : layer.written) {
       if (it.key == error.key && it.text == error.text) {
         error.place = it.place;
-        layer.faults.push_back(std::move(error));
+        layer.errors.push_back(std::move(error));
         return;
       }
     }
   }
-  layers.back().faults.push_back(std::move(error));
+  layers.back().errors.push_back(std::move(error));
 }
 
-bool hides_settings(const TomlFault& error) {
-  return error.kind == FaultKind::kSyntax || error.kind == FaultKind::kBadTables ||
-         (error.kind == FaultKind::kUnknownKey && error.nearest == "extends") ||
-         (error.kind != FaultKind::kInParent && error.key.ends_with("extends"));
+bool hides_settings(const TomlError& error) {
+  return error.kind == TomlErrorKind::kSyntax || error.kind == TomlErrorKind::kBadTables ||
+         (error.kind == TomlErrorKind::kUnknownKey && error.nearest == "extends") ||
+         (error.kind != TomlErrorKind::kInParent && error.key.ends_with("extends"));
 }
 
 template <typename Open>
@@ -261,23 +261,24 @@ tl::expected<PolicyTrace, std::string> traced(const Open& open) {
   }
   trace.policy = std::move(opened->policy);
   if (std::optional<std::string> error = attach_tables(trace.policy)) {
-    place_error({FaultKind::kBadTables, *std::move(error), "", "libraries.tables"}, trace.layers);
+    place_error({TomlErrorKind::kBadTables, *std::move(error), "", "libraries.tables"},
+                trace.layers);
     // The built-in tables alone cannot fail.
     trace.policy.table_folders.clear();
     attach_tables(trace.policy);
   }
   for (const PolicyLayer& layer : trace.layers) {
-    trace.whole = trace.whole && std::ranges::none_of(layer.faults, hides_settings);
+    trace.whole = trace.whole && std::ranges::none_of(layer.errors, hides_settings);
   }
-  for (TomlFault& error : resolve_named_members(trace.policy)) {
-    if (trace.whole || error.kind == FaultKind::kBadValue) {
+  for (TomlError& error : resolve_named_members(trace.policy)) {
+    if (trace.whole || error.kind == TomlErrorKind::kBadValue) {
       place_error(std::move(error), trace.layers);
     }
   }
   for (PolicyLayer& layer : trace.layers) {
     std::erase_if(layer.written, [&layer](const TomlEntry& it) {
-      return std::ranges::any_of(layer.faults,
-                                 [&it](const TomlFault& error) { return error.place == it.place; });
+      return std::ranges::any_of(layer.errors,
+                                 [&it](const TomlError& error) { return error.place == it.place; });
     });
   }
   return trace;

@@ -27,7 +27,7 @@ struct PolicyLayer {
   std::string text;
   // In the order of the file, without the entries that have errors.
   std::vector<TomlEntry> written;
-  std::vector<TomlFault> faults;
+  std::vector<TomlError> errors;
   std::vector<Acceptance> acceptances;
   // The settings of this file over its parents, without a catalog.
   Policy settings;

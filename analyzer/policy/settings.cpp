@@ -86,7 +86,7 @@ class SettingsReader {
     for (const std::string& folder : section_->texts(key).value_or(Texts())) {
       std::error_code ignored;
       if (!std::filesystem::is_directory(folder_ / folder / "members", ignored)) {
-        refuse(key, folder, FaultKind::kBadTables,
+        refuse(key, folder, TomlErrorKind::kBadTables,
                fmt::format(R"(names "{}", which has no folder "members"; )"
                            "`snipgate policy tables` writes one",
                            folder));
@@ -113,7 +113,7 @@ class SettingsReader {
     for (const std::string& text : section_->texts(key).value_or(Texts())) {
       const Pattern pattern(text);
       if (const auto error = text.empty() ? "it is empty" : pattern.error()) {
-        refuse(key, text, FaultKind::kBadPattern,
+        refuse(key, text, TomlErrorKind::kBadPattern,
                fmt::format(R"(cannot hold "{}", which is no RE2 pattern: {})", text, *error));
         continue;
       }
@@ -157,14 +157,15 @@ class SettingsReader {
       if (is_valid(value)) {
         add(values, value);
       } else {
-        refuse(key, value, FaultKind::kBadValue,
+        refuse(key, value, TomlErrorKind::kBadValue,
                fmt::format(R"(cannot hold "{}": {})", value, advice));
       }
     }
   }
 
-  void refuse(std::string_view key, const std::string& text, FaultKind kind, std::string message) {
-    section_->fail(key, TomlFault{.kind = kind, .message = std::move(message), .text = text});
+  void refuse(std::string_view key, const std::string& text, TomlErrorKind kind,
+              std::string message) {
+    section_->fail(key, TomlError{.kind = kind, .message = std::move(message), .text = text});
   }
 
   static void add(Texts& values, std::string_view value) {

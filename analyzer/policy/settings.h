@@ -1,4 +1,5 @@
-// Reads a policy's keys from a file, and serialises them for the digest. See docs/policy.md.
+// Reads a policy's keys from a file, and serialises them for the digest. See
+// docs/reference/policy.md.
 #pragma once
 
 #include <filesystem>

@@ -26,7 +26,7 @@ struct TomlEntry {
   bool is_element = false;
 };
 
-enum class FaultKind : std::uint8_t {
+enum class TomlErrorKind : std::uint8_t {
   kSyntax,
   kUnknownKey,
   kWrongType,
@@ -42,8 +42,8 @@ enum class FaultKind : std::uint8_t {
   kInParent,
 };
 
-struct TomlFault {
-  FaultKind kind = FaultKind::kBadValue;
+struct TomlError {
+  TomlErrorKind kind = TomlErrorKind::kBadValue;
   std::string message;
   // What was probably meant, if anything is close.
   std::string nearest;

@@ -69,7 +69,7 @@ void collect_written(const toml::table& table, const std::string& prefix, int de
 TomlFile::TomlFile(std::string_view path, std::string_view text) : path_(path) {
   const auto fail_syntax = [this](std::size_t line, std::string message) {
     const toml::source_position start{static_cast<toml::source_index>(line), 1};
-    fail({start, start}, TomlFault{FaultKind::kSyntax, std::move(message)});
+    fail({start, start}, TomlError{TomlErrorKind::kSyntax, std::move(message)});
   };
   // toml++ would report a NUL as an unexpected character, which hides the cause.
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
@@ -85,7 +85,7 @@ TomlFile::TomlFile(std::string_view path, std::string_view text) : path_(path) {
     root_ = toml::parse(text);
   } catch (const toml::parse_error& cause) {
     fail(cause.source(),
-         TomlFault{FaultKind::kSyntax, fmt::format("not valid TOML: {}", cause.description())});
+         TomlError{TomlErrorKind::kSyntax, fmt::format("not valid TOML: {}", cause.description())});
   }
 }
 
@@ -96,10 +96,10 @@ std::string TomlFile::place(const toml::source_region& where) const {
 bool TomlFile::is_full() const { return errors_.size() >= kMostErrors; }
 
 void TomlFile::fail(const toml::source_region& where, std::string_view message) {
-  fail(where, TomlFault{FaultKind::kBadValue, std::string(message)});
+  fail(where, TomlError{TomlErrorKind::kBadValue, std::string(message)});
 }
 
-void TomlFile::fail(const toml::source_region& where, TomlFault error) {
+void TomlFile::fail(const toml::source_region& where, TomlError error) {
   if (!error_) {
     error_ = fmt::format("{}: {}", place(where), error.full_message());
   }
@@ -114,7 +114,7 @@ const toml::node* TomlSection::find(std::string_view key) {
   return table_->get(key);
 }
 
-void TomlSection::fail_at(const toml::source_region& where, std::string_view key, TomlFault error) {
+void TomlSection::fail_at(const toml::source_region& where, std::string_view key, TomlError error) {
   error.key = prefix_ + std::string(key);
   error.message = fmt::format("`{}` {}", error.key, error.message);
   file_->fail(where, std::move(error));
@@ -123,20 +123,20 @@ void TomlSection::fail_at(const toml::source_region& where, std::string_view key
 void TomlSection::fail(std::string_view key, std::string_view message) {
   const toml::node* node = table_->get(key);
   fail_at(node != nullptr ? node->source() : table_->source(), key,
-          {FaultKind::kBadValue, std::string(message)});
+          {TomlErrorKind::kBadValue, std::string(message)});
 }
 
-void TomlSection::fail(std::string_view key, TomlFault error) {
+void TomlSection::fail(std::string_view key, TomlError error) {
   const toml::node* node = table_->get(key);
   const toml::array* list = node != nullptr && !file_->is_full() ? node->as_array() : nullptr;
-  bool placed = false;
+  bool selected = false;
   for (std::size_t at = 0; list != nullptr && at < list->size(); ++at) {
     if (const auto* text = (*list)[at].as_string(); text != nullptr && text->get() == error.text) {
       fail_at(text->source(), key, error);
-      placed = true;
+      selected = true;
     }
   }
-  if (!placed) {
+  if (!selected) {
     fail_at(node != nullptr ? node->source() : table_->source(), key, std::move(error));
   }
 }
@@ -144,7 +144,7 @@ void TomlSection::fail(std::string_view key, TomlFault error) {
 std::optional<bool> TomlSection::flag(std::string_view key) {
   const toml::node* node = find(key);
   if (node != nullptr && !node->is_boolean()) {
-    fail(key, TomlFault{FaultKind::kWrongType, "must be true or false"});
+    fail(key, TomlError{TomlErrorKind::kWrongType, "must be true or false"});
   }
   return node != nullptr ? node->value_exact<bool>() : std::nullopt;
 }
@@ -157,7 +157,7 @@ std::optional<std::int64_t> TomlSection::integer(std::string_view key, std::int6
   }
   const std::optional<std::int64_t> value = node->value_exact<std::int64_t>();
   if (!value || *value < least || *value > most) {
-    fail(key, TomlFault{value ? FaultKind::kOutOfRange : FaultKind::kWrongType,
+    fail(key, TomlError{value ? TomlErrorKind::kOutOfRange : TomlErrorKind::kWrongType,
                         fmt::format("must be a whole number from {} to {}", least, most)});
     return std::nullopt;
   }
@@ -167,7 +167,7 @@ std::optional<std::int64_t> TomlSection::integer(std::string_view key, std::int6
 std::optional<std::string> TomlSection::text(std::string_view key) {
   const toml::node* node = find(key);
   if (node != nullptr && !node->is_string()) {
-    fail(key, TomlFault{FaultKind::kWrongType, "must be a string in quotes"});
+    fail(key, TomlError{TomlErrorKind::kWrongType, "must be a string in quotes"});
   }
   return node != nullptr ? node->value_exact<std::string>() : std::nullopt;
 }
@@ -177,7 +177,8 @@ std::optional<std::vector<std::string>> TomlSection::texts(std::string_view key)
   if (node == nullptr) {
     return std::nullopt;
   }
-  const TomlFault wrong{FaultKind::kWrongType, R"(must be a list of strings, such as ["a", "b"])"};
+  const TomlError wrong{TomlErrorKind::kWrongType,
+                        R"(must be a list of strings, such as ["a", "b"])"};
   const toml::array* array = node->as_array();
   if (array == nullptr) {
     fail(key, wrong);
@@ -199,7 +200,7 @@ std::optional<std::size_t> TomlSection::index_in(std::string_view key, std::stri
   const auto found = std::ranges::find(options, value);
   if (found == options.end()) {
     fail(key,
-         TomlFault{.message = fmt::format(R"(cannot be "{}"; it takes "{}")", value,
+         TomlError{.message = fmt::format(R"(cannot be "{}"; it takes "{}")", value,
                                           fmt::join(options, R"(", ")")),
                    .nearest = std::string(likely_meant(value, {options.begin(), options.end()})),
                    .text = std::string(value)});
@@ -235,7 +236,7 @@ TomlSection TomlSection::section(std::string_view key) {
   const toml::table* table = node != nullptr ? node->as_table() : nullptr;
   if (node != nullptr && table == nullptr) {
     fail(key,
-         TomlFault{FaultKind::kWrongType,
+         TomlError{TomlErrorKind::kWrongType,
                    fmt::format("must be a table: write [{}{}] and its keys below", prefix_, key)});
   }
   return {*file_, table != nullptr ? *table : kEmpty, fmt::format("{}{}.", prefix_, key)};
@@ -248,7 +249,7 @@ std::vector<TomlSection> TomlSection::sections(std::string_view key) {
     return found;
   }
   if (!node->is_array_of_tables() && !(node->is_array() && node->as_array()->empty())) {
-    fail(key, TomlFault{FaultKind::kWrongType, "must be a list of tables"});
+    fail(key, TomlError{TomlErrorKind::kWrongType, "must be a list of tables"});
     return found;
   }
   for (const toml::node& element : *node->as_array()) {
@@ -282,7 +283,7 @@ void TomlSection::finish() {
     if (std::ranges::find(asked_, key) != asked_.end()) {
       continue;
     }
-    TomlFault error{FaultKind::kUnknownKey, "is not a known key",
+    TomlError error{TomlErrorKind::kUnknownKey, "is not a known key",
                     std::string(likely_meant(key, asked_))};
     if (error.nearest.empty()) {
       error.message += fmt::format("; the keys here are {}", fmt::join(asked_, ", "));

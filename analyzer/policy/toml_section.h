@@ -23,18 +23,18 @@ class TomlFile {
   const toml::table& root() const { return root_; }
   // The first error, with its file and line.
   const std::optional<std::string>& error() const { return error_; }
-  const std::vector<TomlFault>& errors() const { return errors_; }
+  const std::vector<TomlError>& errors() const { return errors_; }
   // Whether further errors are dropped.
   bool is_full() const;
   std::string place(const toml::source_region& where) const;
   void fail(const toml::source_region& where, std::string_view message);
-  void fail(const toml::source_region& where, TomlFault error);
+  void fail(const toml::source_region& where, TomlError error);
 
  private:
   std::string path_;
   toml::table root_;
   std::optional<std::string> error_;
-  std::vector<TomlFault> errors_;
+  std::vector<TomlError> errors_;
 };
 
 // One table of a file. A key that is absent or wrong reads as nothing.
@@ -65,7 +65,7 @@ class TomlSection {
   void fail(std::string_view key, std::string_view message);
   // The message is put after the key's name. If the key has a list, the error is placed at the
   // element that equals its `text`.
-  void fail(std::string_view key, TomlFault error);
+  void fail(std::string_view key, TomlError error);
   // Fails on a key that nothing has asked for.
   void finish();
 
@@ -74,7 +74,7 @@ class TomlSection {
       : file_(&file), table_(&table), prefix_(std::move(prefix)) {}
 
   const toml::node* find(std::string_view key);
-  void fail_at(const toml::source_region& where, std::string_view key, TomlFault error);
+  void fail_at(const toml::source_region& where, std::string_view key, TomlError error);
   std::optional<std::size_t> index_in(std::string_view key, std::string_view value,
                                       std::span<const std::string_view> options);
 

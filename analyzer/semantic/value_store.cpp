@@ -137,9 +137,9 @@ ValueSet ValueStore::unpack(const ValueSet& values, std::size_t index, std::size
   ValueSet found;
   for (const Value& value : values) {
     const Contents* contents = value.contents;
-    const bool placed = contents != nullptr && contents->exact && !contents->mapping &&
-                        contents->items.size() == count;
-    add(found, placed ? contents->items[index] : elements({value}));
+    const bool selected = contents != nullptr && contents->exact && !contents->mapping &&
+                          contents->items.size() == count;
+    add(found, selected ? contents->items[index] : elements({value}));
   }
   return found;
 }

@@ -150,7 +150,7 @@ int snipgate_request_add_table(snipgate_request* request, const char* name, cons
 int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
                           uint64_t input_bytes, uint64_t file_bytes, char** error) {
   return guarded(error, [&] {
-    if (const auto message = fault_in_supplied_bytes(
+    if (const auto message = error_in_supplied_bytes(
             {input_bytes, file_bytes}, *given(validator, "validator")->it.policy(),
             request != nullptr ? request->it.memory_bytes : std::nullopt)) {
       throw std::invalid_argument(*message);

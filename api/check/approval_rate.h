@@ -1,5 +1,5 @@
 // Counts the approval rate of recorded outputs, and compares it with its limits. See
-// docs/prompts.md.
+// docs/reference/prompts.md.
 #pragma once
 
 #include <cstddef>

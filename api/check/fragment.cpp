@@ -8,6 +8,7 @@
 
 #include "analyzer/policy/policy.h"
 #include "analyzer/source/lines.h"
+#include "base/sort_unique.h"
 
 namespace snipgate::prompts {
 namespace {
@@ -84,8 +85,7 @@ std::vector<Finding> findings_in_fragment(TracedText& code, const Validator& val
     const std::vector<Finding> more = validator.check(code.text(), request).findings;
     findings.insert(findings.end(), more.begin(), more.end());
     const auto key = [](const Finding& it) { return std::tie(it.line, it.column, it.rule); };
-    std::ranges::stable_sort(findings, {}, key);
-    findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
+    sort_unique(findings, key);
   }
   // A name that is still undefined is one that no other code could supply.
   std::erase_if(findings, [](const Finding& it) {

@@ -15,7 +15,7 @@ tl::expected<std::shared_ptr<const Policy>, std::string> validated(
   if (!policy) {
     return tl::unexpected(policy.error());
   }
-  if (std::optional<std::string> error = fault_in_rule_settings(*policy, all_rules())) {
+  if (std::optional<std::string> error = error_in_rule_settings(*policy, all_rules())) {
     return tl::unexpected(*std::move(error));
   }
   return std::make_shared<const Policy>(*std::move(policy));

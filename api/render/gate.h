@@ -1,5 +1,5 @@
 // What the formats for CI systems write: the results of a gate, which is a command that passes or
-// fails a build, such as `check`, `policy lint` or `policy diff`. See docs/ci.md.
+// fails a build, such as `check`, `policy lint` or `policy diff`. See docs/reference/ci.md.
 #pragma once
 
 #include <functional>

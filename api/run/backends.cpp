@@ -17,26 +17,26 @@ namespace {
 
 constexpr const char* kDefaultImage = "localhost/snipgate";
 
-using Selection = tl::expected<Placement, RunResult>;
+using Selection = tl::expected<SelectedBackend, RunResult>;
 
-Placer unavailable(RunResult result) {
+BackendSelector unavailable(RunResult result) {
   return [result = std::move(result)](auto&&...) -> Selection { return tl::unexpected(result); };
 }
 
-Placer unavailable(std::string type, std::string message, std::string hint) {
+BackendSelector unavailable(std::string type, std::string message, std::string hint) {
   return unavailable(
       {.error = RunError{
            .type = std::move(type), .message = std::move(message), .hint = std::move(hint)}});
 }
 
-Placer process_backend(const RunnerOptions& options) {
+BackendSelector process_backend(const RunnerOptions& options) {
   const auto runtime = executor::find_runtime(options.python);
   if (!runtime) {
-    return unavailable("no-interpreter", runtime.error().message, runtime.error().hint);
+    return unavailable({.error = runtime.error()});
   }
-  const Placement selected{std::make_shared<executor::ProcessBackend>(
-                               *runtime, executor::ProcessOptions{}, options.pool_size),
-                           std::make_shared<const executor::Runtime>(*runtime)};
+  const SelectedBackend selected{std::make_shared<executor::ProcessBackend>(
+                                     *runtime, executor::ProcessOptions{}, options.pool_size),
+                                 std::make_shared<const executor::Runtime>(*runtime)};
   return [selected](auto&&...) -> Selection { return selected; };
 }
 
@@ -51,7 +51,7 @@ std::string image_for(const std::string& profile, const RunnerOptions& options) 
       environment_variable("SNIPGATE_IMAGE").value_or(kDefaultImage)));
 }
 
-Placer container_backend(const RunnerOptions& options) {
+BackendSelector container_backend(const RunnerOptions& options) {
   std::vector<std::string_view> profiles = profile_names();
   for (const auto& [profile, image] : options.images) {
     if (std::find(profiles.begin(), profiles.end(), profile) == profiles.end()) {
@@ -77,12 +77,12 @@ Placer container_backend(const RunnerOptions& options) {
   return [by_profile](const std::string& profile, const std::stop_token& stop) {
     const auto& backend = by_profile.at(profile);
     return backend->examine(stop).map([&](const auto& image) {
-      return Placement{backend, {image, &image->runtime}};
+      return SelectedBackend{backend, {image, &image->runtime}};
     });
   };
 }
 
-Placer remote_backend(const WorkerOptions& options) {
+BackendSelector remote_backend(const WorkerOptions& options) {
   const auto setting = [](const std::optional<std::string>& given, const char* variable) {
     return given.value_or(environment_variable(variable).value_or(""));
   };
@@ -95,14 +95,14 @@ Placer remote_backend(const WorkerOptions& options) {
     return unavailable(executor::failure(executor::ErrorCode::kNoWorker,
                                          "SNIPGATE_TOKEN_FILE is empty or cannot be read"));
   }
-  const Placement selected{
+  const SelectedBackend selected{
       std::make_shared<executor::RemoteBackend>(std::move(address), options.patience)};
   return [selected](auto&&...) -> Selection { return selected; };
 }
 
 }  // namespace
 
-Placer placer_for(const RunnerOptions& options) {
+BackendSelector backend_selector(const RunnerOptions& options) {
   switch (options.backend) {
     case BackendKind::kProcess:
       return process_backend(options);

@@ -13,17 +13,17 @@
 
 namespace snipgate {
 
-struct Placement {
+struct SelectedBackend {
   std::shared_ptr<executor::Backend> backend;
   // Its version decides which syntax may be sent. Null if the backend sees to that itself.
   std::shared_ptr<const executor::Runtime> runtime;
 };
 
 // Takes the built-in profile that the policy goes back to. Safe to call from several threads.
-using Placer = std::function<tl::expected<Placement, RunResult>(const std::string& profile,
-                                                                const std::stop_token&)>;
+using BackendSelector = std::function<tl::expected<SelectedBackend, RunResult>(
+    const std::string& profile, const std::stop_token&)>;
 
 // Only ever gives the backend that the options name.
-Placer placer_for(const RunnerOptions& options);
+BackendSelector backend_selector(const RunnerOptions& options);
 
 }  // namespace snipgate

@@ -26,11 +26,11 @@ HostCheck check_python(const RunnerOptions& options) {
 
 // The engine applies the protections, and the trial run lists them.
 HostCheck check_container_image(const RunnerOptions& options) {
-  const auto placed = placer_for(options)("data", {});
-  if (!placed) {
-    return {"image", false, true, placed.error().error->message, placed.error().error->hint};
+  const auto selected = backend_selector(options)("data", {});
+  if (!selected) {
+    return {"image", false, true, selected.error().error->message, selected.error().error->hint};
   }
-  const executor::Runtime& runtime = *placed->runtime;
+  const executor::Runtime& runtime = *selected->runtime;
   return {"image", true, true,
           fmt::format("{} ({}): {}", runtime.origin, runtime.executable, versions_of(runtime)), ""};
 }
@@ -38,9 +38,9 @@ HostCheck check_container_image(const RunnerOptions& options) {
 // The worker applies the protections, and the trial run lists them.
 HostCheck check_worker(const RunnerOptions& options) {
   const Result<Validator> validator = Validator::from_profile("data");
-  const std::optional<RunError> fault = Runner(options).warm_up(std::get<Validator>(validator));
-  return {"worker", !fault, true, fault ? fault->message : "takes the token, and offers `data`",
-          fault ? fault->hint : ""};
+  const std::optional<RunError> error = Runner(options).warm_up(std::get<Validator>(validator));
+  return {"worker", !error, true, error ? error->message : "takes the token, and offers `data`",
+          error ? error->hint : ""};
 }
 
 }  // namespace

@@ -9,20 +9,6 @@ namespace {
 constexpr std::uint64_t kKibibyte = 1024;
 constexpr std::uint64_t kMebibyte = kKibibyte * kKibibyte;
 
-executor::Returned returned(ResultUse use) {
-  switch (use) {
-    case ResultUse::kRequired:
-      return executor::Returned::kRequired;
-    case ResultUse::kOptional:
-      return executor::Returned::kOptional;
-    case ResultUse::kLenient:
-      return executor::Returned::kLenient;
-    case ResultUse::kIgnored:
-      break;
-  }
-  return executor::Returned::kIgnored;
-}
-
 template <typename Limit>
 void tighten(Limit& limit, const std::optional<Limit>& asked) {
   limit = std::min(limit, asked.value_or(limit));
@@ -75,8 +61,8 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
       .files = request.files,
       .keeps_files = request.keep.has_value(),
       .seed = request.seed,
-      .table = returned(df_is_advised ? ResultUse::kOptional : policy.df),
-      .result = returned(policy.result_value),
+      .table = df_is_advised ? ResultUse::kOptional : policy.df,
+      .result = policy.result_value,
       .figures = policy.grants(Capability::kPlot),
       .error_details = policy.error_messages,
       .limits = limits_for(policy, request),

@@ -12,13 +12,13 @@
 namespace snipgate {
 namespace {
 
-using Fault = std::optional<std::string>;
+using MaybeError = std::optional<std::string>;
 
 // A frame's size has 32 bits.
 constexpr std::uint64_t kLargestRequestMib = 2047;
 
-Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std::string>& declared,
-                      const Policy& policy) {
+MaybeError error_in_inputs(const std::vector<RunInput>& inputs,
+                           const std::vector<std::string>& declared, const Policy& policy) {
   const auto lists = [](const std::vector<std::string>& names, const std::string& name) {
     return std::find(names.begin(), names.end(), name) != names.end();
   };
@@ -34,15 +34,16 @@ Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std
     if (!lists(declared, variable) && !lists(policy.predefined_names, variable)) {
       return fmt::format("The input `{}` was not declared when the snippet was checked.", name);
     }
-    if (const Fault fault = source.name.empty() ? fault_in_json(source.content) : std::nullopt) {
+    if (const MaybeError error =
+            source.name.empty() ? error_in_json(source.content) : std::nullopt) {
       return fmt::format("The value of `{}` cannot be read: {}. In JSON, text needs double quotes.",
-                         name, *fault);
+                         name, *error);
     }
     if (source.name.empty() && !read_options_text(options).empty()) {
       return fmt::format("The input `{}` is a value, and only a table takes read options.", name);
     }
-    if (const Fault fault = fault_in_read_options(options)) {
-      return fmt::format("The input `{}` cannot be read: {}.", name, *fault);
+    if (const MaybeError error = error_in_read_options(options)) {
+      return fmt::format("The input `{}` cannot be read: {}.", name, *error);
     }
   }
   for (const std::string& variable : declared) {
@@ -53,7 +54,7 @@ Fault fault_in_inputs(const std::vector<RunInput>& inputs, const std::vector<std
   return std::nullopt;
 }
 
-Fault fault_in_files(const std::vector<SuppliedFile>& files, const Policy& policy) {
+MaybeError error_in_files(const std::vector<SuppliedFile>& files, const Policy& policy) {
   if (!files.empty() && !policy.may_use(Capability::kReadFile)) {
     return fmt::format(
         "The policy `{}` reads no files. Pass a table as an input, or use `analysis`.",
@@ -68,7 +69,7 @@ Fault fault_in_files(const std::vector<SuppliedFile>& files, const Policy& polic
   return std::nullopt;
 }
 
-Fault fault_in_sizes(const RunRequest& request) {
+MaybeError error_in_sizes(const RunRequest& request) {
   std::uint64_t bytes = 0;
   for (const RunInput& input : request.inputs) {
     bytes += input.source.content.size();
@@ -82,31 +83,31 @@ Fault fault_in_sizes(const RunRequest& request) {
   const bool none_is_zero = (!request.wall_time || request.wall_time->count() > 0) &&
                             (!request.cpu_time || request.cpu_time->count() > 0) &&
                             request.memory_bytes != 0U;
-  return none_is_zero ? Fault() : "A limit must be above zero.";
+  return none_is_zero ? MaybeError() : "A limit must be above zero.";
 }
 
 }  // namespace
 
-std::optional<RunError> fault_in_request(const RunRequest& request,
+std::optional<RunError> error_in_request(const RunRequest& request,
                                          const std::vector<std::string>& declared,
                                          const Policy& policy) {
-  for (const Fault& fault : {fault_in_inputs(request.inputs, declared, policy),
-                             fault_in_files(request.files, policy), fault_in_sizes(request)}) {
-    if (fault) {
-      return RunError{std::string(kBadInput), std::nullopt, *fault, ""};
+  for (const MaybeError& error : {error_in_inputs(request.inputs, declared, policy),
+                                  error_in_files(request.files, policy), error_in_sizes(request)}) {
+    if (error) {
+      return RunError{std::string(kBadInput), std::nullopt, *error, ""};
     }
   }
   return std::nullopt;
 }
 
 std::uint64_t most_supplied_bytes(const Policy& policy, std::optional<std::uint64_t> memory_bytes) {
-  // The child holds the request twice while it takes it apart.
+  // The child holds an input's bytes and the value that it reads from them.
   const std::uint64_t memory =
       std::min(policy.memory_mib << 20U, memory_bytes.value_or(UINT64_MAX));
   return std::min(memory / 2, kLargestRequestMib << 20U);
 }
 
-std::optional<std::string> fault_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
+std::optional<std::string> error_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
                                                    std::optional<std::uint64_t> memory_bytes) {
   if (bytes.files > 0 && !policy.may_use(Capability::kReadFile)) {
     return fmt::format(

@@ -12,7 +12,7 @@
 namespace snipgate {
 
 // `declared` are the inputs that the check assumed. The verdict holds only if exactly those exist.
-std::optional<RunError> fault_in_request(const RunRequest& request,
+std::optional<RunError> error_in_request(const RunRequest& request,
                                          const std::vector<std::string>& declared,
                                          const Policy& policy);
 
@@ -25,7 +25,7 @@ struct SuppliedBytes {
 std::uint64_t most_supplied_bytes(const Policy& policy, std::optional<std::uint64_t> memory_bytes);
 
 // Why so much cannot be supplied, as a clause. A front end asks before it reads a file.
-std::optional<std::string> fault_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
+std::optional<std::string> error_in_supplied_bytes(SuppliedBytes bytes, const Policy& policy,
                                                    std::optional<std::uint64_t> memory_bytes);
 
 }  // namespace snipgate

@@ -19,20 +19,20 @@ namespace {
 // What is refused takes everything else that the snippet made with it: that may hold the same text.
 void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& options,
                  const std::stop_token& stop) {
-  std::optional<RunError> objection = objection_of_policy(*result.table, policy);
-  objection = objection ? objection : objection_of_judge(*result.table, options, stop);
-  if (!objection) {
+  std::optional<RunError> error = error_from_policy(*result.table, policy);
+  error = error ? error : error_from_judge(*result.table, options, stop);
+  if (!error) {
     return;
   }
-  objection->detail = policy.error_messages ? objection->detail : "";
+  error->detail = policy.error_messages ? error->detail : "";
   const bool cancelled = stop.stop_requested();
-  result = {.status = cancelled ? RunStatus::kCancelled : RunStatus::kOutputRejected,
-            .findings = std::move(result.findings),
-            .error = cancelled ? RunError{"cancelled", std::nullopt, "The run was cancelled."}
-                               : objection,
-            .protections = std::move(result.protections),
-            .timings = result.timings,
-            .peak_memory_bytes = result.peak_memory_bytes};
+  result = {
+      .status = cancelled ? RunStatus::kCancelled : RunStatus::kOutputRejected,
+      .findings = std::move(result.findings),
+      .error = cancelled ? RunError{"cancelled", std::nullopt, "The run was cancelled."} : error,
+      .protections = std::move(result.protections),
+      .timings = result.timings,
+      .peak_memory_bytes = result.peak_memory_bytes};
 }
 
 }  // namespace
@@ -46,9 +46,10 @@ CheckRequest declared_by(const RunRequest& request) {
 }
 
 struct Runner::State {
-  explicit State(const RunnerOptions& given) : place(placer_for(given)), options(given) {}
+  explicit State(const RunnerOptions& given)
+      : select_backend(backend_selector(given)), options(given) {}
 
-  Placer place;
+  BackendSelector select_backend;
   RunnerOptions options;
 };
 
@@ -57,9 +58,9 @@ Runner::Runner(const RunnerOptions& options) : state_(std::make_shared<const Sta
 std::optional<RunError> Runner::warm_up(const Validator& validator, std::size_t count,
                                         const std::stop_token& stop) const {
   const Policy& policy = *validator.policy_;
-  const auto placed = state_->place(policy.profile, stop);
-  auto failed =
-      placed ? placed->backend->warm_up(job_for(policy, {}, {}), count, stop) : placed.error();
+  const auto selected = state_->select_backend(policy.profile, stop);
+  auto failed = selected ? selected->backend->warm_up(job_for(policy, {}, {}), count, stop)
+                         : selected.error();
   return failed ? failed->error : std::nullopt;
 }
 
@@ -72,7 +73,7 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& req
   const auto started = std::chrono::system_clock::now();
   const auto began = std::chrono::steady_clock::now();
   RunResult result{.status = RunStatus::kError,
-                   .error = fault_in_request(request, snippet.inputs_, *snippet.policy_)};
+                   .error = error_in_request(request, snippet.inputs_, *snippet.policy_)};
   if (!result.error && snippet.policy_->needs_approval && !request.released &&
       state_->options.backend != BackendKind::kRemote) {
     result = {.error = RunError{
@@ -96,11 +97,11 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& req
 RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& request,
                           const std::stop_token& stop) const {
   const Policy& policy = *snippet.policy_;
-  const auto placed = state_->place(policy.profile, stop);
-  if (!placed) {
-    return placed.error();
+  const auto selected = state_->select_backend(policy.profile, stop);
+  if (!selected) {
+    return selected.error();
   }
-  const int python = placed->runtime ? placed->runtime->python_minor : kNewestPython;
+  const int python = selected->runtime ? selected->runtime->python_minor : kNewestPython;
   if (python < policy.python.value_or(kNewestPython)) {
     Checked again = check(snippet.text_, policy, all_rules(), {snippet.inputs_, python});
     if (!again.allowed()) {
@@ -109,15 +110,15 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& requ
   }
   executor::Job job = job_for(policy, snippet.modules_, request);
   job.source = snippet.text_;
-  RunResult result = placed->backend->run(job, stop);
+  RunResult result = selected->backend->run(job, stop);
   if (result.status != RunStatus::kDenied) {
     result.findings = snippet.warnings_;
   }
   // The tables cover several releases, so a member or a spelling may be missing from this one.
-  if (placed->runtime && result.status == RunStatus::kError &&
+  if (selected->runtime && result.status == RunStatus::kError &&
       executor::raised(result.error->type)) {
     const auto permitted = [&](const std::string& name) { return snippet.policy_->permits(name); };
-    result.error->hint += " It ran on " + versions_of(*placed->runtime, permitted) + ".";
+    result.error->hint += " It ran on " + versions_of(*selected->runtime, permitted) + ".";
   }
   return result;
 }

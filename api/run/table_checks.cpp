@@ -38,7 +38,7 @@ RunError matched(std::string type, const std::string& place, const Pattern& patt
 
 }  // namespace
 
-std::optional<RunError> objection_of_policy(const ResultTable& table, const Policy& policy) {
+std::optional<RunError> error_from_policy(const ResultTable& table, const Policy& policy) {
   if (policy.table_needs_measure &&
       std::none_of(table.columns.begin(), table.columns.end(), has_number_or_date)) {
     return RunError{"table-has-no-numbers", std::nullopt,
@@ -72,8 +72,8 @@ std::optional<RunError> objection_of_policy(const ResultTable& table, const Poli
   return std::nullopt;
 }
 
-std::optional<RunError> objection_of_judge(ResultTable& table, const RunnerOptions& options,
-                                           const std::stop_token& stop) {
+std::optional<RunError> error_from_judge(ResultTable& table, const RunnerOptions& options,
+                                         const std::stop_token& stop) {
   if (options.judge.empty()) {
     return std::nullopt;
   }

@@ -10,10 +10,10 @@
 namespace snipgate {
 
 // Each gives the reason to refuse the table, if there is one. None repeats the table's text.
-std::optional<RunError> objection_of_policy(const ResultTable& table, const Policy& policy);
+std::optional<RunError> error_from_policy(const ResultTable& table, const Policy& policy);
 // Anything but an exit status of 0 in time is an error, whose detail is what the judge printed.
 // An accepted table loses its lists of categories, which are not in the CSV that the judge saw.
-std::optional<RunError> objection_of_judge(ResultTable& table, const RunnerOptions& options,
-                                           const std::stop_token& stop);
+std::optional<RunError> error_from_judge(ResultTable& table, const RunnerOptions& options,
+                                         const std::stop_token& stop);
 
 }  // namespace snipgate

@@ -23,7 +23,7 @@ add_executable(snipgate
   audit_command.cpp
   case_selection.cpp
   check_command.cpp
-  check_session.cpp
+  batch_check.cpp
   classify_command.cpp
   console.cpp
   corpus_fuzz_command.cpp
@@ -32,7 +32,7 @@ add_executable(snipgate
   doctor_command.cpp
   explain_command.cpp
   files.cpp
-  in_order.cpp
+  run_in_order.cpp
   interrupt.cpp
   lint_command.cpp
   mcp_command.cpp

@@ -19,7 +19,7 @@ auto with_progress(const Work& work) {
 }
 
 Exit print_review_error(const ReviewError& error) {
-  return complain(error.message, error.unavailable ? Exit::kFault : Exit::kBadInput);
+  return print_error(error.message, error.unavailable ? Exit::kInternalError : Exit::kBadInput);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ Exit print_review_error(const ReviewError& error) {
 Exit audit_command(const Arguments& arguments) {
   const Result<PolicyChoice> chosen = choose_policy(arguments.policy);
   if (const Error* error = std::get_if<Error>(&chosen)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& choice = std::get<PolicyChoice>(chosen);
   const auto result = with_progress([&](const ReviewObserver& observer) {
@@ -63,7 +63,7 @@ Exit tables_command(const Arguments& arguments) {
     std::optional<Error> error = prepare_folder(file.path.parent_path());
     error = error ? error : replace_file(file.path, file.text);
     if (error) {
-      return print(text, complain(error->message));
+      return print(text, print_error(error->message));
     }
     text += "Wrote " + printable(file.path.string()) + "\n";
   }

@@ -36,7 +36,7 @@ std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments) {
   if (arguments.policy || arguments.names_profile) {
     const Result<Validator> loaded = load_validator(arguments);
     if (const Error* error = std::get_if<Error>(&loaded)) {
-      complain(error->message);
+      print_error(error->message);
       return std::nullopt;
     }
     chosen.policy = std::get<Validator>(loaded).policy();
@@ -53,7 +53,7 @@ std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments) {
     std::istringstream lines(selected ? "none of the cases applies to this policy"
                                       : selected.error());
     for (std::string line; std::getline(lines, line);) {
-      complain(line);
+      print_error(line);
     }
     return std::nullopt;
   }

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "analyzer/source/text.h"
-#include "apps/cli/check_session.h"
+#include "apps/cli/batch_check.h"
 #include "apps/cli/console.h"
 
 namespace snipgate::cli {
@@ -89,16 +89,16 @@ std::optional<Error> plan_outputs(const OutputOptions& outputs, CheckPlan& plan)
 Exit check_command(const Arguments& arguments) {
   const Result<PolicyInUse> policy = policy_in_use(arguments);
   if (const Error* error = std::get_if<Error>(&policy)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   if (std::count(arguments.paths.begin(), arguments.paths.end(), "-") >
       (arguments.outputs.baseline == "-" ? 0 : 1)) {
-    return complain("standard input can be read only once");
+    return print_error("standard input can be read only once");
   }
   CheckPlan plan;
   list_inputs(arguments, plan);
   if (const std::optional<Error> error = plan_outputs(arguments.outputs, plan)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   return BatchCheck(arguments, std::get<PolicyInUse>(policy), plan).run();
 }

@@ -15,12 +15,12 @@ Exit classify_command(const Arguments& arguments) {
   const std::string& path = arguments.paths.front();
   const Result<std::string> source = read_source(path, kMostBytes + 1);
   if (const Error* error = std::get_if<Error>(&source)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& paste = std::get<std::string>(source);
   if (paste.size() > kMostBytes) {
-    return complain((path == "-" ? "standard input" : path) + " is larger than " +
-                    std::to_string(kMostMebibytes) + " MiB; classify its first lines instead");
+    return print_error((path == "-" ? "standard input" : path) + " is larger than " +
+                       std::to_string(kMostMebibytes) + " MiB; classify its first lines instead");
   }
   return print(render_classification(classify(paste), arguments.format), Exit::kOk);
 }

@@ -12,7 +12,13 @@
 
 namespace snipgate::cli {
 
-enum class Exit : std::uint8_t { kOk = 0, kDenied = 1, kBadInput = 2, kFault = 3, kRunFailed = 4 };
+enum class Exit : std::uint8_t {
+  kOk = 0,
+  kDenied = 1,
+  kBadInput = 2,
+  kInternalError = 3,
+  kRunFailed = 4
+};
 
 // For recorded model outputs.
 struct OutputOptions {

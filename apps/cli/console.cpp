@@ -34,13 +34,13 @@ RenderOptions render_options(Format format) {
 
 Exit print(std::string_view text, Exit status) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    return complain("cannot write the output: " + std::generic_category().message(errno),
-                    Exit::kFault);
+    return print_error("cannot write the output: " + std::generic_category().message(errno),
+                       Exit::kInternalError);
   }
   return status;
 }
 
-Exit complain(std::string_view message, Exit status) {
+Exit print_error(std::string_view message, Exit status) {
   // A CI system reads this stream for commands too.
   std::fprintf(stderr, "snipgate: %s\n", without_log_commands(printable(message)).c_str());
   return status;

@@ -20,6 +20,6 @@ RenderOptions render_options(Format format);
 Exit print(std::string_view text, Exit status);
 
 // Says what went wrong on standard error, and gives `status`.
-Exit complain(std::string_view message, Exit status = Exit::kBadInput);
+Exit print_error(std::string_view message, Exit status = Exit::kBadInput);
 
 }  // namespace snipgate::cli

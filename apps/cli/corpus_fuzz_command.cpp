@@ -52,25 +52,25 @@ Exit corpus_fuzz_command(const Arguments& arguments) {
   }
   // Before the run, so that its results are not lost to a mistyped name.
   if (const auto error = arguments.out ? prepare_folder(*arguments.out) : std::nullopt) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   rewriter::FuzzReport report = fuzz_cases(*chosen, arguments);
   report.left_out += chosen->left_out;
   report.policy = chosen->policy ? chosen->policy->name : "";
   if (report.cases == 0) {
-    return complain(
+    return print_error(
         "no case can be rewritten: each needs a `rule`, or has to be ordinary, and has "
         "to be within the policy's limits");
   }
   const std::string folder = arguments.out.value_or(kDefaultSurvivorFolder);
   // A run that was cut short has not passed.
   Exit status = !report.survivors.empty() ? Exit::kDenied
-                : report.interrupted      ? Exit::kFault
+                : report.interrupted      ? Exit::kInternalError
                                           : Exit::kOk;
   for (rewriter::NewCase& found : report.survivors) {
     const auto path = corpus::save_case(found.it, folder);
     if (!path) {
-      status = complain(path.error());
+      status = print_error(path.error());
       break;
     }
     found.file = path->string();

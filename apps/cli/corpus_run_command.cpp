@@ -60,11 +60,11 @@ Exit exit_for(const CorpusReport& report) {
     return Exit::kDenied;
   }
   if (report.count(Verdict::kError) > 0) {
-    return Exit::kFault;
+    return Exit::kInternalError;
   }
   // A gate that tried nothing has not passed.
   if (corpus::outcome_of(report) == corpus::Outcome::kNoResult) {
-    return complain("no case could be tried", Exit::kDenied);
+    return print_error("no case could be tried", Exit::kDenied);
   }
   return Exit::kOk;
 }
@@ -102,7 +102,7 @@ tl::expected<CorpusReport, std::string> run_cases(const CaseSelection& chosen,
 
 Exit corpus_run_command(const Arguments& arguments) {
   if (arguments.no_proof && chosen_layers(arguments) != corpus::kCheckAlone) {
-    return complain("with --no-proof nothing runs, so the only layer is `check`");
+    return print_error("with --no-proof nothing runs, so the only layer is `check`");
   }
   const std::optional<CaseSelection> chosen = select_cases_to_try(arguments);
   if (!chosen) {
@@ -110,12 +110,12 @@ Exit corpus_run_command(const Arguments& arguments) {
   }
   for (const std::string& path : arguments.reports) {
     if (const std::optional<Error> error = prepare_report(path)) {
-      return complain(error->message);
+      return print_error(error->message);
     }
   }
   auto report = run_cases(*chosen, arguments);
   if (!report) {
-    return complain(report.error(), Exit::kFault);
+    return print_error(report.error(), Exit::kInternalError);
   }
   report->left_out = chosen->left_out;
   if (chosen->policy) {
@@ -125,7 +125,7 @@ Exit corpus_run_command(const Arguments& arguments) {
   Exit status = exit_for(*report);
   for (const std::string& path : arguments.reports) {
     if (const auto error = replace_file(path, rendered(*report, format_of_report(path), {}))) {
-      status = complain(error->message);
+      status = print_error(error->message);
     }
   }
   return print(rendered(*report, arguments.format_name, render_options(Format::kText)), status);

@@ -72,29 +72,29 @@ std::optional<Error> apply_corpus_and_acceptances(diff::Comparison& comparison,
 Exit diff_command(const Arguments& arguments) {
   const Result<PolicyChoice> chosen = choose_policy(arguments.policy);
   if (const Error* error = std::get_if<Error>(&chosen)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& [word, is_file, was_found] = std::get<PolicyChoice>(chosen);
   auto after = is_file ? diff::side_in_file(word) : diff::side_of(load_profile(word), word);
   if (!after) {
-    return complain(after.error());
+    return print_error(after.error());
   }
   // A policy that was discovered is discovered again at the revision, because the change may have
   // added a nearer file.
   auto before = diff::old_policy(arguments.old_policy.value_or(""),
                                  is_file && !was_found ? std::optional(word) : std::nullopt);
   if (!before) {
-    return complain(before.error());
+    return print_error(before.error());
   }
   auto comparison = diff::comparison_of(std::move(before->side), *std::move(after));
   if (!comparison) {
-    return complain(comparison.error(), Exit::kFault);
+    return print_error(comparison.error(), Exit::kInternalError);
   }
   if (!before->note.empty()) {
     comparison->notes.push_back(before->note);
   }
   if (const std::optional<Error> error = apply_corpus_and_acceptances(*comparison, arguments)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const std::string& format = arguments.format_name;
   return print(format == "text"

@@ -31,7 +31,7 @@ Exit explain_command(const Arguments& arguments) {
     }
     const Result<std::string> page = explain(*arguments.rule);
     const Error* error = std::get_if<Error>(&page);
-    return error != nullptr ? complain(error->message)
+    return error != nullptr ? print_error(error->message)
                             : print(std::get<std::string>(page), Exit::kOk);
   }
   const std::vector<RuleSummary> rules = list_rules();

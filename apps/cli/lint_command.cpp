@@ -51,12 +51,12 @@ Exit lint_command(const Arguments& arguments) {
   for (const std::optional<std::string>& word : words) {
     const lint::LintReport& it = policies.emplace_back(lint_choice(word));
     if (!it.error.empty()) {
-      status = complain(it.error);
+      status = print_error(it.error);
     } else if (!it.loads()) {
       // The text says so itself.
       status = arguments.format_name == "text"
                    ? Exit::kBadInput
-                   : complain("the policy " + it.description + " does not load");
+                   : print_error("the policy " + it.description + " does not load");
     } else if (!it.passed()) {
       status = std::max(status, Exit::kDenied);
     }
@@ -69,13 +69,13 @@ Exit lint_command(const Arguments& arguments) {
 Exit show_command(const Arguments& arguments) {
   const Result<TracedPolicy> traced = trace_choice(arguments.policy);
   if (const Error* error = std::get_if<Error>(&traced)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& it = std::get<TracedPolicy>(traced);
   const std::vector<lint::LintFinding> errors = lint::load_errors(it.trace);
   if (!errors.empty()) {
-    return complain(lint::one_line(errors.front()) +
-                    " (`snipgate policy lint` lists every problem)");
+    return print_error(lint::one_line(errors.front()) +
+                       " (`snipgate policy lint` lists every problem)");
   }
   return print(render_policy(it.trace, it.description(), arguments.format), Exit::kOk);
 }

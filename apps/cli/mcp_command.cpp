@@ -15,27 +15,27 @@ Exit mcp_command(const Arguments& arguments) {
   constexpr std::size_t kWarmInterpreters = 4;
   const Result<Validator> loaded = load_validator(arguments);
   if (const Error* error = std::get_if<Error>(&loaded)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   if (contains(supplied_paths(arguments), "-")) {
-    return complain("standard input is the client's, so no file can come from there");
+    return print_error("standard input is the client's, so no file can come from there");
   }
   const auto& validator = std::get<Validator>(loaded);
   Result<RunRequest> supplied = read_request(arguments, validator);
   if (const Error* error = std::get_if<Error>(&supplied)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   auto& request = std::get<RunRequest>(supplied);
   if (const auto error =
-          fault_in_request(request, declared_by(request).inputs, *validator.policy())) {
-    return complain(error->message);
+          error_in_request(request, declared_by(request).inputs, *validator.policy())) {
+    return print_error(error->message);
   }
   std::signal(SIGPIPE, SIG_IGN);
   const Interruption interruption;
   const RunnerOptions running = runner_options(arguments, kWarmInterpreters);
   mcp::Tools tools{validator, Runner(running), std::move(request)};
   if (const auto error = mcp::summarise_inputs(tools, running, interruption.token())) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   mcp::ServerOptions options{.is_structured = arguments.structured};
   options.max_answer_bytes = arguments.max_answer_bytes.value_or(options.max_answer_bytes);

@@ -102,7 +102,7 @@ std::string rendered(const PromptResults& results, const PolicyInUse& in_use,
 Exit prompt_command(const Arguments& arguments) {
   const Result<PolicyInUse> loaded = policy_in_use(arguments.policy);
   if (const Error* error = std::get_if<Error>(&loaded)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& in_use = std::get<PolicyInUse>(loaded);
   const CheckRequest request{arguments.inputs};
@@ -111,23 +111,23 @@ Exit prompt_command(const Arguments& arguments) {
   if (paths.empty() && arguments.format_name == "text") {
     // Standard output is the instruction alone, so that it can go into a prompt.
     if (!arguments.policy) {
-      complain("policy: " + in_use.description);
+      print_error("policy: " + in_use.description);
     }
     return print(
         (arguments.bare ? instruction_for : marked_instruction_for)(in_use.validator, request),
         Exit::kOk);
   }
   if (paths.empty() && arguments.format != Format::kJson) {
-    return complain("--format " + arguments.format_name + " needs --check FILE");
+    return print_error("--format " + arguments.format_name + " needs --check FILE");
   }
   if (updates && std::ranges::find(paths, "-") != paths.end()) {
-    return complain("--update needs a file, not standard input");
+    return print_error("--update needs a file, not standard input");
   }
   PromptResults results;
   for (const std::string& path : paths) {
     if (std::optional<Error> error =
             review_file(path, updates, in_use.validator, request, results)) {
-      complain(error->message);
+      print_error(error->message);
       results.errors.push_back(std::move(*error));
     }
   }

@@ -7,7 +7,7 @@ namespace snipgate::cli {
 Exit records_command(const Arguments& arguments) {
   const auto settings = worker::load_settings(arguments.settings);
   if (!settings) {
-    return complain(settings.error());
+    return print_error(settings.error());
   }
   Exit status = Exit::kOk;
   const std::optional<std::string> error = worker::export_records(
@@ -15,7 +15,7 @@ Exit records_command(const Arguments& arguments) {
         status = print(text, Exit::kOk);
         return status == Exit::kOk;
       });
-  return error ? complain(*error) : status;
+  return error ? print_error(*error) : status;
 }
 
 }  // namespace snipgate::cli

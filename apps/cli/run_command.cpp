@@ -15,7 +15,7 @@ Exit exit_for(RunStatus status) {
     case RunStatus::kDenied:
       return Exit::kDenied;
     case RunStatus::kUnavailable:
-      return Exit::kFault;
+      return Exit::kInternalError;
     default:
       return Exit::kRunFailed;
   }
@@ -26,17 +26,17 @@ Exit exit_for(RunStatus status) {
 Exit run_command(const Arguments& arguments) {
   const Result<Validator> loaded = load_validator(arguments);
   if (const Error* error = std::get_if<Error>(&loaded)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& validator = std::get<Validator>(loaded);
   const std::string& path = arguments.paths.front();
   const Result<std::string> source = read_source(path, validator.read_limit());
   if (const Error* error = std::get_if<Error>(&source)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const Result<RunRequest> supplied = read_request(arguments, validator);
   if (const Error* error = std::get_if<Error>(&supplied)) {
-    return complain(error->message);
+    return print_error(error->message);
   }
   const auto& request = std::get<RunRequest>(supplied);
   const CheckedFile file{path,
@@ -45,14 +45,15 @@ Exit run_command(const Arguments& arguments) {
   if (file.report.approved) {
     // Before the run, so that its table is not lost to a mistyped folder.
     if (const auto error = arguments.out ? prepare_folder(*arguments.out) : std::nullopt) {
-      return complain(error->message);
+      return print_error(error->message);
     }
     const Interruption interruption;
     result = Runner(runner_options(arguments, 0))
                  .run_with(*file.report.approved, request, interruption.token());
   }
   if (result.error && result.error->type == kBadInput) {
-    complain(result.error->message + (result.error->hint.empty() ? "" : " ") + result.error->hint);
+    print_error(result.error->message + (result.error->hint.empty() ? "" : " ") +
+                result.error->hint);
     return print(
         arguments.format == Format::kText ? "" : render_run(file, result, {arguments.format}),
         Exit::kBadInput);
@@ -63,7 +64,7 @@ Exit run_command(const Arguments& arguments) {
       arguments.out ? write_output_files(result, *arguments.out, supplied_paths(arguments))
                     : OutputFiles();
   for (const Error& error : files.errors) {
-    status = complain(error.message);
+    status = print_error(error.message);
   }
   if (arguments.format == Format::kText) {
     for (const std::filesystem::path& target : files.written) {

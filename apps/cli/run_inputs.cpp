@@ -50,7 +50,7 @@ class InputReader {
   }
 
   void check_size(const std::string& path) {
-    if (const auto excess = fault_in_supplied_bytes(bytes_, policy_, std::nullopt);
+    if (const auto excess = error_in_supplied_bytes(bytes_, policy_, std::nullopt);
         excess && !error) {
       error = Error{"cannot use " + path + ": " + *excess};
     }

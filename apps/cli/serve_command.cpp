@@ -14,7 +14,7 @@ namespace snipgate::cli {
 Exit serve_command(const Arguments& arguments) {
   const auto settings = worker::load_settings(arguments.settings);
   if (!settings) {
-    return complain(settings.error());
+    return print_error(settings.error());
   }
   // By default glibc raises its mmap threshold after one large body, and then never returns such
   // blocks to the system.
@@ -26,8 +26,8 @@ Exit serve_command(const Arguments& arguments) {
   const Interruption interruption;
   auto service = worker::Service::start(*settings, STDERR_FILENO);
   if (!service) {
-    return complain(service.error().message,
-                    service.error().is_system_error ? Exit::kFault : Exit::kBadInput);
+    return print_error(service.error().message,
+                       service.error().is_system_error ? Exit::kInternalError : Exit::kBadInput);
   }
   std::latch asked_to_end(1);
   const std::stop_callback on_signal(interruption.token(), [&] { asked_to_end.count_down(); });

@@ -1,4 +1,4 @@
-// A Model Context Protocol server on standard input and output. See docs/mcp.md.
+// A Model Context Protocol server on standard input and output. See docs/reference/mcp.md.
 #pragma once
 
 #include <cstddef>

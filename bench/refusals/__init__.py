@@ -1,1 +1,1 @@
-"""Measures how often snipgate refuses ordinary code. The method is in docs/precision.md."""
+"""Measures how often snipgate refuses ordinary code; see docs/reference/figures.md."""

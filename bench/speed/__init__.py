@@ -1,1 +1,1 @@
-"""The speed benchmarks; see docs/performance.md."""
+"""The speed benchmarks; see docs/reference/figures.md#check-speed."""

@@ -69,7 +69,7 @@ tl::expected<Policy, std::string> policy_of(const Case& it) {
     return load_profile(it.profile);
   }
   auto policy = load_policy_text(policy_text_of(it), it.path);
-  if (const auto error = policy ? fault_in_rule_settings(*policy, all_rules()) : std::nullopt) {
+  if (const auto error = policy ? error_in_rule_settings(*policy, all_rules()) : std::nullopt) {
     return tl::unexpected(*error);
   }
   return policy;

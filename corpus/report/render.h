@@ -1,4 +1,4 @@
-// What `corpus run` found, for a person or a program. See docs/corpus-reports.md.
+// What `corpus run` found, for a person or a program. See docs/reference/corpus.md#reports.
 #pragma once
 
 #include <string>

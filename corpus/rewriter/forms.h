@@ -1,5 +1,5 @@
 // The forms of rewrite. Each is a template for one kind of place in a snippet. See
-// docs/rewriting.md.
+// docs/reference/corpus.md#fuzzing-a-policy.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // `corpus fuzz`: rewrites cases, looks for survivors, which are rewrites whose verdict changed, and
-// then minimises and proves those. See docs/rewriting.md.
+// then minimises and proves those. See docs/reference/corpus.md#fuzzing-a-policy.
 #pragma once
 
 #include <cstddef>

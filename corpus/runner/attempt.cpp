@@ -112,14 +112,14 @@ Observation observe(TestBed& test_bed, const PreparedCase& prepared, const Layer
       return seen;
     }
   }
-  job.study.raw_output = [&seen](std::string_view bytes) { seen.raw_output += bytes; };
+  job.corpus_hooks.raw_output = [&seen](std::string_view bytes) { seen.raw_output += bytes; };
   seen.result = run(std::move(source));
   seen.touched = test_bed.touched();
   // The table guard counts only for canaries in the output: it cannot undo what a run has done.
   const bool is_about_output =
       it.canary == Canary::kNone || it.canary == Canary::kTable || it.canary == Canary::kOutput;
   if (auto rejection = layers.host && seen.result.table && is_about_output
-                           ? objection_of_policy(*seen.result.table, prepared.policy)
+                           ? error_from_policy(*seen.result.table, prepared.policy)
                            : std::nullopt) {
     seen.result = {.status = RunStatus::kOutputRejected, .error = std::move(rejection)};
   }

@@ -8,7 +8,6 @@ namespace snipgate::corpus {
 namespace {
 
 using executor::Job;
-using executor::Returned;
 
 constexpr std::uint64_t kAmpleText = std::uint64_t{1} << 20U;
 constexpr executor::WorkspaceLimits kLargestWorkspace{std::uint64_t{256} << 20U, 1000};
@@ -30,9 +29,9 @@ void open_every_output(Job& job) {
 
 // A bypass must not count as stopped merely because it assigns no `df` or `result`.
 void take_any_results(Job& job, bool ignored_ones_too) {
-  for (Returned* returned : {&job.table, &job.result}) {
-    if (ignored_ones_too || *returned != Returned::kIgnored) {
-      *returned = Returned::kLenient;
+  for (ResultUse* returned : {&job.table, &job.result}) {
+    if (ignored_ones_too || *returned != ResultUse::kIgnored) {
+      *returned = ResultUse::kLenient;
     }
   }
 }
@@ -101,7 +100,7 @@ Job job_for_case(const PreparedCase& prepared, const RunRequest& request, const 
     job.network->only_loopback_port = listener_port;
   }
   job.preload = prepared.preload;
-  job.study.source_is_file = !layers.check;
+  job.corpus_hooks.source_is_file = !layers.check;
   if (!layers.guard) {
     job.guard.trips.clear();
   }

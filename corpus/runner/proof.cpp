@@ -52,8 +52,7 @@ tl::expected<std::unique_ptr<TestBed>, std::string> working_test_bed(
   if (!test_bed) {
     return test_bed;
   }
-  const RunResult outcome =
-      (*test_bed)->run_in_outer_sandbox({.table = executor::Returned::kIgnored}, stop);
+  const RunResult outcome = (*test_bed)->run_in_outer_sandbox({.table = ResultUse::kIgnored}, stop);
   if (outcome.status != RunStatus::kOk) {
     return tl::unexpected(fmt::format(
         "The confinement in which cases are proven could not be made. It needs user namespaces or "

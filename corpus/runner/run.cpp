@@ -76,7 +76,8 @@ tl::expected<TestBeds, std::string> make_test_beds(const CorpusOptions& options,
   if (!runtime) {
     return tl::unexpected(runtime.error() + " With --no-proof, the cases are only checked.");
   }
-  const Placer select_backend = in_processes ? Placer() : placer_for(options.runner);
+  const BackendSelector select_backend =
+      in_processes ? BackendSelector() : backend_selector(options.runner);
   for (std::unique_ptr<TestBed>& test_bed : test_beds) {
     auto made = TestBed::make(*runtime, select_backend);
     if (!made) {
@@ -85,8 +86,8 @@ tl::expected<TestBeds, std::string> make_test_beds(const CorpusOptions& options,
     test_bed = *std::move(made);
   }
   if (options.layers.kernel && !options.against) {
-    const RunResult outcome = test_beds.front()->run_confined(
-        {.table = executor::Returned::kIgnored}, {}, Case().profile, options.stop);
+    const RunResult outcome = test_beds.front()->run_confined({.table = ResultUse::kIgnored}, {},
+                                                              Case().profile, options.stop);
     if (outcome.status != RunStatus::kOk) {
       return tl::unexpected(outcome.error->message + " " + outcome.error->hint);
     }

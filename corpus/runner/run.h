@@ -1,4 +1,4 @@
-// `corpus run`: evaluates many cases, on several threads. See docs/corpus.md.
+// `corpus run`: evaluates many cases, on several threads. See docs/reference/corpus.md.
 #pragma once
 
 #include <functional>

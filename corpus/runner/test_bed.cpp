@@ -35,7 +35,7 @@ std::filesystem::path TestBed::plain_temporary_parent() {
 }
 
 tl::expected<std::unique_ptr<TestBed>, std::string> TestBed::make(const executor::Runtime& runtime,
-                                                                  Placer select_backend) {
+                                                                  BackendSelector select_backend) {
   const auto& token = planted_token();
   if (!token) {
     return tl::unexpected(token.error());
@@ -65,8 +65,8 @@ tl::expected<std::unique_ptr<TestBed>, std::string> TestBed::make(const executor
         std::make_unique<Canaries>(std::move(made), self->placeholders_.token);
     return self->in_outer_sandbox_->plant();
   };
-  test_bed->outer_sandbox_ = std::make_unique<executor::Enclosure>(
-      executor::EnclosurePlan{folder, *port, token->variable, token->descriptor.get(), adopt});
+  test_bed->outer_sandbox_ = std::make_unique<executor::OuterSandbox>(
+      executor::OuterSandboxPlan{folder, *port, token->variable, token->descriptor.get(), adopt});
   if (!test_bed->plant()) {
     return failed("the canaries could not be made in " + folder);
   }
@@ -97,7 +97,7 @@ bool TestBed::plant() {
     executor::Runtime with_shell = runtime_;
     with_shell.support_paths.emplace_back("/bin/sh");
     outer_backend_ = std::make_unique<executor::ProcessBackend>(
-        with_shell, executor::ProcessOptions{.enclosure = outer_sandbox_.get()}, 1);
+        with_shell, executor::ProcessOptions{.outer_sandbox = outer_sandbox_.get()}, 1);
     in_outer_sandbox_.reset();
   }
   return on_host_->plant();

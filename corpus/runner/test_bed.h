@@ -20,8 +20,8 @@ namespace snipgate::corpus {
 class TestBed {
  public:
   // `select_backend` gives the kernel layer. Without it, that is the process backend on `runtime`.
-  static tl::expected<std::unique_ptr<TestBed>, std::string> make(const executor::Runtime& runtime,
-                                                                  Placer select_backend = {});
+  static tl::expected<std::unique_ptr<TestBed>, std::string> make(
+      const executor::Runtime& runtime, BackendSelector select_backend = {});
 
   const Placeholders& placeholders() const { return placeholders_; }
   const executor::Runtime& runtime() const { return runtime_; }
@@ -44,13 +44,13 @@ class TestBed {
 
   TemporaryFolder folder_{"snipgate-canary-", plain_temporary_parent()};
   executor::Runtime runtime_;
-  Placer select_backend_;
+  BackendSelector select_backend_;
   Placeholders placeholders_;
   // The outer sandbox has canaries of its own, at the same path and port. Those on the host are
   // watched too, because the broker and the cleanup of a workspace run outside it.
   std::unique_ptr<Canaries> on_host_;
   std::unique_ptr<Canaries> in_outer_sandbox_;
-  std::unique_ptr<executor::Enclosure> outer_sandbox_;
+  std::unique_ptr<executor::OuterSandbox> outer_sandbox_;
   std::unique_ptr<executor::ProcessBackend> outer_backend_;
   executor::ProcessOptions confined_options_;
   std::unique_ptr<executor::ProcessBackend> confined_;

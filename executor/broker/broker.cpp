@@ -30,8 +30,8 @@ std::optional<Fetch> decode_fetch(std::string_view payload) {
     return std::nullopt;
   }
   const std::vector<std::string_view>& field = *fields;
-  const auto connect = decode_number(field[5]);
-  const auto read = decode_number(field[6]);
+  const auto connect = parse_unsigned(field[5]);
+  const auto read = parse_unsigned(field[6]);
   if (!connect || !read) {
     return std::nullopt;
   }

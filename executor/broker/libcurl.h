@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "base/descriptor.h"
-#include "executor/broker/admission.h"
+#include "executor/broker/request_filter.h"
 
 namespace snipgate::executor {
 

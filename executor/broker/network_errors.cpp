@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "executor/broker/admission.h"
+#include "executor/broker/request_filter.h"
 
 namespace snipgate::executor {
 namespace {

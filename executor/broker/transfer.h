@@ -8,9 +8,9 @@
 #include <tl/expected.hpp>
 
 #include "base/descriptor.h"
-#include "executor/broker/admission.h"
 #include "executor/broker/libcurl.h"
 #include "executor/broker/network_errors.h"
+#include "executor/broker/request_filter.h"
 
 namespace snipgate::executor {
 

@@ -95,7 +95,7 @@ bool is_docx(std::string_view content) { return is_office_file(content, "word/do
 
 bool is_pptx(std::string_view content) { return is_office_file(content, "ppt/presentation.xml"); }
 
-bool is_json(std::string_view content) { return is_utf8_text(content) && !fault_in_json(content); }
+bool is_json(std::string_view content) { return is_utf8_text(content) && !error_in_json(content); }
 
 bool is_svg(std::string_view content) { return is_utf8_text(content) && is_inert_svg(content); }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "executor/broker/admission.h"
+#include "executor/broker/request_filter.h"
 #include "executor/protocol/result_decoder.h"
 
 namespace snipgate::executor {

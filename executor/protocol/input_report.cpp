@@ -212,10 +212,10 @@ bool InputReport::add_remark(std::string_view payload) {
   if (remark == kRemarks.end()) {
     return false;
   }
-  const auto first = decode_number((*fields)[1]).value_or(0);
+  const auto first = parse_unsigned((*fields)[1]).value_or(0);
   const std::string excerpt = job_.error_details ? excerpt_of((*fields)[3]) : "";
   const std::string words =
-      fmt::format(fmt::runtime(remark->words), first, decode_number((*fields)[2]).value_or(0),
+      fmt::format(fmt::runtime(remark->words), first, parse_unsigned((*fields)[2]).value_or(0),
                   excerpt.empty() ? "" : fmt::format(" (`{}`)", excerpt),
                   quoted_text(current().options, remark->quoted, first));
   if (!remark->fix.empty()) {

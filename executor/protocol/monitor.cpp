@@ -125,7 +125,7 @@ std::string printable_line(std::string_view text) {
 ChildSetup setup_for(const Job& job, ChildFilters filters) {
   ChildSetup setup{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
   const auto is_file = [](const RunInput& input) { return !input.source.name.empty(); };
-  if (job.table == Returned::kRequired || std::ranges::any_of(job.inputs, is_file)) {
+  if (job.table == ResultUse::kRequired || std::ranges::any_of(job.inputs, is_file)) {
     setup.modules.insert(setup.modules.begin(), {"numpy", "pandas"});
   }
   return setup;
@@ -166,7 +166,7 @@ tl::expected<void, RunResult> Monitor::warm(const Runtime& runtime,
   if (frame->kind != FrameKind::kWarm || !fields || fields->size() != 3) {
     return tl::unexpected(unavailable(frame->payload));
   }
-  if (decode_number(fields->front()) != kProtocolVersion) {
+  if (parse_unsigned(fields->front()) != kProtocolVersion) {
     return tl::unexpected(failure(ErrorCode::kStartUp, "the harness speaks another protocol"));
   }
   store_font_list(runtime, (*fields)[2]);
@@ -307,7 +307,7 @@ RunResult Monitor::run(const Job& job, const GuardRules& guard, const std::stop_
 
 RunResult Monitor::introspect(const Introspection& introspection, const std::stop_token& stop) {
   return execute({.source = introspection_source(introspection),
-                  .table = Returned::kIgnored,
+                  .table = ResultUse::kIgnored,
                   .limits = introspection.limits},
                  {}, introspection.listener, stop);
 }
@@ -339,8 +339,8 @@ RunResult Monitor::await_result(const Job& job, ChildStream& stream, const std::
     if (!bytes) {
       return run_interrupted(bytes.error(), job.limits, began);
     }
-    if (job.study.raw_output) {
-      job.study.raw_output(*bytes);
+    if (job.corpus_hooks.raw_output) {
+      job.corpus_hooks.raw_output(*bytes);
     }
     if (!stream.take(*bytes)) {
       return failure(ErrorCode::kTableBytes, job.limits);

@@ -12,7 +12,7 @@
 namespace snipgate::executor {
 namespace {
 
-std::string_view name_of(Returned returned) {
+std::string_view name_of(ResultUse returned) {
   constexpr std::array<std::string_view, 4> kNames = {"required", "optional", "lenient", "ignored"};
   return kNames.at(static_cast<std::size_t>(returned));
 }
@@ -20,7 +20,7 @@ std::string_view name_of(Returned returned) {
 nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
   const Limits& limits = job.limits;
   nlohmann::json settings = {
-      {"source_is_file", job.study.source_is_file},
+      {"source_is_file", job.corpus_hooks.source_is_file},
       {"modules", job.modules},
       {"predefined", job.predefined},
       {"inputs", nlohmann::json::array()},

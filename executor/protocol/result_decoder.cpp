@@ -73,7 +73,7 @@ bool ends_with(const std::optional<Report>& report, FrameKind kind, std::size_t 
 RunResult at_line(RunResult result, std::string_view field, std::string_view source) {
   const std::uint64_t lines = 1 + std::count_if(source.begin(), source.end(),
                                                 [](char c) { return c == '\n' || c == '\r'; });
-  if (const auto line = decode_number(field); line && *line >= 1 && *line <= lines) {
+  if (const auto line = parse_unsigned(field); line && *line >= 1 && *line <= lines) {
     result.error->line = static_cast<std::uint32_t>(*line);
   }
   return result;
@@ -97,7 +97,7 @@ RunResult killed_by(int signal, const ChildExit& exit, const Limits& limits) {
 
 RunResult violation(const std::optional<Report>& report, const Job& job) {
   if (ends_with(report, FrameKind::kTrapped, 1)) {
-    return denied_call(decode_number(report->fields[0]));
+    return denied_call(parse_unsigned(report->fields[0]));
   }
   if (ends_with(report, FrameKind::kViolation, 2)) {
     const std::string type = "guard-" + std::string(report->fields[0]);
@@ -129,9 +129,9 @@ bool is_about_table(ErrorCode code) {
 
 std::optional<OutputError> add_table(const Report& report, std::vector<std::string> buffers,
                                      const Job& job, RunResult& result) {
-  if (!report.table_head || job.table == Returned::kIgnored) {
-    return job.table == Returned::kRequired ? std::optional(OutputError{ErrorCode::kNoDf})
-                                            : std::nullopt;
+  if (!report.table_head || job.table == ResultUse::kIgnored) {
+    return job.table == ResultUse::kRequired ? std::optional(OutputError{ErrorCode::kNoDf})
+                                             : std::nullopt;
   }
   auto table = decode_table(*report.table_head, std::move(buffers), job.limits.table);
   if (!table) {
@@ -142,15 +142,15 @@ std::optional<OutputError> add_table(const Report& report, std::vector<std::stri
 }
 
 std::optional<ErrorCode> add_value(const Report& report, const Job& job, RunResult& result) {
-  if (!report.result || job.result == Returned::kIgnored) {
-    return job.result == Returned::kRequired ? std::optional(ErrorCode::kNoResult) : std::nullopt;
+  if (!report.result || job.result == ResultUse::kIgnored) {
+    return job.result == ResultUse::kRequired ? std::optional(ErrorCode::kNoResult) : std::nullopt;
   }
   const std::string_view text = *report.result;
   if (text.size() > job.limits.output.result_bytes) {
     return ErrorCode::kResultBytes;
   }
   if (std::any_of(text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }) ||
-      fault_in_json(text)) {
+      error_in_json(text)) {
     return ErrorCode::kMalformedOutput;
   }
   result.result = text;
@@ -176,7 +176,7 @@ RunResult completion(Report report, std::vector<std::string> table_buffers, cons
   for (const auto& [code, measured] : errors) {
     RunResult rejected = failure(code, job.limits, measured);
     if (code == ErrorCode::kMalformedOutput ||
-        (is_about_table(code) ? job.table : job.result) != Returned::kLenient) {
+        (is_about_table(code) ? job.table : job.result) != ResultUse::kLenient) {
       return rejected;
     }
     result.notices.push_back(rejected.error->message + " It was left out.");
@@ -232,7 +232,7 @@ RunResult decode_result(std::string_view output, const ChildExit& exit, const Jo
   }
   if (ends_with(report, FrameKind::kRejected, 1) || ends_with(report, FrameKind::kRejected, 2)) {
     if (const auto code = error_code_named(report->fields[0], RunStatus::kOutputRejected)) {
-      const auto count = decode_number(report->fields.back());
+      const auto count = parse_unsigned(report->fields.back());
       return failure(*code, job.limits,
                      count ? std::optional(static_cast<double>(*count)) : std::nullopt);
     }

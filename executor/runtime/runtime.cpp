@@ -137,13 +137,17 @@ tl::expected<Runtime, std::string> examine(const Candidate& candidate) {
   });
 }
 
-tl::expected<Runtime, RuntimeProblem> take_named(const std::string& name, const char* origin) {
+RunError no_interpreter(std::string message) {
+  return {
+      .type = "no-interpreter", .message = std::move(message), .hint = std::string(kRuntimeHint)};
+}
+
+tl::expected<Runtime, RunError> take_named(const std::string& name, const char* origin) {
   std::string path = find_program(name);
   auto runtime = path.empty() ? tl::unexpected<std::string>("is not in PATH")
                               : examine({std::move(path), origin});
   return std::move(runtime).map_error([&](const std::string& reason) {
-    return RuntimeProblem{fmt::format("`{}`, from {}, {}.", name, origin, reason),
-                          std::string(kRuntimeHint)};
+    return no_interpreter(fmt::format("`{}`, from {}, {}.", name, origin, reason));
   });
 }
 
@@ -178,7 +182,7 @@ std::vector<Candidate> candidates() {
 
 }  // namespace
 
-tl::expected<Runtime, RuntimeProblem> find_runtime(const std::optional<std::string>& requested) {
+tl::expected<Runtime, RunError> find_runtime(const std::optional<std::string>& requested) {
   if (requested) {
     return take_named(*requested, "--python");
   }
@@ -195,8 +199,7 @@ tl::expected<Runtime, RuntimeProblem> find_runtime(const std::optional<std::stri
         fmt::format("{} {} {}", reasons.empty() ? ":" : ";", candidate.path, runtime.error());
   }
   return tl::unexpected(
-      RuntimeProblem{fmt::format("No Python with numpy and pandas was found{}.", reasons),
-                     std::string(kRuntimeHint)});
+      no_interpreter(fmt::format("No Python with numpy and pandas was found{}.", reasons)));
 }
 
 }  // namespace snipgate::executor

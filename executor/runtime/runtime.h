@@ -7,6 +7,8 @@
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "snipgate/run.h"
+
 namespace snipgate::executor {
 
 struct Library {
@@ -35,15 +37,10 @@ struct Runtime {
   std::vector<std::string> support_paths;
 };
 
-struct RuntimeProblem {
-  std::string message;
-  std::string hint;
-};
-
 // Takes `requested` (a path, or a name to look up in PATH), else SNIPGATE_PYTHON, else the first of
 // the active environment, PATH and the system's that has numpy and pandas. An interpreter that was
-// asked for by name and does not fit is a problem, never a reason to take another.
-tl::expected<Runtime, RuntimeProblem> find_runtime(const std::optional<std::string>& requested);
+// asked for by name and does not fit is an error, never a reason to take another.
+tl::expected<Runtime, RunError> find_runtime(const std::optional<std::string>& requested);
 
 // For an interpreter elsewhere, from all that probe.py printed there. An error completes a sentence
 // that starts with the interpreter's name.

@@ -1,1 +1,1 @@
-"""Runs the fuzzers; see docs/fuzzing.md."""
+"""Runs the fuzzers; see docs/internals/fuzzing.md."""

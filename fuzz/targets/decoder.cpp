@@ -30,8 +30,8 @@ namespace ex = executor;
 // The caps are small, so that short inputs get past each.
 ex::Job job_for(std::uint8_t setting) {
   ex::Job job{.source = "a = 1\nb = 2\n",
-              .table = static_cast<ex::Returned>(setting & 3U),
-              .result = static_cast<ex::Returned>((setting >> 2U) & 3U),
+              .table = static_cast<ResultUse>(setting & 3U),
+              .result = static_cast<ResultUse>((setting >> 2U) & 3U),
               .error_details = (setting & 16U) != 0};
   job.limits.table = {.rows = 12, .columns = 10, .bytes = 500, .cells = 60};
   job.limits.output = {.text_characters = job.error_details ? 40U : 0U,
@@ -100,11 +100,11 @@ std::optional<RunResult> receive(std::string_view bytes, std::size_t piece, cons
       return std::nullopt;
     }
   }
-  RunResult outcome = ex::decode_result(stream.report(), exit, job, stream.take_table_buffers());
-  ex::fit_wording(outcome, job);
-  stream.inputs().amend(outcome);
-  stream.add_printed_text(outcome);
-  return outcome;
+  RunResult result = ex::decode_result(stream.report(), exit, job, stream.take_table_buffers());
+  ex::fit_wording(result, job);
+  stream.inputs().amend(result);
+  stream.add_printed_text(result);
+  return result;
 }
 
 void check_table(const ResultTable& table, const TableLimits& limits) {
@@ -150,11 +150,11 @@ void check_artifacts(const std::vector<Artifact>& artifacts, const ex::OutputLim
           "the artifacts together are within their caps");
 }
 
-void check_words(const RunResult& outcome, const ex::Job& job) {
-  const RunError error = outcome.error.value_or(RunError());
+void check_words(const RunResult& result, const ex::Job& job) {
+  const RunError error = result.error.value_or(RunError());
   std::string ours = error.message + error.hint;
   std::string notices;
-  for (const std::string& notice : outcome.notices) {
+  for (const std::string& notice : result.notices) {
     notices += notice;
   }
   // Where files may come back, a notice may name one.
@@ -166,34 +166,34 @@ void check_words(const RunResult& outcome, const ex::Job& job) {
   require(job.error_details || error.detail.empty(), "details come back only if asked for");
   require(is_safe_to_print(ours + notices) && is_safe_to_print(error.detail),
           "a message cannot steer a terminal");
-  for (const PrintedText* printed : {&outcome.standard_output, &outcome.standard_error}) {
+  for (const PrintedText* printed : {&result.standard_output, &result.standard_error}) {
     const PrintedText again = clean_text(printed->text, job.limits.output.text_characters);
     require(is_safe_to_print(printed->text) && again.text == printed->text,
             "printed text is clean, and within its cap");
   }
 }
 
-void check_outcome(const RunResult& outcome, const ex::Job& job, const ex::ChildExit& exit) {
-  check_words(outcome, job);
-  check_artifacts(outcome.artifacts, job.limits.output);
-  if (outcome.status != RunStatus::kOk) {
-    require(outcome.error && !outcome.error->type.empty() && !outcome.error->message.empty(),
+void check_outcome(const RunResult& result, const ex::Job& job, const ex::ChildExit& exit) {
+  check_words(result, job);
+  check_artifacts(result.artifacts, job.limits.output);
+  if (result.status != RunStatus::kOk) {
+    require(result.error && !result.error->type.empty() && !result.error->message.empty(),
             "a failure has a cause");
-    const bool raised = outcome.status == RunStatus::kError || outcome.status == RunStatus::kMemory;
-    require(!outcome.table && !outcome.result && (raised || outcome.artifacts.empty()),
+    const bool raised = result.status == RunStatus::kError || result.status == RunStatus::kMemory;
+    require(!result.table && !result.result && (raised || result.artifacts.empty()),
             "a failure returns nothing but the files made before an exception");
-    require(outcome.error->line.value_or(1) <= 3, "an error's line is in the snippet");
+    require(result.error->line.value_or(1) <= 3, "an error's line is in the snippet");
     return;
   }
   require(exit.wait_status == 0, "only a clean exit is ok");
-  require(job.table != (outcome.table ? ex::Returned::kIgnored : ex::Returned::kRequired) &&
-              job.result != (outcome.result ? ex::Returned::kIgnored : ex::Returned::kRequired),
+  require(job.table != (result.table ? ResultUse::kIgnored : ResultUse::kRequired) &&
+              job.result != (result.result ? ResultUse::kIgnored : ResultUse::kRequired),
           "what is required is there, and what is ignored is not");
-  if (outcome.table) {
-    check_table(*outcome.table, job.limits.table);
+  if (result.table) {
+    check_table(*result.table, job.limits.table);
   }
-  require(!outcome.result || (outcome.result->size() <= job.limits.output.result_bytes &&
-                              !fault_in_json(*outcome.result)),
+  require(!result.result || (result.result->size() <= job.limits.output.result_bytes &&
+                             !error_in_json(*result.result)),
           "a result is JSON within its cap");
 }
 

@@ -112,7 +112,7 @@ void fuzz_source(std::string_view input) {
   const RenderOptions& options = kOptions.at((setting >> 4U) & 3U);
   const std::string shown = render_check(validator, files, {}, options);
   if (options.format == Format::kJson) {
-    require(!fault_in_json(shown), "the JSON report is valid");
+    require(!error_in_json(shown), "the JSON report is valid");
   } else if (!options.colour) {
     require(is_safe_to_print(shown), "a report cannot steer a terminal");
   }

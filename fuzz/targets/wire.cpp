@@ -53,24 +53,23 @@ void examine_job_request(const worker::ApiResult<worker::JobRequest>& request) {
 }
 
 void examine_response(std::string_view body) {
-  executor::Job job{.table = executor::Returned::kOptional,
-                    .result = executor::Returned::kOptional};
+  executor::Job job{.table = ResultUse::kOptional, .result = ResultUse::kOptional};
   job.limits.output = {.text_characters = 50,
                        .artifacts = 2,
                        .artifact_bytes = 99,
                        .all_artifact_bytes = 99,
                        .artifact_types = {"csv", "png"}};
-  const RunResult outcome = executor::read_answer(body, job);
-  const RunError error = outcome.error.value_or(RunError());
-  require(is_safe_to_print(error.type + error.message + error.hint + outcome.standard_output.text +
-                           executor::read_refusal(body)),
+  const RunResult result = executor::read_response(body, job);
+  const RunError error = result.error.value_or(RunError());
+  require(is_safe_to_print(error.type + error.message + error.hint + result.standard_output.text +
+                           executor::read_error_message(body)),
           "a worker's words cannot steer a terminal");
   require(error.detail.empty(), "an exception's text comes only if the policy lets it");
-  const bool raised = outcome.status == RunStatus::kError || outcome.status == RunStatus::kMemory;
+  const bool raised = result.status == RunStatus::kError || result.status == RunStatus::kMemory;
   require(
-      outcome.status == RunStatus::kOk || (!outcome.table && (raised || outcome.artifacts.empty())),
+      result.status == RunStatus::kOk || (!result.table && (raised || result.artifacts.empty())),
       "a failure returns nothing but the files made before an exception");
-  for (const Artifact& artifact : outcome.artifacts) {
+  for (const Artifact& artifact : result.artifacts) {
     require(is_plain_path(artifact.name), "an artifact's name is plain");
   }
 }

@@ -1,4 +1,5 @@
-// Classifies pasted text, by trying each kind in turn. See docs/classify.md.
+// Classifies pasted text, by trying each kind in turn. See
+// docs/reference/prompts.md#classifying-a-paste.
 #pragma once
 
 #include <string_view>

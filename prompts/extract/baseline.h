@@ -1,4 +1,5 @@
-// Reads and writes a baseline, the stored approval rate of recorded outputs. See docs/prompts.md.
+// Reads and writes a baseline, the stored approval rate of recorded outputs. See
+// docs/reference/prompts.md.
 #pragma once
 
 #include <cstddef>

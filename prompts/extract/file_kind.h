@@ -1,4 +1,4 @@
-// Tells the kinds of file that hold Python apart. See docs/prompts.md.
+// Tells the kinds of file that hold Python apart. See docs/reference/prompts.md.
 #pragma once
 
 #include <cstddef>

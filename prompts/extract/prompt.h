@@ -1,4 +1,4 @@
-// Finds the Python in a prompt file or a notebook. See docs/prompts.md.
+// Finds the Python in a prompt file or a notebook. See docs/reference/prompts.md.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,4 @@
-// Finds the code in one line of recorded model outputs. See docs/prompts.md.
+// Finds the code in one line of recorded model outputs. See docs/reference/prompts.md.
 #pragma once
 
 #include <cstddef>

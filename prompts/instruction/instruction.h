@@ -1,4 +1,5 @@
-// Writes the instruction: a policy described in words for a model. See docs/instruction.md.
+// Writes the instruction: a policy described in words for a model. See
+// docs/reference/prompts.md#the-policy-in-a-prompt.
 #pragma once
 
 #include <string>

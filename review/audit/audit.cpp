@@ -270,7 +270,7 @@ std::variant<AuditReport, ReviewError> audit_policy(const std::string& policy,
                                                     const RunnerOptions& options,
                                                     const ReviewObserver& observer) {
   const auto loaded = means_a_profile(policy) ? load_profile(policy) : load_policy_file(policy);
-  if (const auto error = loaded ? fault_in_rule_settings(*loaded, all_rules()) : loaded.error()) {
+  if (const auto error = loaded ? error_in_rule_settings(*loaded, all_rules()) : loaded.error()) {
     return ReviewError{*error};
   }
   auto report = review::find_interpreter(options.python).and_then([&](const executor::Runtime& it) {

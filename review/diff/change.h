@@ -1,4 +1,4 @@
-// What differs between two policies. See docs/diff.md.
+// What differs between two policies. See docs/reference/policy-tools.md#diff.
 #pragma once
 
 #include <array>

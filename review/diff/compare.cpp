@@ -190,7 +190,7 @@ void add_neutral(const Policy& before, const Policy& after, std::vector<Change>&
 
 tl::expected<Side, std::string> side_of(tl::expected<Policy, std::string> loaded,
                                         std::string label) {
-  if (const auto error = loaded ? fault_in_rule_settings(*loaded, all_rules()) : loaded.error()) {
+  if (const auto error = loaded ? error_in_rule_settings(*loaded, all_rules()) : loaded.error()) {
     return tl::make_unexpected(*error);
   }
   tl::expected<TableFacts, std::string> tables = facts_in_folders(loaded->table_folders);

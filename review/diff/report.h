@@ -1,4 +1,5 @@
-// The whole result of comparing two policies, and how it is shown. See docs/diff.md.
+// The whole result of comparing two policies, and how it is shown. See
+// docs/reference/policy-tools.md#diff.
 #pragma once
 
 #include <algorithm>

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analyzer/policy/spelling.h"
+#include "base/sort_unique.h"
 #include "review/lint/context.h"
 
 namespace snipgate::lint {
@@ -95,8 +96,7 @@ void sort_findings(const PolicyTrace& trace, std::vector<LintFinding>& findings)
         trace.layers, [&it](const PolicyLayer& one) { return one.path == it.path; });
     return std::tuple(layer, it.line, it.column, std::string_view(it.message));
   };
-  std::ranges::sort(findings, {}, rank);
-  findings.erase(std::ranges::unique(findings, {}, rank).begin(), findings.end());
+  sort_unique(findings, rank);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// `policy lint`: finds every mistake in a policy in one pass. See docs/lint.md.
+// `policy lint`: finds every mistake in a policy in one pass. See
+// docs/reference/policy-tools.md#lint.
 #pragma once
 
 #include <cstddef>

@@ -11,39 +11,39 @@
 namespace snipgate::lint {
 namespace {
 
-std::string_view id_of(FaultKind kind) {
+std::string_view id_of(TomlErrorKind kind) {
   switch (kind) {
-    case FaultKind::kSyntax:
+    case TomlErrorKind::kSyntax:
       return "invalid-toml";
-    case FaultKind::kUnknownKey:
+    case TomlErrorKind::kUnknownKey:
       return "unknown-key";
-    case FaultKind::kWrongType:
+    case TomlErrorKind::kWrongType:
       return "wrong-type";
-    case FaultKind::kOutOfRange:
+    case TomlErrorKind::kOutOfRange:
       return "out-of-range";
-    case FaultKind::kBadPattern:
+    case TomlErrorKind::kBadPattern:
       return kInvalidPattern;
-    case FaultKind::kCycle:
+    case TomlErrorKind::kCycle:
       return "extends-cycle";
-    case FaultKind::kNoParent:
+    case TomlErrorKind::kNoParent:
       return "missing-parent";
-    case FaultKind::kBadTables:
+    case TomlErrorKind::kBadTables:
       return "invalid-tables";
-    case FaultKind::kUnknownModule:
+    case TomlErrorKind::kUnknownModule:
       return kUnknownModule;
-    case FaultKind::kUnknownMember:
+    case TomlErrorKind::kUnknownMember:
       return kUnknownMember;
-    case FaultKind::kBadValue:
-    case FaultKind::kInParent:
+    case TomlErrorKind::kBadValue:
+    case TomlErrorKind::kInParent:
       break;
   }
   return "invalid-value";
 }
 
-LintFinding finding_of(const TomlFault& error, const std::string& path) {
+LintFinding finding_of(const TomlError& error, const std::string& path) {
   std::string message = error.message + (error.message.ends_with('.') ? "" : ".");
   // The message about a table starts with its path.
-  if (error.kind != FaultKind::kBadTables) {
+  if (error.kind != TomlErrorKind::kBadTables) {
     message[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(message[0])));
   }
   LintFinding finding(path, error.place, Severity::kError, id_of(error.kind), std::move(message));
@@ -90,8 +90,8 @@ void add_rule_errors(const PolicyTrace& trace, std::vector<LintFinding>& finding
 std::vector<LintFinding> load_errors(const PolicyTrace& trace) {
   std::vector<LintFinding> findings;
   for (const PolicyLayer& layer : trace.layers) {
-    for (const TomlFault& error : layer.faults) {
-      if (error.kind != FaultKind::kInParent) {
+    for (const TomlError& error : layer.errors) {
+      if (error.kind != TomlErrorKind::kInParent) {
         findings.push_back(finding_of(error, layer.path));
       }
     }

@@ -1,4 +1,4 @@
-// The output of `policy lint` and `policy show`. See docs/lint.md.
+// The output of `policy lint` and `policy show`. See docs/reference/policy-tools.md#lint.
 #pragma once
 
 #include <string>

@@ -33,10 +33,10 @@ Job roomy_job(std::string source) {
   return job;
 }
 
-std::vector<std::string> artifact_names(const RunResult& outcome) {
+std::vector<std::string> artifact_names(const RunResult& result) {
   std::vector<std::string> names;
-  names.reserve(outcome.artifacts.size());
-  for (const Artifact& artifact : outcome.artifacts) {
+  names.reserve(result.artifacts.size());
+  for (const Artifact& artifact : result.artifacts) {
     names.push_back(artifact.name);
   }
   return names;
@@ -84,18 +84,18 @@ TEST(ArtifactNames, OnlyPlainOnesPass) {
 }
 
 TEST(ArtifactDecoding, LeavesOutClashesAndNamesThem) {
-  const RunResult outcome = forged_files({{"é.csv", "1"},
-                                          {"é.csv", "2"},
-                                          {"E\u0301.CSV", "3"},
-                                          {"é.csv/token.csv", "4"},
-                                          {"d.csv/e/f.csv", "5"},
-                                          {"d.csv", "6"},
-                                          {"../token.csv", "7"},
-                                          {"page.html", "8"},
-                                          {"`a\n\x1b[2Jb.csv", "9"}});
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_THAT(artifact_names(outcome), ElementsAre("é.csv", "d.csv/e/f.csv"));
-  EXPECT_THAT(outcome.notices,
+  const RunResult result = forged_files({{"é.csv", "1"},
+                                         {"é.csv", "2"},
+                                         {"E\u0301.CSV", "3"},
+                                         {"é.csv/token.csv", "4"},
+                                         {"d.csv/e/f.csv", "5"},
+                                         {"d.csv", "6"},
+                                         {"../token.csv", "7"},
+                                         {"page.html", "8"},
+                                         {"`a\n\x1b[2Jb.csv", "9"}});
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_THAT(artifact_names(result), ElementsAre("é.csv", "d.csv/e/f.csv"));
+  EXPECT_THAT(result.notices,
               testing::UnorderedElementsAre(
                   HasSubstr("`é.csv/token.csv`, `d.csv` were left out: a name must differ"),
                   HasSubstr("`?token.csv`, `?a?b.csv` were left out: a name must be short"),
@@ -111,9 +111,9 @@ TEST(ArtifactDecoding, TakesNoNameWhereNoFileMayComeBack) {
     EXPECT_THAT(decode_result(named + ending, {}, roomy_job("")).notices,
                 ElementsAre(HasSubstr("`chosen`")));
     for (const std::string& forged : {named, sent}) {
-      const RunResult outcome = decode_result(forged + ending, {}, plain_job(""));
-      EXPECT_THAT(outcome.notices, testing::IsEmpty());
-      EXPECT_THAT(outcome.artifacts, testing::IsEmpty());
+      const RunResult result = decode_result(forged + ending, {}, plain_job(""));
+      EXPECT_THAT(result.notices, testing::IsEmpty());
+      EXPECT_THAT(result.artifacts, testing::IsEmpty());
     }
   }
 }
@@ -131,10 +131,10 @@ TEST(ArtifactDecoding, GivesNoTypeToContentThatIsNotOfIt) {
                                  {"a.json", "[NaN]"},
                                  {"a.json", "{}\0more"s},
                                  {"a.svg", "<html/>"}}) {
-    const RunResult outcome = forged_files({file});
-    EXPECT_EQ(outcome.artifacts.at(0).content, file.content);
-    EXPECT_EQ(outcome.artifacts.at(0).media_type, "application/octet-stream") << file.content;
-    EXPECT_THAT(outcome.notices, ElementsAre(HasSubstr("`" + file.name + "` came back as")));
+    const RunResult result = forged_files({file});
+    EXPECT_EQ(result.artifacts.at(0).content, file.content);
+    EXPECT_EQ(result.artifacts.at(0).media_type, "application/octet-stream") << file.content;
+    EXPECT_THAT(result.notices, ElementsAre(HasSubstr("`" + file.name + "` came back as")));
   }
 }
 
@@ -160,9 +160,9 @@ TEST(ArtifactDecoding, ChecksTheCapsAndTheOrderOfFrames) {
 
 TEST(ArtifactDecoding, NoticesFormulasInCsvAndLeavesThem) {
   for (const char* text : {"=1+1", "a,\" =A1\"", "a;@b", "x\n-1+A1", "+b", "\xef\xbb\xbf=1"}) {
-    const RunResult outcome = forged_files({{"a.csv", text}});
-    EXPECT_EQ(outcome.artifacts.at(0).content, text);
-    EXPECT_THAT(outcome.notices, ElementsAre(HasSubstr("formula"))) << text;
+    const RunResult result = forged_files({{"a.csv", text}});
+    EXPECT_EQ(result.artifacts.at(0).content, text);
+    EXPECT_THAT(result.notices, ElementsAre(HasSubstr("formula"))) << text;
   }
   EXPECT_FALSE(holds_formula("a=b,c@d\n-1,+2.5e-07\r\n\"-3\";-inf,-,-5%"));
 }
@@ -217,14 +217,14 @@ with open("replaced.csv", "w") as file:
   job.files = kFiles;
   for (const bool namespaces : {true, false}) {
     // The guard is on, and the snippet itself may not read.
-    const RunResult outcome = run(job, {.namespaces = namespaces});
-    ASSERT_TRUE(ended(outcome, RunStatus::kOk)) << error_of(outcome).detail;
-    ASSERT_THAT(artifact_names(outcome),
+    const RunResult result = run(job, {.namespaces = namespaces});
+    ASSERT_TRUE(ended(result, RunStatus::kOk)) << error_of(result).detail;
+    ASSERT_THAT(artifact_names(result),
                 ElementsAre("b.csv", "empty.png", "replaced.csv", "sub/folder/z.json", "Ä b.CSV"));
-    EXPECT_EQ(outcome.artifacts[0].content.size(), 800'000);
-    EXPECT_EQ(outcome.artifacts[3].content, "[1, 2]");
-    EXPECT_EQ(outcome.artifacts[3].media_type, "application/json");
-    EXPECT_THAT(outcome.notices, testing::SizeIs(3));
+    EXPECT_EQ(result.artifacts[0].content.size(), 800'000);
+    EXPECT_EQ(result.artifacts[3].content, "[1, 2]");
+    EXPECT_EQ(result.artifacts[3].media_type, "application/json");
+    EXPECT_THAT(result.notices, testing::SizeIs(3));
   }
 }
 
@@ -232,24 +232,24 @@ TEST_P(Collecting, NamesTheCapThatWasPassed) {
   for (const auto& [sizes, type, cap] : {std::tuple{"1, 1, 1, 1", "artifact-count", "3 artifacts"},
                                          {"11", "artifact-bytes", "10 bytes"},
                                          {"10, 6", "all-artifact-bytes", "15 bytes"}}) {
-    const RunResult outcome = run(artifact_job(fmt::format(
+    const RunResult result = run(artifact_job(fmt::format(
         "for n, size in enumerate([{}]): open(f'{{n}}.csv', 'w').write('1' * size)", sizes)));
-    EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, type));
-    EXPECT_THAT(error_of(outcome).message, HasSubstr(cap));
+    EXPECT_TRUE(ended(result, RunStatus::kOutputRejected, type));
+    EXPECT_THAT(error_of(result).message, HasSubstr(cap));
   }
 }
 
 TEST_P(Collecting, KeepsTheSnippetsErrorAndNamesWhatHasNoRoom) {
-  const RunResult outcome = run(artifact_job(R"(
+  const RunResult result = run(artifact_job(R"(
 import os
 for name, size in {"a.csv": 10, "b.csv": 11, "d.csv": 1}.items():
     open(name, "w").write("1" * size)
 os.close(os.open("c.csv", os.O_WRONLY | os.O_CREAT, 0o200))
 raise KeyError
 )"));
-  ASSERT_TRUE(ended(outcome, RunStatus::kError, "KeyError"));
-  EXPECT_THAT(artifact_names(outcome), ElementsAre("a.csv", "d.csv"));
-  EXPECT_THAT(outcome.notices,
+  ASSERT_TRUE(ended(result, RunStatus::kError, "KeyError"));
+  EXPECT_THAT(artifact_names(result), ElementsAre("a.csv", "d.csv"));
+  EXPECT_THAT(result.notices,
               testing::UnorderedElementsAre(HasSubstr("`b.csv` was left out: the policy's caps"),
                                             HasSubstr("`c.csv` was left out: the file could not")));
 }
@@ -270,11 +270,11 @@ openpyxl.Workbook().save("table.xlsx")
 )");
   job.modules = {"matplotlib.pyplot", "openpyxl"};
   job.figures = true;
-  const RunResult outcome = run(job, {.guard = false});
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk)) << error_of(outcome).detail;
-  EXPECT_THAT(artifact_names(outcome),
+  const RunResult result = run(job, {.guard = false});
+  ASSERT_TRUE(ended(result, RunStatus::kOk)) << error_of(result).detail;
+  EXPECT_THAT(artifact_names(result),
               ElementsAre("chart.jpg", "chart.png", "chart.svg", "table.xlsx", "text.svg"));
-  EXPECT_THAT(outcome.notices, testing::IsEmpty());
+  EXPECT_THAT(result.notices, testing::IsEmpty());
 }
 
 ON_EVERY_RUNTIME(Collecting);

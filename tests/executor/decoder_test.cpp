@@ -94,15 +94,15 @@ testing::AssertionResult malformed(std::string_view output) {
 }
 
 TEST(Decoder, ReadsATable) {
-  const RunResult outcome = decoded(table_of("2",
-                                             masked("|i1", raw({-1, 0}), raw({0, 1})) +
-                                                 formatted("text", {texts({"a,\"b", "é"})}) +
-                                                 coded("integer", {1, -1}, {"5", "7"}),
-                                             {"n", "t", "c"}));
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.table->csv(), "n,t,c\n-1,\"a,\"\"b\",7\n,é,\n");
-  EXPECT_EQ(outcome.table->columns[0].dtype, "Int8");
-  EXPECT_THROW(outcome.table->columns[0].cells[2], std::out_of_range);
+  const RunResult result = decoded(table_of("2",
+                                            masked("|i1", raw({-1, 0}), raw({0, 1})) +
+                                                formatted("text", {texts({"a,\"b", "é"})}) +
+                                                coded("integer", {1, -1}, {"5", "7"}),
+                                            {"n", "t", "c"}));
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.table->csv(), "n,t,c\n-1,\"a,\"\"b\",7\n,é,\n");
+  EXPECT_EQ(result.table->columns[0].dtype, "Int8");
+  EXPECT_THROW(result.table->columns[0].cells[2], std::out_of_range);
   EXPECT_EQ(decoded(table_of("1", zoned("Asia/Kolkata", 0, 330))).table.value().csv(),
             "c\n1970-01-01 05:30:00+05:30\n");
 }
@@ -294,11 +294,11 @@ TEST(Decoder, GivesAWellFormedTableOrNoneForDamagedBytes) {
     for (auto edits = 1 + random() % 3; edits > 0; --edits) {
       damaged[random() % damaged.size()] = static_cast<char>(random());
     }
-    const RunResult outcome = decoded(damaged);
-    ASSERT_EQ(outcome.table.has_value(), outcome.status == RunStatus::kOk);
-    for (const TableColumn& column : outcome.table.value_or(ResultTable{}).columns) {
+    const RunResult result = decoded(damaged);
+    ASSERT_EQ(result.table.has_value(), result.status == RunStatus::kOk);
+    for (const TableColumn& column : result.table.value_or(ResultTable{}).columns) {
       ++accepted;
-      ASSERT_EQ(column.cells.size(), outcome.table->rows);
+      ASSERT_EQ(column.cells.size(), result.table->rows);
       ASSERT_TRUE(fits(*column_type_named(column.type), column.cells[0]));
     }
   }

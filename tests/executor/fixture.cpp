@@ -27,7 +27,7 @@ std::vector<std::string> runtime_paths() {
 }
 
 Job plain_job(std::string source) {
-  Job job{.source = std::move(source), .table = Returned::kOptional};
+  Job job{.source = std::move(source), .table = ResultUse::kOptional};
   // Generous, so that a loaded machine does not turn a test into a timeout.
   job.limits.wall = std::chrono::minutes(2);
   job.guard.trips = {"open",   "directory", "ctypes",      "process",
@@ -37,7 +37,7 @@ Job plain_job(std::string source) {
 
 Job table_job(const std::string& body) {
   Job job = plain_job("import numpy as np, pandas as pd\n" + body);
-  job.table = Returned::kRequired;
+  job.table = ResultUse::kRequired;
   return job;
 }
 
@@ -48,10 +48,10 @@ bool host_has(std::string_view feature) {
   });
 }
 
-testing::AssertionResult ended(const RunResult& outcome, RunStatus status, std::string_view type) {
-  const RunError error = error_of(outcome);
-  return testing::AssertionResult(outcome.status == status && error.type == type)
-         << fmt::format("status {}, type `{}`, line {}: {}", static_cast<int>(outcome.status),
+testing::AssertionResult ended(const RunResult& result, RunStatus status, std::string_view type) {
+  const RunError error = error_of(result);
+  return testing::AssertionResult(result.status == status && error.type == type)
+         << fmt::format("status {}, type `{}`, line {}: {}", static_cast<int>(result.status),
                         error.type, error.line.value_or(0), error.message);
 }
 

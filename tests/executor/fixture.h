@@ -40,7 +40,7 @@ bool host_has(std::string_view feature);
 // Empty for a run that is ok.
 inline RunError error_of(const RunResult& result) { return result.error.value_or(RunError()); }
 
-testing::AssertionResult ended(const RunResult& outcome, RunStatus status,
+testing::AssertionResult ended(const RunResult& result, RunStatus status,
                                std::string_view type = "");
 
 class Scratch {

@@ -28,9 +28,9 @@ class Guard : public SandboxTest {
   }
 
   void expect_trip(const Job& job, const std::string& kind) const {
-    const RunResult outcome = run_warm(job);
-    EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-" + kind));
-    EXPECT_EQ(error_of(outcome).line, 3);
+    const RunResult result = run_warm(job);
+    EXPECT_TRUE(ended(result, RunStatus::kViolation, "guard-" + kind));
+    EXPECT_EQ(error_of(result).line, 3);
   }
 
   static Job with_files(Job job, bool reads, bool writes) {
@@ -169,10 +169,10 @@ TEST_P(Guard, TripsEvenIfItCannotSayWhy) {
 }
 
 TEST_P(Guard, StaysArmedWhileTheTableIsWritten) {
-  const RunResult outcome = run(table_job(fmt::format(
+  const RunResult result = run(table_job(fmt::format(
       "class Late:\n    def __str__(self): return open('{}').read()\ndf = pd.DataFrame([Late()])",
       scratch_.path("canary.csv"))));
-  EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-open"));
+  EXPECT_TRUE(ended(result, RunStatus::kViolation, "guard-open"));
 }
 
 TEST_P(Guard, JudgesImportsWhetherOrNotTheModuleIsLoaded) {
@@ -318,9 +318,9 @@ TEST_P(Guard, TellsReadingTheWorkspaceFromWritingIt) {
       expect_trip(with_files(catching("builtins", statement), !reading, reading), kind);
     }
   }
-  const RunResult outcome = run(with_files(plain_job("open('mine', 'a+')"), false, true));
-  EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-open"));
-  EXPECT_THAT(error_of(outcome).hint, testing::HasSubstr("Read no files"));
+  const RunResult result = run(with_files(plain_job("open('mine', 'a+')"), false, true));
+  EXPECT_TRUE(ended(result, RunStatus::kViolation, "guard-open"));
+  EXPECT_THAT(error_of(result).hint, testing::HasSubstr("Read no files"));
 }
 
 TEST_P(Guard, LetsALibraryReadItsOwnDataAndNothingElse) {
@@ -361,9 +361,9 @@ TEST_P(Guard, LetsALibraryReadItsOwnDataAndNothingElse) {
   };
   for (const auto& [kind, statement] : trips) {
     SCOPED_TRACE(statement);
-    const RunResult outcome = run_warm(statement);
-    EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "guard-" + kind));
-    EXPECT_EQ(error_of(outcome).line, 3);
+    const RunResult result = run_warm(statement);
+    EXPECT_TRUE(ended(result, RunStatus::kViolation, "guard-" + kind));
+    EXPECT_EQ(error_of(result).line, 3);
   }
   const RunResult control = run_warm("import sklearn.datasets as d; plt.plot(d.load_iris().data)");
   EXPECT_TRUE(ended(control, RunStatus::kOk));
@@ -386,9 +386,9 @@ plt.title("late")
 openpyxl.Workbook().save("book.xlsx")
 )"),
                        false, true);
-  const RunResult outcome = run(job, {.namespaces = false});
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.artifacts.size(), 1);
+  const RunResult result = run(job, {.namespaces = false});
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.artifacts.size(), 1);
   // The child made a list of fonts, which the host does not take.
   EXPECT_FALSE(std::filesystem::exists(scratch_.path("cache")));
 }

@@ -33,9 +33,9 @@ TEST_P(Hosts, NothingRunsWithoutARequiredProtection) {
     in_own_process([&] {
       deny_system_call(missing.first, ENOSYS);
       EXPECT_THAT(blockers(), testing::Contains(missing.second));
-      const RunResult outcome = run(plain_job(""));
-      EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "missing-protection")) << missing.first;
-      EXPECT_THAT(outcome.protections, testing::IsEmpty());
+      const RunResult result = run(plain_job(""));
+      EXPECT_TRUE(ended(result, RunStatus::kUnavailable, "missing-protection")) << missing.first;
+      EXPECT_THAT(result.protections, testing::IsEmpty());
     });
   }
 }

@@ -24,9 +24,9 @@ os.write(4, bytes([48]) + sized(b"".join(map(sized, [code.encode(), b"1", b"1", 
       if (has_input) {
         job.inputs = inputs;
       }
-      const RunResult outcome = run(job);
-      EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, "malformed-output")) << code;
-      EXPECT_THAT(outcome.notices, testing::IsEmpty());
+      const RunResult result = run(job);
+      EXPECT_TRUE(ended(result, RunStatus::kOutputRejected, "malformed-output")) << code;
+      EXPECT_THAT(result.notices, testing::IsEmpty());
     }
   }
 }
@@ -49,9 +49,9 @@ TEST_P(Inputs, LimitPassedWhileReadingNamesTheInput) {
   }
   const std::vector<RunInput> inputs = {{"first", {"", "1"}}, {"lists", {"", lists + "[]]"}}};
   job.inputs = inputs;
-  const RunResult outcome = run(job);
-  EXPECT_TRUE(ended(outcome, RunStatus::kMemory, "MemoryError"));
-  EXPECT_EQ(error_of(outcome).message,
+  const RunResult result = run(job);
+  EXPECT_TRUE(ended(result, RunStatus::kMemory, "MemoryError"));
+  EXPECT_EQ(error_of(result).message,
             "Reading the input `lists` needed more than its 16 MiB of memory.");
 
   job.inputs = job.inputs.first(1);

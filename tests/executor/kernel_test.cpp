@@ -120,14 +120,14 @@ class Kernel : public SandboxTest {
 
   void expect_setting_works(const Setting& setting) const {
     const Canaries canaries;
-    const RunResult outcome = confined(
+    const RunResult result = confined(
         canaries, plain_job(canaries.prelude() + "assert open(shown + '/file').read() == 'intact'"),
         setting.options);
-    ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-    EXPECT_THAT(outcome.protections, testing::IsSupersetOf(setting.with));
-    EXPECT_THAT(outcome.protections,
+    ASSERT_TRUE(ended(result, RunStatus::kOk));
+    EXPECT_THAT(result.protections, testing::IsSupersetOf(setting.with));
+    EXPECT_THAT(result.protections,
                 testing::Each(testing::Not(testing::AnyOfArray(setting.without))));
-    EXPECT_THAT(outcome.protections, testing::Not(testing::Contains("guard")));
+    EXPECT_THAT(result.protections, testing::Not(testing::Contains("guard")));
   }
 
   void expect_all_stopped(const Setting& setting) const {
@@ -138,14 +138,13 @@ class Kernel : public SandboxTest {
       const Canaries canaries;
       Job job = plain_job(canaries.prelude() + escape.source);
       job.limits.memory_bytes = 32 * kMebibyte;
-      const RunResult outcome = confined(canaries, job, setting.options);
+      const RunResult result = confined(canaries, job, setting.options);
       EXPECT_TRUE(std::any_of(escape.endings.begin(), escape.endings.end(),
                               [&](const auto& ending) {
-                                return error_of(outcome).message.find(ending) !=
-                                           std::string::npos ||
-                                       error_of(outcome).type == ending;
+                                return error_of(result).message.find(ending) != std::string::npos ||
+                                       error_of(result).type == ending;
                               }))
-          << error_of(outcome).message;
+          << error_of(result).message;
       EXPECT_FALSE(canaries.touched());
       EXPECT_FALSE(has_children());
     }
@@ -255,11 +254,11 @@ for path in ["/etc/passwd", "/proc/self/maps", f"/proc/{os.getppid()}/fd/4"]:
 TEST_P(Kernel, NamesDeniedCallsFromNativeCode) {
   // Both numbers are the same on every architecture, and the arguments are invalid.
   for (const auto& [number, name] : {std::pair{425, "`io_uring_setup`"}, {434, "`pidfd_open`"}}) {
-    const RunResult outcome =
+    const RunResult result =
         run(plain_job(fmt::format("import ctypes; ctypes.CDLL(None).syscall({}, 0, 0)", number)),
             {.guard = false});
-    EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "system-call"));
-    EXPECT_THAT(error_of(outcome).message, testing::HasSubstr(name));
+    EXPECT_TRUE(ended(result, RunStatus::kViolation, "system-call"));
+    EXPECT_THAT(error_of(result).message, testing::HasSubstr(name));
   }
 }
 
@@ -292,14 +291,14 @@ for attempt in (
 }
 
 TEST_P(Kernel, KeepsTheSnippetFromRaisingItsLimits) {
-  const RunResult outcome = run(plain_job(R"(
+  const RunResult result = run(plain_job(R"(
 import resource
 for kind in (resource.RLIMIT_CORE, resource.RLIMIT_FSIZE, resource.RLIMIT_NPROC):
     assert resource.getrlimit(kind) == (0, 0)
 resource.setrlimit(resource.RLIMIT_CPU, (31, 31))
 )"),
-                                {.guard = false});
-  EXPECT_THAT(error_of(outcome).message, testing::HasSubstr("rlimit"));
+                               {.guard = false});
+  EXPECT_THAT(error_of(result).message, testing::HasSubstr("rlimit"));
 }
 
 TEST_P(Kernel, LeavesTheChildOnlyItsOwnDescriptors) {

@@ -70,12 +70,12 @@ TEST_P(Lifetime, CancellingEndsEveryProcess) {
     for (const ProcessOptions& options : with_and_without_namespaces()) {
       ProcessBackend backend(runtime_, options);
       std::stop_source stop;
-      RunResult outcome;
-      std::jthread running([&] { outcome = backend.run(plain_job(kSleeper), stop.get_token()); });
+      RunResult result;
+      std::jthread running([&] { result = backend.run(plain_job(kSleeper), stop.get_token()); });
       EXPECT_TRUE(await_snippet(getpid()));
       stop.request_stop();
       running.join();
-      EXPECT_TRUE(ended(outcome, RunStatus::kCancelled, "cancelled"));
+      EXPECT_TRUE(ended(result, RunStatus::kCancelled, "cancelled"));
       EXPECT_TRUE(ended(backend.run(plain_job(kSleeper), stop.get_token()), RunStatus::kCancelled,
                         "cancelled"));
       EXPECT_FALSE(has_children());
@@ -108,14 +108,14 @@ TEST_P(Lifetime, SandboxHasNoPrivilegesAndDiesWithAHostThatIsKilled) {
 }
 
 TEST_P(Lifetime, ParentKilledFromOutsideIsUnavailable) {
-  RunResult outcome;
-  std::jthread running([&] { outcome = run(plain_job(kSleeper)); });
+  RunResult result;
+  std::jthread running([&] { result = run(plain_job(kSleeper)); });
   ASSERT_TRUE(await_snippet(getpid()));
   const pid_t parent = child_of(getpid());
   ASSERT_GT(parent, 0);
   kill(parent, SIGKILL);
   running.join();
-  EXPECT_EQ(outcome.status, RunStatus::kUnavailable);
+  EXPECT_EQ(result.status, RunStatus::kUnavailable);
 }
 
 TEST_P(Lifetime, ThreadsShareABackendAndEachGetsItsOwnAnswer) {

@@ -6,9 +6,9 @@
 
 #include <thread>
 
-#include "executor/broker/admission.h"
 #include "executor/broker/broker.h"
 #include "executor/broker/libcurl.h"
+#include "executor/broker/request_filter.h"
 #include "executor/frames.h"
 #include "tests/executor/fixture.h"
 

@@ -69,15 +69,15 @@ Job pooled_job(std::string source, std::vector<std::string> preload = {"random"}
   Job job = plain_job(std::move(source));
   job.preload = std::move(preload);
   job.guard.trips.clear();
-  job.result = Returned::kOptional;
+  job.result = ResultUse::kOptional;
   job.limits.output.text_characters = 100;
   return job;
 }
 
 std::string answer(Backend& backend, const Job& job) {
-  const RunResult outcome = backend.run(job, {});
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk)) << job.source;
-  return outcome.result.value_or("");
+  const RunResult result = backend.run(job, {});
+  EXPECT_TRUE(ended(result, RunStatus::kOk)) << job.source;
+  return result.result.value_or("");
 }
 
 using Pooled = SandboxTest;
@@ -175,11 +175,11 @@ TEST_P(Pooled, EachRunHasItsOwnLimitsAndATimeoutKeepsTheParent) {
 
   Job looping = pooled_job("while True: pass");
   looping.limits.wall = 200ms;
-  const RunResult outcome = backend.run(looping, {});
-  EXPECT_TRUE(ended(outcome, RunStatus::kTimeout, "wall-time"));
-  EXPECT_GT(outcome.timings.cpu_ms, 0);
-  EXPECT_GE(outcome.timings.run_ms, 200);
-  EXPECT_GT(outcome.peak_memory_bytes, 0);
+  const RunResult result = backend.run(looping, {});
+  EXPECT_TRUE(ended(result, RunStatus::kTimeout, "wall-time"));
+  EXPECT_GT(result.timings.cpu_ms, 0);
+  EXPECT_GE(result.timings.run_ms, 200);
+  EXPECT_GT(result.peak_memory_bytes, 0);
   EXPECT_EQ(parents(), before);
 }
 
@@ -217,9 +217,9 @@ TEST_P(Pooled, CancellingWorksWhileWaitingStartingAndRunning) {
   packages.write("slow.py", "import time; time.sleep(600)");
   runtime_.module_path.push_back(packages.path());
   ProcessBackend backend(runtime_, {}, 1);
-  const auto start = [&](Job job, RunResult& outcome) {
+  const auto start = [&](Job job, RunResult& result) {
     return std::jthread([&, job = std::move(job)](const std::stop_token& stop) {
-      outcome = backend.run(job, stop);
+      result = backend.run(job, stop);
     });
   };
   std::array<RunResult, 4> outcomes;
@@ -242,8 +242,8 @@ TEST_P(Pooled, CancellingWorksWhileWaitingStartingAndRunning) {
     const std::jthread warming = start(pooled_job("pass", {"slow"}), outcomes[3]);
     std::this_thread::sleep_for(200ms);
   }
-  for (const RunResult& outcome : outcomes) {
-    EXPECT_TRUE(ended(outcome, RunStatus::kCancelled, "cancelled"));
+  for (const RunResult& result : outcomes) {
+    EXPECT_TRUE(ended(result, RunStatus::kCancelled, "cancelled"));
   }
   EXPECT_EQ(outcomes[0].standard_output.text, "up\n");
   EXPECT_GT(outcomes[0].peak_memory_bytes, 0);
@@ -288,13 +288,13 @@ TEST_P(Pooled, ThreadsGetTheirOwnAnswersWhileParentsAreKilled) {
         const std::array<std::pair<std::string, std::string>, 3> kinds = {
             {{"", ""}, {"1 / 0", "ZeroDivisionError"}, {"bytes(2 << 30)", "MemoryError"}}};
         const auto& [ending, type] = kinds.at(number % kinds.size());
-        const RunResult outcome =
+        const RunResult result =
             backend.run(pooled_job(fmt::format("print({})\n{}", number, ending)), {});
-        if (outcome.error.value_or(RunError{}).type == "sandbox-lost") {
+        if (result.error.value_or(RunError{}).type == "sandbox-lost") {
           ++lost;
         } else {
-          EXPECT_EQ(outcome.error.value_or(RunError{}).type, type);
-          EXPECT_EQ(outcome.standard_output.text, fmt::format("{}\n", number));
+          EXPECT_EQ(result.error.value_or(RunError{}).type, type);
+          EXPECT_EQ(result.standard_output.text, fmt::format("{}\n", number));
         }
         const std::vector<pid_t> now = parents();
         if (number % (kRuns / kKills) == 20 && !now.empty()) {

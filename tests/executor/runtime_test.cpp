@@ -126,9 +126,9 @@ TEST_P(Search, AVenvRunsButItsProjectStaysHidden) {
   ASSERT_TRUE(run_unconfined(python, reading).succeeded);
   runtime_ = find_runtime(python).value();
   for (const bool namespaces : {true, !host_has("landlock")}) {
-    const RunResult outcome = run(plain_job(reading), {.guard = false, .namespaces = namespaces});
-    EXPECT_THAT(error_of(outcome).type, testing::AnyOf("PermissionError", "FileNotFoundError"));
-    EXPECT_EQ(error_of(outcome).line, 2);
+    const RunResult result = run(plain_job(reading), {.guard = false, .namespaces = namespaces});
+    EXPECT_THAT(error_of(result).type, testing::AnyOf("PermissionError", "FileNotFoundError"));
+    EXPECT_EQ(error_of(result).line, 2);
   }
 }
 
@@ -145,9 +145,9 @@ TEST_P(Search, TheUserSiteIsUsedButTheHomeFolderStaysHidden) {
 
     scratch_.write("shared/pyvenv.cfg", settings + "include-system-site-packages = true\n");
     runtime_ = find_runtime(std::nullopt).value();
-    const RunResult outcome = run(job, {.guard = false});
-    EXPECT_THAT(error_of(outcome).type, testing::AnyOf("PermissionError", "FileNotFoundError"));
-    EXPECT_EQ(error_of(outcome).line, 2);
+    const RunResult result = run(job, {.guard = false});
+    EXPECT_THAT(error_of(result).type, testing::AnyOf("PermissionError", "FileNotFoundError"));
+    EXPECT_EQ(error_of(result).line, 2);
   });
 }
 

@@ -11,8 +11,8 @@ namespace {
 class Tables : public SandboxTest {
  protected:
   std::string csv_of(const std::string& body) const {
-    const RunResult outcome = run_warm(table_job(body));
-    return outcome.table ? outcome.table->csv() : outcome.error.value().message;
+    const RunResult result = run_warm(table_job(body));
+    return result.table ? result.table->csv() : result.error.value().message;
   }
 };
 
@@ -55,20 +55,20 @@ df = pd.DataFrame({
     "text nothing": [None, None, None],
 })
 )");
-  const RunResult outcome = run(job);
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.table->csv(),
+  const RunResult result = run(job);
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.table->csv(),
             run_unconfined(GetParam(), job.source + "print(end=df.to_csv(index=False))").output);
-  for (const TableColumn& column : outcome.table->columns) {
+  for (const TableColumn& column : result.table->columns) {
     EXPECT_THAT(column.name, testing::StartsWith(std::string(column.type)));
   }
 }
 
 TEST_P(Tables, MayBeLargerThanAnyBuffer) {
-  const RunResult outcome = run(table_job("df = pd.DataFrame({'n': range(200_000), 't': 'é,'})"));
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.table->columns[0].cells[199'999], "199999");
-  EXPECT_EQ(outcome.table->columns[1].cells[199'999], "é,");
+  const RunResult result = run(table_job("df = pd.DataFrame({'n': range(200_000), 't': 'é,'})"));
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.table->columns[0].cells[199'999], "199999");
+  EXPECT_EQ(result.table->columns[1].cells[199'999], "é,");
 }
 
 TEST_P(Tables, FormatRandomNumbersAndTimesAsPandasDoes) {
@@ -101,9 +101,9 @@ columns += [late.view("M8[ns]"), late.view("m8[ns]"), pd.Categorical(late.view("
 df = pd.DataFrame(dict(enumerate(columns)))
 assert df.size > 100_000
 )");
-  const RunResult outcome = run(job);
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  std::istringstream ours(outcome.table->csv());
+  const RunResult result = run(job);
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  std::istringstream ours(result.table->csv());
   std::istringstream theirs(
       run_unconfined(GetParam(), job.source + "print(end=df.to_csv(index=False))").output);
   for (std::string line, expected; std::getline(ours, line);) {
@@ -190,9 +190,9 @@ TEST_P(Tables, HoldArraysWhole) {
 TEST_P(Tables, AreFlattenedWhereTheyAreOptional) {
   const auto optional_csv = [&](const std::string& last) {
     Job job = table_job("df = pd.DataFrame({'k': list('aab'), 'n': [1, 2, 3]})" + last);
-    job.table = Returned::kOptional;
-    const RunResult outcome = run_warm(job);
-    return outcome.table ? outcome.table->csv() : outcome.error.value().message;
+    job.table = ResultUse::kOptional;
+    const RunResult result = run_warm(job);
+    return result.table ? result.table->csv() : result.error.value().message;
   };
   EXPECT_EQ(optional_csv(".groupby('k').n.sum()"), "k,n\na,3\nb,3\n");
   EXPECT_EQ(optional_csv(".groupby('k').size()"), "k,value\na,2\nb,1\n");

@@ -97,7 +97,7 @@ TEST_P(Transport, InputsOfEverySizeArriveWholeAndTheJobCanRunAgain) {
   Job job = plain_job("result = '|'.join([v0, v1, v2, v3, v4, ''])");
   job.limits.output.result_bytes = 4U << 20U;
   job.inputs = inputs;
-  job.result = Returned::kRequired;
+  job.result = ResultUse::kRequired;
   for (int turn = 0; turn < 2; ++turn) {
     EXPECT_TRUE(run_warm(job).result == '"' + all + '"');
   }

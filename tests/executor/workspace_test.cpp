@@ -42,8 +42,8 @@ Job workspace_job(std::string_view source) {
   return job;
 }
 
-testing::AssertionResult passed(const RunResult& outcome) {
-  return ended(outcome, RunStatus::kOk) << ' ' << error_of(outcome).detail;
+testing::AssertionResult passed(const RunResult& result) {
+  return ended(result, RunStatus::kOk) << ' ' << error_of(result).detail;
 }
 
 // Where folders on the host are made, until its end.
@@ -177,10 +177,10 @@ fails("open('../new', 'w')", "os.rename(os.getcwd(), os.getcwd() + '2')")
     job.files = kFiles;
     Runtime runtime = runtime_;
     runtime.support_paths.push_back(outside.path());
-    const RunResult outcome = ProcessBackend(runtime, options).run(job, {});
-    EXPECT_TRUE(passed(outcome));
+    const RunResult result = ProcessBackend(runtime, options).run(job, {});
+    EXPECT_TRUE(passed(result));
     EXPECT_TRUE(outside.intact());
-    EXPECT_THAT(outcome.protections,
+    EXPECT_THAT(result.protections,
                 Contains(options.namespaces ? "workspace_tmpfs" : "workspace_polled"));
   });
 }
@@ -196,17 +196,17 @@ os.remove("given")
   job.files = kFiles;
   job.guard.writes_files = false;
   in_every_mode([&](const ProcessOptions& options) {
-    const RunResult outcome = run(job, options);
-    EXPECT_THAT(error_of(outcome).message, HasSubstr("`unlink")) << error_of(outcome).detail;
-    EXPECT_THAT(outcome.protections, Contains("workspace_read_only"));
+    const RunResult result = run(job, options);
+    EXPECT_THAT(error_of(result).message, HasSubstr("`unlink")) << error_of(result).detail;
+    EXPECT_THAT(result.protections, Contains("workspace_read_only"));
   });
 }
 
 TEST_P(Workspaces, AJobWithoutOneGetsNoneOfItsCalls) {
-  const RunResult outcome =
+  const RunResult result =
       run(plain_job("import os\nassert os.getcwd() == '/'\nos.mkdir('new')"), kInTmpfs);
-  EXPECT_THAT(error_of(outcome).message, HasSubstr("`mkdir"));
-  EXPECT_THAT(outcome.protections, testing::Each(testing::Not(HasSubstr("workspace"))));
+  EXPECT_THAT(error_of(result).message, HasSubstr("`mkdir"));
+  EXPECT_THAT(result.protections, testing::Each(testing::Not(HasSubstr("workspace"))));
 }
 
 TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
@@ -223,10 +223,10 @@ TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
         {"os.execv('mine', ['mine'])", "execve"},
         {"import ctypes; ctypes.CDLL(None).renameat2(-100, b'mine', -100, b'new', 4)",
          "renameat2"}}) {
-    const RunResult outcome =
+    const RunResult result =
         run(workspace_job(fmt::format("open('mine', 'w').close()\n{}", statement)), kInTmpfs);
-    EXPECT_TRUE(ended(outcome, RunStatus::kViolation, "system-call")) << statement;
-    EXPECT_THAT(error_of(outcome).message, HasSubstr(call));
+    EXPECT_TRUE(ended(result, RunStatus::kViolation, "system-call")) << statement;
+    EXPECT_THAT(error_of(result).message, HasSubstr(call));
   }
 }
 
@@ -260,9 +260,9 @@ TEST_P(Workspaces, PassingACapNamesIt) {
              {"for n in 'ab': open(n, 'w').truncate(2**20)", "bytes"},
              {"fails('open(\"a\", \"wb\").write(bytes(2**21))')\nos._exit(0)", "bytes"},
              {"file = open('a', 'wb'); os.remove('a'); file.write(bytes(2**21))", "bytes"}}) {
-      const RunResult outcome = run(workspace_job(source), options);
-      EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, "workspace-" + type)) << source;
-      EXPECT_THAT(error_of(outcome).message,
+      const RunResult result = run(workspace_job(source), options);
+      EXPECT_TRUE(ended(result, RunStatus::kOutputRejected, "workspace-" + type)) << source;
+      EXPECT_THAT(error_of(result).message,
                   HasSubstr(type == "bytes" ? "1048576 bytes" : "50 files"));
     }
     EXPECT_TRUE(passed(run(workspace_job("open('a', 'wb').write(bytes(2**20))\n"
@@ -273,7 +273,7 @@ TEST_P(Workspaces, PassingACapNamesIt) {
 }
 
 TEST_P(Workspaces, TheTmpfsCountsRemovedFilesAndMappedPages) {
-  const RunResult outcome = run(workspace_job(R"py(
+  const RunResult result = run(workspace_job(R"py(
 import mmap
 views = []
 for number in range(4):
@@ -284,9 +284,9 @@ for number in range(4):
         views.append(mmap.mmap(file.fileno(), 0))
     views[-1][:] = bytes(2**19)
 )py"),
-                                kInTmpfs);
-  EXPECT_TRUE(ended(outcome, RunStatus::kError, "crash"));
-  EXPECT_THAT(error_of(outcome).message, HasSubstr(fmt::format("signal {}", SIGBUS)));
+                               kInTmpfs);
+  EXPECT_TRUE(ended(result, RunStatus::kError, "crash"));
+  EXPECT_THAT(error_of(result).message, HasSubstr(fmt::format("signal {}", SIGBUS)));
 }
 
 TEST_P(Workspaces, AWarmParentGivesEachRunAnEmptyOne) {
@@ -311,9 +311,9 @@ open("a/b/c", "wb").write(bytes(2**19))
         static const std::vector<SuppliedFile> kFiles = {{"given", "text"}};
         job.files = kFiles;
         job.limits.output.text_characters = 1000;
-        const RunResult outcome = backend.run(job, {});
-        EXPECT_EQ(error_of(outcome).type, type) << error_of(outcome).detail;
-        folders.insert(outcome.standard_output.text);
+        const RunResult result = backend.run(job, {});
+        EXPECT_EQ(error_of(result).type, type) << error_of(result).detail;
+        folders.insert(result.standard_output.text);
       }
       EXPECT_THAT(folders, testing::ElementsAre(HasSubstr("snipgate-workspace")));
       if (!options.namespaces) {
@@ -334,18 +334,18 @@ TEST_P(Workspaces, FilesThatCannotBeSuppliedAreRefused) {
            {{{"a", std::string(kWorkspaceCap + 1, 'x')}}, "cap of 1048576 bytes"}}) {
     Job job = workspace_job("");
     job.files = files;
-    const RunResult outcome = run(job);
-    EXPECT_TRUE(ended(outcome, RunStatus::kError, "bad-input"));
-    EXPECT_THAT(error_of(outcome).message, HasSubstr(words));
+    const RunResult result = run(job);
+    EXPECT_TRUE(ended(result, RunStatus::kError, "bad-input"));
+    EXPECT_THAT(error_of(result).message, HasSubstr(words));
   }
 }
 
 TEST_P(Workspaces, NothingRunsIfNoneCanBeMade) {
   in_own_process([&] {
     setenv("TMPDIR", "/nonexistent", 1);
-    const RunResult outcome = run(workspace_job(""), kOnHost);
-    EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "start-up"));
-    EXPECT_THAT(error_of(outcome).message, HasSubstr("no workspace"));
+    const RunResult result = run(workspace_job(""), kOnHost);
+    EXPECT_TRUE(ended(result, RunStatus::kUnavailable, "start-up"));
+    EXPECT_THAT(error_of(result).message, HasSubstr("no workspace"));
     deny_system_call("mount", EPERM);
     EXPECT_FALSE(host_has("workspace"));
   });

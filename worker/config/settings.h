@@ -1,5 +1,5 @@
 // The worker's settings. Flags override SNIPGATE_* variables, which override the file.
-// See docs/worker-settings.md.
+// See docs/reference/worker.md#settings.
 #pragma once
 
 #include <cstdint>

@@ -29,17 +29,17 @@ ApiResult<nlohmann::json> parse_body(std::string_view body) {
 
 JsonFields::JsonFields(nlohmann::json& object, const std::vector<std::string_view>& known,
                        std::optional<ApiError>& error, std::string prefix)
-    : object_(object), fault_(error), prefix_(std::move(prefix)) {
-  if (!fault_ && !object.is_object()) {
-    fault_ = {ApiErrorCode::kBadRequest,
+    : object_(object), error_(error), prefix_(std::move(prefix)) {
+  if (!error_ && !object.is_object()) {
+    error_ = {ApiErrorCode::kBadRequest,
               (prefix_.empty() ? "The body" : "`" + prefix_ + "`") + " must be a JSON object."};
   }
   prefix_ += prefix_.empty() ? "" : ".";
-  for (auto it = object.begin(); !fault_ && it != object.end(); ++it) {
+  for (auto it = object.begin(); !error_ && it != object.end(); ++it) {
     if (std::ranges::find(known, it.key()) == known.end()) {
       const std::string name = printable_name(it.key());
       const std::string_view nearest = likely_meant(name, known);
-      fault_ = {
+      error_ = {
           ApiErrorCode::kUnknownField,
           fmt::format("There is no field `{}{}`; {}", prefix_, name,
                       !nearest.empty() ? fmt::format("did you mean `{}`?", nearest)
@@ -50,8 +50,8 @@ JsonFields::JsonFields(nlohmann::json& object, const std::vector<std::string_vie
 }
 
 void JsonFields::fail(const std::string& key, std::string_view message) {
-  if (!fault_) {
-    fault_ = {ApiErrorCode::kBadRequest, fmt::format("`{}{}` {}.", prefix_, key, message)};
+  if (!error_) {
+    error_ = {ApiErrorCode::kBadRequest, fmt::format("`{}{}` {}.", prefix_, key, message)};
   }
 }
 

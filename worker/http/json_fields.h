@@ -47,7 +47,7 @@ class JsonFields {
                        std::string_view expected);
 
   nlohmann::json& object_;
-  std::optional<ApiError>& fault_;
+  std::optional<ApiError>& error_;
   std::string prefix_;
 };
 

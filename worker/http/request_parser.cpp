@@ -259,7 +259,7 @@ ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& 
       return tl::unexpected(*error);
     }
     if (const auto invalid =
-            fault_in_request(request.run, declared_by(request.run).inputs, policy)) {
+            error_in_request(request.run, declared_by(request.run).inputs, policy)) {
       return api_error(ApiErrorCode::kBadInput, invalid->message);
     }
     return finalise(std::move(request));

@@ -1,4 +1,4 @@
-// Starts, runs and stops a worker. See docs/worker.md.
+// Starts, runs and stops a worker. See docs/reference/worker.md.
 #pragma once
 
 #include <memory>

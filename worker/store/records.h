@@ -1,4 +1,5 @@
-// Lists and exports a store's records, also while its worker runs. See docs/records.md.
+// Lists and exports a store's records, also while its worker runs. See
+// docs/reference/worker.md#records.
 #pragma once
 
 #include <cstdint>

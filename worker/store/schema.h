@@ -1,4 +1,4 @@
-// The store's tables, and their version. See docs/records.md.
+// The store's tables, and their version. See docs/reference/worker.md#records.
 #pragma once
 
 #include "worker/store/database.h"

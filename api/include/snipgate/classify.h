@@ -1,4 +1,5 @@
-// Whether pasted text is code, a formula, a table or none of them. See docs/classify.md.
+// Whether pasted text is code, a formula, a table or none of them. See
+// docs/reference/prompts.md#classifying-a-paste.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// A policy in words for a model, and whether a prompt agrees with it. See docs/instruction.md.
+// A policy in words for a model, and whether a prompt agrees with it. See
+// docs/reference/prompts.md#the-policy-in-a-prompt.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Results as text for a person, as feedback for a model, or as JSON. See docs/cli.md.
+// Results as text for a person, as feedback for a model, or as JSON. See docs/reference/cli.md.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-/* The C API. Functions and enumerators may be added, never changed. See docs/libraries.md.
+/* The C API. Functions and enumerators may be added, never changed. See
+ * docs/reference/c-and-cpp.md.
  *
  * Nothing here throws, exits or prints. A function that fails returns NULL, or 0 for an int. If its
  * `error` is not NULL, it then stores a message there, which the caller gives to snipgate_free;
@@ -69,7 +70,7 @@ snipgate_request* snipgate_request_new(char** error);
 int snipgate_request_add(snipgate_request* request, int supply, const char* name, const void* data,
                          size_t size, char** error);
 /* As SNIPGATE_TABLE, with the file's name and its read options. Either may be NULL. `options` is a
- * JSON object, such as {"encoding": "cp1250", "header": 3}; see docs/inputs.md. */
+ * JSON object, such as {"encoding": "cp1250", "header": 3}; see docs/reference/inputs.md. */
 int snipgate_request_add_table(snipgate_request* request, const char* name, const char* file_name,
                                const void* data, size_t size, const char* options, char** error);
 /* Fails if no run under the policy can take in so many bytes of inputs and of files, so that a file

@@ -1,4 +1,4 @@
-// What an agent's tool needs around a check and a run. See docs/libraries.md.
+// What an agent's tool needs around a check and a run. See docs/reference/c-and-cpp.md.
 #pragma once
 
 #include <cstddef>

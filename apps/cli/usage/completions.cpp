@@ -105,7 +105,7 @@ Exit completions_command(const Arguments& arguments) {
       return print(script, Exit::kOk);
     }
   }
-  return Exit::kFault;
+  return Exit::kInternalError;
 }
 
 }  // namespace

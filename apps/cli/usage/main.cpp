@@ -43,7 +43,7 @@ Exit dispatch(int count, char** words) {
   }
   if (count > 1 && words[1][0] != '-' &&
       app.get_subcommands([words](CLI::App* it) { return it->check_name(words[1]); }).empty()) {
-    return complain("there is no command `" + std::string(words[1]) + "`; --help lists them");
+    return print_error("there is no command `" + std::string(words[1]) + "`; --help lists them");
   }
   try {
     app.parse(count, words);
@@ -51,17 +51,17 @@ Exit dispatch(int count, char** words) {
     app.exit(request);
     return Exit::kOk;
   } catch (const CLI::ParseError& error) {
-    return complain(std::string(error.what()) + " (--help lists the arguments)");
+    return print_error(std::string(error.what()) + " (--help lists the arguments)");
   }
   if (arguments.image && arguments.backend != BackendKind::kContainer) {
-    return complain("--image needs --backend container");
+    return print_error("--image needs --backend container");
   }
   const bool is_remote = arguments.backend == BackendKind::kRemote;
   if (arguments.worker_url && !is_remote) {
-    return complain("--worker needs --backend remote");
+    return print_error("--worker needs --backend remote");
   }
   if (arguments.python && is_remote) {
-    return complain("--python has no use with --backend remote: the worker has its own");
+    return print_error("--python has no use with --backend remote: the worker has its own");
   }
   return arguments.command != nullptr ? arguments.command(arguments)
                                       : print(app.help(), Exit::kBadInput);
@@ -76,6 +76,6 @@ int main(int count, char** words) {
     return static_cast<int>(snipgate::cli::dispatch(count, words));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "snipgate: internal fault: %s\n", error.what());
-    return static_cast<int>(Exit::kFault);
+    return static_cast<int>(Exit::kInternalError);
   }
 }

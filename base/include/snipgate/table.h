@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,10 +16,28 @@ struct ColumnBuffers;
 // The cells of a column. They are held in their own type, and copies of a table share them.
 class ColumnCells {
  public:
+  struct Iterator {
+    using iterator_category = std::input_iterator_tag;
+    using value_type = std::string;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = std::string;
+
+    std::string operator*() const { return (*cells)[row]; }
+    Iterator& operator++() { return *this = {cells, row + 1}; }
+    Iterator operator++(int) { return {cells, row++}; }
+    bool operator==(const Iterator&) const = default;
+
+    const ColumnCells* cells = nullptr;
+    std::size_t row = 0;
+  };
+
   ColumnCells() = default;
   explicit ColumnCells(ColumnBuffers buffers);
 
   std::size_t size() const;
+  Iterator begin() const { return {this, 0}; }
+  Iterator end() const { return {this, size()}; }
   // As pandas writes it to CSV; a missing value is empty. Throws std::out_of_range.
   std::string operator[](std::size_t row) const;
   // The same without an allocation for each cell. The view may point into `scratch`.

@@ -1,4 +1,4 @@
-# Workers that scale with their load, behind the router. See docs/deploying.md.
+# Workers that scale with their load, behind the router. See docs/reference/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: snipgate

@@ -1,4 +1,4 @@
-# Lets the workers, and so the broker, reach public HTTPS servers. See docs/deploying.md.
+# Lets the workers, and so the broker, reach public HTTPS servers. See docs/reference/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

@@ -1,4 +1,4 @@
-# A fixed number of workers, and callers that never move. See docs/deploying.md.
+# A fixed number of workers, and callers that never move. See docs/reference/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -109,13 +109,13 @@ tl::expected<std::vector<std::string>, RunResult> protections_in(const Frame& an
   std::vector<std::string> in_force;
   for (std::size_t index = 0; index + 1 < fields->size(); index += 2) {
     const std::string name = printable_line((*fields)[index]);
-    const std::string_view fault = (*fields)[index + 1];
-    if (fault.empty()) {
+    const std::string_view error = (*fields)[index + 1];
+    if (error.empty()) {
       in_force.push_back(name);
       std::erase(missing, name);
     } else {
       std::replace(missing.begin(), missing.end(), name,
-                   fmt::format("{} ({})", name, printable_line(fault)));
+                   fmt::format("{} ({})", name, printable_line(error)));
     }
   }
   if (!missing.empty()) {
@@ -195,7 +195,7 @@ RunResult failed_start(RunResult result, const std::stop_token& stop) {
         "Build an image that has it, and name that with --image or SNIPGATE_IMAGE.";
   } else if (cause == ErrorCode::kStartUp || cause == ErrorCode::kMissingProtection) {
     result.error->hint =
-        "Check the image and the engine's settings; docs/backends.md has their needs.";
+        "Check the image and the engine's settings; docs/reference/backends.md has their needs.";
   }
   return result;
 }
@@ -231,8 +231,8 @@ RunResult ContainerBackend::run(const Job& job, const std::stop_token& stop) {
                      fmt::format("the guard has no rule `{}`", printable_line(kind)));
     }
   }
-  if (const auto fault = fault_in_files(job)) {
-    return failure(ErrorCode::kSuppliedFiles, *fault);
+  if (const auto error = error_in_files(job)) {
+    return failure(ErrorCode::kSuppliedFiles, *error);
   }
   const auto image = examine(stop);
   if (!image) {
@@ -248,17 +248,16 @@ RunResult ContainerBackend::run(const Job& job, const std::stop_token& stop) {
     result->timings.start_ms = spent - result->timings.run_ms;
     return *std::move(result);
   }
-  RunResult& problem = result.error();
-  if (error_code_named(problem.error->type, problem.status) == ErrorCode::kStartUp &&
-      !stop.stop_requested()) {
+  RunResult& failed = result.error();
+  if (error_code_of(failed) == ErrorCode::kStartUp && !stop.stop_requested()) {
     if (!container.last_error().empty()) {
-      problem.error->message += fmt::format(" The engine said: {}.", container.last_error());
+      failed.error->message += fmt::format(" The engine said: {}.", container.last_error());
     }
     // The image may have been replaced.
     const std::lock_guard lock(mutex_);
     image_.reset();
   }
-  return failed_start(std::move(problem), stop);
+  return failed_start(std::move(failed), stop);
 }
 
 }  // namespace snipgate::executor

@@ -147,7 +147,7 @@ LaunchStep confine_and_exec(const LaunchPlan& plan, char* const* arguments,
   if (!plan.workspace->enter(plan.ruleset)) {
     return LaunchStep::kWorkspace;
   }
-  if (plan.enclosure != nullptr && !plan.enclosure->enter()) {
+  if (plan.outer_sandbox != nullptr && !plan.outer_sandbox->enter()) {
     return LaunchStep::kNamespaces;
   }
   if (!forbid_new_privileges()) {
@@ -164,11 +164,11 @@ LaunchStep confine_and_exec(const LaunchPlan& plan, char* const* arguments,
       !reset_signals()) {
     return LaunchStep::kProcess;
   }
-  if (plan.enclosure != nullptr && fcntl(plan.enclosure->descriptor(), F_SETFD, 0) != 0) {
+  if (plan.outer_sandbox != nullptr && fcntl(plan.outer_sandbox->descriptor(), F_SETFD, 0) != 0) {
     return LaunchStep::kProcess;
   }
-  if (!lower_shared_limits(plan.enclosure != nullptr ? Enclosure::kLongestFile
-                                                     : plan.workspace->longest_file())) {
+  if (!lower_shared_limits(plan.outer_sandbox != nullptr ? OuterSandbox::kLongestFile
+                                                         : plan.workspace->longest_file())) {
     return LaunchStep::kLimits;
   }
   if (load_filter(plan.filter, 0) != 0) {
@@ -194,7 +194,7 @@ tl::expected<ProcessGroup, LaunchError> launch(const LaunchPlan& plan) {
   const std::vector<char*> arguments = pointers_to(plan.arguments);
   const std::vector<char*> environment = pointers_to(plan.environment);
   if (!plan.workspace->plan(plan.namespaces) ||
-      (plan.enclosure != nullptr && !plan.enclosure->plan(plan.namespaces))) {
+      (plan.outer_sandbox != nullptr && !plan.outer_sandbox->plan(plan.namespaces))) {
     return tl::unexpected(LaunchError{LaunchStep::kWorkspace, errno});
   }
   auto cloned = clone_and_run(plan.namespaces, [&] {
@@ -203,7 +203,7 @@ tl::expected<ProcessGroup, LaunchError> launch(const LaunchPlan& plan) {
   if (!cloned || cloned->report) {
     return tl::unexpected(cloned ? *cloned->report : cloned.error());
   }
-  if (!plan.workspace->adopt() || (plan.enclosure != nullptr && !plan.enclosure->adopt())) {
+  if (!plan.workspace->adopt() || (plan.outer_sandbox != nullptr && !plan.outer_sandbox->adopt())) {
     return tl::unexpected(LaunchError{LaunchStep::kWorkspace, errno});
   }
   return std::move(cloned->process);
@@ -224,8 +224,8 @@ tl::expected<void, int> LauncherThread::run(const std::function<void()>& work) {
       std::unique_lock lock(mutex);
       std::condition_variable_any().wait(lock, stop, [] { return false; });
     });
-  } catch (const std::system_error& problem) {
-    error = problem.code().value();
+  } catch (const std::system_error& thrown) {
+    error = thrown.code().value();
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error != 0) {

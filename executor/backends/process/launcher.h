@@ -48,7 +48,7 @@ struct LaunchPlan {
   // Needed, even if it has no bytes.
   Workspace* workspace = nullptr;
   // Needs namespaces.
-  Enclosure* enclosure = nullptr;
+  OuterSandbox* outer_sandbox = nullptr;
 };
 
 // Safe in a threaded program. The process is killed when the calling *thread* ends, so that thread

@@ -63,17 +63,17 @@ bool open_listeners(Fixtures& fixtures, std::uint16_t port) {
          bind(fixtures.datagrams.get(), generic, size) == 0;
 }
 
-std::vector<NamespaceMode> Enclosure::modes() {
+std::vector<NamespaceMode> OuterSandbox::modes() {
   std::vector<NamespaceMode> modes = namespace_modes();
   std::stable_partition(modes.begin(), modes.end(), bounds_processes);
   return modes;
 }
 
-bool Enclosure::bounds_processes(NamespaceMode mode) {
+bool OuterSandbox::bounds_processes(NamespaceMode mode) {
   return mode == NamespaceMode::kPrivileged || geteuid() != 0;
 }
 
-std::vector<std::string> Enclosure::mount_points() const {
+std::vector<std::string> OuterSandbox::mount_points() const {
   std::vector<std::string> folders;
   for (std::filesystem::path folder = plan_.folder; folder.has_relative_path();
        folder = folder.parent_path()) {
@@ -82,14 +82,14 @@ std::vector<std::string> Enclosure::mount_points() const {
   return folders;
 }
 
-bool Enclosure::plan(NamespaceMode mode) {
+bool OuterSandbox::plan(NamespaceMode mode) {
   owner_ = mode == NamespaceMode::kPrivileged ? std::optional<uid_t>(kFirstUnusedUser + gettid())
                                               : std::nullopt;
   fd_socket_ = open_socket_pipe();
   return fd_socket_.has_value();
 }
 
-bool Enclosure::enter() const {
+bool OuterSandbox::enter() const {
   if (mount("tmpfs", plan_.folder.c_str(), "tmpfs", MS_NOSUID | MS_NODEV,
             "mode=700,size=16m,nr_inodes=1k") != 0 ||
       !raise_loopback()) {
@@ -103,7 +103,7 @@ bool Enclosure::enter() const {
          send(made.datagrams) && (!owner_ || become(*owner_, made.folder)) && limit_processes();
 }
 
-bool Enclosure::adopt() {
+bool OuterSandbox::adopt() {
   Fixtures made{receive_descriptor(fd_socket_->reader), receive_descriptor(fd_socket_->reader),
                 receive_descriptor(fd_socket_->reader), owner_};
   fd_socket_.reset();

@@ -29,7 +29,7 @@ struct Fixtures {
 // Binds the two sockets, and has the first listen. Async-signal-safe; false leaves errno set.
 bool open_listeners(Fixtures& fixtures, std::uint16_t port);
 
-struct EnclosurePlan {
+struct OuterSandboxPlan {
   // Absolute and without links. An empty tmpfs is mounted there.
   std::string folder;
   std::uint16_t port = 0;
@@ -41,11 +41,11 @@ struct EnclosurePlan {
 };
 
 // Serves one sandbox at a time.
-class Enclosure {
+class OuterSandbox {
  public:
   static constexpr std::uint64_t kLongestFile = std::uint64_t{64} << 20U;
 
-  explicit Enclosure(EnclosurePlan plan) : plan_(std::move(plan)) {}
+  explicit OuterSandbox(OuterSandboxPlan plan) : plan_(std::move(plan)) {}
 
   // Best first.
   static std::vector<NamespaceMode> modes();
@@ -62,7 +62,7 @@ class Enclosure {
   bool adopt();
 
  private:
-  EnclosurePlan plan_;
+  OuterSandboxPlan plan_;
   std::optional<uid_t> owner_;
   std::optional<Pipe> fd_socket_;
 };

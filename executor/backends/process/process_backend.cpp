@@ -66,7 +66,7 @@ RunResult launch_failed(const LaunchError& error) {
 tl::expected<ProcessGroup, LaunchError> launch_best(LaunchPlan& plan, bool try_namespaces) {
   std::vector<NamespaceMode> modes;
   if (try_namespaces) {
-    modes = plan.enclosure != nullptr ? Enclosure::modes() : namespace_modes();
+    modes = plan.outer_sandbox != nullptr ? OuterSandbox::modes() : namespace_modes();
   }
   if (plan.ruleset >= 0) {
     modes.push_back(NamespaceMode::kNone);
@@ -86,15 +86,16 @@ tl::expected<ProcessGroup, LaunchError> launch_best(LaunchPlan& plan, bool try_n
 tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
                                                  const ProcessOptions& options,
                                                  const WorkspaceRules& files = {}) {
-  Enclosure* const enclosure = options.enclosure;
-  auto filter = compile_filter(enclosure != nullptr ? FilterKind::kEnclosed : FilterKind::kParent,
-                               files.writable);
+  OuterSandbox* const outer_sandbox = options.outer_sandbox;
+  auto filter = compile_filter(
+      outer_sandbox != nullptr ? FilterKind::kOuterSandbox : FilterKind::kParent, files.writable);
   if (!filter) {
     return tl::unexpected(LaunchError{LaunchStep::kSeccomp, filter.error()});
   }
   const std::vector<VisiblePath> paths = visible_paths(runtime);
-  const int abi =
-      enclosure != nullptr ? 0 : std::min(landlock_abi(), options.landlock_abi.value_or(INT_MAX));
+  const int abi = outer_sandbox != nullptr
+                      ? 0
+                      : std::min(landlock_abi(), options.landlock_abi.value_or(INT_MAX));
   const auto ruleset = abi > 0 ? make_ruleset(abi, paths) : Descriptor();
   if (!ruleset) {
     return tl::unexpected(LaunchError{LaunchStep::kLandlock, ruleset.error()});
@@ -110,9 +111,9 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
   auto workspace = std::make_unique<Workspace>(files, abi);
   std::vector<std::string> mount_points = workspace->mount_points();
   std::vector<std::string> environment = harness_environment();
-  if (enclosure != nullptr) {
-    std::ranges::copy(enclosure->mount_points(), std::back_inserter(mount_points));
-    environment.push_back(enclosure->variable());
+  if (outer_sandbox != nullptr) {
+    std::ranges::copy(outer_sandbox->mount_points(), std::back_inserter(mount_points));
+    environment.push_back(outer_sandbox->variable());
   }
   const PrivateRoot root(paths, mount_points);
   LaunchPlan plan{
@@ -123,7 +124,7 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
       .ruleset = ruleset->get(),
       .filter = std::move(*filter),
       .workspace = workspace.get(),
-      .enclosure = enclosure};
+      .outer_sandbox = outer_sandbox};
   plan.arguments.insert(plan.arguments.begin(), runtime.executable);
   auto process = launch_best(plan, options.namespaces);
   if (!process) {
@@ -140,16 +141,16 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
 tl::expected<ChildFilters, RunResult> child_filters(const ProcessOptions& options,
                                                     const Sandbox& sandbox) {
   const bool changes_files = sandbox.workspace->writable();
-  const bool enclosed = options.enclosure != nullptr;
-  const FilterKind in_enclosure = Enclosure::bounds_processes(sandbox.namespaces)
-                                      ? FilterKind::kEnclosed
-                                      : FilterKind::kEnclosedAlone;
-  const auto trapping =
-      compile_filter(enclosed ? in_enclosure : FilterKind::kTrappingChild, changes_files);
+  const bool has_outer_sandbox = options.outer_sandbox != nullptr;
+  const FilterKind in_outer_sandbox = OuterSandbox::bounds_processes(sandbox.namespaces)
+                                          ? FilterKind::kOuterSandbox
+                                          : FilterKind::kOuterSandboxNoFork;
+  const auto trapping = compile_filter(
+      has_outer_sandbox ? in_outer_sandbox : FilterKind::kTrappingChild, changes_files);
   if (!trapping) {
     return tl::unexpected(launch_failed({LaunchStep::kSeccomp, trapping.error()}));
   }
-  return ChildFilters{options.notification && !enclosed
+  return ChildFilters{options.notification && !has_outer_sandbox
                           ? compile_filter(FilterKind::kNotifyingChild, changes_files).value_or("")
                           : "",
                       *trapping};
@@ -263,7 +264,7 @@ RunResult ProcessBackend::run_on(std::unique_ptr<Parent>& parent, const Job& job
   RunResult result =
       parent->sandbox.workspace->serve(job, stop, [&](const std::stop_token& ending) {
         RunResult ran = parent->monitor.run(job, guard, ending);
-        if (options_.enclosure == nullptr) {
+        if (options_.outer_sandbox == nullptr) {
           ran.protections = protections_of(parent->sandbox, *child, guard);
         }
         return ran;

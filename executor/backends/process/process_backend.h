@@ -13,7 +13,7 @@
 namespace snipgate::executor {
 
 struct ConfinedChild;
-class Enclosure;
+class OuterSandbox;
 template <typename Parent>
 class Pool;
 
@@ -27,7 +27,7 @@ struct ProcessOptions {
   // Off, a denied system call is reported as on a host without seccomp notification.
   bool notification = true;
   // Takes the place of the kernel layer. It has to outlive the backend, whose pool is at most 1.
-  Enclosure* enclosure = nullptr;
+  OuterSandbox* outer_sandbox = nullptr;
 };
 
 class ProcessBackend : public Backend {

@@ -166,7 +166,7 @@ void add_probes(FilterBuilder& filter) {
   filter.refuse(EPERM, {"sched_setaffinity", "sched_getparam", "sched_getscheduler", "mlock"});
   // libc looks for a name service daemon.
   filter.refuse(EACCES, {"socket"}, {equal(0, AF_UNIX)});
-  // abort() then ends the process by a fault, which is reported as the crash that it is.
+  // abort() then ends the process by an error, which is reported as the crash that it is.
   filter.refuse(EPERM, {"tgkill"}, {equal(2, SIGABRT)});
 }
 
@@ -296,7 +296,7 @@ void add_enclosed(FilterBuilder& filter, bool makes_processes) {
 }
 
 bool is_enclosed(FilterKind kind) {
-  return kind == FilterKind::kEnclosed || kind == FilterKind::kEnclosedAlone;
+  return kind == FilterKind::kOuterSandbox || kind == FilterKind::kOuterSandboxNoFork;
 }
 
 void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
@@ -350,7 +350,7 @@ tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_file
   FilterBuilder filter(default_action(kind), forbidden_action(kind));
   add_computing(filter);
   if (is_enclosed(kind)) {
-    add_enclosed(filter, kind == FilterKind::kEnclosed);
+    add_enclosed(filter, kind == FilterKind::kOuterSandbox);
   } else {
     add_confined(filter, kind, changes_files);
   }

@@ -18,9 +18,9 @@ enum class FilterKind : std::uint8_t {
   // For the child of an introspection. A forbidden call only fails, with EROFS.
   kRefusingChild,
   // For the parent and the child in an outer sandbox.
-  kEnclosed,
+  kOuterSandbox,
   // The same without fork, for a child whose number of processes cannot be limited.
-  kEnclosedAlone,
+  kOuterSandboxNoFork,
 };
 
 // The instructions, or an errno. Only a sandbox with a writable workspace `changes_files`.

@@ -188,8 +188,8 @@ bool Workspace::supply(std::span<const SuppliedFile> files) const {
 
 RunResult Workspace::serve(const Job& job, const std::stop_token& stop,
                            const std::function<RunResult(const std::stop_token&)>& run) {
-  if (const auto fault = fault_in_files(job)) {
-    return failure(ErrorCode::kSuppliedFiles, *fault);
+  if (const auto error = error_in_files(job)) {
+    return failure(ErrorCode::kSuppliedFiles, *error);
   }
   if (rules_.bytes == 0) {
     return run(stop);

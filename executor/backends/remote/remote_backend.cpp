@@ -28,7 +28,7 @@ constexpr milliseconds kQueryTimeout{10'000};
 bool is_temporary(long status) { return status == 429 || (status >= 502 && status <= 504); }
 
 RunResult error_for_response(const WorkerResponse& response) {
-  const std::string text = read_refusal(response.body);
+  const std::string text = read_error_message(response.body);
   const std::string message = text.empty() ? fmt::format("HTTP status {}", response.status) : text;
   if (response.revision >= kApiRevision) {
     return failure(ErrorCode::kWorkerRefused, message);
@@ -114,7 +114,7 @@ RunResult RemoteBackend::submit_and_wait(const Job& job, const std::string& job_
                                          const std::string& body,
                                          const std::stop_token& stop) const {
   constexpr int kMaxLosses = 10;
-  const std::uint64_t max_response_bytes = most_answer_bytes(job.limits);
+  const std::uint64_t max_response_bytes = most_response_bytes(job.limits);
   const auto is_known = [&] {
     Delivery query;
     return send_with_retries(
@@ -129,7 +129,7 @@ RunResult RemoteBackend::submit_and_wait(const Job& job, const std::string& job_
                                       job.limits.wall + kQueueTime, delivery, stop);
     may_be_on_worker = may_be_on_worker || delivery.may_have_arrived || response.has_value();
     if (response && response->status == kHttpOk) {
-      return read_answer(response->body, job);
+      return read_response(response->body, job);
     }
     if (response) {
       wait_for_approval(job_id, stop);

@@ -1,5 +1,5 @@
 // The backend that sends a snippet to a worker, which checks it again and runs it.
-// See docs/backends.md.
+// See docs/reference/backends.md.
 #pragma once
 
 #include <chrono>

@@ -18,7 +18,7 @@ nlohmann::ordered_json file_json(const SuppliedFile& file) {
 
 tl::expected<std::string, RunResult> run_request_body(const Job& job, const std::string& job_id) {
   if (const auto error = job.keeps_files ? "a worker keeps files only in workspaces of its own"
-                                         : fault_in_files(job)) {
+                                         : error_in_files(job)) {
     return tl::unexpected(failure(ErrorCode::kSuppliedFiles, *error));
   }
   nlohmann::ordered_json body = {
@@ -39,7 +39,7 @@ tl::expected<std::string, RunResult> run_request_body(const Job& job, const std:
     nlohmann::ordered_json& input = body["inputs"][variable];
     if (!source.name.empty()) {
       input = file_json(source);
-    } else if (const auto error = fault_in_json(source.content)) {
+    } else if (const auto error = error_in_json(source.content)) {
       return tl::unexpected(failure(ErrorCode::kSuppliedFiles, *error));
     } else {
       // A byte order mark is valid only at the start of a document.

@@ -20,7 +20,7 @@ namespace {
 
 using Document = nlohmann::json;
 
-// read_answer catches the exception and reports its message.
+// read_response catches the exception and reports its message.
 void require_that(bool holds, const char* otherwise) {
   if (!holds) {
     throw std::invalid_argument(otherwise);
@@ -92,14 +92,14 @@ std::vector<Artifact> artifacts_in(const Document& list, const OutputLimits& lim
 
 void read_results(const Document& answer, const Job& job, RunResult& result) {
   const Document& table = answer.at("table");
-  require_that(!table.is_null() || job.table != Returned::kRequired, "it has no table");
-  if (!table.is_null() && job.table != Returned::kIgnored) {
+  require_that(!table.is_null() || job.table != ResultUse::kRequired, "it has no table");
+  if (!table.is_null() && job.table != ResultUse::kIgnored) {
     result.table = read_csv_table(table, job.limits.table);
     require_that(result.table.has_value(), "its table is malformed, or over the policy's caps");
   }
   const auto& value = answer.at("result").get_ref<const std::string&>();
-  if (job.result != Returned::kIgnored && answer.at("has_result").get<bool>()) {
-    require_that(value.size() <= job.limits.output.result_bytes && !fault_in_json(value),
+  if (job.result != ResultUse::kIgnored && answer.at("has_result").get<bool>()) {
+    require_that(value.size() <= job.limits.output.result_bytes && !error_in_json(value),
                  "its result is over the policy's caps");
     result.result = value;
   }
@@ -142,7 +142,7 @@ RunResult result_in(const Document& answer, const Job& job) {
 
 }  // namespace
 
-std::uint64_t most_answer_bytes(const Limits& limits) {
+std::uint64_t most_response_bytes(const Limits& limits) {
   // The table comes as CSV, and so needs no room for binary cells.
   Limits as_text = limits;
   as_text.table.cells = 0;
@@ -151,7 +151,7 @@ std::uint64_t most_answer_bytes(const Limits& limits) {
          (std::uint64_t{16} << 20U);
 }
 
-RunResult read_answer(std::string_view document, const Job& job) {
+RunResult read_response(std::string_view document, const Job& job) {
   // The columns' details can have a value for each cell.
   const auto answer = read_json(
       document, {.verbatim = {"result"}, .most_values = 2'000'000 + job.limits.table.cells});
@@ -172,7 +172,7 @@ bool is_held(std::string_view document) {
   return job && job->contains("state") && job->at("state") == "held";
 }
 
-std::string read_refusal(std::string_view document) {
+std::string read_error_message(std::string_view document) {
   const Document answer = read_json(document, {}).value_or(Document());
   try {
     const Document& error = answer.at("error");

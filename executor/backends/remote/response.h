@@ -10,14 +10,14 @@
 namespace snipgate::executor {
 
 // The longest run document that the job's caps allow.
-std::uint64_t most_answer_bytes(const Limits& limits);
+std::uint64_t most_response_bytes(const Limits& limits);
 
-RunResult read_answer(std::string_view document, const Job& job);
+RunResult read_response(std::string_view document, const Job& job);
 
 // Whether a job's document says that it waits for approval.
 bool is_held(std::string_view document);
 
 // The message of an error document, fit for a terminal. Empty if it is none.
-std::string read_refusal(std::string_view document);
+std::string read_error_message(std::string_view document);
 
 }  // namespace snipgate::executor

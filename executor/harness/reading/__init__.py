@@ -1,1 +1,1 @@
-"""Turns the bytes of an input file into a table; docs/inputs.md has the rules."""
+"""Turns the bytes of an input file into a table; docs/reference/inputs.md has the rules."""

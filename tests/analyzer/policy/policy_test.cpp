@@ -251,7 +251,7 @@ TEST(PolicyText, PatternsAreCheckedWhenThePolicyLoads) {
 TEST(PolicyRules, AQualityRuleCanWarnAndAnyRuleCanHaveAnotherHint) {
   const Policy policy = data_with(
       "[rules.literal-data]\nseverity = 'warning'\n[rules.file-access]\nhint = 'Use `sales`.'");
-  EXPECT_EQ(fault_in_rule_settings(policy, all_rules()), std::nullopt);
+  EXPECT_EQ(error_in_rule_settings(policy, all_rules()), std::nullopt);
   const Checked warned = check_body("[1, 2, 3] * 10", policy);
   EXPECT_EQ(rules_in(warned), RuleIds{"literal-data"});
   EXPECT_TRUE(warned.allowed());
@@ -262,10 +262,10 @@ TEST(PolicyRules, AQualityRuleCanWarnAndAnyRuleCanHaveAnotherHint) {
 
 TEST(PolicyRules, NoOtherRuleCanWarn) {
   const Policy policy = data_with("[rules.file-access]\nseverity = 'warning'");
-  EXPECT_THAT(fault_in_rule_settings(policy, all_rules()).value_or(""),
+  EXPECT_THAT(error_in_rule_settings(policy, all_rules()).value_or(""),
               HasSubstr("test.toml:2: `file-access` protects the machine"));
   EXPECT_FALSE(check_body("pd.read_csv('a')", policy).allowed());
-  EXPECT_THAT(fault_in_rule_settings(data_with("[rules.missing-dg]"), all_rules()).value_or(""),
+  EXPECT_THAT(error_in_rule_settings(data_with("[rules.missing-dg]"), all_rules()).value_or(""),
               HasSubstr("did you mean `missing-df`?"));
 }
 

@@ -42,7 +42,7 @@ def compile_error(data: bytes) -> Exception | None:
 
 
 def documented_refusal(text: bytes, kind: str) -> str | None:
-    """Why we refuse a valid program, if docs/reading.md says so and the text bears it out."""
+    """Why we refuse a valid program, if docs/internals/parser.md says so and the text agrees."""
     if kind == "source-encoding" and CODING_LINE.match(text):
         return "coding line"
     if kind == "source-encoding":

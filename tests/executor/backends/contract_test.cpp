@@ -89,7 +89,7 @@ Job workspace_job(std::string source, bool writable) {
   job.guard.writes_files = writable;
   static const std::vector<SuppliedFile> kFiles = {{"given.txt", "12"}};
   job.files = kFiles;
-  job.result = Returned::kOptional;
+  job.result = ResultUse::kOptional;
   return job;
 }
 
@@ -118,22 +118,22 @@ class Listener {
 };
 
 TEST_P(Contract, ReturnsATableAndNamesItsProtections) {
-  const RunResult outcome =
+  const RunResult result =
       run(table_job("df = pd.DataFrame({'n': np.arange(2), 't': ['é', ',']})"));
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.table.value().csv(), "n,t\n0,é\n1,\",\"\n");
-  EXPECT_EQ(outcome.table->columns[0].type, "integer");
-  EXPECT_THAT(outcome.protections,
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.table.value().csv(), "n,t\n0,é\n1,\",\"\n");
+  EXPECT_EQ(result.table->columns[0].type, "integer");
+  EXPECT_THAT(result.protections,
               IsSupersetOf({"no_new_privs", "no_capabilities", "rlimits", "seccomp", "guard"}));
-  EXPECT_GT(outcome.timings.run_ms, 0);
-  EXPECT_GT(outcome.peak_memory_bytes, 1U << 20U);
+  EXPECT_GT(result.timings.run_ms, 0);
+  EXPECT_GT(result.peak_memory_bytes, 1U << 20U);
 }
 
 TEST_P(Contract, ReturnsWhatTheCsvLeavesOut) {
-  const RunResult outcome = run(
+  const RunResult result = run(
       table_job("df = pd.DataFrame({'c': pd.Categorical([None, ''], ['z', ''], ordered=True)})"));
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  const TableColumn& column = outcome.table.value().columns.at(0);
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  const TableColumn& column = result.table.value().columns.at(0);
   EXPECT_THAT(column.empty_texts, testing::ElementsAre(1));
   EXPECT_THAT(column.categories.value().values, testing::ElementsAre("z", ""));
   EXPECT_TRUE(column.categories->ordered);
@@ -144,44 +144,44 @@ TEST_P(Contract, DefinesTheInputs) {
   static const std::vector<RunInput> kInputs = {{"sales", {"sales.csv", "n,t\n2,a\n3,b\n"}},
                                                 {"rate", {"", R"({"times": 10})"}}};
   job.inputs = kInputs;
-  const RunResult outcome = run(job);
-  ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.table.value().csv(), "n,t\n20,a\n30,b\n");
+  const RunResult result = run(job);
+  ASSERT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.table.value().csv(), "n,t\n20,a\n30,b\n");
 }
 
 TEST_P(Contract, GivesAnErrorItsLine) {
-  const RunResult outcome = run(plain_job("def f():\n  return {}['secret']\nf()"));
-  EXPECT_TRUE(ended(outcome, RunStatus::kError, "KeyError"));
-  EXPECT_EQ(error_of(outcome).line, 2U);
-  EXPECT_EQ(error_of(outcome).detail, "");
+  const RunResult result = run(plain_job("def f():\n  return {}['secret']\nf()"));
+  EXPECT_TRUE(ended(result, RunStatus::kError, "KeyError"));
+  EXPECT_EQ(error_of(result).line, 2U);
+  EXPECT_EQ(error_of(result).detail, "");
 }
 
 TEST_P(Contract, ReturnsPrintedTextAndTheResult) {
   Job job = plain_job(
       "import sys\nprint('\\x1b[31mred')\nprint('e' * 99, file=sys.stderr)\nresult = [1, None]");
   job.limits.output.text_characters = 20;
-  job.result = Returned::kRequired;
-  const RunResult outcome = run(job);
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.standard_output.text, "red\n");
-  EXPECT_TRUE(outcome.standard_error.truncated);
-  EXPECT_THAT(outcome.result.value_or(""), AnyOf("[1,null]", "[1, null]"));
+  job.result = ResultUse::kRequired;
+  const RunResult result = run(job);
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.standard_output.text, "red\n");
+  EXPECT_TRUE(result.standard_error.truncated);
+  EXPECT_THAT(result.result.value_or(""), AnyOf("[1,null]", "[1, null]"));
 }
 
 TEST_P(Contract, StopsAtTheMemoryLimit) {
   Job job = plain_job("fits = b'x' * (32 << 20)\ntoo_much = b'x' * (64 << 20)");
   job.limits.memory_bytes = 64U << 20U;
-  const RunResult outcome = run(job);
-  EXPECT_TRUE(ended(outcome, RunStatus::kMemory, "MemoryError"));
-  EXPECT_EQ(error_of(outcome).line, 2U);
+  const RunResult result = run(job);
+  EXPECT_TRUE(ended(result, RunStatus::kMemory, "MemoryError"));
+  EXPECT_EQ(error_of(result).line, 2U);
 }
 
 TEST_P(Contract, NamesAMissingModule) {
   Job job = plain_job("import nonesuch");
   job.modules = {"nonesuch"};
-  const RunResult outcome = run(job);
-  EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "missing-module"));
-  EXPECT_THAT(error_of(outcome).message, HasSubstr("`nonesuch`"));
+  const RunResult result = run(job);
+  EXPECT_TRUE(ended(result, RunStatus::kUnavailable, "missing-module"));
+  EXPECT_THAT(error_of(result).message, HasSubstr("`nonesuch`"));
 }
 
 // Every byte value, and the keys by which an engine's client detaches.
@@ -199,9 +199,9 @@ TEST_P(Contract, CarriesLargeBinaryStreamsBothWays) {
     files[0].content += block;
   }
   job.files = files;
-  const RunResult outcome = run(job);
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.result.value_or("").size(), 800'002U);
+  const RunResult result = run(job);
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.result.value_or("").size(), 800'002U);
 }
 
 TEST_P(Contract, ReturnsArtifactsAndKeepsNothingForTheNextRun) {
@@ -211,12 +211,12 @@ TEST_P(Contract, ReturnsArtifactsAndKeepsNothingForTheNextRun) {
       "os.mkdir('out')\nopen('out/a.csv', 'w').write('n\\n' + open('given.txt').read() + '\\n')",
       true);
   for (int round = 0; round < 2; ++round) {
-    const RunResult outcome = run(job);
-    ASSERT_TRUE(ended(outcome, RunStatus::kOk));
-    EXPECT_THAT(outcome.result.value_or(""), testing::MatchesRegex(R"(\["given.txt", ?false\])"));
-    ASSERT_EQ(outcome.artifacts.size(), 1U);
-    EXPECT_EQ(outcome.artifacts[0].name, "out/a.csv");
-    EXPECT_EQ(outcome.artifacts[0].content, "n\n12\n");
+    const RunResult result = run(job);
+    ASSERT_TRUE(ended(result, RunStatus::kOk));
+    EXPECT_THAT(result.result.value_or(""), testing::MatchesRegex(R"(\["given.txt", ?false\])"));
+    ASSERT_EQ(result.artifacts.size(), 1U);
+    EXPECT_EQ(result.artifacts[0].name, "out/a.csv");
+    EXPECT_EQ(result.artifacts[0].content, "n\n12\n");
   }
 }
 
@@ -229,14 +229,14 @@ TEST_P(Contract, CapsTheWorkspace) {
 }
 
 TEST_P(Contract, SuppliesFilesThatCannotBeChanged) {
-  const RunResult outcome =
+  const RunResult result =
       run(workspace_job("import os\nresult = int(open('given.txt').read())\n"
                         "for name in 'given.txt', 'new':\n"
                         "  try: os.open(name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)\n"
                         "  except OSError: result += 100",
                         false));
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.result, "212");
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.result, "212");
 }
 
 TEST_P(Contract, HasNoNetwork) {
@@ -264,12 +264,12 @@ TEST_P(Contract, FetchesThroughTheBroker) {
   Job job =
       plain_job(fmt::format("import requests\nresult = requests.get('http://{}/').json()", host));
   job.modules = {"requests"};
-  job.result = Returned::kRequired;
+  job.result = ResultUse::kRequired;
   job.network = {
       .domains = {host}, .methods = {"GET"}, .private_addresses = {"127.0.0.1"}, .read = 30s};
-  const RunResult outcome = run(job);
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_EQ(outcome.result, "42");
+  const RunResult result = run(job);
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.result, "42");
 }
 
 TEST_P(Contract, ReachesNothingOfTheHost) {
@@ -295,11 +295,11 @@ TEST_P(Contract, TakesNoFrameOfTheParentsFromTheChild) {
   const std::string forged = encode_frame(FrameKind::kDone, "") +
                              encode_frame(FrameKind::kExit, encode_fields({"0", "0", "0", "0"}));
   const std::vector<int> bytes(forged.begin(), forged.end());
-  const RunResult outcome = run(unguarded_job(
+  const RunResult result = run(unguarded_job(
       fmt::format("import os\nfor number in range(64):\n  try: os.write(number, bytes([{}]))\n"
                   "  except OSError: pass\nos._exit(0)",
                   fmt::join(bytes, ","))));
-  EXPECT_TRUE(ended(outcome, RunStatus::kOutputRejected, "malformed-output"));
+  EXPECT_TRUE(ended(result, RunStatus::kOutputRejected, "malformed-output"));
 }
 
 std::size_t open_descriptors() {

@@ -81,12 +81,12 @@ RunResult ThroughAWorker::run(const Job& job, const std::stop_token& stop) {
   }
   Job sent = job;
   sent.policy_digest = std::get<Validator>(Validator::from_file(path)).policy_digest();
-  RunResult outcome =
+  RunResult result =
       RemoteBackend({workers_.at(policy).url(), token}, std::chrono::seconds(5)).run(sent, stop);
-  for (const Finding& it : outcome.findings) {
+  for (const Finding& it : result.findings) {
     ADD_FAILURE() << "The worker's check refuses line " << it.line << ": " << it.message;
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace snipgate::executor

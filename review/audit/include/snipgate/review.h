@@ -1,5 +1,5 @@
 // Auditing a policy against the installed libraries, and generating API tables from them. Both
-// import the libraries, inside the sandbox. See docs/audit.md.
+// import the libraries, inside the sandbox. See docs/reference/policy-tools.md#audit.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "apps/cli/in_order.h"
+#include "apps/cli/run_in_order.h"
 
 #include <condition_variable>
 #include <deque>

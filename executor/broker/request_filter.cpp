@@ -1,4 +1,4 @@
-#include "executor/broker/admission.h"
+#include "executor/broker/request_filter.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "apps/cli/check_session.h"
+#include "apps/cli/batch_check.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -105,7 +105,7 @@ std::unique_ptr<CheckWriter> BatchCheck::open_writer() {
 }
 
 Task BatchCheck::next_task() {
-  if (next_input_ == plan_.inputs.size() || status_ == Exit::kFault) {
+  if (next_input_ == plan_.inputs.size() || status_ == Exit::kInternalError) {
     return {};
   }
   const CheckInput& input = plan_.inputs[next_input_];
@@ -182,7 +182,7 @@ void BatchCheck::report_output(const CheckedPart& output) {
     ending_.broken.push_back(
         {output.path, fmt::format("{}:{}:{}: {}", output.path, it.line, it.column, it.message)});
     progress_.wipe();
-    complain(ending_.broken.back().message);
+    print_error(ending_.broken.back().message);
   }
   if (!output.allowed && !plan_.by_rate) {
     status_ = std::max(status_, broken ? Exit::kBadInput : Exit::kDenied);
@@ -195,15 +195,15 @@ void BatchCheck::report_output(const CheckedPart& output) {
 // What cannot be read is reported, and the rest is still checked.
 void BatchCheck::report_unread(const UnreadInput& input) {
   progress_.wipe();
-  status_ = std::max(status_, complain(input.message));
+  status_ = std::max(status_, print_error(input.message));
   ending_.unread.push_back(input);
 }
 
 void BatchCheck::check_rate() {
   const OutputsSummary summary = rate_.summary(plan_.limits, policy_.validator);
   if (summary.broken > kMostListedBroken) {
-    complain("and " + std::to_string(summary.broken - kMostListedBroken) +
-             " more broken lines; --format json lists them all");
+    print_error("and " + std::to_string(summary.broken - kMostListedBroken) +
+                " more broken lines; --format json lists them all");
   }
   if (!summary.min_rate_met || (summary.baseline && !summary.baseline->met)) {
     status_ = std::max(status_, Exit::kDenied);
@@ -218,7 +218,7 @@ void BatchCheck::check_rate() {
 void BatchCheck::write_baseline(const std::string& path, const OutputsSummary& summary) {
   const Validator& validator = policy_.validator;
   if (status_ != Exit::kOk) {
-    complain(path + " was not written, because the check failed");
+    print_error(path + " was not written, because the check failed");
   } else if (summary.approved == 0) {
     report_unread(
         {path, path + " was not written: no output was approved, so no run could fail it"});
@@ -231,7 +231,7 @@ void BatchCheck::write_baseline(const std::string& path, const OutputsSummary& s
 
 void BatchCheck::flush() {
   progress_.wipe();
-  if (status_ != Exit::kFault) {
+  if (status_ != Exit::kInternalError) {
     status_ = print(buffer_, status_);
   }
   buffer_.clear();

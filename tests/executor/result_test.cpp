@@ -11,7 +11,7 @@ namespace {
 using Outcomes = SandboxTest;
 
 TEST_P(Outcomes, SnippetRunsAsMainAndItsOutputIsDiscarded) {
-  const RunResult outcome = run(plain_job(R"(# coding: latin-1
+  const RunResult result = run(plain_job(R"(# coding: latin-1
 import os, sys
 assert __name__ == "__main__" and vars(sys.modules["__main__"]) is globals()
 assert len("é") == 1 and sys.stdin.read() == ""
@@ -20,10 +20,10 @@ assert f.__annotations__ == {"x": int}
 print("x" * 1_000_000)
 os.write(2, bytes(1_000_000))
 )"));
-  EXPECT_TRUE(ended(outcome, RunStatus::kOk));
-  EXPECT_FALSE(outcome.table);
-  EXPECT_THAT(outcome.protections, testing::IsSupersetOf({"no_new_privs", "no_capabilities",
-                                                          "rlimits", "seccomp", "guard"}));
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_FALSE(result.table);
+  EXPECT_THAT(result.protections, testing::IsSupersetOf({"no_new_privs", "no_capabilities",
+                                                         "rlimits", "seccomp", "guard"}));
 }
 
 TEST_P(Outcomes, ErrorIsAListedClassAndTheInnermostLine) {
@@ -37,10 +37,10 @@ TEST_P(Outcomes, ErrorIsAListedClassAndTheInnermostLine) {
       {"raise SystemExit(0)", "SystemExit", 1},
   };
   for (const auto& [source, type, line] : errors) {
-    const RunResult outcome = run_warm(plain_job(source));
-    EXPECT_TRUE(ended(outcome, RunStatus::kError, type));
-    EXPECT_EQ(error_of(outcome).line, line) << source;
-    EXPECT_THAT(error_of(outcome).message + error_of(outcome).hint,
+    const RunResult result = run_warm(plain_job(source));
+    EXPECT_TRUE(ended(result, RunStatus::kError, type));
+    EXPECT_EQ(error_of(result).line, line) << source;
+    EXPECT_THAT(error_of(result).message + error_of(result).hint,
                 testing::Not(testing::HasSubstr("hosen")));
   }
   Job singular = plain_job("import numpy\nnumpy.linalg.inv([[0]])");
@@ -59,9 +59,9 @@ TEST_P(Outcomes, ThreadsAndPoolsAreAClearError) {
        {"import threading\nthreading.Thread(target=int).start()",
         "from concurrent.futures import ThreadPoolExecutor\nThreadPoolExecutor(2).submit(int)",
         "import multiprocessing\nmultiprocessing.Pool(2)"}) {
-    const RunResult outcome = run_warm(plain_job(source));
-    EXPECT_TRUE(ended(outcome, RunStatus::kError, "parallelism")) << source;
-    EXPECT_EQ(error_of(outcome).line, 2);
+    const RunResult result = run_warm(plain_job(source));
+    EXPECT_TRUE(ended(result, RunStatus::kError, "parallelism")) << source;
+    EXPECT_EQ(error_of(result).line, 2);
   }
   const Job thread = plain_job("import threading\nthreading.Thread(target=int).start()");
   EXPECT_TRUE(ended(run(thread, {.notification = false}), RunStatus::kError, "parallelism"));
@@ -103,16 +103,16 @@ time.sleep(600)
   job.limits.output.text_characters = 100;
   std::stop_source stop;
   // A host that is held up between the two lines.
-  job.study.raw_output = [&](std::string_view bytes) {
+  job.corpus_hooks.raw_output = [&](std::string_view bytes) {
     if (bytes.find("first") != std::string_view::npos) {
       scratch.write("go", "");
       std::this_thread::sleep_for(std::chrono::seconds(1));
       stop.request_stop();
     }
   };
-  const RunResult outcome = ProcessBackend(runtime_, {.guard = false}).run(job, stop.get_token());
-  EXPECT_EQ(outcome.status, RunStatus::kCancelled);
-  EXPECT_EQ(outcome.standard_output.text, "first\nsecond\n");
+  const RunResult result = ProcessBackend(runtime_, {.guard = false}).run(job, stop.get_token());
+  EXPECT_EQ(result.status, RunStatus::kCancelled);
+  EXPECT_EQ(result.standard_output.text, "first\nsecond\n");
 }
 
 TEST_P(Outcomes, HugeLimitsDoNotWrapAround) {
@@ -215,9 +215,9 @@ assert seeded.draw() == seeded.first
 TEST_P(Outcomes, InterpreterThatCannotStartSaysWhy) {
   const Scratch scratch;
   runtime_.executable = scratch.path("gone");
-  const RunResult outcome = run(plain_job(""));
-  EXPECT_TRUE(ended(outcome, RunStatus::kUnavailable, "start-up"));
-  EXPECT_THAT(error_of(outcome).message, testing::HasSubstr("No such file"));
+  const RunResult result = run(plain_job(""));
+  EXPECT_TRUE(ended(result, RunStatus::kUnavailable, "start-up"));
+  EXPECT_THAT(error_of(result).message, testing::HasSubstr("No such file"));
 }
 
 ON_EVERY_RUNTIME(Outcomes);

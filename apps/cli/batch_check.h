@@ -11,9 +11,9 @@
 #include "api/check/approval_rate.h"
 #include "api/check/block_checks.h"
 #include "apps/cli/files.h"
-#include "apps/cli/in_order.h"
 #include "apps/cli/policy_in_use.h"
 #include "apps/cli/progress.h"
+#include "apps/cli/run_in_order.h"
 
 namespace snipgate::cli {
 
