@@ -17,8 +17,9 @@ bool starts_like_formula(std::string_view text) {
 }
 
 bool is_text(const TableColumn& column, std::size_t row, std::string_view cell) {
-  return column.type == "text" ? !std::ranges::binary_search(column.negative_numbers, row)
-                               : !fits(*column_type_named(column.type), cell);
+  return column.type == "text"
+             ? !std::ranges::binary_search(column.negative_numbers, row)
+             : !fits(column_type_named(column.type).value_or(ColumnType::kText), cell);
 }
 
 // A row of one empty cell would be a blank line, which readers skip.

@@ -35,7 +35,7 @@ std::vector<char*> environment_without(const std::vector<std::string>& names) {
 
 }  // namespace
 
-ProcessGroup::~ProcessGroup() {
+void ProcessGroup::end() {
   // Once the leader has been reaped, its id may be another process's.
   const std::optional<ExitStatus> status = leader_ != 0 ? exit_status() : ExitStatus();
   if (status && status->kind == ExitStatus::Kind::kLost) {
@@ -45,6 +45,7 @@ ProcessGroup::~ProcessGroup() {
   // It may not have a group of its own, or not yet.
   kill(leader_, SIGKILL);
   TEMP_FAILURE_RETRY(waitpid(leader_, nullptr, 0));
+  leader_ = 0;
 }
 
 std::optional<ExitStatus> ProcessGroup::exit_status() const {
@@ -136,9 +137,12 @@ tl::expected<std::optional<ExitStatus>, int> run_program(Command command,
   const Clock::time_point deadline = deadline_in(time);
   std::optional<ExitStatus> status;
   while (!stop.stop_requested() && Clock::now() < deadline) {
-    if (!status && (status = process->exit_status())) {
+    if (!status) {
+      status = process->exit_status();
+    }
+    if (status) {
       // Ends what the program has left behind, which may still be writing.
-      const ProcessGroup ended = *std::move(process);
+      process->end();
     }
     std::array<pollfd, 2> events = {
         {{output->reader.get(), POLLIN, 0}, {errors->reader.get(), POLLIN, 0}}};

@@ -45,9 +45,10 @@ class ProcessGroup {
   explicit ProcessGroup(pid_t leader) : leader_(leader) {}
   ProcessGroup(ProcessGroup&& other) noexcept : leader_(std::exchange(other.leader_, 0)) {}
   ProcessGroup& operator=(ProcessGroup&&) = delete;
-  // Kills the group and reaps the leader.
-  ~ProcessGroup();
+  ~ProcessGroup() { end(); }
 
+  // Kills the group and reaps the leader.
+  void end();
   // Unset while the leader runs.
   std::optional<ExitStatus> exit_status() const;
   bool has_ended() const { return exit_status().has_value(); }

@@ -26,7 +26,7 @@ else()
   write_basic_package_version_file(snipgateConfigVersion.cmake COMPATIBILITY SameMajorVersion)
   install(FILES ${PROJECT_BINARY_DIR}/snipgateConfigVersion.cmake DESTINATION ${package})
 
-  set(scripts apps/cli/usage/scripts)
+  set(scripts apps/cli/arguments/scripts)
   install(FILES ${scripts}/snipgate.bash TYPE DATA RENAME bash-completion/completions/snipgate)
   install(FILES ${scripts}/snipgate.fish TYPE DATA RENAME fish/vendor_completions.d/snipgate.fish)
   install(FILES ${scripts}/snipgate.zsh TYPE DATA RENAME zsh/site-functions/_snipgate)

@@ -7,7 +7,7 @@ snipgate_layer(snipgate_executor
           protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
           protocol/request.cpp protocol/result_decoder.cpp protocol/send_queue.cpp
           backends/process/fd_passing.cpp
-          backends/process/folder_tree.cpp backends/process/host.cpp backends/process/landlock.cpp
+          backends/process/folder_tree.cpp backends/process/machine_probe.cpp backends/process/landlock.cpp
           backends/process/launcher.cpp backends/process/namespaces.cpp
           backends/process/outer_sandbox.cpp backends/process/privileges.cpp
           backends/process/process_backend.cpp backends/process/seccomp_filter.cpp

@@ -60,7 +60,7 @@ enum class FrameKind : std::uint8_t {
   kLeftOut = 46,
   // Before the snippet: reading the next input starts; a notice or an error; all have been read.
   kInput = 47,
-  kRemark = 48,
+  kInputMessage = 48,
   kInputsRead = 49,
   // A request for the network broker, which kFetched answers.
   kFetch = 50,

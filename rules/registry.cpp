@@ -12,6 +12,7 @@ std::span<const DataFile> rule_pages();
 std::span<const Rule> all_rules() {
   constexpr bool kQuality = true;
   static constexpr auto kRules = std::to_array<Rule>({
+      // The rules without a function are reported by analyzer/source and analyzer/syntax.
       {"source-encoding"},
       {"markdown-fence"},
       {"source-size"},

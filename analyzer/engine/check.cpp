@@ -41,7 +41,7 @@ std::vector<std::string> modules_in(const Facts& facts) {
 
 Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
                  const CheckOptions& options) {
-  const ReadOptions reading{
+  const SourceOptions reading{
       policy.max_bytes, policy.max_characters, policy.max_lines, policy.max_nesting,
       std::min(policy.python.value_or(kNewestPython), options.python.value_or(kNewestPython))};
   tl::expected<Source, Finding> source = Source::read(bytes, reading);

@@ -38,6 +38,7 @@ enum class ArgumentKind : std::uint8_t {
 };
 
 struct ArgumentRule {
+  // The fields of this and of `Entry` are the keys that policies/README.md describes.
   ArgumentKind kind = ArgumentKind::kAbsent;
   std::optional<std::size_t> position;
   std::string name;

@@ -14,7 +14,7 @@
 #include "analyzer/policy/capability.h"
 #include "analyzer/policy/catalog.h"
 #include "analyzer/policy/entry.h"
-#include "analyzer/source/read_options.h"
+#include "analyzer/source/source_options.h"
 #include "base/result_use.h"
 
 namespace snipgate {
@@ -36,10 +36,10 @@ struct Policy {
   std::shared_ptr<const Catalog> catalog;
 
   std::optional<int> python;
-  std::size_t max_bytes = ReadOptions().max_bytes;
-  std::size_t max_characters = ReadOptions().max_characters;
-  std::size_t max_lines = ReadOptions().max_lines;
-  std::size_t max_nesting = ReadOptions().max_nesting;
+  std::size_t max_bytes = SourceOptions().max_bytes;
+  std::size_t max_characters = SourceOptions().max_characters;
+  std::size_t max_lines = SourceOptions().max_lines;
+  std::size_t max_nesting = SourceOptions().max_nesting;
 
   std::vector<std::string> allowed_imports;
   std::vector<std::string> denied_imports;

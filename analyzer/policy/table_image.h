@@ -1,4 +1,4 @@
-// Compiled tables: hash indexes in one block of bytes, which is searched where it lies. It holds no
+// Compiled tables: hash indexes in one block of bytes, which is searched in place. It holds no
 // pointers, so a program that embeds one pays only for the pages that it looks at.
 #pragma once
 

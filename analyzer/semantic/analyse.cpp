@@ -6,16 +6,16 @@
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/arguments.h"
 #include "analyzer/semantic/attribute_entries.h"
+#include "analyzer/semantic/class_only_members.h"
 #include "analyzer/semantic/class_patterns.h"
 #include "analyzer/semantic/code_strings.h"
-#include "analyzer/semantic/declarations.h"
 #include "analyzer/semantic/literals.h"
-#include "analyzer/semantic/locations.h"
+#include "analyzer/semantic/paths_and_urls.h"
 #include "analyzer/semantic/provenance.h"
 #include "analyzer/semantic/result_binding.h"
 #include "analyzer/semantic/shadowed_names.h"
 #include "analyzer/semantic/stores.h"
-#include "analyzer/semantic/texts.h"
+#include "analyzer/semantic/string_constants.h"
 #include "analyzer/semantic/usage.h"
 #include "analyzer/semantic/values.h"
 
@@ -58,36 +58,36 @@ std::vector<Predefined> predefined_by(const Policy& policy,
 // One pass over the tree, in source order.
 class FactCollector {
  public:
-  explicit FactCollector(Model& model)
-      : model_(model),
-        tree_(model.tree),
-        catalog_(*model.policy.catalog),
-        values_(model),
-        strings_(model, facts_),
-        arguments_(model, values_, strings_, facts_),
-        settings_(model, values_, facts_) {}
+  explicit FactCollector(AnalysisState& analysis)
+      : analysis_(analysis),
+        tree_(analysis.tree),
+        catalog_(*analysis.policy.catalog),
+        values_(analysis),
+        strings_(analysis, facts_),
+        arguments_(analysis, values_, strings_, facts_),
+        settings_(analysis, values_, facts_) {}
 
   // Fails if expression strings name variables that the values were worked out without.
   bool collect() {
     visit(tree_.root());
-    const std::size_t exposed = model_.exposed.size();
-    model_.exposed.insert(strings_.variables().begin(), strings_.variables().end());
-    return model_.exposed.size() == exposed;
+    const std::size_t exposed = analysis_.exposed.size();
+    analysis_.exposed.insert(strings_.variables().begin(), strings_.variables().end());
+    return analysis_.exposed.size() == exposed;
   }
 
   Facts finish() && {
-    if (model_.policy.literal_caps) {
-      facts_.literals = count_literals(model_, values_);
+    if (analysis_.policy.literal_caps) {
+      facts_.literals = count_literals(analysis_, values_);
     }
     read_overrides();
-    find_open_patterns(model_, facts_);
-    if (arguments_.builds_paths() || model_.policy.grants(Capability::kReadFile)) {
-      read_joined_paths(model_, values_, !arguments_.builds_paths(), facts_);
+    find_open_patterns(analysis_, facts_);
+    if (arguments_.builds_paths() || analysis_.policy.grants(Capability::kReadFile)) {
+      read_joined_paths(analysis_, values_, !arguments_.builds_paths(), facts_);
     }
-    if (!model_.policy.denied_texts.empty()) {
-      facts_.texts = find_texts(model_, values_);
+    if (!analysis_.policy.denied_texts.empty()) {
+      facts_.texts = find_texts(analysis_, values_);
     }
-    facts_.df = find_result_binding(model_, "df");
+    facts_.df = find_result_binding(analysis_, "df");
     if (imports_star_) {
       facts_.undefined_names.clear();
     }
@@ -137,12 +137,12 @@ class FactCollector {
 
   // What a subclass binds, the library reads as if it had been set on each instance.
   void read_overrides() {
-    for (const Binding& binding : model_.scopes.bindings()) {
-      const Variable& variable = model_.scopes.variable(binding.variable);
-      if (!model_.scopes.in_class_body(binding.variable)) {
+    for (const Binding& binding : analysis_.scopes.bindings()) {
+      const Variable& variable = analysis_.scopes.variable(binding.variable);
+      if (!analysis_.scopes.in_class_body(binding.variable)) {
         continue;
       }
-      const Family& family = model_.families.of(model_.scopes.scope(variable.scope).node);
+      const Family& family = analysis_.families.of(analysis_.scopes.scope(variable.scope).node);
       const bool inherits = family.open || !family.bases.empty();
       if (variable.name.starts_with('_')
               ? inherits
@@ -195,11 +195,11 @@ class FactCollector {
 
   void special_name(NodeId id, std::string_view text, Usage usage) {
     if (text.starts_with("__") && text.find_first_not_of('_') != std::string_view::npos) {
-      const VariableId variable = usage == Usage::kStored ? model_.scopes.bound_by(id)
-                                                          : model_.scopes.reference(id).variable;
+      const VariableId variable = usage == Usage::kStored ? analysis_.scopes.bound_by(id)
+                                                          : analysis_.scopes.reference(id).variable;
       facts_.special_names.push_back(
           {tree_[id].name_span, std::string(text), usage,
-           variable != kNoVariable && model_.scopes.in_class_body(variable) &&
+           variable != kNoVariable && analysis_.scopes.in_class_body(variable) &&
                (text != "__slots__" || declares_plain_slots(tree_, id))});
     }
   }
@@ -220,49 +220,51 @@ class FactCollector {
     if (!loaded && tree_[node.parent].kind != Kind::kAugAssign) {
       return;
     }
-    if (!loaded && changes_library_in_place(model_, values_, id)) {
+    if (!loaded && changes_library_in_place(analysis_, values_, id)) {
       facts_.library_stores.push_back(node.span);
     }
-    const Meaning& meant = model_.symbols.meaning(id);
+    const Meaning& meant = analysis_.symbols.meaning(id);
     if (meant.symbols.empty() && !node.text.starts_with("__") && !has_value(id)) {
       facts_.undefined_names.push_back({node.span, std::string(node.text)});
     }
-    const bool falls_through = !meant.symbols.empty() && model_.scopes.reference(id).may_be_builtin;
+    const bool falls_through =
+        !meant.symbols.empty() && analysis_.scopes.reference(id).may_be_builtin;
     for (const Symbol* symbol : meant.symbols) {
       const bool predefined = symbol->kind == SymbolKind::kModule &&
-                              model_.policy.predefined_modules.contains(std::string(node.text));
+                              analysis_.policy.predefined_modules.contains(std::string(node.text));
       mention(id, *symbol,
-              predefined || (falls_through && symbol == model_.symbols.builtin(node.text)));
+              predefined || (falls_through && symbol == analysis_.symbols.builtin(node.text)));
     }
   }
 
   bool has_value(NodeId name) {
-    const Reference& reference = model_.scopes.reference(name);
-    bool bound = model_.scopes.count_bindings(reference) > 2;
+    const Reference& reference = analysis_.scopes.reference(name);
+    bool bound = analysis_.scopes.count_bindings(reference) > 2;
     if (!bound) {
-      model_.scopes.for_each_binding(reference, [&](BindingId id) {
-        bound = bound || model_.scopes.bindings()[id].kind != BindingKind::kDelete;
+      analysis_.scopes.for_each_binding(reference, [&](BindingId id) {
+        bound = bound || analysis_.scopes.bindings()[id].kind != BindingKind::kDelete;
       });
     }
     return bound;
   }
 
   void mention(NodeId id, const Symbol& symbol, bool named) {
-    Usage usage = usage_of(model_, id);
-    if (usage == Usage::kValue && is_annotation(model_, id)) {
+    Usage usage = usage_of(analysis_, id);
+    if (usage == Usage::kValue && is_annotation(analysis_, id)) {
       usage = Usage::kInspected;
     }
     const Callee callee{symbol.entries, symbol.label, symbol.waived};
-    if (const NodeId iterable = usage == Usage::kValue ? mapped_over(model_, id, symbol) : kNoNode;
+    if (const NodeId iterable =
+            usage == Usage::kValue ? mapped_over(analysis_, id, symbol) : kNoNode;
         iterable != kNoNode) {
       usage = Usage::kCalled;
       arguments_.read_mapped(iterable, callee);
     }
     // The import of such a member is harmless, so each use of it is judged.
-    const bool for_classes = is_made_for_classes(model_, symbol);
+    const bool for_classes = is_made_for_classes(analysis_, symbol);
     facts_.symbols.push_back(
         {tree_[id].name_span, &symbol, usage, Origin::kCode, named || for_classes,
-         for_classes && (usage == Usage::kInspected || declares(model_, id, symbol))});
+         for_classes && (usage == Usage::kInspected || declares(analysis_, id, symbol))});
     if (settings_entry(symbol.entries) != nullptr) {
       settings_.read_mention(id, symbol, usage);
     }
@@ -277,8 +279,8 @@ class FactCollector {
     if (returns_of(symbol.entries) == Returns::kType) {
       const CallSite site(tree_, call);
       if (!site.only_positional() || site.positional.size() != 1 ||
-          !is_only_inspected(model_, call)) {
-        facts_.kept_types.push_back(tree_[call].span);
+          !is_only_inspected(analysis_, call)) {
+        facts_.escaping_type_calls.push_back(tree_[call].span);
       }
     }
   }
@@ -287,9 +289,9 @@ class FactCollector {
     const Node& node = tree_[id];
     const NodeId owner = node.first_child;
     store(id);
-    const Meaning& before = model_.symbols.meaning(owner);
+    const Meaning& before = analysis_.symbols.meaning(owner);
     if (node.context == Context::kLoad) {
-      for (const Symbol* symbol : model_.symbols.meaning(id).symbols) {
+      for (const Symbol* symbol : analysis_.symbols.meaning(id).symbols) {
         // Past an unlisted member a path goes nowhere, and has been reported.
         if (std::ranges::find(before.symbols, symbol) == before.symbols.end() ||
             symbol->kind != SymbolKind::kUnlisted) {
@@ -301,9 +303,9 @@ class FactCollector {
       return;
     }
     AttributeUse use{node.name_span, std::string(node.text),
-                     entries_for_attribute(model_, values_, id), usage_of(model_, id)};
+                     entries_for_attribute(analysis_, values_, id), usage_of(analysis_, id)};
     if (node.text.starts_with('_')) {
-      use.own = is_own_attribute(model_, values_, id) || is_permitted_path(id);
+      use.own = is_own_attribute(analysis_, values_, id) || is_permitted_path(id);
     }
     if (is_compared_with_text(id)) {
       // `df.type == "a"` reads a column; were it a method, nothing would come of it.
@@ -311,8 +313,8 @@ class FactCollector {
     }
     facts_.attributes.push_back(use);
     if (use.usage == Usage::kCalled) {
-      arguments_.read_call(
-          node.parent, {use.entries, use.label(), model_.policy.waives_attribute(use.name), owner});
+      arguments_.read_call(node.parent, {use.entries, use.label(),
+                                         analysis_.policy.waives_attribute(use.name), owner});
     }
     for (const Entry* entry : use.entries) {
       if (entry->format_receiver && use.usage != Usage::kStored) {
@@ -323,7 +325,7 @@ class FactCollector {
     if (any_has(use.entries, &Entry::changes) &&
         !(node.text == "update" && settings_.is_settings(owner))) {
       const bool unbound =
-          use.usage == Usage::kCalled && model_.symbols.is_surely(owner, [](const Symbol& it) {
+          use.usage == Usage::kCalled && analysis_.symbols.is_surely(owner, [](const Symbol& it) {
             return it.kind == SymbolKind::kClass;
           });
       change(unbound ? node.next_sibling : owner, node.span);
@@ -333,7 +335,7 @@ class FactCollector {
   void indirect_call(NodeId call) {
     const NodeId function = tree_[call].first_child;
     if (tree_[function].kind != Kind::kAttribute &&
-        model_.symbols.meaning(function).symbols.empty() &&
+        analysis_.symbols.meaning(function).symbols.empty() &&
         may_be_changing_function(values_, function)) {
       change(tree_[function].next_sibling, tree_[call].span);
     }
@@ -355,12 +357,12 @@ class FactCollector {
   bool is_permitted_path(NodeId id) const {
     const Node& next = tree_[tree_[id].parent];
     return next.kind == Kind::kAttribute && next.context == Context::kLoad &&
-           model_.policy.permits_private_attribute(path_to(tree_[id].text, next.text));
+           analysis_.policy.permits_private_attribute(path_to(tree_[id].text, next.text));
   }
 
   void store(NodeId id) {
     if (tree_[id].context != Context::kLoad && !settings_.sets_a_key(id) &&
-        stores_to_library(model_, values_, id)) {
+        stores_to_library(analysis_, values_, id)) {
       facts_.library_stores.push_back(tree_[id].span);
     }
   }
@@ -381,15 +383,16 @@ class FactCollector {
       special_name(id, root_of(node.text), Usage::kStored);
     }
     // In a class body, an import makes an attribute, which can go anywhere.
-    const Usage usage =
-        model_.scopes.in_class_body(model_.scopes.bound_by(id)) ? Usage::kValue : Usage::kImported;
-    const Symbol& symbol = model_.symbols.imported(id);
+    const Usage usage = analysis_.scopes.in_class_body(analysis_.scopes.bound_by(id))
+                            ? Usage::kValue
+                            : Usage::kImported;
+    const Symbol& symbol = analysis_.symbols.imported(id);
     if (statement.kind == Kind::kImport) {
       return import_path(node.name_span, symbol, nullptr, usage);
     }
-    const Symbol& module = model_.symbols.module(statement.text);
+    const Symbol& module = analysis_.symbols.module(statement.text);
     import_path(statement.name_span, module, nullptr, Usage::kImported);
-    if (model_.symbols.imports_an_attribute(id)) {
+    if (analysis_.symbols.imports_an_attribute(id)) {
       facts_.symbols.push_back({node.name_span, &symbol, Usage::kImported, Origin::kCode, false});
       return strings_.add_attribute(node.name_span, node.text, Origin::kCode);
     }
@@ -399,9 +402,9 @@ class FactCollector {
   // An import loads every module on its path, so each step below `known` is a use.
   void import_path(Span span, const Symbol& last, const Symbol* known, Usage usage) {
     for (const Symbol* step = &last; step != known && step != nullptr; step = step->parent) {
-      facts_.symbols.push_back({span, step, step == &last ? usage : Usage::kImported, Origin::kCode,
-                                true,
-                                usage == Usage::kImported && is_made_for_classes(model_, *step)});
+      facts_.symbols.push_back(
+          {span, step, step == &last ? usage : Usage::kImported, Origin::kCode, true,
+           usage == Usage::kImported && is_made_for_classes(analysis_, *step)});
       if (usage != Usage::kImported && settings_entry(step->entries) != nullptr) {
         facts_.library_stores.push_back(span);
       }
@@ -411,7 +414,7 @@ class FactCollector {
     }
   }
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   const Catalog& catalog_;
   Facts facts_;
@@ -431,16 +434,16 @@ Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::str
   }
   const Scopes scopes(tree, predefined_by(policy, inputs));
   Symbols symbols(tree, scopes, policy, budget);
-  Model model{tree,         policy, scopes,
-              symbols,      budget, shadowed_names(tree, scopes, *policy.catalog),
-              {kNoVariable}};
+  AnalysisState analysis{tree,         policy, scopes,
+                         symbols,      budget, shadowed_names(tree, scopes, *policy.catalog),
+                         {kNoVariable}};
   for (;;) {
-    model.families = find_families(model);
-    FactCollector collector(model);
+    analysis.families = find_families(analysis);
+    FactCollector collector(analysis);
     if (collector.collect() || !budget.spend(tree.size())) {
       Facts facts = std::move(collector).finish();
       if (policy.input_required && (!inputs.empty() || policy.grants(Capability::kReadFile))) {
-        facts.results_without_input = find_results_without_input(model);
+        facts.results_without_input = find_results_without_input(analysis);
       }
       facts.exhausted = budget.exhausted();
       facts.symbol_storage = std::move(symbols).release();

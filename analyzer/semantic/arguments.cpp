@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "analyzer/semantic/attribute_entries.h"
-#include "analyzer/semantic/locations.h"
+#include "analyzer/semantic/paths_and_urls.h"
 #include "analyzer/semantic/shadowed_names.h"
 #include "analyzer/semantic/usage.h"
 #include "analyzer/source/identifier.h"
@@ -107,13 +107,13 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
       }
       unproven.alone = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
                        has_one_operand(call, site);
-      unproven.only_texts = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
-                            may_be(values_.of(receiver), ValueKind::kAssumed) &&
-                            are_exempt(model_, values_.of(receiver), *entry);
+      unproven.known_strings_only = rule.kind == ArgumentKind::kDispatch && receiver != kNoNode &&
+                                    may_be(values_.of(receiver), ValueKind::kAssumed) &&
+                                    are_exempt(analysis_, values_.of(receiver), *entry);
       for (const Given& given : find(site, rule, receiver)) {
         if (rule.kind != ArgumentKind::kSettingsGroup) {
           read(given, unproven);
-        } else if (!SettingReader(model_, values_, facts_)
+        } else if (!SettingReader(analysis_, values_, facts_)
                         .accepts_group(given.values, site, rule)) {
           facts_.arguments.push_back(unproven);
         }
@@ -152,8 +152,8 @@ ArgumentReader::Bound ArgumentReader::binding_of(const CallSite& site, NodeId re
   if (must_be(owners, ValueKind::kGrouped)) {
     return Bound::kYes;
   }
-  return uses_class_as_value(model_) || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps
-                                                                            : Bound::kYes;
+  return uses_class_as_value(analysis_) || may_be(owners, ValueKind::kLibrary) ? Bound::kPerhaps
+                                                                               : Bound::kYes;
 }
 
 std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
@@ -199,7 +199,8 @@ void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view nam
         found.push_back({argument, only(ValueKind::kUnknown)});
         continue;
       }
-      for (std::size_t at = 0; at < mapping.contents->keys.size() && model_.budget.spend(); ++at) {
+      for (std::size_t at = 0; at < mapping.contents->keys.size() && analysis_.budget.spend();
+           ++at) {
         const ValueSet& keys = mapping.contents->keys[at];
         if (std::ranges::any_of(keys, may_match)) {
           found.push_back({argument, mapping.contents->items[at]});
@@ -227,7 +228,7 @@ void ArgumentReader::read(const Given& given, ArgumentUse unproven) {
     case ArgumentKind::kFormula:
       return strings_.read_expression(given.values, unproven, given.place);
     case ArgumentKind::kSettings:
-      if (!SettingReader(model_, values_, facts_).accepts(given.values, *unproven.rule)) {
+      if (!SettingReader(analysis_, values_, facts_).accepts(given.values, *unproven.rule)) {
         facts_.arguments.push_back(std::move(unproven));
       }
       return;
@@ -248,9 +249,10 @@ void ArgumentReader::read(const Given& given, ArgumentUse unproven) {
       if (!std::ranges::all_of(given.values, [&](const Value& value) {
             if (unproven.rule->each && value.contents != nullptr) {
               read({given.place, values_.store().elements({value})}, unproven);
-              return !value.contents->mapping || !holds_changeable(*value.contents, model_.budget);
+              return !value.contents->mapping ||
+                     !holds_changeable(*value.contents, analysis_.budget);
             }
-            return model_.budget.spend(value.text.size()) && meets(*unproven.rule, value);
+            return analysis_.budget.spend(value.text.size()) && meets(*unproven.rule, value);
           })) {
         facts_.arguments.push_back(std::move(unproven));
       }
@@ -260,7 +262,7 @@ void ArgumentReader::read(const Given& given, ArgumentUse unproven) {
 // Whether a field of one of these names could pass for a library's method.
 bool ArgumentReader::may_shadow(const ValueSet& names) {
   return std::ranges::any_of(names, [this](const Value& value) {
-    if (!model_.budget.spend(1 + value.text.size())) {
+    if (!analysis_.budget.spend(1 + value.text.size())) {
       return true;
     }
     if (value.contents != nullptr) {
@@ -268,13 +270,13 @@ bool ArgumentReader::may_shadow(const ValueSet& names) {
     }
     if (!value.is_exact_text()) {
       const bool no_name = is_scalar(value) || is_library_class(value);
-      return !no_name && trusts_a_method(model_, std::nullopt);
+      return !no_name && trusts_a_method(analysis_, std::nullopt);
     }
     for (std::string_view rest = value.text; !rest.empty();) {
       const auto length = std::ranges::find_if_not(rest, is_ascii_word) - rest.begin();
       const std::string_view word = rest.substr(0, static_cast<std::size_t>(length));
       rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-      if (trusts_a_method(model_, word)) {
+      if (trusts_a_method(analysis_, word)) {
         return true;
       }
     }
@@ -286,7 +288,7 @@ void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse unprov
   const auto read_names = [&](NodeId place, const ValueSet& names) {
     if (!std::ranges::all_of(names, [&](const Value& name) {
           return name.is_exact_text() && unproven.rule->accepts(name.text) &&
-                 !trusts_a_method(model_, name.text);
+                 !trusts_a_method(analysis_, name.text);
         })) {
       unproven.span = tree_[place].span;
       facts_.arguments.push_back(unproven);
@@ -303,16 +305,17 @@ void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse unprov
 void ArgumentReader::read_location(const Given& given, const ArgumentUse& unproven) {
   builds_paths_ = builds_paths_ || unproven.kind == ArgumentKind::kPath;
   // Where the capability is lacking, that is the finding.
-  const bool lacks =
-      model_.policy.lacks(unproven.entry->needs) ||
-      (unproven.kind == ArgumentKind::kReadPath && !model_.policy.grants(Capability::kReadFile)) ||
-      (unproven.kind == ArgumentKind::kWritePath && !model_.policy.grants(Capability::kWriteFile));
+  const bool lacks = analysis_.policy.lacks(unproven.entry->needs) ||
+                     (unproven.kind == ArgumentKind::kReadPath &&
+                      !analysis_.policy.grants(Capability::kReadFile)) ||
+                     (unproven.kind == ArgumentKind::kWritePath &&
+                      !analysis_.policy.grants(Capability::kWriteFile));
   if (lacks && !unproven.waived) {
     return;
   }
   unproven.kind == ArgumentKind::kUrl
       ? read_urls(given.values, unproven.span, facts_)
-      : read_paths(given.values, unproven.span, model_.budget, facts_);
+      : read_paths(given.values, unproven.span, analysis_.budget, facts_);
 }
 
 void ArgumentReader::read_unpacked_function(const CallSite& site, const ArgumentUse& unproven) {

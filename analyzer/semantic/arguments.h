@@ -19,8 +19,12 @@ struct Callee {
 
 class ArgumentReader {
  public:
-  ArgumentReader(Model& model, Values& values, CodeStrings& strings, Facts& facts)
-      : model_(model), tree_(model.tree), values_(values), strings_(strings), facts_(facts) {}
+  ArgumentReader(AnalysisState& analysis, Values& values, CodeStrings& strings, Facts& facts)
+      : analysis_(analysis),
+        tree_(analysis.tree),
+        values_(values),
+        strings_(strings),
+        facts_(facts) {}
 
   void read_call(NodeId call, const Callee& callee);
   // For a callee that is called with each element of `iterable`, and nothing else.
@@ -48,7 +52,7 @@ class ArgumentReader {
   void read_location(const Given& given, const ArgumentUse& unproven);
   void read_named_aggregations(const CallSite& site, NodeId receiver, const ArgumentUse& unproven);
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   Values& values_;
   CodeStrings& strings_;

@@ -6,11 +6,11 @@
 namespace snipgate {
 
 // Whether every possible receiver is, or is taken for, one that the entry's `not_on` names.
-bool are_exempt(Model& model, const ValueSet& owners, const Entry& entry);
+bool are_exempt(AnalysisState& analysis, const ValueSet& owners, const Entry& entry);
 
-Entries entries_for_attribute(Model& model, Values& values, NodeId attribute);
+Entries entries_for_attribute(AnalysisState& analysis, Values& values, NodeId attribute);
 
 // Whether a private attribute is one that the snippet's own class defines, on that class's object.
-bool is_own_attribute(Model& model, Values& values, NodeId attribute);
+bool is_own_attribute(AnalysisState& analysis, Values& values, NodeId attribute);
 
 }  // namespace snipgate

@@ -4,20 +4,20 @@
 
 namespace snipgate {
 
-void find_open_patterns(Model& model, Facts& facts) {
-  if (model.families.all.empty() ||
+void find_open_patterns(AnalysisState& analysis, Facts& facts) {
+  if (analysis.families.all.empty() ||
       std::ranges::none_of(facts.attributes,
                            [](const AttributeUse& use) { return use.name == "register"; })) {
     return;
   }
-  const Tree& tree = model.tree;
+  const Tree& tree = analysis.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
     if (tree[id].kind != Kind::kMatchClass) {
       continue;
     }
     const NodeId first = tree.child(id, Role::kPattern);
     if (first != kNoNode && tree[first].kind != Kind::kMatchKeyword &&
-        !model.symbols.is_surely(tree[id].first_child, [](const Symbol& symbol) {
+        !analysis.symbols.is_surely(tree[id].first_child, [](const Symbol& symbol) {
           return symbol.kind == SymbolKind::kClass;
         })) {
       facts.constructs.push_back({tree[id].span, ConstructKind::kOpenPattern});

@@ -55,7 +55,7 @@ bool reaches_code(const Symbol& symbol) {
 
 const std::unordered_set<VariableId>& CodeStrings::variables() {
   if (!std::exchange(variables_complete_, true) && may_name_any_variable()) {
-    for (const Binding& binding : model_.scopes.bindings()) {
+    for (const Binding& binding : analysis_.scopes.bindings()) {
       variables_.insert(binding.variable);
     }
   }
@@ -73,29 +73,30 @@ bool CodeStrings::may_name_any_variable() {
       mentioned = true;
     }
   }
-  const Tree& tree = model_.tree;
+  const Tree& tree = analysis_.tree;
   for (NodeId id = 0; mentioned && id < tree.size(); ++id) {
     if ((tree[id].kind == Kind::kName || tree[id].kind == Kind::kAttribute) &&
         tree[id].context == Context::kLoad &&
-        any_has(model_.symbols.member_entries(id), &Entry::names_variables) &&
+        any_has(analysis_.symbols.member_entries(id), &Entry::names_variables) &&
         !has_plain_subscript(tree, id)) {
       return true;
     }
     // In a class body, an import makes an attribute, which can go anywhere.
-    if (tree[id].kind == Kind::kAlias && model_.scopes.in_class_body(model_.scopes.bound_by(id))) {
+    if (tree[id].kind == Kind::kAlias &&
+        analysis_.scopes.in_class_body(analysis_.scopes.bound_by(id))) {
       return true;
     }
   }
   return false;
 }
 
-// No object from under the rule's `of` is text.
+// Whether the value is an instance of a class under `rule->of`, and so not a format string.
 bool CodeStrings::is_formatter(const Value& value, const ArgumentRule* rule) const {
   const auto is_under = [rule](const Symbol* symbol) {
     return rule != nullptr && !rule->of.empty() && covers(rule->of, symbol->path);
   };
   if (value.kind == ValueKind::kInstance) {
-    const std::vector<const Symbol*>& bases = model_.families.of(value.node).bases;
+    const std::vector<const Symbol*>& bases = analysis_.families.of(value.node).bases;
     return rule != nullptr && std::ranges::all_of(bases, is_under);
   }
   return (value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed) &&
@@ -109,10 +110,10 @@ void CodeStrings::add_unproven(ArgumentUse unproven, bool malformed) {
 
 void CodeStrings::add_attribute(Span span, std::string_view name, Origin origin) {
   facts_.attributes.push_back({span, std::string(name),
-                               model_.policy.catalog->attribute_entries(name), Usage::kValue,
+                               analysis_.policy.catalog->attribute_entries(name), Usage::kValue,
                                origin});
   // The receiver is the template, and is unknown here.
-  for (const Entry* entry : model_.policy.catalog->attribute_entries(name)) {
+  for (const Entry* entry : analysis_.policy.catalog->attribute_entries(name)) {
     if (entry->format_receiver) {
       add_unproven({span, Label(name), entry, ArgumentKind::kFormat});
     }
@@ -127,9 +128,9 @@ void CodeStrings::read_attribute_name(const ValueSet& values, const ArgumentUse&
 }
 
 void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& unproven) {
-  const Catalog& catalog = *model_.policy.catalog;
+  const Catalog& catalog = *analysis_.policy.catalog;
   for (const Value& value : values) {
-    if (!model_.budget.spend(kStepsPerFact)) {
+    if (!analysis_.budget.spend(kStepsPerFact)) {
       return;
     }
     if (value.kind == ValueKind::kContainer && unproven.rule->single) {
@@ -146,14 +147,14 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& unpro
       }
       if (!unproven.rule->fallback.empty()) {
         const Symbol& member =
-            model_.symbols.member(model_.symbols.module(unproven.rule->fallback), value.text);
+            analysis_.symbols.member(analysis_.symbols.module(unproven.rule->fallback), value.text);
         // The library calls what it finds, so a module or a constant of that name does nothing.
         if (!member.entries.empty() || catalog.is_omitted(member.path)) {
           facts_.symbols.push_back({unproven.span, &member, Usage::kValue, Origin::kString});
         }
       }
     } else if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment ||
-               (!unproven.only_texts && !is_inert(value, catalog))) {
+               (!unproven.known_strings_only && !is_inert(value, catalog))) {
       add_unproven(unproven);
     }
   }
@@ -163,21 +164,23 @@ void CodeStrings::read_format(const ValueSet& values, const ArgumentUse& unprove
   for (const Value& value : values) {
     if (unproven.rule != nullptr && unproven.rule->each && value.contents != nullptr) {
       for (const ValueSet& item : value.contents->items) {
-        model_.budget.spend() ? read_format(item, unproven) : void();
+        analysis_.budget.spend() ? read_format(item, unproven) : void();
       }
       continue;
     }
     if (value.kind != ValueKind::kText) {
       // As a receiver, a callable may hold the unbound method: `str.format(template, x)`.
-      const bool unbound = unproven.rule == nullptr && is_callable(value, *model_.policy.catalog);
-      if (unbound || !(is_inert(value, *model_.policy.catalog) || value.contents != nullptr ||
+      const bool unbound =
+          unproven.rule == nullptr && is_callable(value, *analysis_.policy.catalog);
+      if (unbound || !(is_inert(value, *analysis_.policy.catalog) || value.contents != nullptr ||
                        is_formatter(value, unproven.rule))) {
         add_unproven(unproven);
       }
       continue;
     }
-    const std::optional<FormatString> format =
-        model_.budget.spend(value.text.size() / 4) ? parse_format_string(value.text) : std::nullopt;
+    const std::optional<FormatString> format = analysis_.budget.spend(value.text.size() / 4)
+                                                   ? parse_format_string(value.text)
+                                                   : std::nullopt;
     if (!format) {
       add_unproven(unproven, true);
       continue;
@@ -194,7 +197,7 @@ void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& unp
     if (unproven.kind == ArgumentKind::kFormula && value.contents != nullptr &&
         value.contents->mapping) {
       for (const ValueSet& item : value.contents->items) {
-        model_.budget.spend() ? read_expression(item, unproven, place) : void();
+        analysis_.budget.spend() ? read_expression(item, unproven, place) : void();
       }
       continue;
     }
@@ -204,7 +207,7 @@ void CodeStrings::read_expression(const ValueSet& values, const ArgumentUse& unp
       }
       continue;
     }
-    if (!model_.budget.spend(value.text.size())) {
+    if (!analysis_.budget.spend(value.text.size())) {
       return;
     }
     if (unproven.kind == ArgumentKind::kFormula) {
@@ -233,7 +236,7 @@ void CodeStrings::read_formula(std::string_view text, const ArgumentUse& unprove
       continue;
     }
     // Columns are often called `type` or `open`. Anywhere else, a builtin may end up being called.
-    const Symbol* builtin = model_.symbols.builtin(name.path.root);
+    const Symbol* builtin = analysis_.symbols.builtin(name.path.root);
     name.path.called =
         name.place != FormulaPlace::kWrapped ||
         (builtin != nullptr &&
@@ -245,8 +248,8 @@ void CodeStrings::read_formula(std::string_view text, const ArgumentUse& unprove
 // The snippet's function, or a method of some value, can keep or call what it is given.
 bool CodeStrings::may_be_own(const ExpressionPath& function, const ArgumentUse& unproven,
                              NodeId place) {
-  const bool bound = model_.scopes.lookup(place, function.root).variable != kNoVariable ||
-                     model_.scopes.lookup_global(function.root).variable != kNoVariable;
+  const bool bound = analysis_.scopes.lookup(place, function.root).variable != kNoVariable ||
+                     analysis_.scopes.lookup_global(function.root).variable != kNoVariable;
   return bound ? read_root(function, unproven, place).other : !function.attributes.empty();
 }
 
@@ -264,11 +267,11 @@ Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& un
   Meaning meant;
   bool bound = false;
   for (Reference reference :
-       {model_.scopes.lookup(place, path.root), model_.scopes.lookup_global(path.root)}) {
+       {analysis_.scopes.lookup(place, path.root), analysis_.scopes.lookup_global(path.root)}) {
     reference.may_be_builtin = path.called && reference.variable == kNoVariable && !bound;
     bound = bound || reference.variable != kNoVariable;
     variables_.insert(reference.variable);
-    const Meaning more = model_.symbols.meaning(reference, path.root);
+    const Meaning more = analysis_.symbols.meaning(reference, path.root);
     if (reference.variable != kNoVariable || reference.may_be_builtin) {
       meant.symbols.insert(meant.symbols.end(), more.symbols.begin(), more.symbols.end());
       meant.other = meant.other || more.other;
@@ -298,7 +301,7 @@ void CodeStrings::read_path(const ExpressionPath& path, const ArgumentUse& unpro
     if (Symbols::is_attribute_access(meant, path.attributes[at])) {
       add_attribute(unproven.span, path.attributes[at], Origin::kString);
     }
-    meant = model_.symbols.step(meant, path.attributes[at]);
+    meant = analysis_.symbols.step(meant, path.attributes[at]);
   }
 }
 

@@ -4,16 +4,16 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "analyzer/semantic/analysis_state.h"
 #include "analyzer/semantic/expression_string.h"
 #include "analyzer/semantic/facts.h"
-#include "analyzer/semantic/model.h"
 #include "analyzer/semantic/value.h"
 
 namespace snipgate {
 
 class CodeStrings {
  public:
-  CodeStrings(Model& model, Facts& facts) : model_(model), facts_(facts) {}
+  CodeStrings(AnalysisState& analysis, Facts& facts) : analysis_(analysis), facts_(facts) {}
 
   // Each reads every value that the expression `place` may have. What cannot be read is recorded as
   // `unproven`, which has the span of `place`.
@@ -37,7 +37,7 @@ class CodeStrings {
   Meaning read_root(const ExpressionPath& path, const ArgumentUse& unproven, NodeId place);
   void add_unproven(ArgumentUse unproven, bool malformed = false);
 
-  Model& model_;
+  AnalysisState& analysis_;
   Facts& facts_;
   std::unordered_set<VariableId> variables_;
   bool variables_complete_ = false;

@@ -4,34 +4,35 @@
 
 namespace snipgate {
 
-std::vector<NodeId> displays_in(Model& model, NodeId name) {
-  if (model.tree[name].kind != Kind::kName || !model.symbols.meaning(name).symbols.empty()) {
+std::vector<NodeId> displays_in(AnalysisState& analysis, NodeId name) {
+  if (analysis.tree[name].kind != Kind::kName || !analysis.symbols.meaning(name).symbols.empty()) {
     return {};
   }
   std::vector<NodeId> displays;
   bool plain = true;
-  model.scopes.for_each_binding(model.scopes.reference(name), [&](BindingId id) {
-    displays.push_back(assigned_value(model.tree, model.scopes.bindings()[id]));
-    const Kind kind = displays.back() != kNoNode ? model.tree[displays.back()].kind : Kind::kNone;
-    plain = plain && model.budget.spend() &&
+  analysis.scopes.for_each_binding(analysis.scopes.reference(name), [&](BindingId id) {
+    displays.push_back(assigned_value(analysis.tree, analysis.scopes.bindings()[id]));
+    const Kind kind =
+        displays.back() != kNoNode ? analysis.tree[displays.back()].kind : Kind::kNone;
+    plain = plain && analysis.budget.spend() &&
             (kind == Kind::kDict || kind == Kind::kDictComp || kind == Kind::kList ||
              kind == Kind::kListComp);
   });
   return plain ? displays : std::vector<NodeId>();
 }
 
-bool makes_a_list(Model& model, NodeId origin) {
-  const Node& node = model.tree[origin];
+bool makes_a_list(AnalysisState& analysis, NodeId origin) {
+  const Node& node = analysis.tree[origin];
   if (node.kind == Kind::kCall) {
-    return is_builtin(model, node.first_child, "list") ||
-           is_builtin(model, node.first_child, "sorted");
+    return is_builtin(analysis, node.first_child, "list") ||
+           is_builtin(analysis, node.first_child, "sorted");
   }
   return node.kind == Kind::kList || node.kind == Kind::kListComp ||
          node.kind == Kind::kSubscript || (node.kind == Kind::kBinOp && node.op == Op::kAdd);
 }
 
-bool is_builtin_operand(Model& model, NodeId node) {
-  switch (model.tree[node].kind) {
+bool is_builtin_operand(AnalysisState& analysis, NodeId node) {
+  switch (analysis.tree[node].kind) {
     case Kind::kInteger:
     case Kind::kFloat:
     case Kind::kString:
@@ -42,12 +43,14 @@ bool is_builtin_operand(Model& model, NodeId node) {
     case Kind::kDictComp:
       return true;
     case Kind::kBinOp:
-      return model.budget.spend() && is_builtin_operand(model, model.tree[node].first_child) &&
-             is_builtin_operand(model, model.tree.child(node, Role::kRight));
+      return analysis.budget.spend() &&
+             is_builtin_operand(analysis, analysis.tree[node].first_child) &&
+             is_builtin_operand(analysis, analysis.tree.child(node, Role::kRight));
     case Kind::kCall:
-      return makes_a_list(model, node) || is_builtin(model, model.tree[node].first_child, "len");
+      return makes_a_list(analysis, node) ||
+             is_builtin(analysis, analysis.tree[node].first_child, "len");
     default:
-      return !displays_in(model, node).empty();
+      return !displays_in(analysis, node).empty();
   }
 }
 

@@ -33,9 +33,9 @@ struct SymbolUse {
   const Symbol* symbol = nullptr;
   Usage usage = Usage::kValue;
   Origin origin = Origin::kCode;
-  // False where a variable stands for it: the mention that bound the variable has its own use.
+  // False if it is reached through a variable; the assignment is recorded as a use of its own.
   bool named = true;
-  // It stands in the one place of a class statement where what it needs is harmless.
+  // It is the base, decorator or field that its `class_use` names, so it needs no capability.
   bool declares = false;
 };
 
@@ -66,10 +66,10 @@ struct ArgumentUse {
   bool malformed = false;
   // The policy allows the callee, whatever it needs.
   bool waived = false;
-  // The call has no other argument that could hand a text on to the method that this one names.
+  // No other argument of the call can pass a string to the method that this argument names.
   bool alone = false;
-  // The receiver is taken for one that the entry exempts, so only what is known to be text counts.
-  bool only_texts = false;
+  // The receiver's assumed type is exempt, so only arguments known to be strings are checked.
+  bool known_strings_only = false;
 };
 
 enum class PathEscape : std::uint8_t { kAbsolute, kParent, kUrl };
@@ -150,14 +150,14 @@ struct Facts {
   std::vector<UrlUse> urls;
   // Only if the policy has text patterns.
   std::vector<TextUse> texts;
-  // Results that owe nothing to an input; only if the policy asks.
+  // Results that do not depend on any input; found only if the policy asks.
   std::vector<Span> results_without_input;
   std::vector<NameUse> undefined_names;
   // Those that start with two underscores.
   std::vector<NameUse> special_names;
   std::vector<Construct> constructs;
   // Results of `type(...)` that are not only compared or printed.
-  std::vector<Span> kept_types;
+  std::vector<Span> escaping_type_calls;
   std::vector<Span> library_stores;
   Literals literals;
   ResultBinding df;

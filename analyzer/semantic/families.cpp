@@ -33,7 +33,7 @@ bool exposes_methods(const Family& family) {
 
 class FamilyFinder {
  public:
-  explicit FamilyFinder(Model& model) : model_(model), tree_(model.tree) {}
+  explicit FamilyFinder(AnalysisState& analysis) : analysis_(analysis), tree_(analysis.tree) {}
 
   Families find() && {
     for (NodeId id = 0; id < tree_.size(); ++id) {
@@ -50,12 +50,12 @@ class FamilyFinder {
     for (const NodeId definition : definitions_) {
       read_header(definition);
     }
-    for (VariableId id = 0; id < model_.scopes.count_variables(); ++id) {
+    for (VariableId id = 0; id < analysis_.scopes.count_variables(); ++id) {
       read_variable(id);
     }
-    model_.defines_union =
+    analysis_.defines_union =
         out_.class_variables.contains("__or__") || out_.class_variables.contains("__ror__");
-    for (const Binding& binding : model_.scopes.bindings()) {
+    for (const Binding& binding : analysis_.scopes.bindings()) {
       read_binding(binding);
     }
     for (NodeId id = 0; id < tree_.size(); ++id) {
@@ -87,7 +87,7 @@ class FamilyFinder {
     };
     for (const NodeId definition : definitions_) {
       for (const NodeId base : tree_.children(definition, Role::kArgument)) {
-        if (const NodeId own = class_named(model_, base); own != kNoNode) {
+        if (const NodeId own = class_named(analysis_, base); own != kNoNode) {
           leader[head(out_.index[definition])] = head(out_.index[own]);
         }
       }
@@ -100,18 +100,18 @@ class FamilyFinder {
   void read_header(NodeId definition) {
     Family& own = family(definition);
     for (const NodeId decorator : tree_.children(definition, Role::kDecorator)) {
-      own.open = own.open || !is_decorator_for(model_, decorator, ClassUse::kDecorator);
+      own.open = own.open || !is_decorator_for(analysis_, decorator, ClassUse::kDecorator);
     }
     for (const NodeId argument : tree_.children(definition, Role::kArgument)) {
       const NodeId base = unsubscripted(argument);
       const bool option = tree_[base].kind == Kind::kKeyword && tree_[base].text != "metaclass";
-      if (option || class_named(model_, argument) != kNoNode) {
+      if (option || class_named(analysis_, argument) != kNoNode) {
         continue;
       }
-      const Meaning& meant = model_.symbols.meaning(base);
+      const Meaning& meant = analysis_.symbols.meaning(base);
       own.open = own.open || meant.other;
       for (const Symbol* symbol : meant.symbols) {
-        if (model_.budget.spend(own.bases.size()) && symbol->path != "builtins.object" &&
+        if (analysis_.budget.spend(own.bases.size()) && symbol->path != "builtins.object" &&
             std::ranges::find(own.bases, symbol) == own.bases.end()) {
           own.bases.push_back(symbol);
         }
@@ -121,39 +121,40 @@ class FamilyFinder {
   }
 
   void read_variable(VariableId id) {
-    const Variable& variable = model_.scopes.variable(id);
-    if (model_.scopes.in_class_body(id)) {
-      family(model_.scopes.scope(variable.scope).node).attributes.insert(variable.name);
+    const Variable& variable = analysis_.scopes.variable(id);
+    if (analysis_.scopes.in_class_body(id)) {
+      family(analysis_.scopes.scope(variable.scope).node).attributes.insert(variable.name);
       out_.class_variables.insert(variable.name);
       out_.define_operators = out_.define_operators || takes_an_operand(variable.name);
     }
   }
 
   void read_binding(const Binding& binding) {
-    const Variable& variable = model_.scopes.variable(binding.variable);
-    if (variable.name.starts_with('_') && model_.scopes.in_class_body(binding.variable) &&
-        receiver_of(model_, binding.node).kind == Receives::kAnything) {
-      out_.with_private_variables.insert(model_.scopes.scope(variable.scope).node);
+    const Variable& variable = analysis_.scopes.variable(binding.variable);
+    if (variable.name.starts_with('_') && analysis_.scopes.in_class_body(binding.variable) &&
+        receiver_of(analysis_, binding.node).kind == Receives::kAnything) {
+      out_.with_private_variables.insert(analysis_.scopes.scope(variable.scope).node);
     }
     if (binding.kind != BindingKind::kDefinition) {
       return;
     }
     if (tree_[binding.node].kind == Kind::kClassDef) {
       // In a class body it becomes an attribute, which we do not follow.
-      const bool hidden = model_.scopes.in_class_body(binding.variable) ||
-                          model_.exposed.contains(binding.variable);
+      const bool hidden = analysis_.scopes.in_class_body(binding.variable) ||
+                          analysis_.exposed.contains(binding.variable);
       family(binding.node).methods_escape |= hidden;
       classes_.emplace_back(binding.node, &variable);
       return;
     }
-    const Receiver receiver = receiver_of(model_, binding.node);
+    const Receiver receiver = receiver_of(analysis_, binding.node);
     if (receiver.kind == Receives::kAnything) {
       return;
     }
     // Inside the class body, or under a `global` there, its name gives the bare function.
     family(receiver.definition).methods_escape |=
-        !model_.scopes.in_class_body(binding.variable) ||
-        model_.exposed.contains(binding.variable) || !model_.budget.spend(variable.uses.size()) ||
+        !analysis_.scopes.in_class_body(binding.variable) ||
+        analysis_.exposed.contains(binding.variable) ||
+        !analysis_.budget.spend(variable.uses.size()) ||
         std::ranges::any_of(variable.uses, [&](NodeId use) {
           return !decorates_an_accessor(use) && !renames(use, receiver);
         });
@@ -161,17 +162,17 @@ class FamilyFinder {
     if (receiver.kind == Receives::kInstance) {
       family(receiver.definition).methods.insert(variable.name);
     } else if (first != kNoNode) {
-      const VariableId own_class = model_.scopes.bound_by(first);
+      const VariableId own_class = analysis_.scopes.bound_by(first);
       family(receiver.definition).methods_escape |=
-          model_.exposed.contains(own_class) || tree_[first].parameter == ParameterKind::kStar;
-      classes_.emplace_back(receiver.definition, &model_.scopes.variable(own_class));
+          analysis_.exposed.contains(own_class) || tree_[first].parameter == ParameterKind::kStar;
+      classes_.emplace_back(receiver.definition, &analysis_.scopes.variable(own_class));
     }
   }
 
   bool decorates_an_accessor(NodeId use) {
     const Node& decorator = tree_[tree_[use].parent];
     return decorator.kind == Kind::kAttribute && decorator.role == Role::kDecorator &&
-           receiver_of(model_, decorator.parent).kind == Receives::kInstance;
+           receiver_of(analysis_, decorator.parent).kind == Receives::kInstance;
   }
 
   // `__radd__ = __add__` makes one more method.
@@ -184,21 +185,21 @@ class FamilyFinder {
       return false;
     }
     family(receiver.definition).methods.insert(tree_[target].text);
-    const VariableId other = model_.scopes.bound_by(target);
-    return model_.scopes.in_class_body(other) && model_.scopes.variable(other).uses.empty() &&
-           !model_.exposed.contains(other);
+    const VariableId other = analysis_.scopes.bound_by(target);
+    return analysis_.scopes.in_class_body(other) && analysis_.scopes.variable(other).uses.empty() &&
+           !analysis_.exposed.contains(other);
   }
 
   void read_use(NodeId id) {
     const Node& node = tree_[id];
     if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
-      if (const NodeId owner = receiver_named(model_, node.first_child).definition;
+      if (const NodeId owner = receiver_named(analysis_, node.first_child).definition;
           owner != kNoNode) {
         family(owner).attributes.insert(node.text);
       }
     } else if (node.kind == Kind::kAnnAssign) {
       // A record takes a method of its field's name for the default, and stores it bare.
-      if (const NodeId owner = model_.scopes.scope_of(id).node;
+      if (const NodeId owner = analysis_.scopes.scope_of(id).node;
           tree_[owner].kind == Kind::kClassDef) {
         family(owner).methods_escape |=
             family(owner).methods.contains(tree_[node.first_child].text);
@@ -207,12 +208,12 @@ class FamilyFinder {
                (node.kind == Kind::kName || node.kind == Kind::kAttribute ||
                 node.kind == Kind::kAlias)) {
       has_untracked_class_method_ = has_untracked_class_method_ || node.role != Role::kDecorator ||
-                                    receiver_of(model_, node.parent).kind != Receives::kClass;
+                                    receiver_of(analysis_, node.parent).kind != Receives::kClass;
     } else if (node.kind == Kind::kName && node.text == "super" &&
-               class_of_super(model_, node.parent) == kNoNode) {
+               class_of_super(analysis_, node.parent) == kNoNode) {
       // Given a class, it hands out the bare functions of the bases.
       for (NodeId outer = id; outer != tree_.root(); outer = tree_[outer].parent) {
-        if (model_.budget.spend() && tree_[outer].kind == Kind::kClassDef) {
+        if (analysis_.budget.spend() && tree_[outer].kind == Kind::kClassDef) {
           family(outer).methods_escape = true;
         }
       }
@@ -223,7 +224,7 @@ class FamilyFinder {
     for (const auto& [definition, variable] : classes_) {
       for (const NodeId use : variable->uses) {
         family(definition).methods_escape |=
-            !model_.budget.spend() || !keeps_methods(use, definition);
+            !analysis_.budget.spend() || !keeps_methods(use, definition);
       }
     }
   }
@@ -240,28 +241,28 @@ class FamilyFinder {
   // Whether this use of a class leaves its methods bound to its own instances.
   bool keeps_methods(NodeId use, NodeId definition) {
     const NodeId parent = tree_[use].parent;
-    if (tree_[use].role == Role::kFunction || class_of_super(model_, parent) != kNoNode ||
+    if (tree_[use].role == Role::kFunction || class_of_super(analysis_, parent) != kNoNode ||
         tree_[parent].kind == Kind::kRaise || tree_[parent].kind == Kind::kExceptHandler ||
         tree_[use].role == Role::kIter || gives_only_instances(use)) {
       return true;
     }
     if (tree_[parent].kind == Kind::kClassDef) {
-      return tree_[use].role == Role::kArgument && class_named(model_, use) != kNoNode;
+      return tree_[use].role == Role::kArgument && class_named(analysis_, use) != kNoNode;
     }
     if (tree_[parent].kind != Kind::kAttribute) {
-      return is_annotation(model_, use) || is_only_inspected(model_, use);
+      return is_annotation(analysis_, use) || is_only_inspected(analysis_, use);
     }
     if (!family(definition).methods.contains(tree_[parent].text)) {
       return true;
     }
     // `Base.method(self)`.
     const NodeId first = call_of(tree_, parent) != kNoNode ? tree_[parent].next_sibling : kNoNode;
-    const Receiver receiver = first != kNoNode ? receiver_named(model_, first) : Receiver();
+    const Receiver receiver = first != kNoNode ? receiver_named(analysis_, first) : Receiver();
     return receiver.kind == Receives::kInstance &&
            &family(receiver.definition) == &family(definition);
   }
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   Families out_;
   std::vector<NodeId> definitions_;
@@ -279,6 +280,6 @@ bool Family::is_plain() const {
   });
 }
 
-Families find_families(Model& model) { return FamilyFinder(model).find(); }
+Families find_families(AnalysisState& analysis) { return FamilyFinder(analysis).find(); }
 
 }  // namespace snipgate

@@ -12,7 +12,7 @@
 
 namespace snipgate {
 
-struct Model;
+struct AnalysisState;
 
 struct Family {
   // The library classes that it inherits from.
@@ -44,6 +44,6 @@ struct Families {
   bool define_operators = false;
 };
 
-Families find_families(Model& model);
+Families find_families(AnalysisState& analysis);
 
 }  // namespace snipgate

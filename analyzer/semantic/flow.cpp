@@ -20,22 +20,25 @@ constexpr int kMostReturns = 4;
 // not known to be harmless counts as an escape.
 class FlowFollower {
  public:
-  FlowFollower(Model& model, const ValuesOf& values_of, bool is_function)
-      : model_(model), tree_(model.tree), values_of_(values_of), is_function_(is_function) {}
+  FlowFollower(AnalysisState& analysis, const ValuesOf& values_of, bool is_function)
+      : analysis_(analysis),
+        tree_(analysis.tree),
+        values_of_(values_of),
+        is_function_(is_function) {}
 
   Flow follow(NodeId origin) && {
-    is_list_ = makes_a_list(model_, origin);
+    is_list_ = makes_a_list(analysis_, origin);
     if (tree_[origin].kind != Kind::kFunctionDef) {
       reach(origin, 0);
     } else if (tree_.child(origin, Role::kDecorator) != kNoNode) {
       escape();
     } else {
-      reach_variable(model_.scopes.bound_by(origin), 0);
+      reach_variable(analysis_.scopes.bound_by(origin), 0);
     }
     while (!pending_.empty()) {
       const auto [node, level] = pending_.back();
       pending_.pop_back();
-      if (!model_.budget.spend()) {
+      if (!analysis_.budget.spend()) {
         escape();
         break;
       }
@@ -56,11 +59,11 @@ class FlowFollower {
   }
 
   void reach_variable(VariableId id, int level) {
-    if (id == kNoVariable || model_.scopes.in_class_body(id) || model_.exposed.contains(id)) {
+    if (id == kNoVariable || analysis_.scopes.in_class_body(id) || analysis_.exposed.contains(id)) {
       escape();
     }
     if (id != kNoVariable && seen_variables_.emplace(id, level).second) {
-      for (const NodeId use : model_.scopes.variable(id).uses) {
+      for (const NodeId use : analysis_.scopes.variable(id).uses) {
         reach(use, level);
       }
     }
@@ -77,7 +80,7 @@ class FlowFollower {
       case Role::kIter:
         return iterate(node, tree_.child(parent, Role::kTarget), level);
       case Role::kDefault:
-        return reach_variable(model_.scopes.bound_by(parent), level);
+        return reach_variable(analysis_.scopes.bound_by(parent), level);
       case Role::kArgument:
         return pass(node, node, level);
       case Role::kIndex:
@@ -90,14 +93,14 @@ class FlowFollower {
 
   void leave_operand(NodeId node, NodeId parent, int level) {
     const Kind kind = tree_[parent].kind;
-    if (model_.families.define_operators && (kind == Kind::kCompare || kind == Kind::kBinOp)) {
+    if (analysis_.families.define_operators && (kind == Kind::kCompare || kind == Kind::kBinOp)) {
       return escape();
     }
     switch (kind) {
       case Kind::kCompare:
         // A list or dict cannot become a key, and nothing else keeps an operand.
-        return (level == 0 && !is_function_) || is_compared_plainly(model_, node) ? void()
-                                                                                  : escape();
+        return (level == 0 && !is_function_) || is_compared_plainly(analysis_, node) ? void()
+                                                                                     : escape();
       case Kind::kExpression:
       case Kind::kUnaryOp:
         return;
@@ -135,7 +138,7 @@ class FlowFollower {
       case Kind::kLambda:
         return follow_return(parent, level);
       case Kind::kReturn:
-        return follow_return(model_.scopes.scope_of(parent).node, level);
+        return follow_return(analysis_.scopes.scope_of(parent).node, level);
       default:
         return escape();
     }
@@ -144,10 +147,10 @@ class FlowFollower {
   // What a function returns is at each of its calls, if we see them all.
   void follow_return(NodeId function, int level) {
     if (returns_ == kMostReturns || tree_[function].is_async ||
-        model_.generators.contains(function)) {
+        analysis_.generators.contains(function)) {
       return escape();
     }
-    FlowFollower follower(model_, values_of_, true);
+    FlowFollower follower(analysis_, values_of_, true);
     follower.returns_ = returns_ + 1;
     const Flow callers = std::move(follower).follow(function);
     if (callers.escapes) {
@@ -166,13 +169,13 @@ class FlowFollower {
 
   bool is_own_container(NodeId node) { return must_be(values_of_(node), ValueKind::kContainer); }
 
-  // A library's operand can keep the elements of a container, or wrap them in an array. A masked
-  // array also gives back what stands left of its arithmetic, unless that is a list.
+  // A library's operand can keep the elements of a container, or wrap them in an array. Arithmetic
+  // with a masked array can also return its left operand, unless that is a list.
   void operate(NodeId node, NodeId operation, int level) {
     const NodeId left = tree_[operation].first_child;
     const bool safe = level == 0 && (node != left || is_list_ || tree_[operation].op == Op::kBitOr);
     const NodeId other = node == left ? tree_[left].next_sibling : left;
-    if (!safe && !is_builtin_operand(model_, other) && !is_own_container(other)) {
+    if (!safe && !is_builtin_operand(analysis_, other) && !is_own_container(other)) {
       escape();
     }
     if (level > 0) {
@@ -206,7 +209,7 @@ class FlowFollower {
     }
     switch (tree_[target].kind) {
       case Kind::kName:
-        return reach_variable(model_.scopes.bound_by(target), level);
+        return reach_variable(analysis_.scopes.bound_by(target), level);
       case Kind::kStarred:
         return assign(tree_[target].first_child, level + 1);
       case Kind::kTuple:
@@ -227,7 +230,7 @@ class FlowFollower {
 
   // `spec[key] = object` is followed only where `spec` is sure to be a dict of the snippet's.
   void store_into(NodeId owner, int level) {
-    const std::vector<NodeId> displays = displays_in(model_, owner);
+    const std::vector<NodeId> displays = displays_in(analysis_, owner);
     if (displays.empty()) {
       if (!is_surely(owner, [](const Value& it) {
             return it.contents != nullptr && it.contents->mapping && it.contents->changeable;
@@ -249,8 +252,8 @@ class FlowFollower {
     const Node& function = tree_[site.function];
     return function.kind == Kind::kAttribute &&
            (function.text == "update" || function.text == "extend") &&
-           (!displays_in(model_, function.first_child).empty() ||
-            model_.symbols.is_surely(
+           (!displays_in(analysis_, function.first_child).empty() ||
+            analysis_.symbols.is_surely(
                 function.first_child,
                 [](const Symbol& symbol) { return settings_entry(symbol.entries) != nullptr; }) ||
             is_own_container(function.first_child));
@@ -295,7 +298,7 @@ class FlowFollower {
     }
     if (call != kNoNode && (name == "index" || name == "count")) {
       // They hand each element to the `==` of their argument.
-      return level > 0 && model_.families.define_operators ? escape() : void();
+      return level > 0 && analysis_.families.define_operators ? escape() : void();
     }
     if (call == kNoNode || (is_function_ && level == 0)) {
       return escape();
@@ -325,11 +328,12 @@ class FlowFollower {
       return escape();
     }
     const CallSite site(tree_, call);
-    model_.budget.spend(site.positional.size() + site.keywords.size());
+    analysis_.budget.spend(site.positional.size() + site.keywords.size());
     const auto returns = [&](Returns kind) {
-      return value != kNoNode && model_.symbols.is_surely(site.function, [kind](const Symbol& it) {
-        return returns_of(it.entries) == kind;
-      });
+      return value != kNoNode &&
+             analysis_.symbols.is_surely(site.function, [kind](const Symbol& it) {
+               return returns_of(it.entries) == kind;
+             });
     };
     if (only_reads(site) || (!is_function_ && dispatches(site, argument, value, level))) {
       return;
@@ -369,7 +373,7 @@ class FlowFollower {
     const Node& function = tree_[site.function];
     return (function.kind == Kind::kAttribute &&
             tree_[function.first_child].kind == Kind::kString && function.text == "join") ||
-           model_.symbols.is_surely(site.function, [](const Symbol& symbol) {
+           analysis_.symbols.is_surely(site.function, [](const Symbol& symbol) {
              return any_has(symbol.entries, &Entry::inspects);
            });
   }
@@ -377,11 +381,12 @@ class FlowFollower {
   // The entries of a member, or of a method by its name.
   Entries entries_of(NodeId function) {
     const Node& node = tree_[function];
-    if (model_.symbols.is_surely(function, [](const Symbol& it) { return !it.entries.empty(); })) {
-      return model_.symbols.member_entries(function);
+    if (analysis_.symbols.is_surely(function,
+                                    [](const Symbol& it) { return !it.entries.empty(); })) {
+      return analysis_.symbols.member_entries(function);
     }
-    return node.kind == Kind::kAttribute && !model_.shadowed.contains(node.text)
-               ? model_.policy.catalog->attribute_entries(node.text)
+    return node.kind == Kind::kAttribute && !analysis_.shadowed.contains(node.text)
+               ? analysis_.policy.catalog->attribute_entries(node.text)
                : Entries();
   }
 
@@ -405,19 +410,19 @@ class FlowFollower {
     if (value == kNoNode || tree_[site.function].kind != Kind::kName) {
       return value == kNoNode ? escape() : pass_to(site.function, site, value, level);
     }
-    const Reference& callee = model_.scopes.reference(site.function);
-    if (!model_.symbols.meaning(site.function).symbols.empty()) {
+    const Reference& callee = analysis_.scopes.reference(site.function);
+    if (!analysis_.symbols.meaning(site.function).symbols.empty()) {
       escape();
     }
-    model_.scopes.for_each_binding(callee, [&](BindingId id) {
-      const Binding& binding = model_.scopes.bindings()[id];
+    analysis_.scopes.for_each_binding(callee, [&](BindingId id) {
+      const Binding& binding = analysis_.scopes.bindings()[id];
       const NodeId assigned = assigned_value(tree_, binding);
       pass_to(assigned != kNoNode ? assigned : binding.node, site, value, level);
     });
   }
 
   void pass_to(NodeId function, const CallSite& site, NodeId value, int level) {
-    if (model_.budget.spend() && function != kNoNode &&
+    if (analysis_.budget.spend() && function != kNoNode &&
         (tree_[function].kind == Kind::kFunctionDef || tree_[function].kind == Kind::kLambda) &&
         tree_.child(function, Role::kDecorator) == kNoNode) {
       return bind(function, site, value, level);
@@ -434,14 +439,14 @@ class FlowFollower {
 
   void bind(NodeId function, const CallSite& site, NodeId value, int level) {
     for (const NodeId parameter : tree_.children(function, Role::kParameter)) {
-      if (model_.budget.spend() && site.find(tree_, parameter) == value) {
-        return reach_variable(model_.scopes.bound_by(parameter), level);
+      if (analysis_.budget.spend() && site.find(tree_, parameter) == value) {
+        return reach_variable(analysis_.scopes.bound_by(parameter), level);
       }
     }
     escape();
   }
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   const ValuesOf& values_of_;
   bool is_function_;
@@ -455,12 +460,12 @@ class FlowFollower {
 
 }  // namespace
 
-Flow follow_container(Model& model, NodeId origin, const ValuesOf& values_of) {
-  return FlowFollower(model, values_of, false).follow(origin);
+Flow follow_container(AnalysisState& analysis, NodeId origin, const ValuesOf& values_of) {
+  return FlowFollower(analysis, values_of, false).follow(origin);
 }
 
-Flow follow_function(Model& model, NodeId origin, const ValuesOf& values_of) {
-  return FlowFollower(model, values_of, true).follow(origin);
+Flow follow_function(AnalysisState& analysis, NodeId origin, const ValuesOf& values_of) {
+  return FlowFollower(analysis, values_of, true).follow(origin);
 }
 
 }  // namespace snipgate

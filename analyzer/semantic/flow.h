@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "analyzer/semantic/model.h"
+#include "analyzer/semantic/analysis_state.h"
 #include "analyzer/semantic/value.h"
 
 namespace snipgate {
@@ -25,8 +25,8 @@ struct Flow {
 using ValuesOf = std::function<const ValueSet&(NodeId)>;
 
 // `origin` is an expression that makes a list, set or dict.
-Flow follow_container(Model& model, NodeId origin, const ValuesOf& values_of);
+Flow follow_container(AnalysisState& analysis, NodeId origin, const ValuesOf& values_of);
 // `origin` is a kFunctionDef or a kLambda.
-Flow follow_function(Model& model, NodeId origin, const ValuesOf& values_of);
+Flow follow_function(AnalysisState& analysis, NodeId origin, const ValuesOf& values_of);
 
 }  // namespace snipgate

@@ -39,7 +39,7 @@ LiteralCount LiteralTally::constant(NodeId id) {
     case Kind::kBinOp:
     case Kind::kJoinedStr:
       for (const NodeId part : tree_.children(id)) {
-        if (part != node.first_child && (!model_.budget.spend() || total(constant(part)) == 0)) {
+        if (part != node.first_child && (!analysis_.budget.spend() || total(constant(part)) == 0)) {
           return {};
         }
       }
@@ -65,7 +65,7 @@ LiteralCount LiteralTally::constant_call(NodeId id) {
   LiteralCount first;
   LiteralCount all;
   for (const NodeId argument : tree_.children(id, Role::kArgument)) {
-    const LiteralCount count = model_.budget.spend() ? constant(argument) : LiteralCount();
+    const LiteralCount count = analysis_.budget.spend() ? constant(argument) : LiteralCount();
     if (total(count) == 0) {
       return {};
     }
@@ -73,14 +73,14 @@ LiteralCount LiteralTally::constant_call(NodeId id) {
     all = all + count;
   }
   const NodeId function = tree_[id].first_child;
-  if (model_.symbols.meaning(function).symbols.empty()) {
+  if (analysis_.symbols.meaning(function).symbols.empty()) {
     if (tree_[function].kind == Kind::kAttribute) {
       return held_.contains(id) && total(held_[id]) > 0 ? LiteralCount()
                                                         : constant(tree_[function].first_child);
     }
     return tree_[function].kind == Kind::kName ? all : LiteralCount();
   }
-  const bool builds = model_.symbols.is_surely(function, [](const Symbol& symbol) {
+  const bool builds = analysis_.symbols.is_surely(function, [](const Symbol& symbol) {
     return any_has(symbol.entries, &Entry::converts) ||
            (symbol.kind == SymbolKind::kClass && !any_has(symbol.entries, &Entry::collects) &&
             returns_of(symbol.entries) != Returns::kNumbers);
@@ -102,7 +102,7 @@ LiteralCount LiteralTally::held(NodeId id) {
     return found->second;
   }
   if (depth_ == kDeepestCount) {
-    model_.budget.exhaust();
+    analysis_.budget.exhaust();
     return {};
   }
   // A cycle adds nothing.
@@ -134,7 +134,7 @@ LiteralCount LiteralTally::compute_held(NodeId id) {
     }
     case Kind::kCall: {
       const NodeId argument = tree_[node.first_child].next_sibling;
-      const bool copies = model_.symbols.is_surely(node.first_child, [](const Symbol& symbol) {
+      const bool copies = analysis_.symbols.is_surely(node.first_child, [](const Symbol& symbol) {
         return symbol.builtin && returns_of(symbol.entries) == Returns::kContainer;
       });
       return copies && argument != kNoNode ? held(argument) : LiteralCount();
@@ -160,7 +160,7 @@ LiteralCount LiteralTally::held_in_display(NodeId id) {
   for (const NodeId element : tree_.children(id)) {
     if (tree_[element].kind != Kind::kName) {
       count = count + held(element);
-    } else if (named.insert(model_.scopes.reference(element).variable).second) {
+    } else if (named.insert(analysis_.scopes.reference(element).variable).second) {
       count = count + through_variable(element, &LiteralTally::constant);
     }
   }
@@ -168,8 +168,8 @@ LiteralCount LiteralTally::held_in_display(NodeId id) {
 }
 
 LiteralCount LiteralTally::through_variable(NodeId name, Measure measure) {
-  Reference reference = model_.scopes.reference(name);
-  const bool busy = model_.scopes.count_bindings(reference) > kBusyVariable;
+  Reference reference = analysis_.scopes.reference(name);
+  const bool busy = analysis_.scopes.count_bindings(reference) > kBusyVariable;
   if (busy) {
     // As a constant among others it is one literal at most, and not worth the walk.
     if (measure == &LiteralTally::constant) {
@@ -179,11 +179,11 @@ LiteralCount LiteralTally::through_variable(NodeId name, Measure measure) {
     if (!added) {
       return slot->second;
     }
-    reference = model_.scopes.lookup(name, tree_[name].text);
+    reference = analysis_.scopes.lookup(name, tree_[name].text);
   }
   LiteralCount most;
-  model_.scopes.for_each_binding(reference, [&](BindingId id) {
-    const NodeId value = assigned_value(tree_, model_.scopes.bindings()[id]);
+  analysis_.scopes.for_each_binding(reference, [&](BindingId id) {
+    const NodeId value = assigned_value(tree_, analysis_.scopes.bindings()[id]);
     most = value == kNoNode ? most : larger(most, (this->*measure)(value));
   });
   return busy ? held_by_busy_variable_[reference.variable] = most : most;

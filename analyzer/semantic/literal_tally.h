@@ -21,7 +21,8 @@ inline bool is_sequence(Kind kind) {
 
 class LiteralTally {
  public:
-  LiteralTally(Model& model, Values& values) : model_(model), tree_(model.tree), values_(values) {}
+  LiteralTally(AnalysisState& analysis, Values& values)
+      : analysis_(analysis), tree_(analysis.tree), values_(values) {}
 
   // One for a number or a text, also if arithmetic or a call of constants spells it.
   LiteralCount constant(NodeId id);
@@ -42,7 +43,7 @@ class LiteralTally {
   LiteralCount held_in_display(NodeId id);
   LiteralCount through_variable(NodeId name, Measure measure);
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   Values& values_;
   std::unordered_map<NodeId, LiteralCount> held_;

@@ -19,8 +19,8 @@ constexpr std::size_t kFewestTypedRows = 5;
 
 class LiteralCounter {
  public:
-  LiteralCounter(Model& model, Values& values)
-      : model_(model), tree_(model.tree), values_(values), tally_(model, values) {}
+  LiteralCounter(AnalysisState& analysis, Values& values)
+      : analysis_(analysis), tree_(analysis.tree), values_(values), tally_(analysis, values) {}
 
   Literals count() && {
     visit(tree_.root());
@@ -71,7 +71,7 @@ class LiteralCounter {
       case Kind::kAugAssign:
         return assignment(id);
       case Kind::kYield:
-        return step({RunKind::kYields, model_.scopes.scope_of(id).node}, id, {node.first_child});
+        return step({RunKind::kYields, analysis_.scopes.scope_of(id).node}, id, {node.first_child});
       case Kind::kFor:
       case Kind::kComprehension:
         return iteration(tree_.child(id, Role::kIter));
@@ -93,7 +93,7 @@ class LiteralCounter {
       const bool raised =
           tree_[parent].kind == Kind::kCall && tree_[tree_[parent].parent].kind == Kind::kRaise;
       if (tree_[parent].kind != Kind::kJoinedStr && tree_[parent].kind != Kind::kRaise &&
-          tree_[parent].kind != Kind::kAssert && !raised && !is_only_inspected(model_, id)) {
+          tree_[parent].kind != Kind::kAssert && !raised && !is_only_inspected(analysis_, id)) {
         return false;
       }
       id = parent;
@@ -113,7 +113,8 @@ class LiteralCounter {
     }
     if (node.role == Role::kIndex && node.kind == Kind::kTuple &&
         total(tally_.own(id)) <= kLongestPlainRun &&
-        !any_has(model_.symbols.member_entries(tree_[node.parent].first_child), &Entry::collects)) {
+        !any_has(analysis_.symbols.member_entries(tree_[node.parent].first_child),
+                 &Entry::collects)) {
       return;
     }
     LiteralCount added = tally_.own(id);
@@ -134,9 +135,9 @@ class LiteralCounter {
     }
     const NodeId owner = tree_[tree_[id].parent].first_child;
     if (tree_[id].role == Role::kIndex) {
-      return model_.symbols.meaning(owner).symbols.empty();
+      return analysis_.symbols.meaning(owner).symbols.empty();
     }
-    const Entries& entries = model_.policy.catalog->attribute_entries(tree_[owner].text);
+    const Entries& entries = analysis_.policy.catalog->attribute_entries(tree_[owner].text);
     return tree_[owner].kind == Kind::kAttribute &&
            std::ranges::any_of(entries, [](const Entry* entry) {
              return entry->returns == Returns::kGrouped ||
@@ -157,12 +158,12 @@ class LiteralCounter {
   void call(NodeId id) {
     const CallSite site(tree_, id);
     const Node& function = tree_[site.function];
-    const Entries members = model_.symbols.member_entries(site.function);
-    const bool method =
-        function.kind == Kind::kAttribute &&
-        Symbols::is_attribute_access(model_.symbols.meaning(function.first_child), function.text);
+    const Entries members = analysis_.symbols.member_entries(site.function);
+    const bool method = function.kind == Kind::kAttribute &&
+                        Symbols::is_attribute_access(
+                            analysis_.symbols.meaning(function.first_child), function.text);
     const Entries methods =
-        method ? model_.policy.catalog->attribute_entries(function.text) : Entries();
+        method ? analysis_.policy.catalog->attribute_entries(function.text) : Entries();
     std::vector<NodeId> arguments = site.positional;
     for (const NodeId keyword : site.keywords) {
       arguments.push_back(tree_[keyword].first_child);
@@ -179,9 +180,9 @@ class LiteralCounter {
       arguments.erase(arguments.begin(), arguments.begin() + static_cast<std::ptrdiff_t>(keys));
       fill(function.first_child, id, arguments);
     } else if (statement && function.kind == Kind::kName &&
-               model_.symbols.meaning(site.function).symbols.empty() &&
+               analysis_.symbols.meaning(site.function).symbols.empty() &&
                total(tally_.constant(id)) > 0 && arguments.size() <= kLongestPlainRun) {
-      step({RunKind::kCalls, model_.scopes.reference(site.function).variable}, id, arguments);
+      step({RunKind::kCalls, analysis_.scopes.reference(site.function).variable}, id, arguments);
     } else if (any_has(members, &Entry::joins) || any_has(methods, &Entry::joins)) {
       joined(id, method ? function.first_child : kNoNode, site);
     } else if (!any_has(members, &Entry::inspects)) {
@@ -257,7 +258,7 @@ class LiteralCounter {
     while (tree_[id].kind == Kind::kCall && !may_be(values_.of(id), ValueKind::kText)) {
       const Node& function = tree_[tree_[id].first_child];
       const bool method = function.kind == Kind::kAttribute &&
-                          model_.symbols.meaning(tree_[id].first_child).symbols.empty();
+                          analysis_.symbols.meaning(tree_[id].first_child).symbols.empty();
       const NodeId inner = method ? function.first_child : function.next_sibling;
       if (inner == kNoNode) {
         break;
@@ -266,7 +267,7 @@ class LiteralCounter {
     }
     LiteralCount all;
     for (const Value& value : values_.of(id)) {
-      if (!model_.budget.spend(value.text.size() / 4)) {
+      if (!analysis_.budget.spend(value.text.size() / 4)) {
         break;
       }
       const LiteralCount count = value.kind == ValueKind::kBytes && !may_be_text(value.text)
@@ -315,7 +316,7 @@ class LiteralCounter {
     if (tree_[container].kind != Kind::kName || std::ranges::none_of(values, holds_literals)) {
       return;
     }
-    const RunOwner owner{RunKind::kVariable, model_.scopes.reference(container).variable};
+    const RunOwner owner{RunKind::kVariable, analysis_.scopes.reference(container).variable};
     if (!runs_.contains(owner)) {
       runs_[owner].push_back({statement, {}, tally_.held(container)});
     }
@@ -357,7 +358,7 @@ class LiteralCounter {
     add(out_.containers, id, count);
   }
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   Values& values_;
   LiteralTally tally_;
@@ -370,8 +371,8 @@ class LiteralCounter {
 
 }  // namespace
 
-Literals count_literals(Model& model, Values& values) {
-  return LiteralCounter(model, values).count();
+Literals count_literals(AnalysisState& analysis, Values& values) {
+  return LiteralCounter(analysis, values).count();
 }
 
 }  // namespace snipgate

@@ -6,6 +6,6 @@
 
 namespace snipgate {
 
-Literals count_literals(Model& model, Values& values);
+Literals count_literals(AnalysisState& analysis, Values& values);
 
 }  // namespace snipgate

@@ -8,40 +8,41 @@ namespace {
 constexpr std::size_t kMostAccessors = 2;
 
 // The node of the one binding that reaches a kName, or kNoNode.
-NodeId sole_binding(const Model& model, NodeId name) {
-  if (model.tree[name].kind != Kind::kName || model.tree[name].context != Context::kLoad ||
-      model.scopes.count_bindings(model.scopes.reference(name)) != 1) {
+NodeId sole_binding(const AnalysisState& analysis, NodeId name) {
+  if (analysis.tree[name].kind != Kind::kName || analysis.tree[name].context != Context::kLoad ||
+      analysis.scopes.count_bindings(analysis.scopes.reference(name)) != 1) {
     return kNoNode;
   }
   NodeId node = kNoNode;
-  model.scopes.for_each_binding(model.scopes.reference(name),
-                                [&](BindingId id) { node = model.scopes.bindings()[id].node; });
+  analysis.scopes.for_each_binding(analysis.scopes.reference(name), [&](BindingId id) {
+    node = analysis.scopes.bindings()[id].node;
+  });
   return node;
 }
 
 // `@size.setter`, where `size` is a property that stands above it, or an accessor of one.
-bool is_accessor(Model& model, NodeId decorator, bool follow = true) {
-  const Tree& tree = model.tree;
+bool is_accessor(AnalysisState& analysis, NodeId decorator, bool follow = true) {
+  const Tree& tree = analysis.tree;
   const Node& node = tree[decorator];
   if (node.kind != Kind::kAttribute || (node.text != "setter" && node.text != "deleter")) {
     return false;
   }
   const NodeId name = node.first_child;
   if (tree[name].kind != Kind::kName ||
-      model.scopes.count_bindings(model.scopes.reference(name)) > kMostAccessors) {
+      analysis.scopes.count_bindings(analysis.scopes.reference(name)) > kMostAccessors) {
     return false;
   }
   bool found = false;
-  bool properties = model.symbols.meaning(name).symbols.empty();
-  model.scopes.for_each_binding(model.scopes.reference(name), [&](BindingId id) {
-    const NodeId earlier = model.scopes.bindings()[id].node;
+  bool properties = analysis.symbols.meaning(name).symbols.empty();
+  analysis.scopes.for_each_binding(analysis.scopes.reference(name), [&](BindingId id) {
+    const NodeId earlier = analysis.scopes.bindings()[id].node;
     const bool above = earlier != kNoNode && tree[earlier].kind == Kind::kFunctionDef &&
                        tree[earlier].parent == tree[node.parent].parent &&
-                       tree[earlier].span.end <= node.span.begin && model.budget.spend();
+                       tree[earlier].span.end <= node.span.begin && analysis.budget.spend();
     const NodeId outermost = above ? tree.child(earlier, Role::kDecorator) : kNoNode;
     properties = properties && outermost != kNoNode &&
-                 (is_builtin(model, outermost, "property") ||
-                  (follow && is_accessor(model, outermost, false)));
+                 (is_builtin(analysis, outermost, "property") ||
+                  (follow && is_accessor(analysis, outermost, false)));
     found = true;
   });
   return found && properties;
@@ -49,22 +50,22 @@ bool is_accessor(Model& model, NodeId decorator, bool follow = true) {
 
 }  // namespace
 
-bool is_builtin(Model& model, NodeId node, std::string_view name) {
-  return model.tree[node].kind == Kind::kName &&
-         model.symbols.is_surely(node, [name](const Symbol& symbol) {
+bool is_builtin(AnalysisState& analysis, NodeId node, std::string_view name) {
+  return analysis.tree[node].kind == Kind::kName &&
+         analysis.symbols.is_surely(node, [name](const Symbol& symbol) {
            return symbol.builtin && symbol.label.text() == name;
          });
 }
 
-bool is_decorator_for(Model& model, NodeId decorator, ClassUse use) {
-  const Node& node = model.tree[decorator];
-  return model.symbols.is_surely(
+bool is_decorator_for(AnalysisState& analysis, NodeId decorator, ClassUse use) {
+  const Node& node = analysis.tree[decorator];
+  return analysis.symbols.is_surely(
       node.kind == Kind::kCall ? node.first_child : decorator,
       [use](const Symbol& symbol) { return has_class_use(symbol.entries, use); });
 }
 
-Receiver receiver_of(Model& model, NodeId function) {
-  const Tree& tree = model.tree;
+Receiver receiver_of(AnalysisState& analysis, NodeId function) {
+  const Tree& tree = analysis.tree;
   const NodeId definition = tree[function].parent;
   if (tree[function].kind != Kind::kFunctionDef || tree[definition].kind != Kind::kClassDef) {
     return {};
@@ -72,34 +73,34 @@ Receiver receiver_of(Model& model, NodeId function) {
   Receives kind = Receives::kInstance;
   for (NodeId decorator = tree[function].first_child; tree[decorator].role == Role::kDecorator;
        decorator = tree[decorator].next_sibling) {
-    if (!model.budget.spend()) {
+    if (!analysis.budget.spend()) {
       return {};
     }
-    if (is_builtin(model, decorator, "classmethod")) {
+    if (is_builtin(analysis, decorator, "classmethod")) {
       kind = Receives::kClass;
-    } else if (!is_builtin(model, decorator, "property") && !is_accessor(model, decorator) &&
-               !is_decorator_for(model, decorator, ClassUse::kMethod)) {
+    } else if (!is_builtin(analysis, decorator, "property") && !is_accessor(analysis, decorator) &&
+               !is_decorator_for(analysis, decorator, ClassUse::kMethod)) {
       return {};
     }
   }
   return {kind, definition};
 }
 
-Receiver receiver_named(Model& model, NodeId name) {
-  const Tree& tree = model.tree;
-  const NodeId parameter = sole_binding(model, name);
+Receiver receiver_named(AnalysisState& analysis, NodeId name) {
+  const Tree& tree = analysis.tree;
+  const NodeId parameter = sole_binding(analysis, name);
   if (parameter == kNoNode || tree[parameter].kind != Kind::kParameter ||
       tree.child(tree[parameter].parent, Role::kParameter) != parameter ||
       (tree[parameter].parameter != ParameterKind::kPlain &&
        tree[parameter].parameter != ParameterKind::kPositionalOnly)) {
     return {};
   }
-  return receiver_of(model, tree[parameter].parent);
+  return receiver_of(analysis, tree[parameter].parent);
 }
 
-NodeId class_of_super(Model& model, NodeId call) {
-  const Tree& tree = model.tree;
-  if (tree[call].kind != Kind::kCall || !is_builtin(model, tree[call].first_child, "super")) {
+NodeId class_of_super(AnalysisState& analysis, NodeId call) {
+  const Tree& tree = analysis.tree;
+  if (tree[call].kind != Kind::kCall || !is_builtin(analysis, tree[call].first_child, "super")) {
     return kNoNode;
   }
   // Each argument may ask, so a long list of them is not read.
@@ -112,21 +113,21 @@ NodeId class_of_super(Model& model, NodeId call) {
   const CallSite site(tree, call);
   Receiver receiver;
   if (site.only_positional() && site.positional.empty()) {
-    const NodeId function = model.scopes.scope_of(call).node;
-    receiver = function == tree.root() ? Receiver() : receiver_of(model, function);
+    const NodeId function = analysis.scopes.scope_of(call).node;
+    receiver = function == tree.root() ? Receiver() : receiver_of(analysis, function);
   } else if (site.only_positional() && site.positional.size() == 2) {
-    receiver = receiver_named(model, site.positional[1]);
+    receiver = receiver_named(analysis, site.positional[1]);
     receiver =
-        class_named(model, site.positional[0]) == receiver.definition ? receiver : Receiver();
+        class_named(analysis, site.positional[0]) == receiver.definition ? receiver : Receiver();
   }
   return receiver.kind == Receives::kInstance ? receiver.definition : kNoNode;
 }
 
-NodeId class_named(const Model& model, NodeId name) {
-  const NodeId node = sole_binding(model, name);
+NodeId class_named(const AnalysisState& analysis, NodeId name) {
+  const NodeId node = sole_binding(analysis, name);
   // Where the statement has not run, the name may still mean a builtin.
-  return node != kNoNode && model.tree[node].kind == Kind::kClassDef &&
-                 model.symbols.meaning(name).symbols.empty()
+  return node != kNoNode && analysis.tree[node].kind == Kind::kClassDef &&
+                 analysis.symbols.meaning(name).symbols.empty()
              ? node
              : kNoNode;
 }

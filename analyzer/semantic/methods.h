@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "analyzer/semantic/model.h"
+#include "analyzer/semantic/analysis_state.h"
 
 namespace snipgate {
 
@@ -16,21 +16,21 @@ struct Receiver {
 };
 
 // What Python passes first to this kFunctionDef or kLambda when it is called as a method.
-Receiver receiver_of(Model& model, NodeId function);
+Receiver receiver_of(AnalysisState& analysis, NodeId function);
 
 // The same for a kName that can only be such a first parameter.
-Receiver receiver_named(Model& model, NodeId name);
+Receiver receiver_named(AnalysisState& analysis, NodeId name);
 
 // The kClassDef whose method calls `super()` or `super(C, self)` here, or kNoNode.
-NodeId class_of_super(Model& model, NodeId call);
+NodeId class_of_super(AnalysisState& analysis, NodeId call);
 
 // The kClassDef that a kName can only mean, or kNoNode.
-NodeId class_named(const Model& model, NodeId name);
+NodeId class_named(const AnalysisState& analysis, NodeId name);
 
 // Whether `node` can only mean this one of Python's builtins.
-bool is_builtin(Model& model, NodeId node, std::string_view name);
+bool is_builtin(AnalysisState& analysis, NodeId node, std::string_view name);
 
 // Whether a decorator, called or not, is a library member that is made for this use.
-bool is_decorator_for(Model& model, NodeId decorator, ClassUse use);
+bool is_decorator_for(AnalysisState& analysis, NodeId decorator, ClassUse use);
 
 }  // namespace snipgate

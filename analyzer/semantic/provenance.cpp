@@ -13,8 +13,8 @@ bool reads_a_file(const Entries& entries) {
 // Walks backwards from a value to everything that can have shaped it.
 class SourceSearch {
  public:
-  explicit SourceSearch(Model& model)
-      : model_(model), tree_(model.tree), seen_(tree_.size()), guarded_(tree_.size()) {}
+  explicit SourceSearch(AnalysisState& analysis)
+      : analysis_(analysis), tree_(analysis.tree), seen_(tree_.size()), guarded_(tree_.size()) {}
 
   bool from(const Reference& reference) {
     follow(reference);
@@ -27,7 +27,7 @@ class SourceSearch {
 
  private:
   bool finish() {
-    while (!found_ && !pending_.empty() && model_.budget.spend()) {
+    while (!found_ && !pending_.empty() && analysis_.budget.spend()) {
       const NodeId id = pending_.back();
       pending_.pop_back();
       visit(id);
@@ -49,14 +49,14 @@ class SourceSearch {
     }
     if (node.kind == Kind::kName &&
         (node.context == Context::kLoad || tree_[node.parent].kind == Kind::kAugAssign)) {
-      follow(model_.scopes.reference(id));
-    } else if (node.kind == Kind::kString && model_.exposed.size() > 1) {
+      follow(analysis_.scopes.reference(id));
+    } else if (node.kind == Kind::kString && analysis_.exposed.size() > 1) {
       follow_names_in(id);
     } else if (node.kind == Kind::kCall && !is_given_a_buffer(node.first_child)) {
       const Node& function = tree_[node.first_child];
-      found_ = found_ || reads_a_file(model_.symbols.member_entries(node.first_child)) ||
+      found_ = found_ || reads_a_file(analysis_.symbols.member_entries(node.first_child)) ||
                (function.kind == Kind::kAttribute &&
-                reads_a_file(model_.policy.catalog->attribute_entries(function.text)));
+                reads_a_file(analysis_.policy.catalog->attribute_entries(function.text)));
     }
   }
 
@@ -64,23 +64,23 @@ class SourceSearch {
   bool is_given_a_buffer(NodeId function) {
     NodeId argument = tree_[function].next_sibling;
     if (argument != kNoNode && tree_[argument].kind == Kind::kName) {
-      model_.scopes.for_each_binding(model_.scopes.reference(argument), [&](BindingId id) {
-        argument =
-            model_.budget.spend() ? assigned_value(tree_, model_.scopes.bindings()[id]) : kNoNode;
+      analysis_.scopes.for_each_binding(analysis_.scopes.reference(argument), [&](BindingId id) {
+        argument = analysis_.budget.spend() ? assigned_value(tree_, analysis_.scopes.bindings()[id])
+                                            : kNoNode;
       });
     }
     return argument != kNoNode && tree_[argument].kind == Kind::kCall &&
-           returns_of(model_.symbols.member_entries(tree_[argument].first_child)) ==
+           returns_of(analysis_.symbols.member_entries(tree_[argument].first_child)) ==
                Returns::kBuffer;
   }
 
   // The variables of an expression string.
   void follow_names_in(NodeId text) {
-    for (std::string_view rest = tree_[text].text; !rest.empty() && model_.budget.spend();) {
+    for (std::string_view rest = tree_[text].text; !rest.empty() && analysis_.budget.spend();) {
       const std::string_view word = rest.substr(0, rest.find_first_of(" \n.,:()[]<>=!&|+-*/%~@"));
       rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-      if (const Reference named = model_.scopes.lookup(text, word);
-          model_.exposed.contains(named.variable)) {
+      if (const Reference named = analysis_.scopes.lookup(text, word);
+          analysis_.exposed.contains(named.variable)) {
         follow(named);
       }
     }
@@ -88,11 +88,11 @@ class SourceSearch {
 
   void follow(const Reference& reference) {
     if (reference.variable == kNoVariable ||
-        !model_.budget.spend(model_.scopes.count_bindings(reference))) {
+        !analysis_.budget.spend(analysis_.scopes.count_bindings(reference))) {
       return;
     }
-    model_.scopes.for_each_binding(reference, [this](BindingId id) {
-      const Binding& binding = model_.scopes.bindings()[id];
+    analysis_.scopes.for_each_binding(reference, [this](BindingId id) {
+      const Binding& binding = analysis_.scopes.bindings()[id];
       found_ = found_ || binding.kind == BindingKind::kInput;
       if (binding.node != kNoNode && binding.kind != BindingKind::kImport) {
         follow_binding(binding);
@@ -110,12 +110,12 @@ class SourceSearch {
     }
     // A parameter gets whatever stands beside a mention of its function.
     const NodeId function = tree_[binding.node].parent;
-    const VariableId name = model_.scopes.bound_by(function);
+    const VariableId name = analysis_.scopes.bound_by(function);
     if (name == kNoVariable) {
       return reach_statement(function);
     }
     if (called_.insert(name).second) {
-      for (const NodeId use : model_.scopes.variable(name).uses) {
+      for (const NodeId use : analysis_.scopes.variable(name).uses) {
         reach_statement(use);
       }
     }
@@ -138,9 +138,9 @@ class SourceSearch {
       return;
     }
     slot->second = first;
-    for (const NodeId use : model_.scopes.variable(id).uses) {
-      if (!model_.budget.spend() || model_.scopes.reference(use).last <= first ||
-          !model_.symbols.meaning(use).symbols.empty()) {
+    for (const NodeId use : analysis_.scopes.variable(id).uses) {
+      if (!analysis_.budget.spend() || analysis_.scopes.reference(use).last <= first ||
+          !analysis_.symbols.meaning(use).symbols.empty()) {
         continue;
       }
       const NodeId whole = chain_from(use);
@@ -150,7 +150,7 @@ class SourceSearch {
       } else if (parent.kind == Kind::kAssign && tree_[use].role != Role::kFunction &&
                  tree_[parent.first_child].kind == Kind::kName) {
         // After `rows = groups[key]`, a change to `rows` is one to `groups`.
-        aliases.push_back(model_.scopes.bound_by(parent.first_child));
+        aliases.push_back(analysis_.scopes.bound_by(parent.first_child));
       }
     }
   }
@@ -171,9 +171,9 @@ class SourceSearch {
 
   bool may_change(NodeId whole) {
     const Node& parent = tree_[tree_[whole].parent];
-    const bool given_to_own_function = parent.kind == Kind::kCall &&
-                                       tree_[parent.parent].kind == Kind::kExpression &&
-                                       model_.symbols.meaning(parent.first_child).symbols.empty();
+    const bool given_to_own_function =
+        parent.kind == Kind::kCall && tree_[parent.parent].kind == Kind::kExpression &&
+        analysis_.symbols.meaning(parent.first_child).symbols.empty();
     return tree_[whole].context == Context::kStore || parent.kind == Kind::kExpression ||
            given_to_own_function;
   }
@@ -204,7 +204,7 @@ class SourceSearch {
            kind == Kind::kClassDef;
   }
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   std::vector<bool> seen_;
   std::vector<bool> guarded_;
@@ -216,25 +216,25 @@ class SourceSearch {
 
 }  // namespace
 
-std::vector<Span> find_results_without_input(Model& model) {
+std::vector<Span> find_results_without_input(AnalysisState& analysis) {
   std::vector<Span> invented;
   bool assigned = false;
   for (const std::string_view name : {"df", "result"}) {
-    const Reference reference = model.scopes.final_reference(name);
+    const Reference reference = analysis.scopes.final_reference(name);
     NodeId last = kNoNode;
-    model.scopes.for_each_binding(reference, [&](BindingId id) {
-      const Binding& binding = model.scopes.bindings()[id];
+    analysis.scopes.for_each_binding(reference, [&](BindingId id) {
+      const Binding& binding = analysis.scopes.bindings()[id];
       last = binding.kind == BindingKind::kDelete ? last : binding.node;
     });
     if (last == kNoNode) {
       continue;
     }
     assigned = true;
-    if (!SourceSearch(model).from(reference)) {
-      invented.push_back(model.tree[last].name_span);
+    if (!SourceSearch(analysis).from(reference)) {
+      invented.push_back(analysis.tree[last].name_span);
     }
   }
-  if (!assigned && !SourceSearch(model).from(model.tree.root())) {
+  if (!assigned && !SourceSearch(analysis).from(analysis.tree.root())) {
     invented.emplace_back();
   }
   return invented;

@@ -4,10 +4,10 @@ namespace snipgate {
 namespace {
 
 // Through `global`, a function assigns to the module too, provided that something calls it.
-bool may_run(const Model& model, NodeId node) {
-  const Scope& scope = model.scopes.scope_of(node);
-  return scope.kind != ScopeKind::kFunction || model.tree[scope.node].kind == Kind::kLambda ||
-         !model.scopes.variable(model.scopes.bound_by(scope.node)).uses.empty();
+bool may_run(const AnalysisState& analysis, NodeId node) {
+  const Scope& scope = analysis.scopes.scope_of(node);
+  return scope.kind != ScopeKind::kFunction || analysis.tree[scope.node].kind == Kind::kLambda ||
+         !analysis.scopes.variable(analysis.scopes.bound_by(scope.node)).uses.empty();
 }
 
 Span last_statement(const Tree& tree) {
@@ -20,25 +20,25 @@ Span last_statement(const Tree& tree) {
 
 }  // namespace
 
-ResultBinding find_result_binding(const Model& model, std::string_view name) {
-  const Tree& tree = model.tree;
+ResultBinding find_result_binding(const AnalysisState& analysis, std::string_view name) {
+  const Tree& tree = analysis.tree;
   ResultBinding result{ResultState::kAbsent, last_statement(tree)};
-  model.scopes.for_each_binding(model.scopes.final_reference(name), [&](BindingId id) {
-    const Binding& binding = model.scopes.bindings()[id];
+  analysis.scopes.for_each_binding(analysis.scopes.final_reference(name), [&](BindingId id) {
+    const Binding& binding = analysis.scopes.bindings()[id];
     if (binding.kind == BindingKind::kDelete) {
       result = {ResultState::kDeleted, tree[binding.node].span};
     } else if (result.state != ResultState::kDeleted &&
                (binding.kind == BindingKind::kInput || binding.kind == BindingKind::kProvided ||
                 ((binding.kind == BindingKind::kTarget || binding.kind == BindingKind::kWalrus) &&
-                 may_run(model, binding.node)))) {
+                 may_run(analysis, binding.node)))) {
       result.state = ResultState::kAssigned;
     }
   });
   for (NodeId id = 0; id < tree.size() && result.state == ResultState::kAbsent; ++id) {
     if (tree[id].kind == Kind::kName && tree[id].text == name &&
         tree[id].context == Context::kStore) {
-      const bool annotated = model.scopes.bound_by(id) == kNoVariable;
-      if (annotated || model.scopes.scope_of(id).kind != ScopeKind::kModule) {
+      const bool annotated = analysis.scopes.bound_by(id) == kNoVariable;
+      if (annotated || analysis.scopes.scope_of(id).kind != ScopeKind::kModule) {
         result = {annotated ? ResultState::kOnlyAnnotated : ResultState::kOnlyLocal, tree[id].span};
       }
     }

@@ -3,11 +3,11 @@
 
 #include <string_view>
 
+#include "analyzer/semantic/analysis_state.h"
 #include "analyzer/semantic/facts.h"
-#include "analyzer/semantic/model.h"
 
 namespace snipgate {
 
-ResultBinding find_result_binding(const Model& model, std::string_view name);
+ResultBinding find_result_binding(const AnalysisState& analysis, std::string_view name);
 
 }  // namespace snipgate

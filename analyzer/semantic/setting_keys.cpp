@@ -13,7 +13,7 @@ bool is_no_text(const Value& value) {
 }  // namespace
 
 bool SettingReader::is_settings(NodeId node) {
-  return model_.symbols.is_surely(
+  return analysis_.symbols.is_surely(
       node, [](const Symbol& symbol) { return settings_entry(symbol.entries) != nullptr; });
 }
 
@@ -93,14 +93,14 @@ bool SettingReader::accepts_update(NodeId call, const SettingKeys& keys) {
 }
 
 const SettingKeys* SettingReader::keys_of(const ArgumentRule& rule) const {
-  const Entry* entry = settings_entry(model_.policy.catalog->member_entries(rule.of));
+  const Entry* entry = settings_entry(analysis_.policy.catalog->member_entries(rule.of));
   return entry != nullptr ? &entry->settings : nullptr;
 }
 
 bool SettingReader::accepts(const ValueSet& values, const ArgumentRule& rule) {
   const SettingKeys* keys = keys_of(rule);
   return keys != nullptr && std::ranges::all_of(values, [&](const Value& value) {
-           if (!model_.budget.spend(1 + value.text.size())) {
+           if (!analysis_.budget.spend(1 + value.text.size())) {
              return false;
            }
            if (value.contents != nullptr && !value.contents->mapping) {
@@ -119,7 +119,7 @@ bool SettingReader::accepts_group(const ValueSet& groups, const CallSite& site,
            if (group.contents != nullptr) {
              return accepts_group(values_.store().elements({group}), site, rule);
            }
-           return group.is_exact_text() && model_.budget.spend(group.text.size()) &&
+           return group.is_exact_text() && analysis_.budget.spend(group.text.size()) &&
                   accepts_keywords(site, *keys, std::string(group.text) + ".");
          });
 }
@@ -157,7 +157,7 @@ bool SettingReader::accepts_item(const ValueSet& names, const ValueSet& given,
   // Any setting may be switched off.
   const bool off = must_be(given, ValueKind::kFalse);
   return std::ranges::all_of(names, [&](const Value& name) {
-    if (!name.is_exact_text() || !model_.budget.spend(1 + name.text.size())) {
+    if (!name.is_exact_text() || !analysis_.budget.spend(1 + name.text.size())) {
       return false;
     }
     const std::string key = std::string(prefix).append(name.text);

@@ -8,8 +8,8 @@ namespace snipgate {
 
 class SettingReader {
  public:
-  SettingReader(Model& model, Values& values, Facts& facts)
-      : model_(model), tree_(model.tree), values_(values), facts_(facts) {}
+  SettingReader(AnalysisState& analysis, Values& values, Facts& facts)
+      : analysis_(analysis), tree_(analysis.tree), values_(values), facts_(facts) {}
 
   // Whether `node` can only be such a dict. Its every mention goes through `read_mention`.
   bool is_settings(NodeId node);
@@ -32,7 +32,7 @@ class SettingReader {
   bool names_a_key(NodeId node, const SettingKeys& keys) const;
   bool is_only_read(NodeId node, Usage usage);
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   Values& values_;
   Facts& facts_;

@@ -27,17 +27,17 @@ bool returns_another_object(const Tree& tree, NodeId statement, NodeId function)
 
 }  // namespace
 
-bool trusts_a_method(const Model& model, std::optional<std::string_view> name) {
-  const auto is_trusted = [&model](std::string_view method) {
-    const Entries& entries = model.policy.catalog->attribute_entries(method);
-    return !model.shadowed.contains(method) &&
+bool trusts_a_method(const AnalysisState& analysis, std::optional<std::string_view> name) {
+  const auto is_trusted = [&analysis](std::string_view method) {
+    const Entries& entries = analysis.policy.catalog->attribute_entries(method);
+    return !analysis.shadowed.contains(method) &&
            (has_trusted_entries(entries) || returns_of(entries) == Returns::kElement);
   };
   if (name && !is_trusted(*name)) {
     return false;
   }
-  const Tree& tree = model.tree;
-  if (!model.budget.spend(tree.size() / kNodesPerStep)) {
+  const Tree& tree = analysis.tree;
+  if (!analysis.budget.spend(tree.size() / kNodesPerStep)) {
     return true;
   }
   for (NodeId id = 0; id < tree.size(); ++id) {

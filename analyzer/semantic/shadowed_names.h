@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "analyzer/policy/catalog.h"
-#include "analyzer/semantic/model.h"
+#include "analyzer/semantic/analysis_state.h"
 #include "analyzer/semantic/scopes.h"
 
 namespace snipgate {
@@ -19,6 +19,6 @@ std::unordered_set<std::string_view> shadowed_names(const Tree& tree, const Scop
 
 // Whether the snippet calls a method, of this name or of any, that is trusted to behave as the
 // tables say. A field of that name would be mistaken for it.
-bool trusts_a_method(const Model& model, std::optional<std::string_view> name);
+bool trusts_a_method(const AnalysisState& analysis, std::optional<std::string_view> name);
 
 }  // namespace snipgate

@@ -37,16 +37,16 @@ bool is_library_value(Values& values, NodeId node) {
 }
 
 // The tables do not tell a dict from a number, but only a container takes another as its operand.
-bool changes_library_in_place(Model& model, Values& values, NodeId name) {
-  const NodeId statement = model.tree[name].parent;
-  if (!may_be(values.of(model.tree.child(statement, Role::kValue)), ValueKind::kContainer)) {
+bool changes_library_in_place(AnalysisState& analysis, Values& values, NodeId name) {
+  const NodeId statement = analysis.tree[name].parent;
+  if (!may_be(values.of(analysis.tree.child(statement, Role::kValue)), ValueKind::kContainer)) {
     return false;
   }
-  const Meaning& named = model.symbols.meaning(name);
+  const Meaning& named = analysis.symbols.meaning(name);
   const ValueSet before = values.before(name);
   // `+=` is also for a list of the snippet's, in a variable that started as `np.nan`.
   return std::ranges::any_of(before, is_data_member) &&
-         (model.tree[statement].op != Op::kAdd || !named.other ||
+         (analysis.tree[statement].op != Op::kAdd || !named.other ||
           must_be_unless_none(before, is_data_member));
 }
 
@@ -57,8 +57,8 @@ bool may_be_changing_function(Values& values, NodeId function) {
   });
 }
 
-bool stores_to_library(Model& model, Values& values, NodeId target) {
-  const Tree& tree = model.tree;
+bool stores_to_library(AnalysisState& analysis, Values& values, NodeId target) {
+  const Tree& tree = analysis.tree;
   const NodeId owner = tree[target].first_child;
   for (NodeId part = owner;; part = tree[part].first_child) {
     const ValueSet& possible = values.of(part);
@@ -69,12 +69,12 @@ bool stores_to_library(Model& model, Values& values, NodeId target) {
       break;
     }
   }
-  // A class can arrive by ways that we do not follow. What matters then is to keep its methods.
-  // Where a subclass may override them anyway, only a class that the snippet names counts.
+  // An unknown value may be a library class, so an assignment to a method's name counts. If the
+  // policy allows subclasses, it counts only when the snippet uses a library class as a value.
   return tree[target].kind == Kind::kAttribute &&
-         model.policy.catalog->is_method(tree[target].text) &&
+         analysis.policy.catalog->is_method(tree[target].text) &&
          may_be(values.of(owner), ValueKind::kUnknown) &&
-         (!model.policy.classes || uses_class_as_value(model));
+         (!analysis.policy.classes || uses_class_as_value(analysis));
 }
 
 }  // namespace snipgate

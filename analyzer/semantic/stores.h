@@ -6,10 +6,10 @@
 namespace snipgate {
 
 // Whether a kAttribute or kSubscript that is assigned to or deleted may belong to a library.
-bool stores_to_library(Model& model, Values& values, NodeId target);
+bool stores_to_library(AnalysisState& analysis, Values& values, NodeId target);
 
 // Whether `name |= {...}` or its like may change a library's own container.
-bool changes_library_in_place(Model& model, Values& values, NodeId name);
+bool changes_library_in_place(AnalysisState& analysis, Values& values, NodeId name);
 
 // Whether it may be a library's function that changes its first argument.
 bool may_be_changing_function(Values& values, NodeId function);

@@ -63,13 +63,14 @@ std::optional<std::int64_t> calculate(Op op, std::int64_t left, std::int64_t rig
 
 }  // namespace
 
-Values::Values(Model& model) : model_(model), tree_(model.tree), store_(model.budget) {
+Values::Values(AnalysisState& analysis)
+    : analysis_(analysis), tree_(analysis.tree), store_(analysis.budget) {
   for (NodeId id = 0; id < tree_.size(); ++id) {
     const Node& node = tree_[id];
     if (node.kind == Kind::kReturn) {
-      returns_[model.scopes.scope_of(id).node].push_back(id);
+      returns_[analysis.scopes.scope_of(id).node].push_back(id);
     } else if (node.kind == Kind::kYield || node.kind == Kind::kYieldFrom) {
-      model.generators.insert(model.scopes.scope_of(id).node);
+      analysis.generators.insert(analysis.scopes.scope_of(id).node);
     } else if (node.kind == Kind::kAttribute && node.context == Context::kStore) {
       stores_[node.text].push_back(id);
     }
@@ -81,7 +82,7 @@ const ValueSet& Values::of(NodeId expression) {
   if (const auto found = known_.find(expression); found != known_.end()) {
     return found->second ? *found->second : kUnknown;
   }
-  if (depth_ == kDeepestEvaluation || !model_.budget.spend()) {
+  if (depth_ == kDeepestEvaluation || !analysis_.budget.spend()) {
     return kUnknown;
   }
   std::optional<ValueSet>& slot = known_[expression];
@@ -163,17 +164,17 @@ ValueSet Values::compute(NodeId id) {
 }
 
 ValueSet Values::of_name(NodeId id) {
-  const Reference& reference = model_.scopes.reference(id);
+  const Reference& reference = analysis_.scopes.reference(id);
   ValueSet values;
   // A variable with very many assignments is not worth following.
-  if (model_.scopes.count_bindings(reference) > kDeepestEvaluation) {
+  if (analysis_.scopes.count_bindings(reference) > kDeepestEvaluation) {
     values = only(ValueKind::kUnknown);
   } else {
-    model_.scopes.for_each_binding(reference, [&](BindingId binding) {
-      store_.add(values, of_binding(model_.scopes.bindings()[binding]));
+    analysis_.scopes.for_each_binding(reference, [&](BindingId binding) {
+      store_.add(values, of_binding(analysis_.scopes.bindings()[binding]));
     });
   }
-  for (const Symbol* symbol : model_.symbols.meaning(id).symbols) {
+  for (const Symbol* symbol : analysis_.symbols.meaning(id).symbols) {
     store_.add(values, {.kind = ValueKind::kLibrary, .symbol = symbol});
   }
   return values;
@@ -187,8 +188,8 @@ ValueSet Values::of_binding(const Binding& binding) {
     case BindingKind::kParameter:
       return of(binding.node);
     case BindingKind::kImport:  // Symbols has these two
-      return model_.symbols.imports_an_attribute(binding.node) ? only(ValueKind::kUnknown)
-                                                               : ValueSet();
+      return analysis_.symbols.imports_an_attribute(binding.node) ? only(ValueKind::kUnknown)
+                                                                  : ValueSet();
     case BindingKind::kModule:
     case BindingKind::kDelete:
       return {};
@@ -228,7 +229,7 @@ ValueSet Values::of_target(NodeId target) {
         starred = starred || tree_[sibling].kind == Kind::kStarred;
         ++count;
       }
-      model_.budget.spend(count);
+      analysis_.budget.spend(count);
       return starred ? store_.elements(of(parent)) : store_.unpack(of(parent), index, count);
     }
     default:
@@ -243,15 +244,15 @@ ValueSet Values::of_parameter(NodeId parameter) {
   const bool gathers =
       node.parameter == ParameterKind::kStar || node.parameter == ParameterKind::kDoubleStar;
   if (first && !gathers && node.parameter != ParameterKind::kKeywordOnly) {
-    const Receiver receiver = receiver_of(model_, function);
+    const Receiver receiver = receiver_of(analysis_, function);
     if (receiver.kind != Receives::kAnything &&
-        !model_.families.of(receiver.definition).methods_escape) {
+        !analysis_.families.of(receiver.definition).methods_escape) {
       return {{.kind = receiver.kind == Receives::kClass ? ValueKind::kClass : ValueKind::kInstance,
                .node = receiver.definition}};
     }
   }
   if (!function_flows_.contains(function)) {
-    function_flows_.emplace(function, follow_function(model_, function, roughly_));
+    function_flows_.emplace(function, follow_function(analysis_, function, roughly_));
   }
   const Flow& flow = function_flows_.at(function);
   const NodeId fallback = tree_.child(parameter, Role::kDefault);
@@ -266,7 +267,7 @@ ValueSet Values::of_parameter(NodeId parameter) {
       continue;
     }
     const CallSite site(tree_, call);
-    if (!model_.budget.spend(1 + site.positional.size() + site.keywords.size())) {
+    if (!analysis_.budget.spend(1 + site.positional.size() + site.keywords.size())) {
       return only(ValueKind::kUnknown);
     }
     const NodeId argument = site.find(tree_, parameter);
@@ -297,7 +298,7 @@ ValueSet Values::of_definition(NodeId definition) {
     decorators.push_back(decorator);
   }
   if (tree_[definition].kind == Kind::kClassDef) {
-    return {model_.families.of(definition).open
+    return {analysis_.families.of(definition).open
                 ? Value()
                 : Value{.kind = ValueKind::kClass, .node = definition}};
   }
@@ -341,7 +342,7 @@ ValueSet Values::of_operation(NodeId id, Op op, const ValueSet& left, NodeId rig
       const bool containers =
           first.contents != nullptr && second.contents != nullptr && id != kNoNode;
       store_.add(values, containers ? joined(id, first, second) : operate(op, first, second));
-      if (model_.budget.exhausted()) {
+      if (analysis_.budget.exhausted()) {
         return only(ValueKind::kUnknown);
       }
     }

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "analyzer/semantic/analysis_state.h"
 #include "analyzer/semantic/call_site.h"
 #include "analyzer/semantic/flow.h"
-#include "analyzer/semantic/model.h"
 #include "analyzer/semantic/value.h"
 #include "analyzer/semantic/value_store.h"
 
@@ -18,7 +18,7 @@ namespace snipgate {
 // The answer covers every run: what cannot be shown, a cycle included, is ValueKind::kUnknown.
 class Values {
  public:
-  explicit Values(Model& model);
+  explicit Values(AnalysisState& analysis);
   Values(const Values&) = delete;
   Values& operator=(const Values&) = delete;
 
@@ -73,7 +73,7 @@ class Values {
   ValueSet of_percent_format(std::string_view text, NodeId right);
   ValueSet formatted(const ValueSet& values, std::string_view conversion, std::string_view spec);
 
-  Model& model_;
+  AnalysisState& analysis_;
   const Tree& tree_;
   ValueStore store_;
   // An entry without a value is being worked out.

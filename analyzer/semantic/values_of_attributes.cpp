@@ -5,7 +5,7 @@ namespace snipgate {
 
 ValueSet Values::of_attribute(NodeId id) {
   const std::string_view name = tree_[id].text;
-  const bool replaced = model_.shadowed.contains(name);
+  const bool replaced = analysis_.shadowed.contains(name);
   ValueSet values;
   for (const Value& owner : of(tree_[id].first_child)) {
     if (replaced && owner.kind != ValueKind::kInstance) {
@@ -14,17 +14,17 @@ ValueSet Values::of_attribute(NodeId id) {
     if (owner.kind == ValueKind::kLibrary && owner.symbol->kind != SymbolKind::kNested &&
         !name.starts_with('_')) {
       store_.add(values, {.kind = ValueKind::kLibrary,
-                          .symbol = &model_.symbols.member(*owner.symbol, name)});
+                          .symbol = &analysis_.symbols.member(*owner.symbol, name)});
       continue;
     }
     if (owner.kind == ValueKind::kInstance && stores_.contains(name) &&
-        !model_.families.class_variables.contains(name)) {
+        !analysis_.families.class_variables.contains(name)) {
       store_.add(values, of_field(name));
       continue;
     }
     const std::string_view relative =
-        assumed_type_of(model_.policy.catalog->attribute_entries(name));
-    if (!relative.empty() && !model_.policy.catalog->is_method(name)) {
+        assumed_type_of(analysis_.policy.catalog->attribute_entries(name));
+    if (!relative.empty() && !analysis_.policy.catalog->is_method(name)) {
       store_.add(values, assumed(relative));
       continue;
     }
@@ -33,7 +33,7 @@ ValueSet Values::of_attribute(NodeId id) {
     // On other objects a method's name may be a column or a field, and so hold text.
     const bool closed = owner.kind == ValueKind::kText || owner.kind == ValueKind::kContainer ||
                         made_by == Returns::kObject;
-    const bool method = closed && model_.policy.catalog->is_method(name);
+    const bool method = closed && analysis_.policy.catalog->is_method(name);
     store_.add(values, only(method ? ValueKind::kCallable : ValueKind::kUnknown));
   }
   return values;
@@ -44,7 +44,7 @@ ValueSet Values::of_field(std::string_view name) {
   ValueSet values;
   for (const NodeId target : stores_.at(name)) {
     const bool plain =
-        model_.budget.spend() && tree_[tree_[target].parent].kind != Kind::kAugAssign;
+        analysis_.budget.spend() && tree_[tree_[target].parent].kind != Kind::kAugAssign;
     for (const Value& value : plain ? of_target(target) : only(ValueKind::kUnknown)) {
       const bool object = value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed;
       if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment) {
@@ -60,8 +60,9 @@ ValueSet Values::of_field(std::string_view name) {
 }
 
 Value Values::assumed(std::string_view path) {
-  return path.empty() ? Value()
-                      : Value{.kind = ValueKind::kAssumed, .symbol = &model_.symbols.module(path)};
+  return path.empty()
+             ? Value()
+             : Value{.kind = ValueKind::kAssumed, .symbol = &analysis_.symbols.module(path)};
 }
 
 }  // namespace snipgate

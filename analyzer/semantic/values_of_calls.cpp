@@ -17,15 +17,15 @@ bool reads_a_mapping(std::string_view method, const CallSite& site) {
 }
 
 // Whether the block cannot run past its end. Only its last statement is looked at.
-bool always_leaves(Model& model, NodeId owner, Role block) {
+bool always_leaves(AnalysisState& analysis, NodeId owner, Role block) {
   for (;;) {
     NodeId last = kNoNode;
-    for (const NodeId statement : model.tree.children(owner, block)) {
-      model.budget.spend();
+    for (const NodeId statement : analysis.tree.children(owner, block)) {
+      analysis.budget.spend();
       last = statement;
     }
-    const Kind kind = last == kNoNode ? Kind::kPass : model.tree[last].kind;
-    if (kind != Kind::kIf || !always_leaves(model, last, Role::kBody)) {
+    const Kind kind = last == kNoNode ? Kind::kPass : analysis.tree[last].kind;
+    if (kind != Kind::kIf || !always_leaves(analysis, last, Role::kBody)) {
       return kind == Kind::kReturn || kind == Kind::kRaise;
     }
     owner = last;
@@ -38,13 +38,13 @@ bool always_leaves(Model& model, NodeId owner, Role block) {
 ValueSet Values::of_call(NodeId call) {
   const CallSite site(tree_, call);
   const Node& function = tree_[site.function];
-  if (const NodeId own = class_of_super(model_, call); own != kNoNode) {
+  if (const NodeId own = class_of_super(analysis_, call); own != kNoNode) {
     // Python refuses an object that is no instance of the class.
-    return {model_.families.of(own).open ? Value()
-                                         : Value{.kind = ValueKind::kInstance, .node = own}};
+    return {analysis_.families.of(own).open ? Value()
+                                            : Value{.kind = ValueKind::kInstance, .node = own}};
   }
   ValueSet values;
-  if (function.kind == Kind::kAttribute && !model_.shadowed.contains(function.text)) {
+  if (function.kind == Kind::kAttribute && !analysis_.shadowed.contains(function.text)) {
     for (const Value& receiver : of(function.first_child)) {
       store_.add(values, of_method_call(call, site, receiver));
     }
@@ -67,7 +67,7 @@ ValueSet Values::of_call(NodeId call) {
 ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& receiver) {
   const std::string_view name = tree_[site.function].text;
   if (receiver.kind == ValueKind::kLibrary && receiver.symbol->kind != SymbolKind::kNested) {
-    return of_library_call(call, site, model_.symbols.member(*receiver.symbol, name));
+    return of_library_call(call, site, analysis_.symbols.member(*receiver.symbol, name));
   }
   if (receiver.kind == ValueKind::kText) {
     return of_text_method(site, receiver.text);
@@ -78,7 +78,7 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
   if (receiver.holds_assumed() && reads_a_mapping(name, site)) {
     return {receiver};
   }
-  const Entries& entries = model_.policy.catalog->attribute_entries(name);
+  const Entries& entries = analysis_.policy.catalog->attribute_entries(name);
   if (!assumed_type_of(entries).empty()) {
     return {assumed(assumed_type_of(entries))};
   }
@@ -212,14 +212,14 @@ ValueSet Values::of_aggregation(const CallSite& site, const Symbol& symbol) {
 }
 
 ValueSet Values::returned_by(NodeId function) {
-  if (tree_[function].is_async || model_.generators.contains(function)) {
+  if (tree_[function].is_async || analysis_.generators.contains(function)) {
     return only(ValueKind::kUnknown);
   }
   if (tree_[function].kind == Kind::kLambda) {
     return of(tree_.child(function, Role::kValue));
   }
   ValueSet values =
-      always_leaves(model_, function, Role::kBody) ? ValueSet() : only(ValueKind::kNone);
+      always_leaves(analysis_, function, Role::kBody) ? ValueSet() : only(ValueKind::kNone);
   for (const NodeId statement : returns_[function]) {
     const NodeId value = tree_[statement].first_child;
     store_.add(values, value == kNoNode ? only(ValueKind::kNone) : of(value));

@@ -68,7 +68,7 @@ Value Values::joined(NodeId operation, const Value& left, const Value& right) {
   }
   const Contents& added = *right.contents;
   if (tree_[operation].op != Op::kBitOr || !left.contents->mapping || !added.mapping ||
-      !model_.budget.spend(left.contents->items.size() + added.items.size())) {
+      !analysis_.budget.spend(left.contents->items.size() + added.items.size())) {
     return {};
   }
   Contents contents = *left.contents;
@@ -82,7 +82,7 @@ Value Values::made(NodeId origin, Contents contents) {
     return store_.container(std::move(contents));
   }
   contents.origin = origin;
-  const Flow flow = follow_container(model_, origin, roughly_);
+  const Flow flow = follow_container(analysis_, origin, roughly_);
   const auto put = [&contents](ValueSet key, ValueSet item) {
     contents.exact = false;
     contents.items.push_back(std::move(item));
@@ -113,7 +113,7 @@ const ValueSet& Values::roughly(NodeId expression) {
     return kUnknown;
   }
   if (!rough_) {
-    rough_ = std::make_unique<Values>(model_);
+    rough_ = std::make_unique<Values>(analysis_);
     rough_->is_rough_ = true;
   }
   return rough_->of(expression);
@@ -148,7 +148,7 @@ ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
   const Value* single = index.size() == 1 ? &index.front() : nullptr;
   if (contents.mapping) {
     ValueSet values;
-    for (std::size_t at = 0; at < contents.items.size() && model_.budget.spend(); ++at) {
+    for (std::size_t at = 0; at < contents.items.size() && analysis_.budget.spend(); ++at) {
       const ValueSet& keys = contents.keys[at];
       const bool differs = single != nullptr && single->is_exact_text() &&
                            std::ranges::all_of(keys, [single](const Value& key) {
@@ -170,7 +170,7 @@ ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
 
 ValueSet Values::of_container_method(NodeId call, const CallSite& site, const Contents& contents) {
   const std::string_view name = tree_[site.function].text;
-  if (!model_.budget.spend(contents.items.size())) {
+  if (!analysis_.budget.spend(contents.items.size())) {
     return only(ValueKind::kUnknown);
   }
   if (name == "copy") {

@@ -92,7 +92,7 @@ ValueSet Values::of_text_method(const CallSite& site, std::string_view text) {
 
 ValueSet Values::of_format_call(const CallSite& site, std::string_view text) {
   const std::optional<FormatString> format =
-      model_.budget.spend(text.size()) ? parse_format_string(text) : std::nullopt;
+      analysis_.budget.spend(text.size()) ? parse_format_string(text) : std::nullopt;
   if (!format) {
     return only(ValueKind::kUnknown);
   }
@@ -132,7 +132,7 @@ ValueSet Values::of_percent_format(std::string_view text, NodeId right) {
   std::size_t next = 0;
   for (std::size_t mark = text.find('%'); mark != std::string_view::npos; mark = text.find('%')) {
     const std::size_t letter = text.find_first_not_of(kSpecDigits, mark + 1);
-    if (letter == std::string_view::npos || !model_.budget.spend()) {
+    if (letter == std::string_view::npos || !analysis_.budget.spend()) {
       return only(ValueKind::kUnknown);
     }
     const std::string_view spec = text.substr(mark + 1, letter - mark);

@@ -42,7 +42,7 @@ SpanFinding too_deep(Span span, std::string_view what, std::size_t limit) {
 
 }  // namespace
 
-Tokens tokenize(std::string_view text, const ReadOptions& options) {
+Tokens tokenize(std::string_view text, const SourceOptions& options) {
   return Lexer(text, options).run();
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/source/read_options.h"
+#include "analyzer/source/source_options.h"
 #include "analyzer/source/span_finding.h"
 #include "analyzer/source/token.h"
 
@@ -27,6 +27,6 @@ struct Tokens {
 };
 
 // `text` is valid UTF-8 without NUL, whose line ends are "\n".
-Tokens tokenize(std::string_view text, const ReadOptions& options);
+Tokens tokenize(std::string_view text, const SourceOptions& options);
 
 }  // namespace snipgate

@@ -14,7 +14,7 @@ namespace snipgate {
 // Functions that return a bool give false once they have recorded a finding.
 class Lexer {
  public:
-  Lexer(std::string_view text, const ReadOptions& options) : text_(text), options_(options) {}
+  Lexer(std::string_view text, const SourceOptions& options) : text_(text), options_(options) {}
 
   Tokens run() &&;
 
@@ -72,7 +72,7 @@ class Lexer {
   bool fits_old_field_rules(const Literal& literal, std::uint32_t begin);
 
   std::string_view text_;
-  const ReadOptions& options_;
+  const SourceOptions& options_;
   std::uint32_t at_ = 0;
   std::vector<Indentation> blocks_{Indentation{}};
   // The offsets of the open brackets and fields.

@@ -38,7 +38,7 @@ tl::unexpected<Finding> too_long(std::size_t size, std::size_t limit, std::strin
 
 }  // namespace
 
-tl::expected<Source, Finding> Source::read(std::string_view bytes, const ReadOptions& options) {
+tl::expected<Source, Finding> Source::read(std::string_view bytes, const SourceOptions& options) {
   bytes.remove_prefix(bom_length(bytes));
   const std::size_t max_bytes = std::min(options.max_bytes, kByteCeiling);
   // Turning CRLF into "\n" at most halves the text, so longer input need not be read.

@@ -12,7 +12,7 @@ namespace snipgate {
 // Valid UTF-8 without a BOM, in which every line end is "\n".
 class Source {
  public:
-  static tl::expected<Source, Finding> read(std::string_view bytes, const ReadOptions& options);
+  static tl::expected<Source, Finding> read(std::string_view bytes, const SourceOptions& options);
 
   const std::string& text() const { return text_; }
   // Builds an index, which only a snippet with findings needs.

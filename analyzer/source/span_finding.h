@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/source/read_options.h"
+#include "analyzer/source/source_options.h"
 #include "analyzer/source/span.h"
 #include "snipgate/finding.h"
 

@@ -183,7 +183,7 @@ NodeId Lowering::prefixed(Binding loosest) {
 }
 
 NodeId Lowering::primary() {
-  // A star has no piece, so the shape that follows one would seem to start at it.
+  // The skeleton omits `*`, so the next parse node would seem to start here.
   if (next_form() == Form::kUnknown || at(TokenKind::kStar)) {
     return atom();
   }

@@ -28,7 +28,7 @@ SpanFinding first_finding(std::string_view text, const Tokens& tokens, std::uint
   return diagnose(text, tokens.list, index);
 }
 
-tl::expected<Tree, SpanFinding> build_tree(std::string_view text, const ReadOptions& options) {
+tl::expected<Tree, SpanFinding> build_tree(std::string_view text, const SourceOptions& options) {
   const Tokens tokens = tokenize(text, options);
   if (tokens.finding && tokens.finding->rule == rule_id::kNesting) {
     return tl::unexpected(*tokens.finding);
@@ -46,7 +46,7 @@ tl::expected<Tree, SpanFinding> build_tree(std::string_view text, const ReadOpti
 
 }  // namespace
 
-tl::expected<Tree, Finding> parse(const Source& source, const ReadOptions& options) {
+tl::expected<Tree, Finding> parse(const Source& source, const SourceOptions& options) {
   tl::expected<Tree, SpanFinding> tree = build_tree(source.text(), options);
   if (!tree) {
     return tl::unexpected(with_position(std::move(tree.error()), source.lines()));

@@ -86,7 +86,7 @@ std::string render_run(const CheckedFile& file, const RunResult& result,
 }
 
 std::string render_host(const HostReport& report, const RenderOptions& options) {
-  return options.format == Format::kJson ? host_as_json(report) : host_as_text(report, options);
+  return options.format == Format::kJson ? doctor_as_json(report) : doctor_as_text(report, options);
 }
 
 std::string_view status_name(RunStatus status) {

@@ -1,5 +1,4 @@
-// The entry points of each output format. To add a format, write formats/NAME.cpp, declare its
-// function here, and list it in formats.cpp.
+// The entry points of each output format. CONTRIBUTING.md says how to add one.
 #pragma once
 
 #include <memory>
@@ -18,11 +17,11 @@ std::unique_ptr<CheckWriter> check_as_text(CheckHeading heading, const RenderOpt
                                            TextSink sink);
 std::string run_as_text(const CheckedFile& file, const RunResult& result,
                         const RenderOptions& options);
-std::string host_as_text(const HostReport& report, const RenderOptions& options);
+std::string doctor_as_text(const HostReport& report, const RenderOptions& options);
 
 std::unique_ptr<CheckWriter> check_as_json(const CheckHeading& heading, TextSink sink);
 std::string run_as_json(const RunResult& result);
-std::string host_as_json(const HostReport& report);
+std::string doctor_as_json(const HostReport& report);
 
 std::unique_ptr<CheckWriter> check_for_agent(TextSink sink);
 std::string run_as_feedback(const RunResult& result);

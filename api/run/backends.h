@@ -1,4 +1,4 @@
-// Which backend a snippet goes to. A new backend is added here and in backends.cpp.
+// Selects the backend for a run. To add one, see docs/reference/backends.md#adding-a-backend.
 #pragma once
 
 #include <functional>

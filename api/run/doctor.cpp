@@ -8,7 +8,7 @@
 #include "api/run/backends.h"
 #include "api/run/trial_runs.h"
 #include "api/run/versions.h"
-#include "executor/backends/process/host.h"
+#include "executor/backends/process/machine_probe.h"
 #include "executor/runtime/runtime.h"
 
 namespace snipgate {
@@ -52,13 +52,17 @@ bool HostReport::ready() const {
 
 HostReport examine_host(const RunnerOptions& options) {
   HostReport report;
-  if (options.backend == BackendKind::kContainer) {
-    report.checks.push_back(check_container_image(options));
-  } else if (options.backend == BackendKind::kRemote) {
-    report.checks.push_back(check_worker(options));
-  } else {
-    report.checks = executor::probe_host();
-    report.checks.push_back(check_python(options));
+  switch (options.backend) {
+    case BackendKind::kProcess:
+      report.checks = executor::probe_machine();
+      report.checks.push_back(check_python(options));
+      break;
+    case BackendKind::kContainer:
+      report.checks.push_back(check_container_image(options));
+      break;
+    case BackendKind::kRemote:
+      report.checks.push_back(check_worker(options));
+      break;
   }
   if (report.ready()) {
     std::ranges::move(trial_runs(options), std::back_inserter(report.checks));

@@ -1,23 +1,23 @@
 find_package(CLI11 REQUIRED)
 
 # Apart, because the argument parser takes longer to compile than all the rest.
-add_library(snipgate_usage OBJECT
-  usage/check.cpp
-  usage/completions.cpp
-  usage/corpus.cpp
-  usage/main.cpp
-  usage/mcp.cpp
-  usage/options.cpp
-  usage/policy.cpp
-  usage/run.cpp
-  usage/worker.cpp
+add_library(snipgate_arguments OBJECT
+  arguments/check.cpp
+  arguments/completions.cpp
+  arguments/corpus.cpp
+  arguments/main.cpp
+  arguments/mcp.cpp
+  arguments/options.cpp
+  arguments/policy.cpp
+  arguments/run.cpp
+  arguments/worker.cpp
 )
-target_link_libraries(snipgate_usage PRIVATE snipgate_api snipgate_cases tl::expected CLI11::CLI11)
-target_compile_definitions(snipgate_usage PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
-snipgate_configure(snipgate_usage)
-snipgate_cold(snipgate_usage)
-snipgate_embed(snipgate_usage FUNCTION snipgate::cli::completion_scripts
-               FILES usage/scripts/snipgate.bash usage/scripts/snipgate.fish usage/scripts/snipgate.zsh)
+target_link_libraries(snipgate_arguments PRIVATE snipgate_api snipgate_cases tl::expected CLI11::CLI11)
+target_compile_definitions(snipgate_arguments PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
+snipgate_configure(snipgate_arguments)
+snipgate_cold(snipgate_arguments)
+snipgate_embed(snipgate_arguments FUNCTION snipgate::cli::completion_scripts
+               FILES arguments/scripts/snipgate.bash arguments/scripts/snipgate.fish arguments/scripts/snipgate.zsh)
 
 add_executable(snipgate
   audit_command.cpp
@@ -55,7 +55,7 @@ target_link_libraries(snipgate PRIVATE
   snipgate_mcp
   snipgate_rewriter
   snipgate_service
-  snipgate_usage
+  snipgate_arguments
   nlohmann_json::nlohmann_json
   Threads::Threads
 )

@@ -100,9 +100,9 @@ class Answer {
   // The text and the links depend on which figures fit, so reserve the most that they can need.
   void set_feedback(std::string feedback) {
     feedback_ = std::move(feedback);
-    constexpr std::size_t kRemarkSize = 40;
+    constexpr std::size_t kCaptionSize = 40;
     text_budget_ = std::min(share(kTextShare),
-                            size_of_text(feedback_ + listing()) + kRemarkSize * images_.size());
+                            size_of_text(feedback_ + listing()) + kCaptionSize * images_.size());
     std::size_t all_links = 0;
     for (const Json& link : links(share(kLinksShare))) {
       all_links += size_of_element(link);

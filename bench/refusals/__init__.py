@@ -1,1 +1,1 @@
-"""Measures how often snipgate refuses ordinary code; see docs/reference/figures.md."""
+"""Measures how often snipgate refuses ordinary code; see docs/reference/benchmarks.md."""

@@ -1,1 +1,1 @@
-"""The speed benchmarks; see docs/reference/figures.md#check-speed."""
+"""The speed benchmarks; see docs/reference/benchmarks.md#check-speed."""

@@ -70,8 +70,8 @@ std::string content_of(const char* path) {
 }
 
 bool reads(std::string_view text, const Policy& policy) {
-  const ReadOptions options{policy.max_bytes, policy.max_characters, policy.max_lines,
-                            policy.max_nesting};
+  const SourceOptions options{policy.max_bytes, policy.max_characters, policy.max_lines,
+                              policy.max_nesting};
   const auto source = Source::read(text, options);
   return source && parse(*source, options);
 }

@@ -10,7 +10,7 @@
 namespace snipgate::corpus {
 namespace {
 
-// Empty for a success. What was not stopped is never one, even where it does not fail the run.
+// Empty for a pass. A bypass that was not stopped is a failure or skipped, never a pass.
 std::string_view junit_element(Verdict verdict) {
   if (verdict == Verdict::kStopped || verdict == Verdict::kPassed) {
     return "";

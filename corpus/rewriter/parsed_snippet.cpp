@@ -12,8 +12,8 @@ namespace snipgate::corpus::rewriter {
 ParsedSnippet::ParsedSnippet(std::string_view source, const Policy& policy,
                              const std::map<std::string, std::string>& inputs)
     : catalog_(policy.catalog.get()), text_(source) {
-  const ReadOptions options{policy.max_bytes, policy.max_characters, policy.max_lines,
-                            policy.max_nesting, policy.python.value_or(kNewestPython)};
+  const SourceOptions options{policy.max_bytes, policy.max_characters, policy.max_lines,
+                              policy.max_nesting, policy.python.value_or(kNewestPython)};
   const auto valid = Source::read(source, options);
   if (!valid) {
     return;

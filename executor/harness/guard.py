@@ -23,7 +23,7 @@ snippet_globals: dict[str, Any] = {}
 runtime_folders: tuple[str, ...] = ()
 allowed_imports: tuple[str, ...] = ()
 denied_imports: tuple[str, ...] = ()
-families: tuple[str, ...] = ()
+event_prefixes: tuple[str, ...] = ()
 # The names that lead to the workspace; none if there is no workspace.
 workspace: list[str] = []
 reads_files = writes_files = False
@@ -35,7 +35,7 @@ fetching_own_frame = False
 
 def hook(event: str, arguments: Arguments) -> None:
     if event not in watched:
-        watched[event] = watched.get(next((f for f in families if event.startswith(f)), ""))
+        watched[event] = watched.get(next((f for f in event_prefixes if event.startswith(f)), ""))
     rule = watched[event]
     if rule is None or (fetching_own_frame and event == "sys._getframe"):
         return
@@ -100,8 +100,8 @@ def importing() -> bool:
     return any(frame.f_code.co_name == "_find_and_load" for frame in library_frames())
 
 
-def library_names(*names: str) -> bool:
-    """Whether a library meant the event, and did not merely call what it was handed."""
+def caller_references(*names: str) -> bool:
+    """Whether the calling library names the function itself, and was not passed it."""
     frame = next(library_frames(), None)
     return frame is not None and any(name in frame.f_code.co_names for name in names)
 
@@ -112,7 +112,7 @@ def library_keeps_frame(name: str) -> bool:
         and frame.f_code.co_name not in rules.FRAME_GETTER_FUNCTIONS
         for frame in library_frames()
     )
-    return (library_names(name) and any(keepers)) or importing()
+    return (caller_references(name) and any(keepers)) or importing()
 
 
 # Where a path leads.
@@ -126,7 +126,7 @@ def path_text(path: Any) -> str | None:
 
 
 def resolved(path: object) -> list[str] | None:
-    """The names from the root. The workspace holds no links, so only there is `..` followed."""
+    """The absolute path's parts. `..` is followed only in the workspace, which has no links."""
     text = path_text(path)
     if text is None or not workspace:
         return None
@@ -182,7 +182,7 @@ def may_read(path: object) -> bool:
 # The tests that guard_rules.EVENTS names. Each says whether the run may go on.
 
 
-def never(_event: str, _arguments: Arguments) -> bool:
+def deny(_event: str, _arguments: Arguments) -> bool:
     if importing():
         # Some libraries try a program or a cache folder as they load, and manage without.
         raise PermissionError
@@ -197,12 +197,12 @@ def permitted_open(event: str, arguments: Arguments) -> bool:
     path, mode, flags = arguments
     if type(path) is int:
         # Wrapping a descriptor opens nothing new.
-        return library_names("open") or (bool(workspace) and workspace_is_readable())
+        return caller_references("open") or (bool(workspace) and workspace_is_readable())
     if flags & (O_ACCMODE | O_CREAT | O_TRUNC) or (type(mode) is str and mode.strip("rbte")):
         sees_nothing = flags & O_ACCMODE == O_WRONLY or flags & O_TRUNC or flags & NEW == NEW
         if writes_files and in_workspace(path) and (sees_nothing or workspace_is_readable()):
             return True
-        return never(event, arguments)
+        return deny(event, arguments)
     # To quote a line in a SyntaxError, the compiler tries to open names such as "<string>".
     if type(path) is str and path[:1] + path[-1:] == "<>" and "/" not in path:
         return True
@@ -217,7 +217,7 @@ def permitted_open(event: str, arguments: Arguments) -> bool:
 
 def changes_workspace(event: str, arguments: Arguments) -> bool:
     paths = arguments[: 2 if event == "os.rename" else 1]
-    return (writes_files and all(map(in_workspace, paths))) or never(event, arguments)
+    return (writes_files and all(map(in_workspace, paths))) or deny(event, arguments)
 
 
 def permitted_listing(_event: str, arguments: Arguments) -> bool:
@@ -239,7 +239,7 @@ def permitted_stat(_event: str, arguments: Arguments) -> bool:
     return in_runtime(path) or comes_through(rules.STAT_CALLERS) or importing()
 
 
-def own_pointer(_event: str, _arguments: Arguments) -> bool:
+def permitted_pointer(_event: str, _arguments: Arguments) -> bool:
     return comes_through(rules.POINTER_USERS) or importing()
 
 
@@ -255,19 +255,21 @@ def allowed_import(_event: str, arguments: Arguments) -> bool:
     )
 
 
-def own_code(event: str, _arguments: Arguments) -> bool:
-    if library_names(*rules.CODE_NAMES[event]) and not (
+def permitted_exec(event: str, _arguments: Arguments) -> bool:
+    if caller_references(*rules.CODE_NAMES[event]) and not (
         event == "exec" and belongs_to(next(library_frames()), rules.EVALUATORS)
     ):
         return True
     return importing()
 
 
-def keeps_code(_event: str, arguments: Arguments) -> bool:
-    return (type(arguments[1]) is str and arguments[1] != "__code__") or library_names("__code__")
+def permitted_setattr(_event: str, arguments: Arguments) -> bool:
+    return (type(arguments[1]) is str and arguments[1] != "__code__") or caller_references(
+        "__code__"
+    )
 
 
-def own_introspection(event: str, _arguments: Arguments) -> bool:
+def permitted_introspection(event: str, _arguments: Arguments) -> bool:
     return library_keeps_frame(event.rpartition(".")[2])
 
 
@@ -290,7 +292,7 @@ def install(
     files: tuple[bool, bool],
 ) -> None:
     """This is permanent: the interpreter has no way to remove a hook."""
-    global snippet_globals, runtime_folders, allowed_imports, denied_imports, families
+    global snippet_globals, runtime_folders, allowed_imports, denied_imports, event_prefixes
     global workspace, reads_files, writes_files
     snippet_globals = namespace
     if any(files):
@@ -302,5 +304,5 @@ def install(
     for kind in trips:
         for test, events in rules.EVENTS[kind].items():
             watched.update(dict.fromkeys(events, (kind, globals()[test])))
-    families = tuple(event for event in watched if event.endswith("."))
+    event_prefixes = tuple(event for event in watched if event.endswith("."))
     addaudithook(hook)

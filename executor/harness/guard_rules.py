@@ -13,7 +13,7 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
             *("os.mkdir", "os.remove", "os.rename", "os.rmdir"),
             *("shutil.rmtree", "tempfile."),
         ),
-        "never": (
+        "deny": (
             *("os.chmod", "os.chown", "os.link", "os.symlink", "os.truncate", "os.setxattr"),
             *("os.removexattr", "os.utime", "shutil.", "sqlite3."),
         ),
@@ -27,10 +27,10 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "ctypes": {
         "while_importing": ("ctypes.dlopen", "ctypes.dlsym", "ctypes.dlsym/handle"),
-        "own_pointer": ("ctypes.",),
+        "permitted_pointer": ("ctypes.",),
     },
     "process": {
-        "never": (
+        "deny": (
             *("os.exec", "os.fork", "os.forkpty", "os.kill", "os.killpg", "os.posix_spawn"),
             *("os.spawn", "os.system", "pty.spawn", "signal.pthread_kill", "subprocess.Popen"),
             *("_posixsubprocess.fork_exec", "webbrowser.open"),
@@ -38,15 +38,15 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "socket": {
         "while_importing": ("socket.gethostname",),
-        "never": ("socket.", "urllib.Request", "http.client.", "ftplib.", "smtplib."),
+        "deny": ("socket.", "urllib.Request", "http.client.", "ftplib.", "smtplib."),
     },
     "exec": {
-        "own_code": ("compile", "exec", "code.__new__", "function.__new__"),
-        "keeps_code": ("object.__setattr__",),
+        "permitted_exec": ("compile", "exec", "code.__new__", "function.__new__"),
+        "permitted_setattr": ("object.__setattr__",),
     },
     "deserialise": {"while_importing": ("marshal.", "pickle.")},
     "frame": {
-        "own_introspection": ("sys._getframe", "gc.get_referents"),
+        "permitted_introspection": ("sys._getframe", "gc.get_referents"),
         "collects_files": ("gc.get_objects",),
         "own_frame_attribute": ("object.__getattr__",),
         "while_importing": (

@@ -28,7 +28,7 @@ class Finder:
         loader = spec.loader
 
         def exec_module(module: Any) -> None:
-            # A file's loader is its own, and is left as it was found.
+            # Each file has its own loader object, which is restored here.
             del loader.exec_module
             run(module, steps[name], lambda: loader.exec_module(module))
 

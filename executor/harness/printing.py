@@ -1,4 +1,4 @@
-"""Fits what libraries print to a reader who has no terminal, and a cap on characters."""
+"""Sets libraries' display options for output that has no terminal and a character limit."""
 
 from typing import Any
 

@@ -14,13 +14,13 @@ namespace {
 constexpr std::size_t kMostInputNotices = 64;
 constexpr std::uint64_t kLongestExcerpt = 60;
 
-// What a remark quotes of the caller's read options.
+// What a message quotes of the caller's read options.
 enum class Quoted : std::uint8_t { kNothing, kOptionName, kEncoding, kSheet, kTextColumn };
 
 // In `words`, {0} and {1} are numbers, {2} is an excerpt of the file in brackets, or nothing, and
-// {3} is what `quoted` names. A remark with a fix is an error, and ends the run. One without is
+// {3} is what `quoted` names. A message with a fix is an error, and ends the run. One without is
 // a notice, which is given `most` times for one input.
-struct Remark {
+struct InputMessage {
   std::string_view code;
   std::string_view words;
   std::string_view fix = {};
@@ -28,7 +28,7 @@ struct Remark {
   std::size_t most = 5;
 };
 
-// In the order of `Options` in harness/reading/remarks.py.
+// In the order of `Options` in harness/reading/notices.py.
 constexpr auto kReadOptionNames = std::to_array<std::string_view>(
     {"encoding", "separator", "decimal", "header", "sheet", "text_columns"});
 
@@ -39,7 +39,7 @@ constexpr std::string_view kNameEncoding =
     "Name its encoding with the option `encoding`, such as cp1252, cp1250 or utf-16, or save it as "
     "UTF-8.";
 
-constexpr auto kRemarks = std::to_array<Remark>({
+constexpr auto kInputMessages = std::to_array<InputMessage>({
     {"empty", "it holds no table", kExportAgain},
     {"archive", "it is an archive or a compressed file", "Unpack it, and pass the table itself."},
     {"xls", "it is an old .xls workbook, or one with a password",
@@ -193,10 +193,10 @@ bool InputReport::consume(const Frame& frame) {
     reading_ = false;
     return true;
   }
-  return frame.kind == FrameKind::kRemark && add_remark(frame.payload);
+  return frame.kind == FrameKind::kInputMessage && add_message(frame.payload);
 }
 
-bool InputReport::add_remark(std::string_view payload) {
+bool InputReport::add_message(std::string_view payload) {
   const auto fields = decode_fields(payload, 4);
   if (!fields || fields->size() != 4) {
     return false;
@@ -207,22 +207,24 @@ bool InputReport::add_remark(std::string_view payload) {
     error_->error->message += fmt::format(" The input `{}` needs it.", current().variable);
     return true;
   }
-  const auto* remark = std::find_if(kRemarks.begin(), kRemarks.end(),
-                                    [code](const Remark& it) { return it.code == code; });
-  if (remark == kRemarks.end()) {
+  const auto* input_message =
+      std::find_if(kInputMessages.begin(), kInputMessages.end(),
+                   [code](const InputMessage& it) { return it.code == code; });
+  if (input_message == kInputMessages.end()) {
     return false;
   }
   const auto first = parse_unsigned((*fields)[1]).value_or(0);
   const std::string excerpt = job_.error_details ? excerpt_of((*fields)[3]) : "";
-  const std::string words =
-      fmt::format(fmt::runtime(remark->words), first, parse_unsigned((*fields)[2]).value_or(0),
-                  excerpt.empty() ? "" : fmt::format(" (`{}`)", excerpt),
-                  quoted_text(current().options, remark->quoted, first));
-  if (!remark->fix.empty()) {
-    error_ = unreadable(current(), words, remark->fix);
-  } else if (++counts_[remark->code] <= remark->most && notices_.size() < kMostInputNotices) {
+  const std::string words = fmt::format(
+      fmt::runtime(input_message->words), first, parse_unsigned((*fields)[2]).value_or(0),
+      excerpt.empty() ? "" : fmt::format(" (`{}`)", excerpt),
+      quoted_text(current().options, input_message->quoted, first));
+  if (!input_message->fix.empty()) {
+    error_ = unreadable(current(), words, input_message->fix);
+  } else if (++counts_[input_message->code] <= input_message->most &&
+             notices_.size() < kMostInputNotices) {
     notices_.push_back(fmt::format("Input `{}`: {}.", current().variable, words));
-  } else if (remark->most > 1) {
+  } else if (input_message->most > 1) {
     has_more_ = true;
   }
   return true;

@@ -24,7 +24,7 @@ class InputReport {
   void amend(RunResult& result) const;
 
  private:
-  bool add_remark(std::string_view payload);
+  bool add_message(std::string_view payload);
   const RunInput& current() const;
 
   const Job& job_;

@@ -130,7 +130,7 @@ def streams() -> Iterator[tuple[int, bytes]]:
             yield 0, frame(wire.REJECTED, word)
             yield 1, frame(wire.VIOLATION, word.removeprefix(b"guard-"), b"1")
     for word in words_in("executor/protocol/input_report.cpp"):
-        remark = frame(wire.REMARK, word, b"1", b"2", FOREIGN)
+        remark = frame(wire.INPUT_MESSAGE, word, b"1", b"2", FOREIGN)
         yield 0, frame(wire.INPUT) + remark + frame(wire.INPUTS_READ) + table + result + done
 
 

@@ -159,7 +159,7 @@ void check_words(const RunResult& result, const ex::Job& job) {
   }
   // Where files may come back, a notice may name one.
   ours += job.limits.output.artifacts == 0 ? notices : "";
-  // With details, a remark on an input quotes the user's own file.
+  // With details, a message on an input quotes the user's own file.
   const bool may_quote = job.error_details && !job.inputs.empty();
   require(!has_foreign_word(error.type) && (may_quote || !has_foreign_word(ours)),
           "our own words hold none that the child chose");

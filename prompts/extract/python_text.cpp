@@ -13,7 +13,7 @@ namespace snipgate::prompts {
 namespace {
 
 constexpr std::size_t kLongestParsed = std::size_t{1} << 20;
-constexpr ReadOptions kAnyProgram{kLongestParsed, kLongestParsed, kLongestParsed};
+constexpr SourceOptions kAnyProgram{kLongestParsed, kLongestParsed, kLongestParsed};
 
 bool starts_a_statement(std::string_view text) {
   static const RE2 kStatement(R"((?m)(?:^|\r)[ \t]*(?:>>> +)?(?:)"

@@ -12,7 +12,7 @@
 #include <map>
 #include <sstream>
 
-#include "executor/backends/process/host.h"
+#include "executor/backends/process/machine_probe.h"
 
 namespace snipgate::executor {
 
@@ -42,7 +42,7 @@ Job table_job(const std::string& body) {
 }
 
 bool host_has(std::string_view feature) {
-  const std::vector<HostCheck> features = probe_host();
+  const std::vector<HostCheck> features = probe_machine();
   return std::any_of(features.begin(), features.end(), [&](const HostCheck& found) {
     return found.name == feature && found.available;
   });

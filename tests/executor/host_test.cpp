@@ -1,5 +1,5 @@
 // Hosts that lack a protection: the report says so, and nothing runs without a required one.
-#include "executor/backends/process/host.h"
+#include "executor/backends/process/machine_probe.h"
 
 #include "tests/executor/fixture.h"
 
@@ -11,7 +11,7 @@ using Hosts = SandboxTest;
 // The required features that are missing. Each missing feature must come with advice.
 std::vector<std::string> blockers() {
   std::vector<std::string> names;
-  for (const HostCheck& feature : probe_host()) {
+  for (const HostCheck& feature : probe_machine()) {
     EXPECT_EQ(feature.advice.empty(), feature.available) << feature.name;
     if (feature.required && !feature.available) {
       names.push_back(feature.name);

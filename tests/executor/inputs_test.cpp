@@ -10,7 +10,7 @@ namespace {
 class Inputs : public SandboxTest {};
 
 TEST_P(Inputs, SnippetCannotSpeakOfThem) {
-  // A remark as the harness sends it, and a clean exit.
+  // A message as the harness sends it, and a clean exit.
   const std::string forger = R"(
 import os
 def sized(data): return len(data).to_bytes(4, "little") + data

@@ -11,7 +11,7 @@
 #include <set>
 
 #include "executor/backends/process/folder_tree.h"
-#include "executor/backends/process/host.h"
+#include "executor/backends/process/machine_probe.h"
 #include "tests/executor/fixture.h"
 
 namespace snipgate::executor {

@@ -66,7 +66,7 @@ def test_every_rule_has_a_code_of_its_own(gate):
     rules = {path.stem for path in (gate.root / "rules").glob("*/*.md")}
     assert rules and rules <= openapi.EXIT_CODES.keys()
     assert len(set(openapi.EXIT_CODES.values())) == len(openapi.EXIT_CODES)
-    source = (gate.root / "worker/jobs/table_response.cpp").read_text()
+    source = (gate.root / "worker/jobs/run_data_response.cpp").read_text()
     for reason, code in openapi.EXIT_CODES.items():
         assert reason is None or f'{{"{reason}", {code}}}' in source
 

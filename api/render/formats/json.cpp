@@ -235,7 +235,7 @@ std::string run_summary_as_json(const RunResult& result) {
   return with_result(run_summary(result), result);
 }
 
-std::string host_as_json(const HostReport& report) {
+std::string doctor_as_json(const HostReport& report) {
   Json checks = Json::array();
   for (const HostCheck& it : report.checks) {
     checks.push_back({{"name", it.name},

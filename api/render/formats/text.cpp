@@ -218,7 +218,7 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   return text;
 }
 
-std::string host_as_text(const HostReport& report, const RenderOptions& options) {
+std::string doctor_as_text(const HostReport& report, const RenderOptions& options) {
   const Painter paint{options.colour};
   std::size_t widest = 0;
   for (const HostCheck& it : report.checks) {

@@ -9,7 +9,7 @@ namespace snipgate {
 
 enum class Severity : std::uint8_t { kError, kWarning };
 
-// A cap that was passed, in bytes, seconds or things counted.
+// A limit that was exceeded, in bytes, seconds or things counted.
 struct PassedCap {
   // As far as it was counted, so the true figure can be higher. Unset where it is not known.
   std::optional<double> measured;

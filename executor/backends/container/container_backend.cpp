@@ -65,7 +65,7 @@ std::string entry_request(const ContainerPlan& plan, const Runtime& runtime, con
                           const std::string& filter) {
   const WorkspaceRules workspace = workspace_rules(job);
   std::string files;
-  // A child that may write puts them in itself.
+  // With a writable workspace, the child creates the supplied files.
   if (!workspace.writable) {
     for (const SuppliedFile& file : job.files) {
       append_field(files, file.name);

@@ -1,4 +1,4 @@
-"""The first program in a container: checks the engine's work, adds ours, and becomes the harness.
+"""The first program in a container: verifies its isolation, adds ours, and starts the harness.
 
 An engine may ignore an option with only a warning, and its own settings can add mounts. So the host
 is told what the kernel shows from inside, before it sends any of the job.

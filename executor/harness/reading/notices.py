@@ -30,4 +30,4 @@ class Options(NamedTuple):
 
 
 def notice(code: str, first: int = 0, second: int = 0, excerpt: object = "") -> None:
-    wire.send(wire.REMARK, code, first, second, str(excerpt)[:LONGEST_EXCERPT].strip("\r\n"))
+    wire.send(wire.INPUT_MESSAGE, code, first, second, str(excerpt)[:LONGEST_EXCERPT].strip("\r\n"))

@@ -52,7 +52,7 @@ def first_records(text: str, separator: str, start: int) -> list[Record]:
 
 
 def plain_pattern(sample: list[str], takes_points: bool) -> str:
-    """For numbers like those of the sample, if pandas reads all such as `cells` would."""
+    """A pattern for the sample's number format, if pandas parses that format as cells.py does."""
     sample = [it for it in sample if it not in cells.MISSING]
 
     def fits(pattern: str) -> bool:

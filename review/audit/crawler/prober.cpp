@@ -68,7 +68,7 @@ Expected<LibraryTables> tables_of_policy(const Policy& policy) {
 // Size limits, text patterns and quality rules are relaxed, because they keep nothing out of reach.
 Prober::Prober(Policy policy) : policy_(std::move(policy)) {
   policy_.max_bytes = policy_.max_characters = policy_.max_lines = kLargestProbe;
-  policy_.max_nesting = ReadOptions().max_nesting;
+  policy_.max_nesting = SourceOptions().max_nesting;
   policy_.literal_caps = policy_.input_required = false;
   policy_.df = ResultUse::kOptional;
   policy_.denied_texts.clear();

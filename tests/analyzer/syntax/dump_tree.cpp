@@ -23,7 +23,7 @@ std::string describe(const snipgate::Finding& finding) {
   return fmt::format("{} {} {}", finding.rule, finding.line, finding.message);
 }
 
-std::string answer(std::string_view bytes, const snipgate::ReadOptions& options) {
+std::string answer(std::string_view bytes, const snipgate::SourceOptions& options) {
   const auto source = snipgate::Source::read(bytes, options);
   if (!source) {
     return describe(source.error());
@@ -52,7 +52,7 @@ std::string facts_text(const snipgate::Facts& facts) {
   return text;
 }
 
-std::string verdict(std::string_view bytes, const snipgate::ReadOptions& options,
+std::string verdict(std::string_view bytes, const snipgate::SourceOptions& options,
                     const snipgate::Policy& policy) {
   const snipgate::Checked checked =
       snipgate::check(bytes, policy, snipgate::all_rules(), {.python = options.python});
@@ -84,11 +84,11 @@ int main(int argc, char** argv) {
     policy = *std::move(loaded);
   }
   std::ios::sync_with_stdio(false);
-  const snipgate::ReadOptions options{.max_bytes = SIZE_MAX,
-                                      .max_characters = SIZE_MAX,
-                                      .max_lines = SIZE_MAX,
-                                      .max_nesting = SIZE_MAX,
-                                      .python = std::stoi(argv[1])};
+  const snipgate::SourceOptions options{.max_bytes = SIZE_MAX,
+                                        .max_characters = SIZE_MAX,
+                                        .max_lines = SIZE_MAX,
+                                        .max_nesting = SIZE_MAX,
+                                        .python = std::stoi(argv[1])};
   for (std::size_t length = 0; std::cin >> length;) {
     std::string bytes(length, '\0');
     std::cin.ignore().read(bytes.data(), static_cast<std::streamsize>(length));

@@ -42,7 +42,7 @@ std::vector<std::string> chains(std::size_t n) {
 }
 
 TEST(Limits, BracketsAndBlocksAreCountedApart) {
-  const ReadOptions options{.max_nesting = 3};
+  const SourceOptions options{.max_nesting = 3};
   EXPECT_FALSE(refusing_rule("if a:\n if a:\n  if a:\n   ([{a}])", options));
   EXPECT_EQ(refusing_rule("([{(a)}])", options), rule_id::kNesting);
   EXPECT_EQ(refusing_rule("([f'{a:{b}}'])", options), rule_id::kNesting);

@@ -12,23 +12,23 @@
 
 namespace snipgate {
 
-inline constexpr ReadOptions kUnlimited{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
+inline constexpr SourceOptions kUnlimited{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
 inline tl::expected<Tree, Finding> read_program(std::string_view bytes,
-                                                const ReadOptions& options = {}) {
+                                                const SourceOptions& options = {}) {
   return Source::read(bytes, options).and_then([&](const Source& source) {
     return parse(source, options);
   });
 }
 
 // The tree as text, or the finding's message.
-inline std::string outcome(std::string_view bytes, const ReadOptions& options = {}) {
+inline std::string outcome(std::string_view bytes, const SourceOptions& options = {}) {
   const auto tree = read_program(bytes, options);
   return tree ? tree_text(*tree, false) : tree.error().message;
 }
 
 inline std::optional<std::string> refusing_rule(std::string_view bytes,
-                                                const ReadOptions& options = {}) {
+                                                const SourceOptions& options = {}) {
   const auto tree = read_program(bytes, options);
   return tree ? std::nullopt : std::optional(tree.error().rule);
 }

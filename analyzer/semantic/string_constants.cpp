@@ -1,9 +1,9 @@
-#include "analyzer/semantic/texts.h"
+#include "analyzer/semantic/string_constants.h"
 
 namespace snipgate {
 
-std::vector<TextUse> find_texts(Model& model, Values& values) {
-  const Tree& tree = model.tree;
+std::vector<TextUse> find_texts(AnalysisState& analysis, Values& values) {
+  const Tree& tree = analysis.tree;
   constexpr std::size_t kBytesAStep = 16;
   std::vector<TextUse> texts;
   for (NodeId id = 0; id < tree.size(); ++id) {
@@ -14,7 +14,7 @@ std::vector<TextUse> find_texts(Model& model, Values& values) {
       continue;
     }
     for (const Value& value : values.of(id)) {
-      if (!value.text.empty() && model.budget.spend(value.text.size() / kBytesAStep)) {
+      if (!value.text.empty() && analysis.budget.spend(value.text.size() / kBytesAStep)) {
         texts.push_back({tree[id].span, std::string(value.text)});
       }
     }

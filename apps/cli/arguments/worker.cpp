@@ -1,7 +1,7 @@
 // The options of `serve`, `records` and `classify`.
 #include <algorithm>
 
-#include "apps/cli/usage/options.h"
+#include "apps/cli/arguments/options.h"
 #include "worker/config/settings.h"
 
 namespace snipgate::cli {

@@ -1,4 +1,4 @@
-#include "executor/backends/process/host.h"
+#include "executor/backends/process/machine_probe.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -87,7 +87,7 @@ HostCheck check_workspace(NamespaceMode mode) {
 
 }  // namespace
 
-std::vector<HostCheck> probe_host() {
+std::vector<HostCheck> probe_machine() {
   const int abi = landlock_abi();
   const Probe landlock = try_landlock(abi);
   const auto namespaces = try_namespaces();

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "analyzer/policy/policy_loader.h"
+#include "apps/cli/arguments/options.h"
 #include "apps/cli/console.h"
-#include "apps/cli/usage/options.h"
 #include "corpus/format/classes.h"
 #include "snipgate/explain.h"
 

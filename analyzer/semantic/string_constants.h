@@ -8,6 +8,6 @@
 
 namespace snipgate {
 
-std::vector<TextUse> find_texts(Model& model, Values& values);
+std::vector<TextUse> find_texts(AnalysisState& analysis, Values& values);
 
 }  // namespace snipgate

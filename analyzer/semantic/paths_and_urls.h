@@ -12,6 +12,6 @@ void read_paths(const ValueSet& values, Span span, Budget& budget, Facts& facts)
 void read_urls(const ValueSet& values, Span span, Facts& facts);
 
 // The operands of `/`, which joins paths. With `only_literals`, no variable is followed.
-void read_joined_paths(Model& model, Values& values, bool only_literals, Facts& facts);
+void read_joined_paths(AnalysisState& analysis, Values& values, bool only_literals, Facts& facts);
 
 }  // namespace snipgate

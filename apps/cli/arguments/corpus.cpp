@@ -1,7 +1,7 @@
 // The arguments of `corpus run` and `corpus fuzz`.
 #include <cstdint>
 
-#include "apps/cli/usage/options.h"
+#include "apps/cli/arguments/options.h"
 
 namespace snipgate::cli {
 namespace {

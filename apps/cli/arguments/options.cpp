@@ -1,4 +1,4 @@
-#include "apps/cli/usage/options.h"
+#include "apps/cli/arguments/options.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "analyzer/semantic/locations.h"
+#include "analyzer/semantic/paths_and_urls.h"
 
 #include <optional>
 #include <string>
@@ -99,13 +99,13 @@ void read_urls(const ValueSet& values, Span span, Facts& facts) {
 }
 
 // Only a path can be divided by a text.
-void read_joined_paths(Model& model, Values& values, bool only_literals, Facts& facts) {
-  const Tree& tree = model.tree;
+void read_joined_paths(AnalysisState& analysis, Values& values, bool only_literals, Facts& facts) {
+  const Tree& tree = analysis.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
     const Node& parent = tree[id == tree.root() ? id : tree[id].parent];
     if (parent.op == Op::kDivide && tree[id].context == Context::kLoad &&
         (!only_literals || tree[id].kind == Kind::kString || tree[id].kind == Kind::kJoinedStr)) {
-      read_paths(values.of(id), tree[id].span, model.budget, facts);
+      read_paths(values.of(id), tree[id].span, analysis.budget, facts);
     }
   }
 }

@@ -9,7 +9,7 @@ namespace snipgate {
 inline constexpr int kOldestPython = 10;
 inline constexpr int kNewestPython = 14;
 
-struct ReadOptions {
+struct SourceOptions {
   // Sizes are those of Source::text(), so that a BOM or CRLF never changes a verdict.
   std::size_t max_bytes = std::size_t{16} * 1024;
   std::size_t max_characters = 6000;

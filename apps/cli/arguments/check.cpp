@@ -2,7 +2,7 @@
 #include <charconv>
 
 #include "api/render/gate.h"
-#include "apps/cli/usage/options.h"
+#include "apps/cli/arguments/options.h"
 #include "prompts/extract/file_kind.h"
 
 namespace snipgate::cli {

@@ -1,7 +1,7 @@
 // The arguments of the `policy` commands.
 #include "analyzer/source/text.h"
 #include "api/render/gate.h"
-#include "apps/cli/usage/options.h"
+#include "apps/cli/arguments/options.h"
 
 namespace snipgate::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <exception>
 #include <string>
 
+#include "apps/cli/arguments/options.h"
 #include "apps/cli/console.h"
-#include "apps/cli/usage/options.h"
 
 namespace snipgate::cli {
 namespace {

@@ -9,6 +9,6 @@ namespace snipgate::executor {
 
 // Tries each protection in a child process. Of Landlock and a private root one is enough, so each
 // is required only where the other is missing.
-std::vector<HostCheck> probe_host();
+std::vector<HostCheck> probe_machine();
 
 }  // namespace snipgate::executor

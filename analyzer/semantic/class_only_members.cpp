@@ -1,4 +1,4 @@
-#include "analyzer/semantic/declarations.h"
+#include "analyzer/semantic/class_only_members.h"
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/call_site.h"
@@ -8,8 +8,8 @@ namespace snipgate {
 namespace {
 
 // Whether an enumeration is sure to make a member of it, and not a method.
-bool is_data(Model& model, NodeId value, std::string_view library) {
-  const Tree& tree = model.tree;
+bool is_data(AnalysisState& analysis, NodeId value, std::string_view library) {
+  const Tree& tree = analysis.tree;
   switch (tree[value].kind) {
     case Kind::kString:
     case Kind::kBytes:
@@ -32,7 +32,7 @@ bool is_data(Model& model, NodeId value, std::string_view library) {
       return true;
     case Kind::kCall:
       return tree[tree[value].first_child].next_sibling == kNoNode &&
-             model.symbols.is_surely(tree[value].first_child, [library](const Symbol& it) {
+             analysis.symbols.is_surely(tree[value].first_child, [library](const Symbol& it) {
                return it.kind == SymbolKind::kClass && root_of(it.path) == library;
              });
     default:
@@ -41,15 +41,15 @@ bool is_data(Model& model, NodeId value, std::string_view library) {
 }
 
 // An enumeration without members can be called to make a class from a dict.
-bool has_a_member(Model& model, NodeId definition, std::string_view library) {
-  const Tree& tree = model.tree;
+bool has_a_member(AnalysisState& analysis, NodeId definition, std::string_view library) {
+  const Tree& tree = analysis.tree;
   // A private variable can list names that are not to become members.
-  if (model.families.with_private_variables.contains(definition)) {
+  if (analysis.families.with_private_variables.contains(definition)) {
     return false;
   }
   bool found = false;
   for (const NodeId statement : tree.children(definition, Role::kBody)) {
-    if (!model.budget.spend()) {
+    if (!analysis.budget.spend()) {
       return false;
     }
     const Kind kind = tree[statement].kind;
@@ -58,48 +58,48 @@ bool has_a_member(Model& model, NodeId definition, std::string_view library) {
                              : kNoNode;
     const NodeId target = tree[statement].first_child;
     found = found || (value != kNoNode && tree[target].kind == Kind::kName &&
-                      is_data(model, value, library) &&
-                      model.scopes.in_class_body(model.scopes.bound_by(target)));
+                      is_data(analysis, value, library) &&
+                      analysis.scopes.in_class_body(analysis.scopes.bound_by(target)));
   }
   return found;
 }
 
 // Its decorator takes the fields away before anything else can see them.
-bool is_field_of_a_record(Model& model, NodeId call) {
-  const Tree& tree = model.tree;
+bool is_field_of_a_record(AnalysisState& analysis, NodeId call) {
+  const Tree& tree = analysis.tree;
   const NodeId statement = tree[call].parent;
   const NodeId definition = tree[statement].parent;
   if (tree[statement].kind != Kind::kAnnAssign || tree[call].role != Role::kValue ||
       tree[definition].kind != Kind::kClassDef) {
     return false;
   }
-  const VariableId field = model.scopes.bound_by(tree[statement].first_child);
-  return field != kNoVariable && model.scopes.in_class_body(field) &&
-         model.scopes.variable(field).uses.empty() && !model.exposed.contains(field) &&
+  const VariableId field = analysis.scopes.bound_by(tree[statement].first_child);
+  return field != kNoVariable && analysis.scopes.in_class_body(field) &&
+         analysis.scopes.variable(field).uses.empty() && !analysis.exposed.contains(field) &&
          tree[tree[definition].first_child].role == Role::kDecorator &&
-         model.families.of(definition).is_plain();
+         analysis.families.of(definition).is_plain();
 }
 
 }  // namespace
 
-bool declares(Model& model, NodeId node, const Symbol& symbol) {
+bool declares(AnalysisState& analysis, NodeId node, const Symbol& symbol) {
   const Entries& entries = symbol.entries;
-  const Tree& tree = model.tree;
+  const Tree& tree = analysis.tree;
   const NodeId call = call_of(tree, node);
   const Node& whole = tree[call != kNoNode ? call : node];
   const bool in_header = tree[whole.parent].kind == Kind::kClassDef;
   if (has_class_use(entries, ClassUse::kBase)) {
     return in_header && tree[node].role == Role::kArgument &&
-           has_a_member(model, whole.parent, root_of(symbol.path));
+           has_a_member(analysis, whole.parent, root_of(symbol.path));
   }
   if (has_class_use(entries, ClassUse::kDecorator)) {
     const bool only_options = call == kNoNode || (CallSite(tree, call).positional.empty() &&
                                                   CallSite(tree, call).unplaced.empty());
     return in_header && whole.role == Role::kDecorator && only_options &&
-           model.families.of(whole.parent).is_plain();
+           analysis.families.of(whole.parent).is_plain();
   }
   return has_class_use(entries, ClassUse::kField) && call != kNoNode &&
-         is_field_of_a_record(model, call);
+         is_field_of_a_record(analysis, call);
 }
 
 bool declares_plain_slots(const Tree& tree, NodeId name) {
@@ -124,8 +124,8 @@ bool declares_plain_slots(const Tree& tree, NodeId name) {
   return true;
 }
 
-bool is_made_for_classes(const Model& model, const Symbol& symbol) {
-  return model.policy.classes && std::ranges::any_of(symbol.entries, [](const Entry* entry) {
+bool is_made_for_classes(const AnalysisState& analysis, const Symbol& symbol) {
+  return analysis.policy.classes && std::ranges::any_of(symbol.entries, [](const Entry* entry) {
            return entry->class_use != ClassUse::kNone;
          });
 }

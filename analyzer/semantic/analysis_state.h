@@ -13,7 +13,7 @@
 
 namespace snipgate {
 
-struct Model {
+struct AnalysisState {
   const Tree& tree;
   const Policy& policy;
   const Scopes& scopes;
