@@ -11,7 +11,7 @@ snipgate_layer(snipgate_rules
     imports/star_import.cpp imports/unlisted_member.cpp
     language/forbidden_syntax.cpp language/kept_type.cpp language/reserved_name.cpp
     language/undefined_name.cpp
-    reading/analysis_limit.cpp
+    source/analysis_limit.cpp
     strings/computed_code_string.cpp strings/text_pattern.cpp strings/unchecked_call.cpp
   PUBLIC snipgate_engine)
 

@@ -17,7 +17,8 @@ target_compile_definitions(snipgate_arguments PRIVATE SNIPGATE_VERSION="${PROJEC
 snipgate_configure(snipgate_arguments)
 snipgate_cold(snipgate_arguments)
 snipgate_embed(snipgate_arguments FUNCTION snipgate::cli::completion_scripts
-               FILES arguments/scripts/snipgate.bash arguments/scripts/snipgate.fish arguments/scripts/snipgate.zsh)
+               FILES arguments/scripts/snipgate.bash arguments/scripts/snipgate.fish
+                     arguments/scripts/snipgate.zsh)
 
 add_executable(snipgate
   audit_command.cpp

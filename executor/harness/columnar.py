@@ -130,28 +130,33 @@ class Encoder:
             "missing": self.raw(self.numpy.asarray(array.isna())),
         }
 
-    def joined(self, cells: list[str]) -> bytes:
-        """Raises UnicodeError if a cell holds a NUL or a lone surrogate."""
-        data = ("\0".join(cells) + "\0" if cells else "").encode()
-        if data.count(b"\0") != len(cells):
+    def joined(self, cells: list[str], data: bytearray | None = None) -> bytearray:
+        """Appends to `data`. Raises UnicodeError if a cell holds a NUL or a lone surrogate."""
+        data = bytearray() if data is None else data
+        begin = len(data)
+        step = max(len(cells) * BATCH_BYTES // (sum(map(len, cells)) + 1), 1)
+        for start in range(0, len(cells), step):
+            data += "\0".join(cells[start : start + step]).encode()
+            data += b"\0"
+        if data.count(b"\0", begin) != len(cells):
             raise UnicodeError("a text holds a NUL")
         return data
 
-    def text(self, data: bytes, missing: Any = None) -> Part:
+    def text(self, data: bytearray, missing: Any = None) -> Part:
         part = {"kind": "text", "dtype": "object", **self.buffer(data)}
         if missing is not None and missing.any():
             part["missing"] = self.raw(missing)
         return part
 
-    def as_text(self, array: Any) -> tuple[bytes, Any] | None:
+    def as_text(self, array: Any) -> tuple[bytearray, Any] | None:
         """The arguments of `text`, for an array of strings, or of objects that are such."""
-        pieces, missing = [], self.numpy.zeros(len(array), bool)
+        data, missing = bytearray(), self.numpy.zeros(len(array), bool)
         for start in range(0, len(array), BATCH_ROWS):
             if not (texts := split_texts(array[start : start + BATCH_ROWS])):
                 return None
-            pieces.append(self.joined(texts[0]))
+            self.joined(texts[0], data)
             missing[start : start + BATCH_ROWS] = texts[1]
-        return b"".join(pieces), missing
+        return data, missing
 
     def objects(self, array: Any, dtype: str = "object") -> Part:
         with suppress(UnicodeError):

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import wire
 from .cells import whole_cells
-from .columnar import Encoder, Part
+from .columnar import BATCH_ROWS, Encoder, Part
 from .errors import RejectedError
 from .flatten import flat_frame
 from .request import Request
@@ -118,12 +118,12 @@ class TableEncoder(Encoder):
         if self.used > self.max_bytes:
             raise RejectedError("table-bytes", self.used)
 
-    def joined(self, cells: list[str]) -> bytes:
+    def joined(self, cells: list[str], data: bytearray | None = None) -> bytearray:
         # Before they are joined: a column may hold one long text many times over.
-        characters = sum(map(len, cells))
+        characters, begin = sum(map(len, cells)), len(data or b"")
         self.count(characters)
-        data = super().joined(cells)
-        self.count(len(data) - len(cells) - characters)
+        data = super().joined(cells, data)
+        self.count(len(data) - begin - len(cells) - characters)
         return data
 
     def csv_cells(self, table: Any, **options: Any) -> list[str]:
@@ -132,7 +132,10 @@ class TableEncoder(Encoder):
         return sink.cells
 
     def formatted(self, column: Any) -> list[str]:
-        return self.csv_cells(column.to_frame(), index=False, chunksize=self.chunk_rows)
+        # pandas chooses the format of times for each chunk of the whole table's rows.
+        may_hold_times = column.dtype.name != "object" and column.dtype.kind not in "biuf"
+        rows = self.chunk_rows if may_hold_times else BATCH_ROWS
+        return self.csv_cells(column.to_frame(), index=False, chunksize=rows)
 
     def names(self, labels: Any) -> Part:
         names = labels.tolist()
@@ -182,17 +185,30 @@ class TableEncoder(Encoder):
 
     def cells(self, column: Any, kind: str) -> Part:
         """Each as pandas writes it to CSV."""
-        texts = self.formatted(column)
-        values = column.to_numpy(object) if kind == "text" else ()
-        missing = self.numpy.array([not it for it in texts], bool)
-        negative = self.numpy.zeros(len(texts), bool)
-        for row, value in enumerate(values):
-            if not isinstance(value, str):
-                negative[row] = is_negative_number(value)
-            elif not value:
-                missing[row] = False
-        part = {"cells": self.text(self.joined(texts), missing)}
+        numpy, data = self.numpy, bytearray()
+        missing, negative = numpy.zeros((2, len(column)), bool)
+        step = self.chunk_rows * (BATCH_ROWS // self.chunk_rows or 1)
+        for start in range(0, len(column), step):
+            batch = column.iloc[start : start + step]
+            if kind != "text" and batch.dtype.name == "object":
+                # Plain numbers and times, which the `csv` module would pass to `str` too.
+                texts = list(map(str, numpy.where(batch.isna(), "", batch.to_numpy())))
+            else:
+                texts = self.formatted(batch)
+            self.joined(texts, data)
+            missing[start : start + step] = [not it for it in texts]
+            for row, value in enumerate(batch.to_numpy(object) if kind == "text" else (), start):
+                if not isinstance(value, str):
+                    if texts[row - start].startswith("-"):
+                        negative[row] = is_negative_number(value)
+                elif not value:
+                    missing[row] = False
+        part = {"cells": self.text(data, missing)}
         return part | {"negative": self.raw(negative)} if negative.any() else part
+
+    def raw(self, values: Any) -> Part:
+        # A view of other data can give a boolean any byte.
+        return super().raw(values.view("u1") != 0 if values.dtype.kind == "b" else values)
 
     def can_use_codes(self, categories: Any, texts: list[str]) -> bool:
         """Whether the text of each cell is that of its category, and tells it from the others."""

@@ -63,8 +63,8 @@ tl::expected<void, Interruption> Channel::send(FrameKind kind, std::string_view 
                                                const std::stop_token& stop) {
   const std::string header = encode_header(kind, payload.size());
   for (std::string_view head = header; !head.empty() || !payload.empty();) {
-    if (auto ready = wait_for({to_sandbox_.get(), POLLOUT, 0}, deadline, stop); !ready) {
-      return ready;
+    if (stop.stop_requested()) {
+      return tl::unexpected(Interruption::kCancelled);
     }
     std::array<iovec, 2> parts = {{{const_cast<char*>(head.data()), head.size()},
                                    {const_cast<char*>(payload.data()), payload.size()}}};
@@ -76,6 +76,9 @@ tl::expected<void, Interruption> Channel::send(FrameKind kind, std::string_view 
       payload.remove_prefix(sent - of_head);
     } else if (errno != EAGAIN && errno != EINTR) {
       return tl::unexpected(Interruption::kClosed);
+    } else if (auto ready = wait_for({to_sandbox_.get(), POLLOUT, 0}, deadline, stop); !ready) {
+      // Only after a try: a socket that is half full has room for a kKill, but reports no POLLOUT.
+      return ready;
     }
   }
   return {};
