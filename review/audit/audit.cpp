@@ -104,12 +104,12 @@ class Auditor {
   bool is_handled(const Callable& callable, const std::string& parameter, const ParameterRisk& risk,
                   const Entries& entries) const {
     const auto found = callable.parameters.find(parameter);
-    const auto position = found == callable.parameters.end() ? std::nullopt : found->second;
+    const bool is_positional = found != callable.parameters.end() && found->second;
     for (const Entry* entry : entries) {
       if (contains(entry->needs, risk.accepted_with) ||
           std::ranges::any_of(entry->arguments, [&](const ArgumentRule& rule) {
             return rule.name == parameter ||
-                   (position && rule.name.empty() && rule_covers(rule, *position));
+                   (is_positional && rule.name.empty() && rule_covers(rule, *found->second));
           })) {
         return true;
       }

@@ -1,6 +1,7 @@
 // Large payloads reach the child and the host whole, however they are cut on the way.
 #include <fmt/format.h>
 
+#include "executor/protocol/channel.h"
 #include "executor/protocol/child_stream.h"
 #include "executor/protocol/result_decoder.h"
 #include "executor/protocol/send_queue.h"
@@ -34,6 +35,14 @@ TEST(SendQueue, FillsEachPieceAcrossItsParts) {
   queue.clear();
   queue.add("next");
   EXPECT_EQ(queue.take(9), "next");
+}
+
+TEST(Channel, HasRoomForAKillBehindAPieceThatIsNotRead) {
+  Pipe input = open_socket_pipe().value();
+  Channel channel(std::move(input.writer), open_pipe().value().reader, Route::kDirect);
+  const Clock::time_point deadline = deadline_in(std::chrono::seconds(5));
+  EXPECT_TRUE(channel.send(FrameKind::kRelay, std::string(channel.capacity(), 'x'), deadline, {}));
+  EXPECT_TRUE(channel.send(FrameKind::kKill, {}, deadline, {}));
 }
 
 TEST(ChildStream, SetsTableBuffersApartWhereverTheStreamIsCut) {

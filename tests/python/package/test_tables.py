@@ -238,6 +238,27 @@ def test_text_of_many_batches_comes_back(sandbox, dtype):
     assert_frame_equal(sandbox.run("df = given", inputs={"given": frame}).df, frame)
 
 
+@pytest.mark.parametrize(
+    ("memory_mib", "column"),
+    [
+        (160, "[str(row).ljust(10_000) for row in range(5000)]"),
+        (64, "pd.Series(np.arange(900_000) % 10, dtype=object)"),
+        (64, "pd.Series(np.arange(900_000) % 10, dtype='Float32')"),
+    ],
+)
+def test_sending_a_table_takes_little_more_memory_than_its_text(sandbox, memory_mib, column):
+    code = f"import numpy as np, pandas as pd\ndf = pd.DataFrame({{'a': {column}}})"
+    result = sandbox.run(code, memory_mib=memory_mib)
+    assert result.status == "ok", result.feedback
+    assert len(result.df) in (5000, 900_000)
+
+
+def test_any_byte_but_zero_is_a_true_boolean(sandbox):
+    code = "import numpy as np, pandas as pd\n"
+    code += "df = pd.DataFrame({'a': np.array([0, 2, 1], 'u1').view(bool)})"
+    assert sandbox.run(code).csv == "a\nFalse\nTrue\nTrue\n"
+
+
 def test_an_input_that_the_first_release_packed_still_reads(sandbox):
     """A worker stores the inputs of a job that waits for approval."""
     head = (
