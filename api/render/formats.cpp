@@ -85,6 +85,12 @@ std::string render_run(const CheckedFile& file, const RunResult& result,
                                           : run_as_text(file, result, options);
 }
 
+// Here and not beside `examine_host`, because the renderers build without the executor.
+bool HostReport::ready() const {
+  return std::all_of(checks.begin(), checks.end(),
+                     [](const HostCheck& it) { return it.available || !it.required; });
+}
+
 std::string render_host(const HostReport& report, const RenderOptions& options) {
   return options.format == Format::kJson ? doctor_as_json(report) : doctor_as_text(report, options);
 }

@@ -45,11 +45,6 @@ HostCheck check_worker(const RunnerOptions& options) {
 
 }  // namespace
 
-bool HostReport::ready() const {
-  return std::all_of(checks.begin(), checks.end(),
-                     [](const HostCheck& it) { return it.available || !it.required; });
-}
-
 HostReport examine_host(const RunnerOptions& options) {
   HostReport report;
   switch (options.backend) {

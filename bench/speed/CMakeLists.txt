@@ -1,5 +1,5 @@
 add_executable(time_check time_check.cpp)
-target_link_libraries(time_check PRIVATE snipgate_api snipgate_policy snipgate_syntax
+target_link_libraries(time_check PRIVATE snipgate_check snipgate_policy snipgate_syntax
                                          snipgate_grammar snipgate_fmt)
 snipgate_configure(time_check)
 snipgate_link_for_start(time_check)

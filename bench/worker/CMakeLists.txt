@@ -1,5 +1,5 @@
 add_executable(check_rate check_rate.cpp)
-target_link_libraries(check_rate PRIVATE snipgate_api Threads::Threads)
+target_link_libraries(check_rate PRIVATE snipgate_check Threads::Threads)
 snipgate_configure(check_rate)
 snipgate_cold(check_rate)
 snipgate_link_for_start(check_rate)
