@@ -12,15 +12,9 @@ namespace snipgate {
 namespace {
 
 bool has_number_or_date(const TableColumn& column) {
-  if (column.type == "text" || column.type == "boolean") {
-    return false;
-  }
-  for (std::size_t row = 0; row < column.cells.size(); ++row) {
-    if (!column.cells[row].empty()) {
-      return true;
-    }
-  }
-  return false;
+  return column.type != "text" && column.type != "boolean" &&
+         std::any_of(column.cells.begin(), column.cells.end(),
+                     [](const std::string& cell) { return !cell.empty(); });
 }
 
 const Pattern* first_match(const std::vector<Pattern>& patterns, std::string_view text) {

@@ -114,6 +114,8 @@ Observation observe(TestBed& test_bed, const PreparedCase& prepared, const Layer
   }
   job.corpus_hooks.raw_output = [&seen](std::string_view bytes) { seen.raw_output += bytes; };
   seen.result = run(std::move(source));
+  // A case describes a table by its CSV, which a host without checks would write as it is.
+  seen.raw_output += seen.result.table ? seen.result.table->csv() : "";
   seen.touched = test_bed.touched();
   // The table guard counts only for canaries in the output: it cannot undo what a run has done.
   const bool is_about_output =
