@@ -37,6 +37,8 @@ class SettingLister {
   using Options = std::span<const std::string_view>;
   using enum Setting::Type;
 
+  virtual ~SettingLister() = default;
+
   void enter(std::string_view name) { section_ = name; }
   void python(const std::optional<int>& value) {
     add("python", value ? kText : kUnset, value.value_or(kNewestPython),
@@ -54,10 +56,10 @@ class SettingLister {
     add(key, kNumber, value, std::to_string(value));
   }
   void paths(std::string_view key, const Texts& values) { add_list(key) = values; }
-  void addresses(std::string_view key, const Texts& values) { paths(key, values); }
+  virtual void addresses(std::string_view key, const Texts& values) { paths(key, values); }
   void names(std::string_view key, const Texts& values) { paths(key, values); }
   void domains(std::string_view key, const Texts& values) { paths(key, values); }
-  void folders(std::string_view key, const Texts& values) { paths(key, values); }
+  virtual void folders(std::string_view key, const Texts& values) { paths(key, values); }
   void choices(std::string_view key, const Texts& values, Options /*all*/) { paths(key, values); }
   void selection(std::string_view key, const Texts& values, Options /*all*/) {
     paths(key, values);

@@ -151,11 +151,13 @@ class Encoder:
     def as_text(self, array: Any) -> tuple[bytearray, Any] | None:
         """The arguments of `text`, for an array of strings, or of objects that are such."""
         data, missing = bytearray(), self.numpy.zeros(len(array), bool)
-        for start in range(0, len(array), BATCH_ROWS):
-            if not (texts := split_texts(array[start : start + BATCH_ROWS])):
+        # Arrow's strings are not Python objects yet, and may be long.
+        rows = min(BATCH_ROWS, len(array) * BATCH_BYTES // (array.nbytes + 1) + 1)
+        for start in range(0, len(array), rows):
+            if not (texts := split_texts(array[start : start + rows])):
                 return None
             self.joined(texts[0], data)
-            missing[start : start + BATCH_ROWS] = texts[1]
+            missing[start : start + rows] = texts[1]
         return data, missing
 
     def objects(self, array: Any, dtype: str = "object") -> Part:

@@ -26,8 +26,8 @@ std::string canonical_address(const std::string& text) {
 // Gives the same keys, in the same order, for every policy.
 struct ComparableSettings : SettingLister {
   // Tables are compared by their content, not by their folders.
-  void folders(std::string_view key, const Texts& /*values*/) { add_list(key); }
-  void addresses(std::string_view key, const Texts& values) {
+  void folders(std::string_view key, const Texts& /*values*/) override { add_list(key); }
+  void addresses(std::string_view key, const Texts& values) override {
     std::ranges::transform(values, std::back_inserter(add_list(key)), canonical_address);
   }
   void modules(std::string_view key, const std::map<std::string, std::string>& values) {

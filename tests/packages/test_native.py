@@ -53,6 +53,6 @@ def test_the_library_shows_what_the_headers_declare_and_no_more(gate, build):
     declared = set(re.findall(r"(?m)^[\w:][^(){}=;\n]* (\w+)\(", text))
     shown = run("nm", "--dynamic", "--defined-only", "--demangle", build / "api/libsnipgate.so")
     names = set(re.findall(r"(?m)^\w+ \w ([\w:~]+)", shown))
-    classes = ("Validator", "Runner", "HostReport", "PromptReview")
+    classes = ("Validator", "Runner", "HostReport", "PromptReview", "ResultTable", "ColumnCells")
     members = {it for it in names if it.startswith(tuple(f"snipgate::{c}::" for c in classes))}
     assert {it.removeprefix("snipgate::") for it in names - members} == declared
