@@ -249,7 +249,7 @@ def test_text_of_many_batches_comes_back(sandbox, dtype):
 def test_sending_a_table_takes_little_more_memory_than_its_text(sandbox, memory_mib, column):
     code = f"import numpy as np, pandas as pd\ndf = pd.DataFrame({{'a': {column}}})"
     result = sandbox.run(code, memory_mib=memory_mib)
-    assert result.status == "ok", result.feedback
+    assert result.status == "ok", result.feedback()
     assert len(result.df) in (5000, 900_000)
 
 
