@@ -241,7 +241,7 @@ def test_text_of_many_batches_comes_back(sandbox, dtype):
 @pytest.mark.parametrize(
     ("memory_mib", "column"),
     [
-        (160, "[str(row).ljust(10_000) for row in range(5000)]"),
+        (160, "pd.Series([str(row).ljust(10_000) for row in range(5000)], dtype=object)"),
         (64, "pd.Series(np.arange(900_000) % 10, dtype=object)"),
         (64, "pd.Series(np.arange(900_000) % 10, dtype='Float32')"),
     ],
