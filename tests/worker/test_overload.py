@@ -53,6 +53,7 @@ def test_requests_that_wait_for_runs_leave_room_for_checks_and_cancelling(serve)
 
 
 @pytest.mark.parametrize("token", [TOKEN, "wrong"])
+@pytest.mark.unsanitized
 def test_a_client_that_sends_too_much_before_it_reads_gets_the_error(serve, token):
     worker = serve("--max-body-mib", "1")
     before = worker.memory_mib()
@@ -69,6 +70,7 @@ def test_a_client_that_sends_too_much_before_it_reads_gets_the_error(serve, toke
     assert worker("POST", "/v1/check", BODY.ljust(1 << 20)).status == 200
 
 
+@pytest.mark.unsanitized
 def test_large_bodies_share_a_fixed_memory(serve):
     worker = serve("--max-body-mib", "4", "--buffer-mib", "16")
     before = worker.memory_mib()
@@ -86,6 +88,7 @@ def test_large_bodies_share_a_fixed_memory(serve):
     eventually(lambda: gauge(worker, "buffered_bytes") == 0)
 
 
+@pytest.mark.unsanitized
 def test_clients_that_do_not_read_share_a_fixed_memory(serve):
     worker = serve("--max-body-mib", "1", "--buffer-mib", "32", "--client-seconds", "600")
     source = "open('a.csv', 'w').write('x' * 9_000_000)"
@@ -187,6 +190,7 @@ def test_a_head_is_bounded(worker, size, status):
         assert all_that_comes(connection).startswith(b"HTTP/1.1 " + status)
 
 
+@pytest.mark.unsanitized
 def test_damaged_requests_leave_it_answering(serve):
     worker = serve("--client-seconds", "1")
     chunked = b"Transfer-Encoding: chunked\r\n\r\n13\r\n" + BODY + b"\r\n0\r\n\r\n"

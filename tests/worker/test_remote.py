@@ -72,6 +72,7 @@ def test_a_remote_run_equals_a_local_one(gate, remote, worker):
     assert (gate.folder / "out/b.csv").read_text() == "é"
 
 
+@pytest.mark.unsanitized
 def test_the_python_package_sends_a_frame_and_gets_one_back(plain):
     import pandas
 
