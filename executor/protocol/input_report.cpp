@@ -265,8 +265,9 @@ void InputReport::amend(RunResult& result) const {
                         kPassLess);
   } else if (begun_ > 0 && result.status != RunStatus::kCancelled &&
              result.status != RunStatus::kUnavailable) {
-    result = unreadable(current(), fmt::format("it stopped its reader ({})", result.error->type),
-                        kExportAgain);
+    // A forged stream can claim success while an input is still being read.
+    const std::string type = result.error ? result.error->type : "malformed-output";
+    result = unreadable(current(), fmt::format("it stopped its reader ({})", type), kExportAgain);
   }
 }
 
