@@ -14,7 +14,7 @@
 
 namespace snipgate::executor {
 
-inline constexpr std::uint64_t kProtocolVersion = 2;
+inline constexpr std::uint64_t kProtocolVersion = 3;
 inline constexpr std::size_t kSizeBytes = 4;
 inline constexpr std::size_t kFrameHeaderBytes = 1 + kSizeBytes;
 
@@ -26,6 +26,10 @@ enum class FrameKind : std::uint8_t {
   // Carries bytes of the child's input. The host sends the next one only after kRelayAck.
   kRelay = 5,
   kKill = 6,
+  // For a session: let the child go on with so much CPU time; interrupt its cell; stop it.
+  kResume = 8,
+  kInterrupt = 9,
+  kPause = 10,
   // Host to child, carried inside kRelay frames.
   kRun = 4,
   kPrepare = 7,
@@ -41,6 +45,7 @@ enum class FrameKind : std::uint8_t {
   kDenied,
   kExit,
   kRelayAck = 22,
+  kPaused = 23,
   // Child to host, carried inside kOutput frames.
   kTable = 32,
   kDone = 34,
@@ -69,6 +74,10 @@ enum class FrameKind : std::uint8_t {
   kKeptFilePiece = 52,
   // One of a table's buffers, whole.
   kTableBuffer = 54,
+  // A cell has left the kept files as they were.
+  kKeptUnchanged = 53,
+  // What `display()` or a last expression showed.
+  kDisplay = 55,
 };
 
 // Exit statuses of the child, which reach the host even if the child could not send a frame.

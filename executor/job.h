@@ -40,6 +40,13 @@ struct OutputLimits {
   std::vector<std::string> artifact_types;
 };
 
+// For the calls of host functions in one run.
+struct CallLimits {
+  std::uint64_t calls = 1000;
+  // Of one call's arguments, and of its reply.
+  std::uint64_t bytes = std::uint64_t{16} << 20U;
+};
+
 struct Limits {
   std::chrono::milliseconds wall{30'000};
   std::chrono::seconds cpu{30};
@@ -48,6 +55,7 @@ struct Limits {
   TableLimits table;
   OutputLimits output;
   WorkspaceLimits workspace;
+  CallLimits calls;
 };
 
 // What the guard lets the snippet itself do.
@@ -98,10 +106,12 @@ struct Job {
   std::vector<std::string> preload;
   // From each name that the snippet uses without an import to its module.
   std::map<std::string, std::string> predefined;
-  // These two are large, so the job borrows them: they must outlive it, and be no temporaries.
+  // These are large, so the job borrows them: they must outlive it, and be no temporaries.
   std::span<const RunInput> inputs;
-  // Put in the workspace, read-only.
+  // Put in the workspace: read-only, unless they are kept or this is a cell.
   std::span<const SuppliedFile> files;
+  // For a cell, all of the session's. A name is bound when it first comes.
+  std::span<const HostFunction> functions;
   // The files come from earlier runs. If the snippet writes, it may change them, and all that it
   // leaves comes back.
   bool keeps_files = false;
@@ -122,6 +132,9 @@ struct Job {
   std::string policy_digest;
   // A backend that keeps anything between runs keeps it apart for each tenant.
   std::string tenant;
+  OutputListener on_output;
+  // Whether it runs in a session. Its inputs and files are then only the new ones.
+  bool is_cell = false;
 };
 
 // Why the job's files cannot be put in its workspace, as part of a sentence.

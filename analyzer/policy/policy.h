@@ -96,6 +96,8 @@ struct Policy {
   std::vector<std::string> preload;
   std::vector<std::string> guard_trips;
   bool needs_approval = false;
+  std::size_t function_calls = 1000;
+  std::size_t function_mib = 16;
 
   // Whether a module or a member is allowed, by its dotted path.
   bool permits(std::string_view path) const;

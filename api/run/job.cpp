@@ -21,6 +21,7 @@ executor::Limits limits_for(const Policy& policy, const RunRequest& request) {
       .memory_bytes = policy.memory_mib * kMebibyte,
       .table = {policy.table_rows, policy.table_columns, policy.table_mib * kMebibyte},
       .output = {policy.output_characters, policy.result_kib * kKibibyte}};
+  limits.calls = {policy.function_calls, policy.function_mib * kMebibyte};
   tighten(limits.wall, request.wall_time);
   tighten(limits.cpu, request.cpu_time);
   tighten(limits.memory_bytes, request.memory_bytes);
@@ -59,6 +60,7 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
       .modules = modules,
       .inputs = request.inputs,
       .files = request.files,
+      .functions = request.functions,
       .keeps_files = request.keep.has_value(),
       .seed = request.seed,
       .table = df_is_advised ? ResultUse::kOptional : policy.df,
@@ -69,7 +71,8 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
       .guard = {policy.allowed_imports, policy.denied_imports, policy.guard_trips,
                 policy.may_use(Capability::kReadFile), policy.may_use(Capability::kWriteFile)},
       .policy_digest = policy.digest,
-      .tenant = request.tenant};
+      .tenant = request.tenant,
+      .on_output = request.on_output};
   std::copy_if(policy.preload.begin(), policy.preload.end(), std::back_inserter(job.preload),
                [&policy](const std::string& module) { return policy.permits(module); });
   for (const auto& [name, module] : policy.predefined_modules) {

@@ -42,6 +42,9 @@ CheckRequest declared_by(const RunRequest& request) {
   for (const RunInput& input : request.inputs) {
     declared.inputs.push_back(input.variable);
   }
+  for (const HostFunction& function : request.functions) {
+    declared.inputs.push_back(function.name);
+  }
   return declared;
 }
 
@@ -94,6 +97,11 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& req
   return result;
 }
 
+RunResult Runner::denied(const Validator& /*validator*/, std::vector<Finding> findings,
+                         const std::stop_token& /*stop*/) const {
+  return {RunStatus::kDenied, std::move(findings)};
+}
+
 RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& request,
                           const std::stop_token& stop) const {
   const Policy& policy = *snippet.policy_;
@@ -127,7 +135,7 @@ RunResult check_and_run(const Validator& validator, const Runner& runner, std::s
                         const RunRequest& request, const std::stop_token& stop) {
   Report report = validator.check(source, declared_by(request));
   return report.approved ? runner.run_with(*report.approved, request, stop)
-                         : RunResult{RunStatus::kDenied, std::move(report.findings)};
+                         : runner.denied(validator, std::move(report.findings), stop);
 }
 
 }  // namespace snipgate

@@ -3,23 +3,26 @@
 from collections.abc import Callable
 from os import read, writev
 
-VERSION = 2
+VERSION = 3
 
 # Host to sandbox.
 SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
+RESUME, INTERRUPT, PAUSE = 8, 9, 10
 # Host to child, carried inside RELAY frames.
 RUN, PREPARE = 4, 7
 FETCHED = 11
 # Parent to host.
 WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, RELAY_ACK = 16, 17, 18, 19, 20, 21, 22
+PAUSED = 23
 # Child to host, carried inside OUTPUT frames.
 TABLE, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 34, 35, 36, 37, 38
 STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
 ARTIFACT, ARTIFACT_PIECE, LEFT_OUT = 44, 45, 46
 INPUT, INPUT_MESSAGE, INPUTS_READ = 47, 48, 49
 FETCH = 50
-KEPT_FILE, KEPT_FILE_PIECE = 51, 52
+KEPT_FILE, KEPT_FILE_PIECE, KEPT_UNCHANGED = 51, 52, 53
 TABLE_BUFFER = 54
+DISPLAY = 55
 
 # The stream from the host, and the one towards it. In the child both end at the parent.
 INCOMING, OUTGOING = 3, 4

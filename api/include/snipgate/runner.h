@@ -16,7 +16,7 @@
 
 namespace snipgate {
 
-// The request's inputs, for the check that comes before the run.
+// The request's inputs and functions, for the check that comes before the run.
 CheckRequest declared_by(const RunRequest& request);
 
 enum class BackendKind : std::uint8_t { kProcess, kContainer, kRemote };
@@ -56,6 +56,11 @@ struct RunnerOptions {
   // SNIPGATE_IMAGE, then `localhost/snipgate`.
   std::optional<std::string> image;
   WorkerOptions worker;
+
+  // How many sessions may have an interpreter at a time. A further one is `unavailable`.
+  std::size_t max_sessions = 64;
+  // A session that runs no cell for this long loses its state.
+  std::chrono::milliseconds session_idle_time = std::chrono::hours(1);
 };
 
 // Safe to use from several threads. Without a usable interpreter or sandbox, every run is
@@ -74,8 +79,12 @@ class Runner {
   RunResult run(const ApprovedSnippet& snippet, const std::stop_token& stop = {}) const;
   RunResult run_with(const ApprovedSnippet& snippet, const RunRequest& request,
                      const std::stop_token& stop = {}) const;
+  // The result for a snippet that was refused. Its hints can name what is installed.
+  RunResult denied(const Validator& validator, std::vector<Finding> findings,
+                   const std::stop_token& stop = {}) const;
 
  private:
+  friend class Session;
   RunResult attempt(const ApprovedSnippet& snippet, const RunRequest& request,
                     const std::stop_token& stop) const;
 

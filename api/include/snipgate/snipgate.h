@@ -5,7 +5,7 @@
  * `error` is not NULL, it then stores a message there, which the caller gives to snipgate_free;
  * that is NULL only if memory has run out. Texts are UTF-8. Each `_free` accepts NULL.
  *
- * Validators, runners and results may be used from several threads at once.
+ * Validators, runners, sessions and results may be used from several threads at once.
  */
 #ifndef SNIPGATE_SNIPGATE_H
 #define SNIPGATE_SNIPGATE_H
@@ -22,6 +22,8 @@ typedef struct snipgate_validator snipgate_validator;
 typedef struct snipgate_runner snipgate_runner;
 typedef struct snipgate_request snipgate_request;
 typedef struct snipgate_result snipgate_result;
+typedef struct snipgate_session snipgate_session;
+typedef struct snipgate_call snipgate_call;
 
 const char* snipgate_version(void);
 void snipgate_free(char* text);
@@ -35,6 +37,12 @@ void snipgate_validator_free(snipgate_validator* validator);
 snipgate_result* snipgate_check(const snipgate_validator* validator, const char* source,
                                 size_t size, const char* const* inputs, size_t input_count,
                                 char** error);
+/* As the cell after `cell_count` earlier ones, each of which may have failed. `inputs` were bound
+ * before the first. */
+snipgate_result* snipgate_check_cell(const snipgate_validator* validator, const char* source,
+                                     size_t size, const char* const* inputs, size_t input_count,
+                                     const char* const* cells, const size_t* cell_sizes,
+                                     size_t cell_count, char** error);
 
 /* Runners. `python` may be NULL, for the first interpreter with numpy and pandas. With an `image`,
  * snippets run in containers. With a `pool_size` of 0, no interpreter is kept warm. */
@@ -53,11 +61,33 @@ snipgate_result* snipgate_run(const snipgate_runner* runner, const snipgate_vali
                               const char* source, size_t size, const snipgate_request* request,
                               char** error);
 
+/* Sessions: cells that build on each other. A session outlives its runner and its validator.
+ * `start` may be NULL; what it supplies is copied, and its limits hold for every cell. */
+snipgate_session* snipgate_session_new(const snipgate_runner* runner,
+                                       const snipgate_validator* validator,
+                                       const snipgate_request* start, char** error);
+/* Starts the interpreter ahead of the first cell. `request` may be NULL; it serves to cancel. */
+int snipgate_session_warm_up(snipgate_session* session, const snipgate_request* request,
+                             char** error);
+/* As the next cell, with which `inputs` would come. */
+snipgate_result* snipgate_session_check(const snipgate_session* session, const char* source,
+                                        size_t size, const char* const* inputs, size_t input_count,
+                                        char** error);
+/* Checks the cell and, if that is allowed, runs it. `request` may be NULL. */
+snipgate_result* snipgate_session_run(snipgate_session* session, const char* source, size_t size,
+                                      const snipgate_request* request, char** error);
+/* Both cancel the cell that is running. After a reset the next cell starts afresh with what was
+ * supplied; after a close none runs. */
+int snipgate_session_reset(snipgate_session* session, char** error);
+int snipgate_session_close(snipgate_session* session, char** error);
+/* Closes it. No call with it may be under way. */
+void snipgate_session_free(snipgate_session* session);
+
 /* Requests: what a run is given. The data is copied. */
 enum snipgate_supply {
   SNIPGATE_TABLE = 1, /* the variable `name` is a DataFrame, from a file's bytes */
   SNIPGATE_VALUE = 2, /* the variable `name` is a plain value, from JSON */
-  SNIPGATE_FILE = 3   /* the workspace has a read-only file called `name` */
+  SNIPGATE_FILE = 3   /* the workspace has a file called `name` */
 };
 /* A limit can only be tightened. */
 enum snipgate_setting {
@@ -78,9 +108,36 @@ int snipgate_request_add_table(snipgate_request* request, const char* name, cons
 int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
                           uint64_t input_bytes, uint64_t file_bytes, char** error);
 int snipgate_request_set(snipgate_request* request, int setting, uint64_t value, char** error);
+/* `listener` gets clean text as it is printed, on the run's thread: stream 1 is stdout, 2 stderr.
+ */
+typedef void (*snipgate_output_listener)(void* context, int stream, const char* text, size_t size);
+int snipgate_request_on_output(snipgate_request* request, snipgate_output_listener listener,
+                               void* context, char** error);
+/* Lets the snippet call `name`. `function` is called on another thread, once at a time, and the run
+ * waits for it. `call` lasts until it returns; without a reply, the snippet gets None. In a
+ * session, `context` must last until the session is closed or the name is given again. */
+typedef void (*snipgate_function)(void* context, snipgate_call* call);
+int snipgate_request_add_function(snipgate_request* request, const char* name,
+                                  snipgate_function function, void* context, char** error);
 /* From any thread, but not from a signal handler. Its runs, also later ones, end as `cancelled`. */
 void snipgate_request_cancel(snipgate_request* request);
 void snipgate_request_free(snipgate_request* request);
+
+/* Calls of a host function. The snippet chose the arguments; positional ones come first. */
+size_t snipgate_call_argument_count(const snipgate_call* call);
+/* "" for a positional argument. Each of these three gives NULL past the last argument. */
+const char* snipgate_call_keyword(const snipgate_call* call, size_t index);
+/* A plain value as JSON, or NULL for a table. */
+const char* snipgate_call_json(const snipgate_call* call, size_t index);
+/* A result whose table is the argument, or NULL for a plain value. The caller frees it. */
+snipgate_result* snipgate_call_table(const snipgate_call* call, size_t index);
+/* Whether the run has reached its deadline or was cancelled, so that no reply is wanted. */
+int snipgate_call_stopped(const snipgate_call* call);
+/* `supply` is SNIPGATE_VALUE or SNIPGATE_TABLE. The data is copied. */
+int snipgate_call_reply(snipgate_call* call, int supply, const void* data, size_t size,
+                        char** error);
+/* Raises an exception in the snippet. `type` names a built-in class, such as "KeyError". */
+int snipgate_call_raise(snipgate_call* call, const char* type, const char* message, char** error);
 
 /* Results, of a check or a run. */
 enum snipgate_part {
@@ -95,7 +152,8 @@ enum snipgate_part {
   SNIPGATE_DETAILS = 9,   /* what the CSV leaves out, as JSON: an entry for each column */
   SNIPGATE_COLUMNAR = 10, /* the table in the columnar format: `index` 0 is its head, and its
                            * buffers, which are not copied, follow up to the first NULL */
-  SNIPGATE_SUMMARY = 11   /* of a run: as SNIPGATE_JSON, without the table's `csv` */
+  SNIPGATE_SUMMARY = 11,  /* of a run: as SNIPGATE_JSON, without the table's `csv` */
+  SNIPGATE_DISPLAY = 12   /* the content of the document's display `index`, if it has a type */
 };
 /* Whether the snippet was allowed, and if it ran, ended well. */
 int snipgate_result_ok(const snipgate_result* result);
@@ -112,7 +170,8 @@ char* snipgate_extract(const char* reply, size_t size, size_t* code_size, char**
 char* snipgate_tool_description(const snipgate_validator* validator, const char* const* inputs,
                                 size_t input_count, char** error);
 /* The same with the inputs' columns and the supplied files. Only `variable` is required:
- * {"inputs": [{"variable", "type", "columns": [[NAME, TYPE]], "index": [NAME]}], "files": [NAME]}
+ * {"inputs": [{"variable", "type", "columns": [[NAME, TYPE]], "index": [NAME]}], "files": [NAME],
+ *  "functions": [{"name", "signature", "description"}], "session": true}
  */
 char* snipgate_tool_description_for(const snipgate_validator* validator, const char* json,
                                     char** error);

@@ -33,6 +33,23 @@ struct InputSummary {
   std::vector<std::string> index = {};
 };
 
+// What a model is told about a host function.
+struct FunctionSummary {
+  std::string name;
+  // Such as "(currency: str) -> float".
+  std::string signature = "(...)";
+  std::string description = {};
+};
+
+struct ToolContext {
+  std::vector<InputSummary> inputs = {};
+  // The names of the supplied files.
+  std::vector<std::string> files = {};
+  std::vector<FunctionSummary> functions = {};
+  // Whether each call is a cell of one session.
+  bool session = false;
+};
+
 // In characters. A major client cuts a longer description.
 inline constexpr std::size_t kLongestDescription = 2048;
 
@@ -40,6 +57,8 @@ inline constexpr std::size_t kLongestDescription = 2048;
 // the supplied files, and then the rules. It says what it leaves out to stay within that length.
 std::string tool_description(const Validator& validator, const std::vector<InputSummary>& inputs,
                              const std::vector<std::string>& files);
+// The same with host functions, or for a session.
+std::string tool_description_for(const Validator& validator, const ToolContext& context);
 // The same, where only the inputs' names are known.
 std::string tool_description(const Validator& validator, const CheckRequest& request = {});
 

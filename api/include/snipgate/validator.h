@@ -16,6 +16,8 @@
 namespace snipgate {
 
 struct Policy;
+// What the check of later cells needs to know of a cell and of those before it.
+struct CheckedCells;
 
 // The exact text that a policy allowed. Only a Validator can make one.
 class ApprovedSnippet {
@@ -25,6 +27,7 @@ class ApprovedSnippet {
  private:
   friend class Validator;
   friend class Runner;
+  friend class History;
   ApprovedSnippet() = default;
 
   std::string text_;
@@ -32,6 +35,30 @@ class ApprovedSnippet {
   std::vector<std::string> modules_;
   std::vector<Finding> warnings_;
   std::shared_ptr<const Policy> policy_;
+  // Null unless it was checked as a cell.
+  std::shared_ptr<const CheckedCells> cells_;
+};
+
+enum class CellEnding : std::uint8_t {
+  // It may have stopped at any point. This is also safe to say of a cell that completed.
+  kFailed,
+  kCompleted,
+};
+
+// The cells that have run in one namespace. Immutable, and cheap to copy.
+class History {
+ public:
+  // Before the first cell.
+  History() = default;
+  // After `cell`, and the history with which it was checked. A refused cell changes no history.
+  // Throws std::invalid_argument if it was checked without one.
+  History(const ApprovedSnippet& cell, CellEnding ending);
+
+ private:
+  friend class Validator;
+
+  std::shared_ptr<const CheckedCells> cells_;
+  CellEnding ending_ = CellEnding::kFailed;
 };
 
 struct Report {
@@ -45,8 +72,10 @@ struct Report {
 };
 
 struct CheckRequest {
-  // Variables that the host predefines.
+  // Variables that the host predefines: for a cell, those that it binds just before this one.
   std::vector<std::string> inputs;
+  // With this, the source is a cell that runs after those.
+  std::optional<History> history = {};
 };
 
 // Immutable, cheap to copy, and safe to use from several threads.
@@ -58,6 +87,11 @@ class Validator {
   static Result<Validator> from_text(std::string_view text, const std::filesystem::path& path);
 
   Report check(std::string_view source, const CheckRequest& request = {}) const;
+
+  // For a host that has only the earlier cells' texts. Each may have failed, and those that the
+  // policy refuses never ran. `inputs` were bound before the first.
+  History history_of(const std::vector<std::string>& cells,
+                     const std::vector<std::string>& inputs = {}) const;
 
   const std::string& policy_name() const;
   // The file that it was read from, as it was named. Empty for a profile.

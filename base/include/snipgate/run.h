@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "snipgate/finding.h"
+#include "snipgate/host_function.h"
 #include "snipgate/table.h"
 
 namespace snipgate {
@@ -67,6 +69,17 @@ struct PrintedText {
   bool truncated = false;
 };
 
+// What `display()` or a last expression showed.
+struct Display {
+  // The value's repr, as clean as printed text.
+  std::string text;
+  // Whether its middle is left out.
+  bool truncated = false;
+  // A form for a person, such as "text/html" for a table. Both are empty if there is none.
+  std::string media_type = {};
+  std::string content = {};
+};
+
 struct Artifact {
   // A relative path without `..`.
   std::string name;
@@ -75,7 +88,7 @@ struct Artifact {
 };
 
 struct SuppliedFile {
-  // Without a folder, unless files are kept.
+  // A relative path without `..`.
   std::string name;
   std::string content;
 };
@@ -98,7 +111,13 @@ struct RunResult {
   // With the libraries; zero where it is not known.
   std::uint64_t peak_memory_bytes = 0;
   // The whole workspace after a run that is ok, if the request keeps files and the policy writes.
+  // A cell has it only if the files differ from those last given here.
   std::optional<std::vector<SuppliedFile>> kept_files;
+  // In their order, also those that were made before an exception.
+  std::vector<Display> displays;
+  std::vector<HostCall> calls;
+  // Of a cell: the earlier cells' variables and files are gone. A notice says so, and since when.
+  bool state_lost = false;
 };
 
 // What a table's file does not say about itself. One that does not apply to its format is an error.
@@ -137,9 +156,14 @@ struct KeepQuota {
   std::uint64_t files = 0;
 };
 
+enum class OutputStream : std::uint8_t { kStdout, kStderr };
+
+// Gets clean text as it is printed, up to the policy's cap. The run's thread waits for it.
+using OutputListener = std::function<void(OutputStream, std::string_view)>;
+
 struct RunRequest {
   std::vector<RunInput> inputs;
-  // Put in the workspace, read-only. The policy must grant `read-file`.
+  // Put in the workspace: read-only, except in a session. The policy must grant `read-file`.
   std::vector<SuppliedFile> files;
   std::optional<std::uint32_t> seed;
   // Each of these can tighten the policy's limit, and never loosens it.
@@ -153,6 +177,9 @@ struct RunRequest {
   bool released = false;
   // Runs of different tenants never share a warm interpreter.
   std::string tenant;
+  // Like an input, each must have been declared in the CheckRequest. Not for the remote backend.
+  std::vector<HostFunction> functions;
+  OutputListener on_output;
 };
 
 }  // namespace snipgate
