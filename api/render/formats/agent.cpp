@@ -1,6 +1,6 @@
 // The format `agent`: feedback for a model. It holds no source or cells, and of the snippet's own
-// text only what the policy lets out: printed text, `result`, an exception's message and the names
-// of files.
+// text only what the policy lets out: printed text, displays, `result`, an exception's message and
+// the names of files.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,9 +30,19 @@ std::string listed(const std::vector<Finding>& findings) {
   return text;
 }
 
-std::string denial_text(const std::vector<Finding>& findings) {
+std::string listed_notices(const std::vector<std::string>& notices) {
+  std::string text;
+  for (const std::string& notice : notices) {
+    text += fmt::format("- note: {}\n", notice);
+  }
+  return text;
+}
+
+// The notices come first: a loss of state may be the cause of every finding.
+std::string denial_text(const std::vector<Finding>& findings,
+                        const std::vector<std::string>& notices = {}) {
   return "denied: the code was not run. Fix each finding and send the whole code again.\n" +
-         listed(findings);
+         listed_notices(notices) + listed(findings);
 }
 
 std::string status_line(const RunResult& result) {
@@ -100,11 +110,15 @@ std::unique_ptr<CheckWriter> check_for_agent(TextSink sink) {
 
 std::string run_as_feedback(const RunResult& result) {
   if (result.status == RunStatus::kDenied) {
-    return denial_text(result.findings);
+    return denial_text(result.findings, result.notices);
   }
-  std::string text = status_line(result) + listed(result.findings);
-  for (const std::string& notice : result.notices) {
-    text += fmt::format("- note: {}\n", notice);
+  std::string text = status_line(result) + listed(result.findings) + listed_notices(result.notices);
+  if (!result.calls.empty()) {
+    text += fmt::format("- called: {}\n", summary_of_calls(result.calls));
+  }
+  std::string displays;
+  for (const Display& display : result.displays) {
+    displays += quoted("display", {display.text, display.truncated});
   }
   std::string files;
   for (const Artifact& artifact : result.artifacts) {
@@ -112,14 +126,15 @@ std::string run_as_feedback(const RunResult& result) {
   }
   return text + quoted("exception", {result.error ? result.error->detail : ""}) +
          quoted("stdout", result.standard_output) + quoted("stderr", result.standard_error) +
-         quoted("result", excerpt_of_result(result)) + quoted("files", {files});
+         displays + quoted("result", excerpt_of_result(result)) + quoted("files", {files});
 }
 
 std::string tool_answer(const RunResult& result) {
   constexpr std::size_t kWidth = 200;
   const std::string feedback = run_as_feedback(result);
-  return result.table ? feedback + "df:\n" + marked_lines(preview(*result.table, kWidth, {}), "> ")
-                      : feedback;
+  return needs_preview(result)
+             ? feedback + "df:\n" + marked_lines(preview(*result.table, kWidth, {}), "> ")
+             : feedback;
 }
 
 }  // namespace snipgate

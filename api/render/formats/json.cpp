@@ -65,6 +65,34 @@ Json artifacts_json(const std::vector<Artifact>& artifacts) {
   return list;
 }
 
+Json displays_json(const std::vector<Display>& displays) {
+  Json list = Json::array();
+  for (const Display& it : displays) {
+    Json fields = {{"text", it.text}};
+    if (it.truncated) {
+      fields["truncated"] = true;
+    }
+    if (!it.media_type.empty()) {
+      fields["media_type"] = it.media_type;
+      fields["content"] = it.content;
+    }
+    list.push_back(std::move(fields));
+  }
+  return list;
+}
+
+Json calls_json(const std::vector<HostCall>& calls) {
+  Json list = Json::array();
+  for (const HostCall& it : calls) {
+    list.push_back({{"function", it.function},
+                    {"ok", it.ok},
+                    {"ms", it.ms},
+                    {"argument_bytes", it.argument_bytes},
+                    {"reply_bytes", it.reply_bytes}});
+  }
+  return list;
+}
+
 Json outputs_json(const OutputsSummary& outputs) {
   Json rules = Json::array();
   for (const auto& [rule, count] : outputs.rules) {
@@ -99,7 +127,10 @@ Json run_summary(const RunResult& result) {
           {"stdout_truncated", result.standard_output.truncated},
           {"stderr", result.standard_error.text},
           {"stderr_truncated", result.standard_error.truncated},
+          {"displays", displays_json(result.displays)},
           {"artifacts", artifacts_json(result.artifacts)},
+          {"calls", calls_json(result.calls)},
+          {"state_lost", result.state_lost},
           {"notices", result.notices},
           {"protections", result.protections},
           {"timings",

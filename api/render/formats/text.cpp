@@ -191,15 +191,22 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   const Painter paint{options.colour};
   const std::string findings = findings_as_text(
       {.path = file.path, .findings = result.findings, .source = file.report.source}, paint);
-  if (result.status == RunStatus::kDenied) {
-    return findings + fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
-                                  counted(result.findings.size(), "finding"), kExplainAdvice);
-  }
-  std::string text = findings + section("stdout", result.standard_output, paint) +
-                     section("stderr", result.standard_error, paint);
   std::string notes;
   for (const std::string& notice : result.notices) {
     notes += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), notice);
+  }
+  if (result.status == RunStatus::kDenied) {
+    return findings + notes +
+           fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
+                       counted(result.findings.size(), "finding"), kExplainAdvice);
+  }
+  std::string text = findings + section("stdout", result.standard_output, paint) +
+                     section("stderr", result.standard_error, paint);
+  for (const Display& display : result.displays) {
+    text += section("display", {display.text, display.truncated}, paint);
+  }
+  if (!result.calls.empty()) {
+    notes += fmt::format("{}: {}\n", paint(ink::kGreen, "called"), summary_of_calls(result.calls));
   }
   for (const Artifact& artifact : result.artifacts) {
     notes += fmt::format("{}: {} ({})\n", paint(ink::kGreen, "file"), printable(artifact.name),
@@ -210,10 +217,10 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
            marked_lines(result.error->detail, "  " + paint(ink::kBlue, "|") + " ") + notes;
   }
   text += section("result", excerpt_of_result(result), paint);
-  text += result.table ? preview(*result.table, options.width, paint) : "";
+  text += needs_preview(result) ? preview(*result.table, options.width, paint) : "";
   text += notes;
-  if (!result.table && !result.result && result.artifacts.empty()) {
-    text += fmt::format("{}: the snippet ran, and left no table.\n", paint(ink::kGreen, "ok"));
+  if (!result.table && !result.result && result.artifacts.empty() && result.displays.empty()) {
+    text += fmt::format("{}: the code ran to its end.\n", paint(ink::kGreen, "ok"));
   }
   return text;
 }
