@@ -12,6 +12,12 @@
 #include "base/sort_unique.h"
 
 namespace snipgate {
+
+struct CheckedCells {
+  std::string text;
+  std::vector<std::string> inputs;
+};
+
 namespace {
 
 std::vector<SpanFinding> apply(std::span<const Rule> rules, const Facts& facts,
@@ -100,6 +106,21 @@ std::optional<std::string> error_in_rule_settings(const Policy& policy,
 Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
               const CheckOptions& options) {
   Checked checked = diagnose(bytes, policy, rules, options);
+  if (options.history) {
+    CheckedCells all = options.history->cells ? *options.history->cells : CheckedCells();
+    const auto lines = static_cast<std::uint32_t>(std::ranges::count(all.text, '\n'));
+    all.text.append(bytes).append("\n");
+    all.inputs.insert(all.inputs.end(), options.inputs.begin(), options.inputs.end());
+    checked.findings = diagnose(all.text, policy, rules, {all.inputs, options.python}).findings;
+    std::erase_if(checked.findings, [](const Finding& finding) {
+      return finding.rule == "missing-df" || finding.rule == "ignored-input";
+    });
+    for (Finding& finding : checked.findings) {
+      finding.line = std::max(finding.line, lines + 1) - lines;
+      finding.end_line = std::max(finding.end_line, lines + 1) - lines;
+    }
+    checked.cells = std::make_shared<const CheckedCells>(std::move(all));
+  }
   for (Finding& finding : checked.findings) {
     if (const auto found = policy.rules.find(finding.rule); found != policy.rules.end()) {
       const RuleSetting& setting = found->second;
@@ -110,6 +131,10 @@ Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule
     }
   }
   return checked;
+}
+
+Checked check_syntax(std::string_view bytes, const Policy& policy, int python) {
+  return check(bytes, policy, {}, {.python = python});
 }
 
 }  // namespace snipgate

@@ -1,5 +1,6 @@
 #include "snipgate/validator.h"
 
+#include <stdexcept>
 #include <utility>
 
 #include "analyzer/engine/check.h"
@@ -23,6 +24,13 @@ tl::expected<std::shared_ptr<const Policy>, std::string> validated(
 
 }  // namespace
 
+History::History(const ApprovedSnippet& cell, CellEnding ending)
+    : cells_(cell.cells_), ending_(ending) {
+  if (!cells_) {
+    throw std::invalid_argument("the snippet was checked without a history, so it is no cell");
+  }
+}
+
 Validator::Validator(std::shared_ptr<const Policy> policy, std::string path)
     : policy_(std::move(policy)), path_(std::move(path)) {}
 
@@ -42,7 +50,11 @@ Result<Validator> Validator::from_text(std::string_view text, const std::filesys
 }
 
 Report Validator::check(std::string_view source, const CheckRequest& request) const {
-  Checked checked = snipgate::check(source, *policy_, all_rules(), {request.inputs});
+  CheckOptions options{request.inputs};
+  if (request.history) {
+    options.history = {request.history->cells_, request.history->ending_ == CellEnding::kCompleted};
+  }
+  Checked checked = snipgate::check(source, *policy_, all_rules(), options);
   const bool allowed = checked.allowed();
   Report report{std::move(checked.findings), std::move(checked.text)};
   if (allowed) {
@@ -52,9 +64,28 @@ Report Validator::check(std::string_view source, const CheckRequest& request) co
     approved.modules_ = std::move(checked.modules);
     approved.warnings_ = report.findings;
     approved.policy_ = policy_;
+    approved.cells_ = std::move(checked.cells);
     report.approved = std::move(approved);
   }
   return report;
+}
+
+History Validator::history_of(const std::vector<std::string>& cells,
+                              const std::vector<std::string>& inputs) const {
+  History history;
+  const auto add = [&](std::string_view cell, const std::vector<std::string>& bound) {
+    if (const Report report = check(cell, {bound, history}); report.approved) {
+      history = History(*report.approved, CellEnding::kFailed);
+    }
+  };
+  // The inputs come with a cell of their own, as the first one may be refused.
+  if (!inputs.empty()) {
+    add("", inputs);
+  }
+  for (const std::string& cell : cells) {
+    add(cell, {});
+  }
+  return history;
 }
 
 const std::string& Validator::policy_name() const { return policy_->name; }
