@@ -28,7 +28,7 @@ def places(found):
     return [(it["rule"], it["line"]) for it in found]
 
 
-@pytest.mark.parametrize("profile", ["data", "plot", "analysis", "skill", "research"])
+@pytest.mark.parametrize("profile", ["data", "plot", "analysis", "notebook", "skill", "research"])
 def test_an_instruction_is_short_and_agrees_with_its_own_policy_only(gate, profile):
     text = instruction(gate, profile)
     assert len(text.split()) < 260

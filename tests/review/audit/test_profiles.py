@@ -28,7 +28,7 @@ def test_a_profile_audits_clean(snipgate, python, profile):
 
 def test_the_other_profiles_reach_the_same_as_one_of_those(policies):
     others = [path for path in policies.glob("profiles/*.toml") if path.stem not in LIBRARIES]
-    assert [path.stem for path in others] == ["skill"]
+    assert sorted(path.stem for path in others) == ["notebook", "skill"]
     for path in others:
         profile = tomllib.loads(path.read_text())
         assert profile["extends"] in LIBRARIES

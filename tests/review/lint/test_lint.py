@@ -6,7 +6,7 @@ import re
 import pytest
 import tomllib
 
-PROFILES = ["data", "plot", "analysis", "skill", "research"]
+PROFILES = ["data", "plot", "analysis", "notebook", "skill", "research"]
 
 
 def write(gate, settings, parent="data"):

@@ -51,7 +51,7 @@ def copy_of(gate, policy):
     return done.stdout
 
 
-@pytest.mark.parametrize("profile", ["data", "plot", "analysis", "skill", "research"])
+@pytest.mark.parametrize("profile", ["data", "plot", "analysis", "notebook", "skill", "research"])
 def test_a_profile_as_shown_has_its_digest_and_is_clean(gate, profile):
     assert digest(gate, profile) in copy_of(gate, profile)
     assert gate.json("policy", "lint", "copy.toml")[1]["results"][0]["findings"] == []
