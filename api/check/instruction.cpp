@@ -24,6 +24,7 @@ std::optional<Error> error_in_prompt_kind(const std::string& path) {
 std::vector<SpanFinding> findings_in_prompt(const std::vector<prompts::TracedText>& passages,
                                             const Policy& policy, const CheckRequest& request) {
   const std::vector<std::string> lines = instruction::lines_for(policy, request.inputs);
+  const std::vector<std::string> rules = instruction::rule_lines_for(policy, request.inputs);
   std::vector<SpanFinding> findings;
   const auto add = [&findings](const std::vector<SpanFinding>& more) {
     findings.insert(findings.end(), more.begin(), more.end());
@@ -37,7 +38,14 @@ std::vector<SpanFinding> findings_in_prompt(const std::vector<prompts::TracedTex
       continue;
     }
     for (const instruction::Section& section : *sections) {
-      add(instruction::drift_of(passage, section, lines));
+      std::vector<SpanFinding> drift = instruction::drift_of(passage, section, lines);
+      // A model that is told every rule and no tip still writes code that is allowed.
+      if (instruction::drift_of(passage, section, rules).empty()) {
+        for (SpanFinding& finding : drift) {
+          finding.severity = Severity::kWarning;
+        }
+      }
+      add(drift);
     }
     add(instruction::refused_recommendations(passage, *sections, policy));
   }

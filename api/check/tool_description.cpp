@@ -6,6 +6,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "analyzer/source/encoding.h"
+#include "analyzer/source/text.h"
 #include "api/render/formats.h"
 #include "prompts/instruction/instruction.h"
 
@@ -153,28 +155,131 @@ std::string inputs_within(const std::vector<InputSummary>& inputs,
   return names_first(inputs, lines, files, room);
 }
 
+// A docstring's lines and indentation become single spaces, and other controls are spelt out.
+std::string on_one_line(std::string_view text) {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    words.push_back(take_field(text, " \t\r\n"));
+  }
+  std::erase(words, "");
+  return printable(fmt::format("{}", fmt::join(words, " ")));
+}
+
+// The line about one function. The signature comes first when there is too little room for both.
+class FunctionLine {
+ public:
+  explicit FunctionLine(const FunctionSummary& function)
+      : name_(printable(function.name)),
+        signature_(on_one_line(function.signature)),
+        description_(on_one_line(function.description)) {}
+
+  // `room` is for the signature and the description.
+  std::string within(std::size_t room) const {
+    const bool has_signature = length_of(signature_) <= room;
+    room -= has_signature ? length_of(signature_) : 0;
+    std::string_view description = description_;
+    if (length_of(description) > room) {
+      const std::size_t space = description.rfind(' ', room);
+      description =
+          description.substr(0, space == std::string_view::npos ? start_of_character(room) : space);
+    }
+    return fmt::format("- `{}{}`{}{}{}\n", name_, has_signature ? signature_ : "(...)",
+                       description.empty() ? "" : ": ", description,
+                       has_signature && description == description_ ? "" : " [...]");
+  }
+
+  std::size_t whole_length() const { return length_of(signature_) + length_of(description_); }
+
+ private:
+  std::size_t start_of_character(std::size_t at) const {
+    while (at > 0 && is_continuation_byte(description_[at])) {
+      --at;
+    }
+    return at;
+  }
+
+  std::string name_;
+  std::string signature_;
+  std::string description_;
+};
+
+std::string functions_within(const std::vector<FunctionSummary>& functions, std::size_t room) {
+  constexpr std::string_view kHeading =
+      "Functions, already defined, which take and return plain values or DataFrames";
+  // For the words around a list.
+  constexpr std::size_t kWords = 70;
+  constexpr std::size_t kLeastShare = 20;
+  if (functions.empty()) {
+    return "";
+  }
+  const std::vector<FunctionLine> lines(functions.begin(), functions.end());
+  std::size_t longest = kLeastShare;
+  for (const FunctionLine& line : lines) {
+    longest = std::max(longest, line.whole_length());
+  }
+  for (std::size_t share = std::min(longest, room); share >= kLeastShare;
+       share -= std::max<std::size_t>(share / 32, 4)) {
+    std::string text =
+        fmt::format("{}{}:\n", kHeading, share < longest ? " ([...] is left out here)" : "");
+    for (const FunctionLine& line : lines) {
+      text += line.within(share);
+    }
+    if (length_of(text) < room) {
+      return text + "\n";
+    }
+  }
+  instruction::NameList list;
+  for (const FunctionSummary& function : functions) {
+    list.names.push_back("`" + printable(function.name) + "`");
+  }
+  return fmt::format("{}: {}. Their signatures are left out.\n\n", kHeading,
+                     list.within(room - kHeading.size() - kWords));
+}
+
 }  // namespace
+
+std::string description_within(std::string_view opening, const Policy& policy,
+                               const ToolContext& context, std::size_t room) {
+  const std::vector<instruction::Sentence> rules = instruction::sentences_for(
+      policy, {}, context.session ? instruction::Unit::kCell : instruction::Unit::kSnippet);
+  const auto about_inputs = [&context](std::size_t most) {
+    constexpr std::string_view kHeading = "Inputs:\n";
+    return context.inputs.empty() && context.files.empty()
+               ? ""
+               : fmt::format(
+                     "{}{}\n", kHeading,
+                     inputs_within(context.inputs, context.files, most - kHeading.size() - 1));
+  };
+  std::string text = fmt::format("{}\n\n", opening);
+  std::size_t left = room - length_of(text);
+  left -= length_of(instruction::text_within(rules, left / 2));
+  // Each of the two may take half, and what the other does not need.
+  const std::size_t for_inputs = context.functions.empty() ? 0 : length_of(about_inputs(left / 2));
+  const std::string functions = functions_within(context.functions, left - for_inputs);
+  text += about_inputs(left - length_of(functions)) + functions;
+  return text + instruction::text_within(rules, room - length_of(text));
+}
 
 std::string description_within(std::string_view opening, const Policy& policy,
                                const std::vector<InputSummary>& inputs,
                                const std::vector<std::string>& files, std::size_t room) {
-  const std::vector<instruction::Sentence> rules = instruction::sentences_for(policy, {});
-  std::string text = fmt::format("{}\n\n", opening);
-  if (!inputs.empty() || !files.empty()) {
-    text += "Inputs:\n";
-    const std::size_t left = room - length_of(text) - 1;
-    const std::size_t for_rules = length_of(instruction::text_within(rules, left / 2));
-    text += inputs_within(inputs, files, left - for_rules) + "\n";
-  }
-  return text + instruction::text_within(rules, room - length_of(text));
+  return description_within(opening, policy, {inputs, files}, room);
+}
+
+std::string tool_description_for(const Validator& validator, const ToolContext& context) {
+  return description_within(
+      context.session
+          ? "Runs Python as the next cell of a notebook, and returns its results. Variables, "
+            "imports and files last between calls, so send only new code. An exception keeps what "
+            "ran before it. If the state is lost, the answer says so."
+          : "Runs Python and returns its results. Each call starts afresh: no variable or file is "
+            "kept. After a failure, send all of the repaired code.",
+      *validator.policy(), context, kLongestDescription);
 }
 
 std::string tool_description(const Validator& validator, const std::vector<InputSummary>& inputs,
                              const std::vector<std::string>& files) {
-  return description_within(
-      "Runs Python and returns its results. Each call starts afresh: no variable or file is kept. "
-      "After a failure, send all of the repaired code.",
-      *validator.policy(), inputs, files, kLongestDescription);
+  return tool_description_for(validator, {inputs, files});
 }
 
 std::string tool_description(const Validator& validator, const CheckRequest& request) {
@@ -199,7 +304,13 @@ std::string description_from_json(const Validator& validator, std::string_view j
       }
     }
   }
-  return tool_description(validator, inputs, supplied.value("files", Names()));
+  std::vector<FunctionSummary> functions;
+  for (const nlohmann::json& it : supplied.value("functions", nlohmann::json::array())) {
+    functions.push_back({it.at("name"), it.value("signature", FunctionSummary().signature),
+                         it.value("description", "")});
+  }
+  return tool_description_for(validator, {std::move(inputs), supplied.value("files", Names()),
+                                          std::move(functions), supplied.value("session", false)});
 }
 
 std::string describe_table(std::string_view variable, const std::vector<ColumnSummary>& columns) {

@@ -10,7 +10,10 @@
 
 namespace snipgate {
 
-// `opening`, the inputs and files, and then the rules, within `room` characters.
+// `opening`, the inputs, files and functions, and then the rules, within `room` characters.
+std::string description_within(std::string_view opening, const Policy& policy,
+                               const ToolContext& context, std::size_t room);
+// The same without functions, and not for a session.
 std::string description_within(std::string_view opening, const Policy& policy,
                                const std::vector<InputSummary>& inputs,
                                const std::vector<std::string>& files, std::size_t room);

@@ -45,10 +45,18 @@ bool is_implied(const std::vector<std::string>& paths, const std::string& path) 
       paths, [&path](const std::string& other) { return other != path && covers(other, path); });
 }
 
+// Such a module only has things to pass to `display`, which itself needs no import.
+bool is_for_display(const Policy& policy, const std::string& path) {
+  const Module* module = policy.catalog->module(path);
+  return module != nullptr && std::ranges::any_of(module->members, [](const auto& member) {
+           return member.second.same == "builtins.display";
+         });
+}
+
 class Writer {
  public:
-  Writer(const Policy& policy, const std::vector<std::string>& inputs)
-      : policy_(policy), inputs_(inputs) {}
+  Writer(const Policy& policy, const std::vector<std::string>& inputs, Unit unit)
+      : policy_(policy), inputs_(inputs), is_cell_(unit == Unit::kCell) {}
 
   std::vector<Sentence> write() && {
     for (const auto topic :
@@ -65,6 +73,10 @@ class Writer {
 
   void say(Importance importance, std::string sentence) {
     sentences_.push_back({topic_, importance, std::move(sentence), {}});
+  }
+
+  void tip(std::string sentence) {
+    sentences_.push_back({topic_, kHigh, std::move(sentence), {}, true});
   }
 
   // `sentence` has a place for the names, and is left out without any.
@@ -94,7 +106,7 @@ class Writer {
     const Names allowed = those_of(policy_.allowed_imports, [this](const std::string& path) {
       // A name like `__future__` can only be imported from, and no model needs telling.
       return !path.starts_with("__") && policy_.permits(path) &&
-             !is_implied(policy_.allowed_imports, path);
+             !is_implied(policy_.allowed_imports, path) && !is_for_display(policy_, path);
     });
     if (allowed.empty()) {
       say(kHigh, "Import nothing.");
@@ -123,13 +135,13 @@ class Writer {
     Names defined = all_of(inputs_);
     defined.insert(policy_.predefined_names.begin(), policy_.predefined_names.end());
     say(kHigh, "Already defined: {}.", as_code(defined, "and"));
-    if (policy_.input_required) {
+    if (policy_.input_required && !is_cell_) {
       say(kMedium, "Derive the result from the data that is supplied.");
     }
   }
 
   void results() {
-    if (policy_.df == ResultUse::kRequired) {
+    if (policy_.df == ResultUse::kRequired && !is_cell_) {
       say(kHigh,
           "Assign the result to `df` at the top level: a pandas DataFrame with flat columns.");
     } else if (policy_.df != ResultUse::kIgnored) {
@@ -145,7 +157,7 @@ class Writer {
       say(kMedium, "No cell may match {}.", as_code(texts_of(policy_.denied_cells), "or"));
     }
     if (policy_.result_value != ResultUse::kIgnored) {
-      say(kHigh, policy_.result_value == ResultUse::kRequired
+      say(kHigh, policy_.result_value == ResultUse::kRequired && !is_cell_
                      ? "Assign a value that JSON can hold to `result`."
                      : "To return a value, assign one that JSON can hold to `result`.");
     }
@@ -155,14 +167,20 @@ class Writer {
                    ? "Printed text is discarded."
                    : fmt::format("Printed text is returned, up to {} characters.",
                                  policy_.output_characters));
+    if (policy_.output_characters > 0) {
+      tip(any_covers(policy_.denied_members, "builtins.display")
+              ? "So is the value of a last expression."
+              : "So are the value of a last expression and what you pass to `display()`.");
+    }
   }
 
   void literals() {
     if (policy_.literal_caps) {
       say(kHigh,
           fmt::format("Compute the data; do not type it in. Write out at most {} numbers or texts "
-                      "in one list, tuple, set or dict, and {} in all.",
-                      policy_.literals_per_container, policy_.literals_per_file));
+                      "in one list, tuple, set or dict, and {} in all{}.",
+                      policy_.literals_per_container, policy_.literals_per_file,
+                      is_cell_ ? " calls together" : ""));
     }
   }
 
@@ -244,25 +262,35 @@ class Writer {
     const std::size_t characters = std::min(policy_.max_characters, policy_.max_bytes);
     say(kMedium,
         fmt::format(
-            "Stay within {} characters{}, {} seconds and {} MiB.", characters,
+            "Stay within {} characters{}{} {} seconds{} and {} MiB.", characters,
             policy_.max_lines < characters ? fmt::format(", {} lines", policy_.max_lines) : "",
-            std::min(policy_.wall_seconds, policy_.cpu_seconds), policy_.memory_mib));
+            is_cell_ ? " and" : ",", std::min(policy_.wall_seconds, policy_.cpu_seconds),
+            is_cell_ ? " a call," : "", policy_.memory_mib));
   }
 
   const Policy& policy_;
   const std::vector<std::string>& inputs_;
+  bool is_cell_;
   std::vector<Sentence> sentences_;
   std::size_t topic_ = 0;
 };
 
 }  // namespace
 
-std::vector<Sentence> sentences_for(const Policy& policy, const std::vector<std::string>& inputs) {
-  return Writer(policy, inputs).write();
+std::vector<Sentence> sentences_for(const Policy& policy, const std::vector<std::string>& inputs,
+                                    Unit unit) {
+  return Writer(policy, inputs, unit).write();
 }
 
 std::vector<std::string> lines_for(const Policy& policy, const std::vector<std::string>& inputs) {
   return lines_of(sentences_for(policy, inputs));
+}
+
+std::vector<std::string> rule_lines_for(const Policy& policy,
+                                        const std::vector<std::string>& inputs) {
+  std::vector<Sentence> sentences = sentences_for(policy, inputs);
+  std::erase_if(sentences, [](const Sentence& it) { return it.is_tip; });
+  return lines_of(sentences);
 }
 
 }  // namespace snipgate::instruction

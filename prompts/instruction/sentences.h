@@ -29,6 +29,8 @@ struct Sentence {
   // With `{}` in the place of the list, if that has names.
   std::string text;
   NameList list;
+  // It states no rule, so a prompt that lacks it still agrees with the policy.
+  bool is_tip = false;
 };
 
 // In UTF-16 units, as the clients that cut a description count it.
