@@ -30,10 +30,6 @@ constexpr std::string_view kGapLine = "[... left out ...]\n";
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
-std::uint64_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, starts_character);
-}
-
 // How many bytes the first `characters` take.
 std::size_t bytes_of(std::string_view text, std::uint64_t characters) {
   std::size_t at = 0;
@@ -63,6 +59,10 @@ std::string around_gap(std::string_view start, std::string_view end, std::uint64
 }
 
 }  // namespace
+
+std::uint64_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, starts_character);
+}
 
 std::uint64_t most_text_bytes(std::uint64_t characters) {
   constexpr std::uint64_t kBytesACharacter = 8;

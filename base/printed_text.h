@@ -9,6 +9,9 @@
 
 namespace snipgate {
 
+// Of valid UTF-8.
+std::uint64_t characters_in(std::string_view text);
+
 // How much of a stream is worth keeping for this many characters: escapes take room too.
 std::uint64_t most_text_bytes(std::uint64_t characters);
 

@@ -17,6 +17,9 @@ std::unique_ptr<CheckWriter> check_as_text(CheckHeading heading, const RenderOpt
                                            TextSink sink);
 std::string run_as_text(const CheckedFile& file, const RunResult& result,
                         const RenderOptions& options);
+// The same without a closing line, for one of many cells.
+std::string cell_as_text(const CheckedFile& file, const RunResult& result,
+                         const RenderOptions& options);
 std::string doctor_as_text(const HostReport& report, const RenderOptions& options);
 
 std::unique_ptr<CheckWriter> check_as_json(const CheckHeading& heading, TextSink sink);

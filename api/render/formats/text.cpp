@@ -186,8 +186,8 @@ std::unique_ptr<CheckWriter> check_as_text(CheckHeading heading, const RenderOpt
                                        std::move(sink));
 }
 
-std::string run_as_text(const CheckedFile& file, const RunResult& result,
-                        const RenderOptions& options) {
+std::string cell_as_text(const CheckedFile& file, const RunResult& result,
+                         const RenderOptions& options) {
   const Painter paint{options.colour};
   const std::string findings = findings_as_text(
       {.path = file.path, .findings = result.findings, .source = file.report.source}, paint);
@@ -196,9 +196,7 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
     notes += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), notice);
   }
   if (result.status == RunStatus::kDenied) {
-    return findings + notes +
-           fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
-                       counted(result.findings.size(), "finding"), kExplainAdvice);
+    return findings + notes;
   }
   std::string text = findings + section("stdout", result.standard_output, paint) +
                      section("stderr", result.standard_error, paint);
@@ -218,8 +216,18 @@ std::string run_as_text(const CheckedFile& file, const RunResult& result,
   }
   text += section("result", excerpt_of_result(result), paint);
   text += needs_preview(result) ? preview(*result.table, options.width, paint) : "";
-  text += notes;
-  if (!result.table && !result.result && result.artifacts.empty() && result.displays.empty()) {
+  return text + notes;
+}
+
+std::string run_as_text(const CheckedFile& file, const RunResult& result,
+                        const RenderOptions& options) {
+  const Painter paint{options.colour};
+  std::string text = cell_as_text(file, result, options);
+  if (result.status == RunStatus::kDenied) {
+    text += fmt::format("{}: {}; nothing was run. {}\n", paint(ink::kRed, "denied"),
+                        counted(result.findings.size(), "finding"), kExplainAdvice);
+  } else if (!result.error && !result.table && !result.result && result.artifacts.empty() &&
+             result.displays.empty()) {
     text += fmt::format("{}: the code ran to its end.\n", paint(ink::kGreen, "ok"));
   }
   return text;
