@@ -4,6 +4,8 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace snipgate {
 namespace {
@@ -122,6 +124,27 @@ PrintedText TextCapture::text() const {
   }
   return has_gap_ ? PrintedText{around_gap(cleaned(start_), cleaned(end_), most_characters_), true}
                   : both_ends(cleaned(start_ + end_), most_characters_);
+}
+
+std::string TextStream::next(std::string_view bytes) {
+  if (ended_) {
+    return "";
+  }
+  std::string whole = std::exchange(held_, {}).append(bytes);
+  for (std::size_t back = 1; back <= std::min<std::size_t>(whole.size(), 3); ++back) {
+    const auto byte = static_cast<unsigned char>(whole[whole.size() - back]);
+    if (starts_character(static_cast<char>(byte))) {
+      if (static_cast<std::size_t>(std::countl_one(byte)) > back) {
+        held_ = whole.substr(whole.size() - back);
+        whole.resize(whole.size() - back);
+      }
+      break;
+    }
+  }
+  const PrintedText clean = clean_text(whole, room_);
+  room_ -= characters_in(clean.text);
+  ended_ = clean.truncated;
+  return ended_ ? clean.text + std::string(kGapLine) : clean.text;
 }
 
 }  // namespace snipgate

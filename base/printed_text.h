@@ -40,4 +40,19 @@ class TextCapture {
   bool has_gap_ = false;
 };
 
+// Cleans a stream piece by piece, up to a cap.
+class TextStream {
+ public:
+  explicit TextStream(std::uint64_t most_characters) : room_(most_characters) {}
+
+  // The text that these bytes add. Where the cap is passed, one line says so, and nothing follows.
+  std::string next(std::string_view bytes);
+
+ private:
+  std::uint64_t room_;
+  bool ended_ = room_ == 0;
+  // The start of a character whose rest has not come.
+  std::string held_;
+};
+
 }  // namespace snipgate

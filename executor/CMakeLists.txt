@@ -1,16 +1,20 @@
 snipgate_layer(snipgate_executor
   SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
           outputs/artifact_decoder.cpp outputs/judge.cpp
+          outputs/display_decoder.cpp
+          calls/dispatcher.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
           outputs/table_decoder.cpp broker/request_filter.cpp broker/broker.cpp broker/libcurl.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
           protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
+          protocol/monitor_run.cpp
           protocol/request.cpp protocol/result_decoder.cpp protocol/send_queue.cpp
           backends/process/fd_passing.cpp
           backends/process/folder_tree.cpp backends/process/machine_probe.cpp backends/process/landlock.cpp
           backends/process/launcher.cpp backends/process/namespaces.cpp
           backends/process/outer_sandbox.cpp backends/process/privileges.cpp
           backends/process/process_backend.cpp backends/process/seccomp_filter.cpp
+          backends/process/sandbox.cpp
           backends/process/workspace.cpp backends/container/container.cpp
           backends/container/container_backend.cpp backends/container/engine.cpp
           backends/container/image.cpp backends/remote/client.cpp
@@ -30,6 +34,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     backends/container/entry.py
     harness/boot.py
     harness/wire.py
+    harness/interrupts.py
     harness/deferred.py
     harness/exact_json.py
     harness/columnar.py
@@ -52,12 +57,19 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/artifacts.py
     harness/kept_files.py
     harness/figures.py
+    harness/displays.py
+    harness/calls.py
     harness/network.py
+    harness/source.py
+    harness/execution.py
+    harness/session_files.py
+    harness/session.py
     harness/guard_rules.py
     harness/guard.py
     harness/audit_events.py
     harness/warmup.py
     harness/child.py
+    harness/child_process.py
     harness/relay.py
     harness/parent.py
     # Compiled at their first use.

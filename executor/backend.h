@@ -18,6 +18,8 @@ struct CellOutcome {
   // False only if it is certain that none of the cell ran, and that none of its inputs was bound.
   // With `state_lost` that means the state was gone already, and the cell may go to a new session.
   bool began = true;
+  // The cell ended while its inputs were being read.
+  bool inputs_failed = false;
 };
 
 // One child that outlives its cells. For one thread at a time. Destroying it ends the child, and
@@ -44,7 +46,8 @@ class Backend {
 
   // Returns when no process or file of the run is left. Safe to call from several threads.
   virtual RunResult run(const Job& job, const std::stop_token& stop) = 0;
-  // For cells like `job`, whose source, inputs and files are not used.
+  // For cells like `job`, whose source and inputs are not used. Its files come again with the
+  // first cell.
   virtual OpenedSession open_session(const Job& /*job*/, const std::stop_token& /*stop*/) {
     return tl::unexpected(RunResult());
   }

@@ -162,6 +162,11 @@ constexpr auto kWordings = std::to_array<Wording>({
      "A required protection is missing, so nothing was run: {}.", kAskDoctor},
     {ErrorCode::kStartUp, RunStatus::kUnavailable, "start-up", "The sandbox did not start: {}.",
      kAskDoctor},
+    {ErrorCode::kTooManySessions, RunStatus::kUnavailable, "too-many-sessions",
+     "There are {} sessions with an interpreter already, which is the cap.",
+     "Close the sessions that are no longer needed."},
+    {ErrorCode::kSessionClosed, RunStatus::kUnavailable, "session-closed",
+     "The session has been closed.", "Start a new one."},
     {ErrorCode::kSandboxLost, RunStatus::kUnavailable, "sandbox-lost",
      "The sandbox ended from outside while the snippet ran.", "Run the snippet again."},
 });

@@ -64,6 +64,8 @@ enum class ErrorCode : std::uint8_t {
   kWorkerAnswer,
   kMissingProtection,
   kStartUp,
+  kTooManySessions,
+  kSessionClosed,
   kSandboxLost,
 };
 

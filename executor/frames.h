@@ -33,7 +33,7 @@ enum class FrameKind : std::uint8_t {
   // Host to child, carried inside kRelay frames.
   kRun = 4,
   kPrepare = 7,
-  kFetched = 11,
+  kReply = 11,
   // To the first program of a container, and its answer; the harness follows.
   kEnter = 12,
   kEntered = 30,
@@ -67,8 +67,8 @@ enum class FrameKind : std::uint8_t {
   kInput = 47,
   kInputMessage = 48,
   kInputsRead = 49,
-  // A request for the network broker, which kFetched answers.
-  kFetch = 50,
+  // A call to the host, which kReply answers.
+  kCall = 50,
   // The name of a file that is to be kept, and the pieces of its content.
   kKeptFile = 51,
   kKeptFilePiece = 52,

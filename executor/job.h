@@ -93,6 +93,8 @@ struct CorpusHooks {
   bool source_is_file = false;
   // Gets the child's bytes before the host has looked at them.
   std::function<void(std::string_view)> raw_output;
+  // Leaves the child of a session running after this cell.
+  bool skips_pause = false;
 };
 
 struct Job {
@@ -135,6 +137,8 @@ struct Job {
   OutputListener on_output;
   // Whether it runs in a session. Its inputs and files are then only the new ones.
   bool is_cell = false;
+  // Otherwise the caller has not got the kept files that the cell before this one sent.
+  bool last_cell_was_ok = false;
 };
 
 // Why the job's files cannot be put in its workspace, as part of a sentence.

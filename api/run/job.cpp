@@ -86,4 +86,19 @@ executor::Job job_for(const Policy& policy, const std::vector<std::string>& modu
   return job;
 }
 
+executor::Job job_for_session(const Policy& policy, const RunRequest& settings,
+                              const RunRequest& cell) {
+  executor::Job job = job_for(policy, {}, settings);
+  job.is_cell = true;
+  job.predefined = policy.predefined_modules;
+  tighten(job.limits.wall, cell.wall_time);
+  tighten(job.limits.cpu, cell.cpu_time);
+  job.on_output = cell.on_output ? cell.on_output : settings.on_output;
+  // A cell may be one step on the way to these.
+  for (ResultUse* use : {&job.table, &job.result}) {
+    *use = *use == ResultUse::kRequired ? ResultUse::kOptional : *use;
+  }
+  return job;
+}
+
 }  // namespace snipgate

@@ -15,4 +15,8 @@ namespace snipgate {
 executor::Job job_for(const Policy& policy, const std::vector<std::string>& modules,
                       const RunRequest& request);
 
+// For a cell, without its source and supplies. `settings` hold for the session.
+executor::Job job_for_session(const Policy& policy, const RunRequest& settings,
+                              const RunRequest& cell);
+
 }  // namespace snipgate

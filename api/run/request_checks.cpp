@@ -17,13 +17,13 @@ using MaybeError = std::optional<std::string>;
 // A frame's size has 32 bits.
 constexpr std::uint64_t kLargestRequestMib = 2047;
 
-MaybeError error_in_inputs(const std::vector<RunInput>& inputs,
-                           const std::vector<std::string>& declared, const Policy& policy) {
+MaybeError error_in_inputs(const RunRequest& request, const std::vector<std::string>& declared,
+                           const Policy& policy) {
   const auto lists = [](const std::vector<std::string>& names, const std::string& name) {
     return std::find(names.begin(), names.end(), name) != names.end();
   };
   std::set<std::string> supplied;
-  for (const auto& [variable, source, options] : inputs) {
+  for (const auto& [variable, source, options] : request.inputs) {
     const std::string name = printable(variable);
     if (!supplied.insert(variable).second) {
       return fmt::format("The input `{}` is given twice.", name);
@@ -45,6 +45,9 @@ MaybeError error_in_inputs(const std::vector<RunInput>& inputs,
     if (const MaybeError error = error_in_read_options(options)) {
       return fmt::format("The input `{}` cannot be read: {}.", name, *error);
     }
+  }
+  for (const HostFunction& function : request.functions) {
+    supplied.insert(function.name);
   }
   for (const std::string& variable : declared) {
     if (!supplied.contains(variable)) {
@@ -91,7 +94,7 @@ MaybeError error_in_sizes(const RunRequest& request) {
 std::optional<RunError> error_in_request(const RunRequest& request,
                                          const std::vector<std::string>& declared,
                                          const Policy& policy) {
-  for (const MaybeError& error : {error_in_inputs(request.inputs, declared, policy),
+  for (const MaybeError& error : {error_in_inputs(request, declared, policy),
                                   error_in_files(request.files, policy), error_in_sizes(request)}) {
     if (error) {
       return RunError{std::string(kBadInput), std::nullopt, *error, ""};

@@ -1,24 +1,47 @@
 #include "snipgate/runner.h"
 
-#include <chrono>
 #include <utility>
 
 #include "analyzer/engine/check.h"
 #include "api/run/backends.h"
 #include "api/run/job.h"
 #include "api/run/request_checks.h"
+#include "api/run/runner_state.h"
 #include "api/run/table_checks.h"
 #include "api/run/versions.h"
 #include "executor/errors.h"
-#include "rules/registry.h"
 #include "snipgate/tool.h"
 
 namespace snipgate {
-namespace {
+
+std::optional<RunResult> missing_approval(const Policy& policy, const RunRequest& request,
+                                          const RunnerOptions& options) {
+  if (!policy.needs_approval || request.released || options.backend == BackendKind::kRemote) {
+    return std::nullopt;
+  }
+  return RunResult{
+      .error = RunError{"approval-required", std::nullopt,
+                        "This policy requires approval of each run, and none was given.",
+                        "Send it to a worker, which holds it for an approver: --backend remote."}};
+}
+
+void name_versions(RunResult& result, const Policy& policy, const SelectedBackend& selected) {
+  if (selected.runtime && result.status == RunStatus::kError &&
+      executor::raised(result.error->type)) {
+    const auto permitted = [&](const std::string& name) { return policy.permits(name); };
+    result.error->hint += " It ran on " + versions_of(*selected.runtime, permitted) + ".";
+  }
+}
 
 // What is refused takes everything else that the snippet made with it: that may hold the same text.
 void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& options,
                  const std::stop_token& stop) {
+  if (!result.table) {
+    if (result.status == RunStatus::kOk && !options.judge.empty()) {
+      result.notices.emplace_back("The judge was not asked, because the run returned no table.");
+    }
+    return;
+  }
   std::optional<RunError> error = error_from_policy(*result.table, policy);
   error = error ? error : error_from_judge(*result.table, options, stop);
   if (!error) {
@@ -32,10 +55,10 @@ void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& o
       .error = cancelled ? RunError{"cancelled", std::nullopt, "The run was cancelled."} : error,
       .protections = std::move(result.protections),
       .timings = result.timings,
-      .peak_memory_bytes = result.peak_memory_bytes};
+      .peak_memory_bytes = result.peak_memory_bytes,
+      .calls = std::move(result.calls),
+      .state_lost = result.state_lost};
 }
-
-}  // namespace
 
 CheckRequest declared_by(const RunRequest& request) {
   CheckRequest declared;
@@ -47,14 +70,6 @@ CheckRequest declared_by(const RunRequest& request) {
   }
   return declared;
 }
-
-struct Runner::State {
-  explicit State(const RunnerOptions& given)
-      : select_backend(backend_selector(given)), options(given) {}
-
-  BackendSelector select_backend;
-  RunnerOptions options;
-};
 
 Runner::Runner(const RunnerOptions& options) : state_(std::make_shared<const State>(options)) {}
 
@@ -73,27 +88,21 @@ RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& sto
 
 RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& request,
                            const std::stop_token& stop) const {
-  const auto started = std::chrono::system_clock::now();
-  const auto began = std::chrono::steady_clock::now();
+  const CallTimer timer;
+  const Policy& policy = *snippet.policy_;
   RunResult result{.status = RunStatus::kError,
-                   .error = error_in_request(request, snippet.inputs_, *snippet.policy_)};
-  if (!result.error && snippet.policy_->needs_approval && !request.released &&
-      state_->options.backend != BackendKind::kRemote) {
-    result = {.error = RunError{
-                  "approval-required", std::nullopt,
-                  "This policy requires approval of each run, and none was given.",
-                  "Send it to a worker, which holds it for an approver: --backend remote."}};
-  } else if (!result.error) {
-    result = attempt(snippet, request, stop);
+                   .error = error_in_request(request, snippet.inputs_, policy)};
+  // Its check counted on what earlier cells had bound.
+  if (!result.error && snippet.cells_) {
+    result.error = RunError{.type = std::string(kBadInput),
+                            .message = "The snippet was checked as a cell, and cannot run alone."};
   }
-  if (result.table) {
-    guard_table(result, *snippet.policy_, state_->options, stop);
-  } else if (result.status == RunStatus::kOk && !state_->options.judge.empty()) {
-    result.notices.emplace_back("The judge was not asked, because the run returned no table.");
+  if (!result.error) {
+    std::optional<RunResult> held = missing_approval(policy, request, state_->options);
+    result = held ? *std::move(held) : attempt(snippet, request, stop);
   }
-  result.timings.started = started;
-  result.timings.finished = std::chrono::system_clock::now();
-  result.timings.total_ms = Milliseconds(std::chrono::steady_clock::now() - began).count();
+  guard_table(result, policy, state_->options, stop);
+  timer.stamp(result.timings);
   return result;
 }
 
@@ -111,7 +120,7 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& requ
   }
   const int python = selected->runtime ? selected->runtime->python_minor : kNewestPython;
   if (python < policy.python.value_or(kNewestPython)) {
-    Checked again = check(snippet.text_, policy, all_rules(), {snippet.inputs_, python});
+    Checked again = check_syntax(snippet.text_, policy, python);
     if (!again.allowed()) {
       return {RunStatus::kDenied, std::move(again.findings)};
     }
@@ -122,12 +131,7 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& requ
   if (result.status != RunStatus::kDenied) {
     result.findings = snippet.warnings_;
   }
-  // The tables cover several releases, so a member or a spelling may be missing from this one.
-  if (selected->runtime && result.status == RunStatus::kError &&
-      executor::raised(result.error->type)) {
-    const auto permitted = [&](const std::string& name) { return snippet.policy_->permits(name); };
-    result.error->hint += " It ran on " + versions_of(*selected->runtime, permitted) + ".";
-  }
+  name_versions(result, policy, *selected);
   return result;
 }
 

@@ -1,41 +1,39 @@
-"""The child process: confines itself further, and only then reads and runs one snippet."""
+"""The child process: confines itself further, and only then reads a snippet or a first cell."""
 
 import gc
 import mmap
 import os
 import sys
 from _socket import AF_UNIX, SCM_RIGHTS, SOCK_STREAM, SOL_SOCKET, socket
-from contextlib import suppress
 from os import _exit
-from sys import exc_info
 from time import process_time
 from typing import Any, NoReturn
 
 from . import (
-    artifacts,
     audit_events,
+    calls,
     confine,
+    deferred,
+    displays,
     errors,
+    execution,
     figures,
     guard,
     inputs,
+    interrupts,
     kept_files,
     libraries,
     network,
     printing,
     request,
     seeds,
+    session,
     streams,
-    table,
-    value,
     warmup,
     wire,
     workspace,
 )
 from .request import Request
-
-# Released when the snippet ends, so that even one that used all its memory can be reported on.
-RESERVE_BYTES = 8 << 20
 
 
 def load(modules: list[str]) -> None:
@@ -58,7 +56,8 @@ def confine_self(parent: int) -> mmap.mmap:
         modules, cpu_seconds, memory_bytes, seccomp_call, *filters = wire.receive(wire.PREPARE)
         load(wire.texts(modules))
         seeds.refresh()
-        reserve = mmap.mmap(-1, RESERVE_BYTES, flags=mmap.MAP_PRIVATE, prot=0)
+        interrupts.install()
+        reserve = confine.reserve_memory()
         # The limit is in whole seconds, and the imports must not count against the snippet.
         confine.limit_resources(int(cpu_seconds) + int(process_time() + 0.9), int(memory_bytes))
         listener = confine.filter_calls(int(seccomp_call), *filters)
@@ -84,15 +83,32 @@ def confine_self(parent: int) -> mmap.mmap:
 def prepare_namespace(job: Request) -> dict[str, Any]:
     namespace = vars(sys.modules["__main__"])
     for name, module in job.predefined.items():
-        __import__(module)
+        try:
+            __import__(module)
+        except ImportError:
+            # A session gets them all, whether or not a cell will use them.
+            if job.is_cell:
+                continue
+            raise
         namespace[name] = sys.modules[module]
     if job.seed is not None:
         seeds.fix(job.seed)
     return namespace
 
 
+def prepare_outputs(job: Request) -> None:
+    if job.network:
+        network.connect()
+    if job.text_characters:
+        streams.capture()
+        printing.install()
+    if job.figures:
+        figures.watch(job.artifact_caps[0])
+
+
 def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
     namespace["__builtins__"] = audit_events.snippet_builtins()
+    displays.install(job, namespace["__builtins__"])
     audit_events.silence_reports()
     if "directory" in job.trips:
         audit_events.audit_stat_calls()
@@ -101,84 +117,43 @@ def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -
         guard.install(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips, files)
 
 
-def send_results(namespace: dict[str, Any], job: Request) -> None:
-    value.spell_numbers_in_full()
-    for name, returned, send in (("df", job.table, table.send), ("result", job.result, value.send)):
-        if name not in namespace or returned == "ignored":
-            continue
-        try:
-            send(namespace[name], job)
-        except errors.RejectedError as error:
-            if returned != "lenient":
-                raise
-            wire.send_bytes(wire.OMITTED, error.args[0].encode())
+def run_once(job: Request, runtime: list[str], reserve: mmap.mmap) -> None:
+    if not job.network and not job.functions:
+        os.close(wire.INCOMING)
+    supplied = workspace.supply(job)
+    restored = kept_files.restore(job)
+    namespace = prepare_namespace(job)
+    try:
+        inputs.bind(inputs.read(job.inputs), namespace)
+    except inputs.InputError:
+        return
+    calls.bind(job, namespace)
+    prepare_outputs(job)
+    install_guard(namespace, runtime, job)
 
+    def collect(failed: bool) -> list[tuple[str, int]]:
+        files = [(path, it.size) for path, it in workspace.files(job).items() if it not in supplied]
+        # A run that has failed keeps nothing for later runs.
+        if not failed:
+            kept_files.send(job, files, restored)
+        return kept_files.written(files, restored)
 
-def send_files(
-    job: Request, supplied: set[workspace.Identity], restored: kept_files.Restored
-) -> None:
-    files = workspace.new_files(job, supplied)
-    kept_files.send(job, files, restored)
-    sender = artifacts.Sender(job, failed=False)
-    sender.send_files(kept_files.written(files, restored))
-    figures.send(sender)
-
-
-def send_files_after_error(
-    job: Request, supplied: set[workspace.Identity], restored: kept_files.Restored
-) -> None:
-    """No further error may hide the snippet's own. Nothing is kept for later runs."""
-    sender = artifacts.Sender(job, failed=True)
-    with suppress(Exception):
-        sender.send_files(kept_files.written(workspace.new_files(job, supplied), restored))
-    figures.keep_drawable_ones()
-    figures.send(sender)
+    wire.send(*execution.execute(job, namespace, errors.SNIPPET_FILE, reserve, collect))
 
 
 def run(runtime: list[str], reserve: mmap.mmap) -> None:
     job = request.receive()
-    if not job.network:
-        os.close(wire.INCOMING)
-    supplied = workspace.prepare(job)
-    restored = kept_files.restore(job)
+    workspace.hold_temporary_files(job)
+    if not job.is_cell:
+        run_once(job, runtime, reserve)
+        return
+    reserve.close()
+    # A later cell may bring an input, and the guard would not let this load then.
+    deferred.load("reading")
     namespace = prepare_namespace(job)
-    inputs.read(job.inputs, namespace)
-    if job.network:
-        network.connect()
-    printed = []
-    if job.prints:
-        printed = streams.capture()
-        printing.install()
-    if job.figures:
-        figures.watch(job.artifact_caps[0])
+    prepare_outputs(job)
     install_guard(namespace, runtime, job)
-    collecting = False
-    try:
-        try:
-            # As text, so that no coding line can make the compiler read something else.
-            source = job.source if job.source_is_file else job.source.decode()
-            code = compile(source, errors.SNIPPET_FILE, "exec", dont_inherit=True)
-            exec(code, namespace)
-            figures.keep_open_ones()
-        finally:
-            reserve.close()
-            streams.flush(printed)
-        send_results(namespace, job)
-        collecting = True
-        send_files(job, supplied, restored)
-    except errors.RejectedError as error:
-        wire.send(wire.REJECTED, *error.args)
-    except BaseException as error:
-        if cap := workspace.exceeded_cap(error, job):
-            wire.send(wire.REJECTED, cap)
-            return
-        kind, line = errors.describe(error, exc_info()[2], job.error_classes)
-        kind = (job.network and network.error_type_of(error)) or kind
-        if not collecting:
-            send_files_after_error(job, supplied, restored)
-        wire.send(wire.ERROR, kind, line, errors.detail(error) if job.error_details else "")
-    else:
-        wire.send(wire.DONE)
+    session.serve(job, namespace)
 
 
 def main(parent: int, runtime: list[str]) -> NoReturn:

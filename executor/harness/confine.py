@@ -18,6 +18,8 @@ BPF_INSTRUCTION_BYTES = 8
 # The place of si_syscall in a 64-bit siginfo_t, counted in ints.
 SI_SYSCALL = 6
 OPEN_FILES = 64
+# Released when the snippet ends, so that even one that used all its memory can be reported on.
+RESERVE_BYTES = 8 << 20
 
 libc = ctypes.CDLL(None, use_errno=True)
 # Native code holds pointers to these.
@@ -66,6 +68,10 @@ def has_one_thread() -> bool:
     return True
 
 
+def reserve_memory(size: int = RESERVE_BYTES) -> mmap.mmap:
+    return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE, prot=0)
+
+
 def mapped_bytes() -> int:
     """The size of the address space, without /proc: a limit, less the largest mapping that fits."""
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)
@@ -75,7 +81,7 @@ def mapped_bytes() -> int:
     while too_much - fits > 1 << 16:
         size = (fits + too_much) // 2
         try:
-            mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE, prot=0).close()
+            reserve_memory(size).close()
             fits = size
         except OSError:
             too_much = size

@@ -6,6 +6,8 @@ from os import strerror
 from types import TracebackType
 
 SNIPPET_FILE = "<snippet>"
+# How the names start under which a snippet and a session's cells are compiled.
+SOURCE_FILES = (SNIPPET_FILE, "<cell ")
 LONGEST_DETAIL = 1000
 GAP = " [...] "
 PARALLEL_PACKAGES = ("threading", "multiprocessing", "concurrent")
@@ -39,20 +41,23 @@ def detail(error: BaseException) -> str:
 
 
 def describe(
-    error: BaseException, trace: TracebackType | None, known: list[str]
+    error: BaseException, trace: TracebackType | None, known: list[str], file: str
 ) -> tuple[str, int]:
+    """The line is the innermost one of `file`, which is the snippet or the cell that is running."""
     line = 0
     package = ""
     raised_by_snippet = False
     while trace:
         frame = trace.tb_frame
-        raised_by_snippet = False
-        if frame.f_code.co_filename == SNIPPET_FILE:
+        if frame.f_code.co_filename == file:
             line = trace.tb_lineno or line
-            raised_by_snippet = frame.f_code.co_code[trace.tb_lasti] == RAISE
+        raised_by_snippet = (
+            frame.f_code.co_filename.startswith(SOURCE_FILES)
+            and frame.f_code.co_code[trace.tb_lasti] == RAISE
+        )
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         trace = trace.tb_next
-    if not line and isinstance(error, SyntaxError) and error.filename == SNIPPET_FILE:
+    if not line and isinstance(error, SyntaxError) and error.filename == file:
         line = error.lineno or 0
 
     names = (base.__name__ for base in type(error).__mro__)

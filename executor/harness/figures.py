@@ -31,6 +31,8 @@ saved: WeakKeyDictionary[Any, Contents] = WeakKeyDictionary()
 # The current figure when `show` closed them all.
 last_shown: Any = None
 most_pictures = 0
+# They count on through a session.
+names = (f"figure-{number}.png" for number in count(1))
 
 
 def contents_of(figure: Any) -> Contents:
@@ -134,6 +136,15 @@ def keep_drawable_ones() -> None:
 
 def send(sender: Sender) -> None:
     """Call it after the snippet's own files are sent, so that those keep their names."""
-    names = (f"figure-{number}.png" for number in count(1))
     for picture in pictures:
         sender.send(next(name for name in names if not sender.is_taken(name)), picture.png)
+
+
+def forget() -> None:
+    """After a cell. As in a notebook, what the next one draws starts a new figure."""
+    global last_shown
+    pictures.clear()
+    if open_figures():
+        pyplot = sys.modules["matplotlib.pyplot"]
+        last_shown = pyplot.gcf()
+        pyplot.close("all")

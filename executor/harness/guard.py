@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from . import guard_rules as rules
-from .errors import SNIPPET_FILE
+from .errors import SOURCE_FILES
 from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
 
 Arguments = tuple[Any, ...]
@@ -49,7 +49,10 @@ def sized(data: bytes) -> bytes:
 
 def end_run(kind: str) -> None:
     try:
-        lines = (f.f_lineno for f in stack() if f.f_code.co_filename == SNIPPET_FILE)
+        # The outermost frame is that of the running cell, whose functions may come from others.
+        frames = [f for f in stack() if f.f_code.co_filename.startswith(SOURCE_FILES)]
+        files = [f.f_code.co_filename for f in frames]
+        lines = (f.f_lineno for f in frames if f.f_code.co_filename == files[-1])
         line = next(lines, 0) or 0
         write(OUTGOING, bytes([VIOLATION]) + sized(sized(kind.encode()) + sized(b"%d" % line)))
     finally:

@@ -67,7 +67,9 @@ CODE_NAMES = {
 }
 
 # The harness's own code that reads the workspace for artifacts, whatever the snippet may do.
-FILE_COLLECTORS = ("<harness.artifacts>", "<harness.kept_files>", "<harness.workspace>")
+FILE_COLLECTORS = tuple(
+    f"<harness.{name}>" for name in ("artifacts", "kept_files", "session_files", "workspace")
+)
 
 # A module's name below also covers its submodules.
 

@@ -1,16 +1,19 @@
 """Gives the snippet its inputs, and tells the host how far the reading has got."""
 
 from json import loads
-from os import _exit
 from typing import Any, NoReturn
 from warnings import catch_warnings, simplefilter
 
 from . import columnar, deferred, exact_json, wire
 
 
+class InputError(Exception):
+    """The host has been told why an input cannot be read."""
+
+
 def refuse(*notice: Any) -> NoReturn:
     deferred.load("reading").notices.notice(*notice)
-    _exit(0)
+    raise InputError
 
 
 def value_in(content: bytes) -> Any:
@@ -35,13 +38,18 @@ def table_in(name: str, options: str, content: bytes) -> Any:
         refuse(*deferred.load("reading").formats.notice_for(error, content))
 
 
-def read(inputs: list[tuple[str, str, str, bytes]], namespace: dict[str, Any]) -> None:
-    """Empties `inputs`, so that each file's bytes are released. An error ends the process."""
-    if not inputs:
-        return
+def read(inputs: list[tuple[str, str, str, bytes]]) -> dict[str, Any]:
+    """Empties `inputs`, so that each file's bytes are released."""
+    values = {}
     while inputs:
         wire.send(wire.INPUT)
         variable, name, options, content = inputs.pop(0)
-        namespace[variable] = table_in(name, options, content) if name else value_in(content)
+        values[variable] = table_in(name, options, content) if name else value_in(content)
+    return values
+
+
+def bind(values: dict[str, Any], namespace: dict[str, Any]) -> None:
     # From here on the host accepts no notice about an input, since the snippet could forge one.
-    wire.send(wire.INPUTS_READ)
+    if values:
+        wire.send(wire.INPUTS_READ)
+    namespace.update(values)

@@ -4,6 +4,7 @@ The host checks their names and sizes again.
 """
 
 import time
+from collections.abc import Container
 from os import fsencode, fstat, lstat, makedirs
 from os.path import dirname
 
@@ -11,9 +12,7 @@ from . import wire
 from .artifacts import pieces_of
 from .errors import RejectedError
 from .request import Request
-
-# The clock by which the kernel stamps files.
-CLOCK_REALTIME_COARSE = 5
+from .workspace import await_later_time
 
 # Each file's content and the time at which it was restored.
 Restored = dict[str, tuple[bytes, int]]
@@ -27,10 +26,8 @@ def restore(job: Request) -> Restored:
             file.write(content)
             file.flush()
             restored[name] = content, fstat(file.fileno()).st_mtime_ns
-    # A file that is written again with the same bytes must show a later time.
-    now = time.time_ns()
-    while restored and 0 <= now - time.clock_gettime_ns(CLOCK_REALTIME_COARSE) < 20_000_000:
-        time.sleep(0.001)
+    if restored:
+        await_later_time(time.time_ns())
     return restored
 
 
@@ -52,7 +49,7 @@ def written(files: list[tuple[str, int]], restored: Restored) -> list[tuple[str,
     return [it for it in files if is_written(*it, restored)] if restored else files
 
 
-def send(job: Request, files: list[tuple[str, int]], restored: Restored) -> None:
+def send(job: Request, files: list[tuple[str, int]], older: Container[str]) -> None:
     """Sends every file, if the job keeps them."""
     if not job.kept_caps:
         return
@@ -62,7 +59,7 @@ def send(job: Request, files: list[tuple[str, int]], restored: Restored) -> None
     if (used := sum(size for _, size in files)) > most_bytes:
         raise RejectedError("kept-bytes", used)
     # Of two names that differ only in case the host keeps the first, which must be the older.
-    for path, _ in sorted(files, key=lambda it: it[0] not in restored):
+    for path, _ in sorted(files, key=lambda it: it[0] not in older):
         wire.send_bytes(wire.KEPT_FILE, fsencode(path))
         for piece in pieces_of(path):
             wire.send_bytes(wire.KEPT_FILE_PIECE, piece)

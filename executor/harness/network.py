@@ -6,7 +6,7 @@ from math import ceil
 from time import monotonic
 from typing import Any
 
-from . import wire
+from . import calls, imports, wire
 
 MOST_REQUEST_BYTES = 1 << 20
 LONGEST_TIMEOUT = 1e9
@@ -65,10 +65,9 @@ def ask_host(request: Any, follows: bool, timeout: Any) -> list[bytes]:
         wire.joined(*headers),
         body_of(request.body),
     ]
-    payload = wire.joined(*fields, b"%d" % follows, milliseconds(connect), milliseconds(read))
     # One byte past the cap is enough for the host to refuse it.
-    wire.send_bytes(wire.FETCH, payload[: MOST_REQUEST_BYTES + 1])
-    return wire.receive(wire.FETCHED)
+    fields = [field[: MOST_REQUEST_BYTES + 1] for field in fields]
+    return calls.ask_host(*fields, b"%d" % follows, milliseconds(connect), milliseconds(read))
 
 
 def response_to(request: Any, hop: bytes, body: bytes) -> Any:
@@ -111,12 +110,14 @@ def send(
     return response
 
 
+def adapt(sessions: Any) -> None:
+    sessions.Session.send = send
+    # Looking for ~/.netrc would be a violation.
+    vars(sessions)["get_netrc_auth"] = lambda *_: None
+
+
 def connect() -> None:
-    """Call it once the snippet's modules are loaded."""
-    if sessions := sys.modules.get("requests.sessions"):
-        sessions.Session.send = send
-        # Looking for ~/.netrc would be a violation.
-        vars(sessions)["get_netrc_auth"] = lambda *_: None
+    imports.after("requests.sessions", adapt)
 
 
 def error_type_of(error: BaseException) -> str | None:

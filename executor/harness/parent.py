@@ -11,7 +11,19 @@ from _socket import socket, socketpair
 from signal import SIGKILL
 from typing import NoReturn
 
-from . import adapters, child, confine, deferred, fonts, libraries, relay, seeds, warmup, wire
+from . import (
+    adapters,
+    child,
+    child_process,
+    confine,
+    deferred,
+    fonts,
+    libraries,
+    relay,
+    seeds,
+    warmup,
+    wire,
+)
 
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
@@ -62,7 +74,6 @@ def prepare() -> list[str]:
     # Only a parent that serves many runs is given modules. It compiles these once for all of them.
     if modules:
         deferred.load("reading")
-        deferred.load("packed")
     # The child's collector then leaves these objects, and their shared pages, alone.
     gc.freeze()
     gc.enable()
@@ -110,16 +121,15 @@ def kill_leftover_processes() -> None:
 
 def serve_child(runtime: list[str], clone_call: int) -> None:
     pid, input_pipe, output, handover = fork(runtime)
+    process = child_process.ChildProcess(pid)
     try:
-        running = relay.Relay(pid, input_pipe, output, handover, clone_call)
+        running = relay.Relay(process, input_pipe, output, handover, clone_call)
         running.run()
     finally:
-        # A child that is already exiting keeps its own status.
-        os.kill(pid, SIGKILL)
-        _, status, usage = os.wait4(pid, 0)
+        status, usage = process.kill()
     kill_leftover_processes()
     running.finish()
-    cpu_us = running.microseconds_of_run(usage.ru_utime + usage.ru_stime)
+    cpu_us = process.microseconds_of_run(usage.ru_utime + usage.ru_stime)
     wire.send(wire.EXIT, status, cpu_us, usage.ru_maxrss * 1024, int(running.refused_thread))
 
 
@@ -131,7 +141,7 @@ def serve() -> NoReturn:
         kind, size = wire.read_header()
         if kind == wire.SPAWN:
             serve_child(runtime, int(wire.read_exactly(size)))
-        elif kind in (wire.RELAY, wire.KILL):
+        elif kind in (wire.RELAY, wire.KILL, wire.RESUME, wire.INTERRUPT, wire.PAUSE):
             relay.discard(size)
         else:
             raise ValueError(f"frame {kind} is not for the parent")

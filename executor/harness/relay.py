@@ -11,9 +11,9 @@ import select
 import struct
 import sys
 from _socket import CMSG_SPACE, socket
-from time import clock_gettime
 
 from . import confine, wire
+from .child_process import ChildProcess
 
 FIONREAD = 0x541B
 SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND = 0xC0502100, 0xC0182101
@@ -29,14 +29,6 @@ STALL_MILLISECONDS = 10
 
 def unread_bytes(descriptor: int) -> int:
     return int.from_bytes(fcntl.ioctl(descriptor, FIONREAD, bytes(4)), sys.byteorder)
-
-
-def cpu_seconds_of(pid: int) -> float:
-    try:
-        # The clock that clock_getcpuclockid(3) names.
-        return clock_gettime(~pid << 3 | 2)
-    except OSError:
-        return 0
 
 
 def splice_from_host(pipe: int, size: int) -> int:
@@ -72,17 +64,15 @@ class Relay:
     """Each `on_` method says whether the child may go on."""
 
     def __init__(
-        self, pid: int, input_pipe: int, output: int, handover: socket, clone_call: int
+        self, process: ChildProcess, input_pipe: int, output: int, handover: socket, clone_call: int
     ) -> None:
-        self.pid, self.clone_call = pid, clone_call
+        self.process, self.clone_call = process, clone_call
         self.input_pipe, self.output, self.handover = input_pipe, output, handover
         self.confined = False
         self.listener = -1
         # The bytes of the current RELAY frame that have not reached the child.
         self.unsent = 0
         self.refused_thread = False
-        # The CPU time that the child had used when its request came.
-        self.cpu_before_run: float | None = None
         self.events = select.poll()
         for source in (wire.INCOMING, output, handover.fileno()):
             self.events.register(source, select.POLLIN)
@@ -90,30 +80,51 @@ class Relay:
     def run(self) -> None:
         """Returns when the child has ended or must end."""
         while True:
-            ready = dict(self.events.poll(STALL_MILLISECONDS if self.unsent else None))
+            patience = STALL_MILLISECONDS if self.unsent else self.process.patience_ms()
+            ready = dict(self.events.poll(patience))
             # The host sends one RELAY at a time, so whatever follows a stalled one is a KILL.
             if self.unsent and unread_bytes(wire.INCOMING) > self.unsent:
                 return
             if not (
-                (wire.INCOMING not in ready or self.on_host())
+                self.process.watch()
                 and (self.input_pipe not in ready or self.on_writable())
                 and (self.handover.fileno() not in ready or self.on_handover())
                 and (self.output not in ready or relay_output(self.output))
                 and (self.listener not in ready or self.on_denied_call(ready[self.listener]))
+                # Last, since a pause empties the output.
+                and (wire.INCOMING not in ready or self.on_host())
             ):
                 return
 
     def on_host(self) -> bool:
         if self.unsent:
             raise EOFError
-        kind, self.unsent = wire.read_header()
-        if kind != wire.RELAY:
-            return False
-        if self.confined and self.cpu_before_run is None:
-            self.cpu_before_run = cpu_seconds_of(self.pid)
+        kind, size = wire.read_header()
+        if kind == wire.RESUME:
+            self.refused_thread = False
+            self.process.resume(int(wire.read_exactly(size)))
+        elif kind == wire.INTERRUPT:
+            self.process.interrupt()
+        elif kind == wire.RELAY:
+            self.begin_relay(size)
+        else:
+            return kind == wire.PAUSE and self.on_pause()
+        return True
+
+    def on_pause(self) -> bool:
+        """What the child wrote before it was stopped reaches the host before the answer."""
+        usage = self.process.pause()
+        if usage:
+            relay_output(self.output)
+            wire.send(wire.PAUSED, 0, *usage, int(self.refused_thread))
+        return usage is not None
+
+    def begin_relay(self, size: int) -> None:
+        self.unsent = size
+        if self.confined:
+            self.process.begin_run()
         self.events.modify(wire.INCOMING, select.POLLRDHUP)
         self.events.register(self.input_pipe, select.POLLOUT)
-        return True
 
     def on_writable(self) -> bool:
         try:
@@ -162,11 +173,6 @@ class Relay:
             # A signal took the child out of the call, which then did not happen.
             pass
         return True
-
-    def microseconds_of_run(self, cpu_seconds: float) -> int:
-        if self.cpu_before_run is None:
-            return 0
-        return round(max(0, cpu_seconds - self.cpu_before_run) * 1e6)
 
     def finish(self) -> None:
         """Call it once the child is gone."""

@@ -22,6 +22,11 @@ class Request(NamedTuple):
     reads_files: bool
     writes_files: bool
     network: bool
+    # The names of the host's functions; the number of calls, and the bytes of each.
+    functions: list[str]
+    call_caps: list[int]
+    is_cell: bool
+    last_cell_was_ok: bool
     error_classes: list[str]
     error_details: bool
     # "required", "optional", "lenient" or "ignored".
@@ -29,7 +34,8 @@ class Request(NamedTuple):
     table_caps: list[int]
     result: str
     result_bytes: int
-    prints: bool
+    # For each of stdout and stderr; zero if no text comes back.
+    text_characters: int
     figures: bool
     artifact_caps: list[int]
     # Whether the policy lets files come back, by their extension; under "", those of any other.
@@ -42,7 +48,7 @@ class Request(NamedTuple):
 
 def receive() -> Request:
     # This reader fills each field's bytes in place, where `read_exactly` would join pieces. It
-    # cannot read too far: the host sends nothing more until the snippet asks.
+    # cannot read too far: the host sends nothing more until the snippet asks, or has ended.
     with open(wire.INCOMING, "rb", closefd=False) as stream:
         source, text, *contents = wire.receive(wire.RUN, stream.read)
     settings = loads(text)

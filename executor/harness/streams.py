@@ -7,7 +7,7 @@ import io
 import sys
 from typing import Any
 
-from . import wire
+from . import interrupts, wire
 
 # The host counts a frame that is still on its way against the caps on results.
 PIECE_BYTES = 8192
@@ -25,6 +25,8 @@ class Sink(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
+        # Before it takes the data, which its caller then keeps for the next flush.
+        interrupts.poll()
         self.pending += data
         if self.sent < UNBUFFERED_BYTES or len(self.pending) >= PIECE_BYTES:
             self.send_pending()
@@ -37,21 +39,24 @@ class Sink(io.RawIOBase):
             wire.send_bytes(self.kind, memoryview(pending)[at : at + PIECE_BYTES])
 
 
-def capture() -> list[tuple[io.TextIOWrapper, Sink]]:
-    """Returns the streams, to be flushed at the end."""
-    sinks = Sink(wire.STDOUT), Sink(wire.STDERR)
-    streams: list[io.TextIOWrapper] = [
-        io.TextIOWrapper(
-            io.BufferedWriter(it), "utf-8", "backslashreplace", "\n", line_buffering=True
-        )
-        for it in sinks
-    ]
-    sys.stdout, sys.stderr = streams
-    return list(zip(streams, sinks, strict=True))
+captured: list[tuple[io.TextIOWrapper, Sink]] = []
 
 
-def flush(streams: list[tuple[io.TextIOWrapper, Sink]]) -> None:
-    for stream, sink in streams:
+def capture() -> None:
+    for sink in Sink(wire.STDOUT), Sink(wire.STDERR):
+        buffer = io.BufferedWriter(sink)
+        text = io.TextIOWrapper(buffer, "utf-8", "backslashreplace", "\n", line_buffering=True)
+        captured.append((text, sink))
+    sys.stdout, sys.stderr = (stream for stream, _ in captured)
+
+
+def begin_cell() -> None:
+    for _, sink in captured:
+        sink.sent = 0
+
+
+def flush() -> None:
+    for stream, sink in captured:
         if not stream.closed:
             stream.flush()
         sink.send_pending()

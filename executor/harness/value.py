@@ -2,7 +2,8 @@
 
 import datetime
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from json import dumps
 from math import isfinite, isnan
 from typing import Any
@@ -29,13 +30,18 @@ def is_a(value: object, module: str, *classes: str) -> bool:
     return library is not None and isinstance(value, tuple(getattr(library, c) for c in classes))
 
 
-def spell_numbers_in_full() -> None:
+@contextmanager
+def numbers_in_full() -> Iterator[None]:
     """Results are written through `str`, which these settings, the snippet's too, would shorten."""
-    # The limit on CPU time bounds the work.
-    if hasattr(sys, "set_int_max_str_digits"):
-        sys.set_int_max_str_digits(0)
-    if numpy := sys.modules.get("numpy"):
-        numpy.set_printoptions(threshold=sys.maxsize, floatmode="unique", legacy=False)
+    with ExitStack() as restore:
+        # The limit on CPU time bounds the work.
+        if hasattr(sys, "set_int_max_str_digits"):
+            restore.callback(sys.set_int_max_str_digits, sys.get_int_max_str_digits())
+            sys.set_int_max_str_digits(0)
+        if numpy := sys.modules.get("numpy"):
+            options = numpy.printoptions(threshold=sys.maxsize, floatmode="unique", legacy=False)
+            restore.enter_context(options)
+        yield
 
 
 def is_array(value: object) -> bool:

@@ -10,7 +10,7 @@ SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
 RESUME, INTERRUPT, PAUSE = 8, 9, 10
 # Host to child, carried inside RELAY frames.
 RUN, PREPARE = 4, 7
-FETCHED = 11
+REPLY = 11
 # Parent to host.
 WARM, UNAVAILABLE, READY, OUTPUT, DENIED, EXIT, RELAY_ACK = 16, 17, 18, 19, 20, 21, 22
 PAUSED = 23
@@ -19,7 +19,7 @@ TABLE, DONE, ERROR, VIOLATION, REJECTED, TRAPPED = 32, 34, 35, 36, 37, 38
 STDOUT, STDERR, RESULT, OMITTED = 40, 41, 42, 43
 ARTIFACT, ARTIFACT_PIECE, LEFT_OUT = 44, 45, 46
 INPUT, INPUT_MESSAGE, INPUTS_READ = 47, 48, 49
-FETCH = 50
+CALL = 50
 KEPT_FILE, KEPT_FILE_PIECE, KEPT_UNCHANGED = 51, 52, 53
 TABLE_BUFFER = 54
 DISPLAY = 55
@@ -60,7 +60,7 @@ def joined(*fields: bytes | str | int) -> bytes:
     return b"".join([len(field).to_bytes(4, "little") + field for field in encoded])
 
 
-def send(kind: int, *fields: str | int) -> None:
+def send(kind: int, *fields: bytes | str | int) -> None:
     send_bytes(kind, joined(*fields))
 
 

@@ -4,11 +4,14 @@ import gc
 import io
 import os
 import sys
+import time
 from collections.abc import Iterator
 from errno import EDQUOT, EFBIG, ENOSPC
+from fcntl import F_GETFL, fcntl
 from mmap import PAGESIZE
 from os import fstat, scandir, stat_result
 from stat import S_IRUSR, S_ISREG
+from typing import NamedTuple
 
 from .confine import OPEN_FILES
 from .errors import RejectedError
@@ -18,37 +21,54 @@ from .request import Request
 DEEPEST_FOLDER = 32
 LONGEST_PATH = 1024
 BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+# The clock by which the kernel stamps files.
+CLOCK_REALTIME_COARSE = 5
 
-Identity = tuple[int, int, int, int]
+
+class Identity(NamedTuple):
+    """Lasts through a rename, and differs for a new file under an old name or inode number."""
+
+    inode: int
+    mode: int
+    size: int
+    modified_ns: int
 
 
 def identity(status: stat_result) -> Identity:
-    """Lasts through a rename, and differs for a new file under an old name or inode number."""
-    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns
+    return Identity(status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns)
 
 
-def prepare(job: Request) -> set[Identity]:
-    """Puts the supplied files in, and returns their identities."""
-    if not job.workspace_caps:
-        return set()
-    # No other folder can be written, and openpyxl saves by way of a temporary file.
-    os.environ["TMPDIR"] = folder = os.getcwd()
-    if tempfile := sys.modules.get("tempfile"):
-        vars(tempfile)["tempdir"] = folder
+def await_later_time(time_ns: int) -> None:
+    """A file that is written again with as many bytes must show a later time than this one."""
+    while 0 <= time_ns - time.clock_gettime_ns(CLOCK_REALTIME_COARSE) < 20_000_000:
+        time.sleep(0.0005)
+
+
+def hold_temporary_files(job: Request) -> None:
+    """No other folder can be written, and openpyxl saves by way of a temporary file."""
+    if job.workspace_caps:
+        os.environ["TMPDIR"] = folder = os.getcwd()
+        if tempfile := sys.modules.get("tempfile"):
+            vars(tempfile)["tempdir"] = folder
+
+
+def supply(job: Request) -> set[Identity]:
+    """Puts the read-only files of a one-off run in, and returns their identities."""
     supplied = set()
     for name, content in [] if job.kept_caps else job.files:
         # The host has filled a workspace that cannot be written from here.
         if not os.path.lexists(name):
+            os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
             with open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, S_IRUSR), "wb") as file:
                 file.write(content)
         supplied.add(identity(os.lstat(name)))
     return supplied
 
 
-def has_open_file() -> bool:
+def has_file_open_to_write() -> bool:
     for number in range(OPEN_FILES):
         try:
-            if S_ISREG(fstat(number).st_mode):
+            if fcntl(number, F_GETFL) & os.O_ACCMODE and S_ISREG(fstat(number).st_mode):
                 return True
         except OSError:
             continue
@@ -57,7 +77,7 @@ def has_open_file() -> bool:
 
 def flush_open_files() -> None:
     """The interpreter would do so as it exits, which is too late and never happens here."""
-    if not has_open_file():
+    if not has_file_open_to_write():
         return
     for file in gc.get_objects():
         if issubclass(type(file), BUFFERED_FILES):
@@ -81,13 +101,13 @@ def entries() -> Iterator[tuple[str, "os.DirEntry[str]"]]:
                 folders.append(path + "/")
 
 
-def new_files(job: Request, supplied: set[Identity]) -> list[tuple[str, int]]:
-    """The path and size of each file that the snippet made, in the order of their paths."""
+def files(job: Request) -> dict[str, Identity]:
+    """The files of a workspace that the snippet can write, in the order of their paths."""
     if not job.workspace_caps or not job.writes_files:
-        return []
+        return {}
     most_bytes, most_files = job.workspace_caps
     flush_open_files()
-    made = []
+    found = {}
     used = 0
     for count, (path, entry) in enumerate(entries(), 1):
         status = entry.stat(follow_symlinks=False)
@@ -95,11 +115,10 @@ def new_files(job: Request, supplied: set[Identity]) -> list[tuple[str, int]]:
             raise RejectedError("workspace-files")
         if S_ISREG(status.st_mode):
             used += -(-status.st_size // PAGESIZE) * PAGESIZE
-            if identity(status) not in supplied:
-                made.append((path, status.st_size))
+            found[path] = identity(status)
     if used > most_bytes:
         raise RejectedError("workspace-bytes")
-    return sorted(made)
+    return dict(sorted(found.items()))
 
 
 def exceeded_cap(error: BaseException, job: Request) -> str | None:

@@ -18,6 +18,9 @@ std::uint64_t most_kept_bytes(const OutputLimits& limits) {
 }
 
 bool KeptDecoder::take(const Frame& frame) {
+  if (frame.kind == FrameKind::kKeptUnchanged) {
+    return !std::exchange(unchanged_, true);
+  }
   const bool is_name = frame.kind == FrameKind::kKeptFile;
   if (!is_name && (frame.kind != FrameKind::kKeptFilePiece || sent_.empty())) {
     return false;
@@ -42,6 +45,9 @@ bool KeptDecoder::take(const Frame& frame) {
 std::optional<ErrorCode> KeptDecoder::add_to(RunResult& result) && {
   if (passed_quota_) {
     return passed_quota_;
+  }
+  if (unchanged_) {
+    return std::nullopt;
   }
   result.kept_files.emplace();
   TakenPaths taken;

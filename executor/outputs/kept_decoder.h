@@ -30,6 +30,7 @@ class KeptDecoder {
   std::optional<ErrorCode> passed_quota_;
   std::vector<SuppliedFile> sent_;
   std::uint64_t bytes_ = 0;
+  bool unchanged_ = false;
 };
 
 }  // namespace snipgate::executor

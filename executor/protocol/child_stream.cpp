@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "executor/broker/request_filter.h"
+#include "executor/calls/dispatcher.h"
 #include "executor/protocol/result_decoder.h"
 
 namespace snipgate::executor {
@@ -10,10 +10,13 @@ namespace snipgate::executor {
 ChildStream::ChildStream(const Job& job, const NoteListener& listener)
     : job_(job),
       listener_(listener),
-      most_bytes_(most_output_bytes(job.limits) + (job.network ? kMostRequestBytes : 0)) {}
+      most_bytes_(most_output_bytes(job.limits) + most_call_bytes(job)) {}
 
 bool ChildStream::take(std::string_view bytes) {
-  while (!bytes.empty()) {
+  if (job_.corpus_hooks.raw_output) {
+    job_.corpus_hooks.raw_output(bytes);
+  }
+  while (!bytes.empty() && !ended_) {
     const std::string_view part = bytes.substr(0, missing_);
     bytes.remove_prefix(part.size());
     missing_ -= part.size();
@@ -30,6 +33,7 @@ bool ChildStream::take(std::string_view bytes) {
       end_frame();
     }
   }
+  overrun_ = overrun_ || !bytes.empty();
   return report_.size() + table_bytes_ <= most_bytes_;
 }
 
@@ -52,33 +56,43 @@ void ChildStream::end_frame() {
   } else if (const std::optional<Frame> frame = take_frame(bytes); frame && consume(*frame)) {
     report_.resize(frame_start_);
   }
+  ended_ = job_.is_cell && (kind_ == FrameKind::kDone || kind_ == FrameKind::kError ||
+                            kind_ == FrameKind::kRejected);
   frame_start_ = report_.size();
   kind_.reset();
   missing_ = kFrameHeaderBytes;
 }
 
 bool ChildStream::consume(const Frame& frame) {
-  if (inputs_.consume(frame)) {
+  if (inputs_.consume(frame) || displays_.consume(frame)) {
     return true;
   }
   if (frame.kind == FrameKind::kNote && listener_) {
     listener_(frame.payload);
     return true;
   }
-  if (frame.kind == FrameKind::kFetch && job_.network && !fetch_) {
-    fetch_ = frame.payload;
+  if (frame.kind == FrameKind::kCall && most_call_bytes(job_) > 0 && !call_) {
+    call_ = frame.payload;
     return true;
   }
   if (frame.kind != FrameKind::kStdout && frame.kind != FrameKind::kStderr) {
     return false;
   }
-  (frame.kind == FrameKind::kStdout ? standard_output_ : standard_error_).append(frame.payload);
+  const bool is_error = frame.kind == FrameKind::kStderr;
+  (is_error ? standard_error_ : standard_output_).append(frame.payload);
+  if (job_.on_output) {
+    const std::string text = (is_error ? streamed_error_ : streamed_output_).next(frame.payload);
+    if (!text.empty()) {
+      job_.on_output(is_error ? OutputStream::kStderr : OutputStream::kStdout, text);
+    }
+  }
   return true;
 }
 
-void ChildStream::add_printed_text(RunResult& result) const {
+void ChildStream::add_shown(RunResult& result) const {
   result.standard_output = standard_output_.text();
   result.standard_error = standard_error_.text();
+  displays_.add_to(result);
 }
 
 }  // namespace snipgate::executor

@@ -12,6 +12,7 @@
 #include "base/printed_text.h"
 #include "executor/backend.h"
 #include "executor/frames.h"
+#include "executor/outputs/display_decoder.h"
 #include "executor/protocol/input_report.h"
 #include "executor/runtime/introspection.h"
 
@@ -30,15 +31,18 @@ class ChildStream {
   // False once the child has sent more than any result within the caps takes.
   bool take(std::string_view bytes);
 
-  // The request for the network broker on which the child is waiting, once.
-  std::optional<std::string> take_fetch() { return std::exchange(fetch_, std::nullopt); }
+  // The call on which the child is waiting, once.
+  std::optional<std::string> take_call() { return std::exchange(call_, std::nullopt); }
+  // Of a cell: whether the child has said how it ended, and whether it has sent anything since.
+  bool has_ended() const { return ended_; }
+  bool has_overrun() const { return overrun_; }
 
   std::string_view report() const { return report_; }
   // The payloads of the kTableBuffer frames, which are empty in the report. Each is a string of its
   // own, so that it can be moved into the table.
   std::vector<std::string> take_table_buffers() { return std::exchange(table_buffers_, {}); }
-  // Adds what was printed, however the run ended.
-  void add_printed_text(RunResult& result) const;
+  // Adds what was printed and displayed, however the run ended.
+  void add_shown(RunResult& result) const;
   const InputReport& inputs() const { return inputs_; }
 
  private:
@@ -60,7 +64,12 @@ class ChildStream {
   std::size_t missing_ = kFrameHeaderBytes;
   TextCapture standard_output_{job_.limits.output.text_characters};
   TextCapture standard_error_{job_.limits.output.text_characters};
-  std::optional<std::string> fetch_;
+  TextStream streamed_output_{job_.limits.output.text_characters};
+  TextStream streamed_error_{job_.limits.output.text_characters};
+  DisplayCollector displays_{job_.limits.output};
+  std::optional<std::string> call_;
+  bool ended_ = false;
+  bool overrun_ = false;
 };
 
 }  // namespace snipgate::executor

@@ -22,6 +22,7 @@ class InputReport {
   bool consume(const Frame& frame);
   // Adds the notices. If the run ended before its snippet started, names the input as the cause.
   void amend(RunResult& result) const;
+  bool all_were_read() const { return !reading_; }
 
  private:
   bool add_message(std::string_view payload);

@@ -5,10 +5,8 @@
 
 #include <algorithm>
 
-#include "executor/broker/broker.h"
 #include "executor/errors.h"
 #include "executor/protocol/child_stream.h"
-#include "executor/protocol/request.h"
 #include "executor/runtime/font_cache.h"
 #include "executor/runtime/python_sources.h"
 
@@ -16,8 +14,6 @@ namespace snipgate::executor {
 namespace {
 
 constexpr std::chrono::seconds kStartUpTime{60};
-// For the parent to take a frame, or to kill and reap a child that may hold gigabytes.
-constexpr std::chrono::seconds kAnswerTime{3};
 // Of what a child writes before it is confined, which is its error if it has one.
 constexpr std::size_t kMostEarlyOutput = std::size_t{32} << 10U;
 constexpr std::string_view kBootFile = "harness/boot.py";
@@ -33,21 +29,6 @@ std::string harness_payload() {
     }
   }
   return fmt::format("{}", fmt::join(parts, std::string_view("\0", 1)));
-}
-
-// In hexadecimal, so that no text needs quoting for Python.
-std::string introspection_source(const Introspection& introspection) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string payload = introspection.request;
-  for (const auto& [name, text] : introspection.modules) {
-    payload.append(1, '\0').append(name).append(1, '\0').append(text);
-  }
-  std::string source = std::string(python_source("runtime/introspection.py")) + "\nmain('";
-  for (const unsigned char byte : payload) {
-    source += kDigits[byte / kDigits.size()];
-    source += kDigits[byte % kDigits.size()];
-  }
-  return source + "')\n";
 }
 
 RunResult start_up_interrupted(Interruption interruption) {
@@ -76,16 +57,6 @@ RunResult unavailable(std::string_view payload) {
     return failure(*code, fmt::format("`{}` ({})", module, detail));
   }
   return failure(ErrorCode::kStartUp, detail);
-}
-
-RunResult run_interrupted(Interruption interruption, const Limits& limits,
-                          Clock::time_point began) {
-  if (interruption == Interruption::kDeadline) {
-    const auto taken = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began);
-    return failure(ErrorCode::kWallTime, limits, std::chrono::duration<double>(taken).count());
-  }
-  return failure(interruption == Interruption::kCancelled ? ErrorCode::kCancelled
-                                                          : ErrorCode::kSandboxLost);
 }
 
 }  // namespace
@@ -122,7 +93,21 @@ std::string printable_line(std::string_view text) {
   return line;
 }
 
+std::optional<RunResult> unknown_guard_rule(const GuardRules& guard) {
+  for (const std::string& kind : guard.trips) {
+    if (!error_code_named("guard-" + kind, RunStatus::kViolation)) {
+      return failure(ErrorCode::kMissingProtection,
+                     fmt::format("the guard has no rule `{}`", printable_line(kind)));
+    }
+  }
+  return std::nullopt;
+}
+
 ChildSetup setup_for(const Job& job, ChildFilters filters) {
+  // The parent holds each cell to its CPU time. What later cells import, nobody knows yet.
+  if (job.is_cell) {
+    return {{}, std::chrono::seconds::max(), job.limits.memory_bytes, std::move(filters)};
+  }
   ChildSetup setup{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
   const auto is_file = [](const RunInput& input) { return !input.source.name.empty(); };
   if (job.table == ResultUse::kRequired || std::ranges::any_of(job.inputs, is_file)) {
@@ -145,6 +130,12 @@ tl::expected<void, Interruption> Monitor::set_up(const Runtime& runtime,
   return channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
       .and_then([&] { return channel_.send(FrameKind::kSetup, setup, deadline, stop); })
       .map([this] { set_up_ = true; });
+}
+
+bool Monitor::begin_warming(const Runtime& runtime, const std::vector<std::string>& preload,
+                            bool draws) {
+  usable_ = set_up(runtime, preload, draws, deadline_in(kAnswerTime), {}).has_value();
+  return usable_;
 }
 
 tl::expected<void, RunResult> Monitor::warm(const Runtime& runtime,
@@ -190,7 +181,14 @@ void Monitor::send_to_child(FrameKind kind, std::string_view payload) {
 }
 
 void Monitor::relay_input() {
-  if (child_.relay_under_way || child_.input.empty() || !child_.setup) {
+  if (child_.relay_under_way || !child_.setup) {
+    return;
+  }
+  // The parent takes any frame behind a stalled one for a kKill.
+  if (std::exchange(child_.interrupt_is_due, false)) {
+    send_to_parent(FrameKind::kInterrupt, {});
+  }
+  if (child_.input.empty()) {
     return;
   }
   // One piece at a time, so that a kKill gets through to the parent even if the child stops
@@ -200,7 +198,8 @@ void Monitor::relay_input() {
 }
 
 bool Monitor::handle_event(const Frame& frame) {
-  const auto numbers = decode_numbers(frame.payload, frame.kind == FrameKind::kExit ? 4 : 1);
+  const bool is_usage = frame.kind == FrameKind::kExit || frame.kind == FrameKind::kPaused;
+  const auto numbers = decode_numbers(frame.payload, is_usage ? 4 : 1);
   if (frame.kind == FrameKind::kRelayAck) {
     child_.relay_under_way = false;
     child_.started = child_.confined.has_value();
@@ -209,8 +208,11 @@ bool Monitor::handle_event(const Frame& frame) {
     child_.confined = {.notifies = numbers->front() != 0};
   } else if (frame.kind == FrameKind::kDenied && numbers) {
     child_.denied_call = numbers->front();
-  } else if (frame.kind == FrameKind::kExit && numbers) {
-    child_.setup.reset();
+  } else if (is_usage && numbers) {
+    child_.paused = frame.kind == FrameKind::kPaused;
+    if (!child_.paused) {
+      child_.setup.reset();
+    }
     child_.exit = {.wait_status = static_cast<int>((*numbers)[0]),
                    .cpu = std::chrono::microseconds((*numbers)[1]),
                    .refused_thread = (*numbers)[3] != 0};
@@ -257,14 +259,18 @@ void Monitor::end_child(ChildStream* stream) {
   }
 }
 
+// The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
+std::int64_t Monitor::cpu_seconds_for(std::chrono::seconds limit) {
+  return std::clamp<std::int64_t>(limit.count(), 1, std::int64_t{1} << 30U);
+}
+
 void Monitor::fork_child(ChildSetup setup) {
   std::erase_if(setup.modules, [this](const std::string& name) { return loaded_.contains(name); });
   if (child_.setup == setup) {
     return;
   }
   end_child();
-  // The kernel counts the limit in nanoseconds, and old ones take zero for no limit at all.
-  const auto cpu = std::clamp<std::int64_t>(setup.cpu.count(), 1, std::int64_t{1} << 30U);
+  const std::int64_t cpu = cpu_seconds_for(setup.cpu);
   const std::string preparation = encode_fields(
       {encode_fields(setup.modules), std::to_string(cpu), std::to_string(setup.memory_bytes),
        std::to_string(SYS_seccomp), setup.filters.notifying, setup.filters.trapping});
@@ -299,74 +305,6 @@ tl::expected<ConfinedChild, RunResult> Monitor::spawn(ChildSetup setup,
   died_ = !frame;
   return tl::unexpected(frame ? unavailable(frame->payload)
                               : start_up_interrupted(Interruption::kClosed));
-}
-
-RunResult Monitor::run(const Job& job, const GuardRules& guard, const std::stop_token& stop) {
-  return execute(job, guard, {}, stop);
-}
-
-RunResult Monitor::introspect(const Introspection& introspection, const std::stop_token& stop) {
-  return execute({.source = introspection_source(introspection),
-                  .table = ResultUse::kIgnored,
-                  .limits = introspection.limits},
-                 {}, introspection.listener, stop);
-}
-
-RunResult Monitor::execute(const Job& job, const GuardRules& guard, const NoteListener& listener,
-                           const std::stop_token& stop) {
-  if (stop.stop_requested()) {
-    return failure(ErrorCode::kCancelled);
-  }
-  ChildStream stream(job, listener);
-  queue_request(job, guard, child_.input);
-  relay_input();
-  RunResult result = await_result(job, stream, stop);
-  end_child(&stream);
-  fit_wording(result, job);
-  stream.inputs().amend(result);
-  stream.add_printed_text(result);
-  result.timings.cpu_ms = Milliseconds(child_.exit.cpu).count();
-  result.peak_memory_bytes = child_.peak_memory_bytes;
-  return result;
-}
-
-RunResult Monitor::await_result(const Job& job, ChildStream& stream, const std::stop_token& stop) {
-  const Clock::time_point began = Clock::now();
-  const Clock::time_point deadline = deadline_in(job.limits.wall);
-  Broker broker(job.network.value_or(NetworkRules()), deadline, stop);
-  while (child_.setup) {
-    const auto bytes = receive_output(deadline, stop);
-    if (!bytes) {
-      return run_interrupted(bytes.error(), job.limits, began);
-    }
-    if (job.corpus_hooks.raw_output) {
-      job.corpus_hooks.raw_output(*bytes);
-    }
-    if (!stream.take(*bytes)) {
-      return failure(ErrorCode::kTableBytes, job.limits);
-    }
-    if (const auto fetch = stream.take_fetch()) {
-      // Replies that a child does not read must not pile up here.
-      const auto reply = child_.input.empty()
-                             ? broker.answer(*fetch)
-                             : tl::unexpected(failure(ErrorCode::kMalformedOutput));
-      if (!reply) {
-        return reply.error();
-      }
-      // The broker gives up at a cancellation or the deadline. Its reply would then look like a
-      // slow server's, and let the snippet go on.
-      if (!stop.stop_requested() && Clock::now() < deadline) {
-        send_to_child(FrameKind::kFetched, *reply);
-      }
-    }
-  }
-  if (!child_.started) {
-    died_ = true;
-    return failure(ErrorCode::kSandboxLost);
-  }
-  return child_.denied_call
-             ? denied_call(child_.denied_call)
-             : decode_result(stream.report(), child_.exit, job, stream.take_table_buffers());
 }
 
 }  // namespace snipgate::executor

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "executor/backend.h"
+#include "executor/calls/dispatcher.h"
 #include "executor/protocol/channel.h"
 #include "executor/protocol/child_stream.h"
 #include "executor/protocol/result_decoder.h"
@@ -43,12 +44,16 @@ struct ChildSetup {
 
 ChildSetup setup_for(const Job& job, ChildFilters filters);
 
+// The result for rules that name a kind of event which the guard does not watch.
+std::optional<RunResult> unknown_guard_rule(const GuardRules& guard);
+
 struct ConfinedChild {
   // Whether the parent, and not the child itself, names a denied system call.
   bool notifies = false;
 };
 
-// Call `warm` once, then `spawn` and `run` for each snippet. End the sandbox when it is no longer
+// Call `warm` once, then `spawn` and `run` for each snippet, or `spawn` and many `run_cell` for a
+// session. End the sandbox when it is no longer
 // `usable`. For one thread at a time.
 class Monitor {
  public:
@@ -60,6 +65,8 @@ class Monitor {
   tl::expected<void, RunResult> warm(const Runtime& runtime,
                                      const std::vector<std::string>& preload,
                                      const std::stop_token& stop, bool draws = false);
+  // Starts the same, and leaves the waiting to `warm`. False if the parent cannot be used.
+  bool begin_warming(const Runtime& runtime, const std::vector<std::string>& preload, bool draws);
   // Has the parent fork a child, and does not wait. A waiting child with another setup is ended.
   void fork_child(ChildSetup setup);
   // The same, and waits until the child has confined itself.
@@ -67,6 +74,12 @@ class Monitor {
   // Hands the child the snippet; its deadline starts here. Returns when the child is gone, or the
   // sandbox no longer usable.
   RunResult run(const Job& job, const GuardRules& guard, const std::stop_token& stop);
+  // Returns when the child is stopped or gone. At the deadline or a `stop`, the cell is
+  // interrupted, and killed if it has not ended a second later, or at a `kill`.
+  CellOutcome run_cell(const Job& job, const GuardRules& guard, const std::stop_token& stop,
+                       const std::stop_token& kill = {});
+  // What the child had written by then goes to `stream`, if there is one.
+  void end_child(ChildStream* stream = nullptr);
   // In place of `run`.
   RunResult introspect(const Introspection& introspection, const std::stop_token& stop);
 
@@ -80,6 +93,9 @@ class Monitor {
   bool child_may_live() const { return child_.setup.has_value(); }
 
  private:
+  // For the parent to take a frame, or to kill and reap a child that may hold gigabytes.
+  static constexpr std::chrono::seconds kAnswerTime{3};
+
   struct Child {
     // Until the child is reaped.
     std::optional<ChildSetup> setup;
@@ -87,6 +103,8 @@ class Monitor {
     bool started = false;
     SendQueue input;
     bool relay_under_way = false;
+    bool interrupt_is_due = false;
+    bool paused = false;
     std::optional<std::uint64_t> denied_call;
     ChildExit exit;
     std::uint64_t peak_memory_bytes = 0;
@@ -104,9 +122,18 @@ class Monitor {
                                                               const std::stop_token& stop);
   // False for a frame after which the parent cannot be used.
   bool handle_event(const Frame& frame);
-  // What the child had written by then goes to `stream`, if there is one.
-  void end_child(ChildStream* stream = nullptr);
-  RunResult await_result(const Job& job, ChildStream& stream, const std::stop_token& stop);
+  static std::int64_t cpu_seconds_for(std::chrono::seconds limit);
+
+  // Takes the child's output until it is gone or its cell has ended, and then gives nothing.
+  // Without `calls`, each call is interrupted.
+  std::optional<RunResult> follow(const Job& job, ChildStream& stream, CallDispatcher* calls,
+                                  Clock::time_point deadline, const std::stop_token& stop);
+  // False if the child cannot run another cell.
+  bool pause_child(ChildStream& stream);
+  RunResult reported_result(const Job& job, ChildStream& stream);
+  // Adds what a result has whatever its status.
+  void complete(RunResult& result, const Job& job, const ChildStream& stream,
+                CallDispatcher& calls) const;
   RunResult execute(const Job& job, const GuardRules& guard, const NoteListener& listener,
                     const std::stop_token& stop);
 

@@ -32,6 +32,10 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
       {"reads_files", guard.reads_files},
       {"writes_files", guard.writes_files},
       {"network", job.network.has_value()},
+      {"functions", nlohmann::json::array()},
+      {"call_caps", {limits.calls.calls, limits.calls.bytes}},
+      {"is_cell", job.is_cell},
+      {"last_cell_was_ok", job.last_cell_was_ok},
       {"error_classes", exception_classes()},
       {"error_details", job.error_details},
       {"table", name_of(job.table)},
@@ -39,7 +43,7 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
        {limits.table.rows, limits.table.columns, limits.table.bytes, limits.table.cells}},
       {"result", name_of(job.result)},
       {"result_bytes", limits.output.result_bytes},
-      {"prints", limits.output.text_characters > 0},
+      {"text_characters", limits.output.text_characters},
       {"figures", job.figures},
       {"workspace_caps", nlohmann::json::array()},
       {"kept_caps", nlohmann::json::array()},
@@ -65,6 +69,9 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
   }
   for (const SuppliedFile& file : job.files) {
     settings["files"].push_back(file.name);
+  }
+  for (const HostFunction& function : job.functions) {
+    settings["functions"].push_back(function.name);
   }
   return settings;
 }

@@ -118,6 +118,10 @@ std::optional<RunResult> exception(std::string_view type, const Job& job) {
   if (error_code_named(type, RunStatus::kError) == ErrorCode::kParallelism) {
     return failure(ErrorCode::kParallelism);
   }
+  if (job.is_cell && type == kBadInput) {
+    return failure(ErrorCode::kSuppliedFiles,
+                   "the workspace has no room left, or a cell has taken a name for a folder");
+  }
   return raised(type);
 }
 

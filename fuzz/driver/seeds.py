@@ -119,7 +119,7 @@ def streams() -> Iterator[tuple[int, bytes]]:
         for name, content in ARTIFACTS.items()
     ]
     yield 0, printed + frame(wire.STDERR, payload=FOREIGN) + table + result + done
-    yield 0, frame(wire.FETCH, b"GET") + frame(wire.LEFT_OUT, b"type", FOREIGN) + done
+    yield 0, frame(wire.CALL, b"GET") + frame(wire.LEFT_OUT, b"type", FOREIGN) + done
     yield 1, frame(wire.TRAPPED, b"41")
     for one, other in itertools.pairwise([b"", *files]):
         yield 0, table + result + one + other + done

@@ -103,7 +103,7 @@ std::optional<RunResult> receive(std::string_view bytes, std::size_t piece, cons
   RunResult result = ex::decode_result(stream.report(), exit, job, stream.take_table_buffers());
   ex::fit_wording(result, job);
   stream.inputs().amend(result);
-  stream.add_printed_text(result);
+  stream.add_shown(result);
   return result;
 }
 

@@ -27,7 +27,7 @@ struct ContainerPlan {
   // The size of the workspace's tmpfs. Zero means no workspace.
   std::uint64_t workspace_bytes = 0;
   std::uint64_t workspace_inodes = 0;
-  // Podman ends the container after this, even if we are frozen.
+  // Podman ends the container after this, even if we are frozen. Zero is never.
   std::chrono::seconds lifetime{0};
 };
 

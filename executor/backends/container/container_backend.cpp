@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "base/file_names.h"
+#include "base/sha256.h"
 #include "executor/backends/container/container.h"
 #include "executor/backends/process/seccomp_filter.h"
 #include "executor/backends/process/visible_paths.h"
@@ -142,9 +144,20 @@ tl::expected<std::vector<std::string>, RunResult> enter_container(Channel& chann
   return protections_in(*answer, workspace);
 }
 
-// An error is a failure before the snippet was sent.
-tl::expected<RunResult, RunResult> run_in(Container& container, const InspectedImage& image,
-                                          const Job& job, const std::stop_token& stop) {
+// A container whose child is confined, and waits for a snippet.
+struct StartedContainer {
+  explicit StartedContainer(Pipe streams)
+      : channel(std::move(streams.writer), std::move(streams.reader)), monitor(channel) {}
+
+  Channel channel;
+  Monitor monitor;
+  std::vector<std::string> protections;
+};
+
+tl::expected<std::unique_ptr<StartedContainer>, RunResult> start_in(Container& container,
+                                                                    const InspectedImage& image,
+                                                                    const Job& job,
+                                                                    const std::stop_token& stop) {
   const WorkspaceRules workspace = workspace_rules(job);
   const auto parent = compile_filter(FilterKind::kParent, workspace.writable);
   const auto trapping = compile_filter(FilterKind::kTrappingChild, workspace.writable);
@@ -153,35 +166,92 @@ tl::expected<RunResult, RunResult> run_in(Container& container, const InspectedI
   }
   const ChildFilters filters{
       compile_filter(FilterKind::kNotifyingChild, workspace.writable).value_or(""), *trapping};
-  const ContainerPlan plan = container_plan(image, job.limits);
+  ContainerPlan plan = container_plan(image, job.limits);
+  // A session has no end that is known ahead. Its child is stopped between cells.
+  plan.lifetime = job.is_cell ? std::chrono::seconds(0) : plan.lifetime;
   auto streams = container.start(plan);
   if (!streams) {
     return tl::unexpected(streams.error());
   }
-  Channel channel(std::move(streams->writer), std::move(streams->reader));
-  auto protections =
-      enter_container(channel, workspace, entry_request(plan, image.runtime, job, *parent), stop);
+  auto started = std::make_unique<StartedContainer>(*std::move(streams));
+  auto protections = enter_container(started->channel, workspace,
+                                     entry_request(plan, image.runtime, job, *parent), stop);
   if (!protections) {
     return tl::unexpected(protections.error());
   }
-  Monitor monitor(channel);
-  const auto child = monitor.warm(image.runtime, {}, stop, job.figures).and_then([&] {
-    return monitor.spawn(setup_for(job, filters), stop);
-  });
+  Monitor& monitor = started->monitor;
+  const auto child =
+      monitor
+          .warm(image.runtime, job.is_cell ? job.preload : std::vector<std::string>(), stop,
+                job.figures)
+          .and_then([&] { return monitor.spawn(setup_for(job, filters), stop); });
   if (!child) {
     return tl::unexpected(child.error());
   }
-  const Clock::time_point ready = Clock::now();
-  RunResult result = monitor.run(job, job.guard, stop);
-  result.timings.run_ms = milliseconds_since(ready);
-  result.protections = std::move(*protections);
+  started->protections = std::move(*protections);
   if (child->notifies) {
-    result.protections.emplace_back("seccomp_notification");
+    started->protections.emplace_back("seccomp_notification");
   }
   if (!job.guard.trips.empty()) {
-    result.protections.emplace_back("guard");
+    started->protections.emplace_back("guard");
   }
-  return result;
+  return started;
+}
+
+class ContainerSession : public BackendSession {
+ public:
+  ContainerSession(std::unique_ptr<Container> container, std::unique_ptr<StartedContainer> started,
+                   const Job& job)
+      : container_(std::move(container)), started_(std::move(started)) {
+    if (!workspace_rules(job).writable) {
+      sealed_files_ = digests_of(job.files);
+    }
+  }
+
+  CellOutcome run(const Job& job, const std::stop_token& stop) override {
+    if (const auto error = error_in_files(job)) {
+      return {.result = failure(ErrorCode::kSuppliedFiles, *error), .began = false};
+    }
+    if (sealed_files_ && !std::ranges::includes(*sealed_files_, digests_of(job.files))) {
+      RunResult refusal = failure(ErrorCode::kSuppliedFiles,
+                                  "under a policy that writes no files, a container takes them "
+                                  "only with the first cell");
+      // Until a cell has run, another container is as good.
+      refusal.state_lost = !has_run_;
+      return {.result = std::move(refusal), .began = false};
+    }
+    const Clock::time_point ready = Clock::now();
+    CellOutcome outcome = started_->monitor.run_cell(job, job.guard, stop);
+    outcome.result.timings.run_ms = milliseconds_since(ready);
+    outcome.result.protections = started_->protections;
+    has_run_ = has_run_ || outcome.began;
+    return outcome;
+  }
+
+ private:
+  static std::set<std::string> digests_of(std::span<const SuppliedFile> files) {
+    std::set<std::string> digests;
+    for (const SuppliedFile& file : files) {
+      digests.insert(sha256(file.content) + file.name);
+    }
+    return digests;
+  }
+
+  std::unique_ptr<Container> container_;
+  std::unique_ptr<StartedContainer> started_;
+  // Of a read-only workspace, which was filled as the container started.
+  std::optional<std::set<std::string>> sealed_files_;
+  bool has_run_ = false;
+};
+
+std::optional<RunResult> error_before_start(const Job& job, const std::stop_token& stop) {
+  if (stop.stop_requested()) {
+    return failure(ErrorCode::kCancelled);
+  }
+  if (const auto error = error_in_files(job)) {
+    return failure(ErrorCode::kSuppliedFiles, *error);
+  }
+  return unknown_guard_rule(job.guard);
 }
 
 // The usual hints are about the host's own Python and kernel.
@@ -221,34 +291,53 @@ tl::expected<std::shared_ptr<const InspectedImage>, RunResult> ContainerBackend:
 }
 
 RunResult ContainerBackend::run(const Job& job, const std::stop_token& stop) {
-  const Clock::time_point started = Clock::now();
-  if (stop.stop_requested()) {
-    return failure(ErrorCode::kCancelled);
-  }
-  for (const std::string& kind : job.guard.trips) {
-    if (!error_code_named("guard-" + kind, RunStatus::kViolation)) {
-      return failure(ErrorCode::kMissingProtection,
-                     fmt::format("the guard has no rule `{}`", printable_line(kind)));
-    }
-  }
-  if (const auto error = error_in_files(job)) {
-    return failure(ErrorCode::kSuppliedFiles, *error);
+  const Clock::time_point began = Clock::now();
+  if (auto error = error_before_start(job, stop)) {
+    return *std::move(error);
   }
   const auto image = examine(stop);
   if (!image) {
     return image.error();
   }
   Container container((*image)->engine);
-  auto result = run_in(container, **image, job, stop);
-  const auto spent = milliseconds_since(started);
+  auto started = start_in(container, **image, job, stop);
+  if (!started) {
+    return give_up(container, std::move(started.error()), stop);
+  }
+  const Clock::time_point ready = Clock::now();
+  RunResult result = (*started)->monitor.run(job, job.guard, stop);
+  result.timings.start_ms = Milliseconds(ready - began).count();
+  result.timings.run_ms = milliseconds_since(ready);
+  result.protections = std::move((*started)->protections);
+  started->reset();
+  const auto removed = container.remove();
+  if (!removed) {
+    return removed.error();
+  }
+  return result;
+}
+
+OpenedSession ContainerBackend::open_session(const Job& job, const std::stop_token& stop) {
+  if (auto error = error_before_start(job, stop)) {
+    return tl::unexpected(*std::move(error));
+  }
+  const auto image = examine(stop);
+  if (!image) {
+    return tl::unexpected(image.error());
+  }
+  auto container = std::make_unique<Container>((*image)->engine);
+  auto started = start_in(*container, **image, job, stop);
+  if (!started) {
+    return tl::unexpected(give_up(*container, std::move(started.error()), stop));
+  }
+  return std::make_unique<ContainerSession>(std::move(container), *std::move(started), job);
+}
+
+RunResult ContainerBackend::give_up(Container& container, RunResult failed,
+                                    const std::stop_token& stop) {
   if (const auto removed = container.remove(); !removed) {
     return removed.error();
   }
-  if (result) {
-    result->timings.start_ms = spent - result->timings.run_ms;
-    return *std::move(result);
-  }
-  RunResult& failed = result.error();
   if (error_code_of(failed) == ErrorCode::kStartUp && !stop.stop_requested()) {
     if (!container.last_error().empty()) {
       failed.error->message += fmt::format(" The engine said: {}.", container.last_error());

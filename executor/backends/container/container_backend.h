@@ -1,4 +1,4 @@
-// Runs each snippet in a container of its own, under Podman or Docker.
+// Runs each snippet or session in a container of its own, under Podman or Docker.
 #pragma once
 
 #include <memory>
@@ -11,6 +11,8 @@
 
 namespace snipgate::executor {
 
+class Container;
+
 class ContainerBackend : public Backend {
  public:
   explicit ContainerBackend(ContainerOptions options) : options_(std::move(options)) {}
@@ -20,8 +22,12 @@ class ContainerBackend : public Backend {
   tl::expected<std::shared_ptr<const InspectedImage>, RunResult> examine(
       const std::stop_token& stop);
   RunResult run(const Job& job, const std::stop_token& stop) override;
+  OpenedSession open_session(const Job& job, const std::stop_token& stop) override;
 
  private:
+  // Removes a container that did not get as far as a snippet, and says why.
+  RunResult give_up(Container& container, RunResult failed, const std::stop_token& stop);
+
   ContainerOptions options_;
   std::mutex mutex_;
   std::shared_ptr<const InspectedImage> image_;

@@ -13,6 +13,7 @@
 #include <future>
 #include <system_error>
 
+#include "base/thread.h"
 #include "executor/backends/process/landlock.h"
 #include "executor/backends/process/privileges.h"
 #include "executor/backends/process/seccomp_filter.h"
@@ -212,24 +213,15 @@ tl::expected<ProcessGroup, LaunchError> launch(const LaunchPlan& plan) {
 tl::expected<void, int> LauncherThread::run(const std::function<void()>& work) {
   std::packaged_task<void()> task(work);
   std::future<void> done = task.get_future();
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  int error = 0;
   try {
-    thread_ = std::jthread([task = std::move(task)](const std::stop_token& stop) mutable {
+    thread_ = thread_without_signals([task = std::move(task)](const std::stop_token& stop) mutable {
       task();
       std::mutex mutex;
       std::unique_lock lock(mutex);
       std::condition_variable_any().wait(lock, stop, [] { return false; });
     });
   } catch (const std::system_error& thrown) {
-    error = thrown.code().value();
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (error != 0) {
-    return tl::unexpected(error);
+    return tl::unexpected(thrown.code().value());
   }
   done.get();
   return {};

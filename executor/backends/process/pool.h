@@ -68,18 +68,53 @@ class Pool {
     return queue_.empty() && lent_ < size_ ? lend(key, "", false, std::move(lock)) : std::nullopt;
   }
 
+  // For a session, which holds a parent too long to hold a slot. Null if no parent is idle.
+  std::unique_ptr<Parent> take(const std::string& key, const std::string& tenant) {
+    const std::lock_guard lock(mutex_);
+    const auto slot = idle_for(key, tenant);
+    if (slot == slots_.end()) {
+      return nullptr;
+    }
+    std::unique_ptr<Parent> parent = std::move(slot->parent);
+    slots_.erase(slot);
+    return parent;
+  }
+
+  // Without a tenant, the parent has served no one. Returns the one that there is no room for.
+  std::unique_ptr<Parent> give(const std::string& key, const std::optional<std::string>& tenant,
+                               std::unique_ptr<Parent> parent) {
+    const std::lock_guard lock(mutex_);
+    slots_.push_back({key, tenant.value_or(""), tenant.has_value(), std::move(parent), false});
+    if (slots_.size() > size_) {
+      const auto oldest = longest_idle([](const Slot&) { return true; });
+      parent = std::move(oldest->parent);
+      slots_.erase(oldest);
+    }
+    return parent;
+  }
+
+  bool has_idle(const std::string& key, const std::string& tenant) {
+    const std::lock_guard lock(mutex_);
+    return idle_for(key, tenant) != slots_.end();
+  }
+
  private:
   template <typename Test>
   typename Slots::iterator longest_idle(const Test& fits) {
     return std::ranges::find_if(slots_, [&](const Slot& it) { return !it.lent && fits(it); });
   }
 
+  typename Slots::iterator idle_for(const std::string& key, const std::string& tenant) {
+    const auto own =
+        longest_idle([&](const Slot& it) { return it.key == key && it.tenant == tenant; });
+    return own != slots_.end()
+               ? own
+               : longest_idle([&](const Slot& it) { return it.key == key && !it.has_served; });
+  }
+
   std::optional<Lease> lend(const std::string& key, const std::string& tenant, bool serves,
                             std::unique_lock<std::mutex> lock) {
-    auto slot = longest_idle([&](const Slot& it) { return it.key == key && it.tenant == tenant; });
-    if (slot == slots_.end()) {
-      slot = longest_idle([&](const Slot& it) { return it.key == key && !it.has_served; });
-    }
+    auto slot = idle_for(key, tenant);
     std::unique_ptr<Parent> evicted;
     if (slot == slots_.end()) {
       slot = slots_.size() < size_ ? slots_.emplace(slots_.end())

@@ -1,9 +1,12 @@
 // Runs a snippet in a confined child of a confined Python process, on this machine.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <stop_token>
+#include <thread>
 #include <tl/expected.hpp>
 
 #include "executor/backend.h"
@@ -13,6 +16,7 @@
 namespace snipgate::executor {
 
 struct ConfinedChild;
+struct WorkspaceRules;
 class OuterSandbox;
 template <typename Parent>
 class Pool;
@@ -37,6 +41,7 @@ class ProcessBackend : public Backend {
   ~ProcessBackend() override;
 
   RunResult run(const Job& job, const std::stop_token& stop) override;
+  OpenedSession open_session(const Job& job, const std::stop_token& stop) override;
   std::optional<RunResult> warm_up(const Job& job, std::size_t count,
                                    const std::stop_token& stop) override;
   // Under the same kernel layer as a snippet, without the guard. A denied call fails, and does not
@@ -45,7 +50,12 @@ class ProcessBackend : public Backend {
 
  private:
   struct Parent;
+  class ProcessSession;
 
+  tl::expected<std::unique_ptr<Parent>, RunResult> launch_parent(const WorkspaceRules& files,
+                                                                 bool outlives_thread) const;
+  // Puts a parent in the pool that is still loading its libraries, and does not wait.
+  void start_spare(const Job& job);
   // Makes the parent if there is none, and waits until it has a child for the job.
   tl::expected<ConfinedChild, RunResult> prepare(std::unique_ptr<Parent>& parent, const Job& job,
                                                  const std::stop_token& stop) const;
@@ -57,6 +67,10 @@ class ProcessBackend : public Backend {
   Runtime runtime_;
   ProcessOptions options_;
   std::unique_ptr<Pool<Parent>> pool_;
+  std::atomic<std::size_t> sessions_ = 0;
+  std::mutex spare_mutex_;
+  // Last, so that it is joined first.
+  std::jthread spare_;
 };
 
 }  // namespace snipgate::executor

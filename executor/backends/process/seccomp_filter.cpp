@@ -173,7 +173,9 @@ void add_probes(FilterBuilder& filter) {
 void add_parent_duties(FilterBuilder& filter) {
   filter.allow({"execve", "arch_prctl", "set_tid_address", "seccomp", "setrlimit"});
   filter.allow({"wait4", "splice", "sendmsg", "recvmsg", "getsockname"});
-  filter.allow({"kill"}, {equal(1, SIGKILL)});
+  for (const int signal : {SIGKILL, SIGINT, SIGSTOP, SIGCONT}) {
+    filter.allow({"kill"}, {equal(1, signal)});
+  }
   filter.allow({"prlimit64"}, {equal(0, 0)});
   filter.allow({"socketpair"}, {equal(0, AF_UNIX), masked(1, 0xf, SOCK_STREAM)});
   filter.allow({"unshare"}, {equal(0, CLONE_THREAD)});

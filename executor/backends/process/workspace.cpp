@@ -48,9 +48,9 @@ void remove_abandoned_folders(const Descriptor& site) {
 
 // Measures the folder again and again while `run` runs, and stops it at a cap.
 RunResult run_polled(const Descriptor& folder, const Limits& limits, const std::stop_token& stop,
-                     const std::function<RunResult(const std::stop_token&)>& run,
-                     std::optional<ErrorCode>& passed) {
+                     const Workspace::Run& run, std::optional<ErrorCode>& passed) {
   std::stop_source ending;
+  std::stop_source over_cap;
   const std::stop_callback forward(stop, [&ending] { ending.request_stop(); });
   const std::jthread poller([&](const std::stop_token& done) {
     std::mutex mutex;
@@ -59,12 +59,13 @@ RunResult run_polled(const Descriptor& folder, const Limits& limits, const std::
     while (!pause.wait_for(lock, done, kPollingPeriod, [&] { return done.stop_requested(); })) {
       passed = cap_passed_in(folder, limits.workspace);
       if (passed) {
+        over_cap.request_stop();
         ending.request_stop();
         return;
       }
     }
   });
-  return run(ending.get_token());
+  return run(ending.get_token(), over_cap.get_token());
 }
 
 // `refusal`, with the fields of `result` that are reported whatever the status.
@@ -74,6 +75,9 @@ RunResult replace_result(RunResult result, RunResult refusal) {
   refusal.peak_memory_bytes = result.peak_memory_bytes;
   refusal.standard_output = std::move(result.standard_output);
   refusal.standard_error = std::move(result.standard_error);
+  refusal.displays = std::move(result.displays);
+  refusal.calls = std::move(result.calls);
+  refusal.state_lost = result.state_lost;
   return refusal;
 }
 
@@ -175,51 +179,62 @@ bool Workspace::adopt() {
 
 bool Workspace::supply(std::span<const SuppliedFile> files) const {
   return std::all_of(files.begin(), files.end(), [this](const SuppliedFile& supplied) {
-    // The folder has just been emptied, so no link can lie on the way.
+    // No snippet can write in this folder, so no link can lie on the way.
     for (std::size_t slash = 0;
          (slash = supplied.name.find('/', slash + 1)) != std::string::npos;) {
       mkdirat(folder_.get(), supplied.name.substr(0, slash).c_str(), S_IRWXU);
     }
+    unlinkat(folder_.get(), supplied.name.c_str(), 0);
     const Descriptor file(openat(folder_.get(), supplied.name.c_str(),
                                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
     return file && write_all(file, supplied.content);
   });
 }
 
-RunResult Workspace::serve(const Job& job, const std::stop_token& stop,
-                           const std::function<RunResult(const std::stop_token&)>& run) {
-  if (const auto error = error_in_files(job)) {
-    return failure(ErrorCode::kSuppliedFiles, *error);
+RunResult Workspace::serve(const Job& job, const std::stop_token& stop, const Run& run) {
+  // A library may have left something as it loaded.
+  if (!clear()) {
+    return failure(ErrorCode::kStartUp, "the workspace is gone, or could not be emptied");
   }
-  if (rules_.bytes == 0) {
-    return run(stop);
-  }
-  // A library may have left something as it loaded. A child that may write puts the files in
-  // itself.
-  if (!clear() || (!rules_.writable && !supply(job.files))) {
-    return failure(ErrorCode::kStartUp,
-                   reusable_ ? fmt::format("the files could not be put in the workspace ({})",
-                                           error_text(errno))
-                             : "the workspace is gone, or could not be emptied");
-  }
-  std::optional<ErrorCode> passed;
-  RunResult result = rules_.writable && !host_path_.empty()
-                         ? run_polled(folder_, job.limits, stop, run, passed)
-                         : run(stop);
-  passed = passed ? passed : cap_passed_in(folder_, job.limits.workspace);
-  if (passed && result.status != RunStatus::kViolation && !stop.stop_requested()) {
-    result = replace_result(std::move(result), failure(*passed, job.limits));
-  }
-  result.protections.emplace_back(host_path_.empty() ? "workspace_tmpfs" : "workspace_polled");
-  if (!rules_.writable) {
-    result.protections.emplace_back("workspace_read_only");
-  }
+  RunResult result = serve_cell(job, stop, run);
   // Before the next child is forked: libraries look for settings in the current directory.
   clear();
   return result;
 }
 
+RunResult Workspace::serve_cell(const Job& job, const std::stop_token& stop, const Run& run) {
+  if (const auto error = error_in_files(job)) {
+    return failure(ErrorCode::kSuppliedFiles, *error);
+  }
+  if (rules_.bytes == 0) {
+    return run(stop, {});
+  }
+  // A child that may write puts the files in itself.
+  if (!rules_.writable && !supply(job.files)) {
+    return failure(
+        ErrorCode::kStartUp,
+        fmt::format("the files could not be put in the workspace ({})", error_text(errno)));
+  }
+  const bool polled = rules_.writable && !host_path_.empty();
+  std::optional<ErrorCode> passed;
+  RunResult result = polled ? run_polled(folder_, job.limits, stop, run, passed) : run(stop, {});
+  passed = passed ? passed : cap_passed_in(folder_, job.limits.workspace);
+  if (passed && result.status != RunStatus::kViolation && !stop.stop_requested()) {
+    result = replace_result(std::move(result), failure(*passed, job.limits));
+  }
+  // No kernel holds this folder to its cap, so each further cell could add to it.
+  result.state_lost = result.state_lost || (job.is_cell && polled && passed);
+  result.protections.emplace_back(host_path_.empty() ? "workspace_tmpfs" : "workspace_polled");
+  if (!rules_.writable) {
+    result.protections.emplace_back("workspace_read_only");
+  }
+  return result;
+}
+
 bool Workspace::clear() {
+  if (rules_.bytes == 0) {
+    return true;
+  }
   // A cleaner of temporary files may have removed the folder, which then looks empty. Its times
   // would tell the next run about this one.
   struct stat status {};

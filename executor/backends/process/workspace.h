@@ -52,16 +52,22 @@ class Workspace {
 
   // One run.
 
-  // `run` returns once the child is dead, and soon after its token is stopped, which is how a
-  // polled cap ends it. The result gets the workspace's protections, and is replaced if a cap was
-  // passed. The workspace is then emptied.
-  RunResult serve(const Job& job, const std::stop_token& stop,
-                  const std::function<RunResult(const std::stop_token&)>& run);
+  // It returns once the child is dead or stopped, and soon after its first token is stopped. A
+  // polled cap stops both.
+  using Run = std::function<RunResult(const std::stop_token& stop, const std::stop_token& kill)>;
+
+  // The result gets the workspace's protections, and is replaced if a cap was passed. The workspace
+  // is then emptied.
+  RunResult serve(const Job& job, const std::stop_token& stop, const Run& run);
+  // The same for a cell, whose files stay. With `state_lost`, the child must be ended and the
+  // workspace cleared.
+  RunResult serve_cell(const Job& job, const std::stop_token& stop, const Run& run);
+  // Call it only while no snippet's child lives.
+  bool clear();
   // False once it could not be verified empty: the sandbox must then be discarded.
   bool reusable() const { return reusable_; }
 
  private:
-  bool clear();
   bool make_folder();
   bool mount_tmpfs() const;
   bool supply(std::span<const SuppliedFile> files) const;

@@ -1,0 +1,42 @@
+// Starts the confined interpreter of the process backend, with the best protections of the host.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "executor/backends/process/launcher.h"
+#include "executor/backends/process/process_backend.h"
+#include "executor/protocol/monitor.h"
+
+namespace snipgate::executor {
+
+// A confined interpreter that waits for the harness.
+struct Sandbox {
+  // First, so that it goes after the processes.
+  std::unique_ptr<Workspace> workspace;
+  ProcessGroup process;
+  Channel channel;
+  // The interpreter's stderr until the harness takes over.
+  Descriptor standard_error;
+  NamespaceMode namespaces;
+  int landlock_abi;
+};
+
+tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
+                                                 const ProcessOptions& options,
+                                                 const WorkspaceRules& files = {});
+RunResult launch_failed(const LaunchError& error);
+
+tl::expected<ChildFilters, RunResult> child_filters(const ProcessOptions& options,
+                                                    const Sandbox& sandbox);
+std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedChild& child,
+                                        const GuardRules& guard);
+
+RunResult with_error_output(RunResult result, const Sandbox& sandbox);
+// Call it before the sandbox is destroyed.
+void let_parent_reap(Sandbox& sandbox, const Monitor& monitor);
+
+}  // namespace snipgate::executor

@@ -1,0 +1,107 @@
+"""Runs one snippet or cell in a prepared namespace, and sends what it made."""
+
+import mmap
+from collections.abc import Callable
+from contextlib import suppress
+from sys import exc_info
+from typing import Any
+from weakref import ref
+
+from . import (
+    artifacts,
+    displays,
+    errors,
+    figures,
+    interrupts,
+    network,
+    source,
+    streams,
+    table,
+    value,
+    wire,
+    workspace,
+)
+from .request import Request
+
+RESULT_NAMES = ("df", "result")
+
+# The kind and the fields of the frame that says how the run ended.
+Ending = tuple[Any, ...]
+# Gives the path and size of each file that the run made. Unless it has failed, which is the
+# argument, this also sends the files to keep.
+FileCollector = Callable[[bool], list[tuple[str, int]]]
+
+
+def remember(found: object) -> Callable[[], object]:
+    """Weakly if it can, so that a cell that deletes a large table gets its memory back."""
+    try:
+        return ref(found)
+    except TypeError:
+        return lambda: found
+
+
+def evaluate(job: Request, namespace: dict[str, Any], file: str) -> set[str]:
+    """Returns the names of the results that an earlier cell made, and this one left alone."""
+    before = {it: remember(namespace[it]) for it in RESULT_NAMES if job.is_cell and it in namespace}
+    program = source.compile_source(job, file, any(it.encode() in job.source for it in before))
+    exec(program.statements, namespace)
+    if program.last_expression and (last := eval(program.last_expression, namespace)) is not None:
+        displays.show(last)
+    figures.keep_open_ones()
+    return {it for it, old in before.items() if namespace.get(it) is old()} - program.changes
+
+
+def send_results(job: Request, namespace: dict[str, Any], old: set[str]) -> None:
+    for name, returned, send in (("df", job.table, table.send), ("result", job.result, value.send)):
+        if name not in namespace or name in old or returned == "ignored":
+            continue
+        try:
+            with value.numbers_in_full():
+                send(namespace[name], job)
+        except errors.RejectedError as error:
+            if returned != "lenient":
+                raise
+            wire.send_bytes(wire.OMITTED, error.args[0].encode())
+
+
+def send_files(job: Request, collect: FileCollector) -> None:
+    sender = artifacts.Sender(job, failed=False)
+    sender.send_files(collect(False))
+    figures.send(sender)
+
+
+def send_files_after_error(job: Request, collect: FileCollector) -> None:
+    """No further error may hide the snippet's own."""
+    sender = artifacts.Sender(job, failed=True)
+    with suppress(Exception):
+        sender.send_files(collect(True))
+    figures.keep_drawable_ones()
+    figures.send(sender)
+
+
+def execute(
+    job: Request, namespace: dict[str, Any], file: str, reserve: mmap.mmap, collect: FileCollector
+) -> Ending:
+    displays.begin(job)
+    collecting = False
+    try:
+        try:
+            old = evaluate(job, namespace, file)
+        finally:
+            reserve.close()
+            streams.flush()
+        send_results(job, namespace, old)
+        collecting = True
+        send_files(job, collect)
+    except errors.RejectedError as error:
+        return wire.REJECTED, *error.args
+    except BaseException as error:
+        if cap := workspace.exceeded_cap(error, job):
+            return wire.REJECTED, cap
+        kind, line = errors.describe(error, exc_info()[2], job.error_classes, file)
+        kind = (job.network and network.error_type_of(error)) or kind
+        # An interrupted cell has only a moment left, and the host takes no file from it.
+        if not collecting and not interrupts.requested:
+            send_files_after_error(job, collect)
+        return wire.ERROR, kind, line, errors.detail(error) if job.error_details else ""
+    return (wire.DONE,)
