@@ -60,6 +60,9 @@ void visit_settings(AnyPolicy& policy, Visitor& visitor) {
   visitor.number("connect_seconds", policy.connect_seconds, 1, kDay);
   visitor.number("read_seconds", policy.read_seconds, 1, kDay);
   visitor.number("max_response_kib", policy.response_kib, 1, 1 << 20);
+  visitor.enter("functions");
+  visitor.number("max_calls", policy.function_calls, 0, 1'000'000);
+  visitor.number("max_mib", policy.function_mib, 1, 1024);
   visitor.enter("rules");
   visitor.rules(policy.rules);
   visitor.enter("language");

@@ -113,6 +113,8 @@ KeyComparison comparison_for(std::string_view key) {
       {"output.error_messages", compare_run_limit},
       {"workspace.max_mib", compare_run_limit},
       {"workspace.max_files", compare_run_limit},
+      {"functions.max_calls", compare_run_limit},
+      {"functions.max_mib", compare_run_limit},
       {"artifacts.types", compare_run_grants},
       {"artifacts.max_count", compare_run_limit},
       {"artifacts.max_mib", compare_run_limit},

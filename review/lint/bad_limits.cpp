@@ -73,6 +73,8 @@ void find_bad_limits(LintContext& context) {
   check_within(context, {"source.max_lines", policy.max_lines}, characters);
   // A snippet has one thread.
   check_within(context, {"limits.cpu_seconds", policy.cpu_seconds}, wall);
+  check_within(context, {"functions.max_mib", policy.function_mib},
+               {"limits.memory_mib", policy.memory_mib});
   if (policy.may_use(Capability::kNetwork)) {
     check_within(context, {"network.connect_seconds", policy.connect_seconds}, wall);
     check_within(context, {"network.read_seconds", policy.read_seconds}, wall);

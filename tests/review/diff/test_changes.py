@@ -58,6 +58,7 @@ RUN_TIME = [
         (f"{table}.{key}", "20", "21")
         for table, keys in {
             "network": "max_requests connect_seconds read_seconds max_response_kib",
+            "functions": "max_calls max_mib",
             "result": "max_value_kib max_rows max_columns max_mib",
             "output": "max_characters",
             "workspace": "max_mib max_files",

@@ -20,7 +20,7 @@ def test_the_file_is_current_and_valid(gate, schema):
 
 def test_it_accepts_the_profiles_as_written_and_as_shown(gate, schema):
     profiles = list((gate.root / "policies/profiles").glob("*.toml"))
-    assert len(profiles) == 5
+    assert len(profiles) == 6
     for path in profiles:
         for text in (path.read_text(), gate("policy", "show", path.stem).stdout):
             Draft7Validator(schema).validate(tomllib.loads(text))
