@@ -13,14 +13,6 @@ char* owned(const std::string& text) {
   return copy != nullptr ? copy : throw std::bad_alloc();
 }
 
-std::vector<std::string> texts_of(const char* const* texts, std::size_t count, const char* name) {
-  std::vector<std::string> all(count);
-  for (std::size_t at = 0; at < count; ++at) {
-    all[at] = given(given(texts, name)[at], name);
-  }
-  return all;
-}
-
 template <typename Value>
 Value value_of(Result<Value> result) {
   if (const Error* error = std::get_if<Error>(&result)) {
@@ -37,7 +29,7 @@ std::optional<std::string> text_of(const snipgate_result& result, int part) {
   const ResultTable* table = table_of(result);
   const auto rendered = [&result](Format format) {
     return result.run ? render_run(result.checked, *result.run, {format})
-                      : render_check(result.validator, {result.checked}, {}, {format});
+                      : render_check(*result.validator, {result.checked}, {}, {format});
   };
   switch (part) {
     case SNIPGATE_STATUS:
@@ -76,6 +68,12 @@ const std::string* part_of(const snipgate_result& result, int part, std::size_t 
   if (part == SNIPGATE_ARTIFACT) {
     return result.run && index < result.run->artifacts.size()
                ? &result.run->artifacts[index].content
+               : nullptr;
+  }
+  if (part == SNIPGATE_DISPLAY) {
+    return result.run && index < result.run->displays.size() &&
+                   !result.run->displays[index].media_type.empty()
+               ? &result.run->displays[index].content
                : nullptr;
   }
   const std::lock_guard lock(result.mutex);
@@ -124,8 +122,26 @@ snipgate_result* snipgate_check(const snipgate_validator* validator, const char*
   });
 }
 
+snipgate_result* snipgate_check_cell(const snipgate_validator* validator, const char* source,
+                                     size_t size, const char* const* inputs, size_t input_count,
+                                     const char* const* cells, const size_t* cell_sizes,
+                                     size_t cell_count, char** error) {
+  return guarded(error, [&] {
+    const Validator& it = given(validator, "validator")->it;
+    const std::vector<std::string> names = texts_of(inputs, input_count, "an input");
+    std::vector<std::string> earlier(cell_count);
+    for (std::size_t at = 0; at < cell_count; ++at) {
+      earlier[at] =
+          bytes_of(given(cells, "cells")[at], given(cell_sizes, "cell_sizes")[at], "a cell");
+    }
+    Report report =
+        it.check(bytes_of(source, size, "source"), {.history = it.history_of(earlier, names)});
+    return new snipgate_result{it, {"-", std::move(report)}};
+  });
+}
+
 int snipgate_result_ok(const snipgate_result* result) {
-  return static_cast<int>(result != nullptr && result->checked.report.allowed() &&
+  return static_cast<int>(result != nullptr && (!result->validator || result->checked.report.allowed()) &&
                           (!result->run || result->run->status == RunStatus::kOk));
 }
 

@@ -1,4 +1,4 @@
-// What the two halves of the C API share: the opaque types, and turning exceptions into errors.
+// What the files of the C API share: the opaque types, and turning exceptions into errors.
 #pragma once
 
 #include <cstdlib>
@@ -15,7 +15,8 @@ struct snipgate_validator {
 };
 
 struct snipgate_result {
-  snipgate::Validator validator;
+  // Unset for a table that is a call's argument.
+  std::optional<snipgate::Validator> validator;
   snipgate::CheckedFile checked;
   std::optional<snipgate::RunResult> run;
   // Each is made when it is first asked for.
@@ -58,6 +59,14 @@ Object* given(Object* pointer, const char* name) {
 
 inline std::string_view bytes_of(const void* data, std::size_t size, const char* name) {
   return size == 0 ? "" : std::string_view(static_cast<const char*>(given(data, name)), size);
+}
+
+inline std::vector<std::string> texts_of(const char* const* texts, std::size_t count, const char* name) {
+  std::vector<std::string> all(count);
+  for (std::size_t at = 0; at < count; ++at) {
+    all[at] = given(given(texts, name)[at], name);
+  }
+  return all;
 }
 
 }  // namespace snipgate::c_api

@@ -1,51 +1,6 @@
-// The half of the C API that runs snippets: runners and requests.
-#include "api/c/handles.h"
-#include "api/run/request_checks.h"
-#include "base/read_options.h"
+// The C API's runners and one-off runs.
+#include "api/c/run_handles.h"
 #include "snipgate/tool.h"
-
-struct snipgate_runner {
-  snipgate::Runner it;
-};
-
-struct snipgate_request {
-  snipgate::RunRequest it;
-  std::stop_source stop;
-};
-
-namespace snipgate::c_api {
-namespace {
-
-std::stop_token token_of(const snipgate_request* request) {
-  return request != nullptr ? request->stop.get_token() : std::stop_token();
-}
-
-void apply_setting(RunRequest& request, int setting, std::uint64_t value) {
-  // Far above any policy's limit, and far below where a clock's arithmetic would overflow.
-  const auto time = static_cast<std::int64_t>(std::min<std::uint64_t>(value, UINT32_MAX));
-  switch (setting) {
-    case SNIPGATE_SEED:
-      if (value > UINT32_MAX) {
-        throw std::invalid_argument("a seed is at most 4294967295");
-      }
-      request.seed = static_cast<std::uint32_t>(value);
-      return;
-    case SNIPGATE_WALL_MILLISECONDS:
-      request.wall_time = std::chrono::milliseconds(time);
-      return;
-    case SNIPGATE_CPU_SECONDS:
-      request.cpu_time = std::chrono::seconds(time);
-      return;
-    case SNIPGATE_MEMORY_BYTES:
-      request.memory_bytes = value;
-      return;
-    default:
-      throw std::invalid_argument("there is no such setting");
-  }
-}
-
-}  // namespace
-}  // namespace snipgate::c_api
 
 using namespace snipgate;
 using namespace snipgate::c_api;
@@ -78,12 +33,8 @@ snipgate_runner* snipgate_runner_new_remote(const char* url, const char* token, 
 int snipgate_runner_warm_up(const snipgate_runner* runner, const snipgate_validator* validator,
                             size_t count, const snipgate_request* request, char** error) {
   return guarded(error, [&] {
-    if (const auto start_error =
-            given(runner, "runner")
-                ->it.warm_up(given(validator, "validator")->it, count, token_of(request))) {
-      throw std::runtime_error(start_error->message + (start_error->hint.empty() ? "" : " ") +
-                               start_error->hint);
-    }
+    throw_if_set(given(runner, "runner")
+                     ->it.warm_up(given(validator, "validator")->it, count, token_of(request)));
     return 1;
   });
 }
@@ -96,83 +47,14 @@ snipgate_result* snipgate_run(const snipgate_runner* runner, const snipgate_vali
   return guarded(error, [&] {
     const Runner& sandbox = given(runner, "runner")->it;
     const Validator& it = given(validator, "validator")->it;
-    const RunRequest nothing;
-    const RunRequest& supplied = request != nullptr ? request->it : nothing;
+    const RunRequest& supplied = supplied_by(request);
     Report report = it.check(bytes_of(source, size, "source"), declared_by(supplied));
     RunResult run = report.approved
                         ? sandbox.run_with(*report.approved, supplied, token_of(request))
-                        : RunResult{RunStatus::kDenied, report.findings};
+                        : sandbox.denied(it, report.findings, token_of(request));
     return new snipgate_result{it, {"-", std::move(report)}, std::move(run)};
   });
 }
-
-snipgate_request* snipgate_request_new(char** error) {
-  return guarded(error, [] { return new snipgate_request(); });
-}
-
-int snipgate_request_add(snipgate_request* request, int supply, const char* name, const void* data,
-                         size_t size, char** error) {
-  return guarded(error, [&] {
-    RunRequest& it = given(request, "request")->it;
-    std::string called = given(name, "name");
-    std::string content(bytes_of(data, size, "data"));
-    if (supply == SNIPGATE_TABLE) {
-      // The content says which format it has.
-      it.inputs.push_back(RunInput::table(std::move(called), {"table", std::move(content)}));
-    } else if (supply == SNIPGATE_VALUE) {
-      it.inputs.push_back(RunInput::json(std::move(called), std::move(content)));
-    } else if (supply == SNIPGATE_FILE) {
-      it.files.push_back({std::move(called), std::move(content)});
-    } else {
-      throw std::invalid_argument("there is no such kind of supply");
-    }
-    return 1;
-  });
-}
-
-int snipgate_request_add_table(snipgate_request* request, const char* name, const char* file_name,
-                               const void* data, size_t size, const char* options, char** error) {
-  return guarded(error, [&] {
-    auto parsed = parse_read_options(
-        nlohmann::json::parse(options != nullptr ? options : "{}", nullptr, false));
-    if (!parsed) {
-      throw std::invalid_argument(parsed.error());
-    }
-    SuppliedFile file{file_name != nullptr && *file_name != '\0' ? file_name : "table",
-                      std::string(bytes_of(data, size, "data"))};
-    given(request, "request")
-        ->it.inputs.push_back(
-            RunInput::table(given(name, "name"), std::move(file), *std::move(parsed)));
-    return 1;
-  });
-}
-
-int snipgate_request_fits(const snipgate_request* request, const snipgate_validator* validator,
-                          uint64_t input_bytes, uint64_t file_bytes, char** error) {
-  return guarded(error, [&] {
-    if (const auto message = error_in_supplied_bytes(
-            {input_bytes, file_bytes}, *given(validator, "validator")->it.policy(),
-            request != nullptr ? request->it.memory_bytes : std::nullopt)) {
-      throw std::invalid_argument(*message);
-    }
-    return 1;
-  });
-}
-
-int snipgate_request_set(snipgate_request* request, int setting, uint64_t value, char** error) {
-  return guarded(error, [&] {
-    apply_setting(given(request, "request")->it, setting, value);
-    return 1;
-  });
-}
-
-void snipgate_request_cancel(snipgate_request* request) {
-  if (request != nullptr) {
-    request->stop.request_stop();
-  }
-}
-
-void snipgate_request_free(snipgate_request* request) { delete request; }
 
 snipgate_result* snipgate_tool_figures(const snipgate_runner* runner, const snipgate_result* run,
                                        const snipgate_request* request, char** error) {

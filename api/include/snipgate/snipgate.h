@@ -125,12 +125,15 @@ void snipgate_request_free(snipgate_request* request);
 
 /* Calls of a host function. The snippet chose the arguments; positional ones come first. */
 size_t snipgate_call_argument_count(const snipgate_call* call);
-/* "" for a positional argument. Each of these three gives NULL past the last argument. */
+/* "" for a positional argument. Each of these four gives NULL past the last argument. */
 const char* snipgate_call_keyword(const snipgate_call* call, size_t index);
-/* A plain value as JSON, or NULL for a table. */
+/* A plain value as JSON, which may hold NaN, Infinity and -Infinity; or NULL for a table. */
 const char* snipgate_call_json(const snipgate_call* call, size_t index);
 /* A result whose table is the argument, or NULL for a plain value. The caller frees it. */
 snipgate_result* snipgate_call_table(const snipgate_call* call, size_t index);
+/* The shape that the table had, or NULL for a plain value. Its first columns were the index:
+ * {"index": [NAME], "columns": [LABEL], "series": false} */
+const char* snipgate_call_layout(const snipgate_call* call, size_t index);
 /* Whether the run has reached its deadline or was cancelled, so that no reply is wanted. */
 int snipgate_call_stopped(const snipgate_call* call);
 /* `supply` is SNIPGATE_VALUE or SNIPGATE_TABLE. The data is copied. */
