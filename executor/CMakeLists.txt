@@ -1,7 +1,7 @@
 snipgate_layer(snipgate_executor
   SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
           outputs/artifact_decoder.cpp outputs/judge.cpp
-          outputs/display_decoder.cpp
+          outputs/display_decoder.cpp outputs/display_table.cpp
           calls/dispatcher.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
           outputs/table_decoder.cpp broker/request_filter.cpp broker/broker.cpp broker/libcurl.cpp
@@ -57,6 +57,9 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/artifacts.py
     harness/kept_files.py
     harness/figures.py
+    harness/guard_rules.py
+    harness/ipython.py
+    harness/reprs.py
     harness/displays.py
     harness/calls.py
     harness/network.py
@@ -64,7 +67,6 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/execution.py
     harness/session_files.py
     harness/session.py
-    harness/guard_rules.py
     harness/guard.py
     harness/audit_events.py
     harness/warmup.py

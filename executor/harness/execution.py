@@ -47,6 +47,7 @@ def evaluate(job: Request, namespace: dict[str, Any], file: str) -> set[str]:
     exec(program.statements, namespace)
     if program.last_expression and (last := eval(program.last_expression, namespace)) is not None:
         displays.show(last)
+    displays.finish(namespace)
     figures.keep_open_ones()
     return {it for it, old in before.items() if namespace.get(it) is old()} - program.changes
 

@@ -1,4 +1,5 @@
-"""Keeps a picture of each figure that the snippet shows or leaves open, unless it saved it."""
+"""Keeps a picture of each figure that the snippet shows or leaves open, unless it saved it,
+and of each image that it displays."""
 
 import io
 import os
@@ -10,29 +11,42 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 from . import imports
-from .artifacts import Sender
+from .artifacts import Sender, pieces_of
+from .errors import RejectedError
 
 # The formats in which a saved figure comes back as a file.
 RETURNED_FORMATS = ("png", "jpg", "jpeg", "svg")
 AXES_PARTS = ("lines", "collections", "patches", "images", "texts", "tables", "artists")
 FIGURE_PARTS = ("lines", "patches", "images", "texts", "legends", "artists")
+# By an image's first bytes. The host checks that the content fits the extension.
+EXTENSIONS = {b"\xff\xd8": "jpg", b"GIF8": "gif", b"RIFF": "webp", b"<": "svg"}
 
 # What a figure holds at one moment. Weak, so that a closed figure's memory is freed.
 Contents = list[ref[Any]]
 
 
 class Picture(NamedTuple):
-    contents: Contents
-    png: bytes
+    # None for an image that no figure drew.
+    contents: Contents | None
+    # None if it is still in its file.
+    image: bytes | None
+    file: str | None = None
+    # Then it is left out at a cap, and does not cost the run its other outputs.
+    displayed: bool = False
 
 
 pictures: list[Picture] = []
 saved: WeakKeyDictionary[Any, Contents] = WeakKeyDictionary()
+displayed: WeakKeyDictionary[Any, Contents] = WeakKeyDictionary()
+# Whether the next picture replaces all before it.
+clear_waits = False
 # The current figure when `show` closed them all.
 last_shown: Any = None
 most_pictures = 0
+# Whether the policy returns the figures that are left open.
+watching = False
 # They count on through a session.
-names = (f"figure-{number}.png" for number in count(1))
+numbers = count(1)
 
 
 def contents_of(figure: Any) -> Contents:
@@ -48,16 +62,62 @@ def contents_of(figure: Any) -> Contents:
     return list(map(ref, artists))
 
 
-def keep(figure: Any) -> None:
-    contents = contents_of(figure)
-    if not contents or saved.get(figure) == contents or len(pictures) >= most_pictures:
-        return
+def clear(wait: bool = False) -> None:
+    global clear_waits
+    clear_waits = wait
+    if not wait:
+        pictures.clear()
+        displayed.clear()
+
+
+def has_room() -> bool:
+    if clear_waits:
+        clear()
+    return len(pictures) < most_pictures
+
+
+def add(picture: Picture) -> None:
+    if not any(it.contents == picture.contents and it.image == picture.image for it in pictures):
+        pictures.append(picture)
+
+
+def draw(figure: Any) -> Picture:
     png = io.BytesIO()
     figure.savefig(png, format="png")
     # Drawing may add artists.
-    picture = Picture(contents_of(figure), png.getvalue())
+    return Picture(contents_of(figure), png.getvalue())
+
+
+def keep(figure: Any) -> None:
+    contents = contents_of(figure)
+    # A second drawing would not always be equal: a layout engine may move things a little.
+    was_displayed = displayed.get(figure) == contents and not figure.stale
+    if contents and saved.get(figure) != contents and not was_displayed and has_room():
+        add(draw(figure))
+
+
+def keep_displayed(figure: Any) -> bool:
+    """Open or closed. False if there is no room."""
+    contents = contents_of(figure)
+    if not contents or saved.get(figure) == contents:
+        return True
+    if not has_room():
+        return False
+    add(draw(figure)._replace(displayed=True))
+    displayed[figure], figure.stale = contents_of(figure), False
+    return True
+
+
+def keep_image(image: Any, file: str | None = None) -> bool:
+    """False if there is no room."""
+    if not has_room():
+        return False
+    picture = Picture(
+        None, image and bytes(memoryview(image)), file and os.path.relpath(file), True
+    )
     if picture not in pictures:
         pictures.append(picture)
+    return True
 
 
 def open_figures() -> list[Any]:
@@ -114,36 +174,66 @@ def watch_pyplot(pyplot: Any) -> None:
         setattr(pyplot, name, wraps(getattr(pyplot, name))(lambda *_, **__: None))
 
 
-def watch(most_artifacts: int) -> None:
+def make_room(most_artifacts: int) -> None:
     global most_pictures
     # One picture over the cap is enough to report that the cap was passed.
-    most_pictures = most_artifacts + 1
+    most_pictures = most_artifacts and most_artifacts + 1
+
+
+def watch(most_artifacts: int) -> None:
+    global watching
+    watching = True
+    make_room(most_artifacts)
     imports.after("matplotlib.figure", watch_figure)
     imports.after("matplotlib.pyplot", watch_pyplot)
 
 
 def keep_open_ones() -> None:
-    for figure in open_figures() if most_pictures else []:
+    for figure in open_figures() if watching else []:
         keep(figure)
 
 
 def keep_drawable_ones() -> None:
     """For use after an exception, which drawing one of the figures may have caused."""
-    for figure in open_figures() if most_pictures else []:
+    for figure in open_figures() if watching else []:
         with suppress(Exception):
             keep(figure)
+
+
+def image_to_send(picture: Picture, sender: Sender) -> bytes | None:
+    """Nothing if it has come back as its file already."""
+    if picture.file is None:
+        return picture.image
+    try:
+        in_file = b"".join(pieces_of(picture.file))
+    except OSError:
+        return picture.image
+    image = picture.image or in_file
+    return None if image == in_file and picture.file in sender.names else image
 
 
 def send(sender: Sender) -> None:
     """Call it after the snippet's own files are sent, so that those keep their names."""
     for picture in pictures:
-        sender.send(next(name for name in names if not sender.is_taken(name)), picture.png)
+        if not (image := image_to_send(picture, sender)):
+            continue
+        start = image[:100].lstrip()
+        extension = next((it for mark, it in EXTENSIONS.items() if start.startswith(mark)), "png")
+        names = (f"figure-{number}.{extension}" for number in numbers)
+        name = next(name for name in names if not sender.is_taken(name))
+        try:
+            sender.send(name, image)
+        except RejectedError:
+            if not picture.displayed:
+                raise
+            sender.leave_out(name, "cap")
 
 
 def forget() -> None:
     """After a cell. As in a notebook, what the next one draws starts a new figure."""
     global last_shown
-    pictures.clear()
+    clear()
+    saved.clear()
     if open_figures():
         pyplot = sys.modules["matplotlib.pyplot"]
         last_shown = pyplot.gcf()

@@ -13,6 +13,9 @@ class LibraryError(Exception):
 def load(modules: list[str]) -> None:
     for module in modules:
         library = module.partition(".")[0]
+        # The snippet gets the stand-ins of ipython.py, whether or not it is installed.
+        if library == "IPython":
+            continue
         try:
             __import__(library)
         except BaseException as error:

@@ -10,7 +10,8 @@ namespace snipgate::executor {
 ChildStream::ChildStream(const Job& job, const NoteListener& listener)
     : job_(job),
       listener_(listener),
-      most_bytes_(most_output_bytes(job.limits) + most_call_bytes(job)) {}
+      most_bytes_(most_output_bytes(job.limits) + most_call_bytes(job) +
+                  most_display_bytes(job.limits.output)) {}
 
 bool ChildStream::take(std::string_view bytes) {
   if (job_.corpus_hooks.raw_output) {

@@ -14,12 +14,23 @@ def note(data: bytes) -> None:
         view = view[os.write(OUTGOING, view) :]
 
 
+def expose_stand_ins() -> None:
+    """Those of harness/ipython.py, which only a snippet's own imports would find."""
+    package = __import__("IPython")
+    modules = package, package.display, package.core, package.core.display
+    sys.modules.update({module.__name__: module for module in modules})
+    vars(builtins)["display"] = package.display.display
+    # What matplotlib asks of an IPython that it finds loaded.
+    vars(package).update(get_ipython=lambda: None, version_info=(0, 0))
+
+
 def main(payload: str) -> None:
     """The payload is the request, then each module's name and source: NULs between, in hex."""
     request, *texts = bytes.fromhex(payload).decode().split("\0")
     # The adapters for Arrow would replace the very functions that are to be inspected.
     for finder in sys.meta_path:
         getattr(finder, "steps", {}).pop("pyarrow", None)
+    expose_stand_ins()
     package = sys.modules["<introspection>"] = type(sys)("<introspection>")
     for name, source in zip(texts[0::2], texts[1::2], strict=True):
         module = sys.modules[f"<introspection>.{name}"] = type(sys)(f"<introspection>.{name}")
