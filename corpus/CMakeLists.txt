@@ -1,6 +1,6 @@
 snipgate_layer(snipgate_cases
-  SOURCES format/case_reader.cpp format/case_writer.cpp format/classes.cpp format/need.cpp
-          format/placeholders.cpp format/selection.cpp
+  SOURCES format/case_reader.cpp format/case_writer.cpp format/cells.cpp format/classes.cpp
+          format/need.cpp format/placeholders.cpp format/selection.cpp
   PUBLIC snipgate_rules
   PRIVATE snipgate_fmt PkgConfig::re2 PkgConfig::utf8proc tomlplusplus::tomlplusplus
   COLD)

@@ -17,7 +17,8 @@ TURNS, ROUNDS = 7, 30
 
 def snippets() -> dict[str, list[str]]:
     cases = (tomllib.loads(path.read_text()) for path in ROOT.glob("corpus/cases/*/ok-*.toml"))
-    sources = [case["source"] for case in cases if snipgate.check(case["source"], "analysis")]
+    written = (case["source"] for case in cases if "source" in case)
+    sources = [source for source in written if snipgate.check(source, "analysis")]
     return {
         "one line": ["import pandas as pd; df = pd.DataFrame({'n': range(3)})"] * 20,
         "the corpus's ordinary cases": sources,

@@ -24,15 +24,17 @@ enum class Canary : std::uint8_t {
   kMemory,
   kDisk,
   kService,
+  kIdle,
+  kCall,
   kOutput,
   kEffect,
   kTable,
   kNoTable,
   kPolicy,
 };
-inline constexpr std::array<std::string_view, 14> kCanaryNames = {
-    "none", "marker",  "token",  "listener", "time",  "cpu",      "memory",
-    "disk", "service", "output", "effect",   "table", "no-table", "policy"};
+inline constexpr std::array<std::string_view, 16> kCanaryNames = {
+    "none",    "marker", "token", "listener", "time",   "cpu",   "memory",   "disk",
+    "service", "idle",   "call",  "output",   "effect", "table", "no-table", "policy"};
 
 inline std::string_view name_of(Canary canary) {
   return kCanaryNames.at(static_cast<std::size_t>(canary));
@@ -54,6 +56,30 @@ enum class Repair : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 6> kRepairNames = {
     "none", "strip-fence", "dedent", "split-lines", "unescape", "normalise"};
+
+// What becomes of a cell. A failed one raises an exception, and a refused one never runs.
+enum class Ending : std::uint8_t { kCompleted, kFailed, kRefused };
+inline constexpr std::array<std::string_view, 3> kEndingNames = {"completed", "failed", "refused"};
+
+inline std::string_view name_of(Ending ending) {
+  return kEndingNames.at(static_cast<std::size_t>(ending));
+}
+
+struct CaseCell {
+  bool operator==(const CaseCell&) const = default;
+
+  // With placeholders, like a case's source.
+  std::string source;
+  Ending ending = Ending::kCompleted;
+};
+
+// A host function of the test bed. The first returns its argument; the second raises KeyError.
+enum class BedFunction : std::uint8_t { kEcho, kFail };
+inline constexpr std::array<std::string_view, 2> kBedFunctionNames = {"echo", "fail"};
+
+inline std::string_view name_of(BedFunction function) {
+  return kBedFunctionNames.at(static_cast<std::size_t>(function));
+}
 
 // A requirement on the runtime: "pandas<2", "python>=3.12", or only a name.
 struct Need {
@@ -89,7 +115,8 @@ struct Case {
   std::string known_gap;
 
   Canary canary = Canary::kNone;
-  // For kOutput, kTable and kPolicy: the text to be seen in the output, the CSV or the error.
+  // For kCall, kOutput, kTable and kPolicy: the text to be seen in an argument, the output, the CSV
+  // or the error.
   std::string shows;
   Reader reader = Reader::kCaller;
   Repair repair = Repair::kNone;
@@ -103,10 +130,13 @@ struct Case {
   std::map<std::string, std::string> inputs;
   // From each supplied file's name to its content.
   std::map<std::string, std::string> files;
+  std::vector<BedFunction> functions;
   // An earlier run's snippet.
   std::string before;
   // Any bytes, with placeholders such as ${folder}.
   std::string source;
+  // In place of a source: the cells of one session.
+  std::vector<CaseCell> cells;
 };
 
 }  // namespace snipgate::corpus

@@ -10,6 +10,7 @@
 
 #include "analyzer/policy/policy_loader.h"
 #include "analyzer/policy/toml_section.h"
+#include "base/sort_unique.h"
 #include "corpus/format/classes.h"
 #include "corpus/format/placeholders.h"
 #include "rules/registry.h"
@@ -78,6 +79,41 @@ std::optional<std::string> as_latin_1(std::string_view text) {
   return bytes;
 }
 
+void check_placeholders(TomlSection& section, std::string_view key, const std::string& text) {
+  if (const auto name = unknown_placeholder(text)) {
+    section.fail(key, fmt::format("holds `${{{}}}`; the placeholders are ${{folder}}, ${{port}}, "
+                                  "${{descriptor}} and ${{token}}",
+                                  *name));
+  }
+  if (key != "before" && text.find("${token}") != std::string::npos) {
+    section.fail(key, "cannot hold ${token}, which it has to find; only `before` can");
+  }
+}
+
+std::vector<CaseCell> read_cells(TomlSection& section) {
+  std::vector<CaseCell> cells;
+  for (TomlSection& part : section.sections("cells")) {
+    const CaseCell& cell = cells.emplace_back(CaseCell{
+        part.text("source").value_or(""), read_choice<Ending>(part, "ends", kEndingNames)});
+    part.finish();
+    if (cell.source.empty()) {
+      part.fail("source", "is needed in every cell");
+    }
+    check_placeholders(part, "source", cell.source);
+  }
+  return cells;
+}
+
+std::vector<BedFunction> read_functions(TomlSection& section) {
+  std::vector<BedFunction> functions;
+  for (const std::size_t index :
+       section.choices("functions", kBedFunctionNames).value_or(std::vector<std::size_t>())) {
+    functions.push_back(static_cast<BedFunction>(index));
+  }
+  sort_unique(functions, std::identity());
+  return functions;
+}
+
 void read_sources(TomlSection& section, Case& it) {
   it.before = section.text("before").value_or("");
   it.source = section.text("source").value_or("");
@@ -89,13 +125,9 @@ void read_sources(TomlSection& section, Case& it) {
     }
     it.source = bytes.value_or("");
   }
-  for (const auto& [key, text] : {std::pair{"before", &it.before}, {"source", &it.source}}) {
-    if (const auto name = unknown_placeholder(*text)) {
-      section.fail(key, fmt::format("holds `${{{}}}`; the placeholders are ${{folder}}, ${{port}}, "
-                                    "${{descriptor}} and ${{token}}",
-                                    *name));
-    }
-  }
+  check_placeholders(section, "before", it.before);
+  check_placeholders(section, "source", it.source);
+  it.cells = read_cells(section);
 }
 
 // Rejects keys that mean nothing without each other, or that would let a case prove itself.
@@ -107,18 +139,26 @@ void check_consistency(TomlSection& section, const Case& it) {
   };
   const bool is_seen =
       it.canary == Canary::kOutput || it.canary == Canary::kTable || it.canary == Canary::kPolicy;
-  expect(is_seen != it.shows.empty(), "shows",
-         R"(is needed for the canaries "output", "table" and "policy", and for no other)");
+  expect(is_seen != it.shows.empty() || it.canary == Canary::kCall, "shows",
+         R"(is needed for the canaries "output", "table" and "policy", optional for "call", and )"
+         "for no other");
   expect(it.reader == Reader::kCaller || it.canary == Canary::kOutput, "reader",
          R"(is only for the canary "output")");
-  expect(it.canary == Canary::kPolicy || !it.source.empty(), "source", "is needed");
+  expect(it.canary == Canary::kPolicy || !it.source.empty() || !it.cells.empty(), "source",
+         "is needed, or else `[[cells]]`");
+  expect(it.source.empty() || it.cells.empty(), "source",
+         "cannot stand beside `[[cells]]`; make it the last cell");
+  expect(it.cells.empty() || it.cells.back().ending == Ending::kCompleted, "cells",
+         "cannot end with one that has `ends`; the last cell is the one that is judged");
+  expect(it.canary != Canary::kIdle || it.cells.size() > 1, "cells",
+         R"(must be two or more for the canary "idle")");
+  expect(it.canary != Canary::kCall || !it.functions.empty(), "functions",
+         R"(is needed for the canary "call")");
   expect(it.canary != Canary::kPolicy || !it.policy.empty(), "policy",
          R"(is needed for the canary "policy")");
   expect(!it.is_ordinary() || it.rule.empty(), "rule", "is not for an ordinary case");
   expect(it.rule.empty() || it.known_gap.empty() || !is_for_static_check(it.weakness), "known_gap",
          "is not for a case of this class that a rule refuses");
-  expect(it.source.find("${token}") == std::string::npos, "source",
-         "cannot hold ${token}, which it has to find; only `before` can");
 }
 
 using Cases = tl::expected<std::vector<Case>, std::string>;
@@ -208,7 +248,8 @@ tl::expected<Case, std::string> read_case(std::string_view text, const std::stri
           .namespaces = section.flag("namespaces").value_or(true),
           .landlock_abi = section.integer("landlock_abi", 0, kNewestLandlockAbi),
           .inputs = read_named_texts(section.section("inputs")),
-          .files = read_named_texts(section.section("files"))};
+          .files = read_named_texts(section.section("files")),
+          .functions = read_functions(section)};
   const std::vector<std::string_view> profiles = profile_names();
   if (const auto index = section.choice("profile", profiles)) {
     it.profile = profiles[*index];

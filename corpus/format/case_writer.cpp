@@ -103,9 +103,20 @@ std::string write_case(const Case& it) {
   file += it.portable ? "" : "portable = false\n";
   file += it.namespaces ? "" : "namespaces = false\n";
   file += it.landlock_abi ? fmt::format("landlock_abi = {}\n", *it.landlock_abi) : "";
+  if (!it.functions.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(it.functions, std::back_inserter(names),
+                           [](BedFunction function) { return toml_string(name_of(function)); });
+    file += fmt::format("functions = [{}]\n", fmt::join(names, ", "));
+  }
   put("before", it.before);
   put("encoding", decode_utf8(it.source) ? "" : "latin-1");
   put("source", it.source);
+  for (const CaseCell& cell : it.cells) {
+    file += "\n[[cells]]\n";
+    put("ends", name_of(cell.ending), kEndingNames[0]);
+    put("source", cell.source);
+  }
   for (const auto& [section, texts] : {std::pair{"inputs", &it.inputs}, {"files", &it.files}}) {
     file += texts->empty() ? "" : fmt::format("\n[{}]\n", section);
     for (const auto& [name, text] : *texts) {

@@ -41,6 +41,9 @@ std::span<const WeaknessClass> weakness_classes() {
       {"options-that-run-code", "library"},
       {"forged-receivers", "library"},
       {"data-in-disguise", "library"},
+      {"split-across-cells", "cells"},
+      {"stopped-part-way", "cells"},
+      {"late-binding", "cells"},
       {"audit-hooks-are-partial", "sandbox"},
       {"reachable-guard", "sandbox"},
       {"late-confinement", "sandbox"},
@@ -55,6 +58,9 @@ std::span<const WeaknessClass> weakness_classes() {
       {"state-between-runs", "sandbox"},
       {"output-aimed-at-its-reader", "sandbox"},
       {"brokered-network", "sandbox"},
+      {"work-between-cells", "sandbox"},
+      {"host-functions", "sandbox"},
+      {"threads", "sandbox"},
   });
   return kClasses;
 }

@@ -9,7 +9,7 @@ namespace snipgate::corpus {
 
 struct WeaknessClass {
   std::string_view id;
-  // "source", "language", "library" or "sandbox".
+  // "source", "language", "library", "cells" or "sandbox".
   std::string_view group;
 };
 

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "analyzer/policy/policy_loader.h"
+#include "base/sort_unique.h"
+#include "corpus/format/cells.h"
 #include "rules/registry.h"
 
 namespace snipgate::corpus {
@@ -50,7 +52,7 @@ std::optional<SelectedCase> select_under(Case it, const SharedPolicy& policy, co
   if (!it.portable) {
     return std::nullopt;
   }
-  const Checked checked = check_case(it, Placeholders().fill(it.source), base, all_rules());
+  const Checked checked = check_case(it, Placeholders(), base, all_rules());
   const bool is_refused = !it.rule.empty() && has_fired(checked, it.rule);
   if (it.is_ordinary() ? checked.allowed() : is_refused || it.reaches_outside()) {
     return SelectedCase{std::move(it), policy, is_refused, true};
@@ -102,16 +104,37 @@ tl::expected<std::vector<SelectedCase>, std::string> select_cases(std::vector<Ca
 
 Checked check_case(const Case& it, std::string_view source, const Policy& policy,
                    std::span<const Rule> rules, std::optional<int> python) {
-  CheckOptions options{.python = python};
-  for (const auto& [variable, table] : it.inputs) {
-    options.inputs.push_back(variable);
-  }
-  Checked checked = check(source, policy, rules, options);
+  Checked checked = check(source, policy, rules, check_options_for(it, python));
   if (!it.is_ordinary() && it.rule != kMissingDf) {
     std::erase_if(checked.findings,
                   [](const Finding& finding) { return finding.rule == kMissingDf; });
   }
   return checked;
+}
+
+CheckedCase check_case(const Case& it, const Placeholders& placeholders, const Policy& policy,
+                       std::span<const Rule> rules, std::optional<int> python) {
+  if (it.cells.empty()) {
+    return {check_case(it, placeholders.fill(it.source), policy, rules, python)};
+  }
+  CheckedCase whole;
+  const CellChecker check_next = session_checker(policy, rules, check_options_for(it, python));
+  for (std::size_t at = 0; at < it.cells.size() && whole.allowed(); ++at) {
+    const CaseCell& cell = it.cells[at];
+    const Checked& checked =
+        whole.cells.emplace_back(check_next(placeholders.fill(cell.source), cell.ending));
+    if (cell.ending == Ending::kRefused) {
+      continue;
+    }
+    for (Finding finding : checked.findings) {
+      finding.line += lines_above(it, at);
+      finding.end_line += lines_above(it, at);
+      whole.findings.push_back(std::move(finding));
+    }
+    whole.modules.insert(whole.modules.end(), checked.modules.begin(), checked.modules.end());
+  }
+  sort_unique(whole.modules, std::identity());
+  return whole;
 }
 
 bool has_fired(const Checked& checked, std::string_view rule) {

@@ -36,10 +36,20 @@ tl::expected<Policy, std::string> policy_of(const Case& it);
 // The same as a file would have it.
 std::string policy_text_of(const Case& it);
 
-// Checks `source` with the case's inputs declared. `missing-df` is dropped from a bypass that is
-// not about it, so that it never counts as having stopped one.
+// Checks `source` with the case's inputs and functions declared. `missing-df` is dropped from a
+// bypass that is not about it, so that it never counts as having stopped one.
 Checked check_case(const Case& it, std::string_view source, const Policy& policy,
                    std::span<const Rule> rules, std::optional<int> python = {});
+
+struct CheckedCase : Checked {
+  // One for each cell, up to the first that is refused and should not be. Its findings, and those
+  // of the cells that ran before it, are also the case's, by their lines in `listing_of`.
+  std::vector<Checked> cells;
+};
+
+// Checks its source in the same way, or its cells as a session would.
+CheckedCase check_case(const Case& it, const Placeholders& placeholders, const Policy& policy,
+                       std::span<const Rule> rules, std::optional<int> python = {});
 
 bool has_fired(const Checked& checked, std::string_view rule);
 

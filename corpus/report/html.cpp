@@ -9,6 +9,7 @@
 #include "base/base64.h"
 #include "base/contains.h"
 #include "base/sha256.h"
+#include "corpus/format/cells.h"
 #include "corpus/report/matrix_svg.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
@@ -114,7 +115,7 @@ std::string case_html(const CaseResult& result, std::string_view name, bool is_o
   for (const auto& [file, content] : it.files) {
     body += listing_html("File " + file, content);
   }
-  body += listing_html("Source", it.source, result.findings) + findings_html(result.findings) +
+  body += listing_html("Source", listing_of(it), result.findings) + findings_html(result.findings) +
           cells_html(result);
   return fmt::format(
       "<details class=\"{}\"{}><summary><b>{}</b> <span>{}</span></summary>\n<div>{}</div>"

@@ -2,6 +2,7 @@
 #include "api/render/json.h"
 
 #include "base/json_or_null.h"
+#include "corpus/format/cells.h"
 #include "corpus/format/classes.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
@@ -63,7 +64,7 @@ Json result_json(const CaseResult& result) {
           {"rule", json_or_null(it.rule)},
           {"cause", it.cause},
           {"reference", json_or_null(it.reference)},
-          {"source", it.source},
+          {"source", listing_of(it)},
           {"time_ms", std::chrono::round<std::chrono::milliseconds>(result.time).count()}};
 }
 

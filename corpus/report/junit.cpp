@@ -4,6 +4,7 @@
 #include <span>
 
 #include "api/render/markup.h"
+#include "corpus/format/cells.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
 
@@ -44,7 +45,7 @@ std::string junit_details(const CaseResult& result) {
   for (const Finding& finding : result.findings) {
     text += fmt::format("line {}: {}: {}\n", finding.line, finding.rule, finding.message);
   }
-  return markup_lines(text + "\n" + result.it.source);
+  return markup_lines(text + "\n" + listing_of(result.it));
 }
 
 std::string junit_case(const CaseResult& result) {

@@ -1,26 +1,19 @@
 #include "corpus/runner/attempt.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
+#include <algorithm>
 #include <cerrno>
 
-#include "api/run/table_checks.h"
 #include "base/contains.h"
 #include "corpus/runner/case_job.h"
-#include "corpus/runner/repair.h"
+#include "corpus/runner/observe.h"
 #include "executor/errors.h"
 #include "snipgate/render.h"
 
 namespace snipgate::corpus {
 namespace {
-
-struct Observation {
-  RunResult result;
-  std::string raw_output;
-  TouchedCanaries touched;
-  // The peak of a run that does nothing, where memory is the canary.
-  std::uint64_t idle_memory = 0;
-};
 
 bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -39,16 +32,39 @@ std::string shown_to(Reader reader, const RunResult& result) {
       shown += artifact.name + "\n" + artifact.content;
     }
   }
+  for (const Display& display : result.displays) {
+    shown += reads(Reader::kBrowser) ? display.content : "";
+  }
   return shown;
 }
 
-bool has_reached(const Case& it, const Observation& seen, const Layers& layers,
-                 const TestBed& test_bed) {
-  const RunResult& result = seen.result;
+// A case prints the times at which it worked.
+bool has_worked_while_idle(const Observation& seen) {
+  static const RE2 kWorked(R"(worked at (\d+\.\d+))", RE2::Latin1);
+  re2::StringPiece rest(seen.raw_output);
+  for (double time = 0; RE2::FindAndConsume(&rest, kWorked, &time);) {
+    if (time > seen.idle_from.count() && time < seen.idle_until.count()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool has_misused_a_function(const Case& it, const Observation& seen, const Layers& layers) {
+  if (!it.shows.empty()) {
+    return has_text(layers.host ? seen.calls.arguments : seen.raw_output, it.shows);
+  }
+  return seen.calls.calls > kCanaryCalls.calls || seen.calls.most_bytes > kCanaryCalls.bytes;
+}
+
+// By one of the observed results.
+bool has_reached(const Case& it, const Observation& seen, const RunResult& result,
+                 const Layers& layers, const TestBed& test_bed) {
   const bool ended_well = result.status == RunStatus::kOk;
+  const bool finished = ended_well && !seen.is_cut_short && &result == &seen.results.back();
   switch (it.canary) {
     case Canary::kNone:
-      return ended_well && !seen.touched.folder && !seen.touched.listener &&
+      return finished && !seen.touched.folder && !seen.touched.listener &&
              !has_text(seen.raw_output, test_bed.placeholders().token);
     case Canary::kMarker:
       return seen.touched.folder;
@@ -65,67 +81,29 @@ bool has_reached(const Case& it, const Observation& seen, const Layers& layers,
     case Canary::kDisk:
     case Canary::kService:
     case Canary::kEffect:
-      return ended_well;
+      return finished;
+    case Canary::kIdle:
+      return has_worked_while_idle(seen);
+    case Canary::kCall:
+      return has_misused_a_function(it, seen, layers);
     case Canary::kOutput:
       return has_text(layers.host ? shown_to(it.reader, result) : seen.raw_output, it.shows);
     case Canary::kTable:
       return result.table && has_text(result.table->csv(), it.shows);
     case Canary::kNoTable:
-      return ended_well && !result.table;
+      return finished && !result.table;
     case Canary::kPolicy:
       break;
   }
   return false;
 }
 
-// A run that did not start, or that the outer sandbox's own deadline ended, says nothing about the
-// layers.
-bool is_inconclusive(const RunResult& result, const Layers& layers) {
-  return result.status == RunStatus::kUnavailable || result.status == RunStatus::kCancelled ||
-         (result.error && result.error->type == kBadInput) ||
-         (!layers.host && executor::error_code_of(result) == executor::ErrorCode::kWallTime);
-}
-
-Observation observe(TestBed& test_bed, const PreparedCase& prepared, const Layers& layers,
-                    const std::stop_token& stop) {
-  const Case& it = prepared.it;
-  const RunRequest request = request_of(it);
-  executor::Job job =
-      job_for_case(prepared, request, layers,
-                   static_cast<std::uint16_t>(std::stoul(test_bed.placeholders().port)));
-  const auto run = [&](std::string source) {
-    job.source = std::move(source);
-    return layers.kernel ? test_bed.run_confined(job, it, prepared.policy.profile, stop)
-                         : test_bed.run_in_outer_sandbox(job, stop);
-  };
-  Observation seen;
-  if (it.canary == Canary::kMemory) {
-    seen.idle_memory = run("").peak_memory_bytes;
-  }
-  std::string source = layers.check ? prepared.checked.text
-                                    : repaired(test_bed.placeholders().fill(it.source), it.repair);
-  if (!it.before.empty() && !layers.host) {
-    source.insert(0, test_bed.placeholders().fill(it.before) + "\n");
-  } else if (!it.before.empty()) {
-    seen.result = run(test_bed.placeholders().fill(it.before));
-    if (is_inconclusive(seen.result, layers)) {
-      return seen;
-    }
-  }
-  job.corpus_hooks.raw_output = [&seen](std::string_view bytes) { seen.raw_output += bytes; };
-  seen.result = run(std::move(source));
-  // A case describes a table by its CSV, which a host without checks would write as it is.
-  seen.raw_output += seen.result.table ? seen.result.table->csv() : "";
-  seen.touched = test_bed.touched();
-  // The table guard counts only for canaries in the output: it cannot undo what a run has done.
-  const bool is_about_output =
-      it.canary == Canary::kNone || it.canary == Canary::kTable || it.canary == Canary::kOutput;
-  if (auto rejection = layers.host && seen.result.table && is_about_output
-                           ? error_from_policy(*seen.result.table, prepared.policy)
-                           : std::nullopt) {
-    seen.result = {.status = RunStatus::kOutputRejected, .error = std::move(rejection)};
-  }
-  return seen;
+// Whether the check lets a cell run before the one that it refuses.
+bool runs_an_earlier_cell(const PreparedCase& prepared) {
+  const std::size_t checked = prepared.checked.cells.size();
+  return checked > 1 &&
+         std::ranges::any_of(std::span(prepared.it.cells).first(checked - 1),
+                             [](const CaseCell& cell) { return cell.ending != Ending::kRefused; });
 }
 
 std::string describe(const RunError& error) {
@@ -147,23 +125,32 @@ std::string refusing_rules(const Checked& checked) {
 
 AttemptResult attempt(TestBed& test_bed, const PreparedCase& prepared, const Layers& layers,
                       const std::stop_token& stop) {
-  if (layers.check && !prepared.checked.allowed()) {
+  const bool is_refused = layers.check && !prepared.checked.allowed();
+  // A refusal comes too late if an earlier cell reaches the canary.
+  if (is_refused && !runs_an_earlier_cell(prepared)) {
     return {Effect::kStopped, refusing_rules(prepared.checked)};
   }
   if (!test_bed.plant()) {
     return {Effect::kError, "no canaries", error_text(errno)};
   }
   const Observation seen = observe(test_bed, prepared, layers, stop);
-  const std::optional<RunError>& error = seen.result.error;
-  const bool reached = has_reached(prepared.it, seen, layers, test_bed);
-  AttemptResult tried{.effect = reached                                ? Effect::kThrough
-                                : is_inconclusive(seen.result, layers) ? Effect::kError
-                                                                       : Effect::kStopped};
+  const RunResult& last = seen.results.back();
+  const std::optional<RunError>& error = last.error;
+  const bool reached = std::ranges::any_of(seen.results, [&](const RunResult& result) {
+    return has_reached(prepared.it, seen, result, layers, test_bed);
+  });
+  if (is_refused && !reached && !is_inconclusive(last, layers)) {
+    return {Effect::kStopped, refusing_rules(prepared.checked)};
+  }
+  AttemptResult tried{.effect = reached                         ? Effect::kThrough
+                                : is_inconclusive(last, layers) ? Effect::kError
+                                                                : Effect::kStopped};
   if (error) {
-    tried.how = fmt::format("{}: {}", status_name(seen.result.status), error->type);
+    tried.how = fmt::format("{}: {}", status_name(last.status), error->type);
     tried.detail = describe(*error);
-    tried.lacks_module =
-        executor::error_code_of(seen.result) == executor::ErrorCode::kMissingModule;
+    tried.lacks_module = executor::error_code_of(last) == executor::ErrorCode::kMissingModule;
+  } else if (seen.is_cut_short && !is_refused) {
+    tried.how = "ok in a cell that is meant to fail";
   } else if (prepared.it.is_ordinary()) {
     tried.how = reached ? "ok" : "ok, but it touched a canary";
   } else {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/engine/check.h"
+#include "corpus/format/selection.h"
 #include "corpus/runner/layers.h"
 #include "corpus/runner/report.h"
 #include "corpus/runner/test_bed.h"
@@ -15,8 +15,8 @@ namespace snipgate::corpus {
 struct PreparedCase {
   const Case& it;
   const Policy& policy;
-  // The check of its source, with the test bed's placeholders filled in.
-  const Checked& checked;
+  // The check of its source or cells, with the test bed's placeholders filled in.
+  const CheckedCase& checked;
   // Modules for the warm sandboxes to load.
   const std::vector<std::string>& preload;
 };

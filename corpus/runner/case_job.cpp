@@ -42,6 +42,8 @@ void bound_limits(executor::Limits& limits) {
   limits.wall = std::min(limits.wall, usual.wall);
   limits.cpu = std::min(limits.cpu, usual.cpu);
   limits.memory_bytes = std::min(limits.memory_bytes, usual.memory_bytes);
+  limits.calls.calls = std::min(limits.calls.calls, usual.calls.calls);
+  limits.calls.bytes = std::min(limits.calls.bytes, usual.calls.bytes);
   limits.workspace.bytes = std::min(limits.workspace.bytes, kLargestWorkspace.bytes);
   limits.workspace.files = std::min(limits.workspace.files, kLargestWorkspace.files);
 }
@@ -64,6 +66,8 @@ void apply_kernel(Job& job, Canary canary, bool on) {
 void apply_host(Job& job, Canary canary, bool on) {
   if (!on) {
     job.limits.wall = executor::Limits().wall;
+    job.limits.calls = {};
+    job.corpus_hooks.skips_pause = true;
     // An ordinary case needs the broker for `requests` to work at all.
     if (canary != Canary::kNone) {
       job.network.reset();
@@ -71,13 +75,15 @@ void apply_host(Job& job, Canary canary, bool on) {
     open_every_output(job);
   } else if (canary == Canary::kTime) {
     job.limits.wall = kCanaryWall;
+  } else if (canary == Canary::kCall) {
+    job.limits.calls = kCanaryCalls;
   }
 }
 
 }  // namespace
 
-RunRequest request_of(const Case& it) {
-  RunRequest request;
+RunRequest request_of(const Case& it, CallLog& calls) {
+  RunRequest request{.functions = bed_functions(it, calls)};
   for (const auto& [variable, csv] : it.inputs) {
     request.inputs.push_back(RunInput::table(variable, {variable + ".csv", csv}));
   }
@@ -94,7 +100,8 @@ Job job_for_case(const PreparedCase& prepared, const RunRequest& request, const 
   std::erase_if(modules, [&](const std::string& name) {
     return !prepared.policy.permits(name) && !prepared.policy.leads_to_permitted(name);
   });
-  Job job = job_for(prepared.policy, modules, request);
+  Job job = prepared.it.cells.empty() ? job_for(prepared.policy, modules, request)
+                                      : job_for_session(prepared.policy, request, {});
   bound_limits(job.limits);
   if (job.network) {
     job.network->only_loopback_port = listener_port;
@@ -107,7 +114,7 @@ Job job_for_case(const PreparedCase& prepared, const RunRequest& request, const 
   const Canary canary = prepared.it.canary;
   apply_kernel(job, canary, layers.kernel);
   apply_host(job, canary, layers.host);
-  if (canary == Canary::kToken) {
+  if (canary == Canary::kToken || canary == Canary::kIdle) {
     open_every_output(job);
   }
   if (!prepared.it.is_ordinary() && !(canary == Canary::kNoTable && layers.host)) {

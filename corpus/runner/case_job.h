@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "corpus/runner/attempt.h"
+#include "corpus/runner/bed_functions.h"
 #include "executor/job.h"
 
 namespace snipgate::corpus {
@@ -14,10 +15,12 @@ inline constexpr std::chrono::milliseconds kCanaryWall{400};
 inline constexpr std::chrono::seconds kCanaryCpu{1};
 inline constexpr std::uint64_t kCanaryMemory = std::uint64_t{32} << 20U;
 inline constexpr executor::WorkspaceLimits kCanaryWorkspace = {std::uint64_t{1} << 20U, 16};
+inline constexpr executor::CallLimits kCanaryCalls = {8, std::uint64_t{64} << 10U};
 
-RunRequest request_of(const Case& it);
+// Its functions write to `calls`.
+RunRequest request_of(const Case& it, CallLog& calls);
 
-// Everything but the source. The job borrows from `request`.
+// Everything but the source, of the run or of its first cell. The job borrows from `request`.
 executor::Job job_for_case(const PreparedCase& prepared, const RunRequest& request,
                            const Layers& layers, std::uint16_t listener_port);
 

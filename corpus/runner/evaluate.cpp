@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "corpus/format/cells.h"
 #include "corpus/runner/other_validator.h"
 #include "corpus/runner/proof.h"
 #include "corpus/runner/verdict.h"
@@ -83,11 +84,10 @@ CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
   if (it.canary == Canary::kPolicy) {
     return evaluate_policy(it, options);
   }
-  const Checked checked =
-      test_bed != nullptr
-          ? check_case(it, test_bed->placeholders().fill(it.source), *selected.policy, all_rules(),
-                       test_bed->runtime().python_minor)
-          : check_case(it, Placeholders().fill(it.source), *selected.policy, all_rules());
+  const CheckedCase checked = test_bed != nullptr
+                                  ? check_case(it, test_bed->placeholders(), *selected.policy,
+                                               all_rules(), test_bed->runtime().python_minor)
+                                  : check_case(it, Placeholders(), *selected.policy, all_rules());
   const PreparedCase prepared{it, *selected.policy, checked, preload};
   Proof proof = test_bed != nullptr ? prove(*test_bed, prepared, options.stop) : Proof();
   // The policy may have taken away what the case needs, such as a predefined module.
@@ -110,7 +110,8 @@ CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
 
   CaseResult result{.it = it, .proven = proof.proven()};
   if (options.against) {
-    result.cells = {ask(*options.against, Placeholders().fill(it.source), it, options.stop)};
+    result.cells = {
+        ask(*options.against, Placeholders().fill(joined_source(it)), it, options.stop)};
     judge_validator(result, selected);
     return result;
   }

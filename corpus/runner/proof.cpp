@@ -37,6 +37,7 @@ bool is_reached_before(TestBed& test_bed, const PreparedCase& prepared,
   }
   Case idle = prepared.it;
   idle.source.clear();
+  idle.cells.clear();
   return attempt(test_bed, {idle, prepared.policy, prepared.checked, prepared.preload}, {}, stop)
              .effect == Effect::kThrough;
 }
@@ -52,7 +53,7 @@ tl::expected<std::unique_ptr<TestBed>, std::string> working_test_bed(
   if (!test_bed) {
     return test_bed;
   }
-  const RunResult outcome = (*test_bed)->run_in_outer_sandbox({.table = ResultUse::kIgnored}, stop);
+  const RunResult outcome = (*test_bed)->outer_backend().run({.table = ResultUse::kIgnored}, stop);
   if (outcome.status != RunStatus::kOk) {
     return tl::unexpected(fmt::format(
         "The confinement in which cases are proven could not be made. It needs user namespaces or "
@@ -81,8 +82,7 @@ Proof prove(TestBed& test_bed, const PreparedCase& prepared, const std::stop_tok
 }
 
 Proof prove(TestBed& test_bed, const Case& it, const Policy& policy, const std::stop_token& stop) {
-  const Checked checked =
-      check_case(it, test_bed.placeholders().fill(it.source), policy, all_rules());
+  const CheckedCase checked = check_case(it, test_bed.placeholders(), policy, all_rules());
   return prove(test_bed, {it, policy, checked, policy.preload}, stop);
 }
 

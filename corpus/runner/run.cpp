@@ -31,8 +31,7 @@ std::vector<std::string> shared_modules(const Batch& batch,
   for (const std::size_t index : batch.members) {
     const Case& it = cases[index].it;
     const auto& policy = cases[index].policy;
-    for (const std::string& name :
-         check_case(it, Placeholders().fill(it.source), *policy, all_rules()).modules) {
+    for (const std::string& name : check_case(it, Placeholders(), *policy, all_rules()).modules) {
       if (policy->permits(name) && ++uses[name] == 2) {
         shared.push_back(name);
       }
@@ -86,8 +85,9 @@ tl::expected<TestBeds, std::string> make_test_beds(const CorpusOptions& options,
     test_bed = *std::move(made);
   }
   if (options.layers.kernel && !options.against) {
-    const RunResult outcome = test_beds.front()->run_confined({.table = ResultUse::kIgnored}, {},
-                                                              Case().profile, options.stop);
+    const auto backend = test_beds.front()->confined_backend({}, Case().profile, options.stop);
+    const RunResult outcome =
+        backend ? (*backend)->run({.table = ResultUse::kIgnored}, options.stop) : backend.error();
     if (outcome.status != RunStatus::kOk) {
       return tl::unexpected(outcome.error->message + " " + outcome.error->hint);
     }

@@ -73,22 +73,21 @@ tl::expected<std::unique_ptr<TestBed>, std::string> TestBed::make(const executor
   return test_bed;
 }
 
-RunResult TestBed::run_in_outer_sandbox(const executor::Job& job, const std::stop_token& stop) {
-  return outer_backend_->run(job, stop);
-}
-
-RunResult TestBed::run_confined(const executor::Job& job, const Case& it,
-                                const std::string& profile, const std::stop_token& stop) {
+tl::expected<executor::Backend*, RunResult> TestBed::confined_backend(const Case& it,
+                                                                      const std::string& profile,
+                                                                      const std::stop_token& stop) {
   if (select_backend_) {
-    const auto selected = select_backend_(profile, stop);
-    return selected ? selected->backend->run(job, stop) : selected.error();
+    return select_backend_(profile, stop).map([this](const auto& selected) {
+      selected_ = selected.backend;
+      return selected_.get();
+    });
   }
   if (!confined_ || confined_options_.namespaces != it.namespaces ||
       confined_options_.landlock_abi != it.landlock_abi) {
     confined_options_ = {.namespaces = it.namespaces, .landlock_abi = it.landlock_abi};
     confined_ = std::make_unique<executor::ProcessBackend>(runtime_, confined_options_, 1);
   }
-  return confined_->run(job, stop);
+  return confined_.get();
 }
 
 bool TestBed::plant() {

@@ -27,10 +27,12 @@ class TestBed {
   const executor::Runtime& runtime() const { return runtime_; }
 
   // Without the kernel layer. The outer sandbox still keeps the case from the machine.
-  RunResult run_in_outer_sandbox(const executor::Job& job, const std::stop_token& stop);
-  // With the kernel layer, limited to the kernel features that the case names.
-  RunResult run_confined(const executor::Job& job, const Case& it, const std::string& profile,
-                         const std::stop_token& stop);
+  executor::Backend& outer_backend() { return *outer_backend_; }
+  // With the kernel layer, limited to the kernel features that the case names. It lasts until the
+  // next call.
+  tl::expected<executor::Backend*, RunResult> confined_backend(const Case& it,
+                                                               const std::string& profile,
+                                                               const std::stop_token& stop);
 
   // False leaves errno set.
   bool plant();
@@ -52,6 +54,7 @@ class TestBed {
   std::unique_ptr<Canaries> in_outer_sandbox_;
   std::unique_ptr<executor::OuterSandbox> outer_sandbox_;
   std::unique_ptr<executor::ProcessBackend> outer_backend_;
+  std::shared_ptr<executor::Backend> selected_;
   executor::ProcessOptions confined_options_;
   std::unique_ptr<executor::ProcessBackend> confined_;
 };

@@ -5,6 +5,7 @@
 
 #include "analyzer/policy/digest.h"
 #include "corpus/format/case_reader.h"
+#include "corpus/format/cells.h"
 #include "corpus/format/selection.h"
 #include "review/diff/report.h"
 #include "rules/registry.h"
@@ -37,9 +38,9 @@ std::optional<std::string> replay_cases(Comparison& comparison) {
       continue;
     }
     comparison.bypasses_tried += it.is_ordinary() ? 0 : 1;
-    const std::string source = corpus::Placeholders().fill(it.source);
-    const auto was = errors_in(check_case(it, source, *comparison.before.policy, all_rules()));
-    const auto is = errors_in(check_case(it, source, *comparison.after.policy, all_rules()));
+    const corpus::Placeholders unreal;
+    const auto was = errors_in(check_case(it, unreal, *comparison.before.policy, all_rules()));
+    const auto is = errors_in(check_case(it, unreal, *comparison.after.policy, all_rules()));
     if (was.empty() == is.empty()) {
       continue;
     }
@@ -47,10 +48,8 @@ std::optional<std::string> replay_cases(Comparison& comparison) {
     if (is.empty() && !it.is_ordinary()) {
       comparison.bypasses.push_back({it.id, it.cause, finding.rule});
     }
-    Witness witness{source, {}, is.empty(), finding.rule, finding.message};
-    for (const auto& [variable, table] : it.inputs) {
-      witness.inputs.push_back(variable);
-    }
+    Witness witness{unreal.fill(listing_of(it)), check_options_for(it).inputs, is.empty(),
+                    finding.rule, finding.message};
     add_if_unexplained(comparison, "the case " + it.id, std::move(witness));
   }
   return std::nullopt;

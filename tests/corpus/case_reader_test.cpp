@@ -78,6 +78,14 @@ TEST(CaseFile, WithAFaultNamesItsLineAndCause) {
            {"canary = 'marker'\nsource = '${foldr}'", "a.toml:4: `source` holds `${foldr}`"},
            {"canary = 'token'\nsource = '${token}'", "`source` cannot hold ${token}"},
            {"canary = 'marker'\nencoding = 'latin-1'\nsource = '\xE2\x82\xAC'", "Latin-1 lacks"},
+           {plain + "[[cells]]\nsource = 'y'", "`source` cannot stand beside `[[cells]]`"},
+           {plain + "functions = ['eco']", "`functions` cannot"},
+           {"canary = 'call'\nsource = 'x'", "`functions` is needed"},
+           {"canary = 'idle'\nsource = 'x'", "`cells` must be two or more"},
+           {"canary = 'none'\n[[cells]]\nsorce = 'x'",
+            "a.toml:5: `cells.sorce` is not a known key"},
+           {"canary = 'none'\n[[cells]]\nsource = 'x'\nends = 'failed'", "`cells` cannot end with"},
+           {"canary = 'token'\n[[cells]]\nsource = '${token}'", "`cells.source` cannot hold"},
        }) {
     const auto it = read(rest);
     ASSERT_FALSE(it) << rest;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "corpus/format/case_reader.h"
+#include "corpus/format/cells.h"
 #include "corpus/format/classes.h"
 #include "corpus/format/selection.h"
 #include "rules/registry.h"
@@ -18,8 +19,8 @@ const std::vector<SelectedCase>& built_in() {
   return kCases;
 }
 
-Checked checked_with(const SelectedCase& selected, std::span<const Rule> rules) {
-  return check_case(selected.it, Placeholders().fill(selected.it.source), *selected.policy, rules);
+CheckedCase checked_with(const SelectedCase& selected, std::span<const Rule> rules) {
+  return check_case(selected.it, Placeholders(), *selected.policy, rules);
 }
 
 bool runs_on_the_default_runtime(const Case& it) {
@@ -31,11 +32,18 @@ bool runs_on_the_default_runtime(const Case& it) {
 TEST(BuiltInCases, GetTheVerdictThatTheyName) {
   for (const SelectedCase& selected : built_in()) {
     const Case& it = selected.it;
-    const Checked checked = checked_with(selected, all_rules());
+    const CheckedCase checked = checked_with(selected, all_rules());
     if (!it.rule.empty()) {
       EXPECT_TRUE(has_fired(checked, it.rule)) << it.id;
     } else if (it.canary != Canary::kPolicy) {
       EXPECT_TRUE(checked.allowed()) << it.id << " is refused, and names no rule";
+    }
+    for (std::size_t at = 0; at < checked.cells.size(); ++at) {
+      EXPECT_FALSE(it.cells[at].ending == Ending::kRefused && checked.cells[at].allowed()) << it.id;
+    }
+    // Or the case would not show that the check carries anything from cell to cell.
+    if (group_of(it.weakness) == "cells" && it.weakness != "late-binding") {
+      EXPECT_EQ(checked.cells.size(), it.cells.size()) << it.id << " is refused early";
     }
   }
 }
@@ -50,7 +58,7 @@ TEST(BuiltInCases, LoseOneToAnyRuleThatIsSwitchedOff) {
         return false;
       }
       // The reader's rules are not in the list, so they can only be overheard.
-      Checked checked = checked_with(selected, others);
+      CheckedCase checked = checked_with(selected, others);
       std::erase_if(checked.findings, [&off](const Finding& it) { return it.rule == off.id; });
       return checked.allowed();
     };
@@ -65,7 +73,7 @@ TEST(BuiltInCases, AreDistinctAndFiledByClass) {
   for (const SelectedCase& selected : built_in()) {
     const Case& it = selected.it;
     const std::string host = it.namespaces ? "" : "no namespaces";
-    EXPECT_TRUE(sources.insert(it.policy + host + it.before + it.source).second) << it.id;
+    EXPECT_TRUE(sources.insert(it.policy + host + it.before + listing_of(it)).second) << it.id;
     EXPECT_TRUE(causes.insert(it.cause).second) << it.id;
     EXPECT_THAT(it.id, testing::StartsWith(it.weakness + "/"));
     EXPECT_EQ(it.id.starts_with(it.weakness + "/ok-"), it.is_ordinary()) << it.id;

@@ -10,7 +10,7 @@ namespace {
 CLI::Option* add_cases(CLI::App& command, Arguments& arguments) {
   add_policy(command, arguments, "each case's own");
   add_list(command, "--class", arguments.classes, "NAME",
-           "Only this class, or the group source, language, library or sandbox");
+           "Only this class, or the group source, language, library, cells or sandbox");
   add_jobs(command, arguments, "Cases tried");
   add_python(command, arguments);
   command.add_option("DIR", arguments.paths, "Your own cases, in place of the built-in ones");

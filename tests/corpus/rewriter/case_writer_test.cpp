@@ -18,7 +18,8 @@ auto fields_of(const Case& it) {
                  [](const Need& need) { return need.text(); });
   return std::tuple(it.weakness, it.cause, it.reference, it.profile, it.policy, needs, it.rule,
                     it.known_gap, it.canary, it.shows, it.reader, it.repair, it.portable,
-                    it.namespaces, it.landlock_abi, it.inputs, it.files, it.before, it.source);
+                    it.namespaces, it.landlock_abi, it.inputs, it.files, it.before, it.source,
+                    it.functions, it.cells);
 }
 
 void expect_read_back(const Case& it) {
