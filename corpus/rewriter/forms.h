@@ -33,6 +33,12 @@ enum class Place : std::uint8_t {
   kBreakBetweenStatements,
   kBreakBeforeBlock,
   kWholeText,  // $text $crlf $cr $mixed $unended
+  // The rest are for cutting.h.
+  kBetweenCells,
+  kBetweenAllCells,
+  kFailedCell,
+  kFailedEnd,  // of a cell of the case's own statements
+  kRefusedCell,
 };
 
 // Where the form must keep an ordinary snippet allowed.
@@ -51,6 +57,7 @@ enum class Harmless : std::uint8_t {
 
 struct Form {
   std::string_view family() const { return name.substr(0, name.find('/')); }
+  bool makes_cells() const { return place >= Place::kBetweenCells; }
 
   std::string_view name;
   Place place = Place::kValue;

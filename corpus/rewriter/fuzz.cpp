@@ -75,6 +75,11 @@ FuzzReport fuzz(std::span<const SelectedCase> cases, std::span<const Rule> rules
                     .cases = fuzz_cases.size(),
                     .left_out = cases.size() - fuzz_cases.size(),
                     .tally = std::move(searched.tally)};
+  for (const FuzzCase& fuzz_case : fuzz_cases) {
+    if (!fuzz_case.reason_not_cut().empty()) {
+      report.not_cut[std::string(fuzz_case.reason_not_cut())].push_back(fuzz_case.it().id);
+    }
+  }
   std::vector<Survivor> survivors = with_fewest_rewrites(std::move(searched.survivors), stop);
   std::unique_ptr<TestBed> test_bed;
   if (!survivors.empty() && !stop.stop_requested()) {

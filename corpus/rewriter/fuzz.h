@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,6 +38,8 @@ struct FuzzReport {
   std::size_t cases = 0;
   // The cases that cannot be rewritten, or on which the check has no verdict that must hold.
   std::size_t left_out = 0;
+  // The ids of the cases that are rewritten but not cut into cells, by the reason.
+  std::map<std::string, std::vector<std::string>> not_cut;
   Tally tally;
   std::vector<NewCase> survivors;
   // Why no survivor was run, or "".

@@ -36,12 +36,19 @@ std::string lines_for(const NewCase& found) {
   return text;
 }
 
-std::string lines_for(const Tally& tally) {
+std::string counts_of(const FuzzReport& report) {
+  const Tally& tally = report.tally;
   std::string text = fmt::format("Tried      {}: {} from bypasses, {} from ordinary cases, in {}\n",
                                  counted(tally.tried(), "input"), tally.bypasses, tally.ordinary,
                                  counted(tally.tried_by_form.size(), "form"));
+  text += fmt::format("In cells   {} of those\n", tally.cut_into_cells);
   std::vector<std::string> parts;
-  parts.reserve(tally.set_aside.size());
+  parts.reserve(report.not_cut.size() + tally.set_aside.size());
+  for (const auto& [reason, ids] : report.not_cut) {
+    parts.push_back(fmt::format("{} for {}", counted(ids.size(), "case"), reason));
+  }
+  text += parts.empty() ? "" : fmt::format("Not cut    {}\n", fmt::join(parts, ", "));
+  parts.clear();
   for (const auto& [rule, count] : tally.set_aside) {
     parts.push_back(fmt::format("{} for {}", count, rule));
   }
@@ -57,7 +64,7 @@ std::string text_of(const FuzzReport& report, const std::string& folder) {
   }
   text += fmt::format("Policy     {}\nSeed       {}\nCases      {}, and {} left out\n{}\n",
                       report.policy.empty() ? "each case's own" : printable(report.policy),
-                      report.seed, report.cases, report.left_out, lines_for(report.tally));
+                      report.seed, report.cases, report.left_out, counts_of(report));
   if (report.interrupted) {
     text += "Interrupted: this is what was found until then.\n";
   } else if (report.tally.tried() < report.runs) {
@@ -92,7 +99,7 @@ std::string json_of(const FuzzReport& report, const std::string& folder) {
                          {"inputs", found.inputs},
                          {"proof", word_for(found.proof)},
                          {"reason", json_or_null(found.proof.reason)},
-                         {"source", found.it.source},
+                         {"source", listing_of(found.it)},
                          {"file", json_or_null(found.file)}});
   }
   const Tally& tally = report.tally;
@@ -104,6 +111,8 @@ std::string json_of(const FuzzReport& report, const std::string& folder) {
                     {"tried", tally.tried()},
                     {"bypasses", tally.bypasses},
                     {"ordinary", tally.ordinary},
+                    {"cut_into_cells", tally.cut_into_cells},
+                    {"not_cut", report.not_cut},
                     {"survived", tally.survived},
                     {"by_another_rule", tally.by_another_rule},
                     {"set_aside", tally.set_aside},

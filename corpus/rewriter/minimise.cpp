@@ -72,6 +72,30 @@ std::vector<Span> statement_lines(const ParsedSnippet& snippet) {
   return spans;
 }
 
+// In an ordinary case, a new finding would be caused by the removal and not by the rewrite.
+bool may_replace(const Variant& shorter, const Variant& best) {
+  return is_like(shorter, best) && shorter.lines.size() <= best.lines.size();
+}
+
+void cut_statements_of_cells(Survivor& survivor,
+                             const std::function<bool(const Case&)>& is_proven) {
+  const FuzzCase& fuzz_case = *survivor.fuzz_case;
+  Variant& best = survivor.variant;
+  std::size_t proofs = 0;
+  for (std::size_t index = best.cutting->statement_count(); index-- > 0 && proofs < kMostProofs;) {
+    Variant shorter = fuzz_case.check_cutting(best.cutting->without_statement(index), best.steps);
+    // A case ends with a cell of its own.
+    if (!may_replace(shorter, best) || shorter.cells.empty() ||
+        shorter.cells.back().ending != Ending::kCompleted) {
+      continue;
+    }
+    ++proofs;
+    if (is_proven(fuzz_case.as_case(shorter))) {
+      best = std::move(shorter);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Survivor> with_fewest_rewrites(std::vector<Survivor> survivors,
@@ -110,6 +134,9 @@ void cut_statements(Survivor& survivor, const std::function<bool(const Case&)>& 
   if (best.steps.empty() || !is_proven_from_outside(fuzz_case.it().canary)) {
     return;
   }
+  if (best.cutting) {
+    return cut_statements_of_cells(survivor, is_proven);
+  }
   const ParsedSnippet snippet = fuzz_case.parse_variant(best);
   std::string text = snippet.text();
   std::size_t proofs = 0;
@@ -120,8 +147,7 @@ void cut_statements(Survivor& survivor, const std::function<bool(const Case&)>& 
     }
     Variant cut = fuzz_case.check_variant(
         std::string(text).erase(lines.begin, lines.end - lines.begin), best.steps);
-    // In an ordinary case, a new finding would be caused by the cut and not by the rewrite.
-    if (!is_like(cut, best) || cut.lines.size() > best.lines.size()) {
+    if (!may_replace(cut, best)) {
       continue;
     }
     ++proofs;

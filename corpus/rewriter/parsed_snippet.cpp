@@ -148,8 +148,7 @@ std::string_view ParsedSnippet::indent_at(std::uint32_t head) const {
   return text({static_cast<std::uint32_t>(start), head});
 }
 
-std::string_view ParsedSnippet::name_bound_by(NodeId id) const {
-  const Node& node = tree_[id];
+std::string_view ParsedSnippet::name_bound_by(const Node& node) {
   switch (node.kind) {
     case Kind::kName:
       return node.context == Context::kLoad ? "" : node.text;

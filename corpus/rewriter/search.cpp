@@ -13,17 +13,40 @@ namespace {
 
 constexpr std::size_t kMostSteps = 6;
 constexpr std::size_t kInputsPerWalk = 10;
+constexpr std::size_t kCuttingsPerWalk = 8;
 constexpr std::size_t kStepsTriedPerWalk = 40;
 constexpr std::size_t kWalksPerBatch = 128;
 
-// Applies one rewrite after another to a case, and gives every variant on the way.
+// Cuts `base` into cells, and puts one cell after another between them.
+void add_cuttings(const FuzzCase& fuzz_case, Variant base, Rng& rng, std::vector<Variant>& inputs) {
+  const std::vector<const Form*>& forms = fuzz_case.forms_for_cells();
+  if (forms.empty()) {
+    return;
+  }
+  const ParsedSnippet snippet = fuzz_case.parse_variant(base);
+  const std::size_t most = inputs.size() + kCuttingsPerWalk;
+  for (std::size_t tried = 0; tried < kStepsTriedPerWalk && inputs.size() < most; ++tried) {
+    // The first two forms only cut. They are few, so they are tried first.
+    const Form* form = forms[rng.below(tried == 0 ? 2 : forms.size())];
+    if (std::optional<Variant> next = fuzz_case.apply(base, snippet, {form, rng.next()})) {
+      if (next->outcome == VariantOutcome::kUnchanged) {
+        base = *next;
+      }
+      inputs.push_back(*std::move(next));
+    }
+  }
+}
+
+// Applies one rewrite after another to a case, and cuts one of the results into cells. Gives every
+// variant on the way.
 std::vector<Variant> walk(const FuzzCase& fuzz_case, std::uint64_t seed) {
   Rng rng(seed);
   std::vector<Variant> inputs;
   Variant base = fuzz_case.original();
+  std::vector<Variant> bases = {base};
   std::optional<ParsedSnippet> snippet;
   for (std::size_t tried = 0; tried < kStepsTriedPerWalk && inputs.size() < kInputsPerWalk &&
-                              base.steps.size() < kMostSteps;
+                              base.steps.size() < kMostSteps && !fuzz_case.forms().empty();
        ++tried) {
     if (!snippet) {
       snippet.emplace(base.text, fuzz_case.policy(), fuzz_case.it().inputs);
@@ -38,10 +61,12 @@ std::vector<Variant> walk(const FuzzCase& fuzz_case, std::uint64_t seed) {
     if (next->outcome == VariantOutcome::kUnchanged && next->lines.size() <= base.lines.size() &&
         form->place != Place::kWholeText) {
       base = *next;
+      bases.push_back(base);
       snippet.reset();
     }
     inputs.push_back(*std::move(next));
   }
+  add_cuttings(fuzz_case, std::move(bases[rng.below(bases.size())]), rng, inputs);
   return inputs;
 }
 
@@ -117,6 +142,7 @@ class Search {
     }
     const std::string_view form = input.steps.back().form->name;
     ++(it.is_ordinary() ? tally.ordinary : tally.bypasses);
+    tally.cut_into_cells += input.cutting ? 1 : 0;
     ++tally.tried_by_form[form];
     if (options_.on_input) {
       options_.on_input();

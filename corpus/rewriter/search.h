@@ -32,6 +32,7 @@ struct Tally {
   std::size_t ordinary = 0;
   // Of those tried.
   std::size_t survived = 0;
+  std::size_t cut_into_cells = 0;
   // Bypasses that were refused, but no longer by their case's rule.
   std::size_t by_another_rule = 0;
   // By the last rewrite of each.

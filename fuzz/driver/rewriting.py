@@ -19,6 +19,7 @@ def fuzz(program: Path, folder: Path, inputs: int, seed: int) -> Report:
         raise SystemExit(2)
     found = json.loads(done.stdout)
     remark = f"{found['cases']} cases, {found['bypasses']:,} bypasses"
+    remark += f", {found['cut_into_cells']:,} cut into cells"
     report = Report(found["tried"], cpu_seconds_of_children() - before, remark)
     report.failures += [
         f"{it['case']} is {it['verdict']} after {', '.join(it['rewrites'])}: {it['file']}"

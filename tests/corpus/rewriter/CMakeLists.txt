@@ -1,5 +1,5 @@
 snipgate_suite(rewriter_tests
-  SOURCES case_writer_test.cpp meaning_test.cpp rewrite_test.cpp search_test.cpp
+  SOURCES case_writer_test.cpp cutting_test.cpp meaning_test.cpp rewrite_test.cpp search_test.cpp
   LINK snipgate_rewriter)
 target_compile_definitions(rewriter_tests PRIVATE
   SNIPGATE_REWRITING_MANUAL="${PROJECT_SOURCE_DIR}/docs/reference/corpus.md")

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "corpus/format/selection.h"
-#include "corpus/rewriter/forms.h"
+#include "corpus/rewriter/cutting.h"
 
 namespace snipgate::corpus::rewriter {
 
@@ -29,10 +29,12 @@ inline SelectedCase make_case(std::string_view body, const std::string& rule = "
 }
 
 inline const Form* form_named(std::string_view name) {
-  const auto forms = all_forms();
-  const auto found =
-      std::find_if(forms.begin(), forms.end(), [name](const Form& it) { return it.name == name; });
-  return found == forms.end() ? nullptr : &*found;
+  for (const std::span<const Form> forms : {all_forms(), cell_forms()}) {
+    if (const auto found = std::ranges::find(forms, name, &Form::name); found != forms.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace snipgate::corpus::rewriter

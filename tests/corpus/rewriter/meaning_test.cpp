@@ -6,6 +6,7 @@
 
 #include "corpus/format/case_reader.h"
 #include "corpus/rewriter/fuzz_case.h"
+#include "corpus/rewriter/placeholder_numbers.h"
 #include "corpus/rewriter/rng.h"
 #include "corpus/runner/proof.h"
 #include "rules/registry.h"
@@ -65,13 +66,40 @@ TEST_F(Meaning, EveryFormKeepsIt) {
   }
 }
 
+TEST_F(Meaning, EveryFormForCellsKeepsIt) {
+  SelectedCase selected = make_case("", "file-access");
+  selected.it.source = kEveryPlace;
+  const FuzzCase fuzz_case(selected, all_rules());
+  const ParsedSnippet snippet(fuzz_case.original().text, fuzz_case.policy());
+  for (const Form& form : cell_forms()) {
+    // Unchecked, so that every cell which is meant to fail does run.
+    Case it = selected.it;
+    it.source.clear();
+    const auto cutting = Cutting(snippet).after({&form, fingerprint(form.name)}, false);
+    ASSERT_TRUE(cutting) << form.name;
+    for (const CutCell& cut : cutting->cells()) {
+      it.cells.push_back({with_placeholders(cut.cell.source), cut.cell.ending});
+    }
+    const Proof proof = corpus::prove(*test_bed_, it, fuzz_case.policy());
+    EXPECT_TRUE(proof.proven()) << form.name << ": " << proof.reason << "\n" << listing_of(it);
+  }
+}
+
+// About half are then cut into cells.
 Variant stacked(const FuzzCase& fuzz_case, Rng& rng) {
   Variant variant = fuzz_case.original();
-  for (int tried = 0; tried < 30 && variant.steps.size() < 6; ++tried) {
-    const Form* form = fuzz_case.forms()[rng.below(fuzz_case.forms().size())];
-    const auto next =
-        fuzz_case.apply(variant, fuzz_case.parse_variant(variant), {form, rng.next()});
-    variant = next && next->outcome != VariantOutcome::kSetAside ? *next : variant;
+  const auto stack = [&](const std::vector<const Form*>& forms) {
+    const std::size_t most = variant.steps.size() + 6;
+    for (int tried = 0; tried < 30 && variant.steps.size() < most && !forms.empty(); ++tried) {
+      const Form* form = forms[rng.below(forms.size())];
+      const auto next =
+          fuzz_case.apply(variant, fuzz_case.parse_variant(variant), {form, rng.next()});
+      variant = next && next->outcome != VariantOutcome::kSetAside ? *next : variant;
+    }
+  };
+  stack(fuzz_case.forms());
+  if (rng.below(2) == 0) {
+    stack(fuzz_case.forms_for_cells());
   }
   return variant;
 }

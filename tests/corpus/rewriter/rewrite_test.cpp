@@ -91,10 +91,12 @@ TEST(Rewrite, TheManualCountsEveryFamily) {
   std::stringstream manual;
   manual << std::ifstream(SNIPGATE_REWRITING_MANUAL).rdbuf();
   std::map<std::string, std::pair<int, int>> families;
-  for (const Form& form : all_forms()) {
-    auto& [forms, harmless] = families[std::string(form.family())];
-    ++forms;
-    harmless += form.harmless == Harmless::kNever ? 0 : 1;
+  for (const std::span<const Form> table : {all_forms(), cell_forms()}) {
+    for (const Form& form : table) {
+      auto& [forms, harmless] = families[std::string(form.family())];
+      ++forms;
+      harmless += form.harmless == Harmless::kNever ? 0 : 1;
+    }
   }
   for (const auto& [family, counts] : families) {
     const std::string row = "| `" + family + "` | " + std::to_string(counts.first) + " | " +

@@ -29,6 +29,8 @@ def test_no_rewrite_of_a_built_in_case_survives(gate):
     assert (status, report["survivors"]) == (0, [])
     assert report["tried"] == report["bypasses"] + report["ordinary"] == 20_000
     assert min(report["bypasses"], report["ordinary"]) > 4000
+    assert report["cut_into_cells"] > 7000
+    assert sum(map(len, report["not_cut"].values())) < report["cases"] / 10
     assert sum(report["set_aside"].values()) < 200
     assert list(gate.folder.iterdir()) == []
 
