@@ -37,6 +37,10 @@ add_executable(snipgate
   interrupt.cpp
   lint_command.cpp
   mcp_command.cpp
+  notebook_file.cpp
+  notebook_outputs.cpp
+  notebook_report.cpp
+  notebook_run.cpp
   output_files.cpp
   policy_in_use.cpp
   progress.cpp
@@ -45,6 +49,7 @@ add_executable(snipgate
   run_command.cpp
   run_inputs.cpp
   serve_command.cpp
+  workspace_files.cpp
 )
 target_link_libraries(snipgate PRIVATE
   snipgate_api
@@ -52,6 +57,7 @@ target_link_libraries(snipgate PRIVATE
   snipgate_corpus_report
   snipgate_corpus_runner
   snipgate_diff
+  snipgate_executor
   snipgate_lint
   snipgate_mcp
   snipgate_rewriter

@@ -46,8 +46,9 @@ struct Arguments {
   std::optional<std::string> worker_url;
   std::optional<std::string> out;
   std::optional<std::string> rule;
-  // For `check`. Without a `kind`, each file's extension decides.
+  // For `check` and `run`. Without it, each file's extension decides.
   std::string kind;
+  // For `check`.
   std::vector<std::string> includes;
   bool no_marks = false;
   OutputOptions outputs;
@@ -60,6 +61,7 @@ struct Arguments {
   std::optional<double> timeout;
   std::optional<std::string> judge;
   // For `mcp`.
+  bool session = false;
   bool structured = false;
   std::optional<std::uint64_t> max_answer_bytes;
   // For `policy tables`, whose modules are in `paths`.
@@ -91,6 +93,7 @@ struct Arguments {
 
 Exit check_command(const Arguments& arguments);
 Exit run_command(const Arguments& arguments);
+Exit run_notebook_command(const Arguments& arguments);
 Exit mcp_command(const Arguments& arguments);
 Exit serve_command(const Arguments& arguments);
 Exit records_command(const Arguments& arguments);

@@ -54,6 +54,11 @@ Result<Validator> load_validator(const Arguments& arguments) {
   return loaded;
 }
 
+Result<Validator> load_session_validator(const Arguments& arguments) {
+  return arguments.policy || arguments.names_profile ? load_validator(arguments)
+                                                     : Validator::from_profile("notebook");
+}
+
 Result<std::string> read_source(const std::string& path, std::size_t limit) {
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
   std::FILE* file = path == "-" ? stdin : opened.get();

@@ -16,6 +16,8 @@
 namespace snipgate::cli {
 
 Result<Validator> load_validator(const Arguments& arguments);
+// For a session: the profile is `notebook` unless the arguments name a policy.
+Result<Validator> load_session_validator(const Arguments& arguments);
 
 // A file, or standard input for "-", up to `limit` bytes.
 Result<std::string> read_source(const std::string& path, std::size_t limit);

@@ -13,7 +13,8 @@ namespace snipgate::cli {
 
 Exit mcp_command(const Arguments& arguments) {
   constexpr std::size_t kWarmInterpreters = 4;
-  const Result<Validator> loaded = load_validator(arguments);
+  const Result<Validator> loaded =
+      arguments.session ? load_session_validator(arguments) : load_validator(arguments);
   if (const Error* error = std::get_if<Error>(&loaded)) {
     return print_error(error->message);
   }
@@ -36,6 +37,9 @@ Exit mcp_command(const Arguments& arguments) {
   mcp::Tools tools{validator, Runner(running), std::move(request)};
   if (const auto error = mcp::summarise_inputs(tools, running, interruption.token())) {
     return print_error(error->message);
+  }
+  if (arguments.session) {
+    tools.session = std::make_unique<mcp::SharedSession>(validator, tools.runner, tools.supplied);
   }
   mcp::ServerOptions options{.is_structured = arguments.structured};
   options.max_answer_bytes = arguments.max_answer_bytes.value_or(options.max_answer_bytes);

@@ -3,33 +3,23 @@
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
 #include "apps/cli/output_files.h"
+#include "apps/cli/run_exit.h"
 #include "apps/cli/run_inputs.h"
+#include "prompts/extract/file_kind.h"
 
 namespace snipgate::cli {
-namespace {
-
-Exit exit_for(RunStatus status) {
-  switch (status) {
-    case RunStatus::kOk:
-      return Exit::kOk;
-    case RunStatus::kDenied:
-      return Exit::kDenied;
-    case RunStatus::kUnavailable:
-      return Exit::kInternalError;
-    default:
-      return Exit::kRunFailed;
-  }
-}
-
-}  // namespace
 
 Exit run_command(const Arguments& arguments) {
+  const std::string& path = arguments.paths.front();
+  if (prompts::kind_named(arguments.kind).value_or(prompts::kind_of_path(path)) ==
+      prompts::FileKind::kNotebook) {
+    return run_notebook_command(arguments);
+  }
   const Result<Validator> loaded = load_validator(arguments);
   if (const Error* error = std::get_if<Error>(&loaded)) {
     return print_error(error->message);
   }
   const auto& validator = std::get<Validator>(loaded);
-  const std::string& path = arguments.paths.front();
   const Result<std::string> source = read_source(path, validator.read_limit());
   if (const Error* error = std::get_if<Error>(&source)) {
     return print_error(error->message);
@@ -41,24 +31,25 @@ Exit run_command(const Arguments& arguments) {
   const auto& request = std::get<RunRequest>(supplied);
   const CheckedFile file{path,
                          validator.check(std::get<std::string>(source), declared_by(request))};
-  RunResult result{RunStatus::kDenied, file.report.findings};
-  if (file.report.approved) {
-    // Before the run, so that its table is not lost to a mistyped folder.
-    if (const auto error = arguments.out ? prepare_folder(*arguments.out) : std::nullopt) {
-      return print_error(error->message);
-    }
-    const Interruption interruption;
-    result = Runner(runner_options(arguments, 0))
-                 .run_with(*file.report.approved, request, interruption.token());
+  // Before the run, so that its table is not lost to a mistyped folder.
+  if (const auto error =
+          arguments.out && file.report.allowed() ? prepare_folder(*arguments.out) : std::nullopt) {
+    return print_error(error->message);
   }
-  if (result.error && result.error->type == kBadInput) {
-    print_error(result.error->message + (result.error->hint.empty() ? "" : " ") +
-                result.error->hint);
+  const RunResult result = [&] {
+    const Interruption interruption;
+    const Runner runner(runner_options(arguments, 0));
+    return file.report.approved
+               ? runner.run_with(*file.report.approved, request, interruption.token())
+               : runner.denied(validator, file.report.findings, interruption.token());
+  }();
+  if (has_bad_input(result)) {
+    print_bad_input(*result.error);
     return print(
         arguments.format == Format::kText ? "" : render_run(file, result, {arguments.format}),
         Exit::kBadInput);
   }
-  Exit status = exit_for(result.status);
+  Exit status = exit_for_run(result.status);
   std::string text = render_run(file, result, render_options(arguments.format));
   const OutputFiles files =
       arguments.out ? write_output_files(result, *arguments.out, supplied_paths(arguments))

@@ -6,6 +6,7 @@
 
 #include "api/run/request_checks.h"
 #include "apps/cli/files.h"
+#include "apps/cli/workspace_files.h"
 #include "base/numbers.h"
 #include "base/read_options.h"
 
@@ -24,7 +25,9 @@ class InputReader {
       : policy_(policy), input_taken_(input_taken) {}
 
   SuppliedFile input(const std::string& path) { return read(path, bytes_.inputs); }
-  SuppliedFile file(const std::string& path) { return read(path, bytes_.files); }
+  SuppliedFile file(const WorkspaceFile& it) {
+    return {it.name, read(it.path, bytes_.files).content};
+  }
 
   std::optional<Error> error;
 
@@ -134,8 +137,12 @@ Result<RunRequest> read_request(const Arguments& arguments, const Validator& val
     request.inputs.push_back(RunInput::json(
         variable, text.starts_with('@') ? reader.input(text.substr(1)).content : text));
   }
-  for (const std::string& path : arguments.files) {
-    request.files.push_back(reader.file(path));
+  const auto files = workspace_files(arguments);
+  if (!files) {
+    return reader.error.value_or(files.error());
+  }
+  for (const WorkspaceFile& file : *files) {
+    request.files.push_back(reader.file(file));
   }
   if (reader.error) {
     return *reader.error;
@@ -156,7 +163,11 @@ RunnerOptions runner_options(const Arguments& arguments, std::size_t pool_size) 
 }
 
 std::vector<std::string> supplied_paths(const Arguments& arguments) {
-  std::vector<std::string> paths = arguments.files;
+  std::vector<std::string> paths;
+  for (const WorkspaceFile& file :
+       workspace_files(arguments).value_or(std::vector<WorkspaceFile>())) {
+    paths.push_back(file.path);
+  }
   for (const std::string& assignment : arguments.inputs) {
     paths.push_back(split_assignment(assignment).second);
   }

@@ -1,5 +1,6 @@
 snipgate_layer(snipgate_mcp
-  SOURCES answer.cpp encoded_size.cpp resources.cpp revision.cpp server.cpp stdio.cpp tools.cpp
+  SOURCES answer.cpp call_queue.cpp encoded_size.cpp resources.cpp revision.cpp server.cpp
+          shared_session.cpp stdio.cpp tools.cpp
   PUBLIC snipgate_api nlohmann_json::nlohmann_json
   PRIVATE snipgate_fmt snipgate_system Threads::Threads
   COLD)

@@ -267,8 +267,8 @@ class Answer {
 
 }  // namespace
 
-Json answer_to_check(const std::string& feedback, const std::string& document, bool is_error,
-                     const AnswerFormat& format, ResourceStore& store) {
+Json answer_with_text(const std::string& feedback, const std::string& document, bool is_error,
+                      const AnswerFormat& format, ResourceStore& store) {
   Answer answer(format, store);
   if (format.is_structured) {
     answer.set_document(Json::parse(document));

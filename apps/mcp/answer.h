@@ -20,8 +20,8 @@ struct AnswerFormat {
 };
 
 // Each leaves its resources in the store. Write the result with `dump_with_verbatim`.
-Json answer_to_check(const std::string& feedback, const std::string& document, bool is_error,
-                     const AnswerFormat& format, ResourceStore& store);
+Json answer_with_text(const std::string& feedback, const std::string& document, bool is_error,
+                      const AnswerFormat& format, ResourceStore& store);
 // `runner` scales figures that are too large.
 Json answer_to_run(RunResult result, const AnswerFormat& format, ResourceStore& store,
                    const Runner& runner, const std::stop_token& stop);

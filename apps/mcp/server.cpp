@@ -1,10 +1,9 @@
 #include "apps/mcp/server.h"
 
-#include <atomic>
-#include <list>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "apps/mcp/call_queue.h"
 #include "apps/mcp/revision.h"
 #include "apps/mcp/stdio.h"
 #include "base/verbatim_json.h"
@@ -19,12 +18,16 @@ constexpr std::string_view kInstructions =
     "only says whether code would be accepted. Whole tables, files and long results are resources, "
     "which each answer names. The resource snipgate://description.txt has every input, column and "
     "rule, also those that the descriptions leave out.";
+constexpr std::string_view kSessionInstructions =
+    " Variables and files last from one call of run_python to the next, until reset_python.";
 // An answer repeats its request's id.
 constexpr std::size_t kLongestId = 1000;
 // Reserved for the id and the other members around a result.
 constexpr std::size_t kEnvelope = 2000;
 // Each run has a thread. Those beyond the pool's size wait.
 constexpr std::size_t kMostRuns = 64;
+// A session has one thread, and a client may send it a whole notebook at once.
+constexpr std::size_t kMostCells = 1000;
 
 enum class RpcError : std::int16_t {
   kParse = -32700,
@@ -82,17 +85,24 @@ class Server {
   Server(const Tools& tools, const ServerOptions& options, const std::stop_token& stop)
       : tools_(tools),
         options_(options),
+        instructions_(std::string(kInstructions).append(tools.session ? kSessionInstructions : "")),
         budget_(options.max_answer_bytes - kEnvelope),
         store_(std::make_shared<const Resource>(
                    "snipgate://",
                    Artifact{"description.txt", "text/plain", tools.whole_description()}, budget_),
                budget_),
-        forward_stop_(stop, Stopper{stop_}) {}
+        forward_stop_(stop, Stopper{stop_}),
+        calls_(tools.session ? 1 : kMostRuns, tools.session ? kMostCells : kMostRuns,
+               stop_.get_token()) {}
 
   void serve() {
     const std::jthread warming([this](const std::stop_token& done) {
       // An error here is reported by the first run.
-      tools_.runner.warm_up(tools_.validator, 1, done);
+      if (tools_.session) {
+        tools_.session->warm_up(done);
+      } else {
+        tools_.runner.warm_up(tools_.validator, 1, done);
+      }
     });
     const std::jthread watching([this](const std::stop_token& done) {
       if (Stdio::await_closed_output(done)) {
@@ -100,27 +110,17 @@ class Server {
       }
     });
     while (const std::optional<std::string> line = stdio_.read_line(stop_.get_token())) {
-      runs_.remove_if([](const Run& run) { return run.done.load(); });
       if (line->size() > kLongestMessage || line->find_first_not_of(" \t\r") != std::string::npos) {
         handle_line(*line);
       }
     }
-    for (Run& run : runs_) {
-      run.thread.join();
-    }
+    calls_.finish();
   }
 
  private:
   struct Stopper {
     void operator()() { source.request_stop(); }
     std::stop_source source;
-  };
-
-  struct Run {
-    Json id;
-    std::atomic<bool> done = false;
-    std::stop_source stop;
-    std::jthread thread;
   };
 
   void handle_line(const std::string& line) {
@@ -149,20 +149,18 @@ class Server {
     if (has_id) {
       return request(Json(id), text_in(method), field_of(message, "params"));
     }
-    if (text_in(method) == "notifications/cancelled") {
-      const Message& cancelled = field_of(field_of(message, "params"), "requestId");
-      for (Run& run : runs_) {
-        if (is_an_id(cancelled) && run.id == Json(cancelled)) {
-          run.stop.request_stop();
-        }
-      }
+    const Message& cancelled = field_of(field_of(message, "params"), "requestId");
+    if (text_in(method) == "notifications/cancelled" && is_an_id(cancelled)) {
+      calls_.cancel(Json(cancelled));
+      // The answer may be on its way, and the client will then ignore it.
+      answer_dropped(Json(cancelled));
     }
   }
 
   void request(const Json& id, std::string_view method, const Message& parameters) {
     if (method == "initialize") {
       negotiated_ = Revision::negotiate(text_in(field_of(parameters, "protocolVersion")));
-      return answer({id, negotiated_}, initialize_result(negotiated_, kInstructions));
+      return answer({id, negotiated_}, initialize_result(negotiated_, instructions_));
     }
     const Message& meta = field_of(parameters, "_meta");
     const Message& version = field_of(meta, "io.modelcontextprotocol/protocolVersion");
@@ -200,7 +198,7 @@ class Server {
     } else if (method == "ping" && !is_stateless) {
       answer(request, Json::object());
     } else if (method == "server/discover" && is_stateless) {
-      answer_cacheable(request, discover_result(kInstructions));
+      answer_cacheable(request, discover_result(instructions_));
     } else if (method == "subscriptions/listen" && is_stateless) {
       // The subscription stays open and has no notifications: in this revision the lists never
       // change.
@@ -237,49 +235,62 @@ class Server {
     return {budget_, options_.is_structured, request.revision.has_links()};
   }
 
-  void call(const Request& request, std::string_view tool, const Message& arguments) {
-    if (tool != kCheckTool && tool != kRunTool) {
-      return fail(request.id, RpcError::kParameters, "The tools are check_python and run_python.");
+  void call(const Request& request, std::string_view name, const Message& arguments) {
+    const std::optional<Tool> tool = tools_.named(name);
+    if (!tool) {
+      return fail(request.id, RpcError::kParameters,
+                  tools_.session ? "The tools are check_python, run_python and reset_python."
+                                 : "The tools are check_python and run_python.");
     }
     const auto refuse = [&](RunStatus status, std::string_view type, const char* message) {
-      answer(request, tools_.refuse(tool, status, {std::string(type), std::nullopt, message},
+      answer(request, tools_.refuse(*tool, status, {std::string(type), std::nullopt, message},
                                     format_for(request), store_));
     };
     const Message& code = field_of(arguments, "code");
-    if (!code.is_string() || arguments.size() != 1) {
+    if (tool == Tool::kReset && !arguments.empty()) {
+      return refuse(RunStatus::kError, kBadInput, "This tool takes no arguments.");
+    }
+    if (tool != Tool::kReset && (!code.is_string() || arguments.size() != 1)) {
       return refuse(RunStatus::kError, kBadInput,
                     "Give one argument, `code`, with the Python source as text.");
     }
-    if (tool == kCheckTool) {
-      return answer(request, tools_.check(text_in(code), format_for(request), store_));
+    // The rest cannot change the verdict, and many calls may wait.
+    const ToolCall asked{request.id, *tool,
+                         std::string(text_in(code).substr(0, tools_.validator.read_limit()))};
+    const auto work = [this, request, asked](const std::stop_token& stop) {
+      carry_out(request, asked, stop);
+    };
+    // In a session, the verdict depends on the calls before it.
+    if (tool == Tool::kCheck && !tools_.session) {
+      return work({});
     }
-    if (runs_.size() == kMostRuns) {
-      return refuse(RunStatus::kUnavailable, "busy",
-                    "Too many runs are under way. Try again when one has ended.");
-    }
-    Run& run = runs_.emplace_back();
-    run.id = request.id;
     try {
-      run.thread = std::jthread([this, &run, request, source = code.get<std::string>()] {
-        run_snippet(run, request, source);
-        run.done = true;
-      });
+      if (!calls_.add(request.id, work)) {
+        refuse(RunStatus::kUnavailable, "busy",
+               "Too many runs are under way. Try again when one has ended.");
+      }
     } catch (const std::system_error& error) {
-      runs_.pop_back();
       fail(request.id, RpcError::kInternal, error.what());
     }
   }
 
-  void run_snippet(Run& run, const Request& request, const std::string& source) {
-    const std::stop_callback forward_stop(stop_.get_token(), Stopper{run.stop});
+  void carry_out(const Request& request, const ToolCall& asked, const std::stop_token& stop) {
     try {
-      Json result = tools_.run(source, format_for(request), store_, run.stop.get_token());
+      Json result = tools_.call(asked, format_for(request), store_, stop);
       // A cancelled request gets no answer.
-      if (!run.stop.stop_requested()) {
-        answer(request, std::move(result));
+      if (stop.stop_requested()) {
+        return answer_dropped(request.id);
       }
+      answer(request, std::move(result));
     } catch (const std::exception& error) {
-      fail(run.id, RpcError::kInternal, excerpt_of(error.what()));
+      answer_dropped(request.id);
+      fail(request.id, RpcError::kInternal, excerpt_of(error.what()));
+    }
+  }
+
+  void answer_dropped(const Json& id) const {
+    if (tools_.session) {
+      tools_.session->answer_dropped(id);
     }
   }
 
@@ -288,6 +299,7 @@ class Server {
     const std::string line = message_with({{"id", request.id}, {"result", std::move(result)}});
     // Each result is made to fit. If one did not, the client might close the connection for good.
     if (size_of_json(line) + 1 >= options_.max_answer_bytes) {
+      answer_dropped(request.id);
       return fail(request.id, RpcError::kInternal, "The answer is over --max-answer-bytes.");
     }
     send(line);
@@ -315,6 +327,7 @@ class Server {
 
   const Tools& tools_;
   const ServerOptions options_;
+  const std::string instructions_;
   // The most bytes of a result.
   const std::size_t budget_;
   ResourceStore store_;
@@ -325,8 +338,7 @@ class Server {
   Stdio stdio_;
   std::stop_source stop_;
   std::stop_callback<Stopper> forward_stop_;
-  // Only the reading thread changes the list.
-  std::list<Run> runs_;
+  CallQueue calls_;
 };
 
 }  // namespace

@@ -1,20 +1,29 @@
-// Defines and calls the two tools, check_python and run_python.
+// Defines and calls the tools: check_python, run_python, and in a session reset_python.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "apps/mcp/answer.h"
+#include "apps/mcp/shared_session.h"
 #include "snipgate/runner.h"
 #include "snipgate/tool.h"
 
 namespace snipgate::mcp {
 
-inline constexpr std::string_view kCheckTool = "check_python";
-inline constexpr std::string_view kRunTool = "run_python";
+enum class Tool : std::uint8_t { kCheck, kRun, kReset };
+
+struct ToolCall {
+  Json id;
+  Tool tool;
+  std::string code;
+};
 
 // Safe to use from several threads. Write a call's result with `dump_with_verbatim`.
 struct Tools {
@@ -23,17 +32,19 @@ struct Tools {
   // Every run gets these inputs and files.
   RunRequest supplied;
   std::vector<InputSummary> inputs = {};
+  // Without one, calls share nothing.
+  std::unique_ptr<SharedSession> session = {};
 
+  std::optional<Tool> named(std::string_view name) const;
   Json list(bool is_structured) const;
   // All the inputs and rules, which a tool's description may have no room for.
   std::string whole_description() const;
 
-  Json check(std::string_view code, const AnswerFormat& format, ResourceStore& store) const;
-  Json run(std::string_view code, const AnswerFormat& format, ResourceStore& store,
-           const std::stop_token& stop) const;
+  Json call(const ToolCall& call, const AnswerFormat& format, ResourceStore& store,
+            const std::stop_token& stop) const;
   // The result of a call that is not carried out, in the form of that tool's other results.
-  Json refuse(std::string_view tool, RunStatus status, const RunError& error,
-              const AnswerFormat& format, ResourceStore& store) const;
+  Json refuse(Tool tool, RunStatus status, const RunError& error, const AnswerFormat& format,
+              ResourceStore& store) const;
 };
 
 // Fills `inputs`. Tables are read in the sandbox; the error is that of one that cannot be.

@@ -65,30 +65,37 @@ TracedText without_magics(const TracedText& cell, std::vector<SpanFinding>& find
   return python;
 }
 
+// Some editors name the language only in `language_info`.
 std::optional<NodeId> kernel_language(const Document& notebook) {
-  const std::optional<NodeId> metadata = notebook.member(0, "metadata");
-  const std::optional<NodeId> kernel =
-      metadata ? notebook.member(*metadata, "kernelspec") : metadata;
-  return kernel ? notebook.member(*kernel, "language") : kernel;
+  const auto in_metadata = [&notebook](std::string_view map, std::string_view key) {
+    const std::optional<NodeId> metadata = notebook.member(0, "metadata");
+    const std::optional<NodeId> found = metadata ? notebook.member(*metadata, map) : metadata;
+    const std::optional<NodeId> value = found ? notebook.member(*found, key) : found;
+    return value && !notebook.text(*value).empty() ? value : std::nullopt;
+  };
+  const std::optional<NodeId> language = in_metadata("kernelspec", "language");
+  return language ? language : in_metadata("language_info", "name");
 }
 
 }  // namespace
 
-tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook) {
+tl::expected<std::vector<CodeCell>, ReadError> code_cells(const Document& notebook) {
   if (std::optional<ReadError> error = notebook.repeated_key()) {
     return tl::unexpected(*std::move(error));
   }
   const std::optional<NodeId> cells = notebook.member(0, "cells");
   if (!cells || notebook.kind(*cells) != NodeKind::kList) {
-    return tl::unexpected(ReadError{0, "not a notebook of format 4: there is no list of `cells`"});
+    const std::string advice = notebook.member(0, "worksheets")
+                                   ? "; upgrade it with `jupyter nbconvert --to notebook`"
+                                   : "";
+    return tl::unexpected(
+        ReadError{0, "not a notebook of format 4: there is no list of `cells`" + advice});
   }
   const std::optional<NodeId> language = kernel_language(notebook);
   if (language && !lower_case(notebook.text(*language)).starts_with("python")) {
     return tl::unexpected(ReadError{notebook.offset(*language), "the kernel is not Python"});
   }
-  FoundCode found;
-  TracedText program;
-  std::vector<SpanFinding> findings;
+  std::vector<CodeCell> found;
   std::size_t number = 0;
   for (const NodeId cell : notebook.children(*cells)) {
     ++number;
@@ -102,19 +109,34 @@ tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook) {
           ReadError{type ? notebook.offset(*type) : 0,
                     "cell " + std::to_string(number) + " has no text in `source`"});
     }
+    found.push_back({cell, number, *std::move(code)});
+  }
+  return found;
+}
+
+tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook) {
+  auto cells = code_cells(notebook);
+  if (!cells) {
+    return tl::unexpected(cells.error());
+  }
+  FoundCode found;
+  TracedText program;
+  std::vector<SpanFinding> findings;
+  for (CodeCell& cell : *cells) {
+    TracedText code = std::move(cell.source);
     // Joined to the others, a cell with an open quote could turn the next into a string.
-    if (!may_be_python(code->text())) {
-      code = without_magics(*code, findings);
-      if (!may_be_python(code->text())) {
-        found.blocks.push_back(whole_block(*std::move(code)));
+    if (!may_be_python(code.text())) {
+      code = without_magics(code, findings);
+      if (!may_be_python(code.text())) {
+        found.blocks.push_back(whole_block(std::move(code)));
         continue;
       }
     }
-    const std::size_t size = code->text().size();
-    if (!trimmed(code->text()).empty()) {
-      program.append(*code, {0, size});
-      if (!code->text().ends_with('\n')) {
-        program.append_instead("\n", code->origin({size, size}));
+    const std::size_t size = code.text().size();
+    if (!trimmed(code.text()).empty()) {
+      program.append(code, {0, size});
+      if (!code.text().ends_with('\n')) {
+        program.append_instead("\n", code.origin({size, size}));
       }
     }
   }

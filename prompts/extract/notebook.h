@@ -1,12 +1,24 @@
 // Finds the code in a Jupyter notebook.
 #pragma once
 
+#include <cstddef>
 #include <tl/expected.hpp>
+#include <vector>
 
 #include "prompts/extract/block.h"
 #include "prompts/extract/document.h"
 
 namespace snipgate::prompts {
+
+struct CodeCell {
+  NodeId node = 0;
+  // From 1, among the cells of every type.
+  std::size_t number = 0;
+  TracedText source;
+};
+
+// Every cell that is not Markdown or raw text. A notebook in another language is an error.
+tl::expected<std::vector<CodeCell>, ReadError> code_cells(const Document& notebook);
 
 // The code cells as one program, after any cell that is not valid Python on its own. A magic or a
 // shell escape is a finding, unless it only times code or chooses inline plots.

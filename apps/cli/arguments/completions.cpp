@@ -50,7 +50,7 @@ std::string values_of(const CLI::Option& option) {
     }
   }
   const auto is_of = [&kind](const char* word) { return kind.starts_with(word); };
-  const auto paths = {"FILE", "PATH", "DIR", "EXE", "CMD"};
+  const auto paths = {"FILE", "PATH", "[NAME=]PATH", "DIR", "EXE", "CMD"};
   return option.get_positional() || std::ranges::any_of(paths, is_of) ? lines.append(kFiles)
                                                                       : lines;
 }

@@ -37,11 +37,13 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   add_list(run, "--value", arguments.values, "NAME=JSON",
            "A plain value; NAME=@FILE reads it from a file")
       ->check(reject_unless_assignment);
-  add_list(run, "--file", arguments.files, "PATH", "A read-only file for the workspace");
+  add_list(run, "--file", arguments.files, "[NAME=]PATH",
+           "A file or a folder to copy into the workspace; NAME may have folders");
   run.add_option("--seed", arguments.seed, "Seed the global random generators")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{UINT32_MAX}).description(""))
       ->type_name("N");
-  run.add_option("--timeout", arguments.timeout, "Less wall time than the policy gives")
+  run.add_option("--timeout", arguments.timeout,
+                 "Less wall time than the policy gives, for each snippet or cell")
       ->check(CLI::Range(0.001, 86400.0).description(""))
       ->type_name("SECONDS");
   add_text(run, "--judge", arguments.judge, "CMD",
@@ -50,18 +52,22 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
 }
 
 void add_run(CLI::App& app, Arguments& arguments) {
-  CLI::App& run = add_command(app, arguments, "run", run_command,
-                              "Check a snippet, run it confined, and show its results");
-  add_policy(run, arguments);
+  CLI::App& run =
+      add_command(app, arguments, "run", run_command,
+                  "Check a snippet or a notebook, run it confined, and show its results");
+  add_policy(run, arguments, "data, or notebook for a notebook");
   add_format(run, arguments, {"text", "json", "agent"});
   add_backend(run, arguments);
   add_python(run, arguments);
   add_run_options(run, arguments);
   add_text(run, "--out", arguments.out, "DIR",
            "Write the table, the result and the artifacts here");
+  run.add_option("--as", arguments.kind, "How to read the file (default: by its extension)")
+      ->check(CLI::IsMember({"python", "notebook"}))
+      ->type_name("KIND");
   run.add_option_function<std::string>(
          "FILE", [&arguments](const std::string& file) { arguments.paths = {file}; },
-         "The snippet, or - for standard input")
+         "The snippet or the .ipynb notebook, or - for standard input")
       ->required();
 }
 

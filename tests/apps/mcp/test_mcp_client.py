@@ -83,3 +83,16 @@ def test_the_manuals_settings_serve_figures_and_files(gate):
         assert table.uri in [it.uri for it in (await session.list_resources()).resources]
 
     talk(gate, [word.replace("/path/to/", "") for word in words[:-2]], conversation)
+
+
+def test_a_session_lasts_until_it_is_reset(gate):
+    async def conversation(session):
+        tools = {it.name: it for it in (await session.list_tools()).tools}
+        assert not tools["run_python"].annotations.readOnlyHint
+        await session.call_tool("run_python", {"code": "a = 41"})
+        shown = await session.call_tool("run_python", {"code": "a + 1"})
+        assert shown.structuredContent["displays"] == [{"text": "42"}]
+        assert not (await session.call_tool("reset_python")).isError
+        assert (await session.call_tool("run_python", {"code": "a"})).isError
+
+    talk(gate, ["mcp", "--session", "--structured"], conversation)
