@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from . import _native
 from ._errors import InputError, PolicyError
 from ._native import Handle, lib
+
+History: TypeAlias = Iterable[str | bytes]
 
 
 @dataclass(frozen=True)
@@ -105,9 +108,11 @@ class Policy:
         pointer = _native.call(function, _native.c_text(word), raises=PolicyError)
         return cls(Handle(pointer, lib.snipgate_validator_free))
 
-    def check(self, code: str | bytes, inputs: Iterable[str] = ()) -> Report:
+    def check(
+        self, code: str | bytes, inputs: Iterable[str] = (), *, history: History | None = None
+    ) -> Report:
         """`inputs` names the variables that will be defined; a run's `inputs` will do."""
-        return check(code, policy=self, inputs=inputs)
+        return check(code, policy=self, inputs=inputs, history=history)
 
     def describe(self, inputs: Iterable[str] = ()) -> str:
         """The description of a tool that runs code under this policy."""
@@ -139,16 +144,38 @@ def policy_for(profile: str | None, policy: Policy | str | os.PathLike[str] | No
     return policy if isinstance(policy, Policy) else Policy.from_file(policy)
 
 
+def snippet_arguments(code: str | bytes, inputs: Iterable[str]) -> tuple[object, ...]:
+    source = _native.source_of(code)
+    names = _native.c_texts(variables_in(inputs or ()))
+    return source, len(source), names, len(names)
+
+
+def history_arguments(history: History) -> tuple[object, ...]:
+    if isinstance(history, str | bytes):
+        raise TypeError("`history` is a list of cells: write [cell]")
+    cells = [_native.source_of(it) for it in history]
+    sizes = (ctypes.c_size_t * len(cells))(*map(len, cells))
+    return (ctypes.c_char_p * len(cells))(*cells), sizes, len(cells)
+
+
+def report_from(function: Any, *arguments: object) -> Report:
+    return Report(Handle(_native.call(function, *arguments), lib.snipgate_result_free))
+
+
 def check(
     code: str | bytes,
     profile: str | None = None,
     *,
     policy: Policy | str | os.PathLike[str] | None = None,
     inputs: Iterable[str] = (),
+    history: History | None = None,
 ) -> Report:
-    """Checks a snippet under a profile (`data` by default) or a policy, and runs nothing."""
+    """Checks a snippet under a profile (`data` by default) or a policy, and runs nothing.
+
+    With a `history` it is a cell, after those that ran before it, each of which may have failed.
+    """
     chosen = policy_for(profile, policy)
-    source = _native.source_of(code)
-    names = _native.c_texts(variables_in(inputs or ()))
-    arguments = (chosen._validator.pointer, source, len(source), names, len(names))
-    return Report(Handle(_native.call(lib.snipgate_check, *arguments), lib.snipgate_result_free))
+    arguments = (chosen._validator.pointer, *snippet_arguments(code, inputs))
+    if history is None:
+        return report_from(lib.snipgate_check, *arguments)
+    return report_from(lib.snipgate_check_cell, *arguments, *history_arguments(history))

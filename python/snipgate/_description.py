@@ -7,14 +7,17 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from . import _native
 from ._checking import Policy
 from ._files import TableFile
+from ._functions import HostFunction
 from ._pool import Pool
 from ._request import request_for
 from ._sandbox import start_on
+
+InputSummary: TypeAlias = dict[str, object] | TableFile | bytes
 
 
 def summary_of_file(
@@ -35,9 +38,10 @@ def column_summary(label: object, dtype: object) -> tuple[str, str]:
     return str(label), f"{dtype}{remark}"
 
 
-def summary_of(name: str, value: Any, policy: Policy, pool: Pool) -> dict[str, object]:
+def summary_of(value: Any) -> InputSummary:
+    """A file stands for itself until a description is wanted, since reading it takes a run."""
     if isinstance(value, TableFile | bytes):
-        return summary_of_file(name, value, policy, pool)
+        return value
     kind = f" of {value.dtype.name}" if hasattr(type(value), "dtype") else ""
     summary: dict[str, object] = {"type": type(value).__name__ + kind}
     pandas = sys.modules.get("pandas")
@@ -49,12 +53,26 @@ def summary_of(name: str, value: Any, policy: Policy, pool: Pool) -> dict[str, o
 
 
 def description_of(
-    policy: Policy, inputs: Mapping[str, object], files: Iterable[str], pool: Pool
+    policy: Policy,
+    pool: Pool,
+    inputs: Mapping[str, InputSummary],
+    files: Iterable[str],
+    functions: Iterable[HostFunction],
+    *,
+    session: bool = False,
 ) -> str:
     summaries = [
-        {"variable": name, **summary_of(name, it, policy, pool)} for name, it in inputs.items()
+        {"variable": name}
+        | (it if isinstance(it, dict) else summary_of_file(name, it, policy, pool))
+        for name, it in inputs.items()
     ]
-    supplied = json.dumps({"inputs": summaries, "files": list(files)}, ensure_ascii=False)
+    context = {
+        "inputs": summaries,
+        "files": list(files),
+        "functions": [it.summary() for it in functions],
+        "session": session,
+    }
+    supplied = json.dumps(context, ensure_ascii=False)
     describe = _native.lib.snipgate_tool_description_for
     return _native.take_text(
         _native.call(describe, policy._validator.pointer, supplied.encode("utf-8", "replace"))

@@ -98,3 +98,11 @@ class FileReader:
                 for name, it in files.items()
             ]
         return [(Path(path).name, self._read("files", path)) for path in files]
+
+    def named_files(self, files: Files) -> dict[str, bytes]:
+        named: dict[str, bytes] = {}
+        for name, content in self.files(files):
+            if name in named:
+                raise InputError(f"Two files are called {name}.")
+            named[name] = content
+        return named

@@ -2,73 +2,21 @@
 
 from __future__ import annotations
 
-import asyncio
 import atexit
-import contextlib
 import os
 import sys
 import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import Future
-from concurrent.futures import TimeoutError as FutureTimeoutError
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from . import _native
-from ._errors import UnavailableError
+from ._errors import InputError, UnavailableError
 from ._native import Handle, lib
+from ._request import Request
+from ._run import Run
 
 T = TypeVar("T")
-
-
-class Run(Generic[T]):
-    """A call that is under way. Any thread may wait for it or cancel it.
-
-    It has a thread of its own, because Python takes no signal while it is inside the library.
-    """
-
-    def __init__(self, request: Handle) -> None:
-        self._request: Handle | None = request
-        self._future: Future[T] = Future()
-        self._process = os.getpid()
-        self._future.set_running_or_notify_cancel()
-
-    def cancel(self) -> None:
-        """Kills the snippet. Unless it has ended, its status is then `cancelled`."""
-        self._require_same_process()
-        if request := self._request:
-            lib.snipgate_request_cancel(request.pointer)
-
-    def _require_same_process(self) -> None:
-        if os.getpid() != self._process and not self.done():
-            raise UnavailableError("the run belongs to the process that started it")
-
-    def done(self) -> bool:
-        return self._future.done()
-
-    def wait(self, timeout: float | None = None) -> T:
-        """Raises TimeoutError after `timeout` seconds, and leaves it running. Ctrl-C cancels it."""
-        self._require_same_process()
-        try:
-            return self._future.result(timeout)
-        except FutureTimeoutError:
-            raise TimeoutError("the run has not ended yet") from None
-        except BaseException:
-            self.cancel()
-            self._future.exception()
-            raise
-
-    async def wait_async(self) -> T:
-        """If the task is cancelled, so is the run, and its processes are gone when this raises."""
-        self._require_same_process()
-        ended = asyncio.wrap_future(self._future)
-        try:
-            return await asyncio.shield(ended)
-        except asyncio.CancelledError:
-            self.cancel()
-            with contextlib.suppress(Exception):
-                await asyncio.shield(ended)
-            raise
 
 
 # Makes a runner, and gives its pointer.
@@ -89,11 +37,23 @@ def remote_runner(url: str, token: str | None) -> RunnerMaker:
     return lambda: _native.call(lib.snipgate_runner_new_remote, *texts)
 
 
+def require_one_backend(python: object, image: object, worker: object, token: object) -> None:
+    if worker is not None and (python is not None or image is not None):
+        raise InputError("a `worker` has its own `python` and `image`")
+    if worker is None and token is not None:
+        raise InputError("`token` needs a `worker`")
+
+
+def owned_by_this_process(pointer: int, free: Callable[[int], None]) -> Handle:
+    """A fork has neither the threads nor the children of a runner or session that it inherits."""
+    process, current_process = os.getpid(), os.getpid
+    return Handle(pointer, lambda it: free(it) if current_process() == process else None)
+
+
 class Interpreters:
     """One runner, in the process that made it."""
 
     def __init__(self, make: RunnerMaker) -> None:
-        self.process = os.getpid()
         self._make = make
         self._runner: Handle | None = None
         self._making = threading.Lock()
@@ -101,31 +61,20 @@ class Interpreters:
         self._threads: dict[threading.Thread, Callable[[], None]] = {}
         self._closed = False
 
-    def _made_runner(self) -> int:
-        process = self.process
-
-        def free(pointer: int) -> None:
-            # A fork has neither the threads nor the children of the runner that it inherits.
-            if os.getpid() == process:
-                lib.snipgate_runner_free(pointer)
-
+    def runner(self) -> Handle:
         with self._making:
             if self._runner is None:
-                self._runner = Handle(self._make(), free)
-            return self._runner.pointer
+                self._runner = owned_by_this_process(self._make(), lib.snipgate_runner_free)
+            return self._runner
 
-    def start(self, request: Handle, work: Callable[[int], T]) -> Run[T]:
+    def start(self, request: Request, work: Callable[[int], T]) -> Run[T]:
         """`work` gets the runner."""
         run: Run[T] = Run(request)
 
         def run_in_thread() -> None:
             try:
-                run._future.set_result(work(self._made_runner()))
-            except BaseException as error:
-                run._future.set_exception(error)
+                run._complete(lambda: work(self.runner().pointer))
             finally:
-                # It holds a copy of every input, and the caller may keep the run for long.
-                run._request = None
                 with self._lock:
                     del self._threads[thread]
 
@@ -156,16 +105,23 @@ class Interpreters:
 class Pool:
     """Interpreters that are started when they are needed, and again after a fork."""
 
-    def __init__(self, make: RunnerMaker) -> None:
+    def __init__(self, make: RunnerMaker, *, remote: bool = False) -> None:
+        self.remote = remote
         self._make = make
         self._interpreters = Interpreters(make)
         self._closed = False
         _open_pools.add(self)
 
-    def start(self, request: Handle, work: Callable[[int], T]) -> Run[T]:
+    def _open_interpreters(self) -> Interpreters:
         if self._closed:
             raise UnavailableError("the sandbox is closed")
-        return self._interpreters.start(request, work)
+        return self._interpreters
+
+    def runner(self) -> Handle:
+        return self._open_interpreters().runner()
+
+    def start(self, request: Request, work: Callable[[int], T]) -> Run[T]:
+        return self._open_interpreters().start(request, work)
 
     def close(self) -> None:
         self._closed = True

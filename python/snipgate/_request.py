@@ -5,27 +5,46 @@ from __future__ import annotations
 import json
 import math
 import numbers
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from . import _columnar, _native
+from ._callbacks import Callbacks, Dispatcher, OutputListener
 from ._checking import Policy, policy_for, variables_in
 from ._errors import InputError
 from ._files import FileReader, Files, TableFile
+from ._functions import HostFunction
 from ._native import Handle, lib
+from ._values import is_json
 
 
-def is_json(value: object) -> bool:
-    """Whether JSON gives it back as it is. It would make text of a number that is a key."""
-    if type(value) is dict:
-        return all(type(key) is str and is_json(item) for key, item in value.items())
-    if type(value) is list:
-        return all(map(is_json, value))
-    if type(value) is str:
-        return value.isascii() or not re.search("[\ud800-\udfff]", value)
-    if type(value) is float:
-        return math.isfinite(value)
-    return value is None or type(value) is bool or (type(value) is int and abs(value) < 1 << 63)
+class Request(Handle):
+    """Also keeps alive what the library calls back."""
+
+    __slots__ = ("callbacks", "dispatcher")
+
+    def __init__(self, dispatcher: Dispatcher | None = None) -> None:
+        super().__init__(_native.call(lib.snipgate_request_new), lib.snipgate_request_free)
+        self.dispatcher = dispatcher or Dispatcher()
+        self.callbacks: Callbacks | None = None
+
+    def add_functions(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.dispatcher.add_function(self.pointer, name)
+
+    def connect(
+        self, functions: Mapping[str, HostFunction], on_output: OutputListener | None
+    ) -> None:
+        """Sets what answers the run's calls, and what gets its printed text."""
+        self.callbacks = Callbacks(self.dispatcher, functions, on_output)
+        if on_output is not None:
+            self.dispatcher.add_listener(self.pointer)
+
+    def add_callbacks(
+        self, functions: Mapping[str, HostFunction], on_output: OutputListener | None = None
+    ) -> None:
+        if functions or on_output is not None:
+            self.add_functions(functions)
+            self.connect(functions, on_output)
 
 
 def add_input(request: Handle, name: str, value: object) -> None:
@@ -71,12 +90,13 @@ def request_for(
     memory_mib: int | None = None,
     seed: int | None = None,
     policy: Policy | None = None,
-) -> Handle:
+    dispatcher: Dispatcher | None = None,
+) -> Request:
     """The request holds copies, so the caller may go on to change the inputs.
 
     A file that is given by its path must fit a run under `policy`.
     """
-    request = Handle(_native.call(lib.snipgate_request_new), lib.snipgate_request_free)
+    request = Request(dispatcher)
     for setting, value in settings_of(timeout, memory_mib, seed).items():
         _native.call(lib.snipgate_request_set, request.pointer, setting, value)
     reader = FileReader(policy_for(None, policy), request)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any, Literal
@@ -60,6 +60,37 @@ class Artifact:
         return f'<img src="{escape(source)}" alt="{escape(self.name)}">'
 
 
+@dataclass(frozen=True)
+class Display:
+    """What `display()` or a last expression showed. `text` is the value's repr.
+
+    `content` is a form for a person, such as a table's HTML, if there is one.
+    """
+
+    text: str
+    media_type: str | None = None
+    content: bytes | None = field(default=None, repr=False)
+    #: Whether the middle of `text` is left out.
+    truncated: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a host function. It holds no text that the snippet chose."""
+
+    function: str
+    ok: bool
+    ms: float
+    argument_bytes: int
+    reply_bytes: int
+
+
+def display_from(entry: dict[str, Any], result: Handle, index: int) -> Display:
+    media_type = entry.get("media_type")
+    content = _native.part_of(result.pointer, _native.DISPLAY, index) if media_type else None
+    return Display(entry["text"], media_type, content, entry.get("truncated", False))
+
+
 class Result:
     """The outcome of one run. It is true only if its status is `ok`."""
 
@@ -69,8 +100,6 @@ class Result:
 
         document: dict[str, Any] = json.loads(text(_native.SUMMARY))
         error = document["error"]
-        if error and error["type"] == "bad-input":
-            raise InputError(f"{error['message']} {error['hint']}".strip())
         self.status: Status = document["status"]
         self.findings: tuple[Finding, ...] = findings_in(document)
         self.error: Failure | None = error and Failure(
@@ -89,12 +118,38 @@ class Result:
             )
             for index, it in enumerate(document["artifacts"])
         )
+        self.displays: tuple[Display, ...] = tuple(
+            display_from(it, result, index) for index, it in enumerate(document["displays"])
+        )
+        self.calls: tuple[Call, ...] = tuple(
+            Call(*(it[part.name] for part in fields(Call))) for it in document["calls"]
+        )
+        #: Of a cell: whether the variables and files of the earlier cells are gone.
+        self.state_lost: bool = document["state_lost"]
         # The table stays in the library until `df` or `csv` is asked for.
         self._handle = result if document["table"] else None
         self._document = document
         self._feedback = text(_native.FEEDBACK)
         self._answer = text(_native.ANSWER)
         self._text = text(_native.TEXT)
+
+    def _input_error(self) -> InputError | None:
+        """What the caller gets instead of this result, if the snippet never had its inputs."""
+        if self.error and self.error.type == "bad-input":
+            return InputError(f"{self.error.message} {self.error.hint}".strip())
+        return None
+
+    def _add_loss(self, notice: str) -> None:
+        """Tells of a loss of state whose own result reached nobody."""
+
+        def with_notice(feedback: str) -> str:
+            status, _, rest = feedback.partition("\n")
+            return f"{status}\n- note: {notice}\n{rest}"
+
+        self.state_lost, self.notices = True, (notice, *self.notices)
+        self._document |= {"state_lost": True, "notices": list(self.notices)}
+        self._feedback, self._answer = with_notice(self._feedback), with_notice(self._answer)
+        self._text = f"note: {notice}\n{self._text}"
 
     @property
     def ok(self) -> bool:
@@ -107,12 +162,7 @@ class Result:
 
     @cached_property
     def _columnar(self) -> list[bytes | memoryview]:
-        """The table's head, and then its buffers."""
-        views: list[bytes | memoryview] = []
-        get = _native.lib.snipgate_result_get
-        while self._handle and get(self._handle.pointer, _native.COLUMNAR, len(views), None):
-            views.append(_native.view_of(self._handle, _native.COLUMNAR, len(views)))
-        return views
+        return _native.columnar_of(self._handle) if self._handle else []
 
     @cached_property
     def csv(self) -> str | None:

@@ -7,26 +7,40 @@ import os
 from collections.abc import Iterable, Mapping
 
 from . import _native
-from ._checking import Policy, Report, policy_for
+from ._callbacks import OutputListener
+from ._checking import History, Policy, Report, policy_for
 from ._errors import InputError, UnavailableError
 from ._files import FilePath, Files
+from ._functions import Functions, host_functions
 from ._native import Handle, lib
-from ._pool import Pool, Run, local_runner, remote_runner
-from ._request import request_for
+from ._pool import Pool, local_runner, remote_runner, require_one_backend
+from ._request import Request, request_for
 from ._result import Result
+from ._run import Run
 
 POOL_SIZE = 4
 
 
-def start_on(pool: Pool, policy: Policy, code: str | bytes, request: Handle) -> Run[Result]:
+def run_on(runner: int, policy: Policy, source: bytes, request: Request) -> tuple[Handle, Result]:
+    arguments = (policy._validator.pointer, source, len(source), request.pointer)
+    ran = Handle(_native.call(lib.snipgate_run, runner, *arguments), lib.snipgate_result_free)
+    result = Result(ran)
+    if error := result._input_error():
+        raise error
+    return ran, result
+
+
+def start_on(
+    pool: Pool,
+    policy: Policy,
+    code: str | bytes,
+    request: Request,
+    functions: Functions | None = None,
+    on_output: OutputListener | None = None,
+) -> Run[Result]:
     source = _native.source_of(code)
-
-    def work(runner: int) -> Result:
-        arguments = (policy._validator.pointer, source, len(source), request.pointer)
-        pointer = _native.call(lib.snipgate_run, runner, *arguments)
-        return Result(Handle(pointer, lib.snipgate_result_free))
-
-    return pool.start(request, work)
+    request.add_callbacks(host_functions(functions, remote=pool.remote), on_output)
+    return pool.start(request, lambda runner: run_on(runner, policy, source, request)[1])
 
 
 class Sandbox:
@@ -50,19 +64,18 @@ class Sandbox:
     ) -> None:
         if not 0 <= pool_size <= 1024:
             raise InputError("`pool_size` must be from 0 to 1024")
-        if worker is not None and (python is not None or image is not None):
-            raise InputError("a `worker` has its own `python` and `image`")
-        if worker is None and token is not None:
-            raise InputError("`token` needs a `worker`")
+        require_one_backend(python, image, worker, token)
         self.policy: Policy = policy_for(profile, policy)
-        self._pool = Pool(
-            local_runner(python, image, pool_size)
+        self._pool = (
+            Pool(local_runner(python, image, pool_size))
             if worker is None
-            else remote_runner(worker, token)
+            else Pool(remote_runner(worker, token), remote=True)
         )
 
-    def check(self, code: str | bytes, inputs: Iterable[str] = ()) -> Report:
-        return self.policy.check(code, inputs)
+    def check(
+        self, code: str | bytes, inputs: Iterable[str] = (), *, history: History | None = None
+    ) -> Report:
+        return self.policy.check(code, inputs, history=history)
 
     def start(
         self,
@@ -70,13 +83,16 @@ class Sandbox:
         *,
         inputs: Mapping[str, object] | None = None,
         files: Files = (),
+        functions: Functions | None = None,
         timeout: float | None = None,
         memory_mib: int | None = None,
         seed: int | None = None,
+        on_output: OutputListener | None = None,
     ) -> Run[Result]:
-        """As `run`, but it returns at once."""
+        """As `run`, but it returns at once, so `functions` and `on_output` run on other threads."""
         request = request_for(inputs, files, timeout, memory_mib, seed, policy=self.policy)
-        return start_on(self._pool, self.policy, code, request)
+        run = start_on(self._pool, self.policy, code, request, functions, on_output)
+        return run._detached(request)
 
     def run(
         self,
@@ -84,13 +100,15 @@ class Sandbox:
         *,
         inputs: Mapping[str, object] | None = None,
         files: Files = (),
+        functions: Functions | None = None,
         timeout: float | None = None,
         memory_mib: int | None = None,
         seed: int | None = None,
+        on_output: OutputListener | None = None,
     ) -> Result:
         """Checks the code, and runs it if it is allowed. See `snipgate.run` for the arguments."""
         request = request_for(inputs, files, timeout, memory_mib, seed, policy=self.policy)
-        return start_on(self._pool, self.policy, code, request).wait()
+        return start_on(self._pool, self.policy, code, request, functions, on_output).wait()
 
     async def run_async(
         self,
@@ -98,12 +116,15 @@ class Sandbox:
         *,
         inputs: Mapping[str, object] | None = None,
         files: Files = (),
+        functions: Functions | None = None,
         timeout: float | None = None,
         memory_mib: int | None = None,
         seed: int | None = None,
+        on_output: OutputListener | None = None,
     ) -> Result:
         request = request_for(inputs, files, timeout, memory_mib, seed, policy=self.policy)
-        return await start_on(self._pool, self.policy, code, request).wait_async()
+        started = start_on(self._pool, self.policy, code, request, functions, on_output)
+        return await started.wait_async()
 
     def _start_warming(self, count: int) -> Run[int]:
         request = request_for()
@@ -148,12 +169,12 @@ class Sandbox:
         await asyncio.to_thread(self.close)
 
 
-_shared: dict[str | None, Pool] = {}
+_shared: dict[tuple[str | None, str | None], Pool] = {}
 
 
-def shared_pool(python: FilePath | None = None) -> Pool:
-    key = None if python is None else os.fspath(python)
-    return _shared.get(key) or _shared.setdefault(key, Pool(local_runner(key, None, POOL_SIZE)))
+def shared_pool(python: FilePath | None = None, image: str | None = None) -> Pool:
+    key = (None if python is None else os.fspath(python), image)
+    return _shared.get(key) or _shared.setdefault(key, Pool(local_runner(*key, POOL_SIZE)))
 
 
 def run(
@@ -163,20 +184,26 @@ def run(
     policy: Policy | FilePath | None = None,
     inputs: Mapping[str, object] | None = None,
     files: Files = (),
+    functions: Functions | None = None,
     python: FilePath | None = None,
     timeout: float | None = None,
     memory_mib: int | None = None,
     seed: int | None = None,
+    on_output: OutputListener | None = None,
 ) -> Result:
     """Checks the code, and runs it if it is allowed, on interpreters that stay warm until exit.
 
     An input is a DataFrame, a Series or an array; a `Path`, the bytes of a table's file or a
     `TableFile`; or a plain value. `files` are paths, or a mapping from names to bytes or paths.
     `timeout`, in seconds, and `memory_mib` can only lower the policy's limits.
+
+    The snippet may call `functions` by their names. `on_output(stream, text)` gets printed text as
+    it comes, with "stdout" or "stderr"; if it raises, the run is cancelled and this raises too.
+    Either may be async. Those that are not run on this thread.
     """
     chosen = policy_for(profile, policy)
     request = request_for(inputs, files, timeout, memory_mib, seed, policy=chosen)
-    return start_on(shared_pool(python), chosen, code, request).wait()
+    return start_on(shared_pool(python), chosen, code, request, functions, on_output).wait()
 
 
 async def run_async(
@@ -186,13 +213,18 @@ async def run_async(
     policy: Policy | FilePath | None = None,
     inputs: Mapping[str, object] | None = None,
     files: Files = (),
+    functions: Functions | None = None,
     python: FilePath | None = None,
     timeout: float | None = None,
     memory_mib: int | None = None,
     seed: int | None = None,
+    on_output: OutputListener | None = None,
 ) -> Result:
-    """As `run`. Cancelling the task kills the snippet."""
+    """As `run`. Cancelling the task kills the snippet.
+
+    `on_output` and async `functions` run on this loop, and other functions on threads.
+    """
     chosen = policy_for(profile, policy)
     request = request_for(inputs, files, timeout, memory_mib, seed, policy=chosen)
-    started = start_on(shared_pool(python), chosen, code, request)
+    started = start_on(shared_pool(python), chosen, code, request, functions, on_output)
     return await started.wait_async()

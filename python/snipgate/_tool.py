@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._answer import Answer
 from ._checking import Policy, policy_for
-from ._description import description_of
-from ._errors import InputError, PolicyError
+from ._description import description_of, summary_of
+from ._errors import PolicyError
 from ._files import FilePath, FileReader, Files
+from ._functions import Functions, host_functions
 from ._native import Handle, lib
-from ._pool import Run
-from ._request import request_for
+from ._request import Request, request_for
 from ._result import Result
-from ._sandbox import Sandbox, shared_pool
+from ._run import Run
+from ._sandbox import Sandbox, run_on, shared_pool
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -34,11 +35,22 @@ def code_in(arguments: object) -> str | None:
     return code if isinstance(code, str) else None
 
 
+def answer_for(runner: int, request: Request, ran: Handle, result: Result) -> Answer:
+    if not result.figures:
+        return Answer(result.feedback(preview=True), result)
+    pointer = _native.call(lib.snipgate_tool_figures, runner, ran.pointer, request.pointer)
+    figures = Result(Handle(pointer, lib.snipgate_result_free)).artifacts
+    return Answer(result.feedback(preview=True), result, figures)
+
+
 class Tool:
     """A tool with the one argument `code`, described from its policy and its inputs.
 
-    It runs in `sandbox`, under that one's policy, or else as `snipgate.run` does.
+    It runs in `sandbox`, under that one's policy, or else as `snipgate.run` does. No call sees
+    another's variables; for that, see `Session.tool`.
     """
+
+    _about_code = "The whole Python source, without a Markdown fence."
 
     def __init__(
         self,
@@ -47,6 +59,7 @@ class Tool:
         policy: Policy | FilePath | None = None,
         inputs: Mapping[str, object] | None = None,
         files: Files = (),
+        functions: Functions | None = None,
         timeout: float | None = None,
         sandbox: Sandbox | None = None,
         name: str = "run_python",
@@ -55,26 +68,25 @@ class Tool:
             raise PolicyError("a sandbox has its own policy; give one or the other")
         self._policy = sandbox.policy if sandbox else policy_for(profile, policy)
         self._pool = sandbox._pool if sandbox else shared_pool()
+        self._functions = host_functions(functions, remote=self._pool.remote)
         reader = FileReader(self._policy)
         self._inputs = reader.inputs(inputs)
-        self._files: dict[str, bytes] = {}
-        for file_name, content in reader.files(files):
-            if file_name in self._files:
-                raise InputError(f"Two files are called {file_name}.")
-            self._files[file_name] = content
+        self._files = reader.named_files(files)
         self._timeout = timeout
         # So that a bad input is found now, and not by the model.
-        request_for(self._inputs, self._files, timeout, policy=self._policy)
+        self._request()
         self.name: str = name
-        self.description: str = description_of(self._policy, self._inputs, self._files, self._pool)
+        summaries = {variable: summary_of(it) for variable, it in self._inputs.items()}
+        self.description: str = description_of(
+            self._policy, self._pool, summaries, self._files, self._functions.values()
+        )
 
     @property
     def parameters(self) -> dict[str, Any]:
         """The JSON Schema of its arguments."""
-        about = "The whole Python source, without a Markdown fence."
         return {
             "type": "object",
-            "properties": {"code": {"type": "string", "description": about}},
+            "properties": {"code": {"type": "string", "description": self._about_code}},
             "required": ["code"],
             "additionalProperties": False,
         }
@@ -101,21 +113,16 @@ class Tool:
 
         return tool_for(self, max_figures)
 
-    def _start(self, code: str) -> Run[Answer]:
+    def _request(self) -> Request:
         request = request_for(self._inputs, self._files, self._timeout, policy=self._policy)
-        source = _native.source_of(code)
+        request.add_callbacks(self._functions)
+        return request
+
+    def _start(self, code: str) -> Run[Answer]:
+        request, source = self._request(), _native.source_of(code)
 
         def work(runner: int) -> Answer:
-            arguments = (self._policy._validator.pointer, source, len(source), request.pointer)
-            ran = Handle(
-                _native.call(lib.snipgate_run, runner, *arguments), lib.snipgate_result_free
-            )
-            result = Result(ran)
-            if not result.figures:
-                return Answer(result.feedback(preview=True), result)
-            pointer = _native.call(lib.snipgate_tool_figures, runner, ran.pointer, request.pointer)
-            figures = Result(Handle(pointer, lib.snipgate_result_free)).artifacts
-            return Answer(result.feedback(preview=True), result, figures)
+            return answer_for(runner, request, *run_on(runner, self._policy, source, request))
 
         return self._pool.start(request, work)
 

@@ -95,3 +95,16 @@ def test_langchain_gets_the_figures(painter):
     assert image["base64"] == message.artifact.figures[0].base64()
     plain = painter.langchain(max_figures=0).invoke(call_with(code=CHART))
     assert plain.content.endswith("not shown:\n> figure-1.png\n")
+
+
+def test_langchain_runs_the_cells_of_a_session():
+    with snipgate.Session(functions={"rate": lambda: 2}) as session:
+        adapted = session.tool().langchain()
+        assert adapted.invoke(call_with(code="seen = []")).status == "success"
+
+        async def in_parallel():
+            calls = (call_with(code=f"seen.append({n} * rate())\nseen") for n in range(4))
+            return await asyncio.gather(*map(adapted.ainvoke, calls))
+
+        assert "[0, 2, 4, 6]" in asyncio.run(in_parallel())[-1].content
+        assert adapted.invoke(call_with(code=CHART)).content_blocks[1]["type"] == "image"

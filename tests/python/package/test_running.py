@@ -7,39 +7,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
+from processes import children, is_gone, until
 
 import snipgate
 
 NUMBER = 'import pandas as pd\ndf = pd.DataFrame({"n": [n]})'
 LOOP = "df = None\nwhile True:\n    pass"
-
-
-def children(process="self"):
-    files = Path(f"/proc/{process}/task").glob("*/children")
-    found = set()
-    for path in files:
-        try:
-            found |= set(path.read_text().split())
-        except OSError:
-            continue
-    return found
-
-
-def is_gone(process):
-    try:
-        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] == "Z"
-    except OSError:
-        return True
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_denied_snippet_and_a_failed_run_are_results(sandbox):
