@@ -27,6 +27,11 @@ LOST_EARLIER = (
 )
 
 
+def run_cell(session: int, source: bytes, request: Request) -> Handle:
+    pointer = _native.call(lib.snipgate_session_run, session, source, len(source), request.pointer)
+    return Handle(pointer, lib.snipgate_result_free)
+
+
 class Cells:
     """While idle it refers to nothing of the host's, so that a dropped Session is collected."""
 
@@ -81,11 +86,17 @@ class Cells:
         return run
 
     def start_warming(self, request: Request) -> Run[int]:
-        warm_up = lib.snipgate_session_warm_up
-        return self._enqueue(
-            Run(request, queued=True),
-            lambda it: _native.call(warm_up, it, request.pointer, raises=UnavailableError),
-        )
+        def work(session: int) -> int:
+            try:
+                warm_up = lib.snipgate_session_warm_up
+                return _native.call(warm_up, session, request.pointer, raises=UnavailableError)
+            except UnavailableError as error:
+                # Only a result says whether the cause is what the session was given. The request
+                # is cancelled so that the start is not tried again.
+                lib.snipgate_request_cancel(request.pointer)
+                raise Result(run_cell(session, b"", request))._input_error() or error from None
+
+        return self._enqueue(Run(request, queued=True), work)
 
     def start(
         self, code: str | bytes, request: Request, finish: Callable[[Handle, Result], T]
@@ -95,10 +106,7 @@ class Cells:
         abandoned = run._abandoned
 
         def work(session: int) -> T:
-            pointer = _native.call(
-                lib.snipgate_session_run, session, source, len(source), request.pointer
-            )
-            ran = Handle(pointer, lib.snipgate_result_free)
+            ran = run_cell(session, source, request)
             result = Result(ran)
             if self._loss_unheard and self._loss_unheard.is_set() and not result.state_lost:
                 result._add_loss(LOST_EARLIER)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import inspect
 import operator
+import symtable
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -43,10 +44,6 @@ class CodeOutput:
 
 class CellError(Error):
     """A cell was refused or failed. The agent shows the message to its model, and goes on."""
-
-    def __init__(self, message: str, result: Result) -> None:
-        super().__init__(message)
-        self.result = result
 
 
 def parameter_for(name: str, schema: Mapping[str, Any]) -> inspect.Parameter:
@@ -119,12 +116,30 @@ class SnipgateExecutor:
         """They become the session's inputs. Raises InputError for one that cannot be passed."""
         self._supply(inputs=variables)
 
+    def _refuse_erasing_a_tool(self, code: str) -> None:
+        """After `final_answer = 1`, the agent could never end."""
+        # The check bounds the size and the nesting of what this interpreter then parses.
+        if not self.session.check(code):
+            return
+        try:
+            symbols = symtable.symtable(code, "<step>", "exec").get_symbols()
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return
+        for it in symbols:
+            if it.get_name() in self._tools and (it.is_assigned() or it.is_imported()):
+                raise CellError(
+                    f"The code was not run: `{it.get_name()}` is a tool, and assigning to it would "
+                    "erase the tool. Use another name."
+                )
+
     def __call__(self, code_action: str) -> CodeOutput:
+        self.last_result = None
+        self._refuse_erasing_a_tool(code_action)
         answers = self._answers = []
         result = self.last_result = self.session.run(code_action, timeout=self._timeout)
         earlier, self._notices = self._notices, []
         if not (result or answers):
-            raise CellError(lines_of(earlier, "note: ") + result.feedback(), result)
+            raise CellError(lines_of(earlier, "note: ") + result.feedback())
         shown = [it.text for it in result.displays]
         output = answers[0] if answers else shown.pop() if shown else None
         notes = lines_of([*earlier, *result.notices], "note: ")

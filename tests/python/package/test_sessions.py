@@ -223,7 +223,7 @@ except KeyboardInterrupt:
 called = threading.Event()
 functions = {{"hang": lambda: called.set() or threading.Event().wait()}}
 threading.Thread(target=lambda: session.run("hang()", functions=functions), daemon=True).start()
-called.wait()
+assert called.wait(15)
 """
 
 

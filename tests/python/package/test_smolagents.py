@@ -64,6 +64,12 @@ def test_a_tool_gets_only_its_own_inputs_and_only_while_the_agent_has_it(executo
         executor("helper('a')")
 
 
+def test_no_step_erases_a_tool(executor):
+    with pytest.raises(CellError, match="`final_answer` is a tool"):
+        executor("final_answer = 1")
+    assert executor("final_answer(dict(final_answer=2))").output == {"final_answer": 2}
+
+
 def test_a_bad_variable_is_the_hosts_error(executor):
     with pytest.raises(snipgate.InputError, match="`picture`"):
         executor.send_variables({"picture": object()})
