@@ -260,12 +260,6 @@ std::string description_within(std::string_view opening, const Policy& policy,
   return text + instruction::text_within(rules, room - length_of(text));
 }
 
-std::string description_within(std::string_view opening, const Policy& policy,
-                               const std::vector<InputSummary>& inputs,
-                               const std::vector<std::string>& files, std::size_t room) {
-  return description_within(opening, policy, {inputs, files}, room);
-}
-
 std::string tool_description_for(const Validator& validator, const ToolContext& context) {
   return description_within(
       context.session

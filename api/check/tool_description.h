@@ -13,10 +13,6 @@ namespace snipgate {
 // `opening`, the inputs, files and functions, and then the rules, within `room` characters.
 std::string description_within(std::string_view opening, const Policy& policy,
                                const ToolContext& context, std::size_t room);
-// The same without functions, and not for a session.
-std::string description_within(std::string_view opening, const Policy& policy,
-                               const std::vector<InputSummary>& inputs,
-                               const std::vector<std::string>& files, std::size_t room);
 
 // For `snipgate_tool_description_for`. It throws if the JSON has another form.
 std::string description_from_json(const Validator& validator, std::string_view json);

@@ -76,7 +76,7 @@ class Writer {
   }
 
   void tip(std::string sentence) {
-    sentences_.push_back({topic_, kHigh, std::move(sentence), {}, true});
+    sentences_.push_back({topic_, kMedium, std::move(sentence), {}, true});
   }
 
   // `sentence` has a place for the names, and is left out without any.

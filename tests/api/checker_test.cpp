@@ -2,7 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "snipgate/render.h"
 #include "snipgate/snipgate.h"
@@ -11,7 +14,9 @@
 namespace snipgate {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
 constexpr std::string_view kRefused = "import os\ndf = 1\n";
 
@@ -23,6 +28,62 @@ TEST(Checker, ValidatesAndRenders) {
     EXPECT_THAT(render_check(validator, {file}, {}, {format}), HasSubstr("forbidden-import"));
   }
   EXPECT_THAT(tool_description(validator), HasSubstr("pandas"));
+}
+
+std::string described(const ToolContext& context, const char* profile = "notebook") {
+  const std::string text =
+      tool_description_for(std::get<Validator>(Validator::from_profile(profile)), context);
+  EXPECT_LE(std::ranges::count_if(text, [](unsigned char c) { return (c >> 6) != 2; }),
+            kLongestDescription);
+  return text;
+}
+
+TEST(ToolDescription, SaysWhatLastsInASession) {
+  EXPECT_THAT(described({}, "data"),
+              AllOf(HasSubstr("starts afresh"), HasSubstr("Assign the result to `df`"),
+                    Not(HasSubstr("display"))));
+  EXPECT_THAT(described({.session = true}, "data"),
+              AllOf(HasSubstr("last between calls"), HasSubstr("state is lost"),
+                    Not(HasSubstr("afresh")), Not(HasSubstr("Assign the result"))));
+  EXPECT_THAT(described({.session = true}), HasSubstr("`display()`"));
+}
+
+TEST(ToolDescription, PutsEachFunctionOnOneLine) {
+  EXPECT_THAT(described({.functions = {{"rate", "(currency: str) -> float",
+                                        "\n  In euros.\n\n  - a\x1b[0m"},
+                                       {"now"}}}),
+              HasSubstr("DataFrames:\n- `rate(currency: str) -> float`: In euros. - a\\x1b[0m\n"
+                        "- `now(...)`\n\n"));
+}
+
+TEST(ToolDescription, SaysWhatItLeavesOutOfFunctions) {
+  std::string words;
+  for (int count = 0; count < 3000; ++count) {
+    words += "é";
+  }
+  ToolContext context{.inputs = {{"sales", "", std::vector<ColumnSummary>(500, {"column", "int"})}},
+                      .files = {"a.csv"},
+                      .functions = {{"rate", "(a, b)", "Converts. " + words},
+                                    {"wide", "(" + words + ")", words},
+                                    {"now", "()", "The time."}},
+                      .session = true};
+  EXPECT_THAT(
+      described(context),
+      AllOf(HasSubstr("([...] is left out here)"), HasSubstr("`rate(a, b)`: Converts. [...]"),
+            HasSubstr("`wide(...)`: éé"), HasSubstr("é [...]"), HasSubstr("`now()`: The time.\n"),
+            HasSubstr("`sales`"), HasSubstr("a.csv"), HasSubstr("Import only")));
+  context.functions.resize(300, {"convert", "(a, b)", "Converts."});
+  EXPECT_THAT(described(context),
+              AllOf(HasSubstr("more (left out here)"), HasSubstr("signatures are left out"),
+                    HasSubstr("`sales`"), HasSubstr("Import only")));
+}
+
+TEST(Checker, TakesAReplyWithAMagicForPython) {
+  const std::string code = "%matplotlib inline\n%time sum(range(3))";
+  for (const std::string& reply :
+       {code, "Here:\n```\n" + code + "\n```", "<Code>" + code + "</Code>"}) {
+    EXPECT_THAT(std::get<std::string>(extract_code(reply)), testing::AnyOf(code, code + "\n"));
+  }
 }
 
 TEST(Checker, HasTheCheckingHalfOfTheCApi) {

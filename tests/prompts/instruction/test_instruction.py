@@ -39,6 +39,18 @@ def test_an_instruction_is_short_and_agrees_with_its_own_policy_only(gate, profi
     assert {it["rule"] for it in findings(gate, path, other)} == {"prompt-drift"}
 
 
+def test_a_prompt_that_lacks_only_the_tip_passes_with_a_warning(gate):
+    text = instruction(gate, "analysis")
+    (tip,) = re.findall(r" So are .*`display\(\)`\.", text)
+    path = gate.write("system.md", text.replace(tip, ""))
+    (found,) = findings(gate, path, "analysis")
+    assert (found["rule"], found["severity"]) == ("prompt-drift", "warning")
+    assert gate("policy", "prompt", "analysis", "--check", path).returncode == 0
+    assert gate("policy", "prompt", "skill", "--check", path).returncode == 1
+    assert gate("policy", "prompt", "analysis", "--update", path).returncode == 0
+    assert findings(gate, path, "analysis") == []
+
+
 @pytest.mark.parametrize("profile", ["data", "analysis", "research"])
 def test_what_it_says_of_imports_and_builtins_is_so(gate, profile):
     text = instruction(gate, profile)

@@ -71,6 +71,7 @@ ERRORS = [
     ("data", "source.max_characters = 20000", "conflicting-limits", "max_bytes"),
     ("data", "source.max_lines = 7000", "conflicting-limits", "max_characters"),
     ("research", "network.read_seconds = 60", "conflicting-limits", "wall_seconds"),
+    ("data", "functions.max_mib = 65\nlimits.memory_mib = 64", "conflicting-limits", "memory_mib"),
     ("plot", "artifacts.max_mib = 100", "conflicting-limits", "is 64 (the default)"),
     ("data", "imports = {allow = ['io'], deny = ['io']}", "shadowed-entry", "denial wins"),
     (
