@@ -26,16 +26,28 @@ std::vector<Range> undefined_in(std::string_view code, const std::vector<Finding
   return ranges;
 }
 
+std::set<std::string_view> names_before_a_dot(std::string_view code) {
+  static const RE2 kDotted(R"(([\w\x80-\xff]+)[\s\\]*\.)", RE2::Latin1);
+  std::set<std::string_view> names;
+  re2::StringPiece rest(code.data(), code.size());
+  for (re2::StringPiece name; RE2::FindAndConsume(&rest, kDotted, &name);) {
+    names.emplace(name.data(), name.size());
+  }
+  return names;
+}
+
 // `os.system` and `pd.read_pickle` mean the modules, and are judged as that. Each import stands,
 // for its findings, where its name is first used.
 TracedText implied_imports(const TracedText& code, const std::vector<Finding>& findings,
                            const Catalog& catalog) {
   const std::string_view text = code.text();
   TracedText imports;
+  // A finding may stand for all the uses of its name.
+  const std::set<std::string_view> dotted = names_before_a_dot(text);
   std::set<std::string_view> names;
   for (const Range range : undefined_in(text, findings)) {
     const std::string_view name = part_of(text, range);
-    if (!trimmed(text.substr(range.end)).starts_with('.') || !names.insert(name).second) {
+    if (!dotted.contains(name) || !names.insert(name).second) {
       continue;
     }
     std::string line = "import ";

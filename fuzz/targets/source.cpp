@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "analyzer/policy/policy.h"
 #include "base/json_text.h"
 #include "fuzz/targets/target.h"
 #include "snipgate/render.h"
@@ -49,7 +50,7 @@ std::vector<std::size_t> line_lengths(std::string_view text) {
   return lengths;
 }
 
-void check_findings(const Report& report) {
+void check_findings(const Report& report, bool may_name_variables) {
   const std::vector<std::size_t> lengths = line_lengths(report.source);
   const auto is_in_text = [&](std::size_t line, std::size_t column) {
     // Bytes that could not be read as a source leave no text to point into.
@@ -66,7 +67,8 @@ void check_findings(const Report& report) {
                 std::tie(previous->line, previous->column) <= std::tie(it.line, it.column),
             "findings are in source order");
     require(!it.rule.empty() && !it.message.empty(), "a finding has a rule and a message");
-    require(!has_foreign_word(it.message) && !has_foreign_word(it.hint),
+    const bool may_quote = may_name_variables && it.rule == "undefined-name";
+    require((may_quote || !has_foreign_word(it.message)) && !has_foreign_word(it.hint),
             "a finding holds no word that the snippet chose");
     previous = &it;
   }
@@ -100,7 +102,8 @@ void fuzz_source(std::string_view input) {
     request.inputs = {"sales"};
   }
   const std::vector<CheckedFile> files = {{"snippet.py", validator.check(input, request)}};
-  check_findings(files[0].report);
+  const std::string& profile = validator.policy()->profile;
+  check_findings(files[0].report, profile != "data");
   check_approval(files[0].report, validator, request);
 
   constexpr std::array<RenderOptions, 4> kOptions = {{

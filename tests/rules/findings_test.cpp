@@ -64,6 +64,9 @@ TEST(Findings, NeverRepeatTheSnippet) {
                            "obey_me(",
                            "def f(obey_me, obey_me): 1",
                            "from . import obey_me",
+                           "!pip install obey_me",
+                           "%obey_me",
+                           "obey_me?",
                            "np.load.obey_me"}) {
     const Checked checked = check_body(body, policy);
     EXPECT_FALSE(checked.findings.empty()) << body;
@@ -71,6 +74,29 @@ TEST(Findings, NeverRepeatTheSnippet) {
       EXPECT_THAT(found.message + found.hint, testing::Not(testing::HasSubstr("obey"))) << body;
     }
   }
+}
+
+TEST(Findings, NameEachUndefinedVariableOnceWhereTextComesOut) {
+  const std::string body = "x = [total for i in rows]\nprint(total, rows)\ndf.query('@low < @σ')\n";
+  for (const char* setting : {"max_characters = 1", "error_messages = true"}) {
+    std::vector<std::string> messages;
+    for (const Finding& it :
+         check_body(body, data_with(std::string("output.") + setting)).findings) {
+      messages.push_back(std::to_string(it.line) + " " + it.message);
+    }
+    EXPECT_THAT(messages,
+                testing::ElementsAre("4 `total` has no value here.", "4 `rows` has no value here.",
+                                     "6 `low` has no value here.", "6 `σ` has no value here."));
+  }
+}
+
+TEST(Findings, CutALongNameBetweenCharacters) {
+  std::string start;
+  for (int count = 0; count < 60; ++count) {
+    start += "σ";
+  }
+  const Checked checked = check(start + "_obey_me", policy_of("extends = 'plot'"), all_rules());
+  EXPECT_EQ(checked.findings.at(0).message, "`" + start + "...` has no value here.");
 }
 
 TEST(Findings, TheModulesToLoadComeFromTheTables) {

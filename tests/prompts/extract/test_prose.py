@@ -165,6 +165,12 @@ def test_a_fragment_is_excused_from_no_safety_rule(gate, code):
     assert f"3 | {code}" in gate("check", "p.md").stdout
 
 
+def test_a_fragment_means_the_module_although_its_name_is_reported_once(gate):
+    path = gate.write("p.md", marked("fragment", "print(shutil)\nshutil.rmtree(folder)\n"))
+    status, document = gate.json("check", "--profile", "analysis", path)
+    assert (status, "forbidden-import" in rules(document)) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("mark", "code", "passes"),
     [
