@@ -15,8 +15,9 @@ target_include_directories(snipgate_check PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/inc
 
 if(SNIPGATE_EXECUTOR)
   snipgate_layer(snipgate_api
-    SOURCES run/backends.cpp run/doctor.cpp run/figure_scaling.cpp run/job.cpp run/request_checks.cpp
-            run/runner.cpp run/session.cpp run/supplies.cpp run/table_checks.cpp run/trial_runs.cpp
+    SOURCES run/backends.cpp run/doctor.cpp run/figure_scaling.cpp run/installed.cpp run/job.cpp
+            run/request_checks.cpp run/runner.cpp run/session.cpp run/supplies.cpp
+            run/table_checks.cpp run/trial_runs.cpp
     PUBLIC snipgate_check
     PRIVATE snipgate_rules snipgate_executor PkgConfig::re2 PkgConfig::utf8proc)
   snipgate_embed(snipgate_api FUNCTION snipgate::scaling_files FILES run/figure_scaling.toml run/figure_scaling.py)

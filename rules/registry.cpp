@@ -15,6 +15,7 @@ std::span<const Rule> all_rules() {
       // The rules without a function are reported by analyzer/source and analyzer/syntax.
       {"source-encoding"},
       {"markdown-fence"},
+      {"notebook-magic"},
       {"source-size"},
       {"deep-nesting"},
       {"syntax-error"},

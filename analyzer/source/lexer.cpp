@@ -8,7 +8,9 @@
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/identifier.h"
 #include "analyzer/source/lexer_state.h"
+#include "analyzer/source/magics.h"
 #include "analyzer/source/number.h"
+#include "analyzer/source/text.h"
 
 namespace snipgate {
 namespace {
@@ -44,6 +46,13 @@ SpanFinding too_deep(Span span, std::string_view what, std::size_t limit) {
 
 Tokens tokenize(std::string_view text, const SourceOptions& options) {
   return Lexer(text, options).run();
+}
+
+std::vector<MagicLine> find_magic_lines(std::string_view text) {
+  std::vector<MagicLine> magics;
+  const SourceOptions options{.max_nesting = SIZE_MAX};
+  Lexer(text, options, &magics).run();
+  return magics;
 }
 
 Tokens Lexer::run() && {
@@ -84,6 +93,7 @@ bool Lexer::require(Span span, const Feature& feature) {
 
 // One logical line, or one line without code.
 bool Lexer::line() {
+  const std::uint32_t first_start = at_;
   std::uint32_t start = at_;
   Indentation indentation;
   // The first backslash that is indented at all fixes the indentation.
@@ -111,7 +121,13 @@ bool Lexer::line() {
     ++at_;
     return true;
   }
-  if (!indent_to(continued == 0 ? indentation : Indentation{continued, continued}, start)) {
+  if (magics_ != nullptr && peek() == '%' && start == first_start) {
+    skip_magic();
+    return true;
+  }
+  line_head_ = at_;
+  if (!is_no_magic() ||
+      !indent_to(continued == 0 ? indentation : Indentation{continued, continued}, start)) {
     return false;
   }
   while (!at_end() && peek() != '\n') {
@@ -129,6 +145,41 @@ bool Lexer::line() {
   emit(TokenKind::kNewline, at_);
   ++at_;
   return true;
+}
+
+Span Lexer::rest_of_line(std::uint32_t begin) const { return to_span(line_from(text_, begin)); }
+
+void Lexer::skip_magic() {
+  const std::vector<Token>& tokens = result_.list;
+  const Span span = rest_of_line(at_);
+  magics_->push_back(
+      {span, tokens.size() >= 2 && tokens[tokens.size() - 2].kind == TokenKind::kColon});
+  at_ = span.end;
+}
+
+// Called where an operand must start, so that `%` is no operator.
+bool Lexer::is_no_magic() {
+  // IPython also takes `pip install` without its `%`.
+  if (peek() != '%' && peek() != '!' && !rest().starts_with("pip") &&
+      !rest().starts_with("conda")) {
+    return true;
+  }
+  // One long line can have many such places, and the command's first words are enough.
+  constexpr std::size_t kEnough = 80;
+  std::string_view start = rest().substr(0, kEnough);
+  const std::optional<Wording> refusal = refusal_of_magic(take_field(start, "\n"));
+  return !refusal ||
+         fail(make_finding(rest_of_line(at_), *refusal, rule_id::kMagic), Precedence::kInOrder);
+}
+
+// Called at a `?`, which no Python has.
+bool Lexer::is_no_question() {
+  const Span span = rest_of_line(line_head_);
+  const std::optional<Wording> refusal =
+      refusal_of_question(part_of(text_, {span.begin, span.end}));
+  // Its other marks would ask the same again.
+  line_head_ = span.end;
+  return !refusal || fail(make_finding(span, *refusal, rule_id::kMagic), Precedence::kOverrides);
 }
 
 bool Lexer::indent_to(Indentation indentation, std::uint32_t line_start) {
@@ -203,6 +254,18 @@ bool Lexer::token() {
   }
   if (is_ascii_word(c) || !is_ascii(c) || c == '"' || c == '\'') {
     return word();
+  }
+  if (c == '?' && !is_no_question()) {
+    return false;
+  }
+  // As in `files = !ls`.
+  if ((c == '%' || c == '!') && brackets_.empty() && !result_.list.empty()) {
+    const TokenKind before = result_.list.back().kind;
+    if ((before == TokenKind::kAssign || before == TokenKind::kSemicolon ||
+         before == TokenKind::kColon) &&
+        !is_no_magic()) {
+      return false;
+    }
   }
   return punctuation();
 }

@@ -29,4 +29,14 @@ struct Tokens {
 // `text` is valid UTF-8 without NUL, whose line ends are "\n".
 Tokens tokenize(std::string_view text, const SourceOptions& options);
 
+// From a `%` that starts a statement and a physical line, to the end of that line.
+struct MagicLine {
+  Span span;
+  // Whether it stands where a block needs its first statement.
+  bool opens_block = false;
+};
+
+// As far as the rest of the text is Python's tokens. `tokenize` refuses each of them.
+std::vector<MagicLine> find_magic_lines(std::string_view text);
+
 }  // namespace snipgate

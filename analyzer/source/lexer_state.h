@@ -14,7 +14,10 @@ namespace snipgate {
 // Functions that return a bool give false once they have recorded a finding.
 class Lexer {
  public:
-  Lexer(std::string_view text, const SourceOptions& options) : text_(text), options_(options) {}
+  // With `magics`, it lists the lines that are magics there, and reads on past them.
+  Lexer(std::string_view text, const SourceOptions& options,
+        std::vector<MagicLine>* magics = nullptr)
+      : text_(text), options_(options), magics_(magics) {}
 
   Tokens run() &&;
 
@@ -48,6 +51,10 @@ class Lexer {
   bool require(Span span, const Feature& feature);
 
   bool line();
+  Span rest_of_line(std::uint32_t begin) const;
+  void skip_magic();
+  bool is_no_magic();
+  bool is_no_question();
   bool indent_to(Indentation indentation, std::uint32_t line_start);
   bool continuation();
   void skip_comment();
@@ -73,7 +80,10 @@ class Lexer {
 
   std::string_view text_;
   const SourceOptions& options_;
+  std::vector<MagicLine>* magics_;
   std::uint32_t at_ = 0;
+  // Where the logical line's first token is.
+  std::uint32_t line_head_ = 0;
   std::vector<Indentation> blocks_{Indentation{}};
   // The offsets of the open brackets and fields.
   std::vector<std::uint32_t> brackets_;

@@ -10,6 +10,7 @@
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/leftover_fence.h"
 #include "analyzer/source/lines.h"
+#include "analyzer/source/magics.h"
 
 namespace snipgate {
 namespace {
@@ -65,7 +66,14 @@ tl::expected<Source, Finding> Source::read(std::string_view bytes, const SourceO
   if (line_count > options.max_lines) {
     return too_long(line_count, options.max_lines, "lines");
   }
-  if (std::optional<SpanFinding> finding = find_leftover_fence(text)) {
+  if (std::optional<std::string> python = without_harmless_magics(text)) {
+    source.text_ = *std::move(python);
+    // Below a line that is now blank, a comment can name an encoding.
+    if (std::optional<SpanFinding> finding = find_foreign_coding_line(source.text_)) {
+      return tl::unexpected(with_position(*std::move(finding), source.lines()));
+    }
+  }
+  if (std::optional<SpanFinding> finding = find_leftover_fence(source.text_)) {
     return tl::unexpected(with_position(*std::move(finding), source.lines()));
   }
   return source;

@@ -9,7 +9,7 @@
 
 namespace snipgate {
 
-// Valid UTF-8 without a BOM, in which every line end is "\n".
+// Valid UTF-8 without a BOM, in which every line end is "\n" and harmless magics are blanked.
 class Source {
  public:
   static tl::expected<Source, Finding> read(std::string_view bytes, const SourceOptions& options);

@@ -16,6 +16,7 @@ namespace snipgate {
 namespace rule_id {
 inline constexpr std::string_view kEncoding = "source-encoding";
 inline constexpr std::string_view kFence = "markdown-fence";
+inline constexpr std::string_view kMagic = "notebook-magic";
 inline constexpr std::string_view kSize = "source-size";
 inline constexpr std::string_view kNesting = "deep-nesting";
 inline constexpr std::string_view kSyntax = "syntax-error";

@@ -4,6 +4,7 @@
 
 #include "analyzer/engine/check.h"
 #include "api/run/backends.h"
+#include "api/run/installed.h"
 #include "api/run/job.h"
 #include "api/run/request_checks.h"
 #include "api/run/runner_state.h"
@@ -106,8 +107,16 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& req
   return result;
 }
 
-RunResult Runner::denied(const Validator& /*validator*/, std::vector<Finding> findings,
-                         const std::stop_token& /*stop*/) const {
+RunResult Runner::denied(const Validator& validator, std::vector<Finding> findings,
+                         const std::stop_token& stop) const {
+  // Selecting a backend can start a container.
+  if (needs_installed_libraries(findings)) {
+    const Policy& policy = *validator.policy_;
+    const auto selected = state_->select_backend(policy.profile, stop);
+    if (selected && selected->runtime) {
+      name_installed_libraries(findings, policy, *selected->runtime);
+    }
+  }
   return {RunStatus::kDenied, std::move(findings)};
 }
 

@@ -23,6 +23,7 @@ bool starts_a_statement(std::string_view text) {
                               R"(|class +\w+ *[(:])"
                               R"(|for +[\w, ()]+ in .*[\])]:[ \r]*$)"
                               R"(|with +[\w.]+\(.*:[ \r]*$)"
+                              R"(|%matplotlib\b)"
                               // A call, or an assignment. A shell's NAME=value is none.
                               R"(|[A-Za-z_][\w.]*\((?:[^s]|s[^)]|$)|(?:eval|exec|open)\()"
                               R"(|[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* +[-+*/]?= +[^= ])"
@@ -56,7 +57,8 @@ bool may_be_python(std::string_view text) {
   const auto tree = Source::read(text, kAnyProgram).and_then([](const Source& source) {
     return parse(source, kAnyProgram);
   });
-  return tree || (tree.error().rule != rule_id::kSyntax && tree.error().rule != rule_id::kFence);
+  return tree || (tree.error().rule != rule_id::kSyntax && tree.error().rule != rule_id::kFence &&
+                  tree.error().rule != rule_id::kMagic);
 }
 
 bool looks_like_python(std::string_view text) {

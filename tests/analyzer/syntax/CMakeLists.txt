@@ -1,8 +1,8 @@
 snipgate_layer(snipgate_tree_text SOURCES tree_text.cpp PUBLIC snipgate_syntax PRIVATE snipgate_fmt)
 
 snipgate_suite(syntax_tests
-  SOURCES limits_test.cpp parser_memory_test.cpp source_test.cpp syntax_error_test.cpp
-          tree_test.cpp version_test.cpp
+  SOURCES limits_test.cpp magics_test.cpp parser_memory_test.cpp source_test.cpp
+          syntax_error_test.cpp tree_test.cpp version_test.cpp
   LINK snipgate_tree_text Threads::Threads)
 
 add_executable(dump_tree dump_tree.cpp)

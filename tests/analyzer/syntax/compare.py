@@ -26,6 +26,7 @@ from generator import generated_programs
 CODING_LINE = re.compile(rb"([ \t\f]*(#.*)?\n)?[ \t\f]*#.*?coding[:=][ \t]*(?!utf-?8)[-\w.]", re.I)
 BROKEN_SPEC = re.compile(rb"""[fF][rR]?['"].*\{[^{}]*:[^{}'"\n]*\n\s*[{}]""")
 BIDIRECTIONAL = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+MAGIC = re.compile(r"[ \t\f]*%(%?time|matplotlib|config|(re)?load_ext|autoreload)\b")
 COMPILE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError, SystemError)
 
 
@@ -63,6 +64,8 @@ def documented_refusal(text: bytes, kind: str) -> str | None:
 def documented_acceptance(error: Exception, tree: str) -> str | None:
     if "unknown Unicode character name" in str(error) and "String?" in tree:
         return "unknown character name"
+    if MAGIC.match(getattr(error, "text", None) or ""):
+        return "notebook magic"
     if isinstance(error, SystemError):
         return "bug in CPython's compiler"
     return None

@@ -82,7 +82,7 @@ TEST(SyntaxErrors, CommonSlips) {
       {"zq <> 1", 1, "Python 2"},
       {"raise zq, 'zq'", 1, "Python 2"},
       {"zq = `1`", 1, "Backticks"},
-      {"!pip install zq", 1, "notebook"},
+      {"$ pip install zq", 1, "Shell commands"},
       {"// zq", 1, "slash"},
       {"zq && zq", 1, "`&&`"},
       {"if zq: zq\nelse if zq: zq", 2, "`else if`"},

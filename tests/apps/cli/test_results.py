@@ -1,6 +1,7 @@
 """What a run returns beside its table, and the host's last look at that."""
 
 import json
+import re
 
 import pytest
 
@@ -272,3 +273,24 @@ def test_a_warning_is_shown_and_does_not_refuse(gate):
     status, document = gate.json("run", *policy, gate.write("snippet.py", "x = 1"))
     assert (status, document["findings"][0]["severity"]) == (0, "warning")
     assert gate("check", *policy, "snippet.py").stdout.startswith("warning[missing-df]")
+
+
+def test_harmless_magics_keep_the_lines_and_the_timed_code(gate, python):
+    source = "%%time\n%matplotlib inline\n%time a = 6 * 7\nprint(a)\n1 / 0\n"
+    words = ["run", "--profile", "research", "--python", python]
+    _, document = gate.json(*words, gate.write("a.py", source))
+    assert (document["stdout"], document["error"]["line"]) == ("42\n", 5)
+
+
+def test_a_refused_run_names_what_is_installed_and_allowed(gate, python):
+    policy = gate.policy('imports = { allow = ["sympy"], deny = ["scipy"] }')
+    status, document = gate.json(
+        "run", *policy, "--python", python, gate.snippet("!pip install zq")
+    )
+    (finding,) = document["findings"]
+    assert (status, finding["rule"], finding["line"]) == (1, "notebook-magic", 4)
+    assert re.fullmatch(
+        r"Remove every such line\. Installed and allowed: Python 3[\d.]+, numpy [\d.]+, "
+        r"pandas [\d.]+\. The policy also allows sympy\.",
+        finding["hint"],
+    )
