@@ -2,7 +2,7 @@ snipgate_layer(snipgate_executor
   SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
           outputs/artifact_decoder.cpp outputs/judge.cpp
           outputs/display_decoder.cpp outputs/display_table.cpp
-          calls/dispatcher.cpp
+          calls/arguments.cpp calls/dispatcher.cpp calls/function_thread.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
           outputs/table_decoder.cpp broker/request_filter.cpp broker/broker.cpp broker/libcurl.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
@@ -22,7 +22,7 @@ snipgate_layer(snipgate_executor
           backends/remote/csv_table.cpp backends/remote/response.cpp
   PUBLIC snipgate_base snipgate_system Threads::Threads
   PRIVATE snipgate_fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
-          PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})
+          snipgate_sha256 PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})
 # Its headers alone: broker/libcurl.cpp loads the library when a run needs it.
 target_include_directories(snipgate_executor SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
 
@@ -61,6 +61,8 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/ipython.py
     harness/reprs.py
     harness/displays.py
+    harness/call_arguments.py
+    harness/call_replies.py
     harness/calls.py
     harness/network.py
     harness/source.py

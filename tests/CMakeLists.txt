@@ -1,9 +1,9 @@
 # Each folder tests the source folder of the same name.
 set(parts analyzer/syntax analyzer/policy rules prompts/classify api)
 if(SNIPGATE_EXECUTOR)
-  list(APPEND parts base executor executor/backends prompts/extract prompts/instruction corpus
-                    corpus/rewriter review/audit review/diff review/lint worker python apps/cli
-                    apps/mcp bench deploy docs fuzz packages)
+  list(APPEND parts base executor executor/backends executor/calls prompts/extract
+                    prompts/instruction corpus corpus/rewriter review/audit review/diff review/lint
+                    worker python apps/cli apps/mcp bench deploy docs fuzz packages)
 endif()
 foreach(part IN LISTS parts)
   add_subdirectory(${part})

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzer/source/encoding.h"
+#include "analyzer/source/identifier.h"
+#include "analyzer/source/token.h"
 #include "base/json_text.h"
 #include "base/read_options.h"
 #include "snipgate/render.h"
@@ -17,11 +20,54 @@ using MaybeError = std::optional<std::string>;
 // A frame's size has 32 bits.
 constexpr std::uint64_t kLargestRequestMib = 2047;
 
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+// Python looks a name up in its normal form, so one in any other could never be called.
+bool is_callable_name(std::string_view name) {
+  for (std::string_view rest = name; !rest.empty();) {
+    const CodePoint next = first_code_point(rest);
+    if (next.length == 0 || !(rest.size() == name.size() ? starts_identifier(next.value)
+                                                         : continues_identifier(next.value))) {
+      return false;
+    }
+    rest.remove_prefix(next.length);
+  }
+  return !name.empty() && classify_word(name) == TokenKind::kName &&
+         normalise_identifier(name) == name;
+}
+
+MaybeError error_in_functions(const RunRequest& request, const std::vector<std::string>& declared,
+                              const Policy& policy) {
+  std::set<std::string_view> given;
+  for (const HostFunction& function : request.functions) {
+    const std::string name = printable(function.name);
+    if (!is_callable_name(function.name)) {
+      return fmt::format("`{}` is no name for a function: use an identifier that is not a keyword.",
+                         name);
+    }
+    if (function.name.starts_with("__") || policy.predefined_modules.contains(function.name)) {
+      return fmt::format("`{}` cannot name a function: Python or the policy defines it.", name);
+    }
+    if (!given.insert(function.name).second) {
+      return fmt::format("The function `{}` is given twice.", name);
+    }
+    if (std::ranges::count(request.inputs, function.name, &RunInput::variable) > 0) {
+      return fmt::format("`{}` names both an input and a function.", name);
+    }
+    if (!lists(declared, function.name) && !lists(policy.predefined_names, function.name)) {
+      return fmt::format("The function `{}` was not declared when the snippet was checked.", name);
+    }
+    if (!function.call) {
+      return fmt::format("The function `{}` is empty.", name);
+    }
+  }
+  return std::nullopt;
+}
+
 MaybeError error_in_inputs(const RunRequest& request, const std::vector<std::string>& declared,
                            const Policy& policy) {
-  const auto lists = [](const std::vector<std::string>& names, const std::string& name) {
-    return std::find(names.begin(), names.end(), name) != names.end();
-  };
   std::set<std::string> supplied;
   for (const auto& [variable, source, options] : request.inputs) {
     const std::string name = printable(variable);
@@ -94,8 +140,9 @@ MaybeError error_in_sizes(const RunRequest& request) {
 std::optional<RunError> error_in_request(const RunRequest& request,
                                          const std::vector<std::string>& declared,
                                          const Policy& policy) {
-  for (const MaybeError& error : {error_in_inputs(request, declared, policy),
-                                  error_in_files(request.files, policy), error_in_sizes(request)}) {
+  for (const MaybeError& error :
+       {error_in_functions(request, declared, policy), error_in_inputs(request, declared, policy),
+        error_in_files(request.files, policy), error_in_sizes(request)}) {
     if (error) {
       return RunError{std::string(kBadInput), std::nullopt, *error, ""};
     }

@@ -23,6 +23,8 @@ class Broker {
 
   // The reply to a request, or the result with which the run must end. Returns by the deadline.
   tl::expected<std::string, RunResult> answer(std::string_view payload);
+  // Each request that is tried takes one, as does each redirect.
+  std::uint64_t requests_left() const { return requests_left_; }
 
  private:
   NetworkRules rules_;

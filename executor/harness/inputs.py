@@ -16,22 +16,30 @@ def refuse(*notice: Any) -> NoReturn:
     raise InputError
 
 
+def parse_value(content: bytes) -> Any:
+    return exact_json.decoder().decode(content.decode("utf-8-sig"))
+
+
+def parse_table(name: str, options: str, content: bytes) -> Any:
+    with catch_warnings():
+        simplefilter("ignore")
+        if content.startswith(columnar.SIGNATURE) and not options:
+            return columnar.decode(content)
+        reading = deferred.load("reading")
+        chosen = reading.notices.Options(**loads(options or "{}"))
+        return reading.formats.read(name, content, chosen)
+
+
 def value_in(content: bytes) -> Any:
     try:
-        return exact_json.decoder().decode(content.decode("utf-8-sig"))
+        return parse_value(content)
     except exact_json.RepeatedKeyError as error:
         refuse("json-key", 0, 0, error.args[0])
 
 
 def table_in(name: str, options: str, content: bytes) -> Any:
     try:
-        with catch_warnings():
-            simplefilter("ignore")
-            if content.startswith(columnar.SIGNATURE) and not options:
-                return columnar.decode(content)
-            reading = deferred.load("reading")
-            chosen = reading.notices.Options(**loads(options or "{}"))
-            return reading.formats.read(name, content, chosen)
+        return parse_table(name, options, content)
     except MemoryError:
         raise
     except Exception as error:

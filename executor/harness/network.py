@@ -8,6 +8,8 @@ from typing import Any
 
 from . import calls, imports, wire
 
+# As in executor/calls/dispatcher.h.
+REQUEST_FUNCTION = "network.request"
 MOST_REQUEST_BYTES = 1 << 20
 LONGEST_TIMEOUT = 1e9
 
@@ -65,9 +67,9 @@ def ask_host(request: Any, follows: bool, timeout: Any) -> list[bytes]:
         wire.joined(*headers),
         body_of(request.body),
     ]
+    payload = wire.joined(*fields, b"%d" % follows, milliseconds(connect), milliseconds(read))
     # One byte past the cap is enough for the host to refuse it.
-    fields = [field[: MOST_REQUEST_BYTES + 1] for field in fields]
-    return calls.ask_host(*fields, b"%d" % follows, milliseconds(connect), milliseconds(read))
+    return calls.ask_host(REQUEST_FUNCTION, payload[: MOST_REQUEST_BYTES + 1])
 
 
 def response_to(request: Any, hop: bytes, body: bytes) -> Any:

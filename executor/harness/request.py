@@ -22,7 +22,7 @@ class Request(NamedTuple):
     reads_files: bool
     writes_files: bool
     network: bool
-    # The names of the host's functions; the number of calls, and the bytes of each.
+    # The names of the host's functions; the bytes of a call's arguments, and a table's columns.
     functions: list[str]
     call_caps: list[int]
     is_cell: bool

@@ -193,16 +193,21 @@ def key_text(key: Any) -> str:
 
 class Converter:
     def __init__(
-        self, room: int, cap: str = "result-bytes", otherwise: Callable[[object], str] = refuse
+        self,
+        room: int,
+        cap: str = "result-bytes",
+        otherwise: Callable[[object], str] = refuse,
+        keeps_non_finite: bool = False,
     ) -> None:
         # Each value takes a byte at least, so a huge one is given up early.
         self.room, self.cap = room, cap
         # For a value that has no plain form.
         self.otherwise = otherwise
+        self.keeps_non_finite = keeps_non_finite
 
     def plain(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        self.room -= 1
+        self.room -= max(len(value), 1) if kind is str else 1
         if self.room < 0:
             raise RejectedError(self.cap)
         if value is None or kind is bool:
@@ -212,7 +217,7 @@ class Converter:
         if kind is int:
             return value if abs(value) < LARGEST_INTEGER else str(value)
         if kind is float:
-            if isfinite(value):
+            if isfinite(value) or self.keeps_non_finite:
                 return value
             return None if isnan(value) else "Infinity" if value > 0 else "-Infinity"
         if kind not in (list, Pairs):
@@ -229,12 +234,17 @@ class Converter:
         return mapping
 
 
-def send(value: object, job: Request) -> None:
-    max_bytes = job.result_bytes
+def json_of(value: object, converter: Converter) -> bytes:
+    """In printable ASCII, which is all that the host accepts."""
     try:
-        encoded = dumps(Converter(max_bytes).plain(value, 0), separators=(",", ":")).encode()
+        text = dumps(converter.plain(value, 0), separators=(",", ":"))
     except RecursionError:
         raise RejectedError("result-is-not-json") from None
-    if len(encoded) > max_bytes:
+    return text.encode().replace(b"\x7f", b"\\u007f")
+
+
+def send(value: object, job: Request) -> None:
+    encoded = json_of(value, Converter(job.result_bytes))
+    if len(encoded) > job.result_bytes:
         raise RejectedError("result-bytes")
-    wire.send_bytes(wire.RESULT, encoded.replace(b"\x7f", b"\\u007f"))
+    wire.send_bytes(wire.RESULT, encoded)

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/read_options.h"
+#include "executor/calls/arguments.h"
 #include "executor/errors.h"
 #include "executor/frames.h"
 #include "executor/outputs/media_types.h"
@@ -33,7 +34,7 @@ nlohmann::json settings_of(const Job& job, const GuardRules& guard) {
       {"writes_files", guard.writes_files},
       {"network", job.network.has_value()},
       {"functions", nlohmann::json::array()},
-      {"call_caps", {limits.calls.calls, limits.calls.bytes}},
+      {"call_caps", {limits.calls.bytes, argument_table_limits(limits).columns}},
       {"is_cell", job.is_cell},
       {"last_cell_was_ok", job.last_cell_was_ok},
       {"error_classes", exception_classes()},

@@ -101,6 +101,21 @@ def table_frames(arrays: list[tuple[dict[str, object], list[bytes]]]) -> bytes:
     )
 
 
+def call_frame(*arguments: list[bytes]) -> bytes:
+    nested = (b"\xfc" + b"".join(b"\xfb" + field for field in it) for it in arguments)
+    return frame(wire.CALL, b"f", b"".join(nested))
+
+
+def call_frames() -> Iterator[bytes]:
+    values = call_frame([b"", b'[NaN,"\\"a",-Infinity]'], [FOREIGN, ARTIFACTS[b"a.json"]])
+    yield values * 5
+    yield frame(wire.CALL, b"f") + frame(wire.CALL, b"network.request", b"GET")
+    layout = json.dumps({"index": [], "columns": ["a"], "series": True}).encode()
+    for part, buffers in TABLE_ARRAYS:
+        head = json.dumps({"index": {"range": [0, 2, 1]}, "arrays": [part]}).encode()
+        yield call_frame([b"", layout, head, b"a\0", *buffers])
+
+
 def words_in(path: str) -> list[bytes]:
     """The short names that a decoder knows."""
     return re.findall(rb'"([\w-]+)"', (material.ROOT / path).read_bytes())
@@ -119,7 +134,9 @@ def streams() -> Iterator[tuple[int, bytes]]:
         for name, content in ARTIFACTS.items()
     ]
     yield 0, printed + frame(wire.STDERR, payload=FOREIGN) + table + result + done
-    yield 0, frame(wire.CALL, b"GET") + frame(wire.LEFT_OUT, b"type", FOREIGN) + done
+    for calls in call_frames():
+        yield 0, calls + done
+    yield 0, frame(wire.LEFT_OUT, b"type", FOREIGN) + done
     yield 1, frame(wire.TRAPPED, b"41")
     for one, other in itertools.pairwise([b"", *files]):
         yield 0, table + result + one + other + done

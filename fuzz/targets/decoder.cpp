@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -14,6 +15,8 @@
 #include "base/json_text.h"
 #include "base/printed_text.h"
 #include "executor/backends/remote/csv_table.h"
+#include "executor/calls/arguments.h"
+#include "executor/calls/dispatcher.h"
 #include "executor/errors.h"
 #include "executor/outputs/media_types.h"
 #include "executor/outputs/table_decoder.h"
@@ -26,6 +29,28 @@ namespace snipgate::fuzz {
 namespace {
 
 namespace ex = executor;
+
+void check_table(const ResultTable& table, const TableLimits& limits);
+
+constexpr ex::CallLimits kCallLimits = {.calls = 3, .bytes = 2000};
+
+HostReply check_arguments(const std::vector<HostArgument>& arguments,
+                          const std::stop_token& /*stop*/) {
+  std::set<std::string> keywords;
+  for (const auto& [keyword, json, table] : arguments) {
+    require(keyword.empty() ? keywords.empty() : keywords.insert(keyword).second,
+            "positional arguments come first, and no keyword comes twice");
+    require(fits(ColumnType::kText, keyword) && is_safe_to_print(json) && ex::is_json_value(json),
+            "a keyword is text, and an argument is JSON");
+    if (table) {
+      check_table(*table, ex::argument_table_limits({.calls = kCallLimits}));
+      const nlohmann::json layout = nlohmann::json::parse(json);
+      require(layout["index"].size() + layout["columns"].size() == table->columns.size(),
+              "a layout accounts for each column");
+    }
+  }
+  return {};
+}
 
 // The caps are small, so that short inputs get past each.
 ex::Job job_for(std::uint8_t setting) {
@@ -54,7 +79,11 @@ ex::Job job_for(std::uint8_t setting) {
     job.inputs = kInputs;
   }
   if ((setting & 64U) != 0) {
-    job.network = ex::NetworkRules{.domains = {"example.org"}, .methods = {"GET"}};
+    // With no domain, the broker refuses each request before it could reach a network.
+    job.network = ex::NetworkRules{.methods = {"GET"}};
+    static const std::vector<HostFunction> kFunctions = {{"f", check_arguments}};
+    job.functions = kFunctions;
+    job.limits.calls = kCallLimits;
   }
   return job;
 }
@@ -74,6 +103,20 @@ ex::ChildExit exit_for(std::uint8_t setting) {
           .refused_thread = (setting & 128U) != 0};
 }
 
+// In a call's field, 0xFC starts an argument, and in that 0xFB starts a field.
+std::string call_field_with_sizes(std::string_view text) {
+  std::string field(take_part(text, '\xFC'));
+  while (!text.empty()) {
+    std::string_view argument = take_part(text, '\xFC');
+    std::string fields(take_part(argument, '\xFB'));
+    while (!argument.empty()) {
+      ex::append_field(fields, take_part(argument, '\xFB'));
+    }
+    ex::append_field(field, fields);
+  }
+  return field;
+}
+
 // Mutation rarely keeps nested sizes right, so a stream may be written without them: 0xFE ends a
 // frame, whose first byte is its kind, and 0xFD starts a field.
 std::string with_sizes(std::string_view text) {
@@ -83,7 +126,9 @@ std::string with_sizes(std::string_view text) {
     const auto kind = static_cast<ex::FrameKind>(take_setting(frame));
     std::string payload(take_part(frame, '\xFD'));
     while (!frame.empty()) {
-      ex::append_field(payload, take_part(frame, '\xFD'));
+      const std::string_view field = take_part(frame, '\xFD');
+      ex::append_field(payload, kind == ex::FrameKind::kCall ? call_field_with_sizes(field)
+                                                             : std::string(field));
     }
     stream += ex::encode_frame(kind, payload);
   }
@@ -197,6 +242,29 @@ void check_outcome(const RunResult& result, const ex::Job& job, const ex::ChildE
           "a result is JSON within its cap");
 }
 
+// Each call of the stream, as if the child had waited for the reply to the one before.
+void check_calls(std::string_view stream, const ex::Job& job) {
+  ex::CallDispatcher dispatcher(job, deadline_in(std::chrono::hours(1)), {});
+  while (const std::optional<ex::Frame> frame = ex::take_frame(stream)) {
+    if (frame->kind == ex::FrameKind::kCall) {
+      const auto reply = dispatcher.answer(frame->payload);
+      require(reply ? !reply->empty() && !has_foreign_word(*reply)
+                    : ex::error_code_of(reply.error()) == ex::ErrorCode::kMalformedOutput,
+              "a call gets a reply in our own words, or is malformed");
+    }
+  }
+  RunResult result;
+  dispatcher.finish(result);
+  check_words(result, job);
+  std::uint64_t of_functions = 0;
+  for (const HostCall& call : result.calls) {
+    require(call.function == "f" || call.function == ex::kRequestFunction,
+            "a call is listed under a name of the host's");
+    of_functions += call.function == "f" ? 1 : 0;
+  }
+  require(of_functions <= job.limits.calls.calls + 1, "the list of calls is within its cap");
+}
+
 auto essence(const RunResult& it) {
   const RunError error = it.error.value_or(RunError());
   return std::make_tuple(it.status, error.type, error.message, it.notices, it.result,
@@ -218,6 +286,7 @@ void fuzz_decoder(std::string_view input) {
   if (whole) {
     check_outcome(*whole, job, exit);
   }
+  check_calls(stream, job);
   require(!whole || !in_pieces || essence(*whole) == essence(*in_pieces),
           "an outcome does not depend on how the stream was cut");
 }

@@ -9,6 +9,7 @@
 #include "executor/broker/broker.h"
 #include "executor/broker/libcurl.h"
 #include "executor/broker/request_filter.h"
+#include "executor/calls/dispatcher.h"
 #include "executor/frames.h"
 #include "tests/executor/fixture.h"
 
@@ -193,7 +194,8 @@ class NetworkRun : public SandboxTest {
  protected:
   // It writes its frames by hand, as native code could.
   Job job_that_sends(const std::vector<std::string>& fields, const std::string& how) const {
-    const std::string frame = encode_frame(FrameKind::kCall, encode_fields(fields));
+    const std::string frame = encode_frame(
+        FrameKind::kCall, encode_fields({std::string(kRequestFunction), encode_fields(fields)}));
     Job job =
         plain_job(fmt::format("import os\nframe = bytes([{}])\n{}\n",
                               fmt::join(std::vector<int>(frame.begin(), frame.end()), ","), how));

@@ -7,6 +7,9 @@ from .. import wire
 
 LONGEST_EXCERPT = 100
 
+# While a host function's reply is read, the codes go here: the host takes only those of inputs.
+held: list[str] | None = None
+
 
 class ReadError(Exception):
     """The input cannot be read. Its arguments are those of `notice`."""
@@ -30,4 +33,7 @@ class Options(NamedTuple):
 
 
 def notice(code: str, first: int = 0, second: int = 0, excerpt: object = "") -> None:
+    if held is not None:
+        held.append(code)
+        return
     wire.send(wire.INPUT_MESSAGE, code, first, second, str(excerpt)[:LONGEST_EXCERPT].strip("\r\n"))
