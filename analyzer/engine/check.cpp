@@ -1,55 +1,27 @@
 #include "analyzer/engine/check.h"
 
 #include <algorithm>
-#include <set>
-#include <tuple>
 #include <utility>
 
+#include "analyzer/engine/apply_rules.h"
+#include "analyzer/engine/check_cell.h"
+#include "analyzer/engine/importable_modules.h"
 #include "analyzer/policy/spelling.h"
 #include "analyzer/semantic/analyse.h"
 #include "analyzer/source/lines.h"
 #include "analyzer/syntax/parse.h"
-#include "base/sort_unique.h"
 
 namespace snipgate {
-
-struct CheckedCells {
-  std::string text;
-  std::vector<std::string> inputs;
-};
-
 namespace {
 
-std::vector<SpanFinding> apply(std::span<const Rule> rules, const Facts& facts,
-                               const Policy& policy) {
-  std::vector<SpanFinding> findings;
-  for (const Rule& rule : rules) {
-    if (rule.find != nullptr) {
-      rule.find(RuleContext(rule.id, facts, policy, findings));
-    }
-  }
-  const auto key = [](const SpanFinding& finding) {
-    return std::tie(finding.span, finding.rule, finding.message);
-  };
-  sort_unique(findings, key);
-  return findings;
+SourceOptions reading_for(const Policy& policy, std::optional<int> python) {
+  return {policy.max_bytes, policy.max_characters, policy.max_lines, policy.max_nesting,
+          std::min(policy.python.value_or(kNewestPython), python.value_or(kNewestPython))};
 }
 
-std::vector<std::string> modules_in(const Facts& facts) {
-  std::set<std::string> modules;
-  for (const SymbolUse& use : facts.symbols) {
-    if (use.symbol->kind == SymbolKind::kModule && use.named) {
-      modules.insert(use.symbol->label.text());
-    }
-  }
-  return {modules.begin(), modules.end()};
-}
-
-Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
-                 const CheckOptions& options) {
-  const SourceOptions reading{
-      policy.max_bytes, policy.max_characters, policy.max_lines, policy.max_nesting,
-      std::min(policy.python.value_or(kNewestPython), options.python.value_or(kNewestPython))};
+// What `next` makes of the source and its tree, if there is one.
+template <typename Next>
+Checked with_tree(std::string_view bytes, const SourceOptions& reading, const Next& next) {
   tl::expected<Source, Finding> source = Source::read(bytes, reading);
   if (!source) {
     return {{std::move(source.error())}};
@@ -58,21 +30,41 @@ Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const R
   if (!tree) {
     return {{std::move(tree.error())}, source->text()};
   }
-  Facts facts = analyse(*tree, policy, options.inputs);
-  facts.source = source->text();
-  Checked checked{{}, source->text(), modules_in(facts)};
-  if (std::vector<SpanFinding> found = apply(rules, facts, policy); !found.empty()) {
-    const Lines lines = source->lines();
-    for (SpanFinding& finding : found) {
-      checked.findings.push_back(with_position(std::move(finding), lines));
-    }
-  }
-  return checked;
+  return next(*source, *tree);
 }
 
-const Rule* rule_named(std::span<const Rule> rules, std::string_view id) {
-  const auto found = std::ranges::find(rules, id, &Rule::id);
-  return found == rules.end() ? nullptr : &*found;
+Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
+                 const CheckOptions& options) {
+  const SourceOptions reading = reading_for(policy, options.python);
+  return with_tree(bytes, reading, [&](const Source& source, Tree& tree) {
+    if (options.history) {
+      return check_cell(source, std::move(tree), reading, policy, rules, options);
+    }
+    Facts facts = analyse(tree, policy, options.inputs);
+    facts.source = source.text();
+    Checked checked{{}, source.text(), modules_in(facts)};
+    if (std::vector<SpanFinding> found = apply_rules(rules, facts, policy); !found.empty()) {
+      const Lines lines = source.lines();
+      for (SpanFinding& finding : found) {
+        checked.findings.push_back(with_position(std::move(finding), lines));
+      }
+    }
+    return checked;
+  });
+}
+
+void apply_rule_settings(const Policy& policy, std::span<const Rule> rules, Checked& checked) {
+  for (Finding& finding : checked.findings) {
+    if (finding.rule == rule_id::kMagic) {
+      finding.hint += " " + importable_modules(policy).text();
+    }
+    if (const auto found = policy.rules.find(finding.rule); found != policy.rules.end()) {
+      if (only_warns(rules, policy, finding.rule)) {
+        finding.severity = Severity::kWarning;
+      }
+      finding.hint = found->second.hint.empty() ? finding.hint : found->second.hint.text();
+    }
+  }
 }
 
 }  // namespace
@@ -106,35 +98,19 @@ std::optional<std::string> error_in_rule_settings(const Policy& policy,
 Checked check(std::string_view bytes, const Policy& policy, std::span<const Rule> rules,
               const CheckOptions& options) {
   Checked checked = diagnose(bytes, policy, rules, options);
-  if (options.history) {
-    CheckedCells all = options.history->cells ? *options.history->cells : CheckedCells();
-    const auto lines = static_cast<std::uint32_t>(std::ranges::count(all.text, '\n'));
-    all.text.append(bytes).append("\n");
-    all.inputs.insert(all.inputs.end(), options.inputs.begin(), options.inputs.end());
-    checked.findings = diagnose(all.text, policy, rules, {all.inputs, options.python}).findings;
-    std::erase_if(checked.findings, [](const Finding& finding) {
-      return finding.rule == "missing-df" || finding.rule == "ignored-input";
-    });
-    for (Finding& finding : checked.findings) {
-      finding.line = std::max(finding.line, lines + 1) - lines;
-      finding.end_line = std::max(finding.end_line, lines + 1) - lines;
-    }
-    checked.cells = std::make_shared<const CheckedCells>(std::move(all));
-  }
-  for (Finding& finding : checked.findings) {
-    if (const auto found = policy.rules.find(finding.rule); found != policy.rules.end()) {
-      const RuleSetting& setting = found->second;
-      if (setting.warning && rule_named(rules, finding.rule)->quality) {
-        finding.severity = Severity::kWarning;
-      }
-      finding.hint = setting.hint.empty() ? finding.hint : setting.hint.text();
-    }
+  apply_rule_settings(policy, rules, checked);
+  if (!checked.allowed()) {
+    checked.cells = nullptr;
   }
   return checked;
 }
 
 Checked check_syntax(std::string_view bytes, const Policy& policy, int python) {
-  return check(bytes, policy, {}, {.python = python});
+  Checked checked = with_tree(bytes, reading_for(policy, python), [](const Source& source, Tree&) {
+    return Checked{{}, source.text()};
+  });
+  apply_rule_settings(policy, {}, checked);
+  return checked;
 }
 
 }  // namespace snipgate

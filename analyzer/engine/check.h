@@ -29,7 +29,8 @@ struct CheckOptions {
   std::vector<std::string> inputs;
   // The Python 3.x that will run the snippet, if it is older than the policy's.
   std::optional<int> python;
-  // With this, the source is a cell that runs after those, which the same policy allowed.
+  // With this, the source is a cell that runs after those. If another policy allowed them,
+  // the check throws std::invalid_argument.
   std::optional<CellHistory> history = {};
 };
 

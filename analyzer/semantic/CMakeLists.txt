@@ -5,6 +5,6 @@ snipgate_layer(snipgate_semantic
           scope_events.cpp scopes.cpp setting_keys.cpp stores.cpp symbols.cpp text_fields.cpp
           string_constants.cpp usage.cpp value_store.cpp values.cpp values_of_attributes.cpp
           values_of_calls.cpp values_of_containers.cpp values_of_texts.cpp
-          class_patterns.cpp displays.cpp
+          cells.cpp class_patterns.cpp collect_facts.cpp displays.cpp live_code.cpp
   PUBLIC snipgate_policy snipgate_syntax
   PRIVATE PkgConfig::re2)

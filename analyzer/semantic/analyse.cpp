@@ -1,23 +1,13 @@
 #include "analyzer/semantic/analyse.h"
 
-#include <algorithm>
+#include <optional>
+#include <unordered_set>
 #include <utility>
 
-#include "analyzer/policy/dotted_path.h"
-#include "analyzer/semantic/arguments.h"
-#include "analyzer/semantic/attribute_entries.h"
-#include "analyzer/semantic/class_only_members.h"
-#include "analyzer/semantic/class_patterns.h"
-#include "analyzer/semantic/code_strings.h"
-#include "analyzer/semantic/literals.h"
-#include "analyzer/semantic/paths_and_urls.h"
+#include "analyzer/semantic/analysis_state.h"
+#include "analyzer/semantic/collect_facts.h"
 #include "analyzer/semantic/provenance.h"
-#include "analyzer/semantic/result_binding.h"
 #include "analyzer/semantic/shadowed_names.h"
-#include "analyzer/semantic/stores.h"
-#include "analyzer/semantic/string_constants.h"
-#include "analyzer/semantic/usage.h"
-#include "analyzer/semantic/values.h"
 
 namespace snipgate {
 namespace {
@@ -55,401 +45,99 @@ std::vector<Predefined> predefined_by(const Policy& policy,
   return names;
 }
 
-// One pass over the tree, in source order.
-class FactCollector {
- public:
-  explicit FactCollector(AnalysisState& analysis)
-      : analysis_(analysis),
-        tree_(analysis.tree),
-        catalog_(*analysis.policy.catalog),
-        values_(analysis),
-        strings_(analysis, facts_),
-        arguments_(analysis, values_, strings_, facts_),
-        settings_(analysis, values_, facts_) {}
+std::size_t steps_for(const Tree& tree) {
+  return kBaseSteps + kStepsPerByte * tree[tree.root()].span.end;
+}
 
-  // Fails if expression strings name variables that the values were worked out without.
-  bool collect() {
-    visit(tree_.root());
-    const std::size_t exposed = analysis_.exposed.size();
-    analysis_.exposed.insert(strings_.variables().begin(), strings_.variables().end());
-    return analysis_.exposed.size() == exposed;
+// Runs the analyses over `scopes` until `collect` gives their facts.
+template <typename Collect>
+Facts facts_of(const Tree& tree, const Policy& policy, const Scopes& scopes, Budget& budget,
+               std::unordered_set<VariableId> exposed, const Collect& collect) {
+  Symbols symbols(tree, scopes, policy, budget);
+  AnalysisState analysis{tree,
+                         policy,
+                         scopes,
+                         symbols,
+                         budget,
+                         shadowed_names(tree, scopes, *policy.catalog),
+                         std::move(exposed)};
+  std::optional<Facts> facts;
+  while (!facts) {
+    analysis.families = find_families(analysis);
+    facts = collect(analysis);
   }
+  facts->exhausted = budget.exhausted();
+  facts->symbol_storage = std::move(symbols).release();
+  return *std::move(facts);
+}
 
-  Facts finish() && {
-    if (analysis_.policy.literal_caps) {
-      facts_.literals = count_literals(analysis_, values_);
-    }
-    read_overrides();
-    find_open_patterns(analysis_, facts_);
-    if (arguments_.builds_paths() || analysis_.policy.grants(Capability::kReadFile)) {
-      read_joined_paths(analysis_, values_, !arguments_.builds_paths(), facts_);
-    }
-    if (!analysis_.policy.denied_texts.empty()) {
-      facts_.texts = find_texts(analysis_, values_);
-    }
-    facts_.df = find_result_binding(analysis_, "df");
-    if (imports_star_) {
-      facts_.undefined_names.clear();
-    }
-    return std::move(facts_);
+std::unordered_set<VariableId> exposed_by(const Lasting& earlier, const Scopes& scopes) {
+  std::unordered_set<VariableId> exposed{kNoVariable};
+  for (const std::string& name : earlier.exposed_globals) {
+    exposed.insert(scopes.lookup_global(name).variable);
   }
-
- private:
-  void visit(NodeId id) {
-    for (const NodeId child : tree_.children(id)) {
-      visit(child);
-    }
-    const Node& node = tree_[id];
-    if (node.is_async || node.kind == Kind::kAwait) {
-      facts_.constructs.push_back({node.name_span, ConstructKind::kAsync});
-    }
-    switch (node.kind) {
-      case Kind::kName:
-        return name(id);
-      case Kind::kAttribute:
-        return attribute(id);
-      case Kind::kSubscript:
-        return store(id);
-      case Kind::kCall:
-        return indirect_call(id);
-      case Kind::kAlias:
-        return alias(id);
-      case Kind::kClassDef:
-        class_header(id);
-        [[fallthrough]];
-      case Kind::kFunctionDef:
-      case Kind::kParameter:
-      case Kind::kTypeParam:
-      case Kind::kIdentifier:
-        return special_name(id, node.text, Usage::kStored);
-      case Kind::kMatchKeyword:
-        return strings_.add_attribute(node.name_span, node.text, Origin::kCode);
-      case Kind::kDoubleStarred:
-        return node.role == Role::kArgument ? keyword(id) : void();
-      case Kind::kKeyword:
-      case Kind::kString:
-        keyword(id);
-        return protocol_name(id);
-      default:
-        return;
-    }
+  for (const NodeId target : earlier.exposed_bindings) {
+    exposed.insert(scopes.bound_by(target));
   }
-
-  // What a subclass binds, the library reads as if it had been set on each instance.
-  void read_overrides() {
-    for (const Binding& binding : analysis_.scopes.bindings()) {
-      const Variable& variable = analysis_.scopes.variable(binding.variable);
-      if (!analysis_.scopes.in_class_body(binding.variable)) {
-        continue;
-      }
-      const Family& family = analysis_.families.of(analysis_.scopes.scope(variable.scope).node);
-      const bool inherits = family.open || !family.bases.empty();
-      if (variable.name.starts_with('_')
-              ? inherits
-              : !family.is_plain() && binding.kind != BindingKind::kDefinition) {
-        facts_.attributes.push_back({tree_[binding.node].name_span, std::string(variable.name),
-                                     catalog_.attribute_entries(variable.name), Usage::kStored,
-                                     Origin::kCode, true});
-      }
-    }
+  for (VariableId id = 0; earlier.exposes_all && id < scopes.count_variables(); ++id) {
+    exposed.insert(id);
   }
+  return exposed;
+}
 
-  void class_header(NodeId id) {
-    facts_.constructs.push_back({tree_[id].name_span, ConstructKind::kClass});
-    for (const NodeId argument : tree_.children(id, Role::kArgument)) {
-      const Node& node = tree_[argument];
-      if (node.kind == Kind::kDoubleStarred ||
-          (node.kind == Kind::kKeyword && node.text == "metaclass")) {
-        facts_.constructs.push_back({node.span, ConstructKind::kMetaclass});
-      }
-    }
+// The ids of variables differ from one check to the next.
+void note_exposed(const Variable& variable, const Scopes& scopes, Lasting& lasting) {
+  if (variable.scope == kModuleScope) {
+    lasting.exposed_globals.emplace_back(variable.name);
+  } else if (const auto& made = variable.ordered.empty() ? variable.anytime : variable.ordered;
+             !made.empty()) {
+    lasting.exposed_bindings.push_back(scopes.bindings()[made.front()].node);
   }
-
-  // Some options are taken by so many callables that they are recognised by name alone.
-  void keyword(NodeId id) {
-    const Node& node = tree_[id];
-    if (node.kind == Kind::kDoubleStarred) {
-      for (const Value& key : values_.store().elements(values_.of(node.first_child))) {
-        if (any_has(catalog_.keyword_entries(key.text), &Entry::only_as_keyword)) {
-          option(node.span, key.text, true);
-        }
-      }
-      return;
-    }
-    const NodeId value = node.kind == Kind::kKeyword ? node.first_child
-                         : node.role == Role::kKey   ? node.next_sibling
-                                                     : kNoNode;
-    if (value == kNoNode ||
-        (tree_[value].kind != Kind::kFalse && tree_[value].kind != Kind::kNone)) {
-      option(node.name_span, node.text, node.kind == Kind::kKeyword);
-    }
-  }
-
-  void option(Span span, std::string_view name, bool as_keyword) {
-    for (const Entry* entry : catalog_.keyword_entries(name)) {
-      if (as_keyword || !entry->only_as_keyword) {
-        facts_.attributes.push_back({span, std::string(name), {entry}, Usage::kCalled});
-      }
-    }
-  }
-
-  void special_name(NodeId id, std::string_view text, Usage usage) {
-    if (text.starts_with("__") && text.find_first_not_of('_') != std::string_view::npos) {
-      const VariableId variable = usage == Usage::kStored ? analysis_.scopes.bound_by(id)
-                                                          : analysis_.scopes.reference(id).variable;
-      facts_.special_names.push_back(
-          {tree_[id].name_span, std::string(text), usage,
-           variable != kNoVariable && analysis_.scopes.in_class_body(variable) &&
-               (text != "__slots__" || declares_plain_slots(tree_, id))});
-    }
-  }
-
-  // Some objects serve their keys or keywords as attributes, and so take on a protocol.
-  void protocol_name(NodeId id) {
-    const Node& node = tree_[id];
-    if (node.text.starts_with("__") &&
-        (node.kind == Kind::kKeyword || !catalog_.attribute_entries(node.text).empty())) {
-      strings_.add_attribute(node.name_span, node.text, Origin::kString);
-    }
-  }
-
-  void name(NodeId id) {
-    const Node& node = tree_[id];
-    const bool loaded = node.context == Context::kLoad;
-    special_name(id, node.text, loaded ? Usage::kValue : Usage::kStored);
-    if (!loaded && tree_[node.parent].kind != Kind::kAugAssign) {
-      return;
-    }
-    if (!loaded && changes_library_in_place(analysis_, values_, id)) {
-      facts_.library_stores.push_back(node.span);
-    }
-    const Meaning& meant = analysis_.symbols.meaning(id);
-    if (meant.symbols.empty() && !node.text.starts_with("__") && !has_value(id)) {
-      facts_.undefined_names.push_back({node.span, std::string(node.text)});
-    }
-    const bool falls_through =
-        !meant.symbols.empty() && analysis_.scopes.reference(id).may_be_builtin;
-    for (const Symbol* symbol : meant.symbols) {
-      const bool predefined = symbol->kind == SymbolKind::kModule &&
-                              analysis_.policy.predefined_modules.contains(std::string(node.text));
-      mention(id, *symbol,
-              predefined || (falls_through && symbol == analysis_.symbols.builtin(node.text)));
-    }
-  }
-
-  bool has_value(NodeId name) {
-    const Reference& reference = analysis_.scopes.reference(name);
-    bool bound = analysis_.scopes.count_bindings(reference) > 2;
-    if (!bound) {
-      analysis_.scopes.for_each_binding(reference, [&](BindingId id) {
-        bound = bound || analysis_.scopes.bindings()[id].kind != BindingKind::kDelete;
-      });
-    }
-    return bound;
-  }
-
-  void mention(NodeId id, const Symbol& symbol, bool named) {
-    Usage usage = usage_of(analysis_, id);
-    if (usage == Usage::kValue && is_annotation(analysis_, id)) {
-      usage = Usage::kInspected;
-    }
-    const Callee callee{symbol.entries, symbol.label, symbol.waived};
-    if (const NodeId iterable =
-            usage == Usage::kValue ? mapped_over(analysis_, id, symbol) : kNoNode;
-        iterable != kNoNode) {
-      usage = Usage::kCalled;
-      arguments_.read_mapped(iterable, callee);
-    }
-    // The import of such a member is harmless, so each use of it is judged.
-    const bool for_classes = is_made_for_classes(analysis_, symbol);
-    facts_.symbols.push_back(
-        {tree_[id].name_span, &symbol, usage, Origin::kCode, named || for_classes,
-         for_classes && (usage == Usage::kInspected || declares(analysis_, id, symbol))});
-    if (settings_entry(symbol.entries) != nullptr) {
-      settings_.read_mention(id, symbol, usage);
-    }
-    const NodeId call = call_of(tree_, id);
-    if (call == kNoNode) {
-      return;
-    }
-    arguments_.read_call(call, callee);
-    if (any_has(symbol.entries, &Entry::changes)) {
-      change(tree_[id].next_sibling, tree_[call].span);
-    }
-    if (returns_of(symbol.entries) == Returns::kType) {
-      const CallSite site(tree_, call);
-      if (!site.only_positional() || site.positional.size() != 1 ||
-          !is_only_inspected(analysis_, call)) {
-        facts_.escaping_type_calls.push_back(tree_[call].span);
-      }
-    }
-  }
-
-  void attribute(NodeId id) {
-    const Node& node = tree_[id];
-    const NodeId owner = node.first_child;
-    store(id);
-    const Meaning& before = analysis_.symbols.meaning(owner);
-    if (node.context == Context::kLoad) {
-      for (const Symbol* symbol : analysis_.symbols.meaning(id).symbols) {
-        // Past an unlisted member a path goes nowhere, and has been reported.
-        if (std::ranges::find(before.symbols, symbol) == before.symbols.end() ||
-            symbol->kind != SymbolKind::kUnlisted) {
-          mention(id, *symbol, true);
-        }
-      }
-    }
-    if (!Symbols::is_attribute_access(before, node.text)) {
-      return;
-    }
-    AttributeUse use{node.name_span, std::string(node.text),
-                     entries_for_attribute(analysis_, values_, id), usage_of(analysis_, id)};
-    if (node.text.starts_with('_')) {
-      use.own = is_own_attribute(analysis_, values_, id) || is_permitted_path(id);
-    }
-    if (is_compared_with_text(id)) {
-      // `df.type == "a"` reads a column; were it a method, nothing would come of it.
-      std::erase_if(use.entries, [](const Entry* entry) { return !entry->frame; });
-    }
-    facts_.attributes.push_back(use);
-    if (use.usage == Usage::kCalled) {
-      arguments_.read_call(node.parent, {use.entries, use.label(),
-                                         analysis_.policy.waives_attribute(use.name), owner});
-    }
-    for (const Entry* entry : use.entries) {
-      if (entry->format_receiver && use.usage != Usage::kStored) {
-        strings_.read_format(values_.of(owner),
-                             {tree_[owner].span, use.label(), entry, ArgumentKind::kFormat});
-      }
-    }
-    if (any_has(use.entries, &Entry::changes) &&
-        !(node.text == "update" && settings_.is_settings(owner))) {
-      const bool unbound =
-          use.usage == Usage::kCalled && analysis_.symbols.is_surely(owner, [](const Symbol& it) {
-            return it.kind == SymbolKind::kClass;
-          });
-      change(unbound ? node.next_sibling : owner, node.span);
-    }
-  }
-
-  void indirect_call(NodeId call) {
-    const NodeId function = tree_[call].first_child;
-    if (tree_[function].kind != Kind::kAttribute &&
-        analysis_.symbols.meaning(function).symbols.empty() &&
-        may_be_changing_function(values_, function)) {
-      change(tree_[function].next_sibling, tree_[call].span);
-    }
-  }
-
-  void change(NodeId changed, Span span) {
-    if (changed != kNoNode && is_library_value(values_, changed)) {
-      facts_.library_stores.push_back(span);
-    }
-  }
-
-  bool is_compared_with_text(NodeId id) const {
-    const Node& node = tree_[id];
-    return tree_[node.parent].kind == Kind::kCompare && tree_[node.parent].first_child == id &&
-           tree_[node.next_sibling].kind == Kind::kString;
-  }
-
-  // A policy may list two steps, such as `__class__.__name__`, without listing the first.
-  bool is_permitted_path(NodeId id) const {
-    const Node& next = tree_[tree_[id].parent];
-    return next.kind == Kind::kAttribute && next.context == Context::kLoad &&
-           analysis_.policy.permits_private_attribute(path_to(tree_[id].text, next.text));
-  }
-
-  void store(NodeId id) {
-    if (tree_[id].context != Context::kLoad && !settings_.sets_a_key(id) &&
-        stores_to_library(analysis_, values_, id)) {
-      facts_.library_stores.push_back(tree_[id].span);
-    }
-  }
-
-  void alias(NodeId id) {
-    const Node& node = tree_[id];
-    const Node& statement = tree_[node.parent];
-    if (node.text == "*") {
-      imports_star_ = true;
-      facts_.constructs.push_back({node.span, ConstructKind::kStarImport});
-      return;
-    }
-    if (statement.text.starts_with('.')) {
-      facts_.constructs.push_back({statement.span, ConstructKind::kRelativeImport});
-      return;
-    }
-    if (node.first_child == kNoNode) {
-      special_name(id, root_of(node.text), Usage::kStored);
-    }
-    // In a class body, an import makes an attribute, which can go anywhere.
-    const Usage usage = analysis_.scopes.in_class_body(analysis_.scopes.bound_by(id))
-                            ? Usage::kValue
-                            : Usage::kImported;
-    const Symbol& symbol = analysis_.symbols.imported(id);
-    if (statement.kind == Kind::kImport) {
-      return import_path(node.name_span, symbol, nullptr, usage);
-    }
-    const Symbol& module = analysis_.symbols.module(statement.text);
-    import_path(statement.name_span, module, nullptr, Usage::kImported);
-    if (analysis_.symbols.imports_an_attribute(id)) {
-      facts_.symbols.push_back({node.name_span, &symbol, Usage::kImported, Origin::kCode, false});
-      return strings_.add_attribute(node.name_span, node.text, Origin::kCode);
-    }
-    import_path(node.name_span, symbol, &module, usage);
-  }
-
-  // An import loads every module on its path, so each step below `known` is a use.
-  void import_path(Span span, const Symbol& last, const Symbol* known, Usage usage) {
-    for (const Symbol* step = &last; step != known && step != nullptr; step = step->parent) {
-      facts_.symbols.push_back(
-          {span, step, step == &last ? usage : Usage::kImported, Origin::kCode, true,
-           usage == Usage::kImported && is_made_for_classes(analysis_, *step)});
-      if (usage != Usage::kImported && settings_entry(step->entries) != nullptr) {
-        facts_.library_stores.push_back(span);
-      }
-      if (step->kind == SymbolKind::kUnreviewed && step->parent != nullptr) {
-        strings_.add_attribute(span, step->path.substr(step->path.rfind('.') + 1), Origin::kCode);
-      }
-    }
-  }
-
-  AnalysisState& analysis_;
-  const Tree& tree_;
-  const Catalog& catalog_;
-  Facts facts_;
-  Values values_;
-  CodeStrings strings_;
-  ArgumentReader arguments_;
-  SettingReader settings_;
-  bool imports_star_ = false;
-};
+}
 
 }  // namespace
 
 Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::string>& inputs) {
-  Budget budget(kBaseSteps + kStepsPerByte * tree[tree.root()].span.end);
+  Budget budget(steps_for(tree));
   if (!budget.spend(cost_of_wide_statements(tree))) {
     return {.df = {ResultState::kAssigned}, .exhausted = true};
   }
-  const Scopes scopes(tree, predefined_by(policy, inputs));
-  Symbols symbols(tree, scopes, policy, budget);
-  AnalysisState analysis{tree,         policy, scopes,
-                         symbols,      budget, shadowed_names(tree, scopes, *policy.catalog),
-                         {kNoVariable}};
-  for (;;) {
-    analysis.families = find_families(analysis);
-    FactCollector collector(analysis);
-    if (collector.collect() || !budget.spend(tree.size())) {
-      Facts facts = std::move(collector).finish();
-      if (policy.input_required && (!inputs.empty() || policy.grants(Capability::kReadFile))) {
-        facts.results_without_input = find_results_without_input(analysis);
-      }
-      facts.exhausted = budget.exhausted();
-      facts.symbol_storage = std::move(symbols).release();
-      return facts;
+  const Scopes scopes(tree, predefined_by(policy, inputs), {});
+  return facts_of(tree, policy, scopes, budget, {kNoVariable}, [&](AnalysisState& analysis) {
+    std::optional<Facts> facts = collect_facts(analysis);
+    if (facts && policy.input_required &&
+        (!inputs.empty() || policy.grants(Capability::kReadFile))) {
+      facts->results_without_input = find_results_without_input(analysis);
     }
+    return facts;
+  });
+}
+
+Facts analyse_cell(const Tree& tree, const Policy& policy, const Cells& cells, Lasting& lasting) {
+  // Each cell has a budget of its own, on top of what the earlier ones have needed.
+  const std::size_t steps = steps_for(tree) + cells.earlier.steps;
+  Budget budget(steps);
+  if (!budget.spend(cost_of_wide_statements(tree))) {
+    return {.df = {ResultState::kAssigned}, .exhausted = true};
   }
+  const Scopes scopes(tree, predefined_by(policy, {}), cells.all);
+  const std::unordered_set<VariableId> exposed = exposed_by(cells.earlier, scopes);
+  Facts found = facts_of(tree, policy, scopes, budget, exposed, [&](AnalysisState& analysis) {
+    if (cells.earlier.class_as_value) {
+      analysis.class_as_value = true;
+    }
+    std::optional<Facts> facts = collect_facts(analysis, cells, lasting);
+    for (const VariableId id : analysis.exposed) {
+      if (!exposed.contains(id)) {
+        note_exposed(scopes.variable(id), scopes, lasting);
+      }
+    }
+    return facts;
+  });
+  lasting.steps = steps - budget.left();
+  // No cell has to leave a result.
+  found.df = {ResultState::kAssigned};
+  return found;
 }
 
 }  // namespace snipgate

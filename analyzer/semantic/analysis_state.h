@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <unordered_set>
+#include <vector>
 
 #include "analyzer/policy/policy.h"
 #include "analyzer/semantic/budget.h"
@@ -31,6 +32,10 @@ struct AnalysisState {
   std::optional<bool> class_as_value;
   // Some class defines `|`, so what stands beside one in an annotation may be handed to it.
   bool defines_union = false;
+  // For each node of a session, whether it is still to be judged. Empty for a snippet.
+  std::vector<bool> live;
+
+  bool is_live(NodeId node) const { return live.empty() || live[node]; }
 };
 
 }  // namespace snipgate

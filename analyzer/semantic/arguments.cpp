@@ -74,6 +74,7 @@ bool holds_changeable(const Contents& contents, Budget& budget) {
 }  // namespace
 
 void ArgumentReader::read_mapped(NodeId iterable, const Callee& callee) {
+  lasting_ = true;
   for (const Entry* entry : callee.entries) {
     for (const ArgumentRule& rule : entry->arguments) {
       if (rule.position == 0U) {
@@ -101,6 +102,8 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
         }
         continue;
       }
+      lasting_ = lasting_ || rule.kind == ArgumentKind::kKeywordNames ||
+                 rule.kind == ArgumentKind::kFieldNames || rule.kind == ArgumentKind::kFormula;
       if (rule.kind == ArgumentKind::kKeywordNames) {
         read_keyword_names(site, unproven);
         continue;
@@ -212,6 +215,9 @@ void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view nam
 
 void ArgumentReader::read(const Given& given, ArgumentUse unproven) {
   unproven.span = tree_[given.place].span;
+  lasting_ =
+      lasting_ || (analysis_.scopes.has_cells() && may_be(given.values, ValueKind::kContainer) &&
+                   !is_written_in_place(given.place));
   switch (unproven.kind) {
     case ArgumentKind::kAttribute:
       return strings_.read_attribute_name(given.values, unproven);
@@ -257,6 +263,22 @@ void ArgumentReader::read(const Given& given, ArgumentUse unproven) {
         facts_.arguments.push_back(std::move(unproven));
       }
   }
+}
+
+// A display that holds no container from elsewhere, so that no variable leads to any part of it.
+bool ArgumentReader::is_written_in_place(NodeId node) {
+  const Kind kind = tree_[node].kind;
+  if (kind != Kind::kList && kind != Kind::kTuple && kind != Kind::kDict && kind != Kind::kPair) {
+    return kind == Kind::kString || kind == Kind::kInteger || kind == Kind::kLambda ||
+           ((kind == Kind::kName || kind == Kind::kAttribute) &&
+            !may_be(values_.of(node), ValueKind::kContainer));
+  }
+  for (const NodeId part : tree_.children(node)) {
+    if (!is_written_in_place(part)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // Whether a field of one of these names could pass for a library's method.

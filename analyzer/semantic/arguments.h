@@ -1,6 +1,8 @@
 // Checks the arguments of a call against the argument rules of its tables.
 #pragma once
 
+#include <utility>
+
 #include "analyzer/semantic/code_strings.h"
 #include "analyzer/semantic/facts.h"
 #include "analyzer/semantic/setting_keys.h"
@@ -31,6 +33,9 @@ class ArgumentReader {
   void read_mapped(NodeId iterable, const Callee& callee);
   // Whether some call builds a path object, which `/` can then extend.
   bool builds_paths() const { return builds_paths_; }
+  // Whether, since this was last asked, later code could overturn what was read: the callee may
+  // keep a container or a formula, or has made fields that may pass for methods.
+  bool take_lasting() { return std::exchange(lasting_, false); }
 
  private:
   struct Given {
@@ -47,6 +52,7 @@ class ArgumentReader {
   std::vector<Given> find(const CallSite& site, const ArgumentRule& rule, NodeId receiver);
   void find_in_mappings(const CallSite& site, std::string_view name, std::vector<Given>& found);
   void read(const Given& given, ArgumentUse unproven);
+  bool is_written_in_place(NodeId node);
   bool may_shadow(const ValueSet& names);
   void read_keyword_names(const CallSite& site, ArgumentUse unproven);
   void read_location(const Given& given, const ArgumentUse& unproven);
@@ -58,6 +64,7 @@ class ArgumentReader {
   CodeStrings& strings_;
   Facts& facts_;
   bool builds_paths_ = false;
+  bool lasting_ = false;
 };
 
 }  // namespace snipgate

@@ -15,6 +15,7 @@ class Budget {
     return left_ > 0;
   }
   void exhaust() { left_ = 0; }
+  std::size_t left() const { return left_; }
   bool exhausted() const { return left_ == 0; }
 
  private:

@@ -4,15 +4,15 @@
 
 namespace snipgate {
 
+bool uses_register(const Facts& facts) {
+  return std::ranges::any_of(facts.attributes,
+                             [](const AttributeUse& use) { return use.name == "register"; });
+}
+
 void find_open_patterns(AnalysisState& analysis, Facts& facts) {
-  if (analysis.families.all.empty() ||
-      std::ranges::none_of(facts.attributes,
-                           [](const AttributeUse& use) { return use.name == "register"; })) {
-    return;
-  }
   const Tree& tree = analysis.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
-    if (tree[id].kind != Kind::kMatchClass) {
+    if (tree[id].kind != Kind::kMatchClass || !analysis.is_live(id)) {
       continue;
     }
     const NodeId first = tree.child(id, Role::kPattern);

@@ -6,8 +6,11 @@
 
 namespace snipgate {
 
+// `facts.attributes` must be complete.
+bool uses_register(const Facts& facts);
+
 // A positional pattern reads its class's fields. Through `register`, an abstract class matches any
-// object, and then they are that object's attributes. `facts.attributes` must be complete.
+// object, and then they are that object's attributes.
 void find_open_patterns(AnalysisState& analysis, Facts& facts);
 
 }  // namespace snipgate

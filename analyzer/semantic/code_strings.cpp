@@ -5,6 +5,7 @@
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/format_string.h"
 #include "analyzer/semantic/formula.h"
+#include "analyzer/semantic/live_code.h"
 
 namespace snipgate {
 namespace {
@@ -55,6 +56,7 @@ bool reaches_code(const Symbol& symbol) {
 
 const std::unordered_set<VariableId>& CodeStrings::variables() {
   if (!std::exchange(variables_complete_, true) && may_name_any_variable()) {
+    names_all_ = true;
     for (const Binding& binding : analysis_.scopes.bindings()) {
       variables_.insert(binding.variable);
     }
@@ -75,6 +77,9 @@ bool CodeStrings::may_name_any_variable() {
   }
   const Tree& tree = analysis_.tree;
   for (NodeId id = 0; mentioned && id < tree.size(); ++id) {
+    if (!analysis_.is_live(id)) {
+      continue;
+    }
     if ((tree[id].kind == Kind::kName || tree[id].kind == Kind::kAttribute) &&
         tree[id].context == Context::kLoad &&
         any_has(analysis_.symbols.member_entries(id), &Entry::names_variables) &&
@@ -277,7 +282,7 @@ Meaning CodeStrings::read_root(const ExpressionPath& path, const ArgumentUse& un
       meant.other = meant.other || more.other;
     }
   }
-  if (path.marked && !bound) {
+  if (path.marked && !bound && needs_a_value_now(analysis_, place, kNoVariable)) {
     facts_.undefined_names.push_back({unproven.span, path.root});
   }
   meant.other = meant.other || !variable || meant.symbols.empty();

@@ -27,6 +27,8 @@ class CodeStrings {
 
   // The variables that texts may name. It is asked once the whole snippet has been read.
   const std::unordered_set<VariableId>& variables();
+  // Whether that found that a text may name any variable.
+  bool names_all() const { return names_all_; }
 
  private:
   bool may_name_any_variable();
@@ -41,6 +43,7 @@ class CodeStrings {
   Facts& facts_;
   std::unordered_set<VariableId> variables_;
   bool variables_complete_ = false;
+  bool names_all_ = false;
 };
 
 }  // namespace snipgate

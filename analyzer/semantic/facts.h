@@ -143,6 +143,8 @@ struct ResultBinding {
 
 struct Facts {
   std::string_view source;
+  // The span at which `source` begins. What lies before it is in an earlier cell.
+  std::uint32_t source_begin = 0;
   std::vector<SymbolUse> symbols;
   std::vector<AttributeUse> attributes;
   std::vector<ArgumentUse> arguments;

@@ -92,9 +92,28 @@ class FamilyFinder {
         }
       }
     }
+    for (NodeId id = 0; analysis_.scopes.has_cells() && id < tree_.size(); ++id) {
+      if (tree_[id].kind == Kind::kName && may_name_a_relative(id)) {
+        const std::vector<NodeId> versions = classes_named(analysis_, id);
+        for (const NodeId version : versions) {
+          leader[head(out_.index[version])] = head(out_.index[versions.front()]);
+        }
+      }
+    }
     for (auto& [definition, at] : out_.index) {
       at = head(at);
     }
+  }
+
+  // `class B(A)`, `A.method(self)` or `super(A, self)`.
+  bool may_name_a_relative(NodeId name) const {
+    const Node& parent = tree_[tree_[name].parent];
+    if (parent.kind == Kind::kAttribute) {
+      return parent.role == Role::kFunction && parent.next_sibling != kNoNode &&
+             receiver_named(analysis_, parent.next_sibling).kind == Receives::kInstance;
+    }
+    return tree_[name].role == Role::kArgument &&
+           (parent.kind == Kind::kClassDef || tree_[parent.first_child].text == "super");
   }
 
   void read_header(NodeId definition) {
@@ -143,7 +162,7 @@ class FamilyFinder {
       const bool hidden = analysis_.scopes.in_class_body(binding.variable) ||
                           analysis_.exposed.contains(binding.variable);
       family(binding.node).methods_escape |= hidden;
-      classes_.emplace_back(binding.node, &variable);
+      classes_.emplace_back(binding.node, binding.node);
       return;
     }
     const Receiver receiver = receiver_of(analysis_, binding.node);
@@ -165,7 +184,7 @@ class FamilyFinder {
       const VariableId own_class = analysis_.scopes.bound_by(first);
       family(receiver.definition).methods_escape |=
           analysis_.exposed.contains(own_class) || tree_[first].parameter == ParameterKind::kStar;
-      classes_.emplace_back(receiver.definition, &analysis_.scopes.variable(own_class));
+      classes_.emplace_back(receiver.definition, first);
     }
   }
 
@@ -221,10 +240,13 @@ class FamilyFinder {
   }
 
   void read_uses_of_classes() {
-    for (const auto& [definition, variable] : classes_) {
-      for (const NodeId use : variable->uses) {
-        family(definition).methods_escape |=
-            !analysis_.budget.spend() || !keeps_methods(use, definition);
+    const Scopes& scopes = analysis_.scopes;
+    for (const auto& [definition, target] : classes_) {
+      for (const NodeId use : scopes.variable(scopes.bound_by(target)).uses) {
+        if (scopes.may_read(use, target)) {
+          family(definition).methods_escape |=
+              !analysis_.budget.spend() || !keeps_methods(use, definition);
+        }
       }
     }
   }
@@ -266,8 +288,8 @@ class FamilyFinder {
   const Tree& tree_;
   Families out_;
   std::vector<NodeId> definitions_;
-  // Each variable that holds a class: its name, and the first parameter of its class methods.
-  std::vector<std::pair<NodeId, const Variable*>> classes_;
+  // Each class with what binds it: its definition, and the first parameter of its class methods.
+  std::vector<std::pair<NodeId, NodeId>> classes_;
   // Some function that we do not follow may be handed any class.
   bool has_untracked_class_method_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "analyzer/semantic/call_site.h"
@@ -33,7 +34,7 @@ class FlowFollower {
     } else if (tree_.child(origin, Role::kDecorator) != kNoNode) {
       escape();
     } else {
-      reach_variable(analysis_.scopes.bound_by(origin), 0);
+      reach_variable(origin, 0);
     }
     while (!pending_.empty()) {
       const auto [node, level] = pending_.back();
@@ -58,13 +59,19 @@ class FlowFollower {
     }
   }
 
-  void reach_variable(VariableId id, int level) {
-    if (id == kNoVariable || analysis_.scopes.in_class_body(id) || analysis_.exposed.contains(id)) {
+  void reach_variable(NodeId target, int level) {
+    const Scopes& scopes = analysis_.scopes;
+    const VariableId id = scopes.bound_by(target);
+    if (id == kNoVariable || scopes.in_class_body(id) || analysis_.exposed.contains(id)) {
       escape();
     }
-    if (id != kNoVariable && seen_variables_.emplace(id, level).second) {
-      for (const NodeId use : analysis_.scopes.variable(id).uses) {
-        reach(use, level);
+    // Across cells, each binding of a variable has uses of its own.
+    if (id != kNoVariable &&
+        seen_variables_.emplace(id, scopes.has_cells() ? target : kNoNode, level).second) {
+      for (const NodeId use : scopes.variable(id).uses) {
+        if (scopes.may_read(use, target)) {
+          reach(use, level);
+        }
       }
     }
   }
@@ -80,7 +87,7 @@ class FlowFollower {
       case Role::kIter:
         return iterate(node, tree_.child(parent, Role::kTarget), level);
       case Role::kDefault:
-        return reach_variable(analysis_.scopes.bound_by(parent), level);
+        return reach_variable(parent, level);
       case Role::kArgument:
         return pass(node, node, level);
       case Role::kIndex:
@@ -209,7 +216,7 @@ class FlowFollower {
     }
     switch (tree_[target].kind) {
       case Kind::kName:
-        return reach_variable(analysis_.scopes.bound_by(target), level);
+        return reach_variable(target, level);
       case Kind::kStarred:
         return assign(tree_[target].first_child, level + 1);
       case Kind::kTuple:
@@ -440,7 +447,7 @@ class FlowFollower {
   void bind(NodeId function, const CallSite& site, NodeId value, int level) {
     for (const NodeId parameter : tree_.children(function, Role::kParameter)) {
       if (analysis_.budget.spend() && site.find(tree_, parameter) == value) {
-        return reach_variable(analysis_.scopes.bound_by(parameter), level);
+        return reach_variable(parameter, level);
       }
     }
     escape();
@@ -455,7 +462,7 @@ class FlowFollower {
   Flow flow_;
   std::vector<std::pair<NodeId, int>> pending_;
   std::set<std::pair<NodeId, int>> seen_nodes_;
-  std::set<std::pair<VariableId, int>> seen_variables_;
+  std::set<std::tuple<VariableId, NodeId, int>> seen_variables_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "analyzer/semantic/methods.h"
 
 #include "analyzer/semantic/call_site.h"
+#include "base/contains.h"
 
 namespace snipgate {
 namespace {
@@ -117,19 +118,36 @@ NodeId class_of_super(AnalysisState& analysis, NodeId call) {
     receiver = function == tree.root() ? Receiver() : receiver_of(analysis, function);
   } else if (site.only_positional() && site.positional.size() == 2) {
     receiver = receiver_named(analysis, site.positional[1]);
-    receiver =
-        class_named(analysis, site.positional[0]) == receiver.definition ? receiver : Receiver();
+    receiver = contains(classes_named(analysis, site.positional[0]), receiver.definition)
+                   ? receiver
+                   : Receiver();
   }
   return receiver.kind == Receives::kInstance ? receiver.definition : kNoNode;
 }
 
-NodeId class_named(const AnalysisState& analysis, NodeId name) {
-  const NodeId node = sole_binding(analysis, name);
+std::vector<NodeId> classes_named(const AnalysisState& analysis, NodeId name) {
+  const Tree& tree = analysis.tree;
+  const Scopes& scopes = analysis.scopes;
+  if (tree[name].kind != Kind::kName || tree[name].context != Context::kLoad ||
+      (!scopes.has_cells() && scopes.count_bindings(scopes.reference(name)) != 1)) {
+    return {};
+  }
+  std::vector<NodeId> classes;
+  bool only_classes = true;
+  scopes.for_each_binding(scopes.reference(name), [&](BindingId id) {
+    const NodeId node = scopes.bindings()[id].node;
+    only_classes = only_classes && node != kNoNode && tree[node].kind == Kind::kClassDef &&
+                   (classes.empty() || scopes.cell_of(classes.back()) < scopes.cell_of(node));
+    only_classes ? classes.push_back(node) : void();
+  });
   // Where the statement has not run, the name may still mean a builtin.
-  return node != kNoNode && analysis.tree[node].kind == Kind::kClassDef &&
-                 analysis.symbols.meaning(name).symbols.empty()
-             ? node
-             : kNoNode;
+  return only_classes && analysis.symbols.meaning(name).symbols.empty() ? classes
+                                                                        : std::vector<NodeId>();
+}
+
+NodeId class_named(const AnalysisState& analysis, NodeId name) {
+  const std::vector<NodeId> classes = classes_named(analysis, name);
+  return classes.empty() ? kNoNode : classes.front();
 }
 
 }  // namespace snipgate

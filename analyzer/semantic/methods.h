@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "analyzer/semantic/analysis_state.h"
 
@@ -24,7 +25,10 @@ Receiver receiver_named(AnalysisState& analysis, NodeId name);
 // The kClassDef whose method calls `super()` or `super(C, self)` here, or kNoNode.
 NodeId class_of_super(AnalysisState& analysis, NodeId call);
 
-// The kClassDef that a kName can only mean, or kNoNode.
+// The kClassDefs that a kName can only mean: one, or one from each cell that defines it again.
+std::vector<NodeId> classes_named(const AnalysisState& analysis, NodeId name);
+
+// The first of them, or kNoNode. As a base or the owner of a method, they are all one family.
 NodeId class_named(const AnalysisState& analysis, NodeId name);
 
 // Whether `node` can only mean this one of Python's builtins.

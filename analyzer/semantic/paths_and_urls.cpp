@@ -103,7 +103,7 @@ void read_joined_paths(AnalysisState& analysis, Values& values, bool only_litera
   const Tree& tree = analysis.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
     const Node& parent = tree[id == tree.root() ? id : tree[id].parent];
-    if (parent.op == Op::kDivide && tree[id].context == Context::kLoad &&
+    if (parent.op == Op::kDivide && tree[id].context == Context::kLoad && analysis.is_live(id) &&
         (!only_literals || tree[id].kind == Kind::kString || tree[id].kind == Kind::kJoinedStr)) {
       read_paths(values.of(id), tree[id].span, analysis.budget, facts);
     }

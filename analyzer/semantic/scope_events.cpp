@@ -18,15 +18,35 @@ class EventLister {
     out_.scopes.push_back({.node = tree.root()});
   }
 
-  ScopeEvents list(const std::vector<Predefined>& predefined) && {
+  ScopeEvents list(const std::vector<Predefined>& predefined, std::span<const Cell> cells) && {
     for (const Predefined& global : predefined) {
       bind(global.kind, kNoNode, global.name);
     }
-    visit(tree_.root());
+    if (cells.empty()) {
+      visit(tree_.root());
+    }
+    for (const Cell& cell : cells) {
+      out_.cell_begins.push_back(now());
+      for (const std::string& name : cell.inputs) {
+        input(name, predefined);
+      }
+      // As after `try`, nothing of a cell that failed is sure to have run.
+      cell.completed ? all(cell.root) : block(cell.root, Role::kRoot);
+    }
     return std::move(out_);
   }
 
  private:
+  // In a snippet a predefined module wins over an input of its name, so here it may.
+  void input(std::string_view name, const std::vector<Predefined>& predefined) {
+    const bool contested = std::ranges::any_of(predefined, [name](const Predefined& global) {
+      return global.kind == BindingKind::kModule && global.name == name;
+    });
+    contested ? mark(Type::kOpenBlock) : void();
+    bind(BindingKind::kInput, kNoNode, name);
+    contested ? mark(Type::kCloseBlock) : void();
+  }
+
   void visit(NodeId id) {
     out_.scope_of_node[id] = scope_;
     const Node& node = tree_[id];
@@ -325,8 +345,9 @@ class EventLister {
 
 }  // namespace
 
-ScopeEvents list_scope_events(const Tree& tree, const std::vector<Predefined>& predefined) {
-  return EventLister(tree).list(predefined);
+ScopeEvents list_scope_events(const Tree& tree, const std::vector<Predefined>& predefined,
+                              std::span<const Cell> cells) {
+  return EventLister(tree).list(predefined, cells);
 }
 
 }  // namespace snipgate

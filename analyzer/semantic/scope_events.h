@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "analyzer/semantic/cells.h"
 #include "analyzer/syntax/tree.h"
 
 namespace snipgate {
@@ -71,6 +73,8 @@ struct ScopeEvents {
   std::vector<Scope> scopes;
   std::vector<ScopeEvent> events;
   std::vector<ScopeId> scope_of_node;
+  // For each cell, the index of its first event.
+  std::vector<std::uint32_t> cell_begins;
 };
 
 // A global that has a value before the snippet starts.
@@ -79,6 +83,8 @@ struct Predefined {
   BindingKind kind = BindingKind::kInput;
 };
 
-ScopeEvents list_scope_events(const Tree& tree, const std::vector<Predefined>& predefined);
+// A snippet has no cells.
+ScopeEvents list_scope_events(const Tree& tree, const std::vector<Predefined>& predefined,
+                              std::span<const Cell> cells);
 
 }  // namespace snipgate

@@ -1,11 +1,28 @@
 #include "analyzer/semantic/scopes.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace snipgate {
 namespace {
 
 constexpr std::uint32_t kUncertain = UINT32_MAX;
+
+// Whether two statements plainly give a name the same value: one import, or one text.
+bool bind_the_same(const Tree& tree, const Binding& first, const Binding& second) {
+  if (first.kind == BindingKind::kImport && second.kind == BindingKind::kImport) {
+    const auto key = [&tree](const Node& alias) {
+      return std::tuple(tree[alias.parent].text, alias.text, alias.first_child == kNoNode);
+    };
+    return key(tree[first.node]) == key(tree[second.node]);
+  }
+  const auto is_text = [&tree](NodeId value) {
+    return value != kNoNode && tree[value].kind == Kind::kString && !tree[value].inexact;
+  };
+  const NodeId one = assigned_value(tree, first);
+  const NodeId other = assigned_value(tree, second);
+  return is_text(one) && is_text(other) && tree[one].text == tree[other].text;
+}
 
 }  // namespace
 
@@ -15,15 +32,22 @@ class ScopeResolver {
  public:
   using Type = ScopeEvent::Type;
 
-  ScopeResolver(Scopes& scopes, const std::vector<ScopeEvent>& events)
-      : out_(scopes), events_(events) {}
+  ScopeResolver(Scopes& scopes, const Tree& tree, const ScopeEvents& listed)
+      : out_(scopes), tree_(tree), events_(listed.events), cell_begins_(listed.cell_begins) {}
 
   void resolve() {
     declare_variables();
     record_bindings();
     out_.certain_.assign(out_.variables_.size(), kUncertain);
     seen_.assign(out_.variables_.size(), 0);
-    for (std::uint32_t time = 0; time < events_.size(); ++time) {
+    std::uint32_t time = 0;
+    if (!cell_begins_.empty()) {
+      for (; time < cell_begins_.back(); ++time) {
+        replay(time);
+      }
+      out_.certain_before_last_ = out_.certain_;
+    }
+    for (; time < events_.size(); ++time) {
       replay(time);
     }
   }
@@ -90,15 +114,39 @@ class ScopeResolver {
       }
       const VariableId id = out_.find(event.scope, event.name);
       Variable& variable = out_.variables_[id];
-      (is_ordered(event, variable) ? variable.ordered : variable.anytime)
-          .push_back(static_cast<BindingId>(out_.bindings_.size()));
+      const Binding binding{event.binding, event.node, id, time};
+      std::vector<BindingId>& made =
+          is_ordered(event, variable) ? variable.ordered : variable.anytime;
+      if (!repeats_earlier_cell(event, binding)) {
+        made.push_back(static_cast<BindingId>(out_.bindings_.size()));
+        out_.bindings_.push_back(binding);
+      }
       variable.deleted = variable.deleted || event.binding == BindingKind::kDelete;
-      out_.bindings_.push_back({event.binding, event.node, id, time});
       if (event.node != kNoNode) {
         out_.bound_[event.node] = id;
+        if (out_.has_cells()) {
+          out_.binding_of_[event.node] = made.back();
+        }
       }
     }
     in_loop_.assign(out_.bindings_.size(), false);
+  }
+
+  // Such a statement makes the last binding again instead of a new one. Otherwise a function would
+  // see one more for each time that an import is run.
+  bool repeats_earlier_cell(const ScopeEvent& event, const Binding& binding) const {
+    const Variable& variable = out_.variables_[binding.variable];
+    if (!out_.has_cells() || event.scope != kModuleScope || variable.ordered.empty()) {
+      return false;
+    }
+    const Binding& last = out_.bindings_[variable.ordered.back()];
+    return bind_the_same(tree_, last, binding) && cell_at(last.time) != cell_at(binding.time);
+  }
+
+  // How many cells have begun by then.
+  std::size_t cell_at(std::uint32_t time) const {
+    return static_cast<std::size_t>(std::ranges::upper_bound(cell_begins_, time) -
+                                    cell_begins_.begin());
   }
 
   static bool is_ordered(const ScopeEvent& event, const Variable& variable) {
@@ -109,7 +157,7 @@ class ScopeResolver {
     const ScopeEvent& event = events_[time];
     switch (event.type) {
       case Type::kBind:
-        return bind(event);
+        return bind(event, time);
       case Type::kUse:
       case Type::kLazyUse:
         return use(event, time);
@@ -131,12 +179,15 @@ class ScopeResolver {
     }
   }
 
-  void bind(const ScopeEvent& event) {
-    const BindingId binding = next_binding_++;
+  void bind(const ScopeEvent& event, std::uint32_t time) {
+    const bool repeats =
+        next_binding_ == out_.bindings_.size() || out_.bindings_[next_binding_].time != time;
+    const BindingId binding = repeats ? out_.binding_of_[event.node] : next_binding_++;
     const VariableId id = out_.bindings_[binding].variable;
     if (is_ordered(event, out_.variables_[id])) {
-      in_loop_[binding] = !loops_.empty() && loops_.back() >= out_.scopes_[event.scope].begin;
-      make_certain(id, seen_[id]++);
+      in_loop_[binding] = in_loop_[binding] ||
+                          (!loops_.empty() && loops_.back() >= out_.scopes_[event.scope].begin);
+      make_certain(id, repeats ? seen_[id] - 1 : seen_[id]++);
     }
   }
 
@@ -180,6 +231,24 @@ class ScopeResolver {
     return scope == owner;
   }
 
+  // A `del` counts from the cell of the binding that is sure to have run to the cell of the use.
+  bool may_be_deleted(const Variable& variable, std::uint32_t certain, std::uint32_t time) const {
+    if (!variable.deleted || !out_.has_cells() || variable.scope != kModuleScope) {
+      return variable.deleted;
+    }
+    const auto before = [this](std::size_t cell) {
+      return [this, cell](BindingId id) { return cell_at(out_.bindings_[id].time) < cell; };
+    };
+    const auto deletes = [this](BindingId id) {
+      return out_.bindings_[id].kind == BindingKind::kDelete;
+    };
+    const std::size_t first = cell_at(out_.bindings_[variable.ordered[certain]].time);
+    return std::ranges::any_of(variable.anytime, deletes) ||
+           std::any_of(std::ranges::partition_point(variable.ordered, before(first)),
+                       std::ranges::partition_point(variable.ordered, before(cell_at(time) + 1)),
+                       deletes);
+  }
+
   void use(const ScopeEvent& event, std::uint32_t time) {
     Reference& reference = out_.references_[event.node];
     reference = out_.resolve(event.scope, event.name);
@@ -194,14 +263,16 @@ class ScopeResolver {
         out_.in_class_body(reference.variable)) {
       reference.may_pass_variable = true;
     }
-    if (certain != kUncertain && !variable.deleted && !reference.may_pass_variable) {
+    const bool at_once = event.type != Type::kLazyUse && runs_at_once(event.scope, variable.scope);
+    if (certain != kUncertain && !reference.may_pass_variable &&
+        !may_be_deleted(variable, certain, at_once ? time : UINT32_MAX)) {
       reference.global = kNoVariable;
       reference.may_be_builtin = false;
     }
     if (reference.global != kNoVariable) {
       out_.variables_[reference.global].uses.push_back(event.node);
     }
-    if (event.type == Type::kLazyUse || !runs_at_once(event.scope, variable.scope)) {
+    if (!at_once) {
       if (certain != kUncertain && !in_loop_[variable.ordered[certain]]) {
         reference.first = certain;
       }
@@ -221,7 +292,9 @@ class ScopeResolver {
   }
 
   Scopes& out_;
+  const Tree& tree_;
   const std::vector<ScopeEvent>& events_;
+  const std::vector<std::uint32_t>& cell_begins_;
   BindingId next_binding_ = 0;
   std::vector<std::uint32_t> seen_;
   std::vector<bool> in_loop_;
@@ -240,12 +313,40 @@ NodeId assigned_value(const Tree& tree, const Binding& binding) {
                                                            : kNoNode;
 }
 
-Scopes::Scopes(const Tree& tree, const std::vector<Predefined>& predefined)
-    : root_(tree.root()), references_(tree.size()), bound_(tree.size(), kNoVariable) {
-  ScopeEvents listed = list_scope_events(tree, predefined);
+Scopes::Scopes(const Tree& tree, const std::vector<Predefined>& predefined,
+               std::span<const Cell> cells)
+    : root_(tree.root()),
+      cells_(cells),
+      references_(tree.size()),
+      bound_(tree.size(), kNoVariable),
+      binding_of_(cells.empty() ? 0 : tree.size()) {
+  ScopeEvents listed = list_scope_events(tree, predefined, cells);
   scopes_ = std::move(listed.scopes);
   scope_of_node_ = std::move(listed.scope_of_node);
-  ScopeResolver(*this, listed.events).resolve();
+  ScopeResolver(*this, tree, listed).resolve();
+}
+
+std::size_t Scopes::cell_of(NodeId node) const {
+  return static_cast<std::size_t>(
+      std::ranges::partition_point(cells_, [node](const Cell& cell) { return cell.end <= node; }) -
+      cells_.begin());
+}
+
+bool Scopes::may_read(NodeId use, NodeId target) const {
+  const Reference& reference = references_[use];
+  if (cells_.empty() || reference.variable != bound_[target] ||
+      variables_[reference.variable].scope != kModuleScope) {
+    return true;
+  }
+  const auto holds = [&](std::span<const BindingId> part) {
+    return std::ranges::binary_search(part, binding_of_[target]);
+  };
+  return std::ranges::any_of(reaching(reference), holds) || cell_of(use) == cell_of(target);
+}
+
+bool Scopes::survives(NodeId target, const std::vector<std::uint32_t>& certain) const {
+  const VariableId id = bound_[target];
+  return certain[id] == kUncertain || variables_[id].ordered[certain[id]] <= binding_of_[target];
 }
 
 VariableId Scopes::find(ScopeId scope, std::string_view name) const {

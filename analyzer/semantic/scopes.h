@@ -58,8 +58,8 @@ struct Reference {
 // Names that Python would mangle are taken as written; the reserved-name rule refuses them.
 class Scopes {
  public:
-  // The predefined names must outlive the scopes.
-  Scopes(const Tree& tree, const std::vector<Predefined>& predefined);
+  // The predefined names and the cells must outlive the scopes. A snippet has no cells.
+  Scopes(const Tree& tree, const std::vector<Predefined>& predefined, std::span<const Cell> cells);
 
   // For a kName that is loaded, or that an augmented assignment reads.
   const Reference& reference(NodeId name) const { return references_[name]; }
@@ -78,6 +78,18 @@ class Scopes {
     }
   }
   std::size_t count_bindings(const Reference& reference) const;
+
+  bool has_cells() const { return !cells_.empty(); }
+  // 0 in a snippet.
+  std::size_t cell_of(NodeId node) const;
+  bool in_last_cell(NodeId node) const { return cell_of(node) + 1 >= cells_.size(); }
+  // Whether one of a variable's uses may get what `target` binds to it. The answer is no only for a
+  // global, from one cell to another.
+  bool may_read(NodeId use, NodeId target) const;
+  // Whether a global may still hold what a statement of the module binds: when the last cell
+  // begins, and when that has run to its end.
+  bool reaches_last_cell(NodeId target) const { return survives(target, certain_before_last_); }
+  bool outlasts_last_cell(NodeId target) const { return survives(target, certain_); }
 
   const std::vector<Binding>& bindings() const { return bindings_; }
   std::size_t count_variables() const { return variables_.size(); }
@@ -100,11 +112,13 @@ class Scopes {
   };
 
   std::array<std::span<const BindingId>, 4> reaching(const Reference& reference) const;
+  bool survives(NodeId target, const std::vector<std::uint32_t>& certain) const;
   VariableId find(ScopeId scope, std::string_view name) const;
   bool class_diverts(ScopeId scope, std::string_view name) const;
   Reference resolve(ScopeId scope, std::string_view name) const;
 
   NodeId root_;
+  std::span<const Cell> cells_;
   std::vector<Scope> scopes_;
   std::vector<ScopeId> scope_of_node_;
   std::vector<Variable> variables_;
@@ -113,6 +127,9 @@ class Scopes {
   std::vector<VariableId> bound_;
   // For each variable, the last binding in `ordered` that is sure to have run when its scope ends.
   std::vector<std::uint32_t> certain_;
+  // Only with cells: the same as the last one begins, and the binding that each target makes.
+  std::vector<std::uint32_t> certain_before_last_;
+  std::vector<BindingId> binding_of_;
   // A name declared `global` or `nonlocal` leads to the outer variable.
   std::unordered_map<std::pair<ScopeId, std::string_view>, VariableId, KeyHash> names_;
   // The targets of the comprehensions in each class body. Since Python 3.12 they count as the

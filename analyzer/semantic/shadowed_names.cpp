@@ -42,7 +42,8 @@ bool trusts_a_method(const AnalysisState& analysis, std::optional<std::string_vi
   }
   for (NodeId id = 0; id < tree.size(); ++id) {
     if (tree[id].kind == Kind::kAttribute && tree[id].role == Role::kFunction &&
-        name.value_or(tree[id].text) == tree[id].text && is_trusted(tree[id].text)) {
+        analysis.is_live(id) && name.value_or(tree[id].text) == tree[id].text &&
+        is_trusted(tree[id].text)) {
       return true;
     }
   }

@@ -13,6 +13,9 @@ std::vector<TextUse> find_texts(AnalysisState& analysis, Values& values) {
         !(whole && (kind == Kind::kBinOp || kind == Kind::kJoinedStr || kind == Kind::kCall))) {
       continue;
     }
+    if (!analysis.is_live(id)) {
+      continue;
+    }
     for (const Value& value : values.of(id)) {
       if (!value.text.empty() && analysis.budget.spend(value.text.size() / kBytesAStep)) {
         texts.push_back({tree[id].span, std::string(value.text)});

@@ -70,7 +70,8 @@ bool is_type_alias(AnalysisState& analysis, NodeId assignment, int aliases) {
       return false;
     }
     for (const NodeId use : analysis.scopes.variable(id).uses) {
-      if (!analysis.budget.spend() || !is_type_expression(analysis, use, aliases - 1)) {
+      if (analysis.scopes.may_read(use, target) &&
+          (!analysis.budget.spend() || !is_type_expression(analysis, use, aliases - 1))) {
         return false;
       }
     }
@@ -112,7 +113,7 @@ bool find_class_as_value(AnalysisState& analysis) {
   const Tree& tree = analysis.tree;
   for (NodeId id = 0; id < tree.size(); ++id) {
     if ((tree[id].kind != Kind::kName && tree[id].kind != Kind::kAttribute) ||
-        tree[id].context != Context::kLoad) {
+        tree[id].context != Context::kLoad || !analysis.is_live(id)) {
       continue;
     }
     for (const Symbol* symbol : analysis.symbols.meaning(id).symbols) {

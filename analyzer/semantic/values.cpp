@@ -279,7 +279,9 @@ ValueSet Values::of_parameter(NodeId parameter) {
       }
       store_.add(values, store_.iterable_of(given));
     } else if (argument != kNoNode) {
-      store_.add(values, of(argument));
+      if (!repeats_a_text(values, argument)) {
+        store_.add(values, of(argument));
+      }
     } else if (site.unpacks()) {
       store_.add(values, Value());
     } else if (fallback != kNoNode) {
@@ -290,6 +292,16 @@ ValueSet Values::of_parameter(NodeId parameter) {
     store_.add(values, of(fallback));
   }
   return values;
+}
+
+// Cell after cell may pass the same constant, which must not fill the set.
+bool Values::repeats_a_text(const ValueSet& values, NodeId argument) const {
+  const Node& node = tree_[argument];
+  return analysis_.scopes.has_cells() && !analysis_.policy.literal_caps &&
+         node.kind == Kind::kString && !node.inexact &&
+         std::ranges::any_of(values, [&node](const Value& value) {
+           return value.kind == ValueKind::kText && value.text == node.text;
+         });
 }
 
 ValueSet Values::of_definition(NodeId definition) {

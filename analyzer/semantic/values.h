@@ -34,6 +34,7 @@ class Values {
   ValueSet of_binding(const Binding& binding);
   ValueSet of_target(NodeId target);
   ValueSet of_parameter(NodeId parameter);
+  bool repeats_a_text(const ValueSet& values, NodeId argument) const;
   ValueSet of_definition(NodeId definition);
   ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
   Value operate(Op op, const Value& left, const Value& right);

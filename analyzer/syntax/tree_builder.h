@@ -30,6 +30,22 @@ class TreeBuilder {
     return tree_.size() - 1;
   }
 
+  // Gives the copy's root. Its spans are moved by `shift`, and its texts stay those of `other`.
+  NodeId add_copy(const Tree& other, std::uint32_t shift) {
+    const NodeId first = tree_.size();
+    const auto moved = [first](NodeId id) { return id == kNoNode ? id : first + id; };
+    for (Node node : other.nodes_) {
+      node.parent = moved(node.parent);
+      node.first_child = moved(node.first_child);
+      node.next_sibling = moved(node.next_sibling);
+      node.span = {node.span.begin + shift, node.span.end + shift};
+      node.name_span = {node.name_span.begin + shift, node.name_span.end + shift};
+      tree_.nodes_.push_back(node);
+    }
+    growth_.resize(tree_.size());
+    return moved(other.root());
+  }
+
   // `child` already has all of its own children.
   void append(NodeId parent, Role role, NodeId child) {
     (*this)[child].parent = parent;

@@ -32,16 +32,21 @@ void report_over_limit(const RuleContext& context, std::size_t LiteralCount::*ki
                      hint, passed_cap(group.count.*kind, policy.literals_per_container));
     }
   }
+  // In a session the count runs over all cells, and the new one gets the finding.
+  const std::uint32_t begin = context.facts().source_begin;
   std::size_t total = 0;
   std::optional<Span> passed;
   for (const LiteralGroup& group : context.facts().literals.additions) {
     total += group.count.*kind;
-    passed = passed || total <= policy.literals_per_file ? passed : group.span;
+    if (total > policy.literals_per_file && (!passed || passed->begin < begin)) {
+      passed = group.span;
+    }
   }
   if (passed && over.empty()) {
     context.report(*passed,
-                   {"The snippet's containers hold {} typed-in {} in all; the limit is {}.", total,
-                    noun, policy.literals_per_file},
+                   {"The {} containers hold {} typed-in {} in all; the limit is {}.",
+                    begin == 0 ? Message("snippet's") : Message("session's"), total, noun,
+                    policy.literals_per_file},
                    hint, passed_cap(total, policy.literals_per_file));
   }
 }

@@ -1,21 +1,10 @@
-#include <string>
+#include "analyzer/engine/importable_modules.h"
 #include "analyzer/policy/dotted_path.h"
 #include "rules/finders.h"
 
 namespace snipgate {
 
 namespace {
-
-Message importable_modules(const Policy& policy) {
-  std::string list;
-  for (const std::string& path : policy.allowed_imports) {
-    if (policy.permits(path) && !path.starts_with('_')) {
-      list.append(list.empty() ? "" : ", ").append(path);
-    }
-  }
-  return list.empty() ? Message("This policy allows no imports.")
-                      : Message("Use only these modules: {}.", Label(list));
-}
 
 bool is_forbidden(const Policy& policy, const Symbol& symbol) {
   // Builtins need no import, so only a denial withholds one.

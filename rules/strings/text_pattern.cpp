@@ -7,7 +7,8 @@ namespace {
 // In the source, or else in a string as escapes and concatenation leave it.
 std::optional<Span> first_match(const Pattern& pattern, const Facts& facts) {
   if (const std::optional<std::string_view> found = pattern.find_in(facts.source)) {
-    const auto begin = static_cast<std::uint32_t>(found->data() - facts.source.data());
+    const auto begin =
+        facts.source_begin + static_cast<std::uint32_t>(found->data() - facts.source.data());
     return Span{begin, begin + static_cast<std::uint32_t>(found->size())};
   }
   for (const TextUse& use : facts.texts) {

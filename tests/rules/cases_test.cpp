@@ -15,6 +15,7 @@
 #include <map>
 #include <vector>
 
+#include "analyzer/syntax/parse.h"
 #include "tests/rules/checking.h"
 
 namespace snipgate {
@@ -56,12 +57,32 @@ std::vector<Case> read_cases() {
   return cases;
 }
 
-RuleIds verdict(const std::string& source, const std::string& profile) {
+const Policy& profile_named(const std::string& profile) {
   static std::map<std::string, Policy> policies;
   if (!policies.contains(profile)) {
     policies.emplace(profile, policy_of("extends = \"" + profile + "\"\n"));
   }
-  return rules_in(check(source, policies.at(profile), all_rules()));
+  return policies.at(profile);
+}
+
+RuleIds verdict(const std::string& source, const std::string& profile) {
+  return rules_in(check(source, profile_named(profile), all_rules()));
+}
+
+// One for each statement at the top level; none if the text does not parse.
+std::vector<std::string> cells_of(const std::string& text) {
+  const tl::expected<Source, Finding> source = Source::read(text, {});
+  const auto tree = source ? parse(*source, {}) : tl::unexpected(source.error());
+  std::vector<std::string> cells;
+  if (tree) {
+    std::size_t begin = 0;
+    for (const NodeId statement : tree->children(tree->root())) {
+      const std::size_t end = (*tree)[statement].span.end;
+      cells.push_back(source->text().substr(begin, end - begin));
+      begin = source->text().find_first_not_of("; ", end);
+    }
+  }
+  return cells;
 }
 
 TEST(Cases, SetOffExactlyTheirRules) {
@@ -81,6 +102,30 @@ TEST(Cases, SetOffExactlyTheirRules) {
             << " of " << ordinary << "\n";
   EXPECT_GT(refusals, 200U);
   EXPECT_GT(ordinary, 30U);
+}
+
+TEST(Cases, KeepTheirVerdictWhenCutIntoCells) {
+  std::size_t cut = 0;
+  for (Case& it : read_cases()) {
+    const std::vector<std::string> cells = cells_of(it.source);
+    it.rules.erase("missing-df");
+    it.rules.erase("ignored-input");
+    // In a function, a later cell may still define the name.
+    if (cells.empty() || it.rules == RuleIds{"undefined-name"}) {
+      continue;
+    }
+    ++cut;
+    CellHistory history;
+    RuleIds found;
+    for (std::size_t at = 0; at < cells.size() && found.empty(); ++at) {
+      const Checked checked =
+          check(cells[at], profile_named(it.profile), all_rules(), {.history = history});
+      found = rules_in(checked);
+      history = {checked.cells, true};
+    }
+    EXPECT_EQ(found.empty(), it.rules.empty()) << it.place << testing::PrintToString(found);
+  }
+  EXPECT_GT(cut, 200U);
 }
 
 TEST(Cases, KeepTheirVerdictHoweverTheFileIsSaved) {
