@@ -20,6 +20,7 @@ snipgate_layer(snipgate_executor
           backends/container/image.cpp backends/remote/client.cpp
           backends/remote/remote_backend.cpp backends/remote/request_body.cpp
           backends/remote/csv_table.cpp backends/remote/response.cpp
+          backends/remote/worker_session.cpp
   PUBLIC snipgate_base snipgate_system Threads::Threads
   PRIVATE snipgate_fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
           snipgate_sha256 PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})

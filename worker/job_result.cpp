@@ -1,8 +1,20 @@
 #include "worker/job_result.h"
 
+#include <utility>
+
 #include "base/sha256.h"
 
 namespace snipgate::worker {
+
+JobResult failed_job(RunStatus status, std::string type, std::string message, std::string hint) {
+  return {{.status = status,
+           .error = RunError{std::move(type), std::nullopt, std::move(message), std::move(hint)}}};
+}
+
+void tell_state_lost(RunResult& run, std::string notice) {
+  run.state_lost = true;
+  run.notices.insert(run.notices.begin(), std::move(notice));
+}
 
 Json outcome_json(const JobResult& result, std::string_view csv) {
   const RunResult& run = result.run;
@@ -22,7 +34,8 @@ Json outcome_json(const JobResult& result, std::string_view csv) {
           {"table_sha256", run.table ? Json(sha256_of(csv)) : Json()},
           {"result_sha256", run.result ? Json(sha256_of(*run.result)) : Json()},
           {"artifacts", std::move(artifacts)},
-          {"notices", run.notices}};
+          {"notices", run.notices},
+          {"state_lost", run.state_lost}};
 }
 
 }  // namespace snipgate::worker

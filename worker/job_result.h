@@ -1,6 +1,7 @@
 // How a job ended, and the part of that which goes into its record.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "snipgate/run.h"
@@ -16,6 +17,12 @@ struct JobResult {
   // The time for which it was held or queued.
   double wait_ms = 0;
 };
+
+JobResult failed_job(RunStatus status, std::string type, std::string message,
+                     std::string hint = "");
+
+// Sets `state_lost`. The notice about a loss comes first, where the remote backend expects it.
+void tell_state_lost(RunResult& run, std::string notice);
 
 // The record's protections, hashes and times. `csv` is that of the result's table, if it has one.
 Json outcome_json(const JobResult& result, std::string_view csv);

@@ -1,10 +1,13 @@
 #include "worker/response.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "api/render/json.h"
 #include "base/verbatim_json.h"
+#include "worker/config/identifier.h"
 
 namespace snipgate::worker {
 namespace {
@@ -30,12 +33,15 @@ constexpr auto kErrors = std::to_array<ErrorInfo>({
     {ApiErrorCode::kJobConflict, 409, "job-conflict"},
     {ApiErrorCode::kPolicyMismatch, 409, "policy-mismatch"},
     {ApiErrorCode::kWorkspaceInUse, 409, "workspace-in-use"},
+    {ApiErrorCode::kSessionMismatch, 409, "session-mismatch"},
+    {ApiErrorCode::kUnexpectedCell, 409, "unexpected-cell"},
     {ApiErrorCode::kAnswerWaits, 409, "answer-waits"},
     {ApiErrorCode::kAnswerExpired, 410, "answer-expired"},
     {ApiErrorCode::kBodyTooLarge, 413, "body-too-large"},
     {ApiErrorCode::kSourceTooLarge, 413, "source-too-large"},
     {ApiErrorCode::kWorkspaceBytes, 413, "workspace-quota"},
     {ApiErrorCode::kWorkspaceFiles, 413, "workspace-quota"},
+    {ApiErrorCode::kSessionBytes, 413, "session-quota"},
     {ApiErrorCode::kQueueFull, 429, "queue-full"},
     {ApiErrorCode::kBusy, 429, "busy"},
     {ApiErrorCode::kRate, 429, "rate"},
@@ -44,6 +50,9 @@ constexpr auto kErrors = std::to_array<ErrorInfo>({
     {ApiErrorCode::kWorkspaceRuns, 429, "workspace-runs"},
     {ApiErrorCode::kWorkspaceTime, 429, "workspace-time"},
     {ApiErrorCode::kWorkspaceCount, 429, "workspace-count"},
+    {ApiErrorCode::kSessionCells, 429, "session-cells"},
+    {ApiErrorCode::kSessionTime, 429, "session-time"},
+    {ApiErrorCode::kSessionCount, 429, "session-count"},
     {ApiErrorCode::kInternal, 500, "internal"},
     {ApiErrorCode::kNotReady, 503, "not-ready"},
     {ApiErrorCode::kDraining, 503, "draining"},
@@ -76,6 +85,25 @@ Response json_response(const Json& fields, int status) {
   Json body = {{"version", kDocumentVersion}};
   body.update(fields);
   return {status, dump_with_verbatim(body) + "\n"};
+}
+
+Response download(std::string_view path, std::string content) {
+  Response response(200, std::move(content));
+  // No type that a browser would render, whatever the snippet has called the file.
+  response.media_type = "application/octet-stream";
+  response.disposition = "attachment; filename*=UTF-8''";
+  for (const char c : path.substr(path.rfind('/') + 1)) {
+    const bool is_unreserved = c != ':' && (c == '.' || is_identifier({&c, 1}));
+    response.disposition +=
+        is_unreserved ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return response;
+}
+
+Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+Json usage_json(Json used, std::int64_t limit) {
+  return {{"used", std::move(used)}, {"limit", limit}};
 }
 
 Response with_job_id(const std::string& job_id, Response response) {

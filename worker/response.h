@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -31,13 +32,20 @@ struct Response {
   // For the headers and the log; each may be empty.
   std::string job_id;
   std::string allowed_methods;
+  std::string disposition;
   std::string_view error_type;
 };
 
 // The body is `version`, followed by the fields, which may hold `verbatim_json`.
 Response json_response(const Json& fields, int status = 200);
+// A file's bytes, as an attachment that has the last part of its path for a name (RFC 8187).
+Response download(std::string_view path, std::string content);
 // Adds the header `Snipgate-Job`.
 Response with_job_id(const std::string& job_id, Response response);
+
+Json text_or_null(std::string_view text);
+// How much of a budget is spent.
+Json usage_json(Json used, std::int64_t limit);
 
 // Sends the response to a request. It is called once, from any thread.
 using Respond = std::function<void(Response)>;

@@ -72,6 +72,13 @@ void examine_response(std::string_view body) {
   for (const Artifact& artifact : result.artifacts) {
     require(is_plain_path(artifact.name), "an artifact's name is plain");
   }
+  for (const Display& display : result.displays) {
+    require(is_safe_to_print(display.text + display.content), "a display cannot steer a terminal");
+  }
+  const auto cell = executor::read_cell_response(body, job);
+  require(!cell || cell->result.status == result.status, "a cell's answer reads as a run's does");
+  executor::answer_of_job(body);
+  executor::is_unexpected_cell(body);
 }
 
 void examine_value(std::string_view text) {

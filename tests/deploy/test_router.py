@@ -54,7 +54,7 @@ def home(router, workers, caller):
 
 
 def result(answer):
-    assert (answer.status, answer.headers["Snipgate-Api"]) == (200, "1"), answer.text
+    assert (answer.status, answer.headers["Snipgate-Api"]) == (200, "2"), answer.text
     assert answer.json["status"] == "ok", answer.text
     return answer.json["result"]
 
@@ -234,7 +234,7 @@ class TestStrict(EitherVariant):
     @pytest.mark.parametrize("size", [0, 2**24])
     def test_a_workers_error_passes_unchanged(self, router, size):
         answer = router.ask("/v1/run", "not-a-token-of-anybody", " " * size)
-        assert (answer.status, answer.headers["Snipgate-Api"]) == (401, "1"), answer.text
+        assert (answer.status, answer.headers["Snipgate-Api"]) == (401, "2"), answer.text
 
     def test_stopping_lets_a_run_finish(self, router, homes):
         caller = CALLERS[0]

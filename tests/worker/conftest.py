@@ -28,7 +28,9 @@ def team(serve, tmp_path):
 @pytest.fixture(scope="session")
 def worker(tmp_path_factory):
     """With the light policy, for the tests that need no settings of their own."""
-    shared = Worker(tmp_path_factory.mktemp("light"), "--runs", "2", "--workspaces", "100")
+    shared = Worker(
+        tmp_path_factory.mktemp("light"), "--runs", "2", "--workspaces", "100", "--sessions", "100"
+    )
     yield shared
     shared.stop()
 

@@ -40,7 +40,7 @@ PATHS = strict(API["paths"])
 
 def operation(method, path):
     for pattern, methods in PATHS.items():
-        if re.fullmatch(re.sub(r"\{.*\}", "[^/]+", pattern), path):
+        if re.fullmatch(re.sub(r"\{.*?\}", "[^/]+", pattern.replace("{path}", ".*")), path):
             return methods.get(method.lower())
     return None
 
@@ -49,11 +49,11 @@ def validate(method, path, sent, response):
     spec = operation(method, path)
     responses = (spec or PATHS["/healthz"]["get"])["responses"]
     expected = responses[str(response.status) if response.status < 400 else "default"]
-    assert response.headers["Snipgate-Api"] == "1"
+    assert response.headers["Snipgate-Api"] == "2"
     assert response.headers["X-Content-Type-Options"] == "nosniff"
     assert response.headers["Content-Security-Policy"] == "default-src 'none'; sandbox"
     if path.startswith(("/v1/", "/run-data")) and response.status < 400:
-        assert response.headers["Content-Disposition"] == "attachment"
+        assert response.headers["Content-Disposition"].partition(";")[0] == "attachment"
     for name, header in expected.get("headers", {}).items():
         assert name in response.headers or not header.get("required")
     schema = expected["content"][response.headers.get_content_type()]["schema"]

@@ -1,10 +1,13 @@
 """A real `snipgate serve` on loopback, and a client that validates every response."""
 
+import contextlib
 import http.client
+import http.server
 import json
 import os
 import socket
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,6 +81,34 @@ def descendants(pid):
     return found
 
 
+@contextlib.contextmanager
+def fake_worker(handle):
+    """`handle` turns a body, or a path, into (status, headers, body), or None to hang up."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.do_POST()
+
+        def do_DELETE(self):
+            self.do_POST()
+
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            reply = handle(json.loads(body) if body else self.path)
+            if reply:
+                status, headers, body = reply
+                self.send_response_only(status)
+                for name, value in headers.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(json.dumps(body).encode())
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 @dataclass
 class Response:
     status: int
@@ -87,7 +118,7 @@ class Response:
     @property
     def body(self):
         is_json = self.headers.get_content_type() == "application/json"
-        return json.loads(self.raw) if is_json else self.raw.decode()
+        return json.loads(self.raw) if is_json else self.raw.decode(errors="replace")
 
     @property
     def error_type(self):
@@ -132,6 +163,9 @@ class Client:
 
     def cancel(self, job_id):
         return self("POST", f"/v1/jobs/{job_id}/cancel")
+
+    def session(self, name):
+        return self("GET", f"/v1/sessions/{name}")
 
     def ended(self, job_id):
         return eventually(lambda: self.job(job_id)["answer"])

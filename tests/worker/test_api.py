@@ -14,7 +14,7 @@ from server import DRAW, SLEEP, TOKEN, Client, eventually
 
 TABLE = "import pandas as pd\ndf = pd.DataFrame({'n': [1, 2]})\n"
 OPERATIONS = [
-    (method.upper(), re.sub(r"\{.*\}", "absent", path), it)
+    (method.upper(), re.sub(r"\{.*?\}", "absent", path), it)
     for path, methods in openapi.PATHS.items()
     for method, it in methods.items()
     if method != "parameters"

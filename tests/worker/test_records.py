@@ -225,9 +225,12 @@ def stored_as_version_1(folder):
     database.close()
 
 
-def test_a_store_of_version_1_opens_whole(serve, tmp_path):
+def test_a_store_of_version_1_opens_whole(gate, serve, tmp_path):
     stored_as_version_1(tmp_path)
+    words = ("records", "--state", tmp_path / "state")
+    before = gate.json(*words)[1]["records"]
     worker = serve("--answer-seconds", "1000000000")
+    assert worker.records() == before
     assert [(it["job_id"], it["status"]) for it in worker.records()] == [
         ("kept", "ok"),
         ("refused", "denied"),
@@ -235,7 +238,9 @@ def test_a_store_of_version_1_opens_whole(serve, tmp_path):
     assert worker.result("open('a', 'w').write('1')\nresult = 7", job_id="kept", workspace="w") == 7
     assert len(worker.records()) == 2
     assert worker.result("result = open('a').read()", workspace="w") == "1"
+    assert worker.result("result = open('a').read()", workspace="w", session="s") == "1"
     old, *_, new = worker.records()
+    assert [(it["session"], it["cell"]) for it in (old, new)] == [(None, None), ("s", 1)]
     assert list(old) == list(new)
 
 

@@ -1,20 +1,18 @@
 """The remote backend, through the program: against a worker, and against fake ones."""
 
 import base64
-import contextlib
-import http.server
 import json
 import signal
 import socket
 import subprocess
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from server import DRAW, ENVIRONMENT, LIGHT, PROGRAM, SLEEP, TOKEN, eventually
+from server import DRAW, ENVIRONMENT, LIGHT, PROGRAM, SLEEP, TOKEN, eventually, fake_worker
 
 OURS = {"Snipgate-Api": "1"}
+TABLE = '<table class="dataframe">{}</table>\n'
 
 
 @pytest.fixture
@@ -33,31 +31,6 @@ def remote(gate):
 def failure(document):
     assert (document["status"], document["protections"]) == ("unavailable", []), document
     return f"{document['error']['type']}: {document['error']['message']}"
-
-
-@contextlib.contextmanager
-def fake_worker(handle):
-    """`handle` turns a body, or a path, into (status, headers, body), or None to hang up."""
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.do_POST()
-
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            reply = handle(json.loads(body) if body else self.path)
-            if reply:
-                status, headers, body = reply
-                self.send_response_only(status)
-                for name, value in headers.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(json.dumps(body).encode())
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def test_a_remote_run_equals_a_local_one(gate, remote, worker):
@@ -194,8 +167,17 @@ def test_a_long_retry_after_fails_at_once(remote):
         {"result": "x" * (2 << 20)},
         {"status": "fine"},
         {"stdout": 1},
+        {"displays": [{"text": "a"}] * 2000},
+        {"displays": [{"text": "a" * 1000}] * 20},
+        {"displays": [{"text": "", "media_type": "text/html", "content": "<script></script>"}]},
+        {
+            "displays": [
+                {"text": "", "media_type": "text/html", "content": TABLE.format("<td id=a>")}
+            ]
+        },
+        {"calls": [{"function": "f", "ok": True, "ms": 1, "argument_bytes": 1, "reply_bytes": 1}]},
     ],
-    ids=range(5),
+    ids=range(10),
 )
 def test_a_workers_answer_is_validated(gate, remote, worker, forged):
     real = worker.run("result = 1").body
@@ -211,6 +193,21 @@ def test_a_workers_media_type_is_validated(remote, worker):
     with fake_worker(lambda _: (200, OURS, real | forged)) as url:
         [artifact] = remote(url, DRAW)["artifacts"]
     assert artifact["media_type"] == "application/octet-stream"
+
+
+def test_a_workers_displays_are_cleaned(remote, worker):
+    table = {"text": "t", "media_type": "text/html", "content": TABLE.format("<td>&lt;</td>")}
+    forged = [{"text": "\x1b[31mred", "media_type": "image/svg+xml", "content": "<svg/>"}, table]
+    real = worker.run("result = 1").body
+    with fake_worker(lambda _: (200, OURS, real | {"displays": forged})) as url:
+        assert remote(url, DRAW)["displays"] == [{"text": "red"}, table]
+
+
+def test_a_worker_from_before_sessions_still_serves_a_run(remote, worker):
+    newer = {"displays", "calls", "state_lost", "feedback", "session", "cell"}
+    old = {key: it for key, it in worker.run("result = 1").body.items() if key not in newer}
+    with fake_worker(lambda _: (200, OURS, old)) as url:
+        assert remote(url, DRAW)["result"] == 1
 
 
 def test_ctrl_c_cancels_the_job_on_the_worker(gate, serve):

@@ -121,7 +121,7 @@ def test_a_store_is_for_one_worker_and_is_never_overwritten(serve, tmp_path):
     worker.stop()
     store = worker.state / "snipgate.db"
     with sqlite3.connect(store) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
         database.execute("PRAGMA user_version = 2")
     database.close()
     before = store.read_bytes()

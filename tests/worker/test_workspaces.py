@@ -163,3 +163,17 @@ def test_a_policy_that_only_reads_or_only_writes(three_policies):
     worker.result(large.format("a"), workspace="large", profile="writes")
     error = worker.run(large.format("b"), workspace="large", profile="writes")["error"]
     assert (error["type"], error["measured"], error["limit"]) == ("kept-bytes", 1_200_000, 1 << 20)
+
+
+def test_a_session_that_only_reads_or_only_writes(three_policies):
+    worker = three_policies
+    worker.result(DRAW, workspace="w", files=[{"name": "a", "text": "1"}])
+    for name in "bc":
+        worker.result(WRITE.format(name), workspace="w", profile="writes", session="writer")
+    assert names(worker, "w") == ["a", "b", "c"]
+    source = "result = open('a').read() + open('c').read()"
+    assert worker.result(source, workspace="w", profile="reads") == "12"
+    worker("DELETE", "/v1/sessions/writer")
+    assert worker.result(source, workspace="w", profile="reads", session="reader") == "12"
+    assert worker.result(source, session="reader", files=[{"name": "a", "text": "3"}]) == "32"
+    assert worker("GET", "/v1/workspaces/w/files/a").raw == b"3"

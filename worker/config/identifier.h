@@ -1,5 +1,5 @@
-// Checks the name of a job, a workspace or a principal, so that it is safe in a path, a header or a
-// log.
+// Checks the name of a job, a workspace, a session or a principal, so that it is safe in a path, a
+// header or a log.
 #pragma once
 
 #include <algorithm>

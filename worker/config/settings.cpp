@@ -56,6 +56,8 @@ const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
     {"runs_per_caller", &Settings::runs_per_caller, 1, 1024, "Of those, for one caller (default: half, or all for the only one)"},
     {"warm", &Settings::warm, 0, 1024, "Interpreters to start before it is ready (default: runs)"},
     {"interpreters", &Settings::interpreters, 1, 2048, "Warm interpreters to keep, for all callers and profiles (default: twice runs)"},
+    {"sessions", &Settings::sessions, 0, 4096, "Open sessions, each with an interpreter of its own"},
+    {"sessions_per_caller", &Settings::sessions_per_caller, 0, 4096, "Of those, for one caller (default: half, or all for the only one)"},
     {"queue", &Settings::queue, 0, 100'000, "Runs that may wait, and apart from those, that may be held"},
     {"connections", &Settings::connections, 16, 100'000, "Open connections"},
     {"max_body_mib", &Settings::max_body_mib, 1, 2047, "The largest request"},
@@ -78,6 +80,10 @@ const auto kBudgetSettings = std::to_array<NumberSetting<Budget>>({
     {"workspace_mib", &Budget::workspace_mib, 1, 900, "The size of its files"},
     {"workspace_files", &Budget::workspace_files, 1, 100'000, "Their number"},
     {"workspace_idle_seconds", &Budget::workspace_idle_seconds, 1, kVeryLarge, "How long it lasts after its last run"},
+    {"session_cells", &Budget::session_cells, 1, kVeryLarge, "Cells in one session"},
+    {"session_seconds", &Budget::session_seconds, 1, kVeryLarge, "Their total time"},
+    {"session_mib", &Budget::session_mib, 1, 2047, "The inputs and files that were sent to it, which stay in memory"},
+    {"session_idle_seconds", &Budget::session_idle_seconds, 1, kVeryLarge, "How long it lasts after its last cell"},
     {"answers_mib", &Budget::answers_mib, 1, 1 << 20, "A caller's stored answers; the oldest go first"},
 });
 // clang-format on
@@ -217,6 +223,10 @@ std::optional<std::string> derive_and_validate(Settings& settings) {
   if (settings.runs_per_caller < 0) {
     settings.runs_per_caller = has_several_callers ? (settings.runs + 1) / 2 : settings.runs;
   }
+  if (settings.sessions_per_caller < 0) {
+    settings.sessions_per_caller =
+        has_several_callers ? (settings.sessions + 1) / 2 : settings.sessions;
+  }
   settings.interpreters = settings.interpreters < 0 ? 2 * settings.runs : settings.interpreters;
   settings.warm = settings.warm < 0 ? settings.runs : settings.warm;
   if (settings.state.empty()) {
@@ -233,6 +243,9 @@ std::optional<std::string> derive_and_validate(Settings& settings) {
   }
   if (settings.runs_per_caller > settings.runs) {
     return "`runs_per_caller` must be at most `runs`";
+  }
+  if (settings.sessions_per_caller > settings.sessions) {
+    return "`sessions_per_caller` must be at most `sessions`";
   }
   if (settings.buffer_mib < settings.max_body_mib) {
     return "`buffer_mib` must be at least `max_body_mib`";

@@ -12,8 +12,8 @@ namespace snipgate::worker {
 
 // The limits on one caller.
 struct Budget {
-  std::int64_t runs_per_minute = 600;
-  std::int64_t runs_per_day = 10'000;
+  std::int64_t runs_per_minute = 3000;
+  std::int64_t runs_per_day = 100'000;
   std::int64_t record_mib_per_day = 256;
   std::int64_t workspaces = 16;
   std::int64_t workspace_runs = 12;
@@ -21,6 +21,10 @@ struct Budget {
   std::int64_t workspace_mib = 64;
   std::int64_t workspace_files = 200;
   std::int64_t workspace_idle_seconds = 86'400;
+  std::int64_t session_cells = 5000;
+  std::int64_t session_seconds = 14'400;
+  std::int64_t session_mib = 128;
+  std::int64_t session_idle_seconds = 3600;
   std::int64_t answers_mib = 1024;
 };
 
@@ -48,11 +52,13 @@ struct Settings : Budget {
   std::string image;
   std::vector<std::string> profiles;
 
-  // If one of the first four is negative, `load_settings` derives it from the number of cores.
+  // If one of the first five is negative, `load_settings` derives it from the cores and callers.
   std::int64_t runs = -1;
   std::int64_t runs_per_caller = -1;
   std::int64_t warm = -1;
   std::int64_t interpreters = -1;
+  std::int64_t sessions_per_caller = -1;
+  std::int64_t sessions = 16;
   std::int64_t queue = 64;
   std::int64_t connections = 1024;
   std::int64_t max_body_mib = 32;

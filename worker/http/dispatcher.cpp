@@ -19,19 +19,30 @@ Quota quota_for(std::int64_t total, const Auth& auth, std::uint64_t guaranteed =
           static_cast<std::uint64_t>(auth.caller_count() > 1 ? total / 2 : total), guaranteed};
 }
 
-// Returns the value of the pattern's parameter, or nothing if the path does not match.
-std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
+struct PathArguments {
+  std::string_view identifier;
+  std::string_view file_path;
+};
+
+// A pattern has at most one parameter that is an identifier, and may end in `{path}` after that.
+std::optional<PathArguments> match(std::string_view pattern, std::string_view path) {
+  constexpr std::string_view kRest = "{path}";
   const std::size_t brace = pattern.find('{');
   if (brace == std::string_view::npos) {
-    return pattern == path ? std::optional<std::string_view>("") : std::nullopt;
+    return pattern == path ? std::optional(PathArguments()) : std::nullopt;
   }
-  const std::string_view after = pattern.substr(pattern.find('}') + 1);
-  if (path.size() < brace + after.size() || !path.starts_with(pattern.substr(0, brace)) ||
-      !path.ends_with(after)) {
+  if (!path.starts_with(pattern.substr(0, brace))) {
     return std::nullopt;
   }
-  const std::string_view argument = path.substr(brace, path.size() - brace - after.size());
-  return is_identifier(argument) ? std::optional(argument) : std::nullopt;
+  const std::string_view identifier = path.substr(brace, path.find('/', brace) - brace);
+  path.remove_prefix(brace + identifier.size());
+  pattern.remove_prefix(pattern.find('}') + 1);
+  const bool has_rest = pattern.ends_with(kRest);
+  pattern.remove_suffix(has_rest ? kRest.size() : 0);
+  if (!is_identifier(identifier) || !(has_rest ? path.starts_with(pattern) : path == pattern)) {
+    return std::nullopt;
+  }
+  return PathArguments{identifier, path.substr(pattern.size())};
 }
 
 // Sets the exchange's route, and returns the methods that the path allows.
@@ -45,14 +56,15 @@ std::string find_route(const RequestHead& head, Exchange& exchange) {
                            : std::min(head.path.find('/', scheme + 3), head.path.size()));
   std::string methods;
   for (const Route& route : all_routes()) {
-    const std::optional<std::string_view> argument = match(route.path, path);
-    if (!argument) {
+    const std::optional<PathArguments> arguments = match(route.path, path);
+    if (!arguments) {
       continue;
     }
     methods.append(methods.empty() ? "" : ", ").append(route.method);
     if (route.method == head.method || (route.method == "GET" && head.method == "HEAD")) {
       exchange.route = &route;
-      exchange.request.argument = *argument;
+      exchange.request.argument = arguments->identifier;
+      exchange.request.file_path = arguments->file_path;
     }
   }
   return methods;
@@ -257,14 +269,13 @@ void Dispatcher::log_and_count(const Exchange& exchange) {
       response.status != 401) {
     return;
   }
-  const auto or_null = [](std::string_view text) { return text.empty() ? Json() : Json(text); };
   const Principal* principal = exchange.request.principal;
   log_.write("info", "request",
              {{"route", route},
               {"status", response.status},
-              {"error", or_null(response.error_type)},
+              {"error", text_or_null(response.error_type)},
               {"principal", principal != nullptr ? Json(principal->name) : Json()},
-              {"job_id", or_null(response.job_id)},
+              {"job_id", text_or_null(response.job_id)},
               {"ms", std::round(taken.count() * 1e5) / 100}});
 }
 

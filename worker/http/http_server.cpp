@@ -60,8 +60,10 @@ MHD_Result send_response(MHD_Connection* connection, const Exchange& exchange, b
   // A proxy may add a token for a browser, which must never show a snippet's text as a page.
   add("X-Content-Type-Options", "nosniff");
   add("Content-Security-Policy", "default-src 'none'; sandbox");
+  const bool is_attachment =
+      exchange.route != nullptr && exchange.route->kind != RouteKind::kInline;
   add("Content-Disposition",
-      exchange.route != nullptr && exchange.route->kind != RouteKind::kInline ? "attachment" : "");
+      is_attachment && response.disposition.empty() ? "attachment" : response.disposition);
   add(executor::kApiHeader, std::to_string(executor::kApiRevision));
   add("Snipgate-Job", response.job_id);
   add("Retry-After", response.retry_after ? std::to_string(response.retry_after->count()) : "");

@@ -8,7 +8,8 @@ info:
     A request with a field that is not listed here is rejected, and a null stands for an absent field.
     Responses may gain fields and `enum` values. Every response has the header `Snipgate-Api`, whose
     number rises with each change that clients must know of. Only a request that is not valid HTTP
-    gets an HTML error page. Text from a snippet is sent only inside JSON, as an attachment.
+    gets an HTML error page. Text from a snippet is sent only inside JSON or as a file's bytes, and always
+    as an attachment.
 
     A job's "answer" is the response of its route, which the worker stores so that it can be fetched
     again.
@@ -40,7 +41,8 @@ paths:
         Repeating a `job_id` runs nothing: the request gets the stored answer, or waits for the same job.
         If any field other than `wait` differs, the error is `job-conflict`. A job continues when its
         connection is lost. The id of a job that ends as `not-started` can be used again. Each worker
-        knows only its own ids.
+        knows only its own ids. With `session`, the snippet is a cell: it waits for the session's
+        earlier cells, and is then checked against them.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
@@ -50,7 +52,7 @@ paths:
           headers: {Snipgate-Job: {$ref: "#/components/headers/Job"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
         "202":
-          description: The job is held for approval, or `wait` is false.
+          description: The job is held for approval or waits behind a cell that needs it, or `wait` is false.
           headers: {Snipgate-Job: {$ref: "#/components/headers/Job"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -122,8 +124,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
 
   /v1/workspaces/{name}:
-    parameters:
-      - {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Handle"}}
+    parameters: [{$ref: "#/components/parameters/Name"}]
     get:
       operationId: getWorkspace
       summary: What a workspace has used, and the names of its files.
@@ -132,9 +133,62 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     delete:
       operationId: deleteWorkspace
-      summary: Delete a workspace that has no unfinished job. The response shows it as it was.
+      summary: Delete a workspace that has no unfinished job and no session. The response shows it as it was.
       responses:
         "200": {$ref: "#/components/responses/Workspace"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /v1/workspaces/{name}/files/{path}:
+    parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/Path"}]
+    get:
+      operationId: downloadWorkspaceFile
+      summary: Download a kept file. If the caller has no workspace of that name, its session of that name serves.
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /v1/sessions:
+    get:
+      operationId: listSessions
+      summary: The caller's open sessions. The first cell that names a session opens it.
+      responses:
+        "200":
+          description: The sessions, without their files.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, sessions]
+                properties:
+                  version: {const: 1}
+                  sessions: {type: array, items: {$ref: "#/components/schemas/Session"}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /v1/sessions/{name}:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    get:
+      operationId: getSession
+      summary: What an open session has used, and the names of its files.
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Refusal"}
+    delete:
+      operationId: deleteSession
+      summary: Cancel a session's cells and end it. Its workspace stays.
+      description: >
+        The next cell under that name is the first of a new session, without `state_lost`. That also
+        holds after a 404 for a session that has expired.
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /v1/sessions/{name}/files/{path}:
+    parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/Path"}]
+    get:
+      operationId: downloadSessionFile
+      summary: Download a file of an open session, as it was uploaded or as the last `ok` cell left it.
+      responses:
+        "200": {$ref: "#/components/responses/File"}
         default: {$ref: "#/components/responses/Refusal"}
 
   /v1/approvals:
@@ -216,6 +270,13 @@ components:
 
   parameters:
     JobId: {name: job_id, in: path, required: true, schema: {$ref: "#/components/schemas/Handle"}}
+    Name: {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Handle"}}
+    Path:
+      name: path
+      in: path
+      required: true
+      description: The file's name with its folders, percent-encoded as UTF-8. Slashes may stay as they are.
+      schema: {type: string}
     ApprovalId: {name: approval_id, in: path, required: true, schema: {type: string}}
 
   headers:
@@ -236,6 +297,14 @@ components:
     Workspace:
       description: The workspace.
       content: {application/json: {schema: {$ref: "#/components/schemas/Workspace"}}}
+    Session:
+      description: The session.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+    File:
+      description: The file's bytes, which a snippet may have chosen.
+      headers:
+        Content-Disposition: {description: "`attachment`, with the file's name.", required: true, schema: {type: string}}
+      content: {application/octet-stream: {schema: {}}}
     Decision:
       description: The decision is in the run's record.
       content:
@@ -258,7 +327,7 @@ components:
 
   schemas:
     Handle:
-      description: A job's id or a workspace's name. Each caller has its own namespace.
+      description: A job's id, or the name of a workspace or a session. Each caller has its own namespace.
       type: string
       pattern: "^[A-Za-z0-9._:-]*[A-Za-z0-9_:-][A-Za-z0-9._:-]*$"
       maxLength: 128
@@ -278,6 +347,15 @@ components:
         profile: {type: string, description: "A profile or a policy of the worker; by default, the caller's first."}
         policy_digest: {type: string, description: The policy must have this digest. It can replace `profile`.}
         inputs: {type: array, items: {type: string}, description: The variables that a run will define.}
+        session:
+          $ref: "#/components/schemas/Handle"
+          description: Checks the source as the next cell, after those that have ended. It opens no session.
+        history:
+          description: >
+            For a host with its own executor: the earlier cells, at most 2 MiB in all. Each may have
+            failed, and `inputs` were bound before the first. Not with `session`.
+          type: array
+          items: {type: string}
 
     RunRequest:
       type: object
@@ -289,12 +367,28 @@ components:
         policy_digest: {type: string, description: The policy must have this digest. It can replace `profile`.}
         job_id: {$ref: "#/components/schemas/Handle"}
         workspace: {$ref: "#/components/schemas/Handle"}
+        session:
+          $ref: "#/components/schemas/Handle"
+          description: >
+            The first cell settles the policy (by default `notebook`, if the caller may use it),
+            `workspace`, `memory_bytes`, `seed` and `keep_files`. Later cells may leave those out;
+            another value is a `session-mismatch`.
+        cell:
+          description: >
+            The number that this cell must get. If the session is elsewhere, or has lost its state
+            since its last answer, nothing runs and the error is `unexpected-cell`.
+          type: integer
+          minimum: 1
+        keep_files:
+          description: False saves copying a session's files, which then cannot be downloaded.
+          type: boolean
+          default: true
         inputs:
           description: Maps each variable's name to a table or a value.
           type: object
           additionalProperties: {$ref: "#/components/schemas/Input"}
         files:
-          description: Read-only, for this run. With `workspace`, they are added to it.
+          description: Read-only, for this run. With `workspace` or `session`, they are added to that.
           type: array
           items: {$ref: "#/components/schemas/File"}
         timeout_s: {type: number, exclusiveMinimum: 0, description: Wall time; at most the policy's.}
@@ -334,7 +428,7 @@ components:
       required: [name]
       oneOf: [{required: [text]}, {required: [data]}]
       properties:
-        name: {type: string, description: May have folders only in a workspace.}
+        name: {type: string, description: May have folders.}
         text: {type: string}
         data: {type: string, contentEncoding: base64}
 
@@ -394,7 +488,9 @@ components:
         errors: {type: array, maxItems: 0}
 
     Run:
-      description: The document of `snipgate run --format json`, with the artifacts' content.
+      description: >
+        The document of `snipgate run --format json`, with the artifacts' content. An answer that an
+        older release stored has only the required fields.
       type: object
       required: [version, job_id, status, findings, error, table, result, has_result, stdout, stderr,
                  stdout_truncated, stderr_truncated, artifacts, notices, protections, timings,
@@ -473,6 +569,33 @@ components:
               bytes: {type: integer}
               sha256: {$ref: "#/components/schemas/Sha256"}
               data: {type: string, contentEncoding: base64}
+        displays:
+          description: What `display()` and a last expression showed.
+          type: array
+          items:
+            type: object
+            required: [text]
+            properties:
+              text: {type: string}
+              truncated: {const: true}
+              media_type: {type: string}
+              content: {type: string, description: "A form for a person, such as a table in escaped HTML."}
+        calls:
+          description: What the snippet asked of the worker, which is its requests to the network.
+          type: array
+          items:
+            type: object
+            required: [function, ok, ms, argument_bytes, reply_bytes]
+            properties:
+              function: {type: string}
+              ok: {type: boolean}
+              ms: {type: number}
+              argument_bytes: {type: integer}
+              reply_bytes: {type: integer}
+        session: {type: [string, "null"]}
+        cell: {type: [integer, "null"], description: "Its number, from 1. Null if it was neither denied nor started."}
+        state_lost: {type: boolean, description: "The session's variables are gone. The first notice says since when."}
+        feedback: {type: string, description: "The text for the model, as from `snipgate run --format agent`."}
         notices: {type: array, items: {type: string}}
         protections: {type: array, items: {type: string}}
         timings:
@@ -573,6 +696,7 @@ components:
         - {properties: {reason: {const: missing-df}, exit_code: {const: 38}}}
         - {properties: {reason: {const: ignored-input}, exit_code: {const: 39}}}
         - {properties: {reason: {const: text-pattern}, exit_code: {const: 40}}}
+        - {properties: {reason: {const: notebook-magic}, exit_code: {const: 41}}}
         - {properties: {reason: {const: wall-time}, exit_code: {const: 70}},
            description: "In seconds."}
         - {properties: {reason: {const: cpu-time}, exit_code: {const: 71}},
@@ -645,6 +769,8 @@ components:
         profile: {type: string}
         policy_digest: {type: string}
         workspace: {type: [string, "null"]}
+        session: {type: [string, "null"], description: A cell is held once the session's earlier cells have ended.}
+        cell: {type: [integer, "null"], description: The number that it will get.}
         source: {type: string}
         findings: {$ref: "#/components/schemas/Findings"}
         inputs:
@@ -683,15 +809,33 @@ components:
         bytes: {$ref: "#/components/schemas/Usage"}
         file_count: {$ref: "#/components/schemas/Usage"}
         expires: {$ref: "#/components/schemas/Moment"}
-        files:
-          type: array
-          items:
-            type: object
-            required: [name, bytes, sha256]
-            properties:
-              name: {type: string}
-              bytes: {type: integer}
-              sha256: {$ref: "#/components/schemas/Sha256"}
+        files: {$ref: "#/components/schemas/KeptFiles"}
+
+    Session:
+      type: object
+      required: [name, profile, workspace, has_state, next_cell, cells, seconds, bytes, expires]
+      properties:
+        version: {const: 1}
+        name: {$ref: "#/components/schemas/Handle"}
+        profile: {type: string}
+        workspace: {type: [string, "null"]}
+        has_state: {type: boolean, description: Whether an interpreter holds variables of earlier cells.}
+        next_cell: {type: integer}
+        cells: {$ref: "#/components/schemas/Usage"}
+        seconds: {$ref: "#/components/schemas/Usage"}
+        bytes: {$ref: "#/components/schemas/Usage"}
+        expires: {$ref: "#/components/schemas/Moment"}
+        files: {$ref: "#/components/schemas/KeptFiles"}
+
+    KeptFiles:
+      type: array
+      items:
+        type: object
+        required: [name, bytes, sha256]
+        properties:
+          name: {type: string}
+          bytes: {type: integer}
+          sha256: {$ref: "#/components/schemas/Sha256"}
 
     Refusal:
       type: object
@@ -711,11 +855,13 @@ components:
                 - {enum: [wrong-role, profile-not-permitted], title: "403"}
                 - {enum: [not-found], title: "404"}
                 - {enum: [wrong-method], title: "405"}
-                - {enum: [job-conflict, policy-mismatch, workspace-in-use, answer-waits], title: "409"}
+                - enum: [job-conflict, policy-mismatch, workspace-in-use, session-mismatch, unexpected-cell,
+                         answer-waits]
+                  title: "409"
                 - {enum: [answer-expired], title: "410"}
-                - {enum: [body-too-large, source-too-large, workspace-quota], title: "413"}
+                - {enum: [body-too-large, source-too-large, workspace-quota, session-quota], title: "413"}
                 - enum: [queue-full, busy, rate, daily-runs, daily-records, workspace-runs, workspace-time,
-                         workspace-count]
+                         workspace-count, session-cells, session-time, session-count]
                   title: "429"
                 - {enum: [internal], title: "500"}
                 - {enum: [not-ready, draining, store-failed], title: "503"}

@@ -48,11 +48,52 @@ ApiResult<const NamedPolicy*> find_profile(const std::optional<std::string>& nam
                                                                     printable_name(*name), choice));
 }
 
+// What a cell gets where it says nothing: its session's settings, or those of a new one.
+SessionSettings default_settings(const std::string& session, const Principal& caller,
+                                 const FindSession& find) {
+  if (session.empty()) {
+    return {};
+  }
+  constexpr const char* kProfile = "notebook";
+  const bool is_offered =
+      std::ranges::find(caller.profiles, kProfile, &NamedPolicy::name) != caller.profiles.end();
+  return (find ? find(session) : std::nullopt)
+      .value_or(SessionSettings{is_offered ? kProfile : ""});
+}
+
+// `usual` is for a request that names none. If it is empty, that gets the caller's first.
 ApiResult<const NamedPolicy*> read_profile(JsonFields& fields, const FirstError& error,
-                                           const Principal& caller, const Auth& auth) {
-  const auto name = fields.text("profile");
+                                           const Principal& caller, const Auth& auth,
+                                           const std::string& usual) {
+  auto name = fields.text("profile");
   const auto digest = fields.text("policy_digest");
+  if (!name && !digest && !usual.empty()) {
+    name = usual;
+  }
   return error ? tl::unexpected(*error) : find_profile(name, digest, caller, auth);
+}
+
+std::optional<std::vector<std::string>> read_history(JsonFields& fields, FirstError& error) {
+  // Each earlier cell is checked again, on a thread that all callers share.
+  constexpr std::size_t kMaxBytes = std::size_t{2} << 20U;
+  const nlohmann::json* list = fields.list("history");
+  if (list == nullptr) {
+    return std::nullopt;
+  }
+  std::vector<std::string> cells;
+  std::size_t bytes = 0;
+  for (const nlohmann::json& cell : *list) {
+    if (!cell.is_string()) {
+      fields.fail("history", "must hold the source of each earlier cell");
+      break;
+    }
+    bytes += cells.emplace_back(cell).size();
+  }
+  if (!error && bytes > kMaxBytes) {
+    error = {ApiErrorCode::kSourceTooLarge, "`history` is over 2 MiB.",
+             passed_cap(bytes, kMaxBytes)};
+  }
+  return cells;
 }
 
 void check_variable_name(const std::string& name, JsonFields& fields) {
@@ -129,11 +170,10 @@ void read_files(JsonFields& fields, FirstError& error, JobRequest& request) {
     std::optional<std::string> content = read_content(entry);
     if (!content) {
       entry.fail("text", "or `data` is missing");
-    } else if (!(request.workspace.empty() ? is_plain_name(name) : is_plain_path(name))) {
+    } else if (!is_plain_path(name)) {
       entry.fail("name",
-                 "must be plain: at most 255 bytes, without control characters, backslashes, a "
-                 "leading `-`, or a `.` or space at either end, and with folders only in a "
-                 "workspace");
+                 "must be plain: a relative path whose parts have at most 255 bytes, and no "
+                 "control characters, backslashes, leading `-`, or `.` or space at either end");
     } else {
       request.run.files.push_back({std::move(name), *std::move(content)});
     }
@@ -176,9 +216,42 @@ void read_limits(JsonFields& fields, const Policy& policy, FirstError& error, Ru
   }
 }
 
+// Returns what the request itself says of its session, for the fingerprint. What it takes from the
+// session is left out, so that a retry is still known when the session has gone.
+std::string read_cell_fields(JsonFields& fields, bool names_policy, SessionSettings settings,
+                             JobRequest& request) {
+  constexpr std::uint64_t kMaxCell = std::uint64_t{1} << 52U;
+  const auto cell = fields.integer("cell", 1, kMaxCell);
+  const auto keeps_files = fields.flag("keep_files");
+  if (request.session.empty()) {
+    if (cell || keeps_files.has_value()) {
+      fields.fail(cell ? "cell" : "keep_files", "needs a `session`");
+    }
+    return "";
+  }
+  const RunRequest& run = request.run;
+  settings.profile = request.profile->name;
+  settings.workspace = request.workspace.empty() ? settings.workspace : request.workspace;
+  settings.memory_bytes = run.memory_bytes ? run.memory_bytes : settings.memory_bytes;
+  settings.seed = run.seed ? run.seed : settings.seed;
+  settings.keeps_files = keeps_files.value_or(settings.keeps_files);
+  if (!settings.keeps_files && !settings.workspace.empty()) {
+    fields.fail("keep_files", "cannot be false with a `workspace`");
+  }
+  std::string given =
+      fmt::format("{} {} {} {} {}", request.session, cell.value_or(0), keeps_files.value_or(true),
+                  request.workspace, names_policy ? settings.profile : "");
+  if (cell) {
+    request.expected_cell = static_cast<std::int64_t>(*cell);
+  }
+  request.workspace = settings.workspace;
+  request.session_settings = std::move(settings);
+  return given;
+}
+
 // Adds the input list, the fingerprint and, if need be, a job id. Stored fingerprints are compared
 // with new ones, so a field added later may change the fingerprint only when it is set.
-JobRequest finalise(JobRequest request) {
+JobRequest finalise(JobRequest request, const std::string& cell_fields = "") {
   const RunRequest& run = request.run;
   const auto list = [&request](Json variable, const SuppliedFile& file) {
     request.input_list.push_back({{"variable", std::move(variable)},
@@ -199,8 +272,11 @@ JobRequest finalise(JobRequest request) {
       fmt::format("{} {} {} {}", run.wall_time ? run.wall_time->count() : -1,
                   run.cpu_time ? run.cpu_time->count() : -1, run.memory_bytes.value_or(0),
                   run.seed ? std::int64_t{*run.seed} : -1);
-  request.fingerprint = digest_of({request.route, request.profile->name, request.workspace,
-                                   request.source, limits, request.input_list.dump()});
+  const std::string inputs = request.input_list.dump();
+  request.fingerprint =
+      cell_fields.empty() ? digest_of({request.route, request.profile->name, request.workspace,
+                                       request.source, limits, inputs})
+                          : digest_of({request.route, cell_fields, request.source, limits, inputs});
   request.has_callers_id = !request.job_id.empty();
   if (!request.has_callers_id) {
     request.job_id = random_name(16);
@@ -211,11 +287,17 @@ JobRequest finalise(JobRequest request) {
 }  // namespace
 
 ApiResult<ParsedCheck> parse_check_request(std::string_view body, const Principal& caller,
-                                           const Auth& auth) {
+                                           const Auth& auth, const FindSession& find) {
   return parse_body(body).and_then([&](nlohmann::json object) {
     FirstError error;
-    JsonFields fields(object, {"source", "profile", "policy_digest", "inputs"}, error);
-    ParsedCheck check{.source = fields.required_text("source")};
+    JsonFields fields(
+        object, {"source", "profile", "policy_digest", "inputs", "session", "history"}, error);
+    ParsedCheck check{.source = fields.required_text("source"),
+                      .session = fields.identifier("session").value_or(""),
+                      .history = read_history(fields, error)};
+    if (check.history && !check.session.empty()) {
+      fields.fail("history", "cannot stand beside `session`, which has its own");
+    }
     const nlohmann::json* inputs = fields.list("inputs");
     for (std::size_t at = 0; inputs != nullptr && at < inputs->size(); ++at) {
       const nlohmann::json& name = (*inputs)[at];
@@ -225,7 +307,8 @@ ApiResult<ParsedCheck> parse_check_request(std::string_view body, const Principa
       }
       check_variable_name(check.request.inputs.emplace_back(name), fields);
     }
-    return read_profile(fields, error, caller, auth).map([&](const NamedPolicy* profile) {
+    const std::string usual = default_settings(check.session, caller, find).profile;
+    return read_profile(fields, error, caller, auth, usual).map([&](const NamedPolicy* profile) {
       check.profile = profile;
       return std::move(check);
     });
@@ -233,20 +316,23 @@ ApiResult<ParsedCheck> parse_check_request(std::string_view body, const Principa
 }
 
 ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& caller,
-                                        const Auth& auth) {
+                                        const Auth& auth, const FindSession& find) {
   return parse_body(body).and_then([&](nlohmann::json object) -> ApiResult<JobRequest> {
     FirstError error;
-    JsonFields fields(object,
-                      {"source", "profile", "policy_digest", "job_id", "workspace", "inputs",
-                       "files", "timeout_s", "cpu_s", "memory_bytes", "seed", "wait"},
-                      error);
+    JsonFields fields(
+        object,
+        {"source", "profile", "policy_digest", "job_id", "workspace", "inputs", "files",
+         "timeout_s", "cpu_s", "memory_bytes", "seed", "wait", "session", "cell", "keep_files"},
+        error);
     JobRequest request{.route = kRunRoute,
                        .caller = &caller,
                        .job_id = fields.identifier("job_id").value_or(""),
                        .workspace = fields.identifier("workspace").value_or(""),
                        .source = fields.required_text("source"),
-                       .waits = fields.flag("wait").value_or(true)};
-    const auto profile = read_profile(fields, error, caller, auth);
+                       .waits = fields.flag("wait").value_or(true),
+                       .session = fields.identifier("session").value_or("")};
+    SessionSettings defaults = default_settings(request.session, caller, find);
+    const auto profile = read_profile(fields, error, caller, auth, defaults.profile);
     if (!profile) {
       return tl::unexpected(profile.error());
     }
@@ -255,6 +341,9 @@ ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& 
     read_limits(fields, policy, error, request.run);
     read_inputs(fields, error, request.run);
     read_files(fields, error, request);
+    const bool names_policy = !object["profile"].is_null() || !object["policy_digest"].is_null();
+    const std::string cell_fields =
+        read_cell_fields(fields, names_policy, std::move(defaults), request);
     if (error) {
       return tl::unexpected(*error);
     }
@@ -262,7 +351,7 @@ ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& 
             error_in_request(request.run, declared_by(request.run).inputs, policy)) {
       return api_error(ApiErrorCode::kBadInput, invalid->message);
     }
-    return finalise(std::move(request));
+    return finalise(std::move(request), cell_fields);
   });
 }
 

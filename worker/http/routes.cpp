@@ -51,14 +51,38 @@ Response openapi_file(const RouteContext& /*context*/, Request& /*request*/) {
   return response;
 }
 
+// If the session is not open, the cell would be its first.
+ApiResult<Report> report_for(ParsedCheck check, const NamedSession* session) {
+  const Validator& validator = check.profile->validator;
+  if (session != nullptr) {
+    return session->profile == check.profile
+               ? ApiResult<Report>(session->check(check.source, check.request))
+               : tl::unexpected(session_mismatch("profile"));
+  }
+  if (check.history) {
+    check.request = {.history = validator.history_of(*check.history, check.request.inputs)};
+  } else if (!check.session.empty()) {
+    check.request.history.emplace();
+  }
+  return validator.check(check.source, check.request);
+}
+
 Response check_source(const RouteContext& context, Request& request) {
-  const auto check = parse_check_request(request.body, *request.principal, context.auth);
+  SessionPointer session;
+  // A check does not wait for the store, so it knows only the sessions that are open.
+  auto check = parse_check_request(
+      request.body, *request.principal, context.auth, [&](const std::string& name) {
+        session = context.sessions.find(*request.principal, name);
+        return session ? std::optional(session->settings) : std::nullopt;
+      });
   if (!check) {
     return check.error();
   }
   const Validator& validator = check->profile->validator;
-  const CheckedFile file{"-", validator.check(check->source, check->request)};
-  return {200, render_check(validator, {file}, {}, {Format::kJson})};
+  auto report = report_for(*std::move(check), session.get());
+  return report ? Response(200, render_check(validator, {{"-", *std::move(report)}}, {},
+                                             {Format::kJson}))
+                : report.error();
 }
 
 Response classify_text(const RouteContext& /*context*/, Request& request) {
@@ -80,8 +104,11 @@ void submit_job(ApiResult<JobRequest> job, const RouteContext& context, Request&
 }
 
 void run_source(const RouteContext& context, Request& request, const Respond& respond) {
-  submit_job(parse_run_request(request.body, *request.principal, context.auth), context, request,
-             respond);
+  const auto find = [&](const std::string& name) {
+    return context.sessions.settings_of(*request.principal, name);
+  };
+  submit_job(parse_run_request(request.body, *request.principal, context.auth, find), context,
+             request, respond);
 }
 
 void run_for_table(const RouteContext& context, Request& request, const Respond& respond) {
@@ -102,8 +129,64 @@ Response list_workspaces(const RouteContext& context, Request& request) {
 
 template <bool kRemoves>
 Response one_workspace(const RouteContext& context, Request& request) {
+  if (const auto error =
+          kRemoves ? context.sessions.workspace_in_use(*request.principal, request.argument)
+                   : std::nullopt) {
+    return *error;
+  }
   const auto fields = context.store.workspace(*request.principal, request.argument, kRemoves);
   return fields ? json_response(*fields) : fields.error();
+}
+
+Response file_response(const Request& request, ApiResult<std::string> content) {
+  return content ? download(request.file_path, *std::move(content)) : content.error();
+}
+
+Response session_file(const RouteContext& context, Request& request) {
+  const SessionPointer session = context.sessions.find(*request.principal, request.argument);
+  if (!session) {
+    return no_such_session();
+  }
+  auto stored = session->settings.workspace.empty()
+                    ? std::nullopt
+                    : context.store.workspace_file(*request.principal, session->settings.workspace,
+                                                   request.file_path);
+  return file_response(request, stored ? *std::move(stored) : session->file(request.file_path));
+}
+
+// Whoever has named only a session looks for its files under that name.
+Response workspace_file(const RouteContext& context, Request& request) {
+  if (auto stored =
+          context.store.workspace_file(*request.principal, request.argument, request.file_path)) {
+    return file_response(request, *std::move(stored));
+  }
+  return context.sessions.find(*request.principal, request.argument)
+             ? session_file(context, request)
+             : ApiError{ApiErrorCode::kNotFound, "This caller has no such workspace or session."};
+}
+
+Response list_sessions(const RouteContext& context, Request& request) {
+  Json all = Json::array();
+  for (const SessionPointer& session : context.sessions.all_of(*request.principal)) {
+    all.push_back(session->describe());
+  }
+  return json_response({{"sessions", std::move(all)}});
+}
+
+Response one_session(const RouteContext& context, Request& request) {
+  const SessionPointer session = context.sessions.find(*request.principal, request.argument);
+  if (!session) {
+    return no_such_session();
+  }
+  const auto workspace =
+      context.store.workspace(*request.principal, session->settings.workspace, false);
+  Json fields = session->describe();
+  fields["files"] = workspace ? workspace->at("files") : session->file_list();
+  return json_response(fields);
+}
+
+void delete_session(const RouteContext& context, Request& request, const Respond& respond) {
+  context.scheduler.delete_session(*request.principal, request.argument, respond);
 }
 
 Response list_held(const RouteContext& context, Request& /*request*/) {
@@ -138,6 +221,11 @@ std::span<const Route> all_routes() {
       {"GET", "/v1/workspaces", kCallers, kQuery, kSmall, at_once<list_workspaces>},
       {"GET", "/v1/workspaces/{name}", kCallers, kQuery, kSmall, at_once<one_workspace<false>>},
       {"DELETE", "/v1/workspaces/{name}", kCallers, kQuery, kSmall, at_once<one_workspace<true>>},
+      {"GET", "/v1/workspaces/{name}/files/{path}", kCallers, kQuery, kSmall, at_once<workspace_file>},
+      {"GET", "/v1/sessions", kCallers, kQuery, kSmall, at_once<list_sessions>},
+      {"GET", "/v1/sessions/{name}", kCallers, kQuery, kSmall, at_once<one_session>},
+      {"DELETE", "/v1/sessions/{name}", kCallers, kQuery, kSmall, delete_session},
+      {"GET", "/v1/sessions/{name}/files/{path}", kCallers, kQuery, kSmall, at_once<session_file>},
       {"GET", "/v1/approvals", kApprovers, kQuery, kSmall, at_once<list_held>},
       {"POST", "/v1/approvals/{approval_id}/release", kApprovers, kQuery, kSmall, without_fields<at_once<decide_held<true>>>},
       {"POST", "/v1/approvals/{approval_id}/reject", kApprovers, kQuery, kSmall, without_fields<at_once<decide_held<false>>>},

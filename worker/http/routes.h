@@ -17,6 +17,7 @@ namespace snipgate::worker {
 struct RouteContext {
   const Auth& auth;
   JobStore& store;
+  SessionRegistry& sessions;
   Scheduler& scheduler;
   Metrics& metrics;
   std::function<std::optional<ApiError>()> readiness_error;
@@ -27,6 +28,8 @@ struct Request {
   const Principal* principal = nullptr;
   // The value of the path's parameter, such as `{job_id}`.
   std::string argument;
+  // The value of `{path}`, which is the rest of the path.
+  std::string file_path;
   std::string body;
   // Accounts for the body, and for the job that is parsed from it.
   QuotaLease memory;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/sleep.h"
 #include "worker/http/http_server.h"
 #include "worker/http/microhttpd.h"
@@ -19,7 +22,11 @@ RunnerOptions runner_options_for(const Settings& settings) {
   return {.python = if_set(settings.python),
           .pool_size = static_cast<std::size_t>(settings.interpreters),
           .backend = settings.image.empty() ? BackendKind::kProcess : BackendKind::kContainer,
-          .image = if_set(settings.image)};
+          .image = if_set(settings.image),
+          // The worker caps and ends its sessions itself. Those that have expired may still be
+          // closing when others take their place.
+          .max_sessions = static_cast<std::size_t>(2 * settings.sessions),
+          .session_idle_time = std::chrono::years(50)};
 }
 
 }  // namespace
@@ -38,6 +45,7 @@ struct Service::Running {
     cleaner = {};
     scheduler.stop();
     dispatcher.close();
+    sessions.close_all();
     flusher = {};
     wait_until(2s, {}, [this] { return connections.busy() == 0; });
   }
@@ -65,6 +73,7 @@ struct Service::Running {
 
   std::vector<MetricSample> samples() const {
     std::vector<MetricSample> all = scheduler.samples();
+    std::ranges::copy(sessions.samples(), std::back_inserter(all));
     all.insert(
         all.end(),
         {{"ready", "Whether it takes runs.", readiness_error() ? 0U : 1U},
@@ -155,10 +164,11 @@ struct Service::Running {
   const Runner runner{runner_options_for(settings)};
   Connections connections{static_cast<std::size_t>(settings.connections),
                           std::chrono::seconds(settings.client_seconds)};
-  Scheduler scheduler{settings, auth.caller_count(), runner, store, log, metrics};
+  SessionRegistry sessions{settings, store, log};
+  Scheduler scheduler{settings, auth.caller_count(), runner, store, sessions, log, metrics};
   Dispatcher dispatcher{settings,
-                        {auth, store, scheduler, metrics, [this] { return readiness_error(); },
-                         [this] { return samples(); }},
+                        {auth, store, sessions, scheduler, metrics,
+                         [this] { return readiness_error(); }, [this] { return samples(); }},
                         log};
   HttpServer server{dispatcher, connections};
   std::jthread warmer;

@@ -37,7 +37,7 @@ std::optional<std::string> error_in_secret_paths(const Settings& settings,
 
 std::optional<std::string> fit_descriptor_limit(Settings& settings) {
   constexpr std::int64_t kMinConnections = 16;
-  const std::int64_t others = 256 + 16 * settings.interpreters;
+  const std::int64_t others = 256 + 16 * (settings.interpreters + settings.sessions);
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur =

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "base/descriptor.h"
 #include "worker/job_request.h"
+#include "worker/jobs/named_session.h"
 #include "worker/quota.h"
 #include "worker/store/job_store.h"
 
@@ -17,6 +19,7 @@ enum class JobState : std::uint8_t { kHeld, kQueued, kRunning };
 
 struct Job {
   JobRequest request;
+  // Empty for a cell, which is checked at its turn, unless it is held for approval.
   Report report;
   OpenRecord record;
   JobState state = JobState::kQueued;
@@ -31,6 +34,8 @@ struct Job {
   // The run requests that wait for its result, and the cancel requests that wait for its end.
   std::vector<Respond> waiting;
   std::vector<Respond> cancelling;
+  // Null unless it is a cell.
+  std::shared_ptr<NamedSession> session;
 };
 
 }  // namespace snipgate::worker

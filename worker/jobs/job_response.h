@@ -5,6 +5,7 @@
 
 #include "worker/job_request.h"
 #include "worker/job_result.h"
+#include "worker/store/job_store.h"
 
 namespace snipgate::worker {
 
@@ -13,8 +14,9 @@ struct RenderedResult {
   Json outcome;
 };
 
-RenderedResult render_result(const JobResult& result, std::string_view route,
-                             const std::string& job_id);
+RenderedResult render_result(const JobResult& result, const OpenRecord& record);
+// Adds `session` and `cell`, each of which may be null.
+Json with_cell(Json fields, const std::string& session, std::int64_t cell);
 
 // The response of POST /run-data. The table is the only text in it that the snippet chose.
 Json table_response(const JobResult& result);

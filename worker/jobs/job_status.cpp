@@ -4,6 +4,7 @@
 
 #include "api/render/json.h"
 #include "base/verbatim_json.h"
+#include "worker/jobs/job_response.h"
 
 namespace snipgate::worker {
 namespace {
@@ -19,18 +20,20 @@ Json held_job_json(const Job& job) {
   for (const Json& file : job.record.files_to_approve.value_or(Json::array())) {
     inputs.push_back(file);
   }
-  return {{"approval_id", job.approval_id},
-          {"caller", request.caller->name},
-          {"job_id", request.job_id},
-          {"profile", request.profile->name},
-          {"policy_digest", request.profile->validator.policy_digest()},
-          {"workspace", request.workspace.empty() ? Json() : Json(request.workspace)},
-          // The text that will run, with its line ends as Python reads them.
-          {"source", job.report.source},
-          {"findings", findings_json(job.report.findings)},
-          {"received", moment_json(time_from_ms(job.record.received_ms))},
-          {"expires", moment_json(time_from_ms(job.expires_ms))},
-          {"inputs", std::move(inputs)}};
+  Json fields = {{"approval_id", job.approval_id},
+                 {"caller", request.caller->name},
+                 {"job_id", request.job_id},
+                 {"profile", request.profile->name},
+                 {"policy_digest", request.profile->validator.policy_digest()},
+                 {"workspace", text_or_null(request.workspace)},
+                 // The text that will run, with its line ends as Python reads them.
+                 {"source", job.report.source},
+                 {"findings", findings_json(job.report.findings)},
+                 {"received", moment_json(time_from_ms(job.record.received_ms))},
+                 {"expires", moment_json(time_from_ms(job.expires_ms))},
+                 {"inputs", std::move(inputs)}};
+  return with_cell(std::move(fields), request.session,
+                   job.session ? job.session->state().cells + 1 : 0);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ constexpr auto kReasons = std::to_array<Reason>({
     {"unsafe-path", 30}, {"network-access", 31}, {"unlisted-domain", 32},
     {"forbidden-capability", 33}, {"unsafe-argument", 34}, {"unchecked-call", 35},
     {"computed-code-string", 36}, {"literal-data", 37}, {"missing-df", 38}, {"ignored-input", 39},
-    {"text-pattern", 40},
+    {"text-pattern", 40}, {"notebook-magic", 41},
     {"wall-time", 70}, {"cpu-time", 71}, {"early-exit", 72}, {"crash", 73}, {"parallelism", 74},
     {"df-is-missing", 80}, {"df-is-series", 81}, {"df-is-not-a-frame", 82},
     {"df-has-nested-columns", 83}, {"table-rows", 84}, {"table-columns", 85}, {"table-cells", 86},

@@ -5,6 +5,7 @@
 #include "base/random_name.h"
 #include "executor/errors.h"
 #include "snipgate/render.h"
+#include "worker/jobs/cell_execution.h"
 #include "worker/jobs/execution.h"
 #include "worker/jobs/job_response.h"
 #include "worker/jobs/job_status.h"
@@ -14,18 +15,18 @@ namespace {
 
 constexpr int kAccepted = 202;
 
-JobResult failed_job(RunStatus status, std::string type, std::string message,
-                     std::string hint = "") {
-  return {{.status = status,
-           .error = RunError{std::move(type), std::nullopt, std::move(message), std::move(hint)}}};
-}
+constexpr const char* kSessionEnded =
+    "The session has ended, and its variables and inputs are gone. The next cell starts afresh.";
 
-JobResult interrupted() {
+JobResult interrupted(const OpenRecord& record) {
   JobResult result =
       failed_job(RunStatus::kUnavailable, "worker-interrupted",
                  "The worker stopped or failed while the snippet ran, so there is no result.",
                  "Send it again, with a new job id.");
   result.attempts = 1;
+  if (!record.session.empty()) {
+    tell_state_lost(result.run, kSessionEnded);
+  }
   return result;
 }
 
@@ -68,10 +69,11 @@ Quota slot_quota(std::int64_t slots, std::int64_t own_slots, std::int64_t waitin
 }  // namespace
 
 Scheduler::Scheduler(const Settings& settings, std::size_t callers, Runner runner, JobStore& store,
-                     Log& log, Metrics& metrics)
+                     SessionRegistry& sessions, Log& log, Metrics& metrics)
     : settings_(settings),
       runner_(std::move(runner)),
       store_(store),
+      sessions_(sessions),
       log_(log),
       metrics_(metrics),
       slots_(slot_quota(settings.runs, settings.runs_per_caller, settings.queue, callers)),
@@ -89,8 +91,8 @@ Scheduler::Scheduler(const Settings& settings, std::size_t callers, Runner runne
 void Scheduler::finish_lost(const OpenRecord& record) {
   const bool started = record.time_limit.has_value();
   const JobResult result =
-      started ? interrupted() : not_started("The worker stopped before this run started.");
-  const RenderedResult rendered = render_result(result, record.route, record.job_id);
+      started ? interrupted(record) : not_started("The worker stopped before this run started.");
+  const RenderedResult rendered = render_result(result, record);
   store_.finish(record, result.run, rendered.outcome, rendered.response, started);
   log_.write("warning", "recovered",
              {{"record", record.id},
@@ -132,33 +134,48 @@ ApiResult<void> Scheduler::admit(const JobPointer& job) {
   if (draining_) {
     return draining_error();
   }
-  const JobRequest& request = job->request;
-  const bool is_allowed = job->report.allowed();
-  const bool is_held = is_allowed && request.profile->policy().needs_approval;
-  QuotaLease slot(is_held ? held_slots_ : slots_, request.caller);
-  if (is_allowed && !slot.take(1)) {
-    return api_error(ApiErrorCode::kQueueFull,
-                     is_held ? "Too many runs wait for approval." : "The queue of runs is full.");
+  JobRequest& request = job->request;
+  const bool is_cell = !request.session.empty();
+  const bool may_run = is_cell || job->report.allowed();
+  auto session = may_run ? sessions_.admit(request) : nullptr;
+  if (!session) {
+    return tl::unexpected(session.error());
+  }
+  const bool needs_approval = may_run && request.profile->policy().needs_approval;
+  QuotaLease slot(needs_approval ? held_slots_ : slots_, request.caller);
+  if (may_run && !slot.take(1)) {
+    return api_error(ApiErrorCode::kQueueFull, needs_approval ? "Too many runs wait for approval."
+                                                              : "The queue of runs is full.");
   }
   return store_.admit(request, job->report).map([&](OpenRecord record) {
     job->record = std::move(record);
     job->slot = std::move(slot);
     job->admitted = Clock::now();
     open_[{request.caller, request.job_id}] = job;
-    if (is_held) {
-      job->state = JobState::kHeld;
-      job->approval_id = random_name(16);
-      job->expires_ms = now_ms() + settings_.approval_seconds * 1000;
-      held_.push_back(job);
-      log_.write("info", "held",
-                 {{"caller", request.caller->name},
-                  {"job_id", request.job_id},
-                  {"approval_id", job->approval_id}});
-    } else if (is_allowed) {
+    if (is_cell) {
+      job->session = *std::move(session);
+      // No connection is kept waiting for an approver, who may first have an earlier cell to see.
+      request.waits = request.waits && !(needs_approval && !job->session->open_jobs.empty());
+      sessions_.add_cell(job->session, request.job_id);
+    }
+    if (needs_approval && !is_cell) {
+      hold(job);
+    } else if (may_run) {
       queue_.push_back(job);
       changed_.notify_one();
     }
   });
+}
+
+void Scheduler::hold(const JobPointer& job) {
+  job->state = JobState::kHeld;
+  job->approval_id = random_name(16);
+  job->expires_ms = now_ms() + settings_.approval_seconds * 1000;
+  held_.push_back(job);
+  log_.write("info", "held",
+             {{"caller", job->request.caller->name},
+              {"job_id", job->request.job_id},
+              {"approval_id", job->approval_id}});
 }
 
 void Scheduler::submit(JobRequest request, QuotaLease memory, const Respond& respond) {
@@ -166,7 +183,10 @@ void Scheduler::submit(JobRequest request, QuotaLease memory, const Respond& res
     respond(with_job_id(job_id, std::move(response)));
   };
   const Clock::time_point began = Clock::now();
-  Report report = request.profile->validator.check(request.source, declared_by(request.run));
+  const Validator& validator = request.profile->validator;
+  Report report = request.session.empty()
+                      ? validator.check(request.source, declared_by(request.run))
+                      : Report();
   const auto job = std::make_shared<Job>(Job{.request = std::move(request),
                                              .report = std::move(report),
                                              .memory = std::move(memory),
@@ -177,12 +197,12 @@ void Scheduler::submit(JobRequest request, QuotaLease memory, const Respond& res
   }
   if (const ApiResult<void> admitted = admit(job); !admitted) {
     respond_with_id(admitted.error());
-  } else if (job->report.allowed()) {
+  } else if (job->session || job->report.allowed()) {
     respond_or_wait(*job, job->request.waits, respond_with_id);
   } else {
     job->waiting.push_back(respond_with_id);
     lock.unlock();
-    finish(job, JobResult{{RunStatus::kDenied}});
+    finish(job, JobResult{runner_.denied(validator, job->report.findings)});
   }
 }
 
@@ -210,11 +230,65 @@ void Scheduler::cancel(const Principal& caller, const std::string& job_id, const
   }
   const JobPointer job = found->second;
   job->cancelling.push_back(respond);
-  const bool was_waiting = held_.remove(job) + queue_.remove(job) > 0;
+  cancel_jobs({job}, std::move(lock));
+}
+
+void Scheduler::cancel_jobs(const std::vector<JobPointer>& jobs,
+                            std::unique_lock<std::mutex> lock) {
+  std::vector<JobPointer> waiting;
+  for (const JobPointer& job : jobs) {
+    if (held_.remove(job) + queue_.remove(job) > 0) {
+      waiting.push_back(job);
+    }
+  }
   lock.unlock();
-  job->stop.request_stop();
-  if (was_waiting) {
+  for (const JobPointer& job : jobs) {
+    job->stop.request_stop();
+  }
+  for (const JobPointer& job : waiting) {
     finish(job, JobResult{executor::failure(executor::ErrorCode::kCancelled)});
+  }
+}
+
+void Scheduler::delete_session(const Principal& caller, const std::string& name,
+                               const Respond& respond) {
+  std::unique_lock lock(mutex_);
+  const SessionPointer session = sessions_.find(caller, name);
+  // Whoever deletes a session knows that its state is gone, so no later cell is told.
+  store_.forget_session(caller, name);
+  if (!session) {
+    respond(no_such_session());
+    return;
+  }
+  session->deleting.push_back(respond);
+  if (session->is_deleted.exchange(true)) {
+    return;
+  }
+  std::vector<JobPointer> cells;
+  for (const std::string& job_id : session->open_jobs) {
+    cells.push_back(open_.at({&caller, job_id}));
+  }
+  cancel_jobs(cells, std::move(lock));
+  if (cells.empty()) {
+    finish_deleting(*session);
+  }
+}
+
+void Scheduler::finish_deleting(NamedSession& session) {
+  const Response response = json_response(session.describe());
+  session.close();
+  try {
+    // Again, since a cell may have started in the meantime.
+    store_.forget_session(*session.caller, session.name);
+  } catch (const StoreError& error) {
+    log_.write("error", "fault", {{"message", error.what()}});
+  }
+  std::unique_lock lock(mutex_);
+  sessions_.remove(session, "deleted");
+  const std::vector<Respond> waiting = std::exchange(session.deleting, {});
+  lock.unlock();
+  for (const Respond& respond : waiting) {
+    respond(response);
   }
 }
 
@@ -251,13 +325,14 @@ Response Scheduler::decide(const Principal& approver, const std::string& approva
 }
 
 // Callers take turns. A run cannot be preempted, so a caller at its limit waits even while slots
-// are free. A workspace runs one job at a time, in order of arrival.
+// are free. A workspace or a session runs one job at a time, in order of arrival.
 Scheduler::JobPointer Scheduler::take_next() {
   JobPointer next;
   for (const JobPointer& job : queue_) {
     const CallerState& caller = callers_[job->request.caller];
     if (caller.running < settings_.runs_per_caller &&
         !busy_workspaces_.contains({job->request.caller, job->request.workspace}) &&
+        (!job->session || job->session->open_jobs.front() == job->request.job_id) &&
         (!next || caller.last_turn < callers_[next->request.caller].last_turn)) {
       next = job;
     }
@@ -286,23 +361,70 @@ void Scheduler::run_jobs(const std::stop_token& stop) {
     const double wait_ms = milliseconds_since(job->admitted);
     ApiResult<JobResult> result;
     try {
-      result = execute(*job, store_, runner_);
+      if (hold_cell(job)) {
+        continue;
+      }
+      result = run(*job);
     } catch (const std::exception& error) {
       log_.write("error", "fault", {{"job_id", job->request.job_id}, {"message", error.what()}});
       result = job->record.time_limit
-                   ? ApiResult<JobResult>(interrupted())
+                   ? ApiResult<JobResult>(interrupted(job->record))
                    : api_error(ApiErrorCode::kStoreFailed,
                                "The store cannot be used, so the run was not started.");
+      if (job->record.cell > 0) {
+        job->session->lose_state(job->record.cell);
+      }
     }
     if (result && stopping_ && result->run.status == RunStatus::kCancelled) {
       result->run.status = RunStatus::kUnavailable;
-      result->run.error = interrupted().run.error;
+      result->run.error = interrupted(job->record).run.error;
     }
     if (result) {
       result->wait_ms = wait_ms;
     }
     finish(job, std::move(result));
   }
+}
+
+// A cell is held only when its turn has come, so that the approver sees its check against all the
+// cells before it, and no other cell can change the session before it runs.
+bool Scheduler::hold_cell(const JobPointer& job) {
+  const JobRequest& request = job->request;
+  if (!job->session || !request.profile->policy().needs_approval || request.run.released) {
+    return false;
+  }
+  Report report = check_for_approval(*job, store_);
+  std::unique_lock lock(mutex_);
+  job->report = std::move(report);
+  if (!job->report.allowed() || draining_ || !job->cancelling.empty() || job->session->is_deleted) {
+    return false;
+  }
+  end_turn(*job);
+  hold(job);
+  const Response held = open_job_status(*job, kAccepted);
+  const std::vector<Respond> waiting = std::exchange(job->waiting, {});
+  lock.unlock();
+  for (const Respond& respond : waiting) {
+    respond(held);
+  }
+  return true;
+}
+
+ApiResult<JobResult> Scheduler::run(Job& job) {
+  // `hold_cell` has not held it, because it could never be released.
+  if (job.session && job.report.allowed() && !job.request.run.released) {
+    return draining_ ? ApiResult<JobResult>(draining_error())
+                     : JobResult{executor::failure(executor::ErrorCode::kCancelled)};
+  }
+  return sessions_.check_workspace(job.request, true).and_then([&] {
+    return job.session ? execute_cell(job, store_, runner_) : execute(job, store_, runner_);
+  });
+}
+
+void Scheduler::end_turn(const Job& job) {
+  --running_;
+  --callers_[job.request.caller].running;
+  busy_workspaces_.erase({job.request.caller, job.request.workspace});
 }
 
 void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
@@ -313,9 +435,12 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   result.check_ms = job->check_ms;
   RunResult& run = result.run;
   run.findings = run.findings.empty() ? job->report.findings : run.findings;
+  if (job->session && (job->session->is_deleted || stopping_) && !run.state_lost) {
+    tell_state_lost(run, kSessionEnded);
+  }
   bool recorded = true;
   try {
-    RenderedResult rendered = render_result(result, request.route, request.job_id);
+    RenderedResult rendered = render_result(result, job->record);
     store_.finish(job->record, run, rendered.outcome, rendered.response, has_result);
     response = has_result ? Response(200, std::move(rendered.response)) : response;
   } catch (const std::exception& error) {
@@ -323,8 +448,13 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
     response = unrecorded_error();
     recorded = false;
   }
+  // The record will say that the cell was interrupted, so later cells must not see what it did.
+  if (!recorded && job->record.cell > 0) {
+    job->session->lose_state(job->record.cell);
+  }
   metrics_.count_run(request.profile->name, status_name(run.status), result.wait_ms / 1000,
                      run.timings.total_ms / 1000);
+  bool ends_session = false;
   {
     const std::lock_guard lock(mutex_);
     open_.erase({request.caller, request.job_id});
@@ -332,9 +462,14 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
       unrecorded_.push_back(job->record);
     }
     if (job->state == JobState::kRunning) {
-      --running_;
-      --callers_[request.caller].running;
-      busy_workspaces_.erase({request.caller, request.workspace});
+      end_turn(*job);
+    }
+    if (job->session) {
+      job->session->open_jobs.remove(request.job_id);
+      ends_session = job->session->is_deleted && job->session->open_jobs.empty();
+    }
+    if (job->session && !queue_.empty()) {
+      changed_.notify_all();
     }
     // Released before the response, so that the caller's next request finds room.
     job->slot = {};
@@ -351,12 +486,16 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
     respond(response);
   }
   log_.write("info", "job",
-             {{"record", job->record.id},
-              {"caller", request.caller->name},
-              {"job_id", request.job_id},
-              {"profile", request.profile->name},
-              {"status", status_name(run.status)},
-              {"error", run.error ? Json(run.error->type) : Json()}});
+             with_cell({{"record", job->record.id},
+                        {"caller", request.caller->name},
+                        {"job_id", request.job_id},
+                        {"profile", request.profile->name},
+                        {"status", status_name(run.status)},
+                        {"error", run.error ? Json(run.error->type) : Json()}},
+                       request.session, job->record.cell));
+  if (ends_session) {
+    finish_deleting(*job->session);
+  }
 }
 
 std::vector<Scheduler::JobPointer> Scheduler::take_held(std::int64_t expiring_by) {
@@ -374,7 +513,13 @@ void Scheduler::clean_up() {
     finish(job, failed_job(RunStatus::kCancelled, "approval-expired",
                            "No approver released the run in time."));
   }
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  const std::vector<SessionPointer> expired = sessions_.take_expired();
+  lock.unlock();
+  for (const SessionPointer& session : expired) {
+    session->close();
+  }
+  lock.lock();
   for (; !unrecorded_.empty(); unrecorded_.pop_back()) {
     finish_lost(unrecorded_.back());
   }

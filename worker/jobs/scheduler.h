@@ -16,6 +16,7 @@
 #include "snipgate/runner.h"
 #include "worker/job_request.h"
 #include "worker/jobs/job.h"
+#include "worker/jobs/session_registry.h"
 #include "worker/log.h"
 #include "worker/metrics.h"
 #include "worker/quota.h"
@@ -28,8 +29,8 @@ namespace snipgate::worker {
 class Scheduler {
  public:
   // Closes the records that an earlier process left open.
-  Scheduler(const Settings& settings, std::size_t callers, Runner runner, JobStore& store, Log& log,
-            Metrics& metrics);
+  Scheduler(const Settings& settings, std::size_t callers, Runner runner, JobStore& store,
+            SessionRegistry& sessions, Log& log, Metrics& metrics);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): only if a constant JSON initializer were malformed.
@@ -40,11 +41,13 @@ class Scheduler {
   Response status(const Principal& caller, const std::string& job_id);
   // Responds when the job has ended.
   void cancel(const Principal& caller, const std::string& job_id, const Respond& respond);
+  // Cancels the session's cells, and responds when they and its interpreter have ended.
+  void delete_session(const Principal& caller, const std::string& name, const Respond& respond);
 
   Response held_jobs() const;
   Response decide(const Principal& approver, const std::string& approval_id, bool releases);
 
-  // Ends held jobs that have expired, and retries records that could not be written.
+  // Ends held jobs and sessions that have expired, and retries records that could not be written.
   void clean_up();
   // Rejects new jobs from now on, and those that are held.
   void drain();
@@ -64,13 +67,20 @@ class Scheduler {
     std::uint64_t last_turn = 0;
   };
 
-  // These three need the lock to be held.
+  // These five need the lock to be held.
   bool respond_to_duplicate(const JobRequest& request, const Respond& respond);
   ApiResult<void> admit(const JobPointer& job);
+  void hold(const JobPointer& job);
   JobPointer take_next();
+  void end_turn(const Job& job);
 
   std::vector<JobPointer> take_held(std::int64_t expiring_by);
   void run_jobs(const std::stop_token& stop);
+  // Whether the job is a cell that now waits for an approver.
+  bool hold_cell(const JobPointer& job);
+  ApiResult<JobResult> run(Job& job);
+  void cancel_jobs(const std::vector<JobPointer>& jobs, std::unique_lock<std::mutex> lock);
+  void finish_deleting(NamedSession& session);
   // The job must be neither held nor queued. After an error, its id can be used again.
   void finish(const JobPointer& job, ApiResult<JobResult> ended);
   void finish_lost(const OpenRecord& record);
@@ -78,6 +88,7 @@ class Scheduler {
   const Settings& settings_;
   const Runner runner_;
   JobStore& store_;
+  SessionRegistry& sessions_;
   Log& log_;
   Metrics& metrics_;
   Quota slots_;

@@ -47,21 +47,39 @@ Json kept_files_for(Database& database, const JobRequest& request) {
   return kept;
 }
 
-// A run without timings, such as one lost in a crash, is charged its whole time limit.
+// What the workspace is charged. A run without timings, such as one lost in a crash, is charged its
+// whole time limit.
 std::optional<std::chrono::milliseconds> time_used(const OpenRecord& record,
                                                    const RunResult& result) {
+  if (!record.session.empty()) {
+    return std::chrono::milliseconds(0);
+  }
   if (!record.time_limit || result.timings.total_ms == 0) {
     return record.time_limit;
   }
   return std::chrono::milliseconds(std::lround(std::ceil(result.timings.run_ms)));
 }
 
+// A workspace outlasts the session that has its files, which would not send them again.
+std::optional<std::chrono::seconds> workspace_lifetime(const OpenRecord& record) {
+  constexpr std::int64_t kMarginSeconds = 60;
+  if (record.budget == nullptr) {
+    return std::nullopt;
+  }
+  return std::chrono::seconds(
+      std::max(record.budget->workspace_idle_seconds,
+               record.session.empty() ? 0 : record.budget->session_idle_seconds + kMarginSeconds));
+}
+
+std::string_view verdict_name(bool is_allowed) { return is_allowed ? "allow" : "deny"; }
+
 std::string_view source_to_record(const JobRequest& request, const Report& report) {
   constexpr std::size_t kExcerptBytes = 4096;
-  const bool is_too_long =
-      !report.findings.empty() && report.findings.front().rule == "source-size";
   const std::string_view source = request.source;
-  std::size_t end = is_too_long ? kExcerptBytes : request.profile->validator.read_limit();
+  const std::size_t limit = request.profile->validator.read_limit();
+  const bool is_too_long = source.size() > limit || (!report.findings.empty() &&
+                                                     report.findings.front().rule == "source-size");
+  std::size_t end = is_too_long ? kExcerptBytes : limit;
   // Half a character would leave an export that is not UTF-8.
   while (end < source.size() && (static_cast<unsigned char>(source[end]) & 0xC0U) == 0x80U) {
     --end;
@@ -103,13 +121,15 @@ std::optional<StoredJob> JobStore::find_job(const Principal& caller, const std::
 ApiResult<OpenRecord> JobStore::admit(const JobRequest& request, const Report& report) {
   const Principal& caller = *request.caller;
   const Validator& validator = request.profile->validator;
+  const bool is_cell = !request.session.empty();
   OpenRecord record{.caller = caller.name,
                     .job_id = request.job_id,
                     .route = std::string(request.route),
                     .workspace = request.workspace,
                     .received_ms = now_ms(),
-                    .charged = report.allowed(),
-                    .budget = &caller.budget};
+                    .charged = is_cell || report.allowed(),
+                    .budget = &caller.budget,
+                    .session = request.session};
   const std::string hash = sha256_of(request.source);
   const std::string findings = serialise(findings_json(report.findings));
   const std::string input_list = serialise(request.input_list);
@@ -123,26 +143,60 @@ ApiResult<OpenRecord> JobStore::admit(const JobRequest& request, const Report& r
   ApiResult<void> spent =
       spend_request(database_, caller, bytes, record.charged, record.received_ms);
   if (spent && record.charged && !record.workspace.empty()) {
-    spent = StoredWorkspace::open_job(database_, caller, record.workspace);
+    spent = StoredWorkspace::open_job(database_, caller, record.workspace, is_cell);
   }
   if (!spent) {
     return tl::unexpected(spent.error());
   }
   database_.run(
       "INSERT INTO records (caller, job_id, fingerprint, route, workspace, profile, policy_digest, "
-      "verdict, received_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "verdict, received_ms, session) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {record.caller, record.job_id, request.fingerprint, record.route, record.workspace,
        request.profile->name, validator.policy_digest(),
-       std::string_view(record.charged ? "allow" : "deny"), record.received_ms});
+       is_cell ? "unchecked" : verdict_name(record.charged), record.received_ms, record.session});
   record.id = database_.number("SELECT last_insert_rowid()");
   database_.run("INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?)",
                 {record.id, std::ssize(request.source), hash, source, input_list, findings});
-  if (record.charged && validator.policy()->needs_approval) {
+  if (report.allowed() && validator.policy()->needs_approval) {
     record_kept_files(record, request,
                       record.files_to_approve.emplace(kept_files_for(database_, request)));
   }
   transaction.commit();
   return record;
+}
+
+void JobStore::record_check(OpenRecord& record, const JobRequest& request, bool is_allowed,
+                            const std::vector<Finding>& findings) {
+  const std::string text = serialise(findings_json(findings));
+  const std::lock_guard lock(mutex_);
+  Transaction transaction(database_);
+  database_.run("UPDATE records SET verdict = ? WHERE id = ?",
+                {verdict_name(is_allowed), record.id});
+  database_.run("UPDATE orders SET findings = ? WHERE record = ?", {text, record.id});
+  spend_record_bytes(database_, record.caller, std::ssize(text));
+  if (!is_allowed) {
+    database_.run("UPDATE records SET started_ms = NULL, allowed_ms = NULL WHERE id = ?",
+                  {record.id});
+  } else if (request.profile->policy().needs_approval && !record.files_to_approve) {
+    record_kept_files(record, request,
+                      record.files_to_approve.emplace(kept_files_for(database_, request)));
+  }
+  transaction.commit();
+  if (!is_allowed) {
+    record.time_limit.reset();
+  }
+}
+
+// A cell that is interrupted has passed its check. `record_check` corrects this for a denied one.
+void JobStore::record_cell(const OpenRecord& record, const SessionSettings& settings,
+                           std::int64_t cell) {
+  const auto or_null = [](const auto& number) {
+    return number ? SqlValue(static_cast<std::int64_t>(*number)) : SqlValue();
+  };
+  database_.run("UPDATE records SET cell = ?, verdict = 'allow' WHERE id = ?", {cell, record.id});
+  database_.run("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)",
+                {record.id, record.caller, record.session, or_null(settings.memory_bytes),
+                 or_null(settings.seed), std::int64_t{settings.keeps_files ? 1 : 0}});
 }
 
 void JobStore::record_kept_files(const OpenRecord& record, const JobRequest& request,
@@ -168,10 +222,12 @@ bool JobStore::has_approved_files(const OpenRecord& record, const JobRequest& re
 
 ApiResult<void> JobStore::start(OpenRecord& record, const JobRequest& request,
                                 std::chrono::milliseconds wanted,
-                                const std::vector<SuppliedFile>* files) {
+                                const std::vector<SuppliedFile>* files, std::int64_t cell) {
   const std::lock_guard lock(mutex_);
   const ApiResult<std::chrono::milliseconds> left =
-      record.workspace.empty() ? wanted : workspace_of(database_, record).time_left(*record.budget);
+      record.workspace.empty() || cell > 0
+          ? wanted
+          : workspace_of(database_, record).time_left(*record.budget);
   return left.map([&](std::chrono::milliseconds remaining) {
     Transaction transaction(database_);
     if (!record.files_to_approve) {
@@ -182,7 +238,11 @@ ApiResult<void> JobStore::start(OpenRecord& record, const JobRequest& request,
     }
     database_.run("UPDATE records SET started_ms = ?, allowed_ms = ? WHERE id = ?",
                   {now_ms(), std::min(wanted, remaining).count(), record.id});
+    if (cell > 0) {
+      record_cell(record, request.session_settings, cell);
+    }
     transaction.commit();
+    record.cell = cell;
     record.time_limit = std::min(wanted, remaining);
   });
 }
@@ -234,11 +294,7 @@ void JobStore::finish(const OpenRecord& record, const RunResult& result, const J
     if (result.kept_files) {
       workspace.replace_files(*result.kept_files);
     }
-    workspace.close_job(
-        time_used(record, result),
-        record.budget != nullptr
-            ? std::optional(std::chrono::seconds(record.budget->workspace_idle_seconds))
-            : std::nullopt);
+    workspace.close_job(time_used(record, result), workspace_lifetime(record));
   }
   transaction.commit();
 }
@@ -247,11 +303,13 @@ std::vector<OpenRecord> JobStore::unfinished() {
   const std::lock_guard lock(mutex_);
   std::vector<OpenRecord> all;
   for (Rows rows = database_.query("SELECT id, caller, job_id, route, workspace, received_ms, "
-                                   "verdict = 'allow', allowed_ms "
+                                   "verdict = 'allow' OR session != '', allowed_ms, session, cell "
                                    "FROM records WHERE finished_ms IS NULL");
        rows.next();) {
     all.push_back({rows.number(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4),
                    rows.number(5), rows.number(6) != 0});
+    all.back().session = rows.text(8);
+    all.back().cell = rows.number(9);
     if (rows.number(7) > 0) {
       all.back().time_limit = std::chrono::milliseconds(rows.number(7));
     }
@@ -277,6 +335,46 @@ ApiResult<Json> JobStore::workspace(const Principal& caller, const std::string& 
   }
   Json fields = workspace->describe(caller.budget, true);
   return (remove ? workspace->remove() : ApiResult<void>()).map([&] { return std::move(fields); });
+}
+
+std::optional<ApiResult<std::string>> JobStore::workspace_file(const Principal& caller,
+                                                               const std::string& name,
+                                                               const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  const auto workspace = StoredWorkspace::find(database_, caller.name, name);
+  if (!workspace) {
+    return std::nullopt;
+  }
+  std::optional<std::string> content = workspace->file(path);
+  return content ? ApiResult<std::string>(*std::move(content))
+                 : api_error(ApiErrorCode::kNotFound, "The workspace has no such file.");
+}
+
+std::optional<StoredSession> JobStore::find_session(const Principal& caller,
+                                                    const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  Rows row = database_.query(
+      "SELECT profile, workspace, memory_bytes, ifnull(seed, -1), keeps_files, cell "
+      "FROM sessions JOIN records ON record = id WHERE sessions.caller = ? AND name = ?",
+      {caller.name, name});
+  if (!row.next()) {
+    return std::nullopt;
+  }
+  StoredSession stored{
+      {.profile = row.text(0), .workspace = row.text(1), .keeps_files = row.number(4) != 0},
+      row.number(5)};
+  if (row.number(2) > 0) {
+    stored.settings.memory_bytes = row.number(2);
+  }
+  if (row.number(3) >= 0) {
+    stored.settings.seed = static_cast<std::uint32_t>(row.number(3));
+  }
+  return stored;
+}
+
+void JobStore::forget_session(const Principal& caller, const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  database_.run("DELETE FROM sessions WHERE caller = ? AND name = ?", {caller.name, name});
 }
 
 void JobStore::clean_up() {

@@ -33,6 +33,16 @@ struct OpenRecord {
   const Budget* budget = nullptr;
   // For a run that needs approval: the workspace's files at the time when it was held.
   std::optional<Json> files_to_approve;
+  // Empty unless it is a cell.
+  std::string session;
+  // Its number in the session. Zero until it has had its turn.
+  std::int64_t cell = 0;
+};
+
+// What is known of a session after its state has gone.
+struct StoredSession {
+  SessionSettings settings;
+  std::int64_t cells = 0;
 };
 
 struct StoredJob {
@@ -49,15 +59,19 @@ class JobStore {
   JobStore(const std::string& path, const Settings& settings);
 
   std::optional<StoredJob> find_job(const Principal& caller, const std::string& job_id);
-  // Opens the record and spends the budgets, or does neither.
+  // Opens the record and spends the budgets, or does neither. A cell has no report yet.
   ApiResult<OpenRecord> admit(const JobRequest& request, const Report& report);
+  // Records a cell's check. One that was denied has not started, whatever `start` has recorded.
+  void record_check(OpenRecord& record, const JobRequest& request, bool is_allowed,
+                    const std::vector<Finding>& findings);
   void record_approver(const OpenRecord& record, const std::string& approver);
   // Whether the kept files that the run would find now are those that its approver was shown.
   bool has_approved_files(const OpenRecord& record, const JobRequest& request);
   // Sets the record's `time_limit` to `wanted`, or to the time that its workspace has left.
-  // `files`, unless null, replace those of the workspace.
+  // `files`, unless null, replace those of the workspace. A cell gets the number `cell`.
   ApiResult<void> start(OpenRecord& record, const JobRequest& request,
-                        std::chrono::milliseconds wanted, const std::vector<SuppliedFile>* files);
+                        std::chrono::milliseconds wanted, const std::vector<SuppliedFile>* files,
+                        std::int64_t cell = 0);
   // Closes the record, and stores the response and any kept files. Without `keeps_id`, the job's id
   // can be used again.
   void finish(const OpenRecord& record, const RunResult& result, const Json& outcome,
@@ -68,6 +82,14 @@ class JobStore {
   std::vector<SuppliedFile> files(const OpenRecord& record);
   Json workspaces(const Principal& caller);
   ApiResult<Json> workspace(const Principal& caller, const std::string& name, bool remove);
+  // Nothing if the caller has no such workspace, and an error if that has no such file.
+  std::optional<ApiResult<std::string>> workspace_file(const Principal& caller,
+                                                       const std::string& name,
+                                                       const std::string& path);
+
+  // Nothing if the name has had no cell since `forget_session`.
+  std::optional<StoredSession> find_session(const Principal& caller, const std::string& name);
+  void forget_session(const Principal& caller, const std::string& name);
 
   // Deletes a batch of expired rows, and checkpoints the write-ahead log. For one thread only.
   void clean_up();
@@ -78,6 +100,7 @@ class JobStore {
 
  private:
   void record_kept_files(const OpenRecord& record, const JobRequest& request, const Json& kept);
+  void record_cell(const OpenRecord& record, const SessionSettings& settings, std::int64_t cell);
   void store_response(const OpenRecord& record, const std::string& response);
 
   const Settings& settings_;

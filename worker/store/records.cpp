@@ -19,7 +19,12 @@ namespace {
   "(?1 = '' OR caller = ?1) AND (?2 = '' OR job_id = ?2) AND (?3 = '' OR status = ?3) " \
   "AND received_ms >= ?4 AND received_ms < ?5"
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+#define SNIPGATE_NEXT_RECORD(cell_columns)                                              \
+  "SELECT id, caller, job_id, route, workspace, received_ms, started_ms, finished_ms, " \
+  "profile, policy_digest, source, source_bytes, source_sha256, supplies, verdict, "    \
+  "findings, approver, status, error_type, outcome, " cell_columns                      \
+  " FROM records JOIN orders ON record = id "                                           \
+  "WHERE " SNIPGATE_RECORD_FILTER " AND id > ?6 AND id <= ?7 ORDER BY id LIMIT 1"
 
 Json stored_json(const std::string& text) {
   Json value = Json::parse(text, nullptr, false);
@@ -58,6 +63,8 @@ Json record_of(const Rows* row) {
   if (!text(19).empty()) {
     record.update(stored_json(text(19)));
   }
+  record["session"] = text_or_null(text(20));
+  record["cell"] = number(21) > 0 ? Json(number(21)) : Json();
   return record;
 }
 
@@ -143,18 +150,17 @@ std::optional<std::string> write_records(Database& database, const RecordFilter&
                                              " AND id <= ?6 ORDER BY id DESC LIMIT 1 OFFSET ?7",
                                              {filter.caller, filter.job_id, filter.status, *since,
                                               *until, newest, filter.last});
+  // Only a worker upgrades a store, and version 1 has no cells.
+  const char* next_record = database.number("PRAGMA user_version") > 1
+                                ? SNIPGATE_NEXT_RECORD("session, cell")
+                                : SNIPGATE_NEXT_RECORD("'', 0");
   bool wanted = sink(header_for(format));
   // One query for each record: a query left open while a pager waits would keep the write-ahead log
   // from shrinking.
   for (bool is_first = true; wanted && after < newest; is_first = false) {
     Json record;
-    if (Rows row = database.query(
-            "SELECT id, caller, job_id, route, workspace, received_ms, started_ms, finished_ms, "
-            "profile, policy_digest, source, source_bytes, source_sha256, supplies, verdict, "
-            "findings, approver, status, error_type, outcome "
-            "FROM records JOIN orders ON record = id "
-            "WHERE " SNIPGATE_RECORD_FILTER " AND id > ?6 AND id <= ?7 ORDER BY id LIMIT 1",
-            {filter.caller, filter.job_id, filter.status, *since, *until, after, newest});
+    if (Rows row = database.query(next_record, {filter.caller, filter.job_id, filter.status, *since,
+                                                *until, after, newest});
         row.next()) {
       record = record_of(&row);
       after = row.number(0);
@@ -170,6 +176,7 @@ std::optional<std::string> write_records(Database& database, const RecordFilter&
   return std::nullopt;
 }
 
+#undef SNIPGATE_NEXT_RECORD
 #undef SNIPGATE_RECORD_FILTER
 
 }  // namespace

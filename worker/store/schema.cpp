@@ -91,6 +91,23 @@ CREATE TABLE files (
   content BLOB NOT NULL,
   UNIQUE (workspace, name)
 );
+)",
+                                     R"(
+ALTER TABLE records ADD COLUMN session TEXT NOT NULL DEFAULT '';
+-- Null until the cell has had its turn.
+ALTER TABLE records ADD COLUMN cell INTEGER;
+
+-- The last cell of each session that its caller has not deleted. If the worker has no such session
+-- open, its state was lost.
+CREATE TABLE sessions (
+  record INTEGER PRIMARY KEY REFERENCES records ON DELETE CASCADE,
+  caller TEXT NOT NULL,
+  name TEXT NOT NULL,
+  memory_bytes INTEGER,
+  seed INTEGER,
+  keeps_files INTEGER NOT NULL,
+  UNIQUE (caller, name)
+);
 )"};
 
 }  // namespace

@@ -28,7 +28,7 @@ std::optional<StoredWorkspace> StoredWorkspace::find(Database& database, const s
 }
 
 ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& caller,
-                                          const std::string& name) {
+                                          const std::string& name, bool is_cell) {
   const Budget& budget = caller.budget;
   std::optional<StoredWorkspace> workspace = find(database, caller.name, name);
   if (!workspace) {
@@ -47,6 +47,10 @@ ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& c
     database.run("INSERT INTO workspaces (caller, name, expires_ms) VALUES (?, ?, ?)",
                  {caller.name, name, now_ms() + budget.workspace_idle_seconds * 1000});
     workspace = StoredWorkspace(database, database.number("SELECT last_insert_rowid()"));
+  }
+  if (is_cell) {
+    database.run("UPDATE workspaces SET open_jobs = open_jobs + 1 WHERE id = ?", {workspace->id_});
+    return {};
   }
   const std::int64_t runs =
       1 + database.number("SELECT runs FROM workspaces WHERE id = ?", {workspace->id_});
@@ -93,6 +97,12 @@ std::vector<SuppliedFile> StoredWorkspace::files() const {
   return all;
 }
 
+std::optional<std::string> StoredWorkspace::file(const std::string& path) const {
+  Rows row =
+      database_->query("SELECT content FROM files WHERE workspace = ? AND name = ?", {id_, path});
+  return row.next() ? std::optional(row.text(0)) : std::nullopt;
+}
+
 void StoredWorkspace::replace_files(const std::vector<SuppliedFile>& files) const {
   std::map<std::string, std::string> before;
   for (Rows rows = database_->query("SELECT name, sha256 FROM files WHERE workspace = ?", {id_});
@@ -127,18 +137,15 @@ Json StoredWorkspace::describe(const Budget& budget, bool with_files) const {
   for (const Json& file : files) {
     bytes += file["bytes"].get<std::int64_t>();
   }
-  const auto usage = [](Json used, std::int64_t limit) {
-    return Json{{"used", std::move(used)}, {"limit", limit}};
-  };
   Rows row = database_->query("SELECT name, runs, used_ms, expires_ms FROM workspaces WHERE id = ?",
                               {id_});
   row.next();
   Json fields = {
       {"name", row.text(0)},
-      {"runs", usage(row.number(1), budget.workspace_runs)},
-      {"seconds", usage(static_cast<double>(row.number(2)) / 1000, budget.workspace_seconds)},
-      {"bytes", usage(bytes, budget.workspace_mib << 20U)},
-      {"file_count", usage(files.size(), budget.workspace_files)},
+      {"runs", usage_json(row.number(1), budget.workspace_runs)},
+      {"seconds", usage_json(static_cast<double>(row.number(2)) / 1000, budget.workspace_seconds)},
+      {"bytes", usage_json(bytes, budget.workspace_mib << 20U)},
+      {"file_count", usage_json(files.size(), budget.workspace_files)},
       {"expires", moment_json(time_from_ms(row.number(3)))}};
   if (with_files) {
     fields["files"] = std::move(files);

@@ -20,9 +20,10 @@ class StoredWorkspace {
   // Nothing if the caller has none of that name.
   static std::optional<StoredWorkspace> find(Database& database, const std::string& caller,
                                              const std::string& name);
-  // Registers a job, and creates the workspace if it is new.
+  // Registers a job, and creates the workspace if it is new. A cell spends its session's budget,
+  // and not the workspace's.
   static ApiResult<void> open_job(Database& database, const Principal& caller,
-                                  const std::string& name);
+                                  const std::string& name, bool is_cell);
   static void remove_expired(Database& database);
   static Json describe_all(Database& database, const Principal& caller);
 
@@ -33,6 +34,7 @@ class StoredWorkspace {
   ApiResult<std::chrono::milliseconds> time_left(const Budget& budget) const;
 
   std::vector<SuppliedFile> files() const;
+  std::optional<std::string> file(const std::string& path) const;
   // The name, size and hash of each file, sorted by name.
   Json file_list() const;
   void replace_files(const std::vector<SuppliedFile>& files) const;

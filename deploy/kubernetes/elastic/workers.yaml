@@ -41,11 +41,11 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          # Memory is for two runs at the largest profile's limit, their interpreters and the
-          # buffers. A limit on CPU would only turn runs into timeouts.
+          # Memory is for two runs at the largest profile's limit, four sessions, their
+          # interpreters and the buffers. A limit on CPU would only turn runs into timeouts.
           resources:
-            requests: {cpu: "2", memory: 2Gi}
-            limits: {memory: 6Gi}
+            requests: {cpu: "2", memory: 3Gi}
+            limits: {memory: 12Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

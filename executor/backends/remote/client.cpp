@@ -114,6 +114,9 @@ tl::expected<WorkerResponse, TransportError> send_request(const WorkerAddress& a
   if (request.body) {
     http.post(*request.body);
   }
+  if (request.is_delete) {
+    http.set(CURLOPT_CUSTOMREQUEST, "DELETE");
+  }
   http.set(CURLOPT_HEADERFUNCTION, &on_header);
   http.set(CURLOPT_HEADERDATA, &buffer);
   http.set(CURLOPT_WRITEFUNCTION, &on_body);

@@ -33,6 +33,7 @@ struct WorkerRequest {
   std::optional<std::string_view> body;
   std::uint64_t max_response_bytes = std::uint64_t{1} << 20U;
   Clock::time_point deadline;
+  bool is_delete = false;
 };
 
 struct WorkerResponse {

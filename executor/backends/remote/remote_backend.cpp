@@ -8,9 +8,7 @@
 
 #include "base/random_name.h"
 #include "base/sleep.h"
-#include "executor/backends/remote/request_body.h"
 #include "executor/backends/remote/response.h"
-#include "executor/backends/remote/revision.h"
 #include "executor/errors.h"
 
 namespace snipgate::executor {
@@ -27,11 +25,14 @@ constexpr milliseconds kQueryTimeout{10'000};
 
 bool is_temporary(long status) { return status == 429 || (status >= 502 && status <= 504); }
 
-RunResult error_for_response(const WorkerResponse& response) {
+RunResult error_for_response(const WorkerResponse& response, std::uint64_t revision) {
   const std::string text = read_error_message(response.body);
   const std::string message = text.empty() ? fmt::format("HTTP status {}", response.status) : text;
-  if (response.revision >= kApiRevision) {
+  if (response.revision >= revision) {
     return failure(ErrorCode::kWorkerRefused, message);
+  }
+  if (response.revision >= kRunRevision) {
+    return failure(ErrorCode::kWorkerTooOld, "it has no sessions");
   }
   // Without the header, these statuses come from a router in front of the workers.
   if (is_temporary(response.status) || response.status == 413) {
@@ -40,17 +41,21 @@ RunResult error_for_response(const WorkerResponse& response) {
         message);
   }
   return failure(ErrorCode::kWorkerTooOld, fmt::format("it gave HTTP status {}, without `{}: {}`",
-                                                       response.status, kApiHeader, kApiRevision));
+                                                       response.status, kApiHeader, revision));
 }
 
 }  // namespace
 
-struct RemoteBackend::Delivery {
-  // If false, the request is not retried once it may have arrived.
-  bool is_idempotent = true;
-  // Whether an attempt was sent, and no worker responded to it.
-  bool may_have_arrived = false;
-};
+void RemoteBackend::finish_result(RunResult& result, const Job& job, Clock::time_point started) {
+  const auto taken = milliseconds_since(started);
+  result.timings.start_ms = taken - std::min(taken, result.timings.run_ms);
+  for (const auto& [stream, printed] : {std::pair{OutputStream::kStdout, &result.standard_output},
+                                        {OutputStream::kStderr, &result.standard_error}}) {
+    if (job.on_output && !printed->text.empty()) {
+      job.on_output(stream, printed->text);
+    }
+  }
+}
 
 tl::expected<WorkerResponse, RunResult> RemoteBackend::send_with_retries(
     WorkerRequest request, milliseconds timeout, Delivery& delivery,
@@ -65,7 +70,7 @@ tl::expected<WorkerResponse, RunResult> RemoteBackend::send_with_retries(
     const Clock::time_point began = Clock::now();
     request.deadline = deadline_in(timeout);
     auto response = send_request(address_, request, stop);
-    if (response && response->revision >= kApiRevision &&
+    if (response && response->revision >= delivery.revision &&
         (response->status == kHttpOk || response->status == kHttpAccepted)) {
       return *std::move(response);
     }
@@ -89,8 +94,9 @@ tl::expected<WorkerResponse, RunResult> RemoteBackend::send_with_retries(
       return tl::unexpected(failure(ErrorCode::kCancelled));
     }
     if (!will_retry) {
+      delivery.is_unexpected_cell = response && is_unexpected_cell(response->body);
       return tl::unexpected(response
-                                ? error_for_response(*response)
+                                ? error_for_response(*response, delivery.revision)
                                 : failure(ErrorCode::kWorkerUnreachable, response.error().message));
     }
   }
@@ -110,9 +116,9 @@ void RemoteBackend::wait_for_approval(const std::string& job_id,
 
 // A worker runs each job id once, but a router may pass a retry to another worker. So a snippet
 // that can use the network is sent again only if the worker knows its id.
-RunResult RemoteBackend::submit_and_wait(const Job& job, const std::string& job_id,
-                                         const std::string& body,
-                                         const std::stop_token& stop) const {
+RemoteBackend::Submission RemoteBackend::send_and_wait(const Job& job, const std::string& job_id,
+                                                       const std::string& body, bool is_cell,
+                                                       const std::stop_token& stop) const {
   constexpr int kMaxLosses = 10;
   const std::uint64_t max_response_bytes = most_response_bytes(job.limits);
   const auto is_known = [&] {
@@ -124,12 +130,13 @@ RunResult RemoteBackend::submit_and_wait(const Job& job, const std::string& job_
   };
   bool may_be_on_worker = false;
   for (int losses = 0;;) {
-    Delivery delivery{.is_idempotent = !job.network};
+    Delivery delivery{.revision = is_cell ? kSessionRevision : kRunRevision,
+                      .is_idempotent = !job.network};
     auto response = send_with_retries({"/v1/run", body, max_response_bytes},
                                       job.limits.wall + kQueueTime, delivery, stop);
     may_be_on_worker = may_be_on_worker || delivery.may_have_arrived || response.has_value();
     if (response && response->status == kHttpOk) {
-      return read_response(response->body, job);
+      return {std::move(response->body)};
     }
     if (response) {
       wait_for_approval(job_id, stop);
@@ -137,16 +144,20 @@ RunResult RemoteBackend::submit_and_wait(const Job& job, const std::string& job_
                !is_known()) {
       RunResult result = stop.stop_requested() ? failure(ErrorCode::kCancelled) : response.error();
       if (may_be_on_worker) {
-        cancel(job_id);
+        // Only its answer tells what a cancelled cell has left of the session.
+        if (auto answer = cancel(job_id, max_response_bytes); answer && is_cell) {
+          return {*std::move(answer)};
+        }
         result.notices.push_back(
             fmt::format("On the worker it is the job `{}`, which may have run.", job_id));
       }
-      return result;
+      return {tl::unexpected(std::move(result)), may_be_on_worker, delivery.is_unexpected_cell};
     }
   }
 }
 
-void RemoteBackend::cancel(const std::string& job_id) const {
+std::optional<std::string> RemoteBackend::cancel(const std::string& job_id,
+                                                 std::uint64_t max_response_bytes) const {
   // The job may not have reached the worker's queue yet, so 404 is retried.
   constexpr int kAttempts = 4;
   constexpr milliseconds kCancelTimeout{5000};
@@ -154,40 +165,52 @@ void RemoteBackend::cancel(const std::string& job_id) const {
     const auto response = send_request(address_,
                                        {.route = "/v1/jobs/" + job_id + "/cancel",
                                         .body = "",
+                                        .max_response_bytes = max_response_bytes,
                                         .deadline = deadline_in(kCancelTimeout)},
                                        {});
     if (!response || response->revision == 0 ||
         (response->status != 404 && !is_temporary(response->status))) {
-      return;
+      return response && response->status == kHttpOk ? answer_of_job(response->body) : std::nullopt;
     }
     sleep_unless_stopped(milliseconds(attempt < kAttempts ? 100 * attempt : 0), {});
   }
+  return std::nullopt;
+}
+
+RemoteBackend::Submission RemoteBackend::submit(const Job& job, const CellPlace* cell,
+                                                const std::stop_token& stop) const {
+  if (stop.stop_requested()) {
+    return {tl::unexpected(failure(ErrorCode::kCancelled))};
+  }
+  if (auto error = error_in_address(address_)) {
+    return {tl::unexpected(*std::move(error))};
+  }
+  const std::string job_id = random_name(16);
+  const auto body = run_request_body(job, job_id, cell);
+  return body ? send_and_wait(job, job_id, *body, cell != nullptr, stop) : Submission{body};
 }
 
 RunResult RemoteBackend::run(const Job& job, const std::stop_token& stop) {
   const Clock::time_point started = Clock::now();
-  if (stop.stop_requested()) {
-    return failure(ErrorCode::kCancelled);
-  }
-  if (auto error = error_in_address(address_)) {
-    return *std::move(error);
-  }
-  const std::string job_id = random_name(16);
-  const auto body = run_request_body(job, job_id);
-  RunResult result = body ? submit_and_wait(job, job_id, *body, stop) : body.error();
-  const auto taken = milliseconds_since(started);
-  result.timings.start_ms = taken - std::min(taken, result.timings.run_ms);
+  const auto answer = submit(job, nullptr, stop).answer;
+  RunResult result = answer ? read_response(*answer, job) : answer.error();
+  finish_result(result, job, started);
   return result;
 }
 
 std::optional<RunResult> RemoteBackend::warm_up(const Job& job, std::size_t /*count*/,
                                                 const std::stop_token& stop) {
+  return error_from_worker(job, kRunRevision, stop);
+}
+
+std::optional<RunResult> RemoteBackend::error_from_worker(const Job& job, std::uint64_t revision,
+                                                          const std::stop_token& stop) const {
   if (auto error = error_in_address(address_)) {
     return error;
   }
   const std::string body =
       nlohmann::json{{"source", ""}, {"policy_digest", job.policy_digest}}.dump();
-  Delivery delivery;
+  Delivery delivery{.revision = revision};
   const auto response = send_with_retries({"/v1/check", body}, kQueryTimeout, delivery, stop);
   return response ? std::nullopt : std::optional(response.error());
 }

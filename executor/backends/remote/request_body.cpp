@@ -16,7 +16,16 @@ nlohmann::ordered_json file_json(const SuppliedFile& file) {
 
 }  // namespace
 
-tl::expected<std::string, RunResult> run_request_body(const Job& job, const std::string& job_id) {
+tl::expected<std::string, RunResult> run_request_body(const Job& job, const std::string& job_id,
+                                                      const CellPlace* cell) {
+  if (!job.functions.empty()) {
+    return tl::unexpected(RunResult{
+        .error = RunError{
+            .type = "no-host-functions",
+            .message = "The remote backend cannot call the host's functions, so nothing was run.",
+            .hint = "Pass what they would return as inputs, or use the process or container "
+                    "backend."}});
+  }
   if (const auto error = job.keeps_files ? "a worker keeps files only in workspaces of its own"
                                          : error_in_files(job)) {
     return tl::unexpected(failure(ErrorCode::kSuppliedFiles, *error));
@@ -29,6 +38,10 @@ tl::expected<std::string, RunResult> run_request_body(const Job& job, const std:
       {"cpu_s", job.limits.cpu.count()},
       {"memory_bytes", job.limits.memory_bytes},
       {"files", nlohmann::ordered_json::array()}};
+  if (cell != nullptr) {
+    // Artifacts come with each answer, so the worker need not keep files for downloads.
+    body.update({{"session", cell->session}, {"cell", cell->number}, {"keep_files", false}});
+  }
   if (job.seed) {
     body["seed"] = *job.seed;
   }
