@@ -138,10 +138,11 @@ class Cells:
         with self._lock:
             session, self._session = self._session, None
             self._queue.put(None)
-        for run in self._runs.copy():
-            run.cancel()
         if session:
             _native.call(lib.snipgate_session_close, session.pointer)
+        # A tool's call may still be scaling its figures.
+        for run in self._runs.copy():
+            run.cancel()
         if self._thread is not threading.current_thread():
             self._thread.join()
 

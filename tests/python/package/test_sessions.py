@@ -164,7 +164,7 @@ def test_closing_ends_its_cells_and_leaves_other_sessions_alone(session):
         await printed.wait()
         other.close()
         other.close()
-        assert [it.status for it in await results] == ["cancelled"] * 2
+        assert [it.status for it in await results] == ["cancelled", "unavailable"]
         for use in (lambda: other.run("1"), lambda: other.check("1"), other.reset, other.tool):
             with pytest.raises(snipgate.UnavailableError, match="closed"):
                 use()
