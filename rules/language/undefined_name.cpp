@@ -18,9 +18,7 @@ Message definition_for(const NameUse& use, const Policy& policy) {
   if (policy.catalog->module(use.name) != nullptr && policy.permits(use.name)) {
     return {"Add `import {}` at the top.", Label(use.name)};
   }
-  return Message(
-             "Check its spelling, and assign or import it before this line. Each snippet starts "
-             "afresh.")
+  return Message("Check its spelling, and assign or import it earlier in this code.")
       .overridden_by(policy.catalog->instead_of(path_to("builtins", use.name)));
 }
 
