@@ -256,7 +256,7 @@ std::string description_within(std::string_view opening, const Policy& policy,
   // Each of the two may take half, and what the other does not need.
   const std::size_t for_inputs = context.functions.empty() ? 0 : length_of(about_inputs(left / 2));
   const std::string functions = functions_within(context.functions, left - for_inputs);
-  text += about_inputs(left - length_of(functions)) + functions;
+  text += about_inputs(std::max(left / 2, left - length_of(functions))) + functions;
   return text + instruction::text_within(rules, room - length_of(text));
 }
 

@@ -78,6 +78,15 @@ TEST(ToolDescription, SaysWhatItLeavesOutOfFunctions) {
                     HasSubstr("`sales`"), HasSubstr("Import only")));
 }
 
+TEST(ToolDescription, KeepsASmallInputBesideALongDescription) {
+  std::string words;
+  while (words.size() < kLongestDescription) {
+    words += "Converts an amount. ";
+    EXPECT_THAT(described({.inputs = {{"a", "int"}}, .functions = {{"rate", "()", words}}}),
+                HasSubstr("`a` has the type int."));
+  }
+}
+
 TEST(Checker, TakesAReplyWithAMagicForPython) {
   const std::string code = "%matplotlib inline\n%time sum(range(3))";
   for (const std::string& reply :
