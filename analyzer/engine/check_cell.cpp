@@ -89,6 +89,9 @@ class CellChecker {
     if (reachable.exhausted) {
       return verdict;
     }
+    // Nor may anything of such a function last.
+    reachable.lasting.steps = verdict.lasting.steps;
+    verdict.lasting = std::move(reachable.lasting);
     std::erase_if(reachable.earlier, [this](const SpanFinding& finding) {
       return rule_named(rules_, finding.rule)->quality;
     });

@@ -301,8 +301,8 @@ class FactCollector {
     if (node.text.starts_with('_')) {
       use.own = is_own_attribute(analysis_, values_, id) || is_permitted_path(id);
     }
-    if (is_compared_with_text(id)) {
-      // `df.type == "a"` reads a column; were it a method, nothing would come of it.
+    // `df.type == "a"` reads a column; were it a method, nothing would come of it.
+    if (is_compared_with_text(id) || (!use.entries.empty() && awaits_a_global(analysis_, id))) {
       std::erase_if(use.entries, [](const Entry* entry) { return !entry->frame; });
     }
     facts_.attributes.push_back(use);
@@ -446,7 +446,7 @@ std::optional<Facts> collect_facts(AnalysisState& analysis, const Cells& cells, 
   lasting = {};
   for (const NodeId id : live.nodes) {
     collector.read(id);
-    if (collector.take_lasting(id) && !listed[id]) {
+    if (collector.take_lasting(id) && !listed[id] && !is_never_called(analysis, id)) {
       lasting.mentions.push_back(id);
     }
   }

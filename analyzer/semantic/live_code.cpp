@@ -61,6 +61,19 @@ Role deferred_part(const Node& node) {
   return node.kind == Kind::kLambda && node.role != Role::kAnnotation ? Role::kValue : Role::kRoot;
 }
 
+// The innermost node that defers this one, or kNoNode.
+NodeId deferring(AnalysisState& analysis, NodeId node) {
+  const Tree& tree = analysis.tree;
+  for (Role role = Role::kRoot; node != tree.root(); node = tree[node].parent) {
+    const Role part = deferred_part(tree[node]);
+    if ((part == Role::kRoot || part == role) && defers(analysis, node)) {
+      return node;
+    }
+    role = tree[node].role;
+  }
+  return kNoNode;
+}
+
 // What binds the name in `def name` or `name = lambda`, or kNoNode.
 NodeId function_target(const Tree& tree, NodeId function) {
   if (tree[function].kind == Kind::kFunctionDef) {
@@ -236,7 +249,6 @@ void list_deferred_code(AnalysisState& analysis, const Cells& cells, const LiveC
 }
 
 bool needs_a_value_now(AnalysisState& analysis, NodeId use, VariableId variable) {
-  const Tree& tree = analysis.tree;
   const Scopes& scopes = analysis.scopes;
   if (!scopes.in_last_cell(use)) {
     return false;
@@ -245,15 +257,33 @@ bool needs_a_value_now(AnalysisState& analysis, NodeId use, VariableId variable)
       (variable != kNoVariable && scopes.variable(variable).scope != kModuleScope)) {
     return true;
   }
-  Role role = Role::kRoot;
-  for (NodeId node = use; node != tree.root(); node = tree[node].parent) {
-    const Role part = deferred_part(tree[node]);
-    if ((part == Role::kRoot || part == role) && defers(analysis, node)) {
-      return false;
-    }
-    role = tree[node].role;
+  return deferring(analysis, use) == kNoNode;
+}
+
+bool is_never_called(AnalysisState& analysis, NodeId node) {
+  const NodeId function = deferring(analysis, node);
+  if (function == kNoNode || !is_named_function(analysis, function)) {
+    return false;
   }
-  return true;
+  const Scopes& scopes = analysis.scopes;
+  const NodeId target = function_target(analysis.tree, function);
+  return std::ranges::none_of(scopes.variable(scopes.bound_by(target)).uses,
+                              [&](NodeId use) { return scopes.may_read(use, target); });
+}
+
+bool awaits_a_global(AnalysisState& analysis, NodeId attribute) {
+  const Tree& tree = analysis.tree;
+  if (!analysis.scopes.has_cells()) {
+    return false;
+  }
+  NodeId root = attribute;
+  while (tree[root].kind == Kind::kAttribute || tree[root].kind == Kind::kCall ||
+         tree[root].kind == Kind::kSubscript) {
+    root = tree[root].first_child;
+  }
+  return tree[root].kind == Kind::kName &&
+         analysis.scopes.reference(root).variable == kNoVariable &&
+         analysis.symbols.meaning(root).symbols.empty() && is_never_called(analysis, attribute);
 }
 
 }  // namespace snipgate

@@ -26,4 +26,12 @@ void list_deferred_code(AnalysisState& analysis, const Cells& cells, const LiveC
 // global that deferred code reads.
 bool needs_a_value_now(AnalysisState& analysis, NodeId use, VariableId variable);
 
+// Whether the node stands in a named function that no code mentions yet. That function is read
+// again with the first cell that does.
+bool is_never_called(AnalysisState& analysis, NodeId node);
+
+// Whether the attribute stands in such a function, and is taken from a global that no cell has
+// bound. Only the cell that binds it tells whether `json.load` is the module's member.
+bool awaits_a_global(AnalysisState& analysis, NodeId attribute);
+
 }  // namespace snipgate

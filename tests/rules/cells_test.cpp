@@ -279,6 +279,35 @@ def total(t):
 report())");
 }
 
+TEST(Cells, AreNotHeldUpByAFunctionThatWasLeftUnsafe) {
+  expect_session(R"(how = ["sum"]
+def total(t):
+    return t.agg(how)
+---
+how = [other]
+del total
+--- fails
+df.head()
+---
+df.head()
+---
+total(df)
+--- refused computed-code-string)");
+}
+
+TEST(Cells, MayImportAModuleAfterTheFunctionThatUsesIt) {
+  expect_session(R"(def read(file):
+    return json.load(file)
+---
+read(other)
+--- refused forbidden-capability
+json = other
+--- refused forbidden-capability
+import json
+---
+read(other))");
+}
+
 TEST(Cells, MayDefineClassesAgain) {
   const std::string classes = R"(class Base:
     def __init__(self):
