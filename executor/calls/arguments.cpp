@@ -32,26 +32,35 @@ std::string with_null_for_non_finite(std::string_view text) {
   return strict;
 }
 
-// As the host spells it, and only if it accounts for each of the table's columns.
-std::optional<std::string> checked_layout(std::string_view text, std::size_t columns) {
-  constexpr std::size_t kKeys = 3;
-  auto layout = read_json(text, {.most_values = columns + kKeys + 1});
-  if (!layout || !layout->is_object() || layout->size() != kKeys) {
-    return std::nullopt;
+// Whether the JSON accounts for each of a table's columns, and for no other.
+bool is_layout(std::string_view text, std::size_t columns) {
+  // Itself and its four keys, and for each column a label and its objects.
+  const auto parsed = read_json(with_null_for_non_finite(text),
+                                {.verbatim = {"objects", "*"}, .most_values = 5 + (2 * columns)});
+  if (!parsed || !parsed->is_object() || parsed->size() != (parsed->contains("objects") ? 4 : 3)) {
+    return false;
+  }
+  const auto part = [&parsed](const char* key) { return parsed->value(key, nlohmann::json()); };
+  const nlohmann::json objects = parsed->value("objects", nlohmann::json::object());
+  if (!objects.is_object()) {
+    return false;
+  }
+  for (const auto& column : objects.items()) {
+    if (parse_unsigned(column.key()).value_or(columns) >= columns ||
+        !column.value().get_ref<const std::string&>().starts_with('[')) {
+      return false;
+    }
   }
   const auto holds_labels = [](const nlohmann::json& list) {
     return list.is_array() && std::all_of(list.begin(), list.end(), [](const nlohmann::json& it) {
              return it.is_primitive();
            });
   };
-  const nlohmann::json& index = (*layout)["index"];
-  const nlohmann::json& labels = (*layout)["columns"];
-  const nlohmann::json& series = (*layout)["series"];
-  if (!holds_labels(index) || !holds_labels(labels) || index.size() + labels.size() != columns ||
-      !series.is_boolean() || (series.get<bool>() && labels.size() != 1)) {
-    return std::nullopt;
-  }
-  return layout->dump(-1, ' ', true);
+  const nlohmann::json index = part("index");
+  const nlohmann::json labels = part("columns");
+  const nlohmann::json series = part("series");
+  return holds_labels(index) && holds_labels(labels) && index.size() + labels.size() == columns &&
+         series.is_boolean() && (!series.get<bool>() || labels.size() == 1);
 }
 
 tl::expected<HostArgument, ArgumentError> decode_argument(std::string_view payload,
@@ -62,14 +71,13 @@ tl::expected<HostArgument, ArgumentError> decode_argument(std::string_view paylo
   if (!fields || fields->size() < 2 || !fits(ColumnType::kText, fields->front())) {
     return malformed;
   }
-  HostArgument argument{.keyword = std::string(fields->front())};
   const std::string_view text = (*fields)[1];
+  if (std::ranges::any_of(text, [](char c) { return c < ' ' || c > '~'; }) ||
+      !is_json_value(text)) {
+    return malformed;
+  }
+  HostArgument argument{.keyword = std::string(fields->front()), .json = std::string(text)};
   if (fields->size() == 2) {
-    if (std::ranges::any_of(text, [](char c) { return c < ' ' || c > '~'; }) ||
-        !is_json_value(text)) {
-      return malformed;
-    }
-    argument.json = text;
     return argument;
   }
   auto table = decode_table((*fields)[2],
@@ -79,11 +87,9 @@ tl::expected<HostArgument, ArgumentError> decode_argument(std::string_view paylo
                ? malformed
                : tl::unexpected(ArgumentError::kTooLarge);
   }
-  std::optional<std::string> layout = checked_layout(text, table->columns.size());
-  if (!layout) {
+  if (!is_layout(text, table->columns.size())) {
     return malformed;
   }
-  argument.json = *std::move(layout);
   argument.table = *std::move(table);
   return argument;
 }

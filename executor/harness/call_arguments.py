@@ -32,6 +32,16 @@ def label_of(label: Any) -> Any:
     return label if is_number or label is None or type(label) is bool else str(label)
 
 
+def is_mixed(column: Any) -> bool:
+    """Whether the table gives as text what was none, as it does for the numbers of a mixed row."""
+    return (
+        column.dtype.name == "object"
+        and not all(isinstance(cell, str) for cell in column.dropna())
+        and table.type_of(column) == "text"
+        and not table.holds_decimals(column)
+    )
+
+
 def table_fields(value: Any, max_bytes: int, max_columns: int) -> list[bytes]:
     frame = flat_frame(value, reshapes=True)
     if len(frame.columns) > max_columns:
@@ -45,12 +55,16 @@ def table_fields(value: Any, max_bytes: int, max_columns: int) -> list[bytes]:
         labels = [value.name]
     else:
         labels = value.columns if value.columns.nlevels == 1 else frame.columns[levels:]
-    layout = {
-        "index": [label_of(name) for name in value.index.names[:levels]],
+    layout: dict[str, Any] = {
         "columns": [label_of(label) for label in labels],
+        "index": [label_of(name) for name in value.index.names[:levels]],
         "series": is_series,
     }
-    return [json_of(layout, Converter(max_bytes)), head, *map(bytes, buffers)]
+    columns = enumerate(column for _, column in frame.items())
+    if objects := {place: column.tolist() for place, column in columns if is_mixed(column)}:
+        layout["objects"] = objects
+    converter = Converter(max_bytes, otherwise=refuse, keeps_non_finite=True)
+    return [json_of(layout, converter), head, *map(bytes, buffers)]
 
 
 def fields_of(value: Any, max_bytes: int, max_columns: int) -> list[bytes]:

@@ -110,7 +110,7 @@ def call_frames() -> Iterator[bytes]:
     values = call_frame([b"", b'[NaN,"\\"a",-Infinity]'], [FOREIGN, ARTIFACTS[b"a.json"]])
     yield values * 5
     yield frame(wire.CALL, b"f") + frame(wire.CALL, b"network.request", b"GET")
-    layout = json.dumps({"index": [], "columns": ["a"], "series": True}).encode()
+    layout = b'{"index":[],"columns":["a"],"series":true,"objects":{"0":[1,"a"]}}'
     for part, buffers in TABLE_ARRAYS:
         head = json.dumps({"index": {"range": [0, 2, 1]}, "arrays": [part]}).encode()
         yield call_frame([b"", layout, head, b"a\0", *buffers])
@@ -134,6 +134,7 @@ def streams() -> Iterator[tuple[int, bytes]]:
         for name, content in ARTIFACTS.items()
     ]
     yield 0, printed + frame(wire.STDERR, payload=FOREIGN) + table + result + done
+    yield 0, frame(wire.DISPLAY, b"value", b"1", b"0", FOREIGN, b"") + done
     for calls in call_frames():
         yield 0, calls + done
     yield 0, frame(wire.LEFT_OUT, b"type", FOREIGN) + done

@@ -44,8 +44,10 @@ HostReply check_arguments(const std::vector<HostArgument>& arguments,
             "a keyword is text, and an argument is JSON");
     if (table) {
       check_table(*table, ex::argument_table_limits({.calls = kCallLimits}));
-      const nlohmann::json layout = nlohmann::json::parse(json);
-      require(layout["index"].size() + layout["columns"].size() == table->columns.size(),
+      // It is discarded if it holds a NaN.
+      const nlohmann::json layout = nlohmann::json::parse(json, nullptr, false);
+      require(layout.is_discarded() ||
+                  layout["index"].size() + layout["columns"].size() == table->columns.size(),
               "a layout accounts for each column");
     }
   }

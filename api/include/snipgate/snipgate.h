@@ -132,7 +132,8 @@ const char* snipgate_call_json(const snipgate_call* call, size_t index);
 /* A result whose table is the argument, or NULL for a plain value. The caller frees it. */
 snipgate_result* snipgate_call_table(const snipgate_call* call, size_t index);
 /* The shape that the table had, or NULL for a plain value. Its first columns were the index:
- * {"index": [NAME], "columns": [LABEL], "series": false} */
+ * {"index": [NAME], "columns": [LABEL], "series": false}. A column of mixed types is text in the
+ * table, and then "objects": {"POSITION": [VALUE]} has its plain values, in any number. */
 const char* snipgate_call_layout(const snipgate_call* call, size_t index);
 /* Whether the run has reached its deadline or was cancelled, so that no reply is wanted. */
 int snipgate_call_stopped(const snipgate_call* call);

@@ -272,6 +272,24 @@ TEST_P(Contract, FetchesThroughTheBroker) {
   EXPECT_EQ(result.result, "42");
 }
 
+TEST_P(Contract, CallsTheHostsFunctionOrSaysThatItCannot) {
+  const std::vector<HostFunction> functions = {
+      {"echo", [](const std::vector<HostArgument>& arguments, const std::stop_token&) {
+         return HostReply::json(arguments.at(0).json);
+       }}};
+  Job job = plain_job("result = len(echo('a' * 500_000))");
+  job.functions = functions;
+  job.result = ResultUse::kRequired;
+  const RunResult result = run(job);
+  if (GetParam().name == "remote") {
+    EXPECT_THAT(error_of(result).message, HasSubstr("function"));
+    return;
+  }
+  EXPECT_TRUE(ended(result, RunStatus::kOk));
+  EXPECT_EQ(result.result, "500000");
+  EXPECT_EQ(result.calls.size(), 1U);
+}
+
 TEST_P(Contract, ReachesNothingOfTheHost) {
   const Scratch scratch;
   scratch.write("token", "token");

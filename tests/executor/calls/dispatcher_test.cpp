@@ -95,6 +95,9 @@ TEST_F(Dispatcher, AForgedCallReachesNoFunction) {
       call_of("f", {table_argument(R"({"index": [1], "columns": [2], "series": false})")}),
       call_of("f", {table_argument(R"({"index": [], "columns": [[]], "series": false})")}),
       call_of("f", {table_argument(R"({"index": [], "columns": ["n"], "other": true})")}),
+      call_of("f", {table_argument(R"({"objects": {"1": []}, )" + layout.substr(1))}),
+      call_of("f", {table_argument(R"({"objects": {"0": 7}, )" + layout.substr(1))}),
+      call_of("f", {table_argument(R"({"objects": [[1, 2]], )" + layout.substr(1))}),
   };
   for (const std::string& payload : forged) {
     EXPECT_THAT(answer(payload), ElementsAre("malformed-output")) << payload;

@@ -67,6 +67,10 @@ assert np.get_printoptions()['floatmode'] == 'maxprec'
           R"(nested=[[{"city":"a","2024":1.5}]])"));
 
   seen_.clear();
+  result_of(job_for("import pandas as pd\nf(pd.Series(['a', 1.5, [2], float('nan')]))"));
+  EXPECT_THAT(seen_, ElementsAre(HasSubstr(R"("objects":{"0":["a",1.5,[2],NaN]})")));
+
+  seen_.clear();
   const std::string errors = result_of(job_for(R"(import pandas as pd
 loop = []; loop.append(loop)
 values = f, b'a', loop, '\ud800', pd.DataFrame({'a': ['\0']})
