@@ -42,6 +42,9 @@ def test_the_json_document(gate, python):
         "stdout_truncated": False,
         "stderr": "",
         "stderr_truncated": False,
+        "displays": [],
+        "calls": [],
+        "state_lost": False,
         "artifacts": [],
         "notices": [],
     }

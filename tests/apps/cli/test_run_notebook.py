@@ -54,7 +54,8 @@ def test_cells_build_on_each_other_under_the_default_profile(gate, python):
     gate.write("data/rate.txt", "2")
     book = notebook(
         PROSE,
-        "import matplotlib.pyplot as plt\nrate = int(open('data/rate.txt').read())",
+        "%matplotlib inline\nimport matplotlib.pyplot as plt\n"
+        "rate = int(open('data/rate.txt').read())",
         "",
         code("df = sales.assign(amount=sales.amount * rate)\nplt.plot(df.amount);") | {"id": "b"},
         "plt.plot([1, 2])\nint(df.amount.sum())",
