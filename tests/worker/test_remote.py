@@ -273,3 +273,14 @@ def test_no_value_changes_on_its_way_through_a_worker(gate, remote, plain):
     assert "-12345678901234567.89,inf,9223372036854775807" in far["table"]["csv"]
     assert (gate.folder / "far/out.csv").read_text() == (gate.folder / "near/out.csv").read_text()
     assert plain.run(EXACT, profile="analysis")["table"]["csv"] == near["table"]["csv"]
+
+
+def test_displays_come_through_a_worker_as_they_are(gate, remote, plain):
+    source = (
+        "import pandas as pd\nfor _ in range(120): display('é' * 900)\n"
+        "df = pd.DataFrame({'<b>': ['a\\n\\x1b\\u202e<i>' * 99] * 500})\ndf"
+    )
+    far = remote(plain.url, source, "--profile", "analysis")
+    _, near = gate.json("run", "--profile", "analysis", "-", input=source, env=ENVIRONMENT)
+    assert far["displays"] == near["displays"], far["error"]
+    assert far["displays"][-1]["media_type"] == "text/html"

@@ -42,7 +42,8 @@ def test_cells_run_on_the_worker_and_closing_deletes_the_session(connect, serve)
         assert session.run("a = open('d/a.txt').read() * n\n1 / 0").error.line == 2
         assert session.run("type Number = int").status == "denied"
         assert shown(session.run("a * m", inputs={"m": 2})) == ["'xxxx'"]
-        assert session.run(SLEEP, timeout=0.2).state_lost is False
+        late = session.run(SLEEP, timeout=0.2)
+        assert not late.state_lost and len(late.notices) == len(set(late.notices))
         session.run("print(a)", on_output=lambda *piece: printed.append(piece))
         assert printed == [("stdout", "xx\n")]
         assert len(worker("GET", "/v1/sessions")["sessions"]) == 1
@@ -111,9 +112,7 @@ def test_a_refusal_and_a_cancellation_keep_the_variables(connect, serve):
     assert worker.records()[2]["status"] == "cancelled"
 
 
-def test_what_a_worker_cannot_do_is_said(connect, worker):
-    result = connect(worker.url, functions={"rate": lambda: 1}).run("rate()")
-    assert (result.status, result.error.type) == ("unavailable", "no-host-functions")
+def test_a_worker_from_before_sessions_is_named_as_such(connect):
     with fake_worker(lambda _: (200, {"Snipgate-Api": "1"}, {})) as url:
         error = connect(url).run("1").error
     assert error.type == "worker-too-old" and "no sessions" in error.message

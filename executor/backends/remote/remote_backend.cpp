@@ -94,7 +94,11 @@ tl::expected<WorkerResponse, RunResult> RemoteBackend::send_with_retries(
       return tl::unexpected(failure(ErrorCode::kCancelled));
     }
     if (!will_retry) {
-      delivery.is_unexpected_cell = response && is_unexpected_cell(response->body);
+      if (response && (response->status == 400 || response->status == 413)) {
+        delivery.refusal = Refusal::kContent;
+      } else if (response && is_unexpected_cell(response->body)) {
+        delivery.refusal = Refusal::kUnexpectedCell;
+      }
       return tl::unexpected(response
                                 ? error_for_response(*response, delivery.revision)
                                 : failure(ErrorCode::kWorkerUnreachable, response.error().message));
@@ -151,7 +155,7 @@ RemoteBackend::Submission RemoteBackend::send_and_wait(const Job& job, const std
         result.notices.push_back(
             fmt::format("On the worker it is the job `{}`, which may have run.", job_id));
       }
-      return {tl::unexpected(std::move(result)), may_be_on_worker, delivery.is_unexpected_cell};
+      return {tl::unexpected(std::move(result)), may_be_on_worker, delivery.refusal};
     }
   }
 }

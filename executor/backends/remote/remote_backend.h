@@ -31,6 +31,9 @@ class RemoteBackend : public Backend {
  private:
   class WorkerSession;
 
+  // Why a request was turned away, where a session must know.
+  enum class Refusal : std::uint8_t { kOther, kUnexpectedCell, kContent };
+
   struct Delivery {
     // What the worker needs for the request.
     std::uint64_t revision = kRunRevision;
@@ -38,8 +41,7 @@ class RemoteBackend : public Backend {
     bool is_idempotent = true;
     // Whether an attempt was sent, and no worker responded to it.
     bool may_have_arrived = false;
-    // Whether the worker refused a cell because it does not have the cells before it.
-    bool is_unexpected_cell = false;
+    Refusal refusal = Refusal::kOther;
   };
 
   struct Submission {
@@ -47,7 +49,7 @@ class RemoteBackend : public Backend {
     tl::expected<std::string, RunResult> answer;
     // These two are for a job without an answer.
     bool may_have_run = false;
-    bool is_unexpected_cell = false;
+    Refusal refusal = Refusal::kOther;
   };
 
   // Sets the time of the start, and gives the printed text to the job's listener.

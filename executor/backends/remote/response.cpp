@@ -170,10 +170,11 @@ std::vector<Display> displays_in(const Document& list, const OutputLimits& limit
 // A worker has no functions of the host, so these are the snippet's requests to the network.
 std::vector<HostCall> calls_in(const Document& list, const Job& job) {
   constexpr std::uint64_t kLongestFunction = 200;
-  require_that(
-      list.is_array() &&
-          list.size() <= (job.network ? job.limits.calls.calls + job.network->requests : 0),
-      "it lists calls that the policy does not allow");
+  // Some of the requests that were refused are listed too.
+  constexpr std::uint64_t kMostRefused = 1000;
+  const std::uint64_t most = job.network ? job.network->requests + kMostRefused : 0;
+  require_that(list.is_array() && list.size() <= most,
+               "it lists calls that the policy does not allow");
   std::vector<HostCall> calls;
   for (const Document& it : list) {
     calls.push_back({printable(clean_text_in(it.at("function")).substr(0, kLongestFunction)),

@@ -47,8 +47,11 @@ class RemoteBackend::WorkerSession : public BackendSession {
   CellOutcome outcome_of(const Submission& sent, const Job& job) {
     if (!sent.answer) {
       RunResult result = sent.answer.error();
-      result.state_lost = sent.may_have_run || sent.is_unexpected_cell;
-      return {.result = std::move(result), .began = sent.may_have_run};
+      result.state_lost = sent.may_have_run || sent.refusal == Refusal::kUnexpectedCell;
+      // Inputs that the worker will never take must not wait for the next cell.
+      return {.result = std::move(result),
+              .began = sent.may_have_run,
+              .inputs_failed = sent.refusal == Refusal::kContent};
     }
     auto cell = read_cell_response(*sent.answer, job);
     if (!cell) {

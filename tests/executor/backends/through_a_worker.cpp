@@ -89,4 +89,11 @@ RunResult ThroughAWorker::run(const Job& job, const std::stop_token& stop) {
   return result;
 }
 
+TEST(Remote, SaysThatItCannotCallTheHost) {
+  const std::array functions = {HostFunction{.name = "rate"}};
+  Job job = plain_job("rate()");
+  job.functions = functions;
+  EXPECT_TRUE(ended(ThroughAWorker().run(job, {}), RunStatus::kUnavailable, "no-host-functions"));
+}
+
 }  // namespace snipgate::executor
