@@ -241,11 +241,16 @@ class FamilyFinder {
 
   void read_uses_of_classes() {
     const Scopes& scopes = analysis_.scopes;
+    // The family that each use was last judged for: a class that cells define again is often one.
+    std::vector<const Family*> judged(scopes.has_cells() ? tree_.size() : 0);
     for (const auto& [definition, target] : classes_) {
+      Family& own = family(definition);
       for (const NodeId use : scopes.variable(scopes.bound_by(target)).uses) {
-        if (scopes.may_read(use, target)) {
-          family(definition).methods_escape |=
-              !analysis_.budget.spend() || !keeps_methods(use, definition);
+        if (judged.empty() || (judged[use] != &own && scopes.may_read(use, target))) {
+          if (!judged.empty()) {
+            judged[use] = &own;
+          }
+          own.methods_escape |= !analysis_.budget.spend() || !keeps_methods(use, definition);
         }
       }
     }

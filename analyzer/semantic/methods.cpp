@@ -7,6 +7,7 @@ namespace snipgate {
 namespace {
 
 constexpr std::size_t kMostAccessors = 2;
+constexpr std::size_t kBindingsPerStep = 4;
 
 // The node of the one binding that reaches a kName, or kNoNode.
 NodeId sole_binding(const AnalysisState& analysis, NodeId name) {
@@ -130,6 +131,10 @@ std::vector<NodeId> classes_named(const AnalysisState& analysis, NodeId name) {
   const Scopes& scopes = analysis.scopes;
   if (tree[name].kind != Kind::kName || tree[name].context != Context::kLoad ||
       (!scopes.has_cells() && scopes.count_bindings(scopes.reference(name)) != 1)) {
+    return {};
+  }
+  if (scopes.has_cells() &&
+      !analysis.budget.spend(scopes.count_bindings(scopes.reference(name)) / kBindingsPerStep)) {
     return {};
   }
   std::vector<NodeId> classes;

@@ -168,7 +168,7 @@ ValueSet Values::of_name(NodeId id) {
   ValueSet values;
   // A variable with very many assignments is not worth following.
   if (analysis_.scopes.count_bindings(reference) > kDeepestEvaluation) {
-    values = only(ValueKind::kUnknown);
+    values = analysis_.scopes.has_cells() ? of_many_bindings(reference) : only(ValueKind::kUnknown);
   } else {
     analysis_.scopes.for_each_binding(reference, [&](BindingId binding) {
       store_.add(values, of_binding(analysis_.scopes.bindings()[binding]));
@@ -178,6 +178,36 @@ ValueSet Values::of_name(NodeId id) {
     store_.add(values, {.kind = ValueKind::kLibrary, .symbol = symbol});
   }
   return values;
+}
+
+// In a session they pile up as cells are run again, so the plain ones still count.
+ValueSet Values::of_many_bindings(const Reference& reference) {
+  ValueSet values;
+  analysis_.scopes.for_each_binding(reference, [&](BindingId id) {
+    const Binding& binding = analysis_.scopes.bindings()[id];
+    const NodeId value =
+        binding.kind == BindingKind::kDefinition ? binding.node : assigned_value(tree_, binding);
+    if (may_be(values, ValueKind::kUnknown)) {
+      return;
+    }
+    if (value == kNoNode) {
+      const bool is_followed = binding.kind == BindingKind::kTarget ||
+                               binding.kind == BindingKind::kWalrus ||
+                               binding.kind == BindingKind::kParameter;
+      store_.add(values, is_followed ? only(ValueKind::kUnknown) : of_binding(binding));
+    } else if (is_plain_function(value)) {
+      store_.add(values, Value{.kind = ValueKind::kCallable});
+    } else if (!repeats_a_text(values, value)) {
+      store_.add(values,
+                 tree_[value].kind == Kind::kString ? of(value) : only(ValueKind::kUnknown));
+    }
+  });
+  return values;
+}
+
+bool Values::is_plain_function(NodeId node) const {
+  return tree_[node].kind == Kind::kLambda ||
+         (tree_[node].kind == Kind::kFunctionDef && tree_.child(node, Role::kDecorator) == kNoNode);
 }
 
 ValueSet Values::of_binding(const Binding& binding) {
@@ -279,7 +309,10 @@ ValueSet Values::of_parameter(NodeId parameter) {
       }
       store_.add(values, store_.iterable_of(given));
     } else if (argument != kNoNode) {
-      if (!repeats_a_text(values, argument)) {
+      if (analysis_.scopes.has_cells() && values.size() >= kDeepestEvaluation &&
+          is_plain_function(argument)) {
+        store_.add(values, Value{.kind = ValueKind::kCallable});
+      } else if (!repeats_a_text(values, argument)) {
         store_.add(values, of(argument));
       }
     } else if (site.unpacks()) {
@@ -294,9 +327,9 @@ ValueSet Values::of_parameter(NodeId parameter) {
   return values;
 }
 
-// Cell after cell may pass the same constant, which must not fill the set.
-bool Values::repeats_a_text(const ValueSet& values, NodeId argument) const {
-  const Node& node = tree_[argument];
+// Cell after cell may give the same constant, which must not fill the set.
+bool Values::repeats_a_text(const ValueSet& values, NodeId expression) const {
+  const Node& node = tree_[expression];
   return analysis_.scopes.has_cells() && !analysis_.policy.literal_caps &&
          node.kind == Kind::kString && !node.inexact &&
          std::ranges::any_of(values, [&node](const Value& value) {

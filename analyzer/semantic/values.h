@@ -31,10 +31,12 @@ class Values {
   // values.cpp: names, bindings and operators.
   ValueSet compute(NodeId id);
   ValueSet of_name(NodeId id);
+  ValueSet of_many_bindings(const Reference& reference);
+  bool is_plain_function(NodeId node) const;
   ValueSet of_binding(const Binding& binding);
   ValueSet of_target(NodeId target);
   ValueSet of_parameter(NodeId parameter);
-  bool repeats_a_text(const ValueSet& values, NodeId argument) const;
+  bool repeats_a_text(const ValueSet& values, NodeId expression) const;
   ValueSet of_definition(NodeId definition);
   ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
   Value operate(Op op, const Value& left, const Value& right);

@@ -391,6 +391,18 @@ TEST(Cells, CanBeRunAgainAndAgain) {
   }
 }
 
+TEST(Cells, CanRebindWhatALambdaReadsAgainAndAgain) {
+  Notebook notebook;
+  notebook.add("how = 'sum'\ntotals = [lambda t: t.apply(how)]", true);
+  for (int round = 0; round < 70; ++round) {
+    ASSERT_TRUE(notebook.add("how = 'mean'", true).allowed()) << round;
+    ASSERT_TRUE(notebook.add("def how(column):\n    return 1", true).allowed()) << round;
+  }
+  EXPECT_EQ(rules_in(notebook.add("how = '__class__'", true)), RuleIds{"private-attribute"});
+  EXPECT_EQ(rules_in(notebook.add("how = other", true)), RuleIds{"computed-code-string"});
+  EXPECT_EQ(rules_in(notebook.add("how, a = other", true)), RuleIds{"computed-code-string"});
+}
+
 TEST(Cells, HaveTheirOwnSizeLimit) {
   const Policy policy = data_with("[source]\nmax_lines = 3\n");
   expect_session("a = 1\nb = 2\n---\nc = a\nd = b\n---\na\nb\nc\nd\n--- refused source-size",
