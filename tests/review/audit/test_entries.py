@@ -46,7 +46,7 @@ def test_what_returns_a_callable_is_not_iterable(facts):
 
 
 def test_no_method_name_holds_text_on_an_object_with_known_methods(members, facts):
-    methods = {name for table in members.values() for name in table["methods"].split()}
+    methods = {name for table in members.values() for name in table.get("methods", "").split()}
     assert "pattern" in facts["text_attributes"]
     assert methods.intersection(facts["text_attributes"]) == set()
 

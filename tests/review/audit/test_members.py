@@ -43,7 +43,7 @@ def test_omitted_members_are_unlisted(libraries, listed):
 
 
 def test_methods_leave_out_what_ordinary_code_assigns(members):
-    methods = {name for table in members.values() for name in table["methods"].split()}
+    methods = {name for table in members.values() for name in table.get("methods", "").split()}
     assert {"upper", "pdf", "mean", "max", "to_frame"} <= methods
     assert not {"columns", "index", "name", "shape"} & methods
 
