@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from enum import Enum
 from functools import cache
@@ -49,7 +50,9 @@ class Judged(NamedTuple):
 
 def nodes_of(cell: Cell) -> list[ast.AST]:
     try:
-        return list(ast.walk(ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return list(ast.walk(ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))))
     except (SyntaxError, ValueError):
         return []
 

@@ -20,7 +20,13 @@ PROGRAM = Path(__file__).with_name("inside.py").read_text()
 SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 # Debian's matplotlib does not start without these.
 SETTINGS = ("/etc/fonts", "/etc/matplotlibrc")
-ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "MPLBACKEND": "agg",
+    "PYTHONWARNINGS": "ignore:This process",
+    "OMP_NUM_THREADS": "1",
+}
 TOO_SLOW = "too slow"
 
 

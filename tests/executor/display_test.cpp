@@ -81,9 +81,11 @@ class GuardedDisplays : public SandboxTest {
 };
 
 TEST_P(GuardedDisplays, TheGuardHoldsWhileAValueIsShown) {
-  const std::string with_repr = "import functools\nclass A:\n  __repr__ = functools.partial(";
-  EXPECT_TRUE(ended(shown(with_repr + "eval, '1', {})\nA()"), RunStatus::kViolation, "guard-exec"));
-  EXPECT_TRUE(ended(shown(with_repr + "open, 4, 'w')\nA()"), RunStatus::kViolation, "guard-open"));
+  const std::string with_repr =
+      "import functools\nclass A:\n  __repr__ = staticmethod(functools.partial(";
+  EXPECT_TRUE(
+      ended(shown(with_repr + "eval, '1', {}))\nA()"), RunStatus::kViolation, "guard-exec"));
+  EXPECT_TRUE(ended(shown(with_repr + "open, 4, 'w'))\nA()"), RunStatus::kViolation, "guard-open"));
 }
 
 TEST_P(GuardedDisplays, TheStandInsLeadNowhere) {
