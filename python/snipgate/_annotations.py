@@ -20,6 +20,15 @@ class MismatchError(Exception):
     """A value is not what its annotation says."""
 
 
+def signature_of(function: abc.Callable[..., Any]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        # Otherwise it evaluates the annotations, and raises for a name that is not defined.
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
 def stand_in_for(name: str) -> Any:
     """For a name that only a type checker imports."""
     if name in ("pd", "pandas", "DataFrame", "Series"):

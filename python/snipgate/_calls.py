@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import json
 import logging
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,8 +69,11 @@ def table_argument(call: int, index: int) -> Any:
         raise MemoryError
     frame = _table.frame_of(*_native.columnar_of(Handle(pointer, lib.snipgate_result_free)))
     layout = json.loads(lib.snipgate_call_layout(call, index))
+    frame.columns = range(frame.shape[1])
+    # The table has a column of mixed values, such as a row's, only as text.
+    for place, cells in layout.get("objects", {}).items():
+        frame[int(place)] = sys.modules["pandas"].Series(cells, frame.index, object)
     if names := layout["index"]:
-        frame.columns = range(frame.shape[1])
         frame = frame.set_index(list(range(len(names))))
         frame.index.names = names
     if layout["series"]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any, TypeAlias
 
-from ._annotations import MismatchError, conformed, resolved, spelling_of
+from ._annotations import MismatchError, conformed, resolved, signature_of, spelling_of
 from ._checking import variables_in
 from ._errors import InputError
 
@@ -45,9 +45,9 @@ class HostFunction:
     @functools.cached_property
     def _signature(self) -> inspect.Signature:
         try:
-            signature = inspect.signature(self.call)
+            signature = signature_of(self.call)
         except ValueError:
-            return ANY_ARGUMENTS
+            signature = ANY_ARGUMENTS
         module = sys.modules.get(getattr(self._inner, "__module__", ""))
         namespace = getattr(self._inner, "__globals__", vars(module) if module else {})
         return inspect.Signature(

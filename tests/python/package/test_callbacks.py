@@ -126,6 +126,11 @@ def test_tables_keep_their_index_both_ways(session):
     pd.testing.assert_series_equal(got[1], table[7])
 
 
+def test_the_numbers_in_a_mixed_row_stay_numbers(value_of):
+    code = "import pandas as pd\nlist(pd.DataFrame({'k': ['a'], 'n': [3]}).apply(twice, axis=1))"
+    assert value_of(code, twice=lambda row: row["n"] * 2) == "[6]"
+
+
 @pytest.mark.parametrize(
     "value", [{1: (2.5, None)}, float("inf"), datetime.date(2031, 1, 2), b"a,b\n", "\ud800", 2**70]
 )
@@ -250,9 +255,10 @@ def test_the_description_shows_no_default_and_nothing_that_the_host_fixed():
     ) -> pd.DataFrame:
         """Finds orders."""
 
-    functions = {"search": functools.partial(search, tenant="planted")}
+    functions = {"search": functools.partial(search, tenant="planted"), "most": max}
     description = snipgate.Tool(functions=functions).description
     assert "search(words: list[str], key=..., exact=False) -> DataFrame" in description
+    assert "most(*args, **kwargs)`" in description
     assert "Finds orders." in description and "planted" not in description
 
 
