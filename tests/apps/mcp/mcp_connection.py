@@ -6,6 +6,24 @@ import re
 
 import jsonschema
 
+# Nothing to preload, and caps far over the limit on answers.
+WIDE = """
+[imports]
+allow = ["numpy", "pandas", "PIL.Image"]
+[capabilities]
+grant = ["read-file", "write-file"]
+[literals]
+enabled = false
+[result]
+df = "optional"
+value = "optional"
+[output]
+max_characters = 1_000_000
+error_messages = true
+[artifacts]
+max_count = 400
+"""
+
 
 def size_once_escaped(message):
     """With the escapes of Python's, Go's and .NET's writers together."""

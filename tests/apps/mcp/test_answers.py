@@ -6,29 +6,12 @@ import json
 import re
 
 import pytest
-from mcp_connection import blocks, text_of
+from mcp_connection import WIDE, blocks, text_of
 from PIL import Image
 
 PANDAS = "import numpy as np\nimport pandas as pd\n"
 CHART = "import matplotlib.pyplot as plt\n"
 LIMIT = 100_000
-# Nothing to preload, and caps far over the limit on answers.
-WIDE = """
-[imports]
-allow = ["numpy", "pandas", "PIL.Image"]
-[capabilities]
-grant = ["read-file", "write-file"]
-[literals]
-enabled = false
-[result]
-df = "optional"
-value = "optional"
-[output]
-max_characters = 1_000_000
-error_messages = true
-[artifacts]
-max_count = 400
-"""
 
 
 def images_in(result):

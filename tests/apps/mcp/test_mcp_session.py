@@ -6,23 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
-from mcp_connection import blocks, text_of
+from mcp_connection import WIDE, blocks, text_of
 
-# Nothing to preload.
-LIGHT = """
-[capabilities]
-grant = ["read-file", "write-file"]
-[literals]
-enabled = false
-[result]
-df = "optional"
-value = "optional"
-[output]
-max_characters = 1_000_000
-error_messages = true
-[artifacts]
-max_count = 10
-"""
 LOOP = "while True:\n    pass"
 # One operation, which no interrupt ends.
 STUCK = "sum(range(10 ** 15))"
@@ -31,7 +16,7 @@ STUCK = "sum(range(10 ** 15))"
 @pytest.fixture
 def open_session(connect):
     return lambda *words, **options: connect(
-        "--session", "--structured", *words, policy=LIGHT, **options
+        "--session", "--structured", *words, policy=WIDE, **options
     )
 
 
@@ -83,7 +68,7 @@ def start_busy_call(client, number, code):
 
 
 def test_without_the_option_nothing_is_shared_and_values_are_shown(connect):
-    client = connect("--structured", policy=LIGHT)
+    client = connect("--structured", policy=WIDE)
     assert list(client.tools) == ["check_python", "run_python"]
     assert client.tools["run_python"]["annotations"]["readOnlyHint"]
     result = client.call("a = 6\na * 7")
