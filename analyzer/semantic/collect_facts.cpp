@@ -336,7 +336,7 @@ class FactCollector {
   }
 
   void change(NodeId changed, Span span) {
-    if (changed != kNoNode && is_library_value(values_, changed)) {
+    if (changed != kNoNode && is_library_value(analysis_, values_, changed)) {
       facts_.library_stores.push_back(span);
     }
   }

@@ -32,8 +32,13 @@ bool is_of_a_library(const Value& value) { return value.kind == ValueKind::kLibr
 
 }  // namespace
 
-bool is_library_value(Values& values, NodeId node) {
-  return must_be_unless_none(values.of(node), is_data_member);
+bool is_library_value(AnalysisState& analysis, Values& values, NodeId node) {
+  // A failed cell that would have rebound a module's name does not hide the module.
+  const bool by_path = analysis.scopes.has_cells() && analysis.tree[node].kind == Kind::kAttribute;
+  return must_be_unless_none(values.of(node), is_data_member) ||
+         (by_path && std::ranges::any_of(
+                         analysis.symbols.meaning(node).symbols,
+                         [](const Symbol* symbol) { return symbol->kind == SymbolKind::kValue; }));
 }
 
 // The tables do not tell a dict from a number, but only a container takes another as its operand.

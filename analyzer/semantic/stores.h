@@ -15,6 +15,6 @@ bool changes_library_in_place(AnalysisState& analysis, Values& values, NodeId na
 bool may_be_changing_function(Values& values, NodeId function);
 
 // Whether the value of `node` is a library's own list, dict or other changeable value.
-bool is_library_value(Values& values, NodeId node);
+bool is_library_value(AnalysisState& analysis, Values& values, NodeId node);
 
 }  // namespace snipgate

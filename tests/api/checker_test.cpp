@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -93,6 +94,23 @@ TEST(Checker, TakesAReplyWithAMagicForPython) {
        {code, "Here:\n```\n" + code + "\n```", "<Code>" + code + "</Code>"}) {
     EXPECT_THAT(std::get<std::string>(extract_code(reply)), testing::AnyOf(code, code + "\n"));
   }
+}
+
+TEST(Checker, ChecksACellAgainstItsHistory) {
+  const auto validator = std::get<Validator>(Validator::from_profile("analysis"));
+  const Report first = validator.check("vars = len", {.history = History()});
+  const auto allows = [&validator](std::string_view cell, const History& history) {
+    return validator.check(cell, {.history = history}).allowed();
+  };
+  EXPECT_TRUE(allows("vars([])", History(*first.approved, CellEnding::kCompleted)));
+  EXPECT_FALSE(allows("vars([])", History(*first.approved, CellEnding::kFailed)));
+  EXPECT_THROW(History(*validator.check("a = 1").approved, CellEnding::kFailed),
+               std::invalid_argument);
+
+  const History texts = validator.history_of({"a = eval('1')", "b = rows", "vars = len"}, {"rows"});
+  EXPECT_TRUE(allows("b, rows", texts));
+  EXPECT_FALSE(allows("a", texts));
+  EXPECT_FALSE(allows("vars([])", texts));
 }
 
 TEST(Checker, HasTheCheckingHalfOfTheCApi) {

@@ -110,6 +110,10 @@ how = "sum"
 --- fails
 df.apply(how)
 --- refused computed-code-string)");
+  expect_session(R"(np = "text"
+--- fails
+np.typecodes.update(a="b")
+--- refused library-store)");
   expect_session(R"(raise ValueError
 --- fails
 eval("1")
