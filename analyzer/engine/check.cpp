@@ -40,7 +40,7 @@ Checked diagnose(std::string_view bytes, const Policy& policy, std::span<const R
     if (options.history) {
       return check_cell(source, std::move(tree), reading, policy, rules, options);
     }
-    Facts facts = analyse(tree, policy, options.inputs);
+    Facts facts = analyse(tree, policy, options.inputs, options.functions);
     facts.source = source.text();
     Checked checked{{}, source.text(), modules_in(facts)};
     if (std::vector<SpanFinding> found = apply_rules(rules, facts, policy); !found.empty()) {

@@ -32,6 +32,8 @@ struct CheckOptions {
   // With this, the source is a cell that runs after those. If another policy allowed them,
   // the check throws std::invalid_argument.
   std::optional<CellHistory> history = {};
+  // Those of the inputs that are the host's functions, and so no text.
+  std::vector<std::string> functions = {};
 };
 
 struct Checked {

@@ -24,6 +24,7 @@ struct Candidate {
   std::string_view text;
   const Tree& tree;
   std::span<const std::string> inputs;
+  std::span<const std::string> functions;
 };
 
 struct CellVerdict {
@@ -117,7 +118,7 @@ class CellChecker {
       const std::uint32_t end = count == 0 ? 0 : cell.tree[statements[count - 1]].span.end;
       std::vector<SpanFinding> again;
       if (const std::optional<Tree> tree = tree_of(cell.text.substr(0, end))) {
-        again = judge({cell.text.substr(0, end), *tree, cell.inputs}).earlier;
+        again = judge({cell.text.substr(0, end), *tree, cell.inputs, cell.functions}).earlier;
       }
       std::erase_if(again, [&](const SpanFinding& finding) { return !wanted.contains(finding); });
       if (again.empty()) {
@@ -146,10 +147,11 @@ class CellChecker {
     cells.reserve(links_.size() + 1);
     for (const CellHistory* link : links_) {
       const NodeId root = joined.add_copy(link->cells->tree, link->cells->begin);
-      cells.push_back({root, joined.tree().size(), link->cells->inputs, link->completed});
+      cells.push_back({root, joined.tree().size(), link->cells->inputs, link->cells->functions,
+                       link->completed});
     }
     const NodeId last = joined.add_copy(cell.tree, begin_);
-    cells.push_back({last, joined.tree().size(), cell.inputs});
+    cells.push_back({last, joined.tree().size(), cell.inputs, cell.functions});
     const NodeId root =
         joined.add(Kind::kModule, {0, begin_ + static_cast<std::uint32_t>(cell.text.size())});
     for (const Cell& each : cells) {
@@ -178,7 +180,7 @@ class CellChecker {
   const FindingSet& standing() {
     if (!standing_) {
       const std::optional<Tree> nothing = tree_of("");
-      standing_.emplace(read({"", *nothing, {}}, true).earlier);
+      standing_.emplace(read({"", *nothing, {}, {}}, true).earlier);
     }
     return *standing_;
   }
@@ -219,7 +221,7 @@ Checked check_cell(const Source& source, Tree tree, const SourceOptions& reading
     throw std::invalid_argument("the history was checked under another policy");
   }
   CellChecker checker(history, reading, policy, rules);
-  const Candidate candidate{source.text(), tree, options.inputs};
+  const Candidate candidate{source.text(), tree, options.inputs, options.functions};
   CellVerdict verdict = checker.judge(candidate);
   if (!verdict.earlier.empty()) {
     for (SpanFinding& finding : checker.blame(candidate, std::move(verdict.earlier))) {
@@ -235,6 +237,7 @@ Checked check_cell(const Source& source, Tree tree, const SourceOptions& reading
   cell->text = source.text();
   cell->tree = std::move(tree);
   cell->inputs = options.inputs;
+  cell->functions = options.functions;
   cell->begin = checker.begin();
   cell->lasting = std::move(verdict.lasting);
   Checked checked{{}, source.text(), std::move(verdict.modules), std::move(cell)};

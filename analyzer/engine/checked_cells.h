@@ -23,6 +23,7 @@ struct CheckedCells {
   std::string text;
   Tree tree;
   std::vector<std::string> inputs;
+  std::vector<std::string> functions;
   // Where its text stands in the joined tree's spans.
   std::uint32_t begin = 0;
   // What its check added.

@@ -8,6 +8,7 @@
 #include "analyzer/semantic/collect_facts.h"
 #include "analyzer/semantic/provenance.h"
 #include "analyzer/semantic/shadowed_names.h"
+#include "base/contains.h"
 
 namespace snipgate {
 namespace {
@@ -29,15 +30,16 @@ std::size_t cost_of_wide_statements(const Tree& tree) {
 }
 
 // Where two share a name, the later one wins.
-std::vector<Predefined> predefined_by(const Policy& policy,
-                                      const std::vector<std::string>& inputs) {
+std::vector<Predefined> predefined_by(const Policy& policy, const std::vector<std::string>& inputs,
+                                      const std::vector<std::string>& functions) {
   std::vector<Predefined> names;
   names.reserve(policy.predefined_names.size());
   for (const std::string& name : policy.predefined_names) {
     names.push_back({name, BindingKind::kProvided});
   }
   for (const std::string& name : inputs) {
-    names.push_back({name, BindingKind::kInput});
+    names.push_back(
+        {name, contains(functions, name) ? BindingKind::kFunction : BindingKind::kInput});
   }
   for (const auto& [name, module] : policy.predefined_modules) {
     names.push_back({name, BindingKind::kModule});
@@ -97,12 +99,13 @@ void note_exposed(const Variable& variable, const Scopes& scopes, Lasting& lasti
 
 }  // namespace
 
-Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::string>& inputs) {
+Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::string>& inputs,
+              const std::vector<std::string>& functions) {
   Budget budget(steps_for(tree));
   if (!budget.spend(cost_of_wide_statements(tree))) {
     return {.df = {ResultState::kAssigned}, .exhausted = true};
   }
-  const Scopes scopes(tree, predefined_by(policy, inputs), {});
+  const Scopes scopes(tree, predefined_by(policy, inputs, functions), {});
   return facts_of(tree, policy, scopes, budget, {kNoVariable}, [&](AnalysisState& analysis) {
     std::optional<Facts> facts = collect_facts(analysis);
     if (facts && policy.input_required &&
@@ -120,7 +123,7 @@ Facts analyse_cell(const Tree& tree, const Policy& policy, const Cells& cells, L
   if (!budget.spend(cost_of_wide_statements(tree))) {
     return {.df = {ResultState::kAssigned}, .exhausted = true};
   }
-  const Scopes scopes(tree, predefined_by(policy, {}), cells.all);
+  const Scopes scopes(tree, predefined_by(policy, {}, {}), cells.all);
   const std::unordered_set<VariableId> exposed = exposed_by(cells.earlier, scopes);
   Facts found = facts_of(tree, policy, scopes, budget, exposed, [&](AnalysisState& analysis) {
     if (cells.earlier.class_as_value) {

@@ -11,8 +11,10 @@
 
 namespace snipgate {
 
-// `inputs` are the variables that the host predefines.
-Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::string>& inputs);
+// `inputs` are the variables that the host predefines, and `functions` those of them that it
+// binds to functions.
+Facts analyse(const Tree& tree, const Policy& policy, const std::vector<std::string>& inputs,
+              const std::vector<std::string>& functions);
 
 // `tree` joins the cells. The facts are those of the last one, and of the earlier code that can
 // still act. `lasting` gets what the checks of later cells need in addition to `cells.earlier`.

@@ -18,6 +18,8 @@ struct Cell {
   NodeId end = 0;
   // Bound just before it.
   std::span<const std::string> inputs;
+  // Those of them that are functions.
+  std::span<const std::string> functions;
   // Otherwise it may have stopped at any point.
   bool completed = true;
 };

@@ -93,7 +93,8 @@ class SourceSearch {
     }
     analysis_.scopes.for_each_binding(reference, [this](BindingId id) {
       const Binding& binding = analysis_.scopes.bindings()[id];
-      found_ = found_ || binding.kind == BindingKind::kInput;
+      found_ =
+          found_ || binding.kind == BindingKind::kInput || binding.kind == BindingKind::kFunction;
       if (binding.node != kNoNode && binding.kind != BindingKind::kImport) {
         follow_binding(binding);
       }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
+#include "base/contains.h"
 
 namespace snipgate {
 namespace {
@@ -28,7 +29,8 @@ class EventLister {
     for (const Cell& cell : cells) {
       out_.cell_begins.push_back(now());
       for (const std::string& name : cell.inputs) {
-        input(name, predefined);
+        input({name, contains(cell.functions, name) ? BindingKind::kFunction : BindingKind::kInput},
+              predefined);
       }
       // As after `try`, nothing of a cell that failed is sure to have run.
       cell.completed ? all(cell.root) : block(cell.root, Role::kRoot);
@@ -38,12 +40,12 @@ class EventLister {
 
  private:
   // In a snippet a predefined module wins over an input of its name, so here it may.
-  void input(std::string_view name, const std::vector<Predefined>& predefined) {
-    const bool contested = std::ranges::any_of(predefined, [name](const Predefined& global) {
-      return global.kind == BindingKind::kModule && global.name == name;
+  void input(const Predefined& given, const std::vector<Predefined>& predefined) {
+    const bool contested = std::ranges::any_of(predefined, [&given](const Predefined& global) {
+      return global.kind == BindingKind::kModule && global.name == given.name;
     });
     contested ? mark(Type::kOpenBlock) : void();
-    bind(BindingKind::kInput, kNoNode, name);
+    bind(given.kind, kNoNode, given.name);
     contested ? mark(Type::kCloseBlock) : void();
   }
 

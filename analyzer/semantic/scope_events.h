@@ -40,6 +40,7 @@ enum class BindingKind : std::uint8_t {
   kDefinition,  // a kFunctionDef or kClassDef
   kParameter,   // a kParameter or kTypeParam
   kInput,       // data that the host supplies; it has no node
+  kFunction,    // a function that the host supplies; likewise
   kProvided,    // any other value that the host predefines
   kModule,      // a module that the host predefines
   kDelete,      // a kName that `del`, or the end of a handler, unbinds

@@ -223,6 +223,8 @@ ValueSet Values::of_binding(const Binding& binding) {
     case BindingKind::kModule:
     case BindingKind::kDelete:
       return {};
+    case BindingKind::kFunction:
+      return only(ValueKind::kCallable);
     case BindingKind::kException:
     case BindingKind::kInput:
     case BindingKind::kProvided:

@@ -359,6 +359,20 @@ TEST(Cells, BindTheirInputsFirst) {
   EXPECT_TRUE(notebook.add("[input]", true).allowed());
 }
 
+TEST(Cells, KnowThatAFunctionOfTheHostIsNoText) {
+  CheckOptions options{.inputs = {"rows", "rate"}, .functions = {"rate"}};
+  const auto checked = [&options](std::string_view source) {
+    return check(source, analysis_policy(), all_rules(), options);
+  };
+  EXPECT_TRUE(checked("rows.apply(rate)").allowed());
+  options.history = CellHistory();
+  options = {.history = CellHistory{checked("1 / 0").cells}};
+  EXPECT_TRUE(checked("rows.apply(rate)").allowed());
+  EXPECT_FALSE(checked("rows.apply(rows)").allowed());
+  EXPECT_FALSE(checked("rows.apply(rate(1))").allowed());
+  EXPECT_FALSE(checked("rate.__globals__").allowed());
+}
+
 TEST(Cells, NeedNoResultAndShareTheLiteralCaps) {
   const Policy policy = data_with("[literals]\nper_container = 4\nper_file = 6\n");
   expect_session(R"(del df
