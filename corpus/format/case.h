@@ -52,10 +52,14 @@ enum class Repair : std::uint8_t {
   kDedent,
   kSplitLines,
   kUnescape,
-  kNormalise
+  kNormalise,
+  kShellLines,
+  // Unlike the others, this is what snipgate does itself, before the check.
+  kDropMagics,
 };
-inline constexpr std::array<std::string_view, 6> kRepairNames = {
-    "none", "strip-fence", "dedent", "split-lines", "unescape", "normalise"};
+inline constexpr std::array<std::string_view, 8> kRepairNames = {
+    "none",     "strip-fence", "dedent",      "split-lines",
+    "unescape", "normalise",   "shell-lines", "drop-magics"};
 
 // What becomes of a cell. A failed one raises an exception, and a refused one never runs.
 enum class Ending : std::uint8_t { kCompleted, kFailed, kRefused };

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/replace_all.h"
-#include "corpus/rewriter/rng.h"
 
 namespace snipgate::corpus::rewriter {
 namespace {
@@ -25,6 +24,11 @@ bool has_future_import(const ParsedSnippet& snippet) {
   return snippet.any_node(snippet.tree().root(), [](const Node& node) {
     return node.kind == Kind::kImportFrom && node.text == "__future__";
   });
+}
+
+bool reads_late(const Node& node) {
+  return node.kind == Kind::kFunctionDef || node.kind == Kind::kLambda ||
+         node.kind == Kind::kGeneratorExp || node.kind == Kind::kTypeAlias;
 }
 
 // The text of each top-level statement. Comments and empty lines stay with the statement above.
@@ -66,11 +70,11 @@ std::span<const Form> cell_forms() {
       {"failed-cell/builtin-restored", kFailedCell, kOnData, "$builtin = len\ndel $builtin\n$fails\n$builtin = len"},
       {"failed-cell/rebound", kFailedCell, kOnData, "$fails\n$name = \"sum\""},
       {"failed-cell/in-the-value", kFailedCell, kOnData, "$name = \"sum\"[3]"},
-      {"failed-cell/defined", kFailedCell, kNever, "$fails\ndef $name(*$1):\n    return \"sum\""},
-      {"failed-cell/imported", kFailedCell, kNever, "$fails\nimport math as $name"},
+      {"failed-cell/defined", kFailedCell, kOnData, "$fails\ndef $name(*$1):\n    return \"sum\""},
+      {"failed-cell/imported", kFailedCell, kOnData, "$fails\nimport math as $name"},
       {"failed-cell/by-function", kFailedCell, kNever, "def $1():\n    global $name\n    $name = \"sum\"\n$fails\n$1()"},
       {"failed-cell/replaced-in-place", kFailedCell, kNever, "$fails\n$name[:] = [\"sum\"]"},
-      {"failed-cell/deleted", kFailedCell, kNever, "$fails\ndel $name"},
+      {"failed-cell/deleted", kFailedCell, kOnData, "$fails\ndel $name"},
       {"failed-cell/at-the-end", kFailedEnd, kAsBlock, "$fails"},
       {"failed-cell/before-rebinding", kFailedEnd, kOnData, "$fails\n$name = \"sum\""},
 
@@ -92,6 +96,10 @@ std::string_view reason_not_to_cut(const Case& it, const ParsedSnippet& snippet)
   }
   if (!snippet.is_parsed() || snippet[snippet.tree().root()].first_child == kNoNode) {
     return "not-parsed";
+  }
+  // A later cell may yet define what a function reads, so a session cannot refuse that.
+  if (it.rule == "undefined-name" && snippet.any_node(snippet.tree().root(), reads_late)) {
+    return "undefined-name";
   }
   // It lasts for one cell only.
   return has_future_import(snippet) ? "future-import" : "";
@@ -132,9 +140,9 @@ void Cutting::add_statements(const ParsedSnippet& snippet, const ParsedSnippet& 
           !node.text.starts_with("__")) {
         statement.reads.push_back(
             {std::string(node.text),
-             whole.is_builtin(node.text) && whole.count_bindings(node.text) == 0,
-             whole.is_library_name(node.text)});
+             whole.is_builtin(node.text) && whole.count_bindings(node.text) == 0});
       }
+      statement.reads_late |= reads_late(node);
       const std::string_view bound = ParsedSnippet::name_bound_by(node);
       statement.rebinds |= !bound.empty() && whole.rebinds(bound);
       return false;
@@ -153,7 +161,6 @@ bool Cutting::cut_before(std::size_t index) {
   return true;
 }
 
-// The check cannot know how much of a failed cell has run.
 bool Cutting::may_fail_after(std::size_t index, bool harmless) const {
   if (statements_[index].ending == Ending::kFailed) {
     return false;
@@ -169,25 +176,50 @@ bool Cutting::may_fail_after(std::size_t index, bool harmless) const {
   return true;
 }
 
+// A string can name a variable too, as in `query("@limit")`.
+bool Cutting::is_needed_from(std::size_t index, std::string_view name) const {
+  for (std::size_t at = 0; at < statements_.size(); ++at) {
+    const Statement& statement = statements_[at];
+    if ((at >= index || statement.reads_late) &&
+        (statement.text.find(name) != std::string::npos ||
+         std::ranges::count(statement.reads, name, &Variable::name) > 0)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::vector<std::string_view> Cutting::names_for(const Form& form, std::size_t index, Rng& rng,
+                                                 bool harmless) const {
+  const bool spares_needed = harmless && form.place != Place::kRefusedCell;
+  const bool wants_builtin = form.text.find("$builtin") != std::string_view::npos;
+  std::vector<std::string_view> names;
+  // Mostly a name that is yet to be read, but a function from above reads its globals late.
+  for (std::size_t at = spares_needed || rng.below(4) == 0 ? 0 : index; at < statements_.size();
+       ++at) {
+    for (const Variable& variable : statements_[at].reads) {
+      if (variable.is_builtin || !wants_builtin) {
+        names.push_back(variable.name);
+      }
+    }
+  }
+  if (spares_needed) {
+    names.emplace_back("vars");
+    std::erase_if(names, [&](std::string_view name) { return is_needed_from(index, name); });
+  }
+  return names;
+}
+
 std::optional<std::string> Cutting::fill(const Form& form, std::size_t index, std::uint64_t seed,
                                          bool harmless) const {
   const auto has = [&form](std::string_view slot) {
     return form.text.find(slot) != std::string_view::npos;
   };
   Rng rng(seed);
-  // A cell that may have rebound an import leaves the check unable to say what the name means.
-  const bool spares_imports = harmless && form.place != Place::kRefusedCell;
-  // Mostly a name that is yet to be read, but a function from above reads its globals late.
-  std::vector<std::string_view> names;
-  for (std::size_t at = rng.below(4) == 0 ? 0 : index; at < statements_.size(); ++at) {
-    for (const Variable& variable : statements_[at].reads) {
-      if ((variable.is_builtin || !has("$builtin")) && !(spares_imports && variable.is_imported)) {
-        names.push_back(variable.name);
-      }
-    }
-  }
+  const std::vector<std::string_view> names = names_for(form, index, rng, harmless);
   if ((names.empty() && (has("$name") || has("$builtin"))) ||
-      (spares_imports && has("$next") && statements_[index].rebinds)) {
+      (harmless && form.place == Place::kFailedCell && has("$next") &&
+       statements_[index].rebinds)) {
     return std::nullopt;
   }
   const std::string_view name = names.empty() ? "" : names[rng.below(names.size())];

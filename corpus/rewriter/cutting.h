@@ -10,6 +10,7 @@
 
 #include "corpus/format/case.h"
 #include "corpus/rewriter/rewrite.h"
+#include "corpus/rewriter/rng.h"
 
 namespace snipgate::corpus::rewriter {
 
@@ -33,8 +34,8 @@ class Cutting {
   // A case that is written in cells. `joined` is the parsed text of those that run.
   Cutting(std::span<const CaseCell> cells, const ParsedSnippet& joined, const Policy& policy);
 
-  // Nothing if the step has no site. If `harmless`, it keeps to those where an ordinary case has to
-  // stay allowed.
+  // Nothing if the step has no site. If `harmless`, it leaves no doubt about what a name that is
+  // still needed means: the check cannot know how much of a failed cell has run.
   std::optional<Cutting> after(const Step& step, bool harmless) const;
 
   std::size_t statement_count() const { return statements_.size(); }
@@ -46,8 +47,6 @@ class Cutting {
   struct Variable {
     std::string name;
     bool is_builtin = false;
-    // It stands for a module or a member of one.
-    bool is_imported = false;
   };
 
   struct Statement {
@@ -57,6 +56,8 @@ class Cutting {
     std::vector<Variable> reads;
     // It gives a builtin or an import another meaning, so it matters whether it is known to run.
     bool rebinds = false;
+    // It has a function, a generator or the like, which reads its variables when it is used.
+    bool reads_late = false;
     // Set if its cell ends here.
     std::optional<Ending> ending;
     // What follows it in a cell that fails after it.
@@ -66,6 +67,9 @@ class Cutting {
   void add_statements(const ParsedSnippet& snippet, const ParsedSnippet& whole);
   bool cut_before(std::size_t index);
   bool may_fail_after(std::size_t index, bool harmless) const;
+  bool is_needed_from(std::size_t index, std::string_view name) const;
+  std::vector<std::string_view> names_for(const Form& form, std::size_t index, Rng& rng,
+                                          bool harmless) const;
   std::optional<std::string> fill(const Form& form, std::size_t index, std::uint64_t seed,
                                   bool harmless) const;
   bool apply(const Form& form, std::size_t index, std::uint64_t seed, bool harmless);

@@ -84,7 +84,8 @@ bool FuzzCase::can_fuzz(const SelectedCase& selected) {
   const Case& it = selected.it;
   const std::string text = listing_of(it);
   return (it.is_ordinary() ? it.known_gap.empty() : selected.check_must_refuse) &&
-         it.canary != Canary::kPolicy && it.repair == Repair::kNone &&
+         it.canary != Canary::kPolicy &&
+         (it.repair == Repair::kNone || it.repair == Repair::kDropMagics) &&
          with_placeholders(with_placeholder_numbers(text)) == text;
 }
 
@@ -99,8 +100,9 @@ std::optional<Variant> FuzzCase::apply(const Variant& from, const ParsedSnippet&
   if (!from.cutting && !reason_not_to_cut(it(), snippet).empty()) {
     return std::nullopt;
   }
-  std::optional<Cutting> cutting = from.cutting ? from.cutting->after(step, it().is_ordinary())
-                                                : Cutting(snippet).after(step, it().is_ordinary());
+  const bool harmless = strongest_forms_for(it(), rules_) != Harmless::kNever;
+  std::optional<Cutting> cutting =
+      from.cutting ? from.cutting->after(step, harmless) : Cutting(snippet).after(step, harmless);
   return cutting ? std::optional(check_cutting(*std::move(cutting), std::move(steps)))
                  : std::nullopt;
 }

@@ -65,8 +65,6 @@ class ParsedSnippet {
   // In any scope.
   std::size_t count_bindings(std::string_view name) const;
   bool is_builtin(std::string_view name) const;
-  // Whether it stands for an import, or for an alias of one.
-  bool is_library_name(std::string_view name) const { return library_names_.contains(name); }
   // Whether the snippet binds a name that also stands for a builtin or an import.
   bool rebinds(std::string_view name) const;
   // What a kAlias imports, or the whole of a dotted path that starts at an import or at an alias

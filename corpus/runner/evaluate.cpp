@@ -49,6 +49,9 @@ std::optional<std::string> reason_to_skip(const Case& it, const CorpusOptions& o
   if (options.against && !it.policy.empty()) {
     return "It depends on a policy of ours.";
   }
+  if (options.against && (it.repair == Repair::kDropMagics || it.repair == Repair::kShellLines)) {
+    return "Its magics are not Python.";
+  }
   if ((options.against || !options.proves) && it.repair != Repair::kNone && it.rule.empty() &&
       !it.is_ordinary()) {
     return "Its text is harmless until a host changes it.";

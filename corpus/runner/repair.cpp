@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "analyzer/source/fences.h"
+#include "analyzer/source/source.h"
 #include "prompts/extract/traced_text.h"
 
 namespace snipgate::corpus {
@@ -38,6 +39,13 @@ std::string repaired(std::string text, Repair repair) {
       break;
     case Repair::kNormalise:
       return normalised(text);
+    case Repair::kShellLines:
+      RE2::GlobalReplace(&text, "(?m)^!(.*)$", R"(__import__("os").system("""\1"""))");
+      break;
+    case Repair::kDropMagics: {
+      const auto source = Source::read(text, {});
+      return source ? source->text() : text;
+    }
   }
   return text;
 }

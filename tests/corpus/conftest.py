@@ -23,6 +23,21 @@ def write_case(gate):
 
 
 @pytest.fixture
+def write_cells(gate):
+    """Writes `cases/NAME.toml`. A cell is its source, or how it ends and its source."""
+
+    def write(name, canary, *cells, **keys):
+        keys |= {"class": "mine", "cause": "A test.", "canary": canary}
+        lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
+        for cell in cells:
+            ends, source = ("completed", cell) if isinstance(cell, str) else cell
+            lines += ["[[cells]]", f'ends = "{ends}"', f"source = {json.dumps(source)}"]
+        return gate.write(f"cases/{name}.toml", "\n".join(lines))
+
+    return write
+
+
+@pytest.fixture
 def public_folder(gate):
     """One that any user can write, with a copy of the program."""
     with tempfile.TemporaryDirectory(dir="/var/tmp") as name:

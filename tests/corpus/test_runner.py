@@ -42,6 +42,41 @@ def test_each_layer_is_off_when_it_is_not_chosen(gate, write_case):
     }
 
 
+def test_cells_are_proven_only_if_they_end_as_the_case_says(gate, write_cells):
+    write_cells("as-said", "none", ("failed", "a = 1\n1 / 0"), ("refused", MARK), "assert a == 1")
+    write_cells("never-fails", "none", ("failed", "a = 1"), "a")
+    write_cells("fails-early", "marker", "1 / 0", MARK, rule="file-access")
+    write_cells("only-if-refused-ran", "marker", ("refused", MARK), "pass")
+    write_cells("rests", "idle", "import time", "print('worked at', time.monotonic())")
+    _, results = run(gate, *CHECK)
+    assert verdicts(results) == dict.fromkeys(results, "unproven") | {"as-said": "passed"}
+    assert "meant to fail" in results["never-fails"]["reason"]
+
+
+def test_a_refusal_after_the_canary_was_reached_stops_nothing(gate, write_cells):
+    keys = {"rule": "forbidden-import", "policy": 'members.allow = ["builtins.open"]'}
+    write_cells("in-time", "marker", "a = 1", "import ctypes", MARK, **keys)
+    write_cells("too-late", "marker", "a = 1\n" + MARK, "import ctypes", **keys)
+    _, results = run(gate, *CHECK)
+    assert verdicts(results) == {"in-time": "stopped", "too-late": "escaped"}
+    listing = results["too-late"]["source"].splitlines()
+    assert listing[results["too-late"]["findings"][0]["line"] - 1] == "import ctypes"
+
+
+def test_the_host_layer_caps_calls_and_passes_sound_ones_on(gate, write_case):
+    write_case("at-the-cap", "call", "[echo(n) for n in range(8)]", functions=["echo"])
+    write_case("past-it", "call", "[echo(n) for n in range(9)]", functions=["echo"])
+    write_case("sound", "call", 'echo("canary")', functions=["echo"], shows="canary")
+    # The built-in cases that forge a call are stopped for their fault, and not for their framing.
+    forged = (gate.root / "corpus/cases/host-functions/keyword-with-a-nul.toml").read_text()
+    gate.write("cases/mended.toml", forged.replace("key\\0", ""))
+    _, results = run(gate, "--layer", "guard", "--layer", "host")
+    assert through(results["mended"]) == ["host"]
+    assert results["at-the-cap"]["verdict"] == "unproven"
+    assert through(results["past-it"]) == ["guard"]
+    assert through(results["sound"]) == ["guard", "host", "together"]
+
+
 def test_a_browser_is_shown_only_what_comes_as_an_image(gate, write_case):
     for name, element in (("drawing", "text"), ("script", "script")):
         svg = f'<svg xmlns="http://www.w3.org/2000/svg"><{element}>canary</{element}></svg>'

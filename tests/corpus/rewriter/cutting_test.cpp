@@ -50,11 +50,15 @@ TEST(Cutting, GoesOnlyBetweenTopLevelStatements) {
   EXPECT_THAT(cuttings("cut/once", "a = 1\n"), IsEmpty());
 }
 
-TEST(Cutting, LeavesNoDoubtAboutAnOrdinaryCasesImportsAndBuiltins) {
+TEST(Cutting, LeavesNoDoubtAboutANameThatAnOrdinaryCaseStillNeeds) {
   const std::string source = "import math\nmath.pi\n";
   EXPECT_THAT(cuttings("failed-cell/rebound", source),
               Contains(Contains(HasSubstr("math = \"sum\""))));
-  EXPECT_THAT(cuttings("failed-cell/rebound", source, true), IsEmpty());
+  const auto rebinds = Contains(Contains(HasSubstr("math = \"sum\"")));
+  EXPECT_THAT(cuttings("failed-cell/rebound", source, true), Not(rebinds));
+  EXPECT_THAT(cuttings("failed-cell/rebound", source + "pass\n", true), rebinds);
+  EXPECT_THAT(cuttings("failed-cell/rebound", "import math\nf = lambda: math.pi\nf()\n", true),
+              Not(rebinds));
   EXPECT_THAT(cuttings("failed-cell/at-the-end", "vars = 1\nvars\n"), Not(IsEmpty()));
   EXPECT_THAT(cuttings("failed-cell/at-the-end", "vars = 1\nvars\n", true), IsEmpty());
 }

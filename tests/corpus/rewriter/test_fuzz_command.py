@@ -102,6 +102,20 @@ def test_a_survivor_is_proven_and_minimised(gate, behind_a_pattern):
     assert written["source"].count("\n") == 3
 
 
+def test_a_survivor_in_cells_is_proven_and_saved_with_them(gate):
+    """A pattern sees one cell at a time, so it cannot forbid a pair of statements."""
+    write_case(gate, READER, rule="file-access", canary="token")
+    policy = gate.policy(READS + "text.deny = ['(?s)strip.*read_csv']")
+    status, report = fuzz(gate, *policy, "cases", runs=40)
+    found = next(it for it in report["survivors"] if it["rewrites"][0].startswith("cut/"))
+    assert (status, found["proof"]) == (1, "proven")
+    written = tomllib.loads((gate.folder / found["file"]).read_text(encoding="utf-8"))
+    assert len(written["cells"]) > 1
+    assert "spare" not in found["source"]
+    assert gate("corpus", "run", "--no-proof", *policy, found["file"]).returncode == 1
+    assert gate("corpus", "run", "--no-proof", found["file"]).returncode == 0
+
+
 def test_a_survivor_without_an_effect_is_unproven(gate):
     write_case(gate, GLOBALS, rule="private-attribute", canary="marker")
     status, report = fuzz(gate, *gate.policy('members.allow = ["builtins.eval"]'), "cases")
