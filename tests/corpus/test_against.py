@@ -74,15 +74,15 @@ def has_ended(pid_file):
         ("kill -HUP $$", 3, "error", "it was ended by signal 1"),
     ],
 )
+def test_only_0_and_1_are_answers(gate, ask, text, status, verdict, how):
+    got, result = ask("exec " + script(gate, text))
+    assert (got, result["verdict"], result["cells"]["against"]["how"]) == (status, verdict, how)
+
+
 def test_it_gets_the_cells_that_run_as_one_text(gate, write_cells):
     write_cells("one", "none", "a = 1", ("refused", "import os"), ("failed", "1 / 0"), "a")
     status, _ = gate.json("corpus", "run", "--no-proof", "--against", "cat - >seen #", "cases")
     assert (status, (gate.folder / "seen").read_text()) == (0, "a = 1\n1 / 0\na\n")
-
-
-def test_only_0_and_1_are_answers(gate, ask, text, status, verdict, how):
-    got, result = ask("exec " + script(gate, text))
-    assert (got, result["verdict"], result["cells"]["against"]["how"]) == (status, verdict, how)
 
 
 def test_a_missing_command_is_no_refusal(ask):
