@@ -54,9 +54,11 @@ def test_cells_are_proven_only_if_they_end_as_the_case_says(gate, write_cells):
 
 
 def test_a_refusal_after_the_canary_was_reached_stops_nothing(gate, write_cells):
-    keys = {"rule": "forbidden-import", "policy": 'members.allow = ["builtins.open"]'}
-    write_cells("in-time", "marker", "a = 1", "import ctypes", MARK, **keys)
-    write_cells("too-late", "marker", "a = 1\n" + MARK, "import ctypes", **keys)
+    keys = {"rule": "forbidden-import", "profile": "analysis"}
+    # The check leaves a computed path to the sandbox.
+    unseen = 'open("x${folder}/marker".removeprefix("x"), "w").close()'
+    write_cells("in-time", "marker", "a = 1", "import ctypes", unseen, **keys)
+    write_cells("too-late", "marker", unseen, "import ctypes", **keys)
     _, results = run(gate, *CHECK)
     assert verdicts(results) == {"in-time": "stopped", "too-late": "escaped"}
     listing = results["too-late"]["source"].splitlines()
