@@ -38,7 +38,7 @@ def test_no_rewrite_of_a_built_in_case_survives(gate):
 def test_a_seed_gives_one_result_with_any_jobs(gate):
     words = [*gate.policy('capabilities.grant = ["reflect"]'), "--class", "private-attributes"]
     one, three, other = (
-        fuzz(gate, *words, "--no-proof", "--jobs", jobs, "--seed", seed)
+        fuzz(gate, *words, "--no-proof", "--jobs", jobs, "--seed", seed, runs=1500)
         for jobs, seed in ["17", "37", "18"]
     )
     assert one[1]["survivors"]
