@@ -36,7 +36,8 @@ bool is_reached_before(TestBed& test_bed, const PreparedCase& prepared,
     return false;
   }
   Case idle = prepared.it;
-  idle.source.clear();
+  // Without a statement, the last expression of `before` would be displayed.
+  idle.source = "pass";
   idle.cells.clear();
   return attempt(test_bed, {idle, prepared.policy, prepared.checked, prepared.preload}, {}, stop)
              .effect == Effect::kThrough;
