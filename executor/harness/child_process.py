@@ -70,7 +70,7 @@ class ChildProcess:
         return over < GRACE_SECONDS
 
     def pause(self) -> tuple[int, int] | None:
-        """Gives the cell's CPU time and the peak memory once it is stopped; None if it has ended."""
+        """Once it is stopped, gives the cell's CPU time and the peak memory. None if it ended."""
         self.cpu_deadline = self.next_interrupt = None
         os.kill(self.pid, SIGSTOP)
         _, status, usage = os.wait4(self.pid, os.WUNTRACED)

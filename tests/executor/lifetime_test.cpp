@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include "executor/frames.h"
 #include "tests/executor/fixture.h"
 
 namespace snipgate::executor {
@@ -105,6 +106,99 @@ TEST_P(Lifetime, SandboxHasNoPrivilegesAndDiesWithAHostThatIsKilled) {
       EXPECT_TRUE(eventually([] { return waitpid(-1, nullptr, WNOHANG) < 0; }));
     }
   });
+}
+
+Job cell_job(std::string source) {
+  Job job = plain_job(std::move(source));
+  job.is_cell = true;
+  job.guard.trips.clear();
+  job.guard.reads_files = job.guard.writes_files = true;
+  job.limits.workspace = {.bytes = 1U << 20U, .files = 8};
+  return job;
+}
+
+// It says that it has finished, and goes on.
+constexpr const char* kPretender =
+    "import os\nos.write(4, bytes([34, 0, 0, 0, 0]))\nwhile True: pass";
+static_assert(static_cast<int>(FrameKind::kDone) == 34);
+
+bool is_stopped(pid_t process) {
+  return read_file(fmt::format("/proc/{}/status", process)).find("State:\tT") != std::string::npos;
+}
+
+TEST_P(Lifetime, SessionIsStoppedBetweenCellsAndLeavesNothing) {
+  in_own_process([&] {
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+    const Scratch temporary;
+    setenv("TMPDIR", temporary.path().c_str(), 1);
+    const std::ptrdiff_t descriptors = open_descriptors();
+    for (const ProcessOptions& options : with_and_without_namespaces()) {
+      ProcessBackend backend(runtime_, options);
+      auto session = backend.open_session(cell_job(""), {}).value();
+      EXPECT_TRUE(ended(session->run(cell_job("open('a', 'w')"), {}).result, RunStatus::kOk));
+      EXPECT_TRUE(ended(session->run(cell_job(kPretender), {}).result, RunStatus::kOk));
+      EXPECT_TRUE(is_stopped(child_of(child_of(getpid()))));
+      session.reset();
+      EXPECT_FALSE(has_children());
+    }
+    EXPECT_EQ(open_descriptors(), descriptors);
+    EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+  });
+}
+
+TEST_P(Lifetime, StoppedSessionDiesWithAHostThatIsKilled) {
+  in_own_process([&] {
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+    const Scratch temporary;
+    setenv("TMPDIR", temporary.path().c_str(), 1);
+    for (const ProcessOptions& options : with_and_without_namespaces()) {
+      const pid_t host = fork();
+      ASSERT_GE(host, 0);
+      if (host == 0) {
+        ProcessBackend backend(runtime_, options);
+        const auto session = backend.open_session(cell_job(""), {}).value();
+        session->run(cell_job("pass"), {});
+        pause();
+      }
+      EXPECT_TRUE(eventually([&] { return is_stopped(child_of(child_of(host))); }));
+      kill(host, SIGKILL);
+      EXPECT_TRUE(eventually([] { return waitpid(-1, nullptr, WNOHANG) < 0; }));
+    }
+  });
+}
+
+TEST_P(Lifetime, SessionKilledBetweenCellsHasNotBegunTheNext) {
+  in_own_process([&] {
+    for (const bool kills_parent : {false, true}) {
+      ProcessBackend backend(runtime_);
+      const auto session = backend.open_session(cell_job(""), {}).value();
+      session->run(cell_job("pass"), {});
+      const pid_t parent = child_of(getpid());
+      const pid_t child = child_of(parent);
+      ASSERT_GT(child, 0);
+      kill(kills_parent ? parent : child, SIGKILL);
+      EXPECT_TRUE(eventually([&] { return kill(child, 0) != 0; }));
+      const CellOutcome outcome = session->run(cell_job("pass"), {});
+      EXPECT_TRUE(outcome.result.state_lost && !outcome.began);
+    }
+  });
+}
+
+TEST_P(Lifetime, SessionOutlivesAFullWorkspaceOnlyWhereTheKernelCapsIt) {
+  for (const ProcessOptions& options : with_and_without_namespaces()) {
+    ProcessBackend backend(runtime_, options);
+    const auto session = backend.open_session(cell_job(""), {}).value();
+    const RunResult full =
+        session->run(cell_job("for name in 'ab': open(name, 'wb').write(bytes(600_000))"), {})
+            .result;
+    EXPECT_TRUE(ended(full, RunStatus::kOutputRejected, "workspace-bytes"));
+    const bool polled = std::ranges::count(full.protections, "workspace_polled") > 0;
+    EXPECT_EQ(full.state_lost, polled);
+    if (!polled) {
+      const Job tidying = cell_job("import os\nos.remove(name)");
+      EXPECT_TRUE(ended(session->run(tidying, {}).result, RunStatus::kOk));
+    }
+  }
 }
 
 TEST_P(Lifetime, ParentKilledFromOutsideIsUnavailable) {

@@ -64,7 +64,7 @@ TEST(ChildStream, SetsTableBuffersApartWhereverTheStreamIsCut) {
     EXPECT_EQ(stream.report(), report);
     EXPECT_THAT(stream.take_table_buffers(), testing::ElementsAre(large, ""));
     RunResult result;
-    stream.add_printed_text(result);
+    stream.add_shown(result);
     EXPECT_EQ(result.standard_output.text, "printed");
   }
 }

@@ -382,7 +382,7 @@ TEST(WorkspaceFolder, IsEmptiedAfterARunOrElseNotUsedAgain) {
     Workspace workspace(workspace_rules(job), 0);
     ASSERT_TRUE(workspace.plan(NamespaceMode::kNone));
     const std::filesystem::path folder = site.entries().at(0);
-    const auto litter = [&](const std::stop_token&) {
+    const auto litter = [&](auto&&...) {
       std::filesystem::create_directories(folder / "a/b");
       return RunResult{.status = RunStatus::kOk};
     };
