@@ -38,6 +38,11 @@ std::string loss_notice(const std::optional<std::string>& cause, bool keeps_file
       gone, left);
 }
 
+bool was_cut_short(RunStatus status) {
+  return status == RunStatus::kTimeout || status == RunStatus::kCancelled ||
+         status == RunStatus::kMemory;
+}
+
 RunResult bad_request(RunError error) {
   return {.status = RunStatus::kError, .error = std::move(error)};
 }
@@ -333,6 +338,10 @@ class Session::State {
           History(*report.approved, completed ? CellEnding::kCompleted : CellEnding::kFailed);
       has_run_ = true;
       supplies_.deliver();
+      if (!result.state_lost && was_cut_short(result.status)) {
+        result.notices.emplace_back(
+            "The session keeps its variables, with what the cell had changed by then.");
+      }
     } else if (is_bad_input || (outcome.inputs_failed && result.status != RunStatus::kCancelled)) {
       supplies_.drop_offer();
     }

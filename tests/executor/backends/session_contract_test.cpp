@@ -115,7 +115,7 @@ TEST_P(SessionContract, KeepsVariablesThroughErrorsAndCountsLinesInTheCell) {
     const RunResult result = cell(source);
     EXPECT_TRUE(result.error && !result.state_lost) << source;
   }
-  EXPECT_TRUE(ended(cell("x = []\nwhile True: x.append(bytearray(1 << 20))"), RunStatus::kMemory));
+  EXPECT_TRUE(ended(cell("x = []\nwhile True: x.append(bytearray(1 << 20))"), RunStatus::kMemory, "MemoryError"));
   EXPECT_TRUE(ended(cell("del x"), RunStatus::kOk));
   EXPECT_EQ(printed("a, len(bytearray(100 << 20))"), "2 104857600");
 }
@@ -126,7 +126,7 @@ TEST_P(SessionContract, InterruptsFirstAndKillsOnlyACellThatGoesOn) {
        {"while True: pass", "time.sleep(600)", "while True: print('x' * 9999)"}) {
     const RunResult result =
         cancelled(fmt::format("try:\n  print()\n  {}\nfinally:\n  a += 1", loop));
-    EXPECT_TRUE(ended(result, RunStatus::kCancelled)) << loop;
+    EXPECT_TRUE(ended(result, RunStatus::kCancelled, "cancelled")) << loop;
     EXPECT_FALSE(result.state_lost) << loop;
   }
   job_.limits.wall = std::chrono::milliseconds(200);
@@ -135,8 +135,8 @@ TEST_P(SessionContract, InterruptsFirstAndKillsOnlyACellThatGoesOn) {
   EXPECT_TRUE(ended(caught, RunStatus::kTimeout, "wall-time"));
   EXPECT_EQ(printed("a"), "8");
 
-  const RunResult killed = cancelled("print() or sum(range(1 << 60))\nsum(range(1 << 60))");
-  EXPECT_TRUE(ended(killed, RunStatus::kCancelled));
+  const RunResult killed = cancelled("try:\n  print()\n  time.sleep(600)\nfinally:\n  time.sleep(600)");
+  EXPECT_TRUE(ended(killed, RunStatus::kCancelled, "cancelled"));
   EXPECT_TRUE(killed.state_lost);
 }
 
