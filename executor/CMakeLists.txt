@@ -75,6 +75,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/warmup.py
     harness/child.py
     harness/child_process.py
+    harness/host_folder.py
     harness/relay.py
     harness/parent.py
     # Compiled at their first use.

@@ -8,7 +8,8 @@ import gc
 import os
 import sys
 from _socket import socket, socketpair
-from signal import SIGKILL
+from contextlib import suppress
+from signal import SIG_DFL, SIGKILL, SIGTERM, signal
 from typing import NoReturn
 
 from . import (
@@ -18,6 +19,7 @@ from . import (
     confine,
     deferred,
     fonts,
+    host_folder,
     libraries,
     relay,
     seeds,
@@ -27,6 +29,9 @@ from . import (
 
 # The launcher's RLIMIT_NOFILE.
 OPEN_FILES = 256
+
+# The latest child.
+process: child_process.ChildProcess | None = None
 
 
 def open_devices() -> None:
@@ -91,6 +96,7 @@ def fork(runtime: list[str]) -> tuple[int, int, int, socket]:
     pid = os.fork()
     if pid == 0:
         try:
+            signal(SIGTERM, SIG_DFL)
             os.dup2(child_input, wire.INCOMING)
             os.dup2(child_output, wire.OUTGOING)
             os.dup2(child_handover.detach(), wire.HANDOVER)
@@ -120,6 +126,7 @@ def kill_leftover_processes() -> None:
 
 
 def serve_child(runtime: list[str], clone_call: int) -> None:
+    global process
     pid, input_pipe, output, handover = fork(runtime)
     process = child_process.ChildProcess(pid)
     try:
@@ -133,8 +140,19 @@ def serve_child(runtime: list[str], clone_call: int) -> None:
     wire.send(wire.EXIT, status, cpu_us, usage.ru_maxrss * 1024, int(running.refused_thread))
 
 
+def leave() -> NoReturn:
+    try:
+        with suppress(OSError):
+            if process:
+                process.kill()
+        host_folder.empty()
+    finally:
+        os._exit(0)
+
+
 def serve() -> NoReturn:
     runtime = prepare()
+    host_folder.at_death_of_host(leave)
     wire.send(wire.WARM, wire.VERSION, "\n".join(sys.modules), fonts.new_list())
     while True:
         # There is no child at this point.
@@ -154,4 +172,4 @@ def main() -> NoReturn:
     except Exception as error:
         wire.send(wire.UNAVAILABLE, "start-up", "", f"{type(error).__name__}: {error}")
     finally:
-        os._exit(0)
+        leave()

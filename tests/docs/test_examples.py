@@ -21,7 +21,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 AGENT_GUIDE = ROOT / "docs/guides/agent-tool.md"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/guides/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "docs/reference/sessions.md",
+    *sorted(ROOT.glob("docs/guides/*.md")),
+]
 BLOCK = re.compile(r'^(`{3,})(\w*)(?: title="(.+?)")?\n(.*?)^\1$', re.MULTILINE | re.DOTALL)
 
 

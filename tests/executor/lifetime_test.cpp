@@ -157,12 +157,15 @@ TEST_P(Lifetime, StoppedSessionDiesWithAHostThatIsKilled) {
       if (host == 0) {
         ProcessBackend backend(runtime_, options);
         const auto session = backend.open_session(cell_job(""), {}).value();
-        session->run(cell_job("pass"), {});
+        session->run(cell_job("import os\nos.mkdir('d')\nopen('d/left', 'w')"), {});
         pause();
       }
       EXPECT_TRUE(eventually([&] { return is_stopped(child_of(child_of(host))); }));
       kill(host, SIGKILL);
       EXPECT_TRUE(eventually([] { return waitpid(-1, nullptr, WNOHANG) < 0; }));
+      for (const auto& folder : std::filesystem::directory_iterator(temporary.path())) {
+        EXPECT_TRUE(std::filesystem::is_empty(folder));
+      }
     }
   });
 }

@@ -115,7 +115,8 @@ TEST_P(SessionContract, KeepsVariablesThroughErrorsAndCountsLinesInTheCell) {
     const RunResult result = cell(source);
     EXPECT_TRUE(result.error && !result.state_lost) << source;
   }
-  EXPECT_TRUE(ended(cell("x = []\nwhile True: x.append(bytearray(1 << 20))"), RunStatus::kMemory, "MemoryError"));
+  EXPECT_TRUE(ended(cell("x = []\nwhile True: x.append(bytearray(1 << 20))"), RunStatus::kMemory,
+                    "MemoryError"));
   EXPECT_TRUE(ended(cell("del x"), RunStatus::kOk));
   EXPECT_EQ(printed("a, len(bytearray(100 << 20))"), "2 104857600");
 }
@@ -135,7 +136,8 @@ TEST_P(SessionContract, InterruptsFirstAndKillsOnlyACellThatGoesOn) {
   EXPECT_TRUE(ended(caught, RunStatus::kTimeout, "wall-time"));
   EXPECT_EQ(printed("a"), "8");
 
-  const RunResult killed = cancelled("try:\n  print()\n  time.sleep(600)\nfinally:\n  time.sleep(600)");
+  const RunResult killed =
+      cancelled("try:\n  print()\n  time.sleep(600)\nfinally:\n  time.sleep(600)");
   EXPECT_TRUE(ended(killed, RunStatus::kCancelled, "cancelled"));
   EXPECT_TRUE(killed.state_lost);
 }
