@@ -48,9 +48,7 @@ class Backend {
   virtual RunResult run(const Job& job, const std::stop_token& stop) = 0;
   // For cells like `job`, whose source and inputs are not used. Its files come again with the
   // first cell.
-  virtual OpenedSession open_session(const Job& /*job*/, const std::stop_token& /*stop*/) {
-    return tl::unexpected(RunResult());
-  }
+  virtual OpenedSession open_session(const Job& job, const std::stop_token& stop) = 0;
   // Gets ready for this many jobs like `job` at a time, if the backend keeps anything between runs.
   // Gives what went wrong.
   virtual std::optional<RunResult> warm_up(const Job& /*job*/, std::size_t /*count*/,

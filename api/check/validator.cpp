@@ -50,7 +50,7 @@ Result<Validator> Validator::from_text(std::string_view text, const std::filesys
 }
 
 Report Validator::check(std::string_view source, const CheckRequest& request) const {
-  CheckOptions options{request.inputs};
+  CheckOptions options{.inputs = request.inputs, .functions = request.functions};
   if (request.history) {
     options.history = {request.history->cells_, request.history->ending_ == CellEnding::kCompleted};
   }

@@ -68,6 +68,7 @@ CheckRequest declared_by(const RunRequest& request) {
   }
   for (const HostFunction& function : request.functions) {
     declared.inputs.push_back(function.name);
+    declared.functions.push_back(function.name);
   }
   return declared;
 }

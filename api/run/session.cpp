@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "api/run/request_checks.h"
 #include "api/run/runner_state.h"
 #include "api/run/supplies.h"
+#include "base/contains.h"
 #include "base/descriptor.h"
 #include "base/thread.h"
 #include "executor/errors.h"
@@ -20,6 +22,12 @@ namespace snipgate {
 namespace {
 
 using executor::ErrorCode;
+
+constexpr std::string_view kStateKept =
+    "The session keeps its variables, with what the cell had changed by then.";
+
+// The session whose cell is waiting for this thread.
+thread_local const void* session_being_served = nullptr;
 
 // `cause` is that of a loss between cells.
 std::string loss_notice(const std::optional<std::string>& cause, bool keeps_files) {
@@ -70,6 +78,13 @@ class Session::State {
     publish();
   }
 
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    idle_watch_ = {};
+    release_child();
+  }
+
   // The right to use the interpreter and all that changes with it. Check that it was granted.
   class Turn {
    public:
@@ -115,6 +130,8 @@ class Session::State {
     CheckRequest next = next_check_;
     lock.unlock();
     next.inputs.insert(next.inputs.end(), request.inputs.begin(), request.inputs.end());
+    std::erase_if(next.functions, [&](const auto& it) { return contains(request.inputs, it); });
+    next.functions.insert(next.functions.end(), request.functions.begin(), request.functions.end());
     return validator_.check(source, next);
   }
 
@@ -142,6 +159,7 @@ class Session::State {
   }
 
   void end(bool closes) {
+    refuse_own_callback();
     {
       const std::lock_guard lock(mutex_);
       closed_ = closed_ || closes;
@@ -152,6 +170,7 @@ class Session::State {
     untold_loss_.reset();
     if (closes) {
       supplies_ = SessionSupplies({});
+      functions_.clear();
       idle_watch_.request_stop();
     }
   }
@@ -162,6 +181,7 @@ class Session::State {
 
   template <typename Work>
   RunResult in_turn(const std::stop_token& stop, const Work& work) {
+    refuse_own_callback();
     Turn turn(*this, stop);
     if (!turn.granted()) {
       return executor::failure(ErrorCode::kCancelled);
@@ -181,18 +201,47 @@ class Session::State {
     }
   }
 
+  CheckRequest check_request() const {
+    CheckRequest request = supplies_.due_names();
+    request.history = history_;
+    return request;
+  }
+
   // For those who ask without a turn.
   void publish() {
-    CheckRequest next{supplies_.due_names(), history_};
+    CheckRequest next = check_request();
     const std::lock_guard lock(mutex_);
     next_check_ = std::move(next);
     published_state_ = has_run_;
+  }
+
+  // So that a callback which uses its own session gets an error, and does not wait for ever.
+  template <typename Returned, typename... Arguments>
+  std::function<Returned(Arguments...)> marked(std::function<Returned(Arguments...)> callback) {
+    return [this, callback = std::move(callback)](Arguments... arguments) {
+      const void* const before = std::exchange(session_being_served, this);
+      const auto restore = [before](const State*) { session_being_served = before; };
+      const std::unique_ptr<const State, decltype(restore)> restoring(this, restore);
+      return callback(std::forward<Arguments>(arguments)...);
+    };
+  }
+
+  void refuse_own_callback() const {
+    if (session_being_served == this) {
+      throw std::logic_error("A session cannot be used by its own host function or listener.");
+    }
   }
 
   executor::Job job_for_cell(const RunRequest& request) {
     executor::Job job = job_for_session(policy(), settings_, request);
     job.last_cell_was_ok = last_cell_was_ok_;
     supplies_.lend_to(job);
+    functions_.clear();
+    for (const HostFunction& function : job.functions) {
+      functions_.push_back({function.name, marked(function.call)});
+    }
+    job.functions = functions_;
+    job.on_output = job.on_output ? marked(job.on_output) : job.on_output;
     return job;
   }
 
@@ -222,11 +271,15 @@ class Session::State {
     return std::nullopt;
   }
 
-  void forget() {
+  void release_child() {
     if (child_) {
       child_.reset();
       --shared().sessions;
     }
+  }
+
+  void forget() {
+    release_child();
     history_ = {};
     has_run_ = last_cell_was_ok_ = false;
     supplies_.start_afresh();
@@ -272,7 +325,7 @@ class Session::State {
     // A child that turns out to be gone is replaced, and the cell checked as the first.
     constexpr int kMostAttempts = 3;
     for (int attempt = 1;; ++attempt) {
-      report = validator_.check(source, {supplies_.due_names(), history_});
+      report = validator_.check(source, check_request());
       if (!report.approved) {
         return refuse(report.findings, stop);
       }
@@ -300,8 +353,7 @@ class Session::State {
   RunResult refuse(std::vector<Finding> findings, const std::stop_token& stop) {
     RunResult result = runner_.denied(validator_, std::move(findings), stop);
     // What came with the cell waits for the next one, unless it would get every cell refused.
-    if (supplies_.has_offer() &&
-        !validator_.check("", {supplies_.due_names(), history_}).allowed()) {
+    if (supplies_.has_offer() && !validator_.check("", check_request()).allowed()) {
       supplies_.drop_offer();
       result.notices.emplace_back(
           "The inputs, files and functions that came with the cell were not taken.");
@@ -338,9 +390,10 @@ class Session::State {
           History(*report.approved, completed ? CellEnding::kCompleted : CellEnding::kFailed);
       has_run_ = true;
       supplies_.deliver();
-      if (!result.state_lost && was_cut_short(result.status)) {
-        result.notices.emplace_back(
-            "The session keeps its variables, with what the cell had changed by then.");
+      // A worker's session has said it already.
+      if (!result.state_lost && was_cut_short(result.status) &&
+          !contains(result.notices, kStateKept)) {
+        result.notices.emplace_back(kStateKept);
       }
     } else if (is_bad_input || (outcome.inputs_failed && result.status != RunStatus::kCancelled)) {
       supplies_.drop_offer();
@@ -361,6 +414,7 @@ class Session::State {
   // For the holder of the turn.
   SessionSupplies supplies_;
   const RunRequest settings_;
+  std::vector<HostFunction> functions_;
   History history_;
   SelectedBackend selected_;
   std::unique_ptr<executor::BackendSession> child_;
@@ -378,14 +432,14 @@ class Session::State {
   CheckRequest next_check_;
   bool published_state_ = false;
 
-  // Last, so that it is joined first.
   std::jthread idle_watch_;
 };
 
 Session::Session(Validator validator, Runner runner, RunRequest start)
-    : state_(std::make_shared<State>(std::move(validator), std::move(runner), std::move(start))) {}
+    : state_(std::make_unique<State>(std::move(validator), std::move(runner), std::move(start))) {}
 
-Session::~Session() { close(); }
+// No call is under way, so there is no cell to cancel.
+Session::~Session() = default;
 
 std::optional<RunError> Session::warm_up(const std::stop_token& stop) {
   return state_->warm_up(stop);

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "api/run/request_checks.h"
 #include "base/file_names.h"
-#include "base/sort_unique.h"
 #include "snipgate/printable.h"
 
 namespace snipgate {
@@ -106,20 +104,27 @@ std::optional<RunError> SessionSupplies::offer(const RunRequest& request, const 
   return std::nullopt;
 }
 
-std::vector<std::string> SessionSupplies::due_names() const {
-  std::vector<std::string> names;
+CheckRequest SessionSupplies::due_names() const {
+  std::map<std::string_view, bool> is_function;
   for (const Supplies* due : {&owed_, &offered_}) {
     for (const RunInput& input : due->inputs) {
-      names.push_back(input.variable);
+      is_function[input.variable] = false;
     }
-    // A function that is given again gets a new body, and its name is left as the cells have it.
     for (const HostFunction& function : due->functions) {
-      if (std::ranges::count(delivered_.functions, function.name, &HostFunction::name) == 0) {
-        names.push_back(function.name);
-      }
+      is_function[function.name] = true;
     }
   }
-  sort_unique(names, std::identity());
+  CheckRequest names;
+  for (const auto& [name, function] : is_function) {
+    // A function that is given again gets a new body, and its name is left as the cells have it.
+    if (function && std::ranges::count(delivered_.functions, name, &HostFunction::name) > 0) {
+      continue;
+    }
+    names.inputs.emplace_back(name);
+    if (function) {
+      names.functions.emplace_back(name);
+    }
+  }
   return names;
 }
 

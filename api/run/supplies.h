@@ -8,6 +8,7 @@
 #include "analyzer/policy/policy.h"
 #include "executor/job.h"
 #include "snipgate/run.h"
+#include "snipgate/validator.h"
 
 namespace snipgate {
 
@@ -31,7 +32,7 @@ class SessionSupplies {
                                 std::optional<std::uint64_t> memory_bytes);
   bool has_offer() const { return !offered_.empty(); }
   // The globals that are bound just before the next cell.
-  std::vector<std::string> due_names() const;
+  CheckRequest due_names() const;
   // The job borrows from this object, until its next change.
   void lend_to(executor::Job& job);
 

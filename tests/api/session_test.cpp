@@ -130,6 +130,16 @@ TEST(Session, CloseCancelsTheCellThatIsRunning) {
   EXPECT_EQ(shown(session, "import time\nprint()\ntime.sleep(600)", request), "cancelled");
 }
 
+TEST(Session, HostFunctionMayBePassedOnAndMayNotUseItsSession) {
+  Session session(light_policy(), runner_with());
+  const RunRequest request{.functions = {{"again", [&](auto&&...) {
+                                            session.reset();
+                                            return HostReply();
+                                          }}}};
+  EXPECT_EQ(shown(session, "def f(t):\n  return t.apply(again)\nagain()", request), "RuntimeError");
+  EXPECT_TRUE(session.has_state());
+}
+
 TEST(Session, StreamsCleanTextUpToTheCap) {
   Session session(light_policy(), runner_with());
   std::vector<std::string> pieces;

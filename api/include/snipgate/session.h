@@ -19,7 +19,8 @@ struct CellRun {
 };
 
 // One confined interpreter whose variables and files last from cell to cell. Safe to use from
-// several threads: cells run one at a time.
+// several threads: cells run one at a time. Its own host functions and listeners may only `check`;
+// the rest throws std::logic_error there.
 class Session {
  public:
   // Starts nothing yet. The inputs, files and functions of `start` are supplied to the first cell,
@@ -51,7 +52,7 @@ class Session {
 
  private:
   class State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace snipgate

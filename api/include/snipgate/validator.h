@@ -76,6 +76,8 @@ struct CheckRequest {
   std::vector<std::string> inputs;
   // With this, the source is a cell that runs after those.
   std::optional<History> history = {};
+  // Those of the inputs that are host functions.
+  std::vector<std::string> functions = {};
 };
 
 // Immutable, cheap to copy, and safe to use from several threads.

@@ -15,6 +15,10 @@ namespace snipgate::executor {
 class ThroughAWorker : public Backend {
  public:
   RunResult run(const Job& job, const std::stop_token& stop) override;
+  // tests/worker has the remote backend's sessions.
+  OpenedSession open_session(const Job& /*job*/, const std::stop_token& /*stop*/) override {
+    return tl::unexpected(RunResult());
+  }
 
  private:
   Scratch scratch_;
