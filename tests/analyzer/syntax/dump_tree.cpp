@@ -64,7 +64,7 @@ std::string verdict(std::string_view bytes, const snipgate::SourceOptions& optio
   const auto source = snipgate::Source::read(bytes, options);
   const auto tree = snipgate::parse(*source, options);
   return "tree " + snipgate::tree_text(*tree, true) + "\t" +
-         facts_text(snipgate::analyse(*tree, policy, {}));
+         facts_text(snipgate::analyse(*tree, policy, {}, {}));
 }
 
 }  // namespace
