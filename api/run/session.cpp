@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <stdexcept>
@@ -49,6 +50,10 @@ std::string loss_notice(const std::optional<std::string>& cause, bool keeps_file
 bool was_cut_short(RunStatus status) {
   return status == RunStatus::kTimeout || status == RunStatus::kCancelled ||
          status == RunStatus::kMemory;
+}
+
+bool is_bad_input(const RunResult& result) {
+  return result.error && result.error->type == kBadInput;
 }
 
 RunResult bad_request(RunError error) {
@@ -163,9 +168,11 @@ class Session::State {
     {
       const std::lock_guard lock(mutex_);
       closed_ = closed_ || closes;
+      ++waiting_ends_;
       stop_turn_.request_stop();
     }
     const Turn turn(*this, {});
+    --waiting_ends_;
     forget();
     untold_loss_.reset();
     if (closes) {
@@ -333,6 +340,9 @@ class Session::State {
       failed = failed ? failed : open(stop);
       failed = failed ? failed : too_new_for_runtime(report);
       if (failed) {
+        if (is_bad_input(*failed)) {
+          supplies_.drop_offer();
+        }
         return *std::move(failed);
       }
       executor::Job job = job_for_cell(request);
@@ -384,7 +394,8 @@ class Session::State {
     name_versions(result, policy(), selected_);
     guard_table(result, policy(), shared().options, stop);
     last_cell_was_ok_ = result.status == RunStatus::kOk;
-    const bool is_bad_input = result.error && result.error->type == kBadInput;
+    // A reset or a close is waiting for this cell.
+    result.state_lost = result.state_lost || waiting_ends_ > 0;
     if (outcome.began && !outcome.inputs_failed) {
       history_ =
           History(*report.approved, completed ? CellEnding::kCompleted : CellEnding::kFailed);
@@ -395,7 +406,8 @@ class Session::State {
           !contains(result.notices, kStateKept)) {
         result.notices.emplace_back(kStateKept);
       }
-    } else if (is_bad_input || (outcome.inputs_failed && result.status != RunStatus::kCancelled)) {
+    } else if (is_bad_input(result) ||
+               (outcome.inputs_failed && result.status != RunStatus::kCancelled)) {
       supplies_.drop_offer();
     }
     if (result.kept_files && policy().may_use(Capability::kReadFile)) {
@@ -428,6 +440,7 @@ class Session::State {
   std::condition_variable_any turn_ended_;
   bool busy_ = false;
   bool closed_ = false;
+  std::atomic<int> waiting_ends_ = 0;
   std::stop_source stop_turn_;
   CheckRequest next_check_;
   bool published_state_ = false;

@@ -100,7 +100,10 @@ std::optional<RunError> SessionSupplies::offer(const RunRequest& request, const 
           .hint = "An input or a file replaces one of the same name. Or start a new session."};
     }
   }
-  offered_.add({request.inputs, request.files, request.functions});
+  if (Supplies latest{request.inputs, request.files, request.functions}; !latest.empty()) {
+    offered_before_ = offered_;
+    offered_.add(std::move(latest));
+  }
   return std::nullopt;
 }
 
@@ -149,10 +152,13 @@ void SessionSupplies::lend_to(executor::Job& job) {
 void SessionSupplies::deliver() {
   delivered_.add(std::exchange(owed_, {}));
   delivered_.add(std::exchange(offered_, {}));
-  merged_ = {};
+  offered_before_ = merged_ = {};
 }
 
-void SessionSupplies::drop_offer() { offered_ = merged_ = {}; }
+void SessionSupplies::drop_offer() {
+  offered_ = std::exchange(offered_before_, {});
+  merged_ = {};
+}
 
 void SessionSupplies::start_afresh() {
   delivered_.add(std::move(owed_));

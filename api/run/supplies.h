@@ -38,6 +38,7 @@ class SessionSupplies {
 
   // After a cell: it has them; or what was offered is at fault. Otherwise they wait for the next.
   void deliver();
+  // Drops what came with the latest cell that brought anything, and leaves older offers waiting.
   void drop_offer();
   // The child is gone, so all is due again.
   void start_afresh();
@@ -50,6 +51,7 @@ class SessionSupplies {
   Supplies owed_;
   // From cells that did not begin, and from the next one.
   Supplies offered_;
+  Supplies offered_before_;
   // For a job: the last two together, if there are both; and every function.
   Supplies merged_;
   std::vector<HostFunction> all_functions_;

@@ -44,12 +44,13 @@ def evaluate(job: Request, namespace: dict[str, Any], file: str) -> set[str]:
     """Returns the names of the results that an earlier cell made, and this one left alone."""
     before = {it: remember(namespace[it]) for it in RESULT_NAMES if job.is_cell and it in namespace}
     program = source.compile_source(job, file, any(it.encode() in job.source for it in before))
+    before = {it: old for it, old in before.items() if it not in program.changes}
     exec(program.statements, namespace)
     if program.last_expression and (last := eval(program.last_expression, namespace)) is not None:
         displays.show(last)
     displays.finish(namespace)
     figures.keep_open_ones()
-    return {it for it, old in before.items() if namespace.get(it) is old()} - program.changes
+    return {it for it, old in before.items() if namespace.get(it) is old()}
 
 
 def send_results(job: Request, namespace: dict[str, Any], old: set[str]) -> None:

@@ -49,7 +49,7 @@ def flat_frame(value: Any, reshapes: bool) -> Any:
     if not pandas or not isinstance(value, pandas.DataFrame):
         raise RejectedError("df-is-not-a-frame")
     # A new object of the plain class, so that no override in a subclass shapes the output.
-    frame = pandas.DataFrame(value)
+    frame = pandas.DataFrame(value).copy(deep=False)
     if frame.columns.nlevels == 1:
         frame.columns = frame.columns.get_level_values(0)
     elif reshapes:

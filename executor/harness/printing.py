@@ -1,6 +1,7 @@
 """Sets libraries' display options for output that has no terminal and a character limit."""
 
 from typing import Any
+from warnings import catch_warnings
 
 from . import imports
 
@@ -38,6 +39,14 @@ def show_all_columns(pandas: Any) -> None:
     pandas.set_option("display.max_columns", None)
     pandas.set_option("display.expand_frame_repr", False)
     pandas.set_option("display.max_colwidth", WIDEST_CELL)
+
+
+def begin_cell() -> None:
+    """Or a fit that still does not converge would seem mended."""
+    shown.clear()
+    # Python forgets what it has shown when the filters are touched.
+    with catch_warnings():
+        pass
 
 
 def install() -> None:

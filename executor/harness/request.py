@@ -46,11 +46,29 @@ class Request(NamedTuple):
     kept_caps: list[int]
 
 
-def receive() -> Request:
+def receive_fields() -> list[bytes]:
+    """After a MemoryError the frame has been dropped whole, so the next one can be read."""
+    left = wire.size_of_next(wire.RUN)
+
+    def take(size: int) -> bytes:
+        nonlocal left
+        data = stream.read(size)
+        left -= len(data)
+        return data
+
     # This reader fills each field's bytes in place, where `read_exactly` would join pieces. It
     # cannot read too far: the host sends nothing more until the snippet asks, or has ended.
     with open(wire.INCOMING, "rb", closefd=False) as stream:
-        source, text, *contents = wire.receive(wire.RUN, stream.read)
+        try:
+            return wire.read_fields(left, take)
+        except MemoryError:
+            while left and take(min(left, 1 << 16)):
+                pass
+            raise
+
+
+def receive() -> Request:
+    source, text, *contents = receive_fields()
     settings = loads(text)
     parts = iter(contents)
     settings["inputs"] = [(*described, next(parts)) for described in settings["inputs"]]

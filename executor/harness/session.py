@@ -14,6 +14,7 @@ from . import (
     figures,
     inputs,
     interrupts,
+    printing,
     request,
     session_files,
     streams,
@@ -22,17 +23,19 @@ from . import (
 from .execution import Ending
 from .request import Request
 
-# As in executor/errors.cpp.
-BAD_INPUT = "bad-input"
+# The ending of a cell that has not begun, because of what came with it.
+REFUSED = wire.ERROR, "bad-input", 0
 
 
 def supply(job: Request, namespace: dict[str, Any]) -> Ending | None:
-    """Binds all of the inputs or none, and tells the host which. Gives a failure's ending."""
+    """Takes all that came with the cell or, with the ending REFUSED, none of it."""
+    if not session_files.fit(job):
+        return REFUSED
     try:
         interrupts.arm(bool(job.inputs))
         values = inputs.read(job.inputs)
     except inputs.InputError:
-        return wire.ERROR, BAD_INPUT, 0
+        return REFUSED
     finally:
         interrupts.arm(False)
     inputs.bind(values, namespace)
@@ -40,7 +43,7 @@ def supply(job: Request, namespace: dict[str, Any]) -> Ending | None:
     try:
         session_files.supply(job)
     except OSError:
-        return wire.ERROR, BAD_INPUT, 0
+        return wire.REJECTED, "workspace-bytes"
     return None
 
 
@@ -69,10 +72,19 @@ def reserved_memory() -> mmap.mmap:
     return confine.reserve_memory(mmap.PAGESIZE)
 
 
+def next_request() -> Request:
+    while True:
+        try:
+            return request.receive()
+        except MemoryError:
+            wire.send(*REFUSED)
+
+
 def serve(job: Request, namespace: dict[str, Any]) -> NoReturn:
     for number in count(1):
         interrupts.begin_cell()
         streams.begin_cell()
+        printing.begin_cell()
         ending = run_cell(job, namespace, number)
         figures.forget()
         session_files.finish(job)
@@ -80,6 +92,6 @@ def serve(job: Request, namespace: dict[str, Any]) -> NoReturn:
         gc.disable()
         streams.flush()
         wire.send(*ending)
-        job = request.receive()
+        job = next_request()
         gc.enable()
     raise AssertionError

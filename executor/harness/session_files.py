@@ -19,6 +19,27 @@ sent = False
 stale = False
 
 
+def fit(job: Request) -> bool:
+    """Whether all of the job's files can be written, so that none is replaced in vain."""
+    if not job.files or not job.writes_files:
+        return True
+    # None for a folder.
+    sizes = {
+        path: None if entry.is_dir(follow_symlinks=False) else entry.stat().st_size
+        for path, entry in workspace.entries()
+    }
+    for name, content in job.files:
+        folders = (name[:at] for at, letter in enumerate(name) if letter == "/")
+        if sizes.get(name, 0) is None or any(
+            sizes.setdefault(it, None) is not None for it in folders
+        ):
+            return False
+        sizes[name] = len(content)
+    most_bytes, most_files = job.workspace_caps
+    used = sum(workspace.bytes_for(size or 0) for size in sizes.values())
+    return used <= most_bytes and len(sizes) <= most_files
+
+
 def supply(job: Request) -> None:
     """Before each cell. The files are copies, which cells may change."""
     global kept, sent, stale
@@ -27,19 +48,15 @@ def supply(job: Request) -> None:
     if sent and not job.last_cell_was_ok:
         kept = None
     sent, stale = False, True
+    # The old ones go first, to make room. A variable that has one mapped keeps its bytes.
+    for name, _ in job.files:
+        with suppress(FileNotFoundError):
+            os.remove(name)
     while job.files:
         name, content = job.files.pop()
         os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-        # Not in place: a variable may have the old file mapped.
-        with suppress(FileNotFoundError):
-            os.remove(name)
-        try:
-            with open(name, "xb") as file:
-                file.write(content)
-        except OSError:
-            with suppress(OSError):
-                os.remove(name)
-            raise
+        with open(name, "xb") as file:
+            file.write(content)
         known[name] = workspace.identity(os.lstat(name))
     workspace.await_later_time(max((it.modified_ns for it in known.values()), default=0))
 

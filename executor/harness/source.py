@@ -10,9 +10,9 @@ from .request import Request
 
 # The compiler takes text that nests this many times deeper than a tree that it is given.
 DEPTH_FACTOR = 3
-# Of a table, a list, a dict or a set.
+# Of a table, a list or a dict.
 CHANGING_METHODS = frozenset(
-    {"add", "append", "clear", "discard", "extend", "insert", "pop", "popitem", "remove"}
+    {"append", "clear", "extend", "insert", "pop", "popitem", "remove"}
     | {"reverse", "setdefault", "sort", "update"}
 )
 

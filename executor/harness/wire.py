@@ -95,11 +95,20 @@ def read_header() -> tuple[int, int]:
     return head[0], int.from_bytes(head[1:], "little")
 
 
-def receive(kind: int, take: Callable[[int], bytes] = read_exactly) -> list[bytes]:
-    """The fields of the next frame. `take` reads so many bytes of its payload."""
+def size_of_next(kind: int) -> int:
     found, size = read_header()
     if found != kind:
         raise ValueError(f"expected frame {kind}, got {found}")
+    return size
+
+
+def receive(kind: int) -> list[bytes]:
+    """The fields of the next frame."""
+    return read_fields(size_of_next(kind), read_exactly)
+
+
+def read_fields(size: int, take: Callable[[int], bytes]) -> list[bytes]:
+    """`take` reads so many bytes of the payload."""
     fields = []
     while size:
         length = int.from_bytes(take(4), "little")

@@ -38,6 +38,10 @@ def identity(status: stat_result) -> Identity:
     return Identity(status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns)
 
 
+def bytes_for(size: int) -> int:
+    return -(-size // PAGESIZE) * PAGESIZE
+
+
 def await_later_time(time_ns: int) -> None:
     """A file that is written again with as many bytes must show a later time than this one."""
     while 0 <= time_ns - time.clock_gettime_ns(CLOCK_REALTIME_COARSE) < 20_000_000:
@@ -114,7 +118,7 @@ def files(job: Request) -> dict[str, Identity]:
         if count > most_files or path.count("/") > DEEPEST_FOLDER:
             raise RejectedError("workspace-files")
         if S_ISREG(status.st_mode):
-            used += -(-status.st_size // PAGESIZE) * PAGESIZE
+            used += bytes_for(status.st_size)
             found[path] = identity(status)
     if used > most_bytes:
         raise RejectedError("workspace-bytes")

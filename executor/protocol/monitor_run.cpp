@@ -121,7 +121,8 @@ CellOutcome Monitor::run_cell(const Job& job, const GuardRules& guard, const std
   const bool was_gone = !child_.started && error_code_of(result) == ErrorCode::kSandboxLost;
   complete(result, job, stream, calls);
   result.state_lost = !lives;
-  const bool inputs_failed = !was_gone && !stream.inputs().all_were_read();
+  const bool inputs_failed = !was_gone && (!stream.inputs().all_were_read() ||
+                                           error_code_of(result) == ErrorCode::kSuppliedFiles);
   return {.result = std::move(result),
           .began = lives ? !inputs_failed : !was_gone,
           .inputs_failed = inputs_failed};

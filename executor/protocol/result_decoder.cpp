@@ -119,8 +119,11 @@ std::optional<RunResult> exception(std::string_view type, const Job& job) {
     return failure(ErrorCode::kParallelism);
   }
   if (job.is_cell && type == kBadInput) {
-    return failure(ErrorCode::kSuppliedFiles,
-                   "the workspace has no room left, or a cell has taken a name for a folder");
+    RunResult refusal = failure(ErrorCode::kSuppliedFiles);
+    refusal.error->message =
+        "What came with the cell was not taken: the session has no memory or workspace left for "
+        "it, or a cell has made a file where it needs a folder, or the reverse.";
+    return refusal;
   }
   return raised(type);
 }

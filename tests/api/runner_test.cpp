@@ -22,5 +22,14 @@ TEST(CppApi, ReturnsNoCategoryThatTheJudgeHasNotSeen) {
   EXPECT_EQ(judged.cells[0], "a");
 }
 
+TEST(CppApi, ListenerThatThrowsLeavesNoChildForTheNextRun) {
+  const auto validator = std::get<Validator>(
+      Validator::from_text("result.df = 'ignored'\noutput.max_characters = 99", "prints.toml"));
+  const Runner runner({.python = "/usr/bin/python3", .pool_size = 1});
+  const RunRequest throwing{.on_output = [](auto&&...) { throw std::runtime_error("full"); }};
+  EXPECT_THROW(check_and_run(validator, runner, "print(1)\n'first'", throwing), std::runtime_error);
+  EXPECT_EQ(check_and_run(validator, runner, "'second'").displays.at(0).text, "'second'");
+}
+
 }  // namespace
 }  // namespace snipgate

@@ -73,9 +73,9 @@ TEST(Session, StartsAfreshWithAllThatWasSupplied) {
 TEST(Session, KeepsWhatCameWithARefusedCellAndDropsWhatIsAtFault) {
   Session session(light_policy(), runner_with());
   EXPECT_EQ(shown(session, "unknown", {.inputs = {RunInput::json("a", "1")}}), "undefined-name");
-  EXPECT_EQ(shown(session, "a"), "1");
   EXPECT_EQ(shown(session, "a", {.inputs = {RunInput::json("a", R"({"k": 1, "k": 2})")}}),
             "bad-input");
+  EXPECT_EQ(shown(session, "a"), "1");
   EXPECT_EQ(shown(session, "a", {.files = {{"../out.txt", ""}}}), "bad-input");
   EXPECT_EQ(shown(session, "a", {.seed = 1}), "bad-input");
   session.reset();
@@ -96,6 +96,35 @@ TEST(Session, HoldsNoMoreThanAFreshStartCouldTake) {
   EXPECT_EQ(shown(session, "1", {.files = {{"b", half}}}), "bad-input");
   EXPECT_EQ(shown(session, "1", {.files = {{"a/b", ""}}}), "bad-input");
   EXPECT_EQ(shown(session, "os.listdir()", {.files = {{"a", half}}}), "['a']");
+}
+
+TEST(Session, TakesNothingOfWhatDoesNotFit) {
+  Session session(light_policy("workspace.max_mib = 1"), runner_with(),
+                  {.files = {{"a", "old"}}, .memory_bytes = 64U << 20U});
+  EXPECT_EQ(shown(session, "import os\nos.mkdir('d')\nopen('b', 'wb').write(bytes(600_000));"), "");
+  const RunInput input = RunInput::json("n", "1");
+  for (const SuppliedFile& file : {SuppliedFile{"d", ""}, {"c", std::string(600'000, 'x')}}) {
+    EXPECT_EQ(shown(session, "1", {.inputs = {input}, .files = {{"a", "new"}, file}}), "bad-input");
+    EXPECT_EQ(shown(session, "1", {.files = {file, {"a", "new"}}}), "bad-input");
+  }
+  EXPECT_EQ(shown(session, "held = bytearray(50 << 20)"), "");
+  const RunInput large = RunInput::json("n", '"' + std::string(30U << 20U, 'x') + '"');
+  EXPECT_EQ(shown(session, "1", {.inputs = {large}}), "bad-input");
+  EXPECT_EQ(shown(session, "n"), "undefined-name");
+  EXPECT_EQ(shown(session, "open('a').read(), len(held) >> 20"), "('old', 50)");
+}
+
+TEST(Session, WarnsInEachCellAndLeavesAReturnedTableAsItIs) {
+  Session session(std::get<Validator>(Validator::from_profile("notebook")), runner_with());
+  EXPECT_EQ(
+      shown(session,
+            "import numpy as np, pandas as pd\n"
+            "df = pd.DataFrame({'g': [1], 'v': [2]}).groupby('g').agg({'v': ['sum', 'max']})"),
+      "");
+  EXPECT_EQ(shown(session, "df.columns.nlevels, df.index.name"), "(2, 'g')");
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT(session.run("np.log(-1)").result.standard_error.text, HasSubstr("invalid value"));
+  }
 }
 
 TEST(Session, ExpiresWhenIdleAndSaysSoEvenToARefusedCell) {
@@ -127,7 +156,9 @@ TEST(Session, CloseCancelsTheCellThatIsRunning) {
   std::jthread closer;
   const RunRequest request{
       .on_output = [&](auto&&...) { closer = std::jthread([&session] { session.close(); }); }};
-  EXPECT_EQ(shown(session, "import time\nprint()\ntime.sleep(600)", request), "cancelled");
+  const RunResult result = session.run("import time\nprint()\ntime.sleep(600)", request).result;
+  EXPECT_EQ(result.status, RunStatus::kCancelled);
+  EXPECT_TRUE(result.state_lost);
 }
 
 TEST(Session, HostFunctionMayBePassedOnAndMayNotUseItsSession) {

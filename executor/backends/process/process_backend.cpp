@@ -127,10 +127,16 @@ RunResult ProcessBackend::run(const Job& job, const std::stop_token& stop) {
   } else if (const auto lease = pool_->borrow(parent_key(job), job.tenant, stop)) {
     std::unique_ptr<Parent>& parent = lease->parent();
     bool again = true;
-    for (int attempt = 0; again && attempt < kMostAttempts; ++attempt) {
-      result = run_on(parent, job, stop);
-      again = parent && parent->monitor.died_unused() && result.status == RunStatus::kUnavailable;
-      recycle(parent, job);
+    try {
+      for (int attempt = 0; again && attempt < kMostAttempts; ++attempt) {
+        result = run_on(parent, job, stop);
+        again = parent && parent->monitor.died_unused() && result.status == RunStatus::kUnavailable;
+        recycle(parent, job);
+      }
+    } catch (...) {
+      // As from a listener. The child may still be running, and must serve no other run.
+      parent.reset();
+      throw;
     }
   }
   result.timings.start_ms = milliseconds_since(started) - result.timings.run_ms;
