@@ -125,23 +125,28 @@ snipgate_result* snipgate_check(const snipgate_validator* validator, const char*
 snipgate_result* snipgate_check_cell(const snipgate_validator* validator, const char* source,
                                      size_t size, const char* const* inputs, size_t input_count,
                                      const char* const* cells, const size_t* cell_sizes,
-                                     size_t cell_count, char** error) {
+                                     const int* completed, size_t cell_count, char** error) {
   return guarded(error, [&] {
     const Validator& it = given(validator, "validator")->it;
     const std::vector<std::string> names = texts_of(inputs, input_count, "an input");
     std::vector<std::string> earlier(cell_count);
+    std::vector<CellEnding> endings(cell_count, CellEnding::kFailed);
     for (std::size_t at = 0; at < cell_count; ++at) {
       earlier[at] =
           bytes_of(given(cells, "cells")[at], given(cell_sizes, "cell_sizes")[at], "a cell");
+      if (completed != nullptr && completed[at] != 0) {
+        endings[at] = CellEnding::kCompleted;
+      }
     }
-    Report report =
-        it.check(bytes_of(source, size, "source"), {.history = it.history_of(earlier, names)});
+    Report report = it.check(bytes_of(source, size, "source"),
+                             {.history = it.history_of(earlier, names, endings)});
     return new snipgate_result{it, {"-", std::move(report)}};
   });
 }
 
 int snipgate_result_ok(const snipgate_result* result) {
-  return static_cast<int>(result != nullptr && (!result->validator || result->checked.report.allowed()) &&
+  return static_cast<int>(result != nullptr &&
+                          (!result->validator || result->checked.report.allowed()) &&
                           (!result->run || result->run->status == RunStatus::kOk));
 }
 

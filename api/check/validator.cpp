@@ -71,19 +71,24 @@ Report Validator::check(std::string_view source, const CheckRequest& request) co
 }
 
 History Validator::history_of(const std::vector<std::string>& cells,
-                              const std::vector<std::string>& inputs) const {
+                              const std::vector<std::string>& inputs,
+                              const std::vector<CellEnding>& endings) const {
+  if (!endings.empty() && endings.size() != cells.size()) {
+    throw std::invalid_argument("there must be one ending for each cell, or none");
+  }
   History history;
-  const auto add = [&](std::string_view cell, const std::vector<std::string>& bound) {
+  const auto add = [&](std::string_view cell, const std::vector<std::string>& bound,
+                       CellEnding ending) {
     if (const Report report = check(cell, {bound, history}); report.approved) {
-      history = History(*report.approved, CellEnding::kFailed);
+      history = History(*report.approved, ending);
     }
   };
   // The inputs come with a cell of their own, as the first one may be refused.
   if (!inputs.empty()) {
-    add("", inputs);
+    add("", inputs, CellEnding::kFailed);
   }
-  for (const std::string& cell : cells) {
-    add(cell, {});
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    add(cells[at], {}, endings.empty() ? CellEnding::kFailed : endings[at]);
   }
   return history;
 }

@@ -13,7 +13,7 @@ from . import _native
 from ._errors import InputError, PolicyError
 from ._native import Handle, lib
 
-History: TypeAlias = Iterable[str | bytes]
+History: TypeAlias = Iterable[str | bytes | tuple[str | bytes, bool]]
 
 
 @dataclass(frozen=True)
@@ -150,12 +150,24 @@ def snippet_arguments(code: str | bytes, inputs: Iterable[str]) -> tuple[object,
     return source, len(source), names, len(names)
 
 
+def earlier_cell(entry: object) -> tuple[bytes, bool]:
+    match entry:
+        case str() | bytes():
+            return _native.source_of(entry), False
+        # Only a bool: a status such as "error" would be true as well.
+        case (str() | bytes() as text, bool() as completed):
+            return _native.source_of(text), completed
+    raise TypeError("a cell of `history` is a text, or a pair of a text and a bool, `completed`")
+
+
 def history_arguments(history: History) -> tuple[object, ...]:
     if isinstance(history, str | bytes):
         raise TypeError("`history` is a list of cells: write [cell]")
-    cells = [_native.source_of(it) for it in history]
+    entries = [earlier_cell(it) for it in history]
+    cells = [text for text, _ in entries]
+    completed = (ctypes.c_int * len(cells))(*(done for _, done in entries))
     sizes = (ctypes.c_size_t * len(cells))(*map(len, cells))
-    return (ctypes.c_char_p * len(cells))(*cells), sizes, len(cells)
+    return (ctypes.c_char_p * len(cells))(*cells), sizes, completed, len(cells)
 
 
 def report_from(function: Any, *arguments: object) -> Report:
@@ -172,7 +184,8 @@ def check(
 ) -> Report:
     """Checks a snippet under a profile (`data` by default) or a policy, and runs nothing.
 
-    With a `history` it is a cell, after those that ran before it, each of which may have failed.
+    With a `history` it is a cell, after those that ran before it. Each may have failed,
+    unless it is given as `(text, True)`, which says that it ran to its end.
     """
     chosen = policy_for(profile, policy)
     arguments = (chosen._validator.pointer, *snippet_arguments(code, inputs))

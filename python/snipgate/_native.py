@@ -30,7 +30,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "validator_from_file": [c_void_p, c_char_p, _ERROR],
     "validator_free": [None, c_void_p],
     "check": [c_void_p, c_void_p, *_SNIPPET, _ERROR],
-    "check_cell": [c_void_p, c_void_p, *_SNIPPET, _TEXTS, _SIZE, c_size_t, _ERROR],
+    "check_cell": [c_void_p, c_void_p, *_SNIPPET, _TEXTS, _SIZE, POINTER(c_int), c_size_t, _ERROR],
     "runner_new": [c_void_p, c_char_p, c_char_p, c_size_t, _ERROR],
     "runner_new_remote": [c_void_p, c_char_p, c_char_p, _ERROR],
     "runner_warm_up": [c_int, c_void_p, c_void_p, c_size_t, c_void_p, _ERROR],

@@ -86,7 +86,8 @@ TEST_F(CApi, NamesEachMistakeAndPrintsNothing) {
       {fails(snipgate_request_fits(nullptr, validator_, UINT64_MAX, 0, &error_)), "too large"},
       {fails(snipgate_request_set(request.get(), 0, 1, &error_)), "no such setting"},
       {fails(snipgate_request_set(request.get(), SNIPGATE_SEED, UINT64_MAX, &error_)), "seed"},
-      {fails(snipgate_check_cell(validator_, "", 0, nullptr, 0, nullptr, &size, 1, &error_)),
+      {fails(
+           snipgate_check_cell(validator_, "", 0, nullptr, 0, nullptr, &size, nullptr, 1, &error_)),
        "cells is NULL"},
       {fails(snipgate_session_new(nullptr, validator_, nullptr, &error_)), "runner is NULL"},
       {fails(snipgate_session_run(nullptr, "", 0, nullptr, &error_)), "session is NULL"},
@@ -111,7 +112,7 @@ TEST_F(CApi, ChecksACellAgainstEarlierOnes) {
     const std::size_t size = earlier.size();
     const char* input = "n";
     const auto result = owning(snipgate_check_cell(validator_, source.data(), source.size(), &input,
-                                                   1, &cell, &size, 1, nullptr),
+                                                   1, &cell, &size, nullptr, 1, nullptr),
                                snipgate_result_free);
     return part(result.get(), SNIPGATE_STATUS);
   };

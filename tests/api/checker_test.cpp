@@ -111,6 +111,10 @@ TEST(Checker, ChecksACellAgainstItsHistory) {
   EXPECT_TRUE(allows("b, rows", texts));
   EXPECT_FALSE(allows("a", texts));
   EXPECT_FALSE(allows("vars([])", texts));
+  EXPECT_TRUE(
+      allows("vars([])", validator.history_of({"vars = len"}, {}, {CellEnding::kCompleted})));
+  EXPECT_THROW(validator.history_of({"a = 1", "b = 1"}, {}, {CellEnding::kCompleted}),
+               std::invalid_argument);
 }
 
 TEST(Checker, HasTheCheckingHalfOfTheCApi) {

@@ -37,12 +37,12 @@ void snipgate_validator_free(snipgate_validator* validator);
 snipgate_result* snipgate_check(const snipgate_validator* validator, const char* source,
                                 size_t size, const char* const* inputs, size_t input_count,
                                 char** error);
-/* As the cell after `cell_count` earlier ones, each of which may have failed. `inputs` were bound
- * before the first. */
+/* As the cell after `cell_count` earlier ones. Each may have failed, unless `completed`, which may
+ * be NULL, is nonzero for it. `inputs` were bound before the first. */
 snipgate_result* snipgate_check_cell(const snipgate_validator* validator, const char* source,
                                      size_t size, const char* const* inputs, size_t input_count,
                                      const char* const* cells, const size_t* cell_sizes,
-                                     size_t cell_count, char** error);
+                                     const int* completed, size_t cell_count, char** error);
 
 /* Runners. `python` may be NULL, for the first interpreter with numpy and pandas. With an `image`,
  * snippets run in containers. With a `pool_size` of 0, no interpreter is kept warm. */

@@ -90,10 +90,12 @@ class Validator {
 
   Report check(std::string_view source, const CheckRequest& request = {}) const;
 
-  // For a host that has only the earlier cells' texts. Each may have failed, and those that the
-  // policy refuses never ran. `inputs` were bound before the first.
+  // For a host that has only the earlier cells' texts. Those that the policy refuses never ran.
+  // `inputs` were bound before the first. `endings` is empty, and then each may have failed, or has
+  // one for each cell; otherwise this throws std::invalid_argument.
   History history_of(const std::vector<std::string>& cells,
-                     const std::vector<std::string>& inputs = {}) const;
+                     const std::vector<std::string>& inputs = {},
+                     const std::vector<CellEnding>& endings = {}) const;
 
   const std::string& policy_name() const;
   // The file that it was read from, as it was named. Empty for a profile.

@@ -111,6 +111,18 @@ def test_a_cell_is_checked_after_a_history(sandbox):
             check("1", history=history[0])
 
 
+def test_a_history_can_say_that_a_cell_completed():
+    def allows(second):
+        return snipgate.check("datetime.now()", history=["import datetime", second]).allowed
+
+    cell = "from datetime import datetime"
+    assert allows((cell, True)) and allows([cell.encode(), True])
+    assert not allows((cell, False)) and not allows(cell)
+    for wrong in ((cell, "error"), (cell,), (True, cell), None):
+        with pytest.raises(TypeError, match="a text and a bool"):
+            allows(wrong)
+
+
 def test_cells_of_several_threads_run_one_at_a_time(session):
     session.run("n = 0")
     threads_before = threading.active_count()
