@@ -122,7 +122,7 @@ bool Lexer::line() {
     return true;
   }
   if (magics_ != nullptr && peek() == '%' && start == first_start) {
-    skip_magic();
+    skip_magic(indentation);
     return true;
   }
   line_head_ = at_;
@@ -130,6 +130,7 @@ bool Lexer::line() {
       !indent_to(continued == 0 ? indentation : Indentation{continued, continued}, start)) {
     return false;
   }
+  const std::size_t first_token = result_.list.size();
   while (!at_end() && peek() != '\n') {
     if (!token() || !skip_space()) {
       return false;
@@ -143,17 +144,32 @@ bool Lexer::line() {
         Precedence::kUnclosed);
   }
   emit(TokenKind::kNewline, at_);
+  note_definition(first_token);
   ++at_;
   return true;
 }
 
+void Lexer::note_definition(std::size_t first_token) {
+  if (magics_ == nullptr || (definition_ && blocks_.back().wide > *definition_)) {
+    return;
+  }
+  const std::vector<Token>& tokens = result_.list;
+  const TokenKind kind =
+      tokens[first_token + (tokens[first_token].kind == TokenKind::kAsync ? 1 : 0)].kind;
+  definition_.reset();
+  if (kind == TokenKind::kDef || kind == TokenKind::kClass) {
+    definition_ = blocks_.back().wide;
+  }
+}
+
 Span Lexer::rest_of_line(std::uint32_t begin) const { return to_span(line_from(text_, begin)); }
 
-void Lexer::skip_magic() {
+void Lexer::skip_magic(Indentation indentation) {
   const std::vector<Token>& tokens = result_.list;
   const Span span = rest_of_line(at_);
-  magics_->push_back(
-      {span, tokens.size() >= 2 && tokens[tokens.size() - 2].kind == TokenKind::kColon});
+  magics_->push_back({span,
+                      tokens.size() >= 2 && tokens[tokens.size() - 2].kind == TokenKind::kColon,
+                      definition_ && indentation.wide > *definition_});
   at_ = span.end;
 }
 

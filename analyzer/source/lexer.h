@@ -34,6 +34,8 @@ struct MagicLine {
   Span span;
   // Whether it stands where a block needs its first statement.
   bool opens_block = false;
+  // Whether it stands in the body of a `def` or a `class`.
+  bool in_definition = false;
 };
 
 // As far as the rest of the text is Python's tokens. `tokenize` refuses each of them.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -52,7 +53,8 @@ class Lexer {
 
   bool line();
   Span rest_of_line(std::uint32_t begin) const;
-  void skip_magic();
+  void skip_magic(Indentation indentation);
+  void note_definition(std::size_t first_token);
   bool is_no_magic();
   bool is_no_question();
   bool indent_to(Indentation indentation, std::uint32_t line_start);
@@ -85,6 +87,8 @@ class Lexer {
   // Where the logical line's first token is.
   std::uint32_t line_head_ = 0;
   std::vector<Indentation> blocks_{Indentation{}};
+  // The indentation of the outermost `def` or `class` that is open.
+  std::optional<std::size_t> definition_;
   // The offsets of the open brackets and fields.
   std::vector<std::uint32_t> brackets_;
   std::size_t open_format_strings_ = 0;

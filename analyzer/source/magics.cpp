@@ -31,8 +31,11 @@ bool is_harmless(std::string_view line) {
 std::optional<std::string> untimed(std::string_view line) {
   static const RE2 kTimed(R"(%time[ \t]+([^-#\s].*))");
   static const RE2 kCompound(R"((?:async|class|def|for|if|while|with)\b)");
+  // IPython takes such a word for an option, wherever it stands. A closing quote can end a word.
+  static const RE2 kOption(R"(\s--|['"]--[^'"])");
   std::string statement;
   if (!RE2::FullMatch(piece_of(line), kTimed, &statement) ||
+      RE2::PartialMatch(piece_of(line), kOption) ||
       tokenize(statement, {.max_nesting = SIZE_MAX}).finding) {
     return std::nullopt;
   }
@@ -74,7 +77,8 @@ std::optional<std::string> without_harmless_magics(std::string_view text) {
   std::size_t done = 0;
   for (const MagicLine& magic : find_magic_lines(text)) {
     const std::string_view line = part_of(text, {magic.span.begin, magic.span.end});
-    std::optional<std::string> instead = untimed(line);
+    // In a definition, IPython would not bind the statement's names where Python does.
+    std::optional<std::string> instead = magic.in_definition ? std::nullopt : untimed(line);
     if (is_harmless(line)) {
       instead.emplace(magic.opens_block ? "pass" : "").resize(line.size(), ' ');
     }
