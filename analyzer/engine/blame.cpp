@@ -60,7 +60,7 @@ Span statement_around(const Tree& tree, Span span) {
 }  // namespace
 
 SpanFinding blame_on(const Tree& tree, NodeId statement, SpanFinding finding,
-                     const CheckedCells& earlier) {
+                     const CheckedCells& earlier, bool redefinable) {
   const Span there{finding.span.begin - earlier.begin, finding.span.end - earlier.begin};
   const std::uint32_t line = Lines(earlier.text).position(there.begin).line;
   const auto word = [&](Span span, std::string_view cause, std::string_view hint) {
@@ -71,13 +71,19 @@ SpanFinding blame_on(const Tree& tree, NodeId statement, SpanFinding finding,
     return finding;
   };
   if (statement == kNoNode) {
-    return word({}, "A variable that was supplied with this cell replaces a name, and with it",
-                "It must be supplied under another name, or the earlier function defined again.");
+    return word(
+        {}, "A variable that was supplied with this cell replaces a name, and with it",
+        redefinable
+            ? "It must be supplied under another name, or the earlier function defined again."
+            : "It must be supplied under another name.");
   }
   for (const Span span : {there, statement_around(earlier.tree, there)}) {
     if (const auto binding = binding_among(tree, statement, names_read_in(earlier.tree, span))) {
-      return word(*binding, "Earlier code can still read this name, and after this change",
-                  "Use another name here, or first define the earlier function again without it.");
+      return word(
+          *binding, "Earlier code can still read this name, and after this change",
+          fmt::format(
+              "Use another name here (for an import, `import ... as ...`){}.",
+              redefinable ? ", or first define the earlier function again without it" : ""));
     }
   }
   return word(tree[statement].span, "Earlier code can still act, and with this statement",

@@ -9,7 +9,8 @@ namespace snipgate {
 
 // `finding` lies in `earlier`. The result has a span in `tree`. With kNoNode for `statement`, the
 // cell's inputs are the cause.
+// `redefinable` says that the earlier code is a function that a new definition would end.
 SpanFinding blame_on(const Tree& tree, NodeId statement, SpanFinding finding,
-                     const CheckedCells& earlier);
+                     const CheckedCells& earlier, bool redefinable);
 
 }  // namespace snipgate

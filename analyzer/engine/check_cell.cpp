@@ -133,17 +133,17 @@ class CellChecker {
       const auto is_same = [&](const SpanFinding& other) { return other.rule == finding.rule; };
       if (std::ranges::none_of(moved, is_same)) {
         const CheckedCells& earlier = cell_at(finding.span.begin);
+        const bool redefinable = is_redefinable(cell, finding.span);
         moved.push_back(blame_on(cell.tree, enough == 0 ? kNoNode : statements[enough - 1],
-                                 std::move(finding), earlier));
+                                 std::move(finding), earlier, redefinable));
       }
     }
     return moved;
   }
 
  private:
-  CellVerdict read(const Candidate& cell, bool read_uncalled) const {
+  Tree join(const Candidate& cell, std::vector<Cell>& cells) const {
     TreeBuilder joined(nodes_ + cell.tree.size() + 1);
-    std::vector<Cell> cells;
     cells.reserve(links_.size() + 1);
     for (const CellHistory* link : links_) {
       const NodeId root = joined.add_copy(link->cells->tree, link->cells->begin);
@@ -157,8 +157,25 @@ class CellChecker {
     for (const Cell& each : cells) {
       joined.append(root, Role::kBody, each.root);
     }
-    const Tree tree = std::move(joined).finish(root);
+    return std::move(joined).finish(root);
+  }
 
+  // Whether this earlier code acts only through the name of a function.
+  bool is_redefinable(const Candidate& cell, Span span) const {
+    std::vector<Cell> cells;
+    const Tree tree = join(cell, cells);
+    const auto holds = [&](NodeId id) {
+      return tree[id].span.begin <= span.begin && span.end <= tree[id].span.end;
+    };
+    return std::ranges::any_of(lasting_.named_functions, holds) &&
+           std::ranges::none_of(lasting_.deferred, holds) &&
+           std::ranges::none_of(lasting_.mentions,
+                                [&](NodeId id) { return holds(tree[id].parent); });
+  }
+
+  CellVerdict read(const Candidate& cell, bool read_uncalled) const {
+    std::vector<Cell> cells;
+    const Tree tree = join(cell, cells);
     CellVerdict verdict;
     Facts facts = analyse_cell(tree, policy_, {cells, lasting_, read_uncalled}, verdict.lasting);
     facts.source = cell.text;

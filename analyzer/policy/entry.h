@@ -112,6 +112,8 @@ struct Entry {
   bool joins = false;
   bool changes = false;
   bool names_variables = false;
+  bool finishes = false;
+  bool defers = false;
 };
 
 using Entries = std::vector<const Entry*>;

@@ -113,6 +113,8 @@ Entry read_entry(EntrySource& section) {
   entry.joins = section.flag("joins").value_or(false);
   entry.changes = section.flag("changes").value_or(false);
   entry.names_variables = section.flag("names_variables").value_or(false);
+  entry.finishes = section.flag("finishes").value_or(false);
+  entry.defers = section.flag("defers").value_or(false);
   return entry;
 }
 

@@ -40,6 +40,8 @@ struct Lasting {
   bool class_as_value = false;
   bool builds_paths = false;
   bool uses_register = false;
+  // Some object may record the calls of its methods, and make them later.
+  bool defers_calls = false;
   // The most work that one check has taken.
   std::size_t steps = 0;
 

@@ -21,6 +21,8 @@
 namespace snipgate {
 namespace {
 
+enum class Lasts : std::uint8_t { kNo, kIfDeferred, kYes };
+
 // One pass over the tree, in source order.
 class FactCollector {
  public:
@@ -43,12 +45,12 @@ class FactCollector {
   }
 
   // Whether a later cell could overturn what has just been read of this node.
-  bool take_lasting(NodeId id) {
+  Lasts take_lasting(NodeId id) {
     const bool by_arguments = arguments_.take_lasting();
-    // A method of a grouped table is done with its arguments when it returns.
-    return std::exchange(lasting_, false) ||
-           (by_arguments && !(tree_[id].kind == Kind::kAttribute &&
-                              must_be(values_.of(tree_[id].first_child), ValueKind::kGrouped)));
+    if (std::exchange(lasting_, false) || (by_arguments && !finishes(id))) {
+      return Lasts::kYes;
+    }
+    return by_arguments ? Lasts::kIfDeferred : Lasts::kNo;
   }
 
   void note(Lasting& lasting) {
@@ -56,6 +58,11 @@ class FactCollector {
     lasting.class_as_value = uses_class_as_value(analysis_);
     lasting.builds_paths = arguments_.builds_paths();
     lasting.uses_register = uses_register(facts_);
+    lasting.defers_calls = std::ranges::any_of(facts_.symbols, [](const SymbolUse& use) {
+      // Of a library without a table, nothing is known.
+      const Symbol& it = *use.symbol;
+      return any_has(it.entries, &Entry::defers) || it.kind == SymbolKind::kUnreviewed;
+    });
   }
 
   Facts finish() && {
@@ -124,6 +131,21 @@ class FactCollector {
   }
 
  private:
+  // Whether the call is done with its arguments when it returns, as any of a grouped table is.
+  bool finishes(NodeId function) {
+    const Node& node = tree_[function];
+    if (call_of(tree_, function) == kNoNode) {
+      return false;
+    }
+    const auto is_done = [](const Entries& entries) {
+      return !must_be_called(entries) || any_has(entries, &Entry::finishes);
+    };
+    return std::ranges::all_of(analysis_.symbols.meaning(function).symbols,
+                               [&](const Symbol* symbol) { return is_done(symbol->entries); }) &&
+           (node.kind != Kind::kAttribute || is_done(catalog_.attribute_entries(node.text)) ||
+            must_be(values_.of(node.first_child), ValueKind::kGrouped));
+  }
+
   // What a subclass binds, the library reads as if it had been set on each instance.
   void read_overrides() {
     for (const Binding& binding : analysis_.scopes.bindings()) {
@@ -444,16 +466,21 @@ std::optional<Facts> collect_facts(AnalysisState& analysis, const Cells& cells, 
     listed[id] = true;
   }
   lasting = {};
+  std::vector<NodeId> finished;
   for (const NodeId id : live.nodes) {
     collector.read(id);
-    if (collector.take_lasting(id) && !listed[id] && !is_never_called(analysis, id)) {
-      lasting.mentions.push_back(id);
+    const Lasts lasts = collector.take_lasting(id);
+    if (lasts != Lasts::kNo && !listed[id] && !is_never_called(analysis, id)) {
+      (lasts == Lasts::kYes ? lasting.mentions : finished).push_back(id);
     }
   }
   if (!collector.is_settled()) {
     return std::nullopt;
   }
   collector.note(lasting);
+  if (cells.earlier.defers_calls || lasting.defers_calls) {
+    lasting.mentions.insert(lasting.mentions.end(), finished.begin(), finished.end());
+  }
   list_deferred_code(analysis, cells, live, lasting);
   return std::move(collector).finish();
 }

@@ -344,6 +344,21 @@ bool Scopes::may_read(NodeId use, NodeId target) const {
   return std::ranges::any_of(reaching(reference), holds) || cell_of(use) == cell_of(target);
 }
 
+Reference Scopes::as_if_completed(Reference reference) const {
+  if (reference.variable == kNoVariable || variables_[reference.variable].scope != kModuleScope) {
+    return reference;
+  }
+  for (std::uint32_t end = reference.last; end > reference.first; --end) {
+    const NodeId node = bindings_[variables_[reference.variable].ordered[end - 1]].node;
+    if (node != kNoNode && has_cells() && !cells_[cell_of(node)].completed) {
+      reference.first = end - 1;
+      reference.may_be_builtin = false;
+      break;
+    }
+  }
+  return reference;
+}
+
 bool Scopes::survives(NodeId target, const std::vector<std::uint32_t>& certain) const {
   const VariableId id = bound_[target];
   return certain[id] == kUncertain || variables_[id].ordered[certain[id]] <= binding_of_[target];

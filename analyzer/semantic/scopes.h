@@ -86,6 +86,8 @@ class Scopes {
   // Whether one of a variable's uses may get what `target` binds to it. The answer is no only for a
   // global, from one cell to another.
   bool may_read(NodeId use, NodeId target) const;
+  // The same use of a global, if its latest binding in a cell that may have failed was made.
+  Reference as_if_completed(Reference reference) const;
   // Whether a global may still hold what a statement of the module binds: when the last cell
   // begins, and when that has run to its end.
   bool reaches_last_cell(NodeId target) const { return survives(target, certain_before_last_); }

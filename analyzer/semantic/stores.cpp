@@ -36,6 +36,7 @@ bool is_library_value(AnalysisState& analysis, Values& values, NodeId node) {
   // A failed cell that would have rebound a module's name does not hide the module.
   const bool by_path = analysis.scopes.has_cells() && analysis.tree[node].kind == Kind::kAttribute;
   return must_be_unless_none(values.of(node), is_data_member) ||
+         must_be_unless_none(values.if_completed(node), is_data_member) ||
          (by_path && std::ranges::any_of(
                          analysis.symbols.meaning(node).symbols,
                          [](const Symbol* symbol) { return symbol->kind == SymbolKind::kValue; }));
@@ -52,7 +53,8 @@ bool changes_library_in_place(AnalysisState& analysis, Values& values, NodeId na
   // `+=` is also for a list of the snippet's, in a variable that started as `np.nan`.
   return std::ranges::any_of(before, is_data_member) &&
          (analysis.tree[statement].op != Op::kAdd || !named.other ||
-          must_be_unless_none(before, is_data_member));
+          must_be_unless_none(before, is_data_member) ||
+          must_be_unless_none(values.if_completed(name), is_data_member));
 }
 
 bool may_be_changing_function(Values& values, NodeId function) {
@@ -67,7 +69,8 @@ bool stores_to_library(AnalysisState& analysis, Values& values, NodeId target) {
   const NodeId owner = tree[target].first_child;
   for (NodeId part = owner;; part = tree[part].first_child) {
     const ValueSet& possible = values.of(part);
-    if (may_be_library_object(possible) || must_be_unless_none(possible, is_of_a_library)) {
+    if (may_be_library_object(possible) || must_be_unless_none(possible, is_of_a_library) ||
+        must_be_unless_none(values.if_completed(part), is_of_a_library)) {
       return true;
     }
     if (tree[part].kind != Kind::kAttribute && tree[part].kind != Kind::kSubscript) {

@@ -164,7 +164,29 @@ ValueSet Values::compute(NodeId id) {
 }
 
 ValueSet Values::of_name(NodeId id) {
-  const Reference& reference = analysis_.scopes.reference(id);
+  return of_reference(analysis_.scopes.reference(id), analysis_.symbols.meaning(id));
+}
+
+ValueSet Values::if_completed(NodeId name) {
+  const Scopes& scopes = analysis_.scopes;
+  if (!scopes.has_cells() || tree_[name].kind != Kind::kName) {
+    return {};
+  }
+  for (std::size_t aliases = 0;; ++aliases) {
+    const Reference reference = scopes.as_if_completed(scopes.reference(name));
+    NodeId value = kNoNode;
+    if (scopes.count_bindings(reference) == 1) {
+      scopes.for_each_binding(
+          reference, [&](BindingId id) { value = assigned_value(tree_, scopes.bindings()[id]); });
+    }
+    if (value == kNoNode || tree_[value].kind != Kind::kName || aliases == kDeepestEvaluation) {
+      return of_reference(reference, analysis_.symbols.meaning(reference, tree_[name].text));
+    }
+    name = value;
+  }
+}
+
+ValueSet Values::of_reference(const Reference& reference, const Meaning& meant) {
   ValueSet values;
   // A variable with very many assignments is not worth following.
   if (analysis_.scopes.count_bindings(reference) > kDeepestEvaluation) {
@@ -174,7 +196,7 @@ ValueSet Values::of_name(NodeId id) {
       store_.add(values, of_binding(analysis_.scopes.bindings()[binding]));
     });
   }
-  for (const Symbol* symbol : analysis_.symbols.meaning(id).symbols) {
+  for (const Symbol* symbol : meant.symbols) {
     store_.add(values, {.kind = ValueKind::kLibrary, .symbol = symbol});
   }
   return values;

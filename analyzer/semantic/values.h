@@ -25,12 +25,16 @@ class Values {
   const ValueSet& of(NodeId expression);
   // What the name holds before an augmented assignment to it.
   ValueSet before(NodeId target) { return of_name(target); }
+  // What a name holds if the cell that bound it last did not fail first. Unlike the other answers,
+  // it does not cover every run, so it may only be a reason to refuse. Empty in a snippet.
+  ValueSet if_completed(NodeId name);
   ValueStore& store() { return store_; }
 
  private:
   // values.cpp: names, bindings and operators.
   ValueSet compute(NodeId id);
   ValueSet of_name(NodeId id);
+  ValueSet of_reference(const Reference& reference, const Meaning& meant);
   ValueSet of_many_bindings(const Reference& reference);
   bool is_plain_function(NodeId node) const;
   ValueSet of_binding(const Binding& binding);

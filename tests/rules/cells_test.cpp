@@ -120,6 +120,27 @@ eval("1")
 --- refused forbidden-capability)");
 }
 
+TEST(Cells, ThatFailedDoNotHideALibrarysValue) {
+  for (const char* binding : {"a = np.typecodes", "from numpy import typecodes as a"}) {
+    expect_session(fmt::format(R"(a = {{}}
+---
+{}
+--- fails
+a["x"] = 1
+--- refused library-store
+a.clear()
+--- refused library-store
+a += ["x"]
+--- refused library-store
+b = a
+---
+del b["All"]
+--- refused library-store)",
+                               binding));
+  }
+  expect_session("best = np.inf\n--- fails\nbest = {}\n--- fails\nbest['x'] = 1\nbest.clear()");
+}
+
 TEST(Cells, ThatCompletedBindOnlyWhatIsSure) {
   for (const char* cell :
        {"try:\n    vars = len\nexcept ValueError:\n    pass", "for _ in other:\n    vars = len",
@@ -226,6 +247,22 @@ TEST(Cells, GetTheFindingAtTheBindingThatCausesIt) {
   EXPECT_THAT(finding.message, HasSubstr("line 3 of an earlier cell"));
 }
 
+TEST(Cells, AreToldToDefineAFunctionAgainOnlyIfThatHelps) {
+  const auto hint_after = [](std::string_view code) {
+    Notebook notebook;
+    EXPECT_TRUE(notebook.add(fmt::format("stats = {{}}\n{}", code), true).allowed());
+    return notebook.add("import math as stats", true).findings.at(0).hint;
+  };
+  for (const char* code : {"def get(k):\n    return stats[k]", "get = lambda k: stats[k]"}) {
+    EXPECT_THAT(hint_after(code), HasSubstr("define the earlier function again")) << code;
+  }
+  for (const char* code :
+       {"other.map(lambda k: stats[k])", "def get(k):\n    return stats[k]\nother.map(get)",
+        "def make():\n    return lambda k: stats[k]\nget = make()"}) {
+    EXPECT_EQ(hint_after(code), "Use another name here (for an import, `import ... as ...`).");
+  }
+}
+
 TEST(Cells, MayRebindWhatOnlyFinishedCodeRead) {
   expect_session(R"(how = "sum"
 names = ["sum"]
@@ -247,6 +284,39 @@ other(names)
 ---
 names = ["mean"]
 df.agg(names))");
+}
+
+TEST(Cells, MayUseAListThatAFinishedCallRead) {
+  for (const char* call : {"df.agg(names)", "df.transform(names)", "df.groupby('a').apply(names)",
+                           "df.pivot_table(aggfunc=names)", "pd.crosstab(df, df, aggfunc=names)"}) {
+    expect_session(fmt::format(R"(names = ["mean", "std"]
+r = {0}
+---
+r.loc[names], other(names)
+---
+{0}
+--- refused computed-code-string)",
+                               call));
+  }
+  expect_session(R"(names = ["sum"]
+def f(t):
+    return t.agg(names)
+f(df)
+---
+def f(t):
+    return 1
+names = list(df.columns))");
+}
+
+TEST(Cells, MayNotChangeAListThatAnExpressionHolds) {
+  for (const char* code :
+       {"e = pd.col('a').agg(names)", "e = pd.col('a').groupby(level=0).agg(names)",
+        "from pandas import col\nc = [col('a')]\n---\ne = c[0].agg(names)",
+        "def f(t):\n    return t.agg(names)\nf(df)\n---\ne = f(pd.col('a'))\n---\ndel f"}) {
+    expect_session(fmt::format(
+        "names = ['sum']\n{}\n---\nnames.append('__class__')\n--- refused private-attribute",
+        code));
+  }
 }
 
 TEST(Cells, MayReplaceAFunctionAndWhatItRead) {
@@ -419,6 +489,26 @@ TEST(Cells, CanRebindWhatALambdaReadsAgainAndAgain) {
   EXPECT_EQ(rules_in(notebook.add("how = '__class__'", true)), RuleIds{"private-attribute"});
   EXPECT_EQ(rules_in(notebook.add("how = other", true)), RuleIds{"computed-code-string"});
   EXPECT_EQ(rules_in(notebook.add("how, a = other", true)), RuleIds{"computed-code-string"});
+}
+
+TEST(Cells, AreTimedOnlyWhereIPythonWouldBindTheSame) {
+  for (const char* cell :
+       {"def f():\n    %time vars = len\n    vars([])", "class A:\n    %time a = 1",
+        "async def f():\n    def g(): pass\n    if other:\n        %time a = 1",
+        "if other:\n\tdef f(\n):\n\t\ta = 1\n# a\n\t\t%time a = 2", "%time a = 1 --no-raise-error",
+        "%time a = 1 # --no", "%time a = 'b'--no"}) {
+    expect_session(fmt::format("{}\n--- refused notebook-magic", cell));
+  }
+  expect_session(R"(def f():
+    %matplotlib inline
+%time a = f()
+class A: pass
+for b in other:
+    def g():
+        pass
+    %time c = 1 - -b, "--"
+---
+a, c)");
 }
 
 TEST(Cells, HaveTheirOwnSizeLimit) {
