@@ -14,7 +14,7 @@ from harness import wire
 
 from . import material
 
-PROFILES = ["data", "plot", "analysis", "skill", "research"]
+PROFILES = ["data", "plot", "analysis", "skill", "research", "notebook"]
 OPEN, OLD_PYTHON, TUNED = range(len(PROFILES), len(PROFILES) + 3)
 FOREIGN = b"zqforeign"
 TABLE_FILES = ["policies/libraries/requests.toml", "policies/members/requests.toml"]

@@ -54,5 +54,7 @@ def test_the_library_shows_what_the_headers_declare_and_no_more(gate, build):
     shown = run("nm", "--dynamic", "--defined-only", "--demangle", build / "api/libsnipgate.so")
     names = set(re.findall(r"(?m)^\w+ \w ([\w:~]+)", shown))
     classes = ("Validator", "Runner", "HostReport", "PromptReview", "ResultTable", "ColumnCells")
+    classes += ("History", "Session")
+    assert not any("::State::" in it for it in names)
     members = {it for it in names if it.startswith(tuple(f"snipgate::{c}::" for c in classes))}
     assert {it.removeprefix("snipgate::") for it in names - members} == declared

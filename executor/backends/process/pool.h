@@ -85,12 +85,13 @@ class Pool {
                                std::unique_ptr<Parent> parent) {
     const std::lock_guard lock(mutex_);
     slots_.push_back({key, tenant.value_or(""), tenant.has_value(), std::move(parent), false});
+    std::unique_ptr<Parent> evicted;
     if (slots_.size() > size_) {
       const auto oldest = longest_idle([](const Slot&) { return true; });
-      parent = std::move(oldest->parent);
+      evicted = std::move(oldest->parent);
       slots_.erase(oldest);
     }
-    return parent;
+    return evicted;
   }
 
   bool has_idle(const std::string& key, const std::string& tenant) {

@@ -38,7 +38,8 @@ TEST(PolicyErrors, NameTheFileTheLineAndTheCause) {
   EXPECT_THAT(error_in("[network]\ndomains = ['a.example:443']"), HasSubstr("leave out the ports"));
   EXPECT_THAT(error_in("[network]\nprivate_addresses = ['10.0.0.0/8']"), HasSubstr("one IP"));
   EXPECT_THAT(error_in("format = 2"), HasSubstr("upgrade snipgate"));
-  EXPECT_THAT(error_in("extends = 'nothing'"), HasSubstr("the profiles are: analysis, data, plot"));
+  EXPECT_THAT(error_in("extends = 'nothing'"),
+              HasSubstr("the profiles are: analysis, data, notebook, plot"));
   EXPECT_THAT(error_in("extends = 'gone.toml'"), HasSubstr("gone.toml: No such file"));
   EXPECT_THAT(error_in("\n[imports"), HasSubstr("p.toml:2: not valid TOML"));
   EXPECT_THAT(error_in(std::string("\xFF\xFE"

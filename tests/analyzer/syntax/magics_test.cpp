@@ -23,7 +23,7 @@ TEST(Magics, HarmlessOnesBecomeBlankLines) {
         "%config InlineBackend.figure_format='retina'",
         "%config InlineBackend.figure_formats = {\"png\", 'svg'}"}) {
     const std::string blank(line.size(), ' ');
-    EXPECT_EQ(text_that_runs(line + "\r\na\r\n" + line), blank + "\na\n" + blank);
+    EXPECT_EQ(text_that_runs((line + "\r\na\r\n").append(line)), (blank + "\na\n").append(blank));
   }
 }
 

@@ -42,7 +42,7 @@ class HostFunctions : public SandboxTest {
   std::vector<HostFunction> functions_ = {
       {"f", [this](const std::vector<HostArgument>& arguments, const std::stop_token&) {
          for (const auto& [keyword, json, table] : arguments) {
-           seen_.push_back(keyword + "=" + json + (table ? " " + table->csv() : ""));
+           seen_.push_back((keyword + "=").append(json).append(table ? " " + table->csv() : ""));
          }
          return ++calls_ <= replies_.size() ? replies_[calls_ - 1] : HostReply();
        }}};

@@ -343,7 +343,10 @@ def test_every_risky_path_is_reported_unless_a_table_holds_it(gate):
     data = tomllib.loads((gate.root / "policies/lint.toml").read_text())
     paths = {path for risk in data["risk"] for path in risk.get("paths", [])}
     _, findings = lint(gate, write(gate, f"imports.allow = {sorted(paths)}"))
-    assert paths - {it["entry"] for it in findings if it["rule"] == "risky-grant"} == {"os"}
+    assert paths - {it["entry"] for it in findings if it["rule"] == "risky-grant"} == {
+        "IPython",
+        "os",
+    }
 
 
 def test_the_manual_lists_every_id(gate):
