@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "api/run/loss_notices.h"
 #include "base/sha256.h"
 
 namespace snipgate::worker {
@@ -13,6 +14,7 @@ JobResult failed_job(RunStatus status, std::string type, std::string message, st
 
 void tell_state_lost(RunResult& run, std::string notice) {
   run.state_lost = true;
+  std::erase(run.notices, kStateKept);
   run.notices.insert(run.notices.begin(), std::move(notice));
 }
 

@@ -11,6 +11,7 @@
 
 #include "analyzer/engine/check.h"
 #include "api/run/job.h"
+#include "api/run/loss_notices.h"
 #include "api/run/request_checks.h"
 #include "api/run/runner_state.h"
 #include "api/run/supplies.h"
@@ -24,28 +25,8 @@ namespace {
 
 using executor::ErrorCode;
 
-constexpr std::string_view kStateKept =
-    "The session keeps its variables, with what the cell had changed by then.";
-
 // The session whose cell is waiting for this thread.
 thread_local const void* session_being_served = nullptr;
-
-// `cause` is that of a loss between cells.
-std::string loss_notice(const std::optional<std::string>& cause, bool keeps_files) {
-  const std::string_view gone =
-      keeps_files ? "variables and imports" : "variables, imports and files";
-  const std::string_view left = keeps_files ? "inputs and the kept files" : "inputs and files";
-  if (cause) {
-    return fmt::format(
-        "The session's state was lost before this cell, because {}: the {} of all earlier cells "
-        "are gone. It has started afresh, with only the supplied {}.",
-        *cause, gone, left);
-  }
-  return fmt::format(
-      "The session's state is lost: the {} of this cell and all earlier ones are gone. The next "
-      "cell starts afresh, with only the supplied {}.",
-      gone, left);
-}
 
 bool was_cut_short(RunStatus status) {
   return status == RunStatus::kTimeout || status == RunStatus::kCancelled ||
@@ -147,8 +128,8 @@ class Session::State {
       RunResult result = offer_and_run(source, request, ending, cell.report);
       if (result.state_lost || untold_loss_) {
         result.notices.insert(result.notices.begin(),
-                              loss_notice(result.state_lost ? std::nullopt : untold_loss_,
-                                          settings_.keep.has_value()));
+                              state_lost_notice(result.state_lost ? std::nullopt : untold_loss_,
+                                                settings_.keep.has_value()));
         result.state_lost = true;
       }
       untold_loss_.reset();
