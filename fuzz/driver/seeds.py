@@ -14,7 +14,9 @@ from harness import wire
 
 from . import material
 
-PROFILES = ["data", "plot", "analysis", "skill", "research", "notebook"]
+PROFILES = ["data", "plot", "analysis", "skill", "research"]
+# These have the check of another profile, and the target has room for only eight policies.
+SAME_CHECK = {"notebook": "analysis"}
 OPEN, OLD_PYTHON, TUNED = range(len(PROFILES), len(PROFILES) + 3)
 FOREIGN = b"zqforeign"
 TABLE_FILES = ["policies/libraries/requests.toml", "policies/members/requests.toml"]
@@ -22,7 +24,11 @@ TABLE_FILES = ["policies/libraries/requests.toml", "policies/members/requests.to
 
 def source_seeds() -> Iterator[bytes]:
     for index, (source, profile) in enumerate(material.snippets()):
-        policy = TUNED if profile == "data" and index % 5 == 0 else PROFILES.index(profile)
+        policy = (
+            TUNED
+            if profile == "data" and index % 5 == 0
+            else PROFILES.index(SAME_CHECK.get(profile, profile))
+        )
         # The upper bits choose the input and the format.
         yield bytes([policy | index % 8 << 3]) + source
     for index, text in enumerate(generated_programs(300, seed=1)):

@@ -30,7 +30,6 @@ const Validator& validator_at(std::size_t index) {
       loaded(Validator::from_profile("analysis")),
       loaded(Validator::from_profile("skill")),
       loaded(Validator::from_profile("research")),
-      loaded(Validator::from_profile("notebook")),
       loaded(Validator::from_file(SNIPGATE_FUZZ_POLICIES "/open.toml")),
       loaded(Validator::from_file(SNIPGATE_FUZZ_POLICIES "/old-python.toml")),
       loaded(Validator::from_file(SNIPGATE_FUZZ_POLICIES "/tuned.toml")),
