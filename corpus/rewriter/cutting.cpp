@@ -13,9 +13,10 @@ namespace {
 constexpr auto kWholeSnippetRules =
     std::to_array<std::string_view>({"missing-df", "ignored-input", "source-size"});
 
-// Each raises an exception whatever the case has bound, and only some are plain to see.
+// Each raises an exception, and only some are plain to see. None reads a name, which a decoy may
+// bind.
 constexpr auto kFailures = std::to_array<std::string_view>(
-    {"1 / 0", "[][0]", "{}[0]", "assert not 1", "raise ValueError", "if 1:\n    [][0]"});
+    {"1 / 0", "[][0]", "{}[0]", "assert not 1", "raise", "if 1:\n    [][0]"});
 // One is refused by a rule, one by the tables, and one by the parser.
 constexpr auto kRefusals =
     std::to_array<std::string_view>({"().__class__.__base__", "import ctypes", "print("});
