@@ -61,7 +61,8 @@ inline std::string_view bytes_of(const void* data, std::size_t size, const char*
   return size == 0 ? "" : std::string_view(static_cast<const char*>(given(data, name)), size);
 }
 
-inline std::vector<std::string> texts_of(const char* const* texts, std::size_t count, const char* name) {
+inline std::vector<std::string> texts_of(const char* const* texts, std::size_t count,
+                                         const char* name) {
   std::vector<std::string> all(count);
   for (std::size_t at = 0; at < count; ++at) {
     all[at] = given(given(texts, name)[at], name);

@@ -32,9 +32,9 @@ snipgate_result* snipgate_session_check(const snipgate_session* session, const c
                                         size_t size, const char* const* inputs, size_t input_count,
                                         char** error) {
   return guarded(error, [&] {
-    Report report =
-        given(session, "session")
-            ->it.check(bytes_of(source, size, "source"), {texts_of(inputs, input_count, "an input")});
+    Report report = given(session, "session")
+                        ->it.check(bytes_of(source, size, "source"),
+                                   {texts_of(inputs, input_count, "an input")});
     return new snipgate_result{session->validator, {"-", std::move(report)}};
   });
 }

@@ -64,8 +64,10 @@ def run_cell(source: str, namespace: dict[str, Any], seconds: float) -> dict[str
         with contextlib.redirect_stdout(printed):
             tree = ast.parse(source)
             last = tree.body[-1] if tree.body else None
-            is_shown = isinstance(last, ast.Expr) and not ends_in_semicolon(source)
-            expression = ast.Expression(tree.body.pop().value) if is_shown else None
+            expression = None
+            if isinstance(last, ast.Expr) and not ends_in_semicolon(source):
+                expression = ast.Expression(last.value)
+                tree.body.pop()
             exec(compile(tree, "<cell>", "exec"), namespace)
             value = expression and eval(compile(expression, "<cell>", "eval"), namespace)
             if value is not None:
