@@ -6,7 +6,8 @@ snipgate_layer(snipgate_worker
           store/schema.cpp store/workspaces.cpp
           jobs/execution.cpp jobs/job_response.cpp jobs/job_status.cpp jobs/scheduler.cpp
           jobs/cell_execution.cpp jobs/kept_files.cpp jobs/named_session.cpp
-          jobs/run_data_response.cpp jobs/session_registry.cpp
+          jobs/job_failures.cpp jobs/run_data_response.cpp jobs/run_queue.cpp
+          jobs/session_registry.cpp
           http/json_fields.cpp http/request_parser.cpp
   PUBLIC snipgate_api snipgate_executor snipgate_policy snipgate_fmt nlohmann_json::nlohmann_json
   PRIVATE snipgate_sha256 PkgConfig::sqlite3 tomlplusplus::tomlplusplus)

@@ -38,4 +38,6 @@ struct Job {
   std::shared_ptr<NamedSession> session;
 };
 
+using JobPointer = std::shared_ptr<Job>;
+
 }  // namespace snipgate::worker

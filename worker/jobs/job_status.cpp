@@ -60,7 +60,7 @@ Response ended_job_status(const std::string& job_id, const std::string* response
   return with_job_id(job_id, json_response(fields));
 }
 
-Response held_jobs_list(const std::list<std::shared_ptr<Job>>& held) {
+Response held_jobs_list(const std::list<JobPointer>& held) {
   Json jobs = Json::array();
   for (const auto& job : held) {
     jobs.push_back(held_job_json(*job));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <list>
-#include <memory>
 #include <string>
 
 #include "worker/jobs/job.h"
@@ -13,6 +12,6 @@ Response open_job_status(const Job& job, int status);
 // `response` is what the job's route gave, or null once that has expired.
 Response ended_job_status(const std::string& job_id, const std::string* response);
 // Each job, with everything that it would run.
-Response held_jobs_list(const std::list<std::shared_ptr<Job>>& held);
+Response held_jobs_list(const std::list<JobPointer>& held);
 
 }  // namespace snipgate::worker

@@ -7,6 +7,7 @@
 #include "snipgate/render.h"
 #include "worker/jobs/cell_execution.h"
 #include "worker/jobs/execution.h"
+#include "worker/jobs/job_failures.h"
 #include "worker/jobs/job_response.h"
 #include "worker/jobs/job_status.h"
 
@@ -14,36 +15,6 @@ namespace snipgate::worker {
 namespace {
 
 constexpr int kAccepted = 202;
-
-constexpr const char* kSessionEnded =
-    "The session has ended, and its variables and inputs are gone. The next cell starts afresh.";
-
-JobResult interrupted(const OpenRecord& record) {
-  JobResult result =
-      failed_job(RunStatus::kUnavailable, "worker-interrupted",
-                 "The worker stopped or failed while the snippet ran, so there is no result.",
-                 "Send it again, with a new job id.");
-  result.attempts = 1;
-  if (!record.session.empty()) {
-    tell_state_lost(result.run, kSessionEnded);
-  }
-  return result;
-}
-
-JobResult not_started(std::string message) {
-  return failed_job(RunStatus::kUnavailable, "not-started", std::move(message),
-                    "Its job id is free again.");
-}
-
-tl::unexpected<ApiError> draining_error() {
-  return api_error(ApiErrorCode::kDraining,
-                   "The worker is stopping, and has not started this run. Send it again.");
-}
-
-ApiError unrecorded_error() {
-  return {ApiErrorCode::kStoreFailed,
-          "The job's record could not be written, so its answer is withheld."};
-}
 
 void respond_or_wait(Job& job, bool waits, const Respond& respond) {
   if (!waits || job.state == JobState::kHeld) {
@@ -77,7 +48,8 @@ Scheduler::Scheduler(const Settings& settings, std::size_t callers, Runner runne
       log_(log),
       metrics_(metrics),
       slots_(slot_quota(settings.runs, settings.runs_per_caller, settings.queue, callers)),
-      held_slots_(slot_quota(0, 0, settings.queue, callers)) {
+      held_slots_(slot_quota(0, 0, settings.queue, callers)),
+      queue_(settings.runs_per_caller) {
   for (const OpenRecord& record : store_.unfinished()) {
     finish_lost(record);
   }
@@ -161,7 +133,7 @@ ApiResult<void> Scheduler::admit(const JobPointer& job) {
     if (needs_approval && !is_cell) {
       hold(job);
     } else if (may_run) {
-      queue_.push_back(job);
+      queue_.add(job);
       changed_.notify_one();
     }
   });
@@ -237,7 +209,7 @@ void Scheduler::cancel_jobs(const std::vector<JobPointer>& jobs,
                             std::unique_lock<std::mutex> lock) {
   std::vector<JobPointer> waiting;
   for (const JobPointer& job : jobs) {
-    if (held_.remove(job) + queue_.remove(job) > 0) {
+    if (held_.remove(job) > 0 || queue_.remove(job)) {
       waiting.push_back(job);
     }
   }
@@ -311,7 +283,7 @@ Response Scheduler::decide(const Principal& approver, const std::string& approva
   if (releases) {
     job->state = JobState::kQueued;
     job->request.run.released = true;
-    queue_.push_back(job);
+    queue_.add(job);
     changed_.notify_one();
   }
   lock.unlock();
@@ -324,40 +296,14 @@ Response Scheduler::decide(const Principal& approver, const std::string& approva
                                     {"decision", releases ? "released" : "rejected"}}));
 }
 
-// Callers take turns. A run cannot be preempted, so a caller at its limit waits even while slots
-// are free. A workspace or a session runs one job at a time, in order of arrival.
-Scheduler::JobPointer Scheduler::take_next() {
-  JobPointer next;
-  for (const JobPointer& job : queue_) {
-    const CallerState& caller = callers_[job->request.caller];
-    if (caller.running < settings_.runs_per_caller &&
-        !busy_workspaces_.contains({job->request.caller, job->request.workspace}) &&
-        (!job->session || job->session->open_jobs.front() == job->request.job_id) &&
-        (!next || caller.last_turn < callers_[next->request.caller].last_turn)) {
-      next = job;
-    }
-  }
-  if (next) {
-    queue_.remove(next);
-    next->state = JobState::kRunning;
-    ++running_;
-    CallerState& caller = callers_[next->request.caller];
-    ++caller.running;
-    caller.last_turn = ++turn_;
-    if (!next->request.workspace.empty()) {
-      busy_workspaces_.emplace(next->request.caller, next->request.workspace);
-    }
-  }
-  return next;
-}
-
 void Scheduler::run_jobs(const std::stop_token& stop) {
   while (true) {
     JobPointer job;
     if (std::unique_lock lock(mutex_);
-        !changed_.wait(lock, stop, [&] { return (job = take_next()) != nullptr; })) {
+        !changed_.wait(lock, stop, [&] { return (job = queue_.begin_turn()) != nullptr; })) {
       return;
     }
+    ++running_;
     const double wait_ms = milliseconds_since(job->admitted);
     ApiResult<JobResult> result;
     try {
@@ -423,8 +369,7 @@ ApiResult<JobResult> Scheduler::run(Job& job) {
 
 void Scheduler::end_turn(const Job& job) {
   --running_;
-  --callers_[job.request.caller].running;
-  busy_workspaces_.erase({job.request.caller, job.request.workspace});
+  queue_.end_turn(job);
 }
 
 void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
@@ -436,7 +381,7 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   RunResult& run = result.run;
   run.findings = run.findings.empty() ? job->report.findings : run.findings;
   if (job->session && (job->session->is_deleted || stopping_) && !run.state_lost) {
-    tell_state_lost(run, kSessionEnded);
+    tell_session_ended(run);
   }
   bool recorded = true;
   try {
@@ -498,7 +443,7 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   }
 }
 
-std::vector<Scheduler::JobPointer> Scheduler::take_held(std::int64_t expiring_by) {
+std::vector<JobPointer> Scheduler::take_held(std::int64_t expiring_by) {
   std::vector<JobPointer> taken;
   const std::lock_guard lock(mutex_);
   while (!held_.empty() && held_.front()->expires_ms <= expiring_by) {
@@ -536,7 +481,7 @@ void Scheduler::stop() {
   stopping_ = true;
   drain();
   std::unique_lock lock(mutex_);
-  const std::list<JobPointer> queued = std::exchange(queue_, {});
+  const std::list<JobPointer> queued = queue_.remove_all();
   const std::map<Key, JobPointer> open = open_;
   lock.unlock();
   for (const auto& [key, job] : open) {

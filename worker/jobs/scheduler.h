@@ -8,7 +8,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -16,6 +15,7 @@
 #include "snipgate/runner.h"
 #include "worker/job_request.h"
 #include "worker/jobs/job.h"
+#include "worker/jobs/run_queue.h"
 #include "worker/jobs/session_registry.h"
 #include "worker/log.h"
 #include "worker/metrics.h"
@@ -60,18 +60,12 @@ class Scheduler {
   std::vector<MetricSample> samples() const;
 
  private:
-  using JobPointer = std::shared_ptr<Job>;
   using Key = std::pair<const Principal*, std::string>;
-  struct CallerState {
-    std::int64_t running = 0;
-    std::uint64_t last_turn = 0;
-  };
 
-  // These five need the lock to be held.
+  // These four need the lock to be held.
   bool respond_to_duplicate(const JobRequest& request, const Respond& respond);
   ApiResult<void> admit(const JobPointer& job);
   void hold(const JobPointer& job);
-  JobPointer take_next();
   void end_turn(const Job& job);
 
   std::vector<JobPointer> take_held(std::int64_t expiring_by);
@@ -98,10 +92,7 @@ class Scheduler {
   std::condition_variable_any changed_;
   std::map<Key, JobPointer> open_;
   std::list<JobPointer> held_;
-  std::list<JobPointer> queue_;
-  std::set<Key> busy_workspaces_;
-  std::map<const Principal*, CallerState> callers_;
-  std::uint64_t turn_ = 0;
+  RunQueue queue_;
   std::vector<OpenRecord> unrecorded_;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> stopping_ = false;
