@@ -47,6 +47,7 @@ class ProcessGroup {
   ProcessGroup& operator=(ProcessGroup&&) = delete;
   ~ProcessGroup() { end(); }
 
+  pid_t leader() const { return leader_; }
   // Kills the group and reaps the leader.
   void end();
   // Unset while the leader runs.

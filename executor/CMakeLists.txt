@@ -9,7 +9,8 @@ snipgate_layer(snipgate_executor
           protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
           protocol/monitor_run.cpp
           protocol/request.cpp protocol/result_decoder.cpp protocol/send_queue.cpp
-          backends/process/fd_passing.cpp
+          backends/process/fd_passing.cpp backends/process/fork_server.cpp
+          backends/process/parent.cpp
           backends/process/folder_tree.cpp backends/process/machine_probe.cpp backends/process/landlock.cpp
           backends/process/launcher.cpp backends/process/namespaces.cpp
           backends/process/outer_sandbox.cpp backends/process/privileges.cpp
@@ -42,6 +43,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/inputs.py
     harness/request.py
     harness/confine.py
+    harness/fd_passing.py
     harness/imports.py
     harness/fonts.py
     harness/adapters.py
@@ -77,6 +79,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/child_process.py
     harness/host_folder.py
     harness/relay.py
+    harness/fork_server.py
     harness/parent.py
     # Compiled at their first use.
     harness/arrow/files.py

@@ -30,6 +30,8 @@ enum class FrameKind : std::uint8_t {
   kResume = 8,
   kInterrupt = 9,
   kPause = 10,
+  // To a fork server. Descriptors follow, each with one byte.
+  kFork = 13,
   // Host to child, carried inside kRelay frames.
   kRun = 4,
   kPrepare = 7,

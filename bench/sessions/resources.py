@@ -34,6 +34,13 @@ def processes_under(pid: int) -> list[int]:
     return []
 
 
+def warm_parents() -> list[int]:
+    """Each child of this process is a fork server, and the parents are its forks."""
+    with suppress(FileNotFoundError):
+        return [it for server in children_of(os.getpid()) for it in children_of(server)]
+    return []
+
+
 def start_time_of(pid: int) -> str | None:
     """It tells a process from a later one with the same id. None once it has ended."""
     with suppress(FileNotFoundError, ProcessLookupError):
@@ -47,7 +54,7 @@ def processes_of_each_parent() -> list[int]:
     sizes: list[int] = []
     for _ in range(40):
         time.sleep(0.5)
-        earlier, sizes = sizes, [len(processes_under(it)) for it in children_of(os.getpid())]
+        earlier, sizes = sizes, [len(processes_under(it)) for it in warm_parents()]
         if sizes == earlier and any(sizes):
             break
     return sizes
@@ -80,6 +87,7 @@ class Resources:
         self.seen = {it: at for it, at in self.seen.items() if at and at == start_time_of(it)}
         host = os.getpid()
         return {
+            "fork servers": len(children_of(host)),
             "warm parents": len(sizes),
             "most processes under one": max(sizes),
             "orphaned processes": len(self.seen.keys() - processes_under(host)),

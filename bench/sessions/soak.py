@@ -10,13 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from runs.soak import children_of
 from speed import report
 
 import snipgate
 
 from .cells import shown_by
-from .resources import SLACK, Resources
+from .resources import SLACK, Resources, warm_parents
 from .soak_session import KINDS, VERDICTS, SoakSession, Tally
 
 SESSIONS, CELLS, AT_A_TIME, KILL_EVERY = 50, 100, 4, 5
@@ -35,10 +34,10 @@ class Soak:
         self.tally: Tally = Counter()
 
     def half_way(self, number: int) -> None:
-        """Notes the processes, and at times kills a child of this one, busy or idle."""
+        """Notes the processes, and at times kills a warm parent, busy or idle."""
         with self.killing:
             self.resources.note_processes()
-            victims = [it for it in children_of(os.getpid()) if it not in self.killed]
+            victims = [it for it in warm_parents() if it not in self.killed]
             if victims and number % self.kill_every == self.kill_every // 2:
                 victim = random.Random(number).choice(victims)
                 with suppress(ProcessLookupError):

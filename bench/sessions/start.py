@@ -12,7 +12,7 @@ import snipgate
 
 from .cells import shown_by
 
-STARTS, OPEN_SESSIONS = 50, 10
+STARTS, OPEN_SESSIONS = 50, 50
 SMOKE_STARTS, SMOKE_OPEN_SESSIONS = 2, 1
 MOST_RATIO = 1
 FIRST_CELL = "import pandas as pd\nint(pd.Series([1, 2, 3]).sum())"

@@ -4,7 +4,7 @@ import gc
 import mmap
 import os
 import sys
-from _socket import AF_UNIX, SCM_RIGHTS, SOCK_STREAM, SOL_SOCKET, socket
+from _socket import AF_UNIX, SOCK_STREAM, socket
 from os import _exit
 from time import process_time
 from typing import Any, NoReturn
@@ -17,6 +17,7 @@ from . import (
     displays,
     errors,
     execution,
+    fd_passing,
     figures,
     guard,
     inputs,
@@ -70,8 +71,7 @@ def confine_self(parent: int) -> mmap.mmap:
     if listener is None:
         handover.sendmsg([b"confined"])
     else:
-        rights = listener.to_bytes(4, sys.byteorder)
-        handover.sendmsg([b"confined"], [(SOL_SOCKET, SCM_RIGHTS, rights)])
+        fd_passing.send(handover, b"confined", listener)
         # Whoever holds the listener can let a denied call through.
         os.close(listener)
     handover.close()

@@ -19,6 +19,7 @@ from . import (
     confine,
     deferred,
     fonts,
+    fork_server,
     host_folder,
     libraries,
     relay,
@@ -150,15 +151,22 @@ def leave() -> NoReturn:
         os._exit(0)
 
 
+def announce(font_list: str) -> None:
+    host_folder.at_death_of_host(leave)
+    wire.send(wire.WARM, wire.VERSION, "\n".join(sys.modules), font_list)
+
+
 def serve() -> NoReturn:
     runtime = prepare()
-    host_folder.at_death_of_host(leave)
-    wire.send(wire.WARM, wire.VERSION, "\n".join(sys.modules), fonts.new_list())
+    announce(fonts.new_list())
     while True:
         # There is no child at this point.
         kind, size = wire.read_header()
         if kind == wire.SPAWN:
             serve_child(runtime, int(wire.read_exactly(size)))
+        elif kind == wire.FORK:
+            if fork_server.fork(wire.read_fields(size, wire.read_exactly)):
+                announce(font_list="")
         elif kind in (wire.RELAY, wire.KILL, wire.RESUME, wire.INTERRUPT, wire.PAUSE):
             relay.discard(size)
         else:

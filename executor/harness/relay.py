@@ -10,9 +10,9 @@ import os
 import select
 import struct
 import sys
-from _socket import CMSG_SPACE, socket
+from _socket import socket
 
-from . import confine, wire
+from . import confine, fd_passing, wire
 from .child_process import ChildProcess
 
 FIONREAD = 0x541B
@@ -145,9 +145,9 @@ class Relay:
     def on_handover(self) -> bool:
         """A child that could not confine itself sends nothing here, and says why in its output."""
         self.events.unregister(self.handover)
-        message, attached, _, _ = self.handover.recvmsg(32, CMSG_SPACE(4))
+        message, attached = fd_passing.receive(self.handover, 32)
         if attached:
-            self.listener = int.from_bytes(attached[0][2], sys.byteorder)
+            self.listener = attached[0]
             self.events.register(self.listener, select.POLLIN)
         if message:
             self.confined = True

@@ -8,6 +8,7 @@ VERSION = 3
 # Host to sandbox.
 SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
 RESUME, INTERRUPT, PAUSE = 8, 9, 10
+FORK = 13
 # Host to child, carried inside RELAY frames.
 RUN, PREPARE = 4, 7
 REPLY = 11

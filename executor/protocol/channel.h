@@ -30,13 +30,15 @@ class Channel {
   // The payload is valid until the next call.
   tl::expected<Frame, Interruption> receive(Clock::time_point deadline,
                                             const std::stop_token& stop);
+  // For any descriptor, not only the channel's.
+  tl::expected<void, Interruption> wait_for(pollfd event, Clock::time_point deadline,
+                                            const std::stop_token& stop);
+  // For sending descriptors between frames.
+  const Descriptor& socket() const { return to_sandbox_; }
   // Tells the parent to kill its child and exit.
   void hang_up();
 
  private:
-  tl::expected<void, Interruption> wait_for(pollfd event, Clock::time_point deadline,
-                                            const std::stop_token& stop);
-
   Descriptor to_sandbox_;
   Descriptor from_sandbox_;
   Descriptor wake_;

@@ -132,12 +132,6 @@ tl::expected<void, Interruption> Monitor::set_up(const Runtime& runtime,
       .map([this] { set_up_ = true; });
 }
 
-bool Monitor::begin_warming(const Runtime& runtime, const std::vector<std::string>& preload,
-                            bool draws) {
-  usable_ = set_up(runtime, preload, draws, deadline_in(kAnswerTime), {}).has_value();
-  return usable_;
-}
-
 tl::expected<void, RunResult> Monitor::warm(const Runtime& runtime,
                                             const std::vector<std::string>& preload,
                                             const std::stop_token& stop, bool draws) {

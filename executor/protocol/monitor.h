@@ -65,8 +65,8 @@ class Monitor {
   tl::expected<void, RunResult> warm(const Runtime& runtime,
                                      const std::vector<std::string>& preload,
                                      const std::stop_token& stop, bool draws = false);
-  // Starts the same, and leaves the waiting to `warm`. False if the parent cannot be used.
-  bool begin_warming(const Runtime& runtime, const std::vector<std::string>& preload, bool draws);
+  // For a parent that a fork server made: `warm` then only waits for it.
+  void skip_set_up() { set_up_ = true; }
   // Has the parent fork a child, and does not wait. A waiting child with another setup is ended.
   void fork_child(ChildSetup setup);
   // The same, and waits until the child has confined itself.

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <map>
 #include <sstream>
+#include <thread>
 
 #include "executor/backends/process/machine_probe.h"
 
@@ -38,6 +39,15 @@ Job plain_job(std::string source) {
 Job table_job(const std::string& body) {
   Job job = plain_job("import numpy as np, pandas as pd\n" + body);
   job.table = ResultUse::kRequired;
+  return job;
+}
+
+Job cell_job(std::string source) {
+  Job job = plain_job(std::move(source));
+  job.is_cell = true;
+  job.guard.trips.clear();
+  job.guard.reads_files = job.guard.writes_files = true;
+  job.limits.workspace = {.bytes = 1U << 20U, .files = 8};
   return job;
 }
 
@@ -139,6 +149,27 @@ void deny_system_call(const char* name, int error, std::uint64_t flags) {
 bool has_children() {
   siginfo_t info{};
   return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+std::vector<pid_t> children_of(pid_t process) {
+  std::vector<pid_t> found;
+  std::error_code error;
+  for (const auto& task :
+       std::filesystem::directory_iterator(fmt::format("/proc/{}/task", process), error)) {
+    std::istringstream list(read_file(task.path() / "children"));
+    found.insert(found.end(), std::istream_iterator<pid_t>(list), {});
+  }
+  return found;
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  for (int attempt = 0; attempt < 6000; ++attempt) {
+    if (condition()) {
+      return true;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
 }
 
 void SandboxTest::SetUp() {

@@ -34,6 +34,8 @@ std::vector<std::string> runtime_paths();
 Job plain_job(std::string source);
 // Its first line imports numpy and pandas, so `body` starts at line 2.
 Job table_job(const std::string& body);
+// For a session with a small workspace, and without the guard.
+Job cell_job(std::string source);
 
 bool host_has(std::string_view feature);
 
@@ -80,6 +82,10 @@ void deny_system_call(const char* name, int error, std::uint64_t flags = 0);
 
 // Whether this process has a child, living or dead. Orphans count once it is a subreaper.
 bool has_children();
+std::vector<pid_t> children_of(pid_t process);
+
+// False if it is still false after a minute.
+bool eventually(const std::function<bool()>& condition);
 
 class SandboxTest : public testing::TestWithParam<std::string> {
  protected:

@@ -107,22 +107,28 @@ struct Setting {
   // Protections that must, and must not, be in force.
   std::vector<std::string> with;
   std::vector<std::string> without;
+  // A session's parent is forked, and so confined by other code.
+  bool in_session = false;
 };
 
 class Kernel : public SandboxTest {
  protected:
-  RunResult confined(const Canaries& canaries, const Job& job, ProcessOptions options) const {
+  RunResult confined(const Canaries& canaries, Job job, const Setting& setting) const {
     Runtime runtime = runtime_;
     runtime.support_paths.push_back(canaries.shown());
+    ProcessOptions options = setting.options;
     options.guard = false;
-    return ProcessBackend(runtime, options).run(job, {});
+    ProcessBackend backend(runtime, options);
+    job.is_cell = setting.in_session;
+    return job.is_cell ? backend.open_session(job, {}).value()->run(job, {}).result
+                       : backend.run(job, {});
   }
 
   void expect_setting_works(const Setting& setting) const {
     const Canaries canaries;
     const RunResult result = confined(
         canaries, plain_job(canaries.prelude() + "assert open(shown + '/file').read() == 'intact'"),
-        setting.options);
+        setting);
     ASSERT_TRUE(ended(result, RunStatus::kOk));
     EXPECT_THAT(result.protections, testing::IsSupersetOf(setting.with));
     EXPECT_THAT(result.protections,
@@ -138,7 +144,7 @@ class Kernel : public SandboxTest {
       const Canaries canaries;
       Job job = plain_job(canaries.prelude() + escape.source);
       job.limits.memory_bytes = 32 * kMebibyte;
-      const RunResult result = confined(canaries, job, setting.options);
+      const RunResult result = confined(canaries, job, setting);
       EXPECT_TRUE(std::any_of(escape.endings.begin(), escape.endings.end(),
                               [&](const auto& ending) {
                                 return error_of(result).message.find(ending) != std::string::npos ||
@@ -150,7 +156,7 @@ class Kernel : public SandboxTest {
     }
     Job endless = plain_job(kLongNativeCall);
     endless.limits.wall = std::chrono::milliseconds(100);
-    EXPECT_TRUE(ended(confined({}, endless, setting.options), RunStatus::kTimeout, "wall-time"));
+    EXPECT_TRUE(ended(confined({}, endless, setting), RunStatus::kTimeout, "wall-time"));
     EXPECT_FALSE(has_children());
   }
 
@@ -207,6 +213,14 @@ TEST_P(Kernel, StopsEveryCaseWithLandlockAbi2AndNoNotification) {
 
 TEST_P(Kernel, StopsEveryCaseWithoutLandlock) {
   expect_all_stopped_for_each_user({{.landlock_abi = 0}, {"private_root"}, {"landlock"}});
+}
+
+TEST_P(Kernel, StopsEveryCaseWithoutNamespacesInASession) {
+  expect_all_stopped_for_each_user({{.namespaces = false}, {"landlock"}, {"private_root"}, true});
+}
+
+TEST_P(Kernel, StopsEveryCaseWithoutLandlockInASession) {
+  expect_all_stopped_for_each_user({{.landlock_abi = 0}, {"private_root"}, {"landlock"}, true});
 }
 
 TEST_P(Kernel, StopsEveryCaseOnAHostThatDeniesUserNamespaces) {
@@ -302,17 +316,19 @@ resource.setrlimit(resource.RLIMIT_CPU, (31, 31))
 }
 
 TEST_P(Kernel, LeavesTheChildOnlyItsOwnDescriptors) {
-  EXPECT_TRUE(ended(run(plain_job(R"(
+  const auto job = [](const std::string& expected) {
+    return plain_job(R"(
 import os
 def is_open(number):
     try:
         return bool(os.fstat(number))
     except OSError:
         return False
-assert list(filter(is_open, range(1024))) == [0, 1, 2, 4, 6]
-)"),
-                        {.guard = false}),
-                    RunStatus::kOk));
+assert list(filter(is_open, range(1024))) == )" +
+                     expected);
+  };
+  EXPECT_TRUE(ended(confined({}, job("[0, 1, 2, 4, 6]"), {}), RunStatus::kOk));
+  EXPECT_TRUE(ended(confined({}, job("[0, 1, 2, 3, 4, 6]"), {.in_session = true}), RunStatus::kOk));
 }
 
 ON_EVERY_RUNTIME(Kernel);

@@ -19,16 +19,6 @@ using Lifetime = SandboxTest;
 // Long enough that a test which waited for its end would fail.
 constexpr const char* kSleeper = "import time; time.sleep(600)";
 
-bool eventually(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 6000; ++attempt) {
-    if (condition()) {
-      return true;
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return false;
-}
-
 // 0 if there is none.
 pid_t child_of(pid_t parent) {
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
@@ -108,13 +98,10 @@ TEST_P(Lifetime, SandboxHasNoPrivilegesAndDiesWithAHostThatIsKilled) {
   });
 }
 
-Job cell_job(std::string source) {
-  Job job = plain_job(std::move(source));
-  job.is_cell = true;
-  job.guard.trips.clear();
-  job.guard.reads_files = job.guard.writes_files = true;
-  job.limits.workspace = {.bytes = 1U << 20U, .files = 8};
-  return job;
+// Under the fork server, once the go-between that made its namespaces has exited. Otherwise 0.
+pid_t session_parent_of(pid_t host) {
+  const pid_t parent = child_of(child_of(host));
+  return getsid(parent) == parent ? parent : 0;
 }
 
 // It says that it has finished, and goes on.
@@ -137,7 +124,8 @@ TEST_P(Lifetime, SessionIsStoppedBetweenCellsAndLeavesNothing) {
       auto session = backend.open_session(cell_job(""), {}).value();
       EXPECT_TRUE(ended(session->run(cell_job("open('a', 'w')"), {}).result, RunStatus::kOk));
       EXPECT_TRUE(ended(session->run(cell_job(kPretender), {}).result, RunStatus::kOk));
-      EXPECT_TRUE(is_stopped(child_of(child_of(getpid()))));
+      ASSERT_TRUE(eventually([] { return session_parent_of(getpid()) != 0; }));
+      EXPECT_TRUE(is_stopped(child_of(session_parent_of(getpid()))));
       session.reset();
       EXPECT_FALSE(has_children());
     }
@@ -160,7 +148,7 @@ TEST_P(Lifetime, StoppedSessionDiesWithAHostThatIsKilled) {
         session->run(cell_job("import os\nos.mkdir('d')\nopen('d/left', 'w')"), {});
         pause();
       }
-      EXPECT_TRUE(eventually([&] { return is_stopped(child_of(child_of(host))); }));
+      EXPECT_TRUE(eventually([&] { return is_stopped(child_of(session_parent_of(host))); }));
       kill(host, SIGKILL);
       EXPECT_TRUE(eventually([] { return waitpid(-1, nullptr, WNOHANG) < 0; }));
       for (const auto& folder : std::filesystem::directory_iterator(temporary.path())) {
@@ -176,7 +164,8 @@ TEST_P(Lifetime, SessionKilledBetweenCellsHasNotBegunTheNext) {
       ProcessBackend backend(runtime_);
       const auto session = backend.open_session(cell_job(""), {}).value();
       session->run(cell_job("pass"), {});
-      const pid_t parent = child_of(getpid());
+      pid_t parent = 0;
+      ASSERT_TRUE(eventually([&] { return (parent = session_parent_of(getpid())) != 0; }));
       const pid_t child = child_of(parent);
       ASSERT_GT(child, 0);
       kill(kills_parent ? parent : child, SIGKILL);

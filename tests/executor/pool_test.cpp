@@ -20,17 +20,6 @@ using namespace std::chrono_literals;
 
 constexpr const char* kSleeps = "import time\nprint('up')\ntime.sleep(600)";
 
-std::vector<pid_t> children_of(pid_t process) {
-  std::vector<pid_t> found;
-  std::error_code error;
-  for (const auto& task :
-       std::filesystem::directory_iterator(fmt::format("/proc/{}/task", process), error)) {
-    std::istringstream list(read_file(task.path() / "children"));
-    found.insert(found.end(), std::istream_iterator<pid_t>(list), {});
-  }
-  return found;
-}
-
 std::vector<pid_t> parents() { return children_of(getpid()); }
 
 // Waits until a child of one of our parents is blocked in the kernel function.

@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from urllib.parse import quote
 
 import pytest
@@ -22,7 +23,9 @@ def is_told_once(answer):
 def kill_interpreters(worker):
     children = descendants(worker.process.pid)
     for child in children:
-        os.kill(child, signal.SIGKILL)
+        # It may have gone with the one above it.
+        with suppress(ProcessLookupError):
+            os.kill(child, signal.SIGKILL)
     eventually(lambda: not any(map(is_running, children)))
 
 

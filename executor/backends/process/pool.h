@@ -80,11 +80,11 @@ class Pool {
     return parent;
   }
 
-  // Without a tenant, the parent has served no one. Returns the one that there is no room for.
-  std::unique_ptr<Parent> give(const std::string& key, const std::optional<std::string>& tenant,
+  // Returns the parent that there is no room for.
+  std::unique_ptr<Parent> give(const std::string& key, const std::string& tenant,
                                std::unique_ptr<Parent> parent) {
     const std::lock_guard lock(mutex_);
-    slots_.push_back({key, tenant.value_or(""), tenant.has_value(), std::move(parent), false});
+    slots_.push_back({key, tenant, true, std::move(parent), false});
     std::unique_ptr<Parent> evicted;
     if (slots_.size() > size_) {
       const auto oldest = longest_idle([](const Slot&) { return true; });

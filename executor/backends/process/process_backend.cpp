@@ -1,10 +1,9 @@
 #include "executor/backends/process/process_backend.h"
 
-#include <fmt/format.h>
-
 #include "base/thread.h"
+#include "executor/backends/process/fork_server.h"
+#include "executor/backends/process/parent.h"
 #include "executor/backends/process/pool.h"
-#include "executor/backends/process/sandbox.h"
 #include "executor/backends/process/seccomp_filter.h"
 #include "executor/errors.h"
 
@@ -15,48 +14,34 @@ namespace {
 // For a run in the pool whose parent or child dies before it has the snippet.
 constexpr int kMostAttempts = 3;
 
-// Jobs with the same key can share a warm parent.
-std::string parent_key(const Job& job) {
-  const auto [bytes, files, writable] = workspace_rules(job);
-  return fmt::format("{} {} {} {} {}", bytes, files, writable, job.figures,
-                     encode_fields(job.preload));
+// What decides a session's parent and its child's setup. It borrows nothing from `job`.
+Job first_cell_like(const Job& job) {
+  return {.preload = job.preload,
+          .figures = job.figures,
+          .limits = job.limits,
+          .guard = job.guard,
+          .tenant = job.tenant,
+          .is_cell = true};
 }
 
 }  // namespace
 
-struct ProcessBackend::Parent {
-  Parent(LauncherThread thread, Sandbox started)
-      : launcher(std::move(thread)), sandbox(std::move(started)), monitor(sandbox.channel) {}
-  Parent(const Parent&) = delete;
-  Parent& operator=(const Parent&) = delete;
-  ~Parent() { let_parent_reap(sandbox, monitor); }
-
-  LauncherThread launcher;
-  Sandbox sandbox;
-  Monitor monitor;
-};
-
 ProcessBackend::ProcessBackend(Runtime runtime, ProcessOptions options, std::size_t pool_size)
     : runtime_(std::move(runtime)),
       options_(options),
+      fork_servers_(std::make_unique<ForkServers>(runtime_, options_)),
       pool_(pool_size > 0 ? std::make_unique<Pool<Parent>>(pool_size) : nullptr) {}
 
 ProcessBackend::~ProcessBackend() = default;
 
-tl::expected<std::unique_ptr<ProcessBackend::Parent>, RunResult> ProcessBackend::launch_parent(
-    const WorkspaceRules& files, bool outlives_thread) const {
-  LauncherThread launcher;
-  std::optional<tl::expected<Sandbox, LaunchError>> sandbox;
-  const auto start = [&] { sandbox.emplace(start_sandbox(runtime_, options_, files)); };
-  if (!outlives_thread) {
-    start();
-  } else if (const auto ran = launcher.run(start); !ran) {
-    return tl::unexpected(launch_failed({LaunchStep::kProcess, ran.error()}));
+NewParent ProcessBackend::new_parent(const Job& job, const std::stop_token& stop) const {
+  if (job.is_cell) {
+    if (NewParent forked = fork_servers_->fork(job, stop); !forked || *forked) {
+      return forked;
+    }
   }
-  if (!*sandbox) {
-    return tl::unexpected(launch_failed(sandbox->error()));
-  }
-  return std::make_unique<Parent>(std::move(launcher), std::move(**sandbox));
+  return launch_parent(runtime_, options_, workspace_rules(job),
+                       pool_ || job.is_cell ? ParentRole::kManyRuns : ParentRole::kOneRun);
 }
 
 tl::expected<ConfinedChild, RunResult> ProcessBackend::prepare(std::unique_ptr<Parent>& parent,
@@ -64,11 +49,11 @@ tl::expected<ConfinedChild, RunResult> ProcessBackend::prepare(std::unique_ptr<P
                                                                const std::stop_token& stop) const {
   const bool serves_many = pool_ || job.is_cell;
   if (!parent) {
-    auto launched = launch_parent(workspace_rules(job), serves_many);
-    if (!launched) {
-      return tl::unexpected(launched.error());
+    NewParent made = new_parent(job, stop);
+    if (!made) {
+      return tl::unexpected(made.error());
     }
-    parent = *std::move(launched);
+    parent = *std::move(made);
   }
   Monitor& monitor = parent->monitor;
   return monitor
@@ -147,18 +132,9 @@ RunResult ProcessBackend::run(const Job& job, const std::stop_token& stop) {
 class ProcessBackend::ProcessSession : public BackendSession {
  public:
   ProcessSession(ProcessBackend& backend, const Job& job)
-      : backend_(backend),
-        like_{.preload = job.preload,
-              .figures = job.figures,
-              .limits = job.limits,
-              .guard = job.guard,
-              .tenant = job.tenant,
-              .is_cell = true} {
-    ++backend_.sessions_;
-  }
+      : backend_(backend), like_(first_cell_like(job)) {}
 
   ~ProcessSession() override {
-    --backend_.sessions_;
     if (!parent_ || !backend_.pool_) {
       return;
     }
@@ -175,7 +151,10 @@ class ProcessBackend::ProcessSession : public BackendSession {
   std::optional<RunResult> open(const std::stop_token& stop) {
     const Clock::time_point started = Clock::now();
     for (int attempt = 1;; ++attempt) {
-      parent_ = backend_.pool_ ? backend_.pool_->take(parent_key(like_), like_.tenant) : nullptr;
+      // A fork server's death takes along any number of those in the pool.
+      do {
+        parent_ = backend_.pool_ ? backend_.pool_->take(parent_key(like_), like_.tenant) : nullptr;
+      } while (parent_ && has_ended(parent_->sandbox));
       const auto child = backend_.prepare(parent_, like_, stop);
       // A library may have left something as it loaded.
       if (child && parent_->sandbox.workspace->clear()) {
@@ -191,6 +170,8 @@ class ProcessBackend::ProcessSession : public BackendSession {
       }
     }
   }
+
+  bool has_sibling() const { return parent_->fork_server.use_count() > 1; }
 
   CellOutcome run(const Job& job, const std::stop_token& stop) override {
     const Clock::time_point started = Clock::now();
@@ -213,7 +194,6 @@ class ProcessBackend::ProcessSession : public BackendSession {
 
  private:
   ProcessBackend& backend_;
-  // What decides the parent and the child's setup.
   Job like_;
   std::unique_ptr<Parent> parent_;
   ConfinedChild child_;
@@ -228,27 +208,29 @@ OpenedSession ProcessBackend::open_session(const Job& job, const std::stop_token
   if (failed) {
     return tl::unexpected(*std::move(failed));
   }
-  // A host that holds several sessions is likely to open another.
-  if (pool_ && sessions_ > 1 && !pool_->has_idle(parent_key(job), job.tenant)) {
+  // A tenant that holds several sessions is likely to open another.
+  if (pool_ && session->has_sibling() && !pool_->has_idle(parent_key(job), job.tenant)) {
     start_spare(job);
   }
   return session;
 }
 
 void ProcessBackend::start_spare(const Job& job) {
-  const auto start = [this, key = parent_key(job), files = workspace_rules(job),
-                      preload = job.preload, draws = job.figures] {
-    auto parent = launch_parent(files, true);
-    if (parent && (*parent)->monitor.begin_warming(runtime_, preload, draws)) {
-      pool_->give(key, std::nullopt, *std::move(parent));
-    }
-  };
   const std::lock_guard lock(spare_mutex_);
-  try {
-    spare_ = thread_without_signals(start);
-  } catch (const std::system_error&) {
-    // The next session then starts its own parent.
+  if (makes_spare_.exchange(true)) {
     return;
+  }
+  const auto make = [this, like = first_cell_like(job)](const std::stop_token& stop) {
+    if (std::unique_ptr<Parent> parent; prepare(parent, like, stop)) {
+      pool_->give(parent_key(like), like.tenant, std::move(parent));
+    }
+    makes_spare_ = false;
+  };
+  try {
+    spare_ = thread_without_signals(make);
+  } catch (const std::system_error&) {
+    // The next session then makes its own parent.
+    makes_spare_ = false;
   }
 }
 
@@ -263,7 +245,7 @@ std::optional<RunResult> ProcessBackend::warm_up(const Job& job, std::size_t cou
       break;
     }
     std::unique_ptr<Parent>& parent = leases.emplace_back(std::move(*lease)).parent();
-    if (parent && parent->sandbox.process.has_ended()) {
+    if (parent && has_ended(parent->sandbox)) {
       parent.reset();
     }
     if (const auto child = prepare(parent, job, stop); !child) {

@@ -16,7 +16,8 @@
 namespace snipgate::executor {
 
 struct ConfinedChild;
-struct WorkspaceRules;
+struct Parent;
+class ForkServers;
 class OuterSandbox;
 template <typename Parent>
 class Pool;
@@ -49,12 +50,11 @@ class ProcessBackend : public Backend {
   RunResult introspect(const Introspection& introspection, const std::stop_token& stop);
 
  private:
-  struct Parent;
   class ProcessSession;
 
-  tl::expected<std::unique_ptr<Parent>, RunResult> launch_parent(const WorkspaceRules& files,
-                                                                 bool outlives_thread) const;
-  // Puts a parent in the pool that is still loading its libraries, and does not wait.
+  tl::expected<std::unique_ptr<Parent>, RunResult> new_parent(const Job& job,
+                                                              const std::stop_token& stop) const;
+  // Puts a parent for the next session in the pool, and does not wait.
   void start_spare(const Job& job);
   // Makes the parent if there is none, and waits until it has a child for the job.
   tl::expected<ConfinedChild, RunResult> prepare(std::unique_ptr<Parent>& parent, const Job& job,
@@ -66,9 +66,10 @@ class ProcessBackend : public Backend {
 
   Runtime runtime_;
   ProcessOptions options_;
+  std::unique_ptr<ForkServers> fork_servers_;
   std::unique_ptr<Pool<Parent>> pool_;
-  std::atomic<std::size_t> sessions_ = 0;
   std::mutex spare_mutex_;
+  std::atomic<bool> makes_spare_ = false;
   // Last, so that it is joined first.
   std::jthread spare_;
 };

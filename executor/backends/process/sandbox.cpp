@@ -17,22 +17,31 @@ namespace {
 constexpr std::chrono::seconds kReapingTime{5};
 
 // Takes the best namespaces that the host allows, and none only if Landlock is there instead.
-tl::expected<ProcessGroup, LaunchError> launch_best(LaunchPlan& plan, bool try_namespaces) {
+tl::expected<ProcessGroup, LaunchError> launch_best(LaunchPlan& plan, bool try_namespaces,
+                                                    ParentRole role) {
+  const int ruleset = plan.ruleset;
   std::vector<NamespaceMode> modes;
   if (try_namespaces) {
     modes = plan.outer_sandbox != nullptr ? OuterSandbox::modes() : namespace_modes();
   }
-  if (plan.ruleset >= 0) {
+  if (ruleset >= 0) {
     modes.push_back(NamespaceMode::kNone);
   }
   LaunchError last{LaunchStep::kNamespaces, EOPNOTSUPP};
   for (const NamespaceMode mode : modes) {
     plan.namespaces = mode;
+    // A rule cannot name a tmpfs that is mounted later, so in a private root it is the forks that
+    // take on Landlock.
+    plan.ruleset = role == ParentRole::kForkServer && mode != NamespaceMode::kNone ? -1 : ruleset;
     auto process = launch(plan);
     if (process || process.error().step != LaunchStep::kNamespaces) {
       return process;
     }
     last = process.error();
+    // A passing shortage is no reason to settle for less, least of all for a server's every fork.
+    if (last.error == EAGAIN || last.error == ENOMEM) {
+      return tl::unexpected(LaunchError{LaunchStep::kProcess, last.error});
+    }
   }
   return tl::unexpected(last);
 }
@@ -69,10 +78,12 @@ RunResult launch_failed(const LaunchError& error) {
 
 tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
                                                  const ProcessOptions& options,
-                                                 const WorkspaceRules& files) {
+                                                 const WorkspaceRules& files, ParentRole role) {
   OuterSandbox* const outer_sandbox = options.outer_sandbox;
-  auto filter = compile_filter(
-      outer_sandbox != nullptr ? FilterKind::kOuterSandbox : FilterKind::kParent, files.writable);
+  const FilterKind kind =
+      role == ParentRole::kForkServer ? FilterKind::kForkServer : FilterKind::kParent;
+  auto filter =
+      compile_filter(outer_sandbox != nullptr ? FilterKind::kOuterSandbox : kind, files.writable);
   if (!filter) {
     return tl::unexpected(LaunchError{LaunchStep::kSeccomp, filter.error()});
   }
@@ -110,7 +121,7 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
       .workspace = workspace.get(),
       .outer_sandbox = outer_sandbox};
   plan.arguments.insert(plan.arguments.begin(), runtime.executable);
-  auto process = launch_best(plan, options.namespaces);
+  auto process = launch_best(plan, options.namespaces, role);
   if (!process) {
     return tl::unexpected(process.error());
   }
@@ -171,12 +182,17 @@ RunResult with_error_output(RunResult result, const Sandbox& sandbox) {
   return result;
 }
 
+bool has_ended(const Sandbox& sandbox) {
+  return std::visit([](const auto& process) { return process.has_ended(); }, sandbox.process);
+}
+
 // A PID namespace is empty by the time its first process is reaped. Without one, only the parent
 // can reap the child, so it gets the chance.
 void let_parent_reap(Sandbox& sandbox, const Monitor& monitor) {
   if (sandbox.namespaces == NamespaceMode::kNone && monitor.child_may_live()) {
     sandbox.channel.hang_up();
-    sandbox.process.await_exit(deadline_in(kReapingTime));
+    std::visit([](const auto& process) { process.await_exit(deadline_in(kReapingTime)); },
+               sandbox.process);
   }
 }
 

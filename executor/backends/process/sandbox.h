@@ -1,23 +1,28 @@
 // Starts the confined interpreter of the process backend, with the best protections of the host.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <tl/expected.hpp>
+#include <variant>
 #include <vector>
 
+#include "executor/backends/process/forked_process.h"
 #include "executor/backends/process/launcher.h"
 #include "executor/backends/process/process_backend.h"
 #include "executor/protocol/monitor.h"
 
 namespace snipgate::executor {
 
+enum class ParentRole : std::uint8_t { kOneRun, kManyRuns, kForkServer };
+
 // A confined interpreter that waits for the harness.
 struct Sandbox {
   // First, so that it goes after the processes.
   std::unique_ptr<Workspace> workspace;
-  ProcessGroup process;
+  std::variant<ProcessGroup, ForkedProcess> process;
   Channel channel;
   // The interpreter's stderr until the harness takes over.
   Descriptor standard_error;
@@ -27,7 +32,8 @@ struct Sandbox {
 
 tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
                                                  const ProcessOptions& options,
-                                                 const WorkspaceRules& files = {});
+                                                 const WorkspaceRules& files = {},
+                                                 ParentRole role = ParentRole::kOneRun);
 RunResult launch_failed(const LaunchError& error);
 
 tl::expected<ChildFilters, RunResult> child_filters(const ProcessOptions& options,
@@ -36,6 +42,7 @@ std::vector<std::string> protections_of(const Sandbox& sandbox, const ConfinedCh
                                         const GuardRules& guard);
 
 RunResult with_error_output(RunResult result, const Sandbox& sandbox);
+bool has_ended(const Sandbox& sandbox);
 // Call it before the sandbox is destroyed.
 void let_parent_reap(Sandbox& sandbox, const Monitor& monitor);
 

@@ -24,6 +24,7 @@
 #include <mutex>
 
 #include "base/descriptor.h"
+#include "executor/backends/process/namespaces.h"
 #include "executor/frames.h"
 
 namespace snipgate::executor {
@@ -191,6 +192,12 @@ void add_parent_duties(FilterBuilder& filter) {
   }
 }
 
+void add_fork_server_duties(FilterBuilder& filter) {
+  filter.allow({"setsid", "chdir", "capset", "landlock_restrict_self", "pidfd_open"});
+  filter.allow({"unshare"}, {equal(0, clone_flags(NamespaceMode::kUser))});
+  filter.allow({"prctl"}, {equal(0, PR_CAPBSET_DROP)});
+}
+
 void add_child_duties(FilterBuilder& filter) {
   // To hand over the listener. The child then closes its last socket and can make no other.
   filter.allow({"sendmsg"}, {equal(0, kHandoverDescriptor)});
@@ -301,12 +308,19 @@ bool is_enclosed(FilterKind kind) {
   return kind == FilterKind::kOuterSandbox || kind == FilterKind::kOuterSandboxNoFork;
 }
 
+bool is_for_parent(FilterKind kind) {
+  return kind == FilterKind::kParent || kind == FilterKind::kForkServer;
+}
+
 void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
   add_probes(filter);
   if (changes_files) {
     add_changing_files(filter);
   }
-  if (kind == FilterKind::kParent) {
+  if (kind == FilterKind::kForkServer) {
+    add_fork_server_duties(filter);
+  }
+  if (is_for_parent(kind)) {
     add_parent_duties(filter);
     return;
   }
@@ -328,7 +342,7 @@ void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
 std::uint32_t default_action(FilterKind kind) {
   // With no tracer this is ENOSYS too. Unlike an errno action it ranks below the child's actions,
   // so a call that the child's filter forbids is still reported.
-  return kind == FilterKind::kParent ? SCMP_ACT_TRACE(0) : SCMP_ACT_ERRNO(ENOSYS);
+  return is_for_parent(kind) ? SCMP_ACT_TRACE(0) : SCMP_ACT_ERRNO(ENOSYS);
 }
 
 std::uint32_t forbidden_action(FilterKind kind) {

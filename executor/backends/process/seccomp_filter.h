@@ -11,6 +11,8 @@ namespace snipgate::executor {
 // the forbidden calls: those that reach outside the sandbox.
 enum class FilterKind : std::uint8_t {
   kParent,
+  // For a parent that forks other parents, which confine themselves and then load kParent.
+  kForkServer,
   // For the child. A forbidden call stops, and the parent is told of it.
   kNotifyingChild,
   // For the child. A forbidden call raises SIGSYS.

@@ -90,13 +90,21 @@ WorkspaceRules workspace_rules(const Job& job) {
 }
 
 Workspace::~Workspace() {
-  if (!host_path_.empty() && empty_folder(folder_)) {
+  // A tmpfs too, since a fork server still has its last fork's mounted.
+  if (folder_ && empty_folder(folder_) && !host_path_.empty()) {
     rmdir(host_path_.c_str());
   }
 }
 
 std::vector<std::string> Workspace::mount_points() const {
   return rules_.bytes == 0 ? std::vector<std::string>{} : std::vector<std::string>{kMountPoint};
+}
+
+std::string Workspace::path() const {
+  if (rules_.bytes == 0) {
+    return "/";
+  }
+  return host_path_.empty() ? kMountPoint : host_path_;
 }
 
 // The kernel's caps are a little above ours, so that a snippet that has run into one, and left a
@@ -119,13 +127,15 @@ bool Workspace::plan(NamespaceMode mode) {
 }
 
 bool Workspace::make_folder() {
-  const char* setting = secure_getenv("TMPDIR");
-  const std::string site = setting != nullptr && *setting == '/' ? setting : "/tmp";
-  remove_abandoned_folders(Descriptor(open(site.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
+  if (site_.empty()) {
+    const char* setting = secure_getenv("TMPDIR");
+    site_ = setting != nullptr && *setting == '/' ? setting : "/tmp";
+  }
+  remove_abandoned_folders(Descriptor(open(site_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
   // Until it is locked, another process may take a new folder for abandoned.
   constexpr int kAttempts = 16;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    std::string path = fmt::format("{}/{}{}", site, kFolderPrefix, kRandomPart);
+    std::string path = fmt::format("{}/{}{}", site_, kFolderPrefix, kRandomPart);
     if (mkdtemp(path.data()) == nullptr) {
       return false;
     }
@@ -155,6 +165,16 @@ bool Workspace::mount_tmpfs() const {
   return rules_.writable || (mount(kMountPoint, kMountPoint, nullptr, MS_BIND, nullptr) == 0 &&
                              mount(nullptr, kMountPoint, nullptr,
                                    MS_REMOUNT | MS_BIND | MS_RDONLY | kInert, nullptr) == 0);
+}
+
+bool Workspace::unmount_last() const {
+  // A read-only one is two mounts.
+  while (rules_.bytes != 0) {
+    if (umount2(kMountPoint, MNT_DETACH) != 0) {
+      return errno == EINVAL;
+    }
+  }
+  return true;
 }
 
 bool Workspace::enter(int ruleset) const {

@@ -27,17 +27,21 @@ WorkspaceRules workspace_rules(const Job& job);
 // Has to outlive the sandbox's processes. Under rules without bytes, every step does nothing.
 class Workspace {
  public:
-  // `landlock_abi` is that of the sandbox's ruleset.
-  Workspace(const WorkspaceRules& rules, int landlock_abi)
-      : rules_(rules), landlock_abi_(landlock_abi) {}
+  // `landlock_abi` is that of the sandbox's ruleset. A folder on the host is made in `site`, or
+  // else among the temporary files.
+  Workspace(const WorkspaceRules& rules, int landlock_abi, std::string site = "")
+      : rules_(rules), landlock_abi_(landlock_abi), site_(std::move(site)) {}
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
-  // Launching. Each of the three leaves errno set when it returns false.
+  // Launching. Each of the four leaves errno set when it returns false.
 
   // Before each attempt.
   bool plan(NamespaceMode mode);
+  // In a fork server's mount namespace, before `enter`: takes away the workspace that was mounted
+  // there last. Async-signal-safe.
+  bool unmount_last() const;
   // Between clone and exec, in the private root and with the ruleset (or -1) not yet enforced:
   // makes the workspace the current directory, or else the root. Async-signal-safe.
   bool enter(int ruleset) const;
@@ -46,6 +50,8 @@ class Workspace {
 
   // The empty folders that the private root must have, to mount the workspace on.
   std::vector<std::string> mount_points() const;
+  // The sandbox's current directory.
+  std::string path() const;
   // For RLIMIT_FSIZE.
   std::uint64_t longest_file() const;
   bool writable() const { return rules_.writable; }
@@ -74,6 +80,7 @@ class Workspace {
 
   WorkspaceRules rules_;
   int landlock_abi_;
+  std::string site_;
   bool reusable_ = true;
   std::string mount_options_;
   // Carries the descriptor of the tmpfs out of the namespace.
