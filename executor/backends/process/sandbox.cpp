@@ -191,8 +191,13 @@ bool has_ended(const Sandbox& sandbox) {
 void let_parent_reap(Sandbox& sandbox, const Monitor& monitor) {
   if (sandbox.namespaces == NamespaceMode::kNone && monitor.child_may_live()) {
     sandbox.channel.hang_up();
-    std::visit([](const auto& process) { process.await_exit(deadline_in(kReapingTime)); },
-               sandbox.process);
+    const Clock::time_point deadline = deadline_in(kReapingTime);
+    // Not std::visit, which may throw: destructors call this.
+    if (const auto* launched = std::get_if<ProcessGroup>(&sandbox.process)) {
+      launched->await_exit(deadline);
+    } else if (const auto* forked = std::get_if<ForkedProcess>(&sandbox.process)) {
+      forked->await_exit(deadline);
+    }
   }
 }
 
