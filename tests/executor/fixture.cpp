@@ -182,6 +182,13 @@ void SandboxTest::SetUp() {
   runtime_ = known[GetParam()];
 }
 
+void LandlockAndNamespacesTest::SetUp() {
+  SandboxTest::SetUp();
+  if (!host_has("landlock") || !host_has("private_root")) {
+    SKIP_OUTSIDE_CI("this host lacks landlock or namespaces");
+  }
+}
+
 RunResult SandboxTest::run(const Job& job, const ProcessOptions& options) const {
   return ProcessBackend(runtime_, options).run(job, {});
 }

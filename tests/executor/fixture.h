@@ -100,4 +100,10 @@ class SandboxTest : public testing::TestWithParam<std::string> {
   mutable std::optional<ProcessBackend> warm_;
 };
 
+// For suites that try the sandbox with and without each of the two.
+class LandlockAndNamespacesTest : public SandboxTest {
+ protected:
+  void SetUp() override;
+};
+
 }  // namespace snipgate::executor

@@ -57,15 +57,9 @@ bool has_exited(pid_t process) {
 // Forks of one interpreter agree on it, and others do not.
 constexpr const char* kPrintHash = "print(hash('text'))";
 
-class ForkServerPooled : public SandboxTest {
+// The ThreadSanitizer step runs the suites whose names end in "Pooled".
+class ForkServerPooled : public LandlockAndNamespacesTest {
  protected:
-  void SetUp() override {
-    SandboxTest::SetUp();
-    if (!host_has("landlock") || !host_has("private_root")) {
-      SKIP_OUTSIDE_CI("this host lacks landlock or namespaces");
-    }
-  }
-
   static void in_every_setting(const std::function<void(const ProcessOptions&)>& body) {
     as_each_user([&] {
       body({});
@@ -291,6 +285,21 @@ TEST_P(ForkServerPooled, ParentIsLaunchedWhereAForkCannotBeConfined) {
       EXPECT_THAT(children_of(getpid()), SizeIs(2));
     });
   }
+}
+
+TEST_P(ForkServerPooled, RootKeepsItsPrivateRootWithoutUserNamespaces) {
+  if (geteuid() != 0) {
+    SKIP_OUTSIDE_CI("this takes root");
+  }
+  in_own_process([&] {
+    deny_system_call("clone", EPERM, CLONE_NEWUSER);
+    ProcessBackend backend(runtime_);
+    const std::array sessions = {open_on(backend), open_on(backend)};
+    EXPECT_NE(printed_by(*sessions[0], kPrintHash), printed_by(*sessions[1], kPrintHash));
+    EXPECT_THAT(sessions[1]->run(cell_job("pass"), {}).result.protections,
+                testing::AllOf(Contains("private_root"), Contains("landlock"),
+                               testing::Not(Contains("user_namespace"))));
+  });
 }
 
 ON_EVERY_RUNTIME(ForkServerPooled);

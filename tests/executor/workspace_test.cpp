@@ -105,15 +105,8 @@ class Outside {
   Scratch scratch_;
 };
 
-class Workspaces : public SandboxTest {
+class Workspaces : public LandlockAndNamespacesTest {
  protected:
-  void SetUp() override {
-    SandboxTest::SetUp();
-    if (!host_has("landlock") || !host_has("private_root")) {
-      SKIP_OUTSIDE_CI("this host lacks landlock or namespaces");
-    }
-  }
-
   static void in_every_mode(const std::function<void(const ProcessOptions&)>& body) {
     as_each_user([&] {
       const FolderSite site;

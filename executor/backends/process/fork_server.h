@@ -34,6 +34,7 @@ class ForkServers {
 
   // Replaces `server` if it is null, or can fork no more.
   NewParent fork_from(std::shared_ptr<Parent>& server, const Job& job, const std::stop_token& stop);
+  // Gives null, and puts off the next try if no fork has ever worked here.
   NewParent give_up();
 
   const Runtime& runtime_;

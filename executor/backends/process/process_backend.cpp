@@ -36,7 +36,8 @@ ProcessBackend::~ProcessBackend() = default;
 
 NewParent ProcessBackend::new_parent(const Job& job, const std::stop_token& stop) const {
   if (job.is_cell) {
-    if (NewParent forked = fork_servers_->fork(job, stop); !forked || *forked) {
+    NewParent forked = fork_servers_->fork(job, stop);
+    if (const bool must_launch = forked && *forked == nullptr; !must_launch) {
       return forked;
     }
   }

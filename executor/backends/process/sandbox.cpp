@@ -38,7 +38,7 @@ tl::expected<ProcessGroup, LaunchError> launch_best(LaunchPlan& plan, bool try_n
       return process;
     }
     last = process.error();
-    // A passing shortage is no reason to settle for less, least of all for a server's every fork.
+    // A shortage may pass, so fail now instead of falling back to weaker protections.
     if (last.error == EAGAIN || last.error == ENOMEM) {
       return tl::unexpected(LaunchError{LaunchStep::kProcess, last.error});
     }
