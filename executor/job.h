@@ -52,6 +52,10 @@ struct Limits {
   std::chrono::seconds cpu{30};
   // What the snippet may add to an interpreter that has imported its libraries.
   std::uint64_t memory_bytes = std::uint64_t{1} << 30U;
+  // For which libraries size their pools, if the machine has so many.
+  std::uint32_t cores = 1;
+  // At once, with the first.
+  std::uint32_t threads = 1;
   TableLimits table;
   OutputLimits output;
   WorkspaceLimits workspace;
@@ -69,6 +73,8 @@ struct GuardRules {
   // In the workspace.
   bool reads_files = false;
   bool writes_files = false;
+  // Packages whose use of their own files, native code and frames the guard does not judge.
+  std::vector<std::string> trusted_packages;
 };
 
 // What the host fetches for the snippet, which has no socket of its own.
@@ -126,6 +132,8 @@ struct Job {
   bool figures = false;
   // Whether an exception's own text comes back.
   bool error_details = false;
+  // Whether an exit with the status 0 ends the snippet as its last line would.
+  bool may_exit = false;
   Limits limits;
   GuardRules guard;
   std::optional<NetworkRules> network;

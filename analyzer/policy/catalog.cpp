@@ -1,5 +1,6 @@
 #include "analyzer/policy/catalog.h"
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <mutex>
@@ -100,6 +101,24 @@ class Catalog::Tables {
     return rows.empty() ? std::nullopt : std::optional(rows.take().value);
   }
 
+  std::vector<Advice> advice(std::string_view path) const {
+    std::vector<Advice> found;
+    for (const TableLayer& layer : layers_) {
+      for (TableRows rows = layer.image.find(TableIndex::kInstead, path); !rows.empty();) {
+        ByteReader reader(rows.take().value);
+        const auto when = reader.take<std::string_view>();
+        found.push_back({when, Label(reader.take<std::string_view>())});
+      }
+    }
+    std::stable_partition(found.begin(), found.end(),
+                          [](const Advice& it) { return !it.when.empty(); });
+    return found;
+  }
+
+  bool is_built_in(std::string_view module) const {
+    return !layers_[0].image.find(TableIndex::kModule, module).empty();
+  }
+
   std::vector<const TableHeading*> built_in() const { return active_headings(layers_[0]); }
   const std::string& digest() const { return digest_; }
 
@@ -168,6 +187,7 @@ class Catalog::Tables {
           auto held = entries_.find(compiled.data());
           if (held == entries_.end()) {
             held = entries_.emplace(compiled.data(), expand_entry(compiled)).first;
+            held->second.built_in = &image == &layers_[0].image;
           }
           made.push_back(&held->second);
         });
@@ -246,8 +266,12 @@ std::string_view Catalog::usually_imported_as(std::string_view name) const {
   return tables_->hint(TableIndex::kUsualName, name).value_or("");
 }
 
-Label Catalog::instead_of(std::string_view path) const {
-  return Label(tables_->hint(TableIndex::kInstead, path).value_or(""));
+std::vector<Advice> Catalog::advice_for(std::string_view path) const {
+  return tables_->advice(path);
+}
+
+bool Catalog::has_built_in_table(std::string_view module) const {
+  return tables_->is_built_in(module);
 }
 
 std::vector<std::string_view> Catalog::built_in_names() const {

@@ -29,6 +29,13 @@ struct Module {
   std::unordered_map<std::string_view, Member> members;
 };
 
+// What to use in place of something that a policy withholds.
+struct Advice {
+  // A module or capability that the policy must allow for the hint to apply, or "".
+  std::string_view when;
+  Label hint;
+};
+
 // A file's path and its content.
 using DataFile = std::pair<std::string_view, std::string_view>;
 
@@ -63,8 +70,10 @@ class Catalog {
   Label known_module(std::string_view name) const;
   // The module that people import under this short name, or "".
   std::string_view usually_imported_as(std::string_view name) const;
-  // What to use in place of a module or member that is not on offer, if the tables say.
-  Label instead_of(std::string_view path) const;
+  // From all tables, active or not. Advice with a condition comes first.
+  std::vector<Advice> advice_for(std::string_view path) const;
+  // Whether it is active or not.
+  bool has_built_in_table(std::string_view module) const;
 
   // The names of the built-in tables that are active.
   std::vector<std::string_view> built_in_names() const;

@@ -92,6 +92,7 @@ struct SettingKeys {
 
 struct Entry {
   std::vector<Capability> needs;
+  std::vector<std::string> waived_by;
   Label hint;
   std::vector<ArgumentRule> arguments;
   std::vector<std::string> not_on;
@@ -114,6 +115,8 @@ struct Entry {
   bool names_variables = false;
   bool finishes = false;
   bool defers = false;
+  // No key: it is from one of snipgate's tables, and not from the user's.
+  bool built_in = false;
 };
 
 using Entries = std::vector<const Entry*>;

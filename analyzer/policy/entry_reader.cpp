@@ -90,6 +90,7 @@ SettingKeys read_setting_keys(EntrySource& section) {
 Entry read_entry(EntrySource& section) {
   Entry entry;
   entry.needs = read_needs(section);
+  entry.waived_by = section.texts("waived_by").value_or(Words());
   entry.hint = Label(section.text("hint").value_or(""));
   entry.arguments = section.sections("arguments", read_argument_rule);
   entry.not_on = section.texts("not_on").value_or(Words());

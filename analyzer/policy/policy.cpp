@@ -47,6 +47,20 @@ std::string_view Policy::unreviewed_root(std::string_view path) const {
   return {};
 }
 
+bool Policy::is_added_library(std::string_view path) const {
+  const std::string_view root = root_of(path);
+  return !catalog->has_built_in_table(root) && leads_to_permitted(root);
+}
+
+Label Policy::instead_of(std::string_view path) const {
+  for (const auto& [when, hint] : catalog->advice_for(path)) {
+    if (when.empty() || lists(capabilities, when) || permits(when)) {
+      return hint;
+    }
+  }
+  return {};
+}
+
 bool Policy::permits_private_attribute(std::string_view attribute) const {
   return lists(private_attributes, attribute);
 }
@@ -92,6 +106,16 @@ std::optional<Capability> Policy::lacks(const std::vector<Capability>& needs) co
   const auto missing =
       std::ranges::find_if(needs, [this](Capability need) { return !grants(need); });
   return missing == needs.end() ? std::nullopt : std::optional(*missing);
+}
+
+std::optional<Capability> Policy::lacks(const Entry& entry) const {
+  const auto is_allowed = [this](const std::string& module) { return permits(module); };
+  return std::ranges::any_of(entry.waived_by, is_allowed) ? std::nullopt : lacks(entry.needs);
+}
+
+std::size_t Policy::most_threads() const {
+  const bool has_files = may_use(Capability::kReadFile) || may_use(Capability::kWriteFile);
+  return has_files || cores > 1 ? threads : 1;
 }
 
 }  // namespace snipgate

@@ -61,6 +61,7 @@ struct Policy {
   std::vector<std::string> capabilities;
   bool classes = false;
   bool async = false;
+  bool dynamic = false;
 
   bool literal_caps = true;
   std::size_t literals_per_container = 20;
@@ -72,6 +73,8 @@ struct Policy {
   std::size_t wall_seconds = 30;
   std::size_t cpu_seconds = 30;
   std::size_t memory_mib = 1024;
+  std::size_t cores = 1;
+  std::size_t threads = 64;
   std::size_t table_rows = 1'000'000;
   std::size_t table_columns = 1000;
   std::size_t table_mib = 64;
@@ -105,6 +108,10 @@ struct Policy {
   bool leads_to_permitted(std::string_view module) const;
   // The entry of `allowed_imports` that opens this path although no table describes it, or "".
   std::string_view unreviewed_root(std::string_view path) const;
+  // Whether it is in an allowed library for which snipgate has no table of its own.
+  bool is_added_library(std::string_view path) const;
+  // What to use in place of a module, member or attribute that is not on offer, if the tables say.
+  Label instead_of(std::string_view path) const;
   bool permits_private_attribute(std::string_view attribute) const;
   bool permits_special_method(std::string_view method) const;
   // Whether `members.allow` names this member, or a class's attribute of this name.
@@ -118,6 +125,10 @@ struct Policy {
   bool may_use(Capability capability) const;
   // The first of these capabilities that is not granted.
   std::optional<Capability> lacks(const std::vector<Capability>& needs) const;
+  // The same for an entry, whose needs an allowed module may waive.
+  std::optional<Capability> lacks(const Entry& entry) const;
+  // How many a run may have at once.
+  std::size_t most_threads() const;
 };
 
 }  // namespace snipgate

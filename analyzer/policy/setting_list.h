@@ -68,6 +68,7 @@ void visit_settings(AnyPolicy& policy, Visitor& visitor) {
   visitor.enter("language");
   visitor.flag("classes", policy.classes);
   visitor.flag("async", policy.async);
+  visitor.flag("dynamic", policy.dynamic);
   visitor.paths("private_attributes", policy.private_attributes);
   visitor.names("special_methods", policy.special_methods);
   visitor.enter("capabilities");
@@ -103,6 +104,8 @@ void visit_settings(AnyPolicy& policy, Visitor& visitor) {
   visitor.number("wall_seconds", policy.wall_seconds, 1, kDay);
   visitor.number("cpu_seconds", policy.cpu_seconds, 1, kDay);
   visitor.number("memory_mib", policy.memory_mib, 16, 1 << 20);
+  visitor.number("cores", policy.cores, 1, 256);
+  visitor.number("threads", policy.threads, 1, 4096);
   visitor.enter("guard");
   visitor.selection("trips", policy.guard_trips, kTripNames);
   visitor.enter("approval");

@@ -119,6 +119,14 @@ class TableCompiler {
     }
   }
 
+  void add_advice(const std::vector<std::string>& paths, const std::string& when,
+                  const std::string& hint) {
+    ByteWriter compiled;
+    compiled.put(when);
+    compiled.put(hint);
+    add(TableIndex::kInstead, paths, compiled.bytes());
+  }
+
   void read_heading(TomlSection& file) {
     heading().optional = file.flag("optional").value_or(false);
     for (std::string& module : names_in(file, "modules")) {
@@ -150,7 +158,12 @@ class TableCompiler {
       add(TableIndex::kUsualName, {name}, module);
     }
     for (const auto& [path, advice] : pairs_in(file, "instead")) {
-      add(TableIndex::kInstead, {path}, advice);
+      add_advice({path}, "", advice);
+    }
+    for (TomlSection& section : file.sections("advice")) {
+      add_advice(names_in(section, "for"), section.text("when").value_or(""),
+                 section.text("hint").value_or(""));
+      section.finish();
     }
     for (TomlSection& section : file.sections("entry")) {
       const std::string number = std::to_string(entry_count_++);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/policy/dotted_path.h"
+
 namespace snipgate {
 namespace {
 
@@ -19,6 +21,8 @@ executor::Limits limits_for(const Policy& policy, const RunRequest& request) {
       .wall = std::chrono::seconds(policy.wall_seconds),
       .cpu = std::chrono::seconds(policy.cpu_seconds),
       .memory_bytes = policy.memory_mib * kMebibyte,
+      .cores = static_cast<std::uint32_t>(std::min(policy.cores, policy.most_threads())),
+      .threads = static_cast<std::uint32_t>(policy.most_threads()),
       .table = {policy.table_rows, policy.table_columns, policy.table_mib * kMebibyte},
       .output = {policy.output_characters, policy.result_kib * kKibibyte}};
   limits.calls = {policy.function_calls, policy.function_mib * kMebibyte};
@@ -41,6 +45,17 @@ executor::Limits limits_for(const Policy& policy, const RunRequest& request) {
   return limits;
 }
 
+// The guard's rules know what the libraries with built-in tables need, under the strict check.
+std::vector<std::string> trusted_packages(const Policy& policy) {
+  std::vector<std::string> packages;
+  for (const std::string& path : policy.allowed_imports) {
+    if (policy.permits(path) && (policy.dynamic || policy.is_added_library(path))) {
+      packages.emplace_back(root_of(path));
+    }
+  }
+  return packages;
+}
+
 executor::NetworkRules network_rules(const Policy& policy) {
   return {.domains = policy.domains,
           .methods = policy.network_methods,
@@ -56,23 +71,24 @@ executor::NetworkRules network_rules(const Policy& policy) {
 executor::Job job_for(const Policy& policy, const std::vector<std::string>& modules,
                       const RunRequest& request) {
   const bool df_is_advised = policy.df == ResultUse::kRequired && policy.only_warns("missing-df");
-  executor::Job job{
-      .modules = modules,
-      .inputs = request.inputs,
-      .files = request.files,
-      .functions = request.functions,
-      .keeps_files = request.keep.has_value(),
-      .seed = request.seed,
-      .table = df_is_advised ? ResultUse::kOptional : policy.df,
-      .result = policy.result_value,
-      .figures = policy.grants(Capability::kPlot),
-      .error_details = policy.error_messages,
-      .limits = limits_for(policy, request),
-      .guard = {policy.allowed_imports, policy.denied_imports, policy.guard_trips,
-                policy.may_use(Capability::kReadFile), policy.may_use(Capability::kWriteFile)},
-      .policy_digest = policy.digest,
-      .tenant = request.tenant,
-      .on_output = request.on_output};
+  executor::Job job{.modules = modules,
+                    .inputs = request.inputs,
+                    .files = request.files,
+                    .functions = request.functions,
+                    .keeps_files = request.keep.has_value(),
+                    .seed = request.seed,
+                    .table = df_is_advised ? ResultUse::kOptional : policy.df,
+                    .result = policy.result_value,
+                    .figures = policy.grants(Capability::kPlot),
+                    .error_details = policy.error_messages,
+                    .may_exit = policy.permits("sys.exit"),
+                    .limits = limits_for(policy, request),
+                    .guard = {policy.allowed_imports, policy.denied_imports, policy.guard_trips,
+                              policy.may_use(Capability::kReadFile),
+                              policy.may_use(Capability::kWriteFile), trusted_packages(policy)},
+                    .policy_digest = policy.digest,
+                    .tenant = request.tenant,
+                    .on_output = request.on_output};
   std::copy_if(policy.preload.begin(), policy.preload.end(), std::back_inserter(job.preload),
                [&policy](const std::string& module) { return policy.permits(module); });
   for (const auto& [name, module] : policy.predefined_modules) {

@@ -93,6 +93,7 @@ KeyComparison comparison_for(std::string_view key) {
       {"network.max_response_kib", compare_run_limit},
       {"language.classes", compare_classes},
       {"language.async", compare_async},
+      {"language.dynamic", compare_dynamic},
       {"language.private_attributes", compare_private_attributes},
       {"language.special_methods", compare_special_methods},
       {"capabilities.grant", compare_capabilities},
@@ -122,6 +123,8 @@ KeyComparison comparison_for(std::string_view key) {
       {"limits.wall_seconds", compare_run_limit},
       {"limits.cpu_seconds", compare_run_limit},
       {"limits.memory_mib", compare_run_limit},
+      {"limits.cores", compare_run_limit},
+      {"limits.threads", compare_threads},
       {"guard.trips", compare_run_denials},
       {"approval.required", compare_run_requirement},
   });

@@ -54,6 +54,8 @@ void compare_lines(const KeyValues& it);
 void compare_nesting(const KeyValues& it);
 void compare_classes(const KeyValues& it);
 void compare_async(const KeyValues& it);
+void compare_dynamic(const KeyValues& it);
+void compare_threads(const KeyValues& it);
 void compare_literal_caps(const KeyValues& it);
 void compare_container_cap(const KeyValues& it);
 void compare_file_cap(const KeyValues& it);

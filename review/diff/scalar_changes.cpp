@@ -106,6 +106,19 @@ void compare_async(const KeyValues& it) {
   }
 }
 
+void compare_dynamic(const KeyValues& it) {
+  if (is_higher(it)) {
+    add_value(it, "kept-type", {{"kind = type(1)\n"}});
+  }
+}
+
+// Where only one side has threads at all, the files or the cores are the change.
+void compare_threads(const KeyValues& it) {
+  if (is_higher(it) && it.wide.most_threads() > 1) {
+    add_value(it);
+  }
+}
+
 void compare_literal_caps(const KeyValues& it) {
   if (is_lower(it) && caps_literals(it.narrow)) {
     add_value(it, kLiteralData, beyond_literal_caps(it.narrow));

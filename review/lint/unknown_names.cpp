@@ -114,7 +114,7 @@ class NameChecker {
 
   void check_unlisted(const WalkResult& walked) {
     const std::string member = path_to(walked.module->name, walked.name);
-    const bool is_real = catalog_.is_omitted(member) || !catalog_.instead_of(member).empty() ||
+    const bool is_real = catalog_.is_omitted(member) || !catalog_.advice_for(member).empty() ||
                          lint_data().paths.contains(member) ||
                          any_covers(lint_data().harmless, member);
     if (is_real || (!item_.key().ends_with(".allow") && !policy_.unreviewed_root(path_).empty())) {

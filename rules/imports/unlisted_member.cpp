@@ -39,7 +39,7 @@ void find_unlisted_members(const RuleContext& context) {
     context.report(
         use.span,
         {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
-        hint.overridden_by(context.policy().catalog->instead_of(symbol.path)));
+        hint.overridden_by(context.policy().instead_of(symbol.path)));
   }
 }
 

@@ -19,7 +19,7 @@ Message definition_for(const NameUse& use, const Policy& policy) {
     return {"Add `import {}` at the top.", Label(use.name)};
   }
   return Message("Check its spelling, and assign or import it earlier in this code.")
-      .overridden_by(policy.catalog->instead_of(path_to("builtins", use.name)));
+      .overridden_by(policy.instead_of(path_to("builtins", use.name)));
 }
 
 // The one label that is the snippet's own text. An identifier holds no spaces, quotes or controls.

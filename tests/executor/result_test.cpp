@@ -120,6 +120,8 @@ TEST_P(Outcomes, HugeLimitsDoNotWrapAround) {
   job.limits = {std::chrono::milliseconds::max(),
                 std::chrono::seconds::max(),
                 UINT64_MAX,
+                1,
+                1,
                 {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}};
   EXPECT_TRUE(ended(run(job), RunStatus::kOk));
 }
