@@ -1,7 +1,8 @@
-"""Checks the libraries' own examples with snipgate, and lists each refusal as right or wrong.
+"""Checks ordinary code with snipgate, and lists each refusal as right or wrong.
 
-Exits with 1 if the first profile wrongly refuses more than 0.5% of the examples that use nothing
-withheld, and with 2 if the measurement cannot be made.
+Exits with 1 if the first profile misses a target on the held-out part, and with 2 if the
+measurement cannot be made. Of the examples that use nothing withheld, `notebook` may wrongly refuse
+0.2%, and another profile 0.5%.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from .corpus import (
     GALLERY,
     HELD_OUT,
     HERE,
+    NOTEBOOK_LIBRARIES,
     SOURCES,
     TUNING,
     BenchError,
@@ -23,7 +25,8 @@ from .corpus import (
     part_of,
     read_corpus,
 )
-from .measure import TARGET, measure
+from .daco import daco_source
+from .measure import Measurement, measure
 from .profiles import PROFILES
 
 
@@ -32,9 +35,10 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("pythons", nargs="*", metavar="PYTHON", help="interpreters whose libraries are read")
     add("--profile", action="append", choices=PROFILES, help="repeatable (default: all)")
-    add("--source", action="append", choices=SOURCES, help="repeatable (default: all)")
-    add("--held-out", action="store_true", help="also measure the part that is not for tuning")
+    add("--source", action="append", choices=SOURCES, help="repeatable (default: all at hand)")
+    add("--held-out", action="store_true", help="also list the examples that are not for tuning")
     add("--gallery", type=Path, default=GALLERY, metavar="DIR", help="default: %(default)s")
+    add("--daco", type=Path, metavar="DIR", help="a checkout of github.com/shirley-wu/daco")
     program = os.environ.get("SNIPGATE_PROGRAM", HERE.parents[1] / "build" / "snipgate")
     add("--program", type=Path, default=program, metavar="EXE", help="default: %(default)s")
     add("--format", choices=("text", "json"), default="text")
@@ -66,27 +70,45 @@ def show(corpus: dict[str, list[Source]], name: str, parts: list[str]) -> None:
             print(f"{number:4}  {line}")
 
 
-def main(options: argparse.Namespace) -> int:
+def corpus_for(options: argparse.Namespace) -> dict[str, list[Source]]:
     runtimes = os.environ.get("SNIPGATE_TEST_RUNTIMES", "/usr/bin/python3").split(":")
-    names = tuple(dict.fromkeys(options.source or SOURCES))
-    corpus = read_corpus(options.pythons or runtimes, names, options.gallery)
-    parts = [TUNING, HELD_OUT] if options.held_out else [TUNING]
+    names = dict.fromkeys(options.source or SOURCES)
+    if options.source and "daco" in names and not options.daco:
+        raise BenchError("--source daco needs --daco DIR")
+    transcripts = [daco_source(options.daco)] if options.daco and "daco" in names else []
+    installed = [name for name in names if name != "daco"]
+    optional = () if options.source else NOTEBOOK_LIBRARIES
+    corpus = read_corpus(options.pythons or runtimes, installed, options.gallery, optional)
+    return {python: sources + transcripts for python, sources in corpus.items()}
+
+
+def main(options: argparse.Namespace) -> int:
+    corpus = corpus_for(options)
+    listed = [TUNING, HELD_OUT] if options.held_out else [TUNING]
     if options.show:
-        show(corpus, options.show, parts)
+        show(corpus, options.show, listed)
         return 0
     profiles = [PROFILES[name] for name in dict.fromkeys(options.profile or PROFILES)]
-    results = [m for part in parts for m in measure(options.program, corpus, profiles, part)]
-    gated = [result for result in results if result.profile == profiles[0].name]
-    if not all(any(result.total(python).examples for python in result.counts) for result in gated):
-        raise BenchError(f"these sources have no examples for the profile {profiles[0].name}")
+    tuning, held_out = (measure(options.program, corpus, profiles, it) for it in (TUNING, HELD_OUT))
+    results, gated = tuning + held_out, held_out[0]
+
+    def kinds(result: Measurement) -> tuple[str, ...]:
+        return tuple(options.kinds) if result.part in listed else ()
+
     if options.format == "json":
-        measurements = [report.measurement_json(result, options.kinds) for result in results]
-        print(json.dumps({"version": 1, "target": TARGET, "measurements": measurements}))
+        measurements = [report.measurement_json(result, kinds(result)) for result in results]
+        target = gated.profile.targets[0].most
+        print(json.dumps({"version": 1, "target": target, "measurements": measurements}))
     else:
         lines = [line for result in results for line in report.table(result)]
-        lines += [line for result in results for line in report.listing(result, options.kinds)]
-        print(*lines, *map(report.conclusion, gated), sep="\n")
-    return 0 if all(result.meets_target for result in gated) else 1
+        lines += [line for result in results for line in report.listing(result, kinds(result))]
+        lines += [line for result in results for line in report.conclusions(result)]
+        print(*lines, f"The held-out part under {gated.profile.name} decides the status.", sep="\n")
+    if not gated.measured_targets:
+        raise BenchError(
+            f"these sources have no held-out examples for a target of {profiles[0].name}"
+        )
+    return 0 if gated.meets_target else 1
 
 
 if __name__ == "__main__":

@@ -5,24 +5,27 @@ import json
 import os
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .docstrings import HEADERS
+from .docstrings import ANALYSIS_HEADERS, NOTEBOOK_HEADERS
 from .extract import Extraction
 from .snippet import compiles
 
 HERE = Path(__file__).resolve().parent
 CACHE = HERE.parents[1] / ".cache" / "refusals"
 GALLERY = Path("/usr/share/doc/python-sklearn-doc/examples")
-SOURCES = (*HEADERS, "gallery")
+ANALYSIS_SOURCES = (*ANALYSIS_HEADERS, "gallery")
+NOTEBOOK_LIBRARIES = tuple(NOTEBOOK_HEADERS)
+SOURCES = (*ANALYSIS_SOURCES, *NOTEBOOK_LIBRARIES, "daco")
 TUNING, HELD_OUT = "tuning", "held-out"
 EXTRACTOR = ("docstrings.py", "extract.py", "snippet.py")
 # Tells installations apart without importing anything: an upgrade replaces these files.
-FINGERPRINT = f"""
+FINGERPRINT = """
 import importlib.util, os, sys
 print(sys.version)
-for spec in filter(None, map(importlib.util.find_spec, {list(HEADERS)})):
+for spec in filter(None, map(importlib.util.find_spec, sys.argv[1:])):
     print(spec.origin, os.stat(spec.origin).st_mtime_ns)
 """
 
@@ -33,26 +36,29 @@ class BenchError(Exception):
 
 @dataclass(frozen=True)
 class Source:
-    """One library's examples on one interpreter, or the gallery."""
+    """One library's examples on one interpreter, the gallery, or the turns of transcripts."""
 
     name: str
     version: str
     examples: dict[str, str]
     not_code: list[str]
     missing: frozenset[str] = frozenset()
+    # Only for transcripts, whose examples are named `TABLE|CONVERSATION|TURN` and are in order.
+    first_cell: str | None = None
+    inputs: tuple[str, ...] = ()
+    reverted: frozenset[str] = frozenset()
 
     def part(self, part: str) -> "Source":
-        return Source(
-            self.name,
-            self.version,
-            {name: code for name, code in self.examples.items() if part_of(name) == part},
-            [name for name in self.not_code if part_of(name) == part],
-            self.missing,
+        return replace(
+            self,
+            examples={name: code for name, code in self.examples.items() if part_of(name) == part},
+            not_code=[name for name in self.not_code if part_of(name) == part],
         )
 
 
 def part_of(name: str) -> str:
-    digest = hashlib.sha256(name.encode()).digest()
+    """Conversations about the same table are alike, so they stay together."""
+    digest = hashlib.sha256(name.partition("|")[0].encode()).digest()
     return HELD_OUT if int.from_bytes(digest, "big") % 3 == 0 else TUNING
 
 
@@ -70,8 +76,8 @@ def run_python(python: str, *arguments: str, given: str = "") -> bytes:
     return done.stdout
 
 
-def extraction_of(python: str) -> Extraction:
-    key = hashlib.sha256(run_python(python, "-c", FINGERPRINT))
+def extraction_of(python: str, libraries: Collection[str]) -> Extraction:
+    key = hashlib.sha256(run_python(python, "-c", FINGERPRINT, *libraries))
     for name in EXTRACTOR:
         key.update((HERE / name).read_bytes())
     cached = CACHE / f"{key.hexdigest()[:16]}.json"
@@ -79,15 +85,17 @@ def extraction_of(python: str) -> Extraction:
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             fresh = Path(scratch, cached.name)
-            run_python(python, "-m", "refusals.extract", str(fresh))
+            run_python(python, "-m", "refusals.extract", str(fresh), *libraries)
             fresh.replace(cached)
     extraction: Extraction = json.loads(cached.read_bytes())
     return extraction
 
 
-def docstring_sources(python: str) -> dict[str, Source]:
+def docstring_sources(
+    python: str, libraries: Collection[str] = ANALYSIS_HEADERS
+) -> dict[str, Source]:
     """Only the libraries that the interpreter has."""
-    extraction = extraction_of(python)
+    extraction = extraction_of(python, libraries)
     missing = frozenset(extraction["missing"])
     return {
         name: Source(name, library["version"], library["examples"], library["not_code"], missing)
@@ -109,14 +117,20 @@ def gallery_source(folder: Path = GALLERY) -> Source:
 
 
 def read_corpus(
-    pythons: list[str], names: tuple[str, ...] = SOURCES, gallery: Path = GALLERY
+    pythons: list[str],
+    names: Sequence[str] = ANALYSIS_SOURCES,
+    gallery: Path = GALLERY,
+    optional: Collection[str] = (),
 ) -> dict[str, list[Source]]:
-    """The named sources of each interpreter. The gallery is the same for all."""
+    """The named sources of each interpreter, which may lack the optional ones."""
     shared = {"gallery": gallery_source(gallery)} if "gallery" in names else {}
     corpus = {}
     for python in pythons:
-        sources = shared | (docstring_sources(python) if set(names) - set(shared) else {})
-        if absent := [name for name in names if name not in sources]:
+        sources = dict(shared)
+        for libraries in (ANALYSIS_HEADERS, NOTEBOOK_HEADERS):
+            if libraries.keys() & names:
+                sources |= docstring_sources(python, libraries)
+        if absent := [name for name in names if name not in sources and name not in optional]:
             raise BenchError(f"{python} lacks {', '.join(absent)}; --source selects the others")
-        corpus[python] = [sources[name] for name in names]
+        corpus[python] = [sources[name] for name in names if name in sources]
     return corpus

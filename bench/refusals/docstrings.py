@@ -4,6 +4,7 @@ import doctest
 import importlib
 import inspect
 import pkgutil
+import sys
 from collections.abc import Iterator
 from types import ModuleType
 
@@ -12,7 +13,7 @@ PANDAS = NUMPY + "import pandas as pd\n"
 PYPLOT = "import matplotlib.pyplot as plt\n"
 # What each project's examples take for granted. Those of numpy and pandas are in their conftest.py,
 # and that of statsmodels in its Sphinx configuration.
-HEADERS = {
+ANALYSIS_HEADERS = {
     "numpy": NUMPY,
     "pandas": PANDAS,
     "scipy": NUMPY,
@@ -23,26 +24,52 @@ HEADERS = {
     + "import statsmodels.api as sm\n"
     + "import statsmodels.formula.api as smf\n",
 }
+# The libraries that only `notebook` has. The header of polars is in its run_doctest.py, and that of
+# networkx in its conftest.py. sympy runs its examples in an empty namespace, and reportlab in that
+# of their module. The others do not run theirs.
+NOTEBOOK_HEADERS = {
+    "polars": "import pathlib\nimport polars as pl\ndirpath = pathlib.Path()\n",
+    "sympy": "",
+    "networkx": "import networkx as nx\n",
+    "plotly": "",
+    "xgboost": "",
+    "PIL": "",
+    "duckdb": "",
+    "xlsxwriter": "",
+    "docx": "",
+    "reportlab": "from {module} import *\n",
+}
+HEADERS = ANALYSIS_HEADERS | NOTEBOOK_HEADERS
 # Tests, build tools, vendored code and internals. Importing `examples` or `sandbox` runs demos.
 SKIPPED_MODULES = {
     *("tests", "conftest", "setup", "distutils", "f2py"),
     *("external", "compat", "core", "examples", "sandbox"),
+    "xgboost.testing",
 }
 # The classes of what `groupby`, `resample` and `rolling` return have no public name in pandas 1.
-EXTRA_MODULES = {"pandas": ["pandas.core.groupby", "pandas.core.resample", "pandas.core.window"]}
+# sympy's `core` is public.
+EXTRA_MODULES = {
+    "pandas": ["pandas.core.groupby", "pandas.core.resample", "pandas.core.window"],
+    "sympy": ["sympy.core"],
+}
+# They import a member only when it is asked for.
+LAZY_MODULES = {"plotly.graph_objects", "plotly.io"}
 DOCUMENTED_SPECIALS = {"__call__", "__init__"}
 CLASS_DEPTH = 2  # As far as `Series.str.split`.
+
+doctest.register_optionflag("IGNORE_RESULT")  # polars' own.
 
 
 def public_modules(name: str) -> Iterator[ModuleType]:
     try:
         module = importlib.import_module(name)
-    except ImportError:  # It needs an optional package.
+    except Exception:  # It needs an optional package, or is a script that no longer works.
         return
     yield module
     for child in pkgutil.iter_modules(vars(module).get("__path__", [])):
-        if not child.name.startswith("_") and child.name not in SKIPPED_MODULES:
-            yield from public_modules(f"{name}.{child.name}")
+        path = f"{name}.{child.name}"
+        if not child.name.startswith("_") and SKIPPED_MODULES.isdisjoint((child.name, path)):
+            yield from public_modules(path)
 
 
 def belongs_to(library: str, member: object) -> bool:
@@ -65,11 +92,16 @@ def with_attributes(
                 yield from with_attributes(library, f"{path}.{name}", attribute, depth - 1)
 
 
+def members_of(module: ModuleType) -> dict[str, object]:
+    lazy = module.__all__ if module.__name__ in LAZY_MODULES else []
+    return {name: getattr(module, name) for name in lazy} | vars(module)
+
+
 def documented(library: str) -> Iterator[tuple[str, object]]:
     for root in (library, *EXTRA_MODULES.get(library, [])):
         for module in public_modules(root):
             yield module.__name__, module
-            for name, member in list(vars(module).items()):
+            for name, member in members_of(module).items():
                 if name.startswith("_") or inspect.ismodule(member):
                     continue
                 if belongs_to(library, member):
@@ -89,6 +121,14 @@ def docstrings_of(library: str) -> dict[str, str]:
 
 def name_order(name: str) -> tuple[int, str]:
     return name.count("."), name
+
+
+def header_for(name: str) -> str:
+    """The code that comes before the example with this name."""
+    module = name
+    while module not in sys.modules:
+        module = module.rpartition(".")[0]
+    return HEADERS[name.partition(".")[0]].format(module=module)
 
 
 def code_of(docstring: str) -> str:

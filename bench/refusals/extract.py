@@ -1,4 +1,4 @@
-"""Writes this interpreter's examples to a JSON file: `python -m refusals.extract FILE`."""
+"""Writes this interpreter's examples as JSON: `python -m refusals.extract FILE LIBRARY...`."""
 
 import contextlib
 import importlib
@@ -11,7 +11,7 @@ import warnings
 from pathlib import Path
 from typing import TypedDict
 
-from .docstrings import HEADERS, code_of, docstrings_of, name_order
+from .docstrings import code_of, docstrings_of, header_for, name_order
 from .snippet import Snippet, compiles
 
 
@@ -39,8 +39,8 @@ def read_library(library: str, seen: set[str]) -> Library:
         if not code or code in seen:
             continue
         seen.add(code)
-        if compiles(HEADERS[library] + code):
-            found["examples"][name] = HEADERS[library] + code
+        if compiles(example := header_for(name) + code):
+            found["examples"][name] = example
         else:
             found["not_code"].append(name)
     return found
@@ -62,11 +62,9 @@ def is_missing(path: str) -> bool:
     return False
 
 
-def extract() -> Extraction:
+def extract(names: list[str]) -> Extraction:
     seen: set[str] = set()
-    libraries = {
-        name: read_library(name, seen) for name in HEADERS if importlib.util.find_spec(name)
-    }
+    libraries = {name: read_library(name, seen) for name in names if importlib.util.find_spec(name)}
     paths = {
         path
         for library in libraries.values()
@@ -80,4 +78,4 @@ def extract() -> Extraction:
 
 if __name__ == "__main__":
     with warnings.catch_warnings(record=True), contextlib.redirect_stdout(sys.stderr):
-        Path(sys.argv[1]).write_text(json.dumps(extract()), encoding="utf-8")
+        Path(sys.argv[1]).write_text(json.dumps(extract(sys.argv[2:])), encoding="utf-8")

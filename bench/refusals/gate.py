@@ -2,8 +2,9 @@
 
 import json
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,3 +50,24 @@ def check(program: Path, profile: Profile, snippets: Iterable[str]) -> dict[str,
     if len(verdicts) != len(files):
         raise BenchError(f"snipgate gave {len(verdicts)} verdicts for {len(files)} examples")
     return verdicts
+
+
+def check_cell(
+    program: Path, profile: Profile, history: Sequence[str], code: str, inputs: Sequence[str]
+) -> list[Finding]:
+    """Through the Python package that was built with the program, since only that takes a history.
+
+    The earlier cells ran to their ends, except those that the check refuses.
+    """
+    if (package := str(program.resolve().parent / "python")) not in sys.path:
+        sys.path.insert(0, package)
+    try:
+        from snipgate import check
+    except ImportError as error:
+        raise BenchError(f"cannot import the Python package from {package}: {error}") from error
+    report = check(code, profile.name, inputs=inputs, history=[(cell, True) for cell in history])
+    return [
+        Finding(found.line, found.end_line, found.rule, found.message)
+        for found in report.findings
+        if found.severity == "error"
+    ]

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from .profiles import PROFILES, Profile
-from .reasons import REASONS
+from .reasons import CANNOT_WORK, REASONS
 from .snippet import Snippet
 
 
@@ -45,10 +45,21 @@ def withheld_uses(snippet: Snippet, profile: Profile) -> list[Use]:
     return sorted(
         {
             Use(*lines_of(snippet, node), reason.__name__.replace("_", "-"))
-            for reason in REASONS
+            for reason in (CANNOT_WORK if profile.lenient else REASONS)
             for node in reason(snippet, profile)
         }
     )
+
+
+def withheld_uses_of_cell(earlier: Iterable[str], code: str, profile: Profile) -> list[Use]:
+    """The earlier cells ran to their ends, so they are read as the start of the same program."""
+    before = "".join(f"{cell}\n" for cell in earlier)
+    shift = before.count("\n")
+    return [
+        Use(max(use.line - shift, 1), use.end_line - shift, use.reason)
+        for use in withheld_uses(Snippet(before + code), profile)
+        if use.end_line > shift
+    ]
 
 
 def reason_at(uses: Iterable[Use], line: int, end_line: int) -> str | None:

@@ -1,16 +1,15 @@
 """Compares snipgate's verdicts with those of judge.py, and counts the differences."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
-from .corpus import Source, run_python
-from .gate import Finding, check
-from .judge import Use, reason_at
-from .profiles import Profile
-
-TARGET = 0.005
+from .corpus import BenchError, Source, run_python
+from .gate import Finding, check, check_cell
+from .judge import Use, reason_at, withheld_uses_of_cell
+from .profiles import Profile, Target
 
 
 @dataclass
@@ -65,18 +64,33 @@ class Outcome:
 class Measurement:
     """One profile on one part of the corpus."""
 
-    profile: str
+    profile: Profile
     part: str
     counts: dict[str, dict[str, Counts]] = field(default_factory=dict)  # By interpreter and source.
     outcomes: dict[tuple[str, str, str], Outcome] = field(default_factory=dict)
 
-    def total(self, python: str) -> Counts:
-        return sum(self.counts[python].values(), Counts())
+    def total(self, python: str, target: Target | None = None) -> Counts:
+        rows = self.counts[python].items()
+        wanted = target.sources if target else self.profile.sources
+        return sum((row for label, row in rows if label.split()[0] in wanted), Counts())
+
+    def totals(self, target: Target) -> list[Counts]:
+        """For each interpreter that has examples of the target's sources."""
+        return [total for python in self.counts if (total := self.total(python, target)).examples]
+
+    def meets(self, target: Target) -> bool:
+        totals = self.totals(target)
+        return bool(totals) and all(
+            t.ordinary and t.rate_of_ordinary <= target.most for t in totals
+        )
+
+    @property
+    def measured_targets(self) -> list[Target]:
+        return [target for target in self.profile.targets if self.totals(target)]
 
     @property
     def meets_target(self) -> bool:
-        totals = [self.total(python) for python in self.counts]
-        return bool(totals) and all(t.ordinary and t.rate_of_ordinary <= TARGET for t in totals)
+        return bool(self.measured_targets) and all(map(self.meets, self.measured_targets))
 
     def add(self, python: str, counts: Counts, outcome: Outcome) -> None:
         counts.examples += 1
@@ -89,11 +103,11 @@ class Measurement:
         counts.let_through += kind == "let-through"
         # What is the same on several interpreters is listed once.
         key = (outcome.name, outcome.code, kind)
-        self.outcomes.setdefault(key, outcome).pythons.append(python)
+        self.outcomes.setdefault(key, replace(outcome, pythons=[])).pythons.append(python)
 
 
 def is_for(profile: Profile, source: Source) -> bool:
-    return profile.sources is None or source.name in profile.sources
+    return source.name in profile.sources
 
 
 def ask_judge(python: str, source: Source, profiles: Iterable[Profile]) -> list[list[list[Use]]]:
@@ -107,28 +121,58 @@ def ask_judge(python: str, source: Source, profiles: Iterable[Profile]) -> list[
     return [[[Use(*use) for use in uses] for uses in example] for example in answer]
 
 
+def outcomes_of_turns(program: Path, profile: Profile, source: Source) -> Iterator[Outcome]:
+    """The judge forgets only a turn that is rightly refused, whereas snipgate forgets all refused.
+
+    So a turn that is refused only for want of an earlier one is right or wrong as that one is.
+    """
+    first_cell = source.first_cell or ""
+    if findings := check_cell(program, profile, [], first_cell, source.inputs):
+        raise BenchError(f"{profile.name} refuses the first cell of {source.name}: {findings[0]}")
+    judged_as = replace(profile, predefined=profile.predefined.union(source.inputs))
+    for _, turns in groupby(source.examples.items(), lambda turn: turn[0].rpartition("|")[0]):
+        history = [first_cell]
+        for name, code in turns:
+            findings = check_cell(program, profile, history, code, source.inputs)
+            outcome = Outcome(name, code, findings, withheld_uses_of_cell(history, code, judged_as))
+            if outcome.kind != "right" and name not in source.reverted:
+                history.append(code)
+            yield outcome
+
+
 def measure(
     program: Path, corpus: dict[str, list[Source]], profiles: Sequence[Profile], part: str
 ) -> list[Measurement]:
     """One measurement for each profile. Examples of the other part are not even checked."""
     sources = [(python, source.part(part)) for python in corpus for source in corpus[python]]
+    scripts = [source for _, source in sources if source.first_cell is None]
+    # They are the same for every interpreter.
+    transcripts = {source.name: source for _, source in sources if source.first_cell is not None}
     verdicts = {
-        profile: check(
-            program,
-            profile,
-            (code for _, s in sources if is_for(profile, s) for code in s.examples.values()),
+        p: check(
+            program, p, (code for s in scripts if is_for(p, s) for code in s.examples.values())
         )
-        for profile in profiles
+        for p in profiles
     }
-    results = {profile: Measurement(profile.name, part) for profile in profiles}
+    turns = {
+        (profile, name): list(outcomes_of_turns(program, profile, source))
+        for name, source in transcripts.items()
+        for profile in profiles
+        if is_for(profile, source)
+    }
+    results = {profile: Measurement(profile, part) for profile in profiles}
     for python, source in sources:
-        counts = {p: Counts(len(source.not_code)) for p in profiles if is_for(p, source)}
-        for profile, row in counts.items():
+        wanted = [profile for profile in profiles if is_for(profile, source)]
+        has_scripts = source.examples and source.name not in transcripts
+        judged = ask_judge(python, source, wanted) if wanted and has_scripts else []
+        for index, profile in enumerate(wanted):
+            counts = Counts(len(source.not_code))
             label = f"{source.name} {source.version}".strip()
-            results[profile].counts.setdefault(python, {})[label] = row
-        judged = ask_judge(python, source, counts)
-        for (name, code), by_profile in zip(source.examples.items(), judged, strict=True):
-            for profile, uses in zip(counts, by_profile, strict=True):
-                outcome = Outcome(name, code, verdicts[profile][code], uses)
-                results[profile].add(python, counts[profile], outcome)
+            results[profile].counts.setdefault(python, {})[label] = counts
+            outcomes = turns.get((profile, source.name)) or [
+                Outcome(name, code, verdicts[profile][code], uses[index])
+                for (name, code), uses in zip(source.examples.items(), judged, strict=True)
+            ]
+            for outcome in outcomes:
+                results[profile].add(python, counts, outcome)
     return list(results.values())

@@ -14,6 +14,7 @@ from .snippet import Snippet, is_under, last_name
 from .undefined import undefined_names
 
 Nodes = Iterator[ast.AST]
+Reason = Callable[[Snippet, Profile], Nodes]
 
 
 def words(text: str) -> frozenset[str]:
@@ -37,14 +38,20 @@ IMPURE_STANDARD_MODULES = words("""
     platform pydoc shelve shutil signal socket sqlite3 subprocess sys tarfile tempfile threading
     timeit traceback tracemalloc unittest urllib webbrowser zipfile
 """)
+# Their job is processes, sockets, native code or frames.
+UNWORKABLE_STANDARD_MODULES = words("""
+    subprocess multiprocessing pty webbrowser venv ensurepip concurrent.futures.process
+    concurrent.futures.ProcessPoolExecutor socket socketserver ssl http.client http.server
+    urllib.request ftplib imaplib poplib smtplib telnetlib xmlrpc tkinter turtle ctypes pdb bdb
+""")
 
 
 def outside_module(snippet: Snippet, profile: Profile) -> Nodes:
     """Imports another package, or a standard module that reaches the system or the interpreter."""
+    withheld = UNWORKABLE_STANDARD_MODULES if profile.lenient else IMPURE_STANDARD_MODULES
     for alias, path in snippet.imports:
-        root = path.partition(".")[0]
-        is_pure = root in sys.stdlib_module_names and root not in IMPURE_STANDARD_MODULES
-        if not is_pure and root not in profile.libraries:
+        is_standard = path.partition(".")[0] in sys.stdlib_module_names
+        if (not is_standard or is_under(path, withheld)) and not is_under(path, profile.libraries):
             yield alias
 
 
@@ -103,14 +110,21 @@ def download(snippet: Snippet, _: Profile) -> Nodes:
     yield from (node for node, path in snippet.mentions if DOWNLOADER_PATTERN.match(path))
 
 
+SERVICE_FUNCTIONS = words("read_gbq to_gbq read_iceberg to_iceberg")
 DATABASE_FUNCTIONS = words("""
-    read_sql read_sql_query read_sql_table to_sql read_gbq to_gbq read_iceberg to_iceberg
+    read_sql read_sql_query read_sql_table to_sql read_database read_database_uri write_database
 """)
+SERVER_URL = re.compile(r"(?!sqlite|duckdb)[\w+]+://")
 
 
-def database(snippet: Snippet, _: Profile) -> Nodes:
-    """Calls a function that connects to a database or a catalogue."""
-    return snippet.calls(DATABASE_FUNCTIONS)
+def database(snippet: Snippet, profile: Profile) -> Nodes:
+    """Connects to a database or a catalogue. Under a lenient profile, only to one on a server."""
+    yield from snippet.calls(SERVICE_FUNCTIONS)
+    for call in snippet.calls(DATABASE_FUNCTIONS):
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        texts = (text_of(value) or "" for it in given for value in snippet.values_of(it))
+        if not profile.lenient or any(map(SERVER_URL.match, texts)):
+            yield call
 
 
 READERS = words("""
@@ -161,11 +175,24 @@ def file_capability(snippet: Snippet, profile: Profile) -> Nodes:
 
 
 OUTSIDE_WORKSPACE = re.compile(r"/|~|\w+://|(.*/)?\.\.(/|$)")
+# The first argument of these is a path too. Only `notebook` has them.
+NOTEBOOK_FILE_FUNCTIONS = re.compile(
+    r"(read|scan|write|sink)_(csv|parquet|ipc|ndjson|json|avro|excel|ods|delta|iceberg|html)$"
+    r"|(read|to)_pickle$"
+)
+NOTEBOOK_FILE_PATHS = words("""
+    sqlite3.connect duckdb.connect zipfile.ZipFile gzip.open PIL.Image.open joblib.load
+""")
 
 
 def outside_path(snippet: Snippet, _: Profile) -> Nodes:
     """Gives a reader or writer a URL, an absolute path, or a path with `~` or `..`."""
-    for call, values, _writes in file_calls(snippet):
+    calls = [(call, values) for call, values, _writes in file_calls(snippet)]
+    for call in snippet.all(ast.Call):
+        is_named = NOTEBOOK_FILE_FUNCTIONS.match(last_name(call.func))
+        if call.args and (is_named or snippet.path_of(call.func) in NOTEBOOK_FILE_PATHS):
+            calls.append((call, snippet.values_of(call.args[0])))
+    for call, values in calls:
         if any(OUTSIDE_WORKSPACE.match(text_of(value) or "") for value in values):
             yield call
 
@@ -187,17 +214,29 @@ def evaluation(snippet: Snippet, _: Profile) -> Nodes:
     yield from snippet.members(words("numpy.testing.measure numpy.testing.runstring"))
 
 
+FRAME_ATTRIBUTES = words("f_back f_globals f_locals f_builtins gi_frame tb_frame")
+FRAME_MEMBERS = words("""
+    inspect.currentframe inspect.stack sys.settrace sys.setprofile traceback.walk_stack
+    traceback.walk_tb
+""")
+
+
+def frame(snippet: Snippet, _: Profile) -> Nodes:
+    """Takes hold of one of the interpreter's frames."""
+    yield from snippet.attributes(FRAME_ATTRIBUTES)
+    yield from snippet.members(FRAME_MEMBERS)
+
+
 REFLECTIVE_BUILTINS = words("globals locals vars dir setattr delattr help __builtins__")
-REFLECTIVE_MEMBERS = words("numpy.info numpy.lookfor numpy.source numpy.who")
-FRAME_ATTRIBUTES = words("mro f_back f_globals f_locals f_builtins gi_frame tb_frame")
+REFLECTIVE_MEMBERS = words("numpy.info numpy.lookfor numpy.source numpy.who sys.modules sys.path")
 ATTRIBUTE_HOOKS = words("__getattr__ __getattribute__ __setattr__ __delattr__")
 
 
 def reflection(snippet: Snippet, _: Profile) -> Nodes:
-    """Looks into namespaces, frames or classes. `getattr` with a constant public name does not."""
+    """Looks into namespaces or classes. `getattr` with a constant public name does not."""
     yield from snippet.builtins(REFLECTIVE_BUILTINS)
     yield from snippet.members(REFLECTIVE_MEMBERS)
-    yield from snippet.attributes(FRAME_ATTRIBUTES)
+    yield from snippet.attributes({"mro"})
     yield from (node for node in snippet.all(ast.FunctionDef) if node.name in ATTRIBUTE_HOOKS)
     for name in snippet.builtins({"getattr", "type"}):
         call = snippet.parent[name]
@@ -227,15 +266,22 @@ def raw_memory(snippet: Snippet, _: Profile) -> Nodes:
 
 
 PROCESS_MEMBERS = words("""
-    os.system os.popen os.fork os.kill os.environ os.getenv os.chdir numpy.f2py numpy.distutils
+    os.system os.popen os.fork os.kill numpy.f2py numpy.distutils
     numpy.test numpy.lib.test pandas.test scipy.test
+    sympy.preview sympy.printing.preview sympy.utilities.autowrap
 """)
-PROCESS_METHODS = words("to_clipboard read_clipboard to_html5_video")
+ENVIRONMENT_MEMBERS = words("os.environ os.getenv os.chdir")
+PROCESS_METHODS = words("to_clipboard read_clipboard write_clipboard to_html5_video")
 PROCESS_POOLS = words("differential_evolution brute shgo quad_vec")
 
 
+def environment(snippet: Snippet, _: Profile) -> Nodes:
+    """Uses this process's variables, or changes its folder."""
+    return snippet.members(ENVIRONMENT_MEMBERS)
+
+
 def process(snippet: Snippet, _: Profile) -> Nodes:
-    """Starts a program or a process pool, or uses this process's environment. `n_jobs` does not."""
+    """Starts a program or a process pool. `n_jobs` does not."""
     yield from snippet.members(PROCESS_MEMBERS)
     yield from snippet.attributes(PROCESS_METHODS)
     yield from keywords_set_to(snippet, "usetex", True)
@@ -263,9 +309,9 @@ def star_import(snippet: Snippet, _: Profile) -> Nodes:
     return iter(snippet.bindings.get("*", []))
 
 
-def undefined_name(snippet: Snippet, _: Profile) -> Nodes:
+def undefined_name(snippet: Snippet, profile: Profile) -> Nodes:
     """Reads a name that has no value there, so it is a fragment of a program."""
-    return undefined_names(snippet)
+    return (name for name in undefined_names(snippet) if name.id not in profile.predefined)
 
 
 def missing_member(snippet: Snippet, _: Profile) -> Nodes:
@@ -311,26 +357,32 @@ def withheld_syntax(snippet: Snippet, profile: Profile) -> Nodes:
 
 def too_long(snippet: Snippet, profile: Profile) -> Nodes:
     """Is longer than the profile's limit."""
-    if len(snippet.source) > profile.max_characters:
+    if profile.max_characters and len(snippet.source) > profile.max_characters:
         yield snippet.tree
 
 
-REASONS: tuple[Callable[[Snippet, Profile], Nodes], ...] = (
+# The only ones that count under a lenient profile.
+CANNOT_WORK: tuple[Reason, ...] = (
     outside_module,
     private_module,
     private_attribute,
     download,
     database,
     outside_path,
+    frame,
+    raw_memory,
+    process,
+    undefined_name,
+)
+REASONS: tuple[Reason, ...] = (
+    *CANNOT_WORK,
     file_capability,
     pickle,
     evaluation,
     reflection,
-    raw_memory,
-    process,
+    environment,
     chart,
     star_import,
-    undefined_name,
     missing_member,
     library_store,
     module_as_value,

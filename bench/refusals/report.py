@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import asdict
 
-from .measure import TARGET, Counts, Measurement, Outcome
+from .measure import Counts, Measurement, Outcome
 
 ROW = "{:<22}{:>9}{:>9}{:>9}{:>8}{:>6}{:>6}{:>8}{:>12}{:>12}"
 COLUMNS = "not code,examples,ordinary,refused,right,wrong,of all,of ordinary,let through"
@@ -27,7 +27,7 @@ def row(label: str, counts: Counts) -> str:
 
 
 def table(measurement: Measurement) -> Iterator[str]:
-    yield f"== {measurement.profile}, {measurement.part} part"
+    yield f"== {measurement.profile.name}, {measurement.part} part"
     yield ROW.format("", *COLUMNS.split(","))
     for python, sources in measurement.counts.items():
         yield python
@@ -48,7 +48,7 @@ def selected(measurement: Measurement, kinds: Collection[str]) -> list[Outcome]:
 
 def listing(measurement: Measurement, kinds: Collection[str]) -> Iterator[str]:
     for outcome in selected(measurement, kinds):
-        where = ", ".join([measurement.profile, measurement.part, *outcome.pythons])
+        where = ", ".join([measurement.profile.name, measurement.part, *outcome.pythons])
         yield f"{outcome.name}: {outcome.kind} ({where})"
         # A finding without a reason does not count against a refusal that is right anyway.
         unexplained = "WRONG" if outcome.kind == "wrong" else "no reason at this line"
@@ -63,14 +63,15 @@ def listing(measurement: Measurement, kinds: Collection[str]) -> Iterator[str]:
         yield ""
 
 
-def conclusion(measurement: Measurement) -> str:
-    rates = ", ".join(
-        f"{measurement.total(python).rate_of_ordinary:.2%}" for python in measurement.counts
-    )
-    result = "meets" if measurement.meets_target else "MISSES"
-    return (
-        f"{measurement.profile}, {measurement.part} part: {rates} {result} the {TARGET:.1%} target"
-    )
+def conclusions(measurement: Measurement) -> Iterator[str]:
+    for target in measurement.profile.targets:
+        rates = ", ".join(
+            f"{total.wrong}/{total.ordinary} ({total.rate_of_ordinary:.2%})"
+            for total in measurement.totals(target)
+        )
+        result = "meets" if measurement.meets(target) else "MISSES"
+        verdict = f"{rates} {result} the {target.most:.1%} target" if rates else "not measured"
+        yield f"{measurement.profile.name}, {measurement.part} part, {target.label}: {verdict}"
 
 
 def counts_json(counts: Counts) -> dict[str, object]:
@@ -97,9 +98,18 @@ def outcome_json(outcome: Outcome) -> dict[str, object]:
 
 def measurement_json(measurement: Measurement, kinds: Collection[str]) -> dict[str, object]:
     return {
-        "profile": measurement.profile,
+        "profile": measurement.profile.name,
         "part": measurement.part,
         "meets_target": measurement.meets_target,
+        "targets": [
+            {
+                "label": target.label,
+                "most": target.most,
+                "met": measurement.meets(target),
+                "totals": [counts_json(total) for total in measurement.totals(target)],
+            }
+            for target in measurement.measured_targets
+        ],
         "runtimes": [
             {
                 "python": python,

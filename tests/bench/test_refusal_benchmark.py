@@ -8,8 +8,9 @@ import pytest
 from refusals.corpus import HELD_OUT, TUNING, part_of
 from refusals.docstrings import code_of
 from refusals.judge import reason_at, withheld_uses
-from refusals.profiles import ANALYSIS, DATA, PLOT
-from refusals.reasons import REASONS
+from refusals.measure import Counts, Measurement
+from refusals.profiles import ANALYSIS, DATA, NOTEBOOK, PLOT
+from refusals.reasons import CANNOT_WORK, REASONS
 from refusals.snippet import Snippet
 
 HEADER = "import numpy as np, pandas as pd; x = np.ones(3); df = pd.DataFrame(x)\n"
@@ -45,6 +46,23 @@ WITHHELD = [
     (ANALYSIS, "print(np)", "module-as-value"),
     (DATA, "class A:\n    pass", "withheld-syntax"),
     (DATA, "x = 1\n" * 1000, "too-long"),
+    (ANALYSIS, "import os\nos.environ", "environment"),
+    (ANALYSIS, "import sys\nsys.modules", "reflection"),
+    (PLOT, "import logging", "outside-module"),
+    (NOTEBOOK, "import torch", "outside-module"),
+    (NOTEBOOK, "from urllib import request", "outside-module"),
+    (NOTEBOOK, "from concurrent.futures import ProcessPoolExecutor", "outside-module"),
+    (NOTEBOOK, "from IPython import get_ipython", "outside-module"),
+    (NOTEBOOK, "from polars._utils import various", "private-module"),
+    (NOTEBOOK, "df._mgr", "private-attribute"),
+    (NOTEBOOK, "import seaborn\nseaborn.load_dataset('tips')", "download"),
+    (NOTEBOOK, "df.to_sql('t', con='postgresql://host/a')", "database"),
+    (NOTEBOOK, "import polars as pl\npl.scan_csv('s3://a/b.csv')", "outside-path"),
+    (NOTEBOOK, "import sqlite3\nsqlite3.connect('../a.db')", "outside-path"),
+    (NOTEBOOK, "(i for i in x).gi_frame", "frame"),
+    (NOTEBOOK, "x.ctypes.data", "raw-memory"),
+    (NOTEBOOK, "import os\nos.system('true')", "process"),
+    (NOTEBOOK, "sns.histplot(x)", "undefined-name"),
 ]
 ORDINARY = [
     (DATA, "import textwrap, csv"),
@@ -64,6 +82,13 @@ ORDINARY = [
     (ANALYSIS, "def f():\n    return y\ny = [i for i in x]"),
     (ANALYSIS, "for i in x:\n    if i:\n        print(y)\n    y = i"),
     (ANALYSIS, "dir = 'a'\nprint(dir)"),
+    (ANALYSIS, "import sys, traceback, logging, dateutil.parser, html, ast\nast.literal_eval('1')"),
+    (PLOT, "from IPython.display import display"),
+    (NOTEBOOK, "import sqlite3, shutil, threading, urllib.parse, joblib, PIL.Image, docx"),
+    (NOTEBOOK, "import sqlite3\ndf.to_sql('t', sqlite3.connect('a.db'))"),
+    (NOTEBOOK, "import os, pickle\neval('1'); dir(df); locals(); df.to_pickle('a'); os.environ"),
+    (NOTEBOOK, "from math import *\npd.DataFrame.mean = len; print(np); np.gone; int.mro()"),
+    (NOTEBOOK, "async def f():\n    display(plt.plot(getattr(df, str(x))))"),
 ]
 
 
@@ -87,6 +112,29 @@ def test_every_reason_is_tested_and_documented():
     names = {reason.__name__.replace("_", "-") for reason in REASONS}
     assert names == {case[2] for case in WITHHELD}
     assert not [reason.__name__ for reason in REASONS if not reason.__doc__]
+
+
+def test_notebook_has_only_the_reasons_that_it_is_tested_with():
+    names = {reason.__name__.replace("_", "-") for reason in CANNOT_WORK}
+    assert names == {reason for profile, _, reason in WITHHELD if profile is NOTEBOOK}
+
+
+@pytest.mark.parametrize(
+    ("profile", "wrong", "met"),
+    [
+        (NOTEBOOK, {"numpy 2": 2, "sympy 1": 2, "daco": 2}, True),
+        (NOTEBOOK, {"numpy 2": 0}, True),
+        (NOTEBOOK, {"numpy 2": 7, "sympy 1": 0, "daco": 0}, False),
+        (NOTEBOOK, {"numpy 2": 0, "sympy 1": 3, "daco": 0}, False),
+        (NOTEBOOK, {"numpy 2": 0, "sympy 1": 0, "daco": 3}, False),
+        (ANALYSIS, {"numpy 2": 5, "daco": 9}, True),
+        (ANALYSIS, {"numpy 2": 6, "daco": 0}, False),
+        (ANALYSIS, {"daco": 0}, False),
+    ],
+)
+def test_no_source_hides_a_miss_in_another(profile, wrong, met):
+    rows = {name: Counts(examples=1000, ordinary=1000, wrong=n) for name, n in wrong.items()}
+    assert Measurement(profile, HELD_OUT, {"python": rows}).meets_target == met
 
 
 def test_a_use_excuses_only_its_own_lines():
@@ -123,9 +171,10 @@ def test_command_counts_each_part_apart(gate):
     gate.write(f"{wrong}.py", "import math\nmath.in_no_table\n")
 
     tuning = bench(gate)
-    assert tuning.returncode == 0, tuning.stderr
+    assert tuning.returncode == 1, tuning.stderr
+    assert "held-out part, library examples: 1/1 (100.00%) MISSES" in tuning.stdout
     assert "1: [outside-module] forbidden-import" in tuning.stdout
-    assert "in_no_table" not in tuning.stdout
+    assert "in_no_table" not in tuning.stdout + bench(gate, "--format", "json").stdout
     assert bench(gate, "--show", f"gallery.{wrong}").returncode == 2
     assert "   1  print(1)" in bench(gate, "--show", f"gallery.{allowed}").stdout
 
@@ -139,6 +188,14 @@ def test_command_counts_each_part_apart(gate):
         [],
         [f"gallery.{wrong}"],
     ]
+
+
+def test_only_the_held_out_part_decides(gate):
+    gate.write(f"{next(names_in(TUNING))}.py", "import math\nmath.in_no_table\n")
+    assert bench(gate).returncode == 2
+    gate.write(f"{next(names_in(HELD_OUT))}.py", "print(1)\n")
+    done = bench(gate)
+    assert (done.returncode, "1/1 (100.00%) MISSES" in done.stdout) == (0, True)
 
 
 def test_command_names_a_missing_gallery(gate):
