@@ -10,6 +10,10 @@ if(NOT SNIPGATE_SANITIZE)
                        ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   snipgate_pytest(bench_tables PATH test_tables.py
                   ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  snipgate_pytest(bench_libraries PATH test_libraries_benchmark.py
+                  ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  snipgate_pytest(bench_transcripts PATH test_refusals_in_transcripts.py
+                  ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
   snipgate_pytest(bench_replay PATH test_replay.py
                   ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   snipgate_pytest(bench_worker PATH test_worker.py
