@@ -3,6 +3,7 @@ snipgate_layer(snipgate_executor
           outputs/artifact_decoder.cpp outputs/judge.cpp
           outputs/display_decoder.cpp outputs/display_table.cpp
           calls/arguments.cpp calls/dispatcher.cpp calls/function_thread.cpp
+          calls/file_attributes.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
           outputs/table_decoder.cpp broker/request_filter.cpp broker/broker.cpp broker/libcurl.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
@@ -47,6 +48,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/imports.py
     harness/fonts.py
     harness/adapters.py
+    harness/thread_pools.py
     harness/libraries.py
     harness/seeds.py
     harness/errors.py
@@ -68,6 +70,8 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/call_replies.py
     harness/calls.py
     harness/network.py
+    harness/file_attributes.py
+    harness/site_builtins.py
     harness/source.py
     harness/execution.py
     harness/session_files.py
@@ -78,12 +82,11 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/child.py
     harness/child_process.py
     harness/host_folder.py
+    harness/thread_count.py
     harness/relay.py
     harness/fork_server.py
     harness/parent.py
     # Compiled at their first use.
-    harness/arrow/files.py
-    harness/arrow/serial.py
     harness/reading/notices.py
     harness/reading/cells.py
     harness/reading/layout.py

@@ -35,8 +35,7 @@ constexpr std::string_view kAskDoctor = "Run `snipgate doctor` to see what this 
 constexpr auto kWordings = std::to_array<Wording>({
     {ErrorCode::kParallelism, RunStatus::kError, "parallelism",
      "The snippet asked for more threads or processes, and the sandbox has one thread.",
-     "Leave out `workers` and `n_jobs`, or set them to 1. Read and write tables through pandas, "
-     "not Arrow's datasets."},
+     "Leave out `workers` and `n_jobs`, or set them to 1, and use no library that needs threads."},
     {ErrorCode::kEarlyExit, RunStatus::kError, "early-exit",
      "The snippet ended its process before there was a result.",
      "Let the snippet run to its last line."},
@@ -312,10 +311,18 @@ void fit_wording(RunResult& result, const Job& job) {
   const std::optional<ErrorCode> code = error_code_of(result);
   const bool about_files = code == ErrorCode::kGuardOpen || code == ErrorCode::kGuardDirectory;
   const GuardRules& rules = job.guard;
-  if (about_files && rules.reads_files && rules.writes_files) {
+  if (code == ErrorCode::kParallelism && job.limits.threads > 1) {
+    result.error->message = fmt::format(
+        "The snippet asked for another process, or for more threads than the sandbox's {} or its "
+        "memory allow.",
+        job.limits.threads);
+    result.error->hint = "Use no process pool, and only a few threads at a time.";
+  } else if (job.may_exit && result.error && result.error->type == "SystemExit") {
+    result.error->hint = "It reported a failure. To end early without one, call `sys.exit(0)`.";
+  } else if (about_files && rules.reads_files && rules.writes_files) {
     result.error->message =
-        "The snippet tried to use a path outside its workspace, or to change a file's mode, owner "
-        "or links.";
+        "The snippet tried to use a path outside its workspace, or to change a file's owner or "
+        "links.";
     result.error->hint =
         "Read and write by relative paths, such as `out.csv`, without `..` or `~`.";
   } else if (about_files && rules.writes_files) {

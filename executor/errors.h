@@ -69,6 +69,9 @@ enum class ErrorCode : std::uint8_t {
   kSandboxLost,
 };
 
+// The notice of a run that is ok although its later lines did not run.
+inline constexpr std::string_view kEndedEarly = "The code ended early, by `sys.exit`.";
+
 // The code whose error type is `name`, if it leads to `status`.
 std::optional<ErrorCode> error_code_named(std::string_view name, RunStatus status);
 

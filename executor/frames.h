@@ -14,7 +14,7 @@
 
 namespace snipgate::executor {
 
-inline constexpr std::uint64_t kProtocolVersion = 3;
+inline constexpr std::uint64_t kProtocolVersion = 4;
 inline constexpr std::size_t kSizeBytes = 4;
 inline constexpr std::size_t kFrameHeaderBytes = 1 + kSizeBytes;
 

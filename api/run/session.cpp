@@ -368,7 +368,8 @@ class Session::State {
   RunResult record(const Report& report, executor::CellOutcome outcome,
                    const std::stop_token& stop) {
     RunResult& result = outcome.result;
-    const bool completed = result.status == RunStatus::kOk;
+    const bool completed =
+        result.status == RunStatus::kOk && !contains(result.notices, executor::kEndedEarly);
     if (result.status != RunStatus::kDenied) {
       result.findings = report.findings;
     }

@@ -8,6 +8,7 @@
 #include "base/printed_text.h"
 #include "executor/broker/request_filter.h"
 #include "executor/calls/arguments.h"
+#include "executor/calls/file_attributes.h"
 #include "executor/errors.h"
 #include "executor/frames.h"
 
@@ -38,16 +39,19 @@ double call_cap_in_mib(const Job& job) {
 std::uint64_t most_call_bytes(const Job& job) {
   // A request of one byte past its cap is sent, for the broker to refuse.
   std::uint64_t most = job.network ? kRequestFunction.size() + kMostRequestBytes + 1 : 0;
+  most = std::max(most, job.guard.writes_files ? kMostAttributesBytes : 0);
   for (const HostFunction& function : job.functions) {
     most = std::max(most, function.name.size() + job.limits.calls.bytes);
   }
   return most > 0 ? most + (2 * kSizeBytes) : 0;
 }
 
-CallDispatcher::CallDispatcher(const Job& job, Clock::time_point deadline, std::stop_token stop)
+CallDispatcher::CallDispatcher(const Job& job, Clock::time_point deadline, std::stop_token stop,
+                               int workspace)
     : job_(job),
       deadline_(deadline),
       stop_(std::move(stop)),
+      workspace_(workspace),
       broker_(job.network.value_or(NetworkRules()), deadline, stop_) {}
 
 tl::expected<std::string, RunResult> CallDispatcher::answer(std::string_view payload) {
@@ -56,6 +60,11 @@ tl::expected<std::string, RunResult> CallDispatcher::answer(std::string_view pay
     const auto content = fields->size() == 2 ? std::optional(fields->back()) : std::nullopt;
     if (fields->front() == kRequestFunction && job_.network && content) {
       return answer_request(*content);
+    }
+    if (fields->front() == kAttributesFunction && job_.guard.writes_files && content) {
+      if (auto reply = set_file_attributes(workspace_, *content)) {
+        return *std::move(reply);
+      }
     }
     for (const HostFunction& function : job_.functions) {
       if (function.name == fields->front()) {

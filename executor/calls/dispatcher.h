@@ -2,7 +2,8 @@
 //
 // A call's fields are a function's name and its arguments (arguments.h), which are left out if they
 // are over the cap. A reply's are "json" or "table" and the content, or "error", a class and a
-// message. A call of kRequestFunction has a request for the broker instead, and gets its reply.
+// message. A call of kRequestFunction has a request for the broker instead, and gets its reply;
+// file_attributes.h describes those of kAttributesFunction.
 #pragma once
 
 #include <cstdint>
@@ -28,8 +29,9 @@ std::uint64_t most_call_bytes(const Job& job);
 
 class CallDispatcher {
  public:
-  // The job must outlive it.
-  CallDispatcher(const Job& job, Clock::time_point deadline, std::stop_token stop);
+  // The job must outlive it. `workspace` is the folder for calls of kAttributesFunction.
+  CallDispatcher(const Job& job, Clock::time_point deadline, std::stop_token stop,
+                 int workspace = -1);
 
   // The payload of the kReply frame for that of a kCall frame, or the result with which the run
   // must end. Returns by the deadline or the stop, even if the function has not.
@@ -49,6 +51,7 @@ class CallDispatcher {
   const Job& job_;
   Clock::time_point deadline_;
   std::stop_token stop_;
+  int workspace_;
   Broker broker_;
   std::uint64_t function_calls_ = 0;
   std::uint64_t unsent_requests_ = 0;

@@ -1,13 +1,13 @@
-"""Adapts libraries to the sandbox: one thread, no other program and no folder of their own."""
+"""Adapts libraries to the sandbox: no other program, no socket and no folder of their own."""
 
 import os
 import sys
+from collections.abc import Callable
 from errno import ENOMEM
-from functools import wraps
 from types import SimpleNamespace
 from typing import Any
 
-from . import deferred, fonts, imports, wire
+from . import fonts, imports, wire
 
 
 def discard_qhull_messages(streams: Any) -> None:
@@ -41,12 +41,6 @@ def detect_failed_allocations(linalg: Any) -> None:
     routines.update({k: checked(v) for k, v in routines.items() if type(v).__name__ == "ufunc"})
 
 
-def leave_thread_pools_alone(threadpoolctl: Any) -> None:
-    """It searches memory through ctypes for pools to shrink, and each has one thread already."""
-    if controller := getattr(threadpoolctl, "ThreadpoolController", None):
-        controller._load_libraries = lambda _: None
-
-
 def forget_system_media_types(mimetypes: Any) -> None:
     """Without a private root these files seem to exist, and openpyxl fails on opening them."""
     mimetypes.knownfiles = []
@@ -55,16 +49,6 @@ def forget_system_media_types(mimetypes: Any) -> None:
 def find_no_encoders(animation: Any) -> None:
     """It then saves with Pillow, and does not search PATH for ffmpeg."""
     animation.shutil = SimpleNamespace(which=lambda _: None)
-
-
-def touch_without_times(pathlib: Any) -> None:
-    """The original starts by setting the file's times, which the kernel denies."""
-
-    @wraps(pathlib.Path.touch)
-    def touch(self: Any, mode: int = 0o666, exist_ok: bool = True) -> None:
-        os.close(os.open(self, os.O_WRONLY | os.O_CREAT | (0 if exist_ok else os.O_EXCL), mode))
-
-    pathlib.Path.touch = touch
 
 
 def copy_by_reading(files: Any) -> None:
@@ -77,21 +61,49 @@ def run_formulas_as_the_snippet(evaluator: Any) -> None:
     evaluator.eval = lambda code, _, names: eval(code, vars(sys.modules["__main__"]), names)
 
 
+def load_without_polars(data: Any, load: Callable[[], None]) -> None:
+    """statsmodels imports polars merely to know its classes, and polars starts a thread as it
+    loads, which a parent may not."""
+    if "polars" in sys.modules:
+        load()
+        return
+    sys.modules["polars"] = None  # type: ignore[assignment]
+    try:
+        load()
+    finally:
+        del sys.modules["polars"]
+    imports.after("polars", lambda pl: vars(data).update(_POLARS_TYPES=(pl.DataFrame, pl.Series)))
+
+
+def wake_by_pipe(events: Any) -> None:
+    """An event loop wakes itself through a pair of sockets."""
+
+    def end(number: int) -> SimpleNamespace:
+        return SimpleNamespace(
+            fileno=lambda: number,
+            recv=lambda size: os.read(number, size),
+            send=lambda data: os.write(number, data),
+            close=lambda: os.close(number),
+        )
+
+    def make_self_pipe(loop: Any) -> None:
+        loop._ssock, loop._csock = map(end, os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC))
+        loop._internal_fds += 1
+        loop._add_reader(loop._ssock.fileno(), loop._read_from_self)
+
+    events.BaseSelectorEventLoop._make_self_pipe = make_self_pipe
+
+
 def install() -> None:
-    # Libraries size their worker pools by these, and the sandbox has one thread.
-    for name in ("cpu_count", "process_cpu_count"):
-        if hasattr(os, name):
-            setattr(os, name, lambda: 1)
-    # Then every `n_jobs` is serial, and nothing asks `lscpu` about the cores.
-    os.environ["JOBLIB_MULTIPROCESSING"] = "0"
+    imports.after("asyncio.selector_events", wake_by_pipe)
     imports.after("matplotlib.animation", find_no_encoders)
     imports.after("mimetypes", forget_system_media_types)
     imports.after("numpy.linalg", detect_failed_allocations)
-    imports.after("pathlib", touch_without_times)
     imports.after("pathlib._os", copy_by_reading)
     imports.after("patsy.eval", run_formulas_as_the_snippet)
-    imports.after("pyarrow", lambda arrow: deferred.load("arrow").serial.install(arrow))
+    # To be interruptible, a long call would take the signals over and watch them from a thread.
+    imports.after("pyarrow", lambda arrow: arrow.enable_signal_handlers(False))
     imports.after("scipy._lib.messagestream", discard_qhull_messages)
-    imports.after("threadpoolctl", leave_thread_pools_alone)
+    imports.around("statsmodels.tools.data", load_without_polars)
     imports.around("matplotlib", fonts.load_matplotlib)
     imports.around(fonts.MODULE, fonts.load_font_manager)

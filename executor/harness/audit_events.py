@@ -11,6 +11,7 @@ from os import PathLike, fspath
 from sys import audit
 from typing import Any
 
+from . import imports
 from .guard_rules import IMPORT_EVENT, STAT_EVENT
 
 
@@ -52,8 +53,17 @@ def audit_stat_calls() -> None:
         accessor.stat = staticmethod(os.stat)
 
 
+def report_failed_thread(failure: Any) -> None:
+    if failure.exc_type is not SystemExit:
+        import traceback
+
+        print(f"Exception in thread {getattr(failure.thread, 'name', '')}:", file=sys.stderr)
+        traceback.print_exception(failure.exc_value)
+
+
 def silence_reports() -> None:
     """To print an ignored exception, the default hooks open source files, which the guard would
     take for the snippet's doing."""
     sys.unraisablehook = lambda *_: None
     sys.excepthook = lambda *_: None
+    imports.after("threading", lambda it: setattr(it, "excepthook", report_failed_thread))

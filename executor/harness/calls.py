@@ -1,6 +1,8 @@
 """Sends calls to the host's executor/calls/dispatcher.h, and waits for its replies."""
 
-from collections.abc import Callable
+from _thread import RLock
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from . import call_arguments, call_replies, interrupts, wire
@@ -9,6 +11,8 @@ from .request import Request
 # The names of the host's functions, and the caps on a call's arguments.
 offered: set[str] = set()
 caps: list[int] = []
+# The host takes one call at a time.
+turn = RLock()
 waiting = False
 
 
@@ -16,16 +20,24 @@ def ask_host(*fields: bytes | str | int) -> list[bytes]:
     """A cell always gets a reply, so that its stream stays in step. At a deadline it is empty."""
     global waiting
     interrupts.poll()
-    # The garbage collector may run a finaliser of the snippet's at any point of another call.
-    if waiting:
-        raise RuntimeError("The host cannot be called while another call is under way.")
-    waiting = True
-    try:
-        wire.send_bytes(wire.CALL, wire.joined(*fields))
-        reply = wire.receive(wire.REPLY)
-    finally:
-        waiting = False
+    with turn:
+        # The garbage collector may run a finaliser of the snippet's at any point of another call.
+        if waiting:
+            raise RuntimeError("The host cannot be called while another call is under way.")
+        waiting = True
+        try:
+            wire.send_bytes(wire.CALL, wire.joined(*fields))
+            reply = wire.receive(wire.REPLY)
+        finally:
+            waiting = False
     return reply or interrupts.interrupt()
+
+
+@contextmanager
+def other_threads_silent() -> Iterator[None]:
+    """For the end of a run, after which the host takes no byte and answers no call."""
+    with turn, wire.sending:
+        yield
 
 
 def function_called(name: str) -> Callable[..., Any]:

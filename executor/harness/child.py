@@ -19,6 +19,7 @@ from . import (
     execution,
     fd_passing,
     figures,
+    file_attributes,
     guard,
     inputs,
     interrupts,
@@ -29,7 +30,9 @@ from . import (
     request,
     seeds,
     session,
+    site_builtins,
     streams,
+    thread_pools,
     warmup,
     wire,
     workspace,
@@ -46,34 +49,52 @@ def load(modules: list[str]) -> None:
     libraries.warm()
     gc.freeze()
     gc.enable()
-    if not confine.has_one_thread():
-        raise RuntimeError("a library has started a thread")
+
+
+def hand_over_listener(handover: socket, seccomp_call: int, code: bytes) -> bool:
+    """Loads the notifying filter, if it can."""
+    listener = confine.load_notifying(seccomp_call, code)
+    if listener is not None:
+        fd_passing.send(handover, wire.LISTENER, listener)
+        # Whoever holds the listener can let a denied call through.
+        os.close(listener)
+    return listener is not None
 
 
 def confine_self(parent: int) -> mmap.mmap:
     handover = socket(AF_UNIX, SOCK_STREAM, 0, wire.HANDOVER)
     try:
         confine.die_with(parent)
-        modules, cpu_seconds, memory_bytes, seccomp_call, *filters = wire.receive(wire.PREPARE)
+        modules, *numbers, notifying, trapping = wire.receive(wire.PREPARE)
+        cpu_seconds, memory_bytes, threads, seccomp_call = map(int, numbers)
+        notifies = False
+        # Some libraries start threads as they load, so the filter then has to come first.
+        if threads > 1:
+            thread_pools.narrow_affinity()
+            notifies = hand_over_listener(handover, seccomp_call, notifying)
+        if notifies:
+            thread_pools.start_blas()
+        else:
+            confine.limit_threads(threads)
         load(wire.texts(modules))
         seeds.refresh()
         interrupts.install()
         reserve = confine.reserve_memory()
         # The limit is in whole seconds, and the imports must not count against the snippet.
-        confine.limit_resources(int(cpu_seconds) + int(process_time() + 0.9), int(memory_bytes))
-        listener = confine.filter_calls(int(seccomp_call), *filters)
+        confine.limit_resources(cpu_seconds + int(process_time() + 0.9), memory_bytes)
+        if threads == 1:
+            if not confine.has_one_thread():
+                raise RuntimeError("a library has started a thread")
+            notifies = hand_over_listener(handover, seccomp_call, notifying)
+        if not notifies:
+            confine.load_trapping(seccomp_call, trapping)
     except libraries.LibraryError as error:
         wire.send(wire.UNAVAILABLE, *error.args)
         raise
     except Exception as error:
         wire.send(wire.UNAVAILABLE, "start-up", "", f"the child was not confined: {error!r}")
         raise
-    if listener is None:
-        handover.sendmsg([b"confined"])
-    else:
-        fd_passing.send(handover, b"confined", listener)
-        # Whoever holds the listener can let a denied call through.
-        os.close(listener)
+    handover.sendmsg([wire.CONFINED])
     handover.close()
     if not modules:
         warmup.run_until_request()
@@ -99,6 +120,8 @@ def prepare_namespace(job: Request) -> dict[str, Any]:
 def prepare_outputs(job: Request) -> None:
     if job.network:
         network.connect()
+    if job.writes_files:
+        file_attributes.install()
     if job.text_characters:
         streams.capture()
         printing.install()
@@ -109,16 +132,16 @@ def prepare_outputs(job: Request) -> None:
 def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
     namespace["__builtins__"] = audit_events.snippet_builtins()
     displays.install(job, namespace["__builtins__"])
+    site_builtins.install(namespace["__builtins__"])
     audit_events.silence_reports()
     if "directory" in job.trips:
         audit_events.audit_stat_calls()
     if job.trips:
-        files = job.reads_files, job.writes_files
-        guard.install(namespace, runtime, job.allowed_imports, job.denied_imports, job.trips, files)
+        guard.install(namespace, runtime, job)
 
 
 def run_once(job: Request, runtime: list[str], reserve: mmap.mmap) -> None:
-    if not job.network and not job.functions:
+    if not (job.network or job.functions or job.writes_files):
         os.close(wire.INCOMING)
     supplied = workspace.supply(job)
     restored = kept_files.restore(job)
@@ -132,13 +155,17 @@ def run_once(job: Request, runtime: list[str], reserve: mmap.mmap) -> None:
     install_guard(namespace, runtime, job)
 
     def collect(failed: bool) -> list[tuple[str, int]]:
-        files = [(path, it.size) for path, it in workspace.files(job).items() if it not in supplied]
+        found = workspace.files(job).items()
+        files = [(path, it.size) for path, it in found if it.through_renames() not in supplied]
         # A run that has failed keeps nothing for later runs.
         if not failed:
             kept_files.send(job, files, restored)
         return kept_files.written(files, restored)
 
-    wire.send(*execution.execute(job, namespace, errors.SNIPPET_FILE, reserve, collect))
+    ending = execution.execute(job, namespace, errors.SNIPPET_FILE, reserve, collect)
+    with calls.other_threads_silent():
+        wire.send(*ending)
+        _exit(0)
 
 
 def run(runtime: list[str], reserve: mmap.mmap) -> None:

@@ -5,14 +5,16 @@ import errno
 import mmap
 import os
 import resource
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from signal import SIGKILL, SIGSYS
 
 from . import wire
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE = 1, 4
 CLONE_THREAD = 0x10000
-SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER = 1, 8
+SECCOMP_SET_MODE_FILTER = 1
+SECCOMP_FILTER_FLAG_TSYNC, SECCOMP_FILTER_FLAG_NEW_LISTENER = 1, 8
 SA_SIGINFO = 4
 BPF_INSTRUCTION_BYTES = 8
 # The place of si_syscall in a 64-bit siginfo_t, counted in ints.
@@ -95,10 +97,24 @@ def lower_limit(kind: int, soft: int, hard: int) -> None:
     resource.setrlimit(kind, (min(soft, ceiling), min(hard, ceiling)))
 
 
+@contextmanager
+def no_new_threads() -> Iterator[None]:
+    """For the parent, whose filter may allow threads for its children's sake."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NPROC)
+    resource.setrlimit(resource.RLIMIT_NPROC, (0, hard))
+    yield
+    resource.setrlimit(resource.RLIMIT_NPROC, (soft, hard))
+
+
+def limit_threads(most: int) -> None:
+    """Where the parent does not count them. The kernel counts the parent too."""
+    tasks = most + 1 if most > 1 else 0
+    lower_limit(resource.RLIMIT_NPROC, tasks, tasks)
+
+
 def limit_resources(cpu_seconds: int, memory_bytes: int) -> None:
     # SIGXCPU at the soft limit can be caught; SIGKILL a second later cannot.
     lower_limit(resource.RLIMIT_CPU, cpu_seconds, cpu_seconds + 1)
-    lower_limit(resource.RLIMIT_NPROC, 0, 0)
     lower_limit(resource.RLIMIT_NOFILE, OPEN_FILES, OPEN_FILES)
     total = mapped_bytes() + memory_bytes
     lower_limit(resource.RLIMIT_AS, total, total)
@@ -127,14 +143,17 @@ def report_traps() -> None:
     call(libc.sigaction, SIGSYS, ctypes.addressof(action), 0)
 
 
-def filter_calls(seccomp_call: int, notifying: bytes, trapping: bytes) -> int | None:
-    """Loads one of the two filters, and returns the listener if it is the notifying one."""
-    if notifying:
-        try:
-            return load_filter(seccomp_call, notifying, SECCOMP_FILTER_FLAG_NEW_LISTENER)
-        except OSError:
-            # A process can have one listener, and some container managers have taken it.
-            pass
+def load_notifying(seccomp_call: int, code: bytes) -> int | None:
+    """Returns the listener."""
+    try:
+        return load_filter(seccomp_call, code, SECCOMP_FILTER_FLAG_NEW_LISTENER) if code else None
+    except OSError:
+        # A process can have one listener, and some container managers have taken it.
+        return None
+
+
+def load_trapping(seccomp_call: int, code: bytes) -> None:
+    """Also for the threads that libraries have started as they loaded."""
     report_traps()
-    load_filter(seccomp_call, trapping, 0)
-    return None
+    if load_filter(seccomp_call, code, SECCOMP_FILTER_FLAG_TSYNC):
+        raise OSError("a thread did not take the filter")

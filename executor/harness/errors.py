@@ -10,19 +10,14 @@ SNIPPET_FILE = "<snippet>"
 SOURCE_FILES = (SNIPPET_FILE, "<cell ")
 LONGEST_DETAIL = 1000
 GAP = " [...] "
-PARALLEL_PACKAGES = ("threading", "multiprocessing", "concurrent")
 # Native code reports a refused thread and a library that does not fit in memory only as text.
-NO_THREAD = strerror(EAGAIN)
+NO_THREAD = (strerror(EAGAIN), "can't start new thread")
 NO_MAPPING = "failed to map segment"
 RAISE = opmap["RAISE_VARARGS"]
 
 
 class RejectedError(Exception):
     """Its arguments are one of the host's error types and, for a cap, perhaps what was counted."""
-
-
-class NeedsThreadsError(RuntimeError):
-    """A library call that cannot work with one thread."""
 
 
 def mentions(error: BaseException, words: str) -> bool:
@@ -38,6 +33,14 @@ def detail(error: BaseException) -> str:
     # The advice of a long message is mostly at its end.
     half = LONGEST_DETAIL // 2 - len(GAP)
     return text if len(text) <= LONGEST_DETAIL else text[:half] + GAP + text[-half:]
+
+
+def wants_parallelism(error: BaseException, package: str) -> bool:
+    if isinstance(error, OSError) and package == "multiprocessing":
+        return True
+    # Rust reports by a panic, which is no Exception.
+    is_native = isinstance(error, RuntimeError | OSError) or not isinstance(error, Exception)
+    return is_native and any(mentions(error, words) for words in NO_THREAD)
 
 
 def describe(
@@ -71,10 +74,6 @@ def describe(
         or (isinstance(error, ImportError) and mentions(error, NO_MAPPING))
     ):
         return "MemoryError", line
-    if isinstance(error, RuntimeError | OSError) and (
-        isinstance(error, NeedsThreadsError)
-        or package in PARALLEL_PACKAGES
-        or mentions(error, NO_THREAD)
-    ):
+    if wants_parallelism(error, package):
         return "parallelism", line
     return kind, line

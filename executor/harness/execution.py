@@ -1,6 +1,7 @@
 """Runs one snippet or cell in a prepared namespace, and sends what it made."""
 
 import mmap
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from sys import exc_info
@@ -40,17 +41,39 @@ def remember(found: object) -> Callable[[], object]:
         return lambda: found
 
 
-def evaluate(job: Request, namespace: dict[str, Any], file: str) -> set[str]:
-    """Returns the names of the results that an earlier cell made, and this one left alone."""
+def runs_to_its_end(program: source.Program, job: Request, namespace: dict[str, Any]) -> bool:
+    try:
+        exec(program.statements, namespace)
+        last = program.last_expression and eval(program.last_expression, namespace)
+    except SystemExit as ending:
+        if job.may_exit and (
+            ending.code is None or (isinstance(ending.code, int) and not ending.code)
+        ):
+            return False
+        raise
+    if last is not None:
+        displays.show(last)
+    return True
+
+
+def await_threads() -> None:
+    """As the interpreter does at the end of a script, for those that are no daemons."""
+    threading: Any = sys.modules.get("threading")
+    if threading and sum(not it.daemon for it in threading.enumerate()) > 1:
+        threading._shutdown()
+
+
+def evaluate(job: Request, namespace: dict[str, Any], file: str) -> tuple[set[str], Ending]:
+    """Also returns the names of the results that an earlier cell made, and this one left alone."""
     before = {it: remember(namespace[it]) for it in RESULT_NAMES if job.is_cell and it in namespace}
     program = source.compile_source(job, file, any(it.encode() in job.source for it in before))
     before = {it: old for it, old in before.items() if it not in program.changes}
-    exec(program.statements, namespace)
-    if program.last_expression and (last := eval(program.last_expression, namespace)) is not None:
-        displays.show(last)
+    ending = (wire.DONE,) if runs_to_its_end(program, job, namespace) else (wire.DONE, "early")
+    if not job.is_cell:
+        await_threads()
     displays.finish(namespace)
     figures.keep_open_ones()
-    return {it for it, old in before.items() if namespace.get(it) is old()}
+    return {it for it, old in before.items() if namespace.get(it) is old()}, ending
 
 
 def send_results(job: Request, namespace: dict[str, Any], old: set[str]) -> None:
@@ -88,7 +111,7 @@ def execute(
     collecting = False
     try:
         try:
-            old = evaluate(job, namespace, file)
+            old, ending = evaluate(job, namespace, file)
         finally:
             reserve.close()
             streams.flush()
@@ -106,4 +129,4 @@ def execute(
         if not collecting and not interrupts.requested:
             send_files_after_error(job, collect)
         return wire.ERROR, kind, line, errors.detail(error) if job.error_details else ""
-    return (wire.DONE,)
+    return ending

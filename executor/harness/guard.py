@@ -5,14 +5,17 @@ Only the interpreter's list of hooks leads here. So this module defines no class
 reach; and it calls no method of an object from the snippet.
 """
 
+from _thread import get_ident
 from collections.abc import Callable, Iterator
+from errno import EACCES, ENOENT
 from os import O_ACCMODE, O_CREAT, O_EXCL, O_TRUNC, O_WRONLY, _exit, getcwd, write
-from sys import _getframe, addaudithook
+from sys import _getframe, addaudithook, stdlib_module_names
 from types import FrameType
 from typing import Any
 
 from . import guard_rules as rules
 from .errors import SOURCE_FILES
+from .request import Request
 from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
 
 Arguments = tuple[Any, ...]
@@ -23,6 +26,7 @@ snippet_globals: dict[str, Any] = {}
 runtime_folders: tuple[str, ...] = ()
 allowed_imports: tuple[str, ...] = ()
 denied_imports: tuple[str, ...] = ()
+trusted_packages: tuple[str, ...] = ()
 event_prefixes: tuple[str, ...] = ()
 # The names that lead to the workspace; none if there is no workspace.
 workspace: list[str] = []
@@ -30,16 +34,17 @@ reads_files = writes_files = False
 # For each event seen so far: its kind and the test that may allow it, or None if unwatched.
 watched: dict[str, tuple[str, Callable[[str, Arguments], bool]] | None] = {}
 
-fetching_own_frame = False
+# The threads that are doing so.
+fetching_own_frame: set[int] = set()
 
 
 def hook(event: str, arguments: Arguments) -> None:
     if event not in watched:
         watched[event] = watched.get(next((f for f in event_prefixes if event.startswith(f)), ""))
     rule = watched[event]
-    if rule is None or (fetching_own_frame and event == "sys._getframe"):
+    if rule is None or (event == "sys._getframe" and get_ident() in fetching_own_frame):
         return
-    if not rule[1](event, arguments):
+    if not rule[1](event, arguments) and not is_own_business(rule[0], event, arguments):
         end_run(rule[0])
 
 
@@ -64,13 +69,15 @@ def end_run(kind: str) -> None:
 
 def stack() -> Iterator[FrameType]:
     """The frames that led to the event, innermost first."""
-    global fetching_own_frame
     # Fetching a frame is an event too. Every other rule stays in force meanwhile.
-    before, fetching_own_frame = fetching_own_frame, True
+    thread = get_ident()
+    is_nested = thread in fetching_own_frame
+    fetching_own_frame.add(thread)
     try:
         frame: FrameType | None = _getframe(1)
     finally:
-        fetching_own_frame = before
+        if not is_nested:
+            fetching_own_frame.discard(thread)
     while frame and frame.f_globals is globals():
         frame = frame.f_back
     while frame:
@@ -163,14 +170,16 @@ def is_own_data(path: str) -> bool:
     return any(folder in path and comes_through((owner,)) for owner, folder in rules.DATA_FOLDERS)
 
 
+def is_runtime_file(path: object) -> bool:
+    text = path_text(path) or ""
+    return (text + "/").startswith(runtime_folders) and ".." not in text.split("/")
+
+
 def in_runtime(path: object) -> bool:
     """Whether it is a file of the runtime, and a library has a reason of its own to want it."""
-    text = path_text(path)
-    if text is None or not (text + "/").startswith(runtime_folders):
-        return False
-    parts = text.split("/")
-    return ".." not in parts and (
-        rules.ZONE_FOLDER in parts
+    text = path_text(path) or ""
+    return is_runtime_file(text) and (
+        rules.ZONE_FOLDER in text.split("/")
         or is_own_data(text + "/")
         or comes_through(rules.RUNTIME_READERS)
     )
@@ -180,6 +189,27 @@ def may_read(path: object) -> bool:
     if in_workspace(path) and (workspace_is_readable() or comes_through(rules.WORKSPACE_READERS)):
         return True
     return in_runtime(path) or importing()
+
+
+def is_own_business(kind: str, event: str, arguments: Arguments) -> bool:
+    """For a library whose ways we do not know. What the kernel would refuse it, it gets as an
+    error, since libraries probe the machine and manage without."""
+    # Native code has no frame of its own, and the snippet cannot import a frame getter.
+    if trusted_packages and kind == "frame" and comes_through(rules.FRAME_GETTERS):
+        return not any(within(name, allowed_imports) for name in rules.FRAME_GETTERS)
+    if kind in rules.NEVER_OWN_BUSINESS or not comes_through(trusted_packages):
+        return False
+    if kind in rules.OUT_OF_REACH:
+        raise PermissionError(EACCES, rules.OUT_OF_REACH[kind])
+    if kind not in ("open", "directory"):
+        return True
+    path = arguments[0] if arguments else None
+    only_reads = kind == "directory" or (event == "open" and not opens_to_write(arguments))
+    if only_reads and is_runtime_file(path):
+        return True
+    if only_reads and not in_workspace(path):
+        raise FileNotFoundError(ENOENT, "No such file in the working folder", path_text(path))
+    raise PermissionError(EACCES, "The sandbox does not allow this here", path_text(path))
 
 
 # The tests that guard_rules.EVENTS names. Each says whether the run may go on.
@@ -196,12 +226,19 @@ def while_importing(_event: str, _arguments: Arguments) -> bool:
     return importing()
 
 
+def opens_to_write(arguments: Arguments) -> bool:
+    _, mode, flags = arguments
+    return bool(
+        flags & (O_ACCMODE | O_CREAT | O_TRUNC) or (type(mode) is str and mode.strip("rbte"))
+    )
+
+
 def permitted_open(event: str, arguments: Arguments) -> bool:
-    path, mode, flags = arguments
+    path, _, flags = arguments
     if type(path) is int:
         # Wrapping a descriptor opens nothing new.
         return caller_references("open") or (bool(workspace) and workspace_is_readable())
-    if flags & (O_ACCMODE | O_CREAT | O_TRUNC) or (type(mode) is str and mode.strip("rbte")):
+    if opens_to_write(arguments):
         sees_nothing = flags & O_ACCMODE == O_WRONLY or flags & O_TRUNC or flags & NEW == NEW
         if writes_files and in_workspace(path) and (sees_nothing or workspace_is_readable()):
             return True
@@ -223,6 +260,18 @@ def changes_workspace(event: str, arguments: Arguments) -> bool:
     return (writes_files and all(map(in_workspace, paths))) or deny(event, arguments)
 
 
+def changes_file(event: str, arguments: Arguments) -> bool:
+    """A descriptor was checked when it was opened."""
+    return (writes_files and type(arguments[0]) is int) or changes_workspace(event, arguments)
+
+
+def permitted_database(event: str, arguments: Arguments) -> bool:
+    """SQLite opens the file natively. Of a path object, only the kernel sees the text."""
+    name = path_text(arguments[0])
+    is_inside = reads_files and (name is None or in_workspace(name.removeprefix("file:")))
+    return name in rules.MEMORY_DATABASES or is_inside or deny(event, arguments)
+
+
 def permitted_listing(_event: str, arguments: Arguments) -> bool:
     path = arguments[0]
     # No path means the working folder. A descriptor was checked when it was opened.
@@ -240,6 +289,10 @@ def permitted_stat(_event: str, arguments: Arguments) -> bool:
     if in_workspace(path) or leads_to_workspace(path):
         return True
     return in_runtime(path) or comes_through(rules.STAT_CALLERS) or importing()
+
+
+def permitted_library(_event: str, _arguments: Arguments) -> bool:
+    return comes_through(rules.POOL_CONTROLLERS) or importing()
 
 
 def permitted_pointer(_event: str, _arguments: Arguments) -> bool:
@@ -286,25 +339,19 @@ def own_frame_attribute(_event: str, arguments: Arguments) -> bool:
     return arguments[1] not in rules.FRAME_ATTRIBUTES or library_keeps_frame(arguments[1])
 
 
-def install(
-    namespace: dict[str, Any],
-    runtime: list[str],
-    allowed: list[str],
-    denied: list[str],
-    trips: list[str],
-    files: tuple[bool, bool],
-) -> None:
+def install(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
     """This is permanent: the interpreter has no way to remove a hook."""
     global snippet_globals, runtime_folders, allowed_imports, denied_imports, event_prefixes
-    global workspace, reads_files, writes_files
+    global workspace, reads_files, writes_files, trusted_packages
     snippet_globals = namespace
-    if any(files):
+    reads_files, writes_files = job.reads_files, job.writes_files
+    if reads_files or writes_files:
         workspace = [name for name in getcwd().split("/") if name]
-        reads_files, writes_files = files
     runtime_folders = tuple(path.rstrip("/") + "/" for path in runtime)
-    allowed_imports = (*allowed, *rules.ALWAYS_IMPORTABLE)
-    denied_imports = tuple(denied)
-    for kind in trips:
+    allowed_imports = (*job.allowed_imports, *rules.ALWAYS_IMPORTABLE)
+    denied_imports = tuple(job.denied_imports)
+    trusted_packages = tuple(set(job.trusted_packages) - stdlib_module_names)
+    for kind in job.trips:
         for test, events in rules.EVENTS[kind].items():
             watched.update(dict.fromkeys(events, (kind, globals()[test])))
     event_prefixes = tuple(event for event in watched if event.endswith("."))

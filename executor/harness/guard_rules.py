@@ -9,14 +9,10 @@ STAT_EVENT = "snipgate.stat"
 EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "open": {
         "permitted_open": ("open",),
-        "changes_workspace": (
-            *("os.mkdir", "os.remove", "os.rename", "os.rmdir"),
-            *("shutil.rmtree", "tempfile."),
-        ),
-        "deny": (
-            *("os.chmod", "os.chown", "os.link", "os.symlink", "os.truncate", "os.setxattr"),
-            *("os.removexattr", "os.utime", "shutil.", "sqlite3."),
-        ),
+        "changes_workspace": ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "tempfile."),
+        "changes_file": ("os.chmod", "os.truncate", "os.utime"),
+        "permitted_database": ("sqlite3.connect",),
+        "deny": ("os.chown", "os.link", "os.symlink", "os.setxattr", "os.removexattr"),
     },
     "import": {"allowed_import": (IMPORT_EVENT,)},
     "directory": {
@@ -26,7 +22,8 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
         "while_importing": ("os.chdir", "os.fwalk", "os.getxattr", "os.listxattr"),
     },
     "ctypes": {
-        "while_importing": ("ctypes.dlopen", "ctypes.dlsym", "ctypes.dlsym/handle"),
+        "permitted_library": ("ctypes.dlopen", "ctypes.dlsym", "ctypes.dlsym/handle"),
+        "deny": ("sqlite3.enable_load_extension", "sqlite3.load_extension"),
         "permitted_pointer": ("ctypes.",),
     },
     "process": {
@@ -55,6 +52,15 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
         ),
     },
 }
+
+# For the packages that a policy trusts: the kinds that still end the run, and those that fail.
+NEVER_OWN_BUSINESS = ("import", "exec")
+OUT_OF_REACH = {
+    "process": "The sandbox cannot start other programs",
+    "socket": "The sandbox has no network",
+}
+
+MEMORY_DATABASES = ("", ":memory:")
 
 FRAME_ATTRIBUTES = frozenset({"tb_frame", "gi_frame", "cr_frame", "ag_frame"})
 
@@ -99,10 +105,13 @@ WORKSPACE_READERS = ("openpyxl.writer", "matplotlib.animation")
 OPTIONAL_FILE_READERS = ("matplotlib.style",)
 
 # These ask whether something is a file without meaning to open one for the snippet.
-STAT_CALLERS = (*RUNTIME_READERS, "inspect", "pandas.io.json")
+STAT_CALLERS = (*RUNTIME_READERS, "inspect", "pandas.io.json", "threadpoolctl")
+
+# These call the loaded BLAS and OpenMP libraries, to size their pools.
+POOL_CONTROLLERS = ("threadpoolctl", "harness.thread_pools")
 
 # These pass pointers to their own native callbacks.
-POINTER_USERS = ("scipy.stats", "scipy.integrate")
+POINTER_USERS = ("scipy.stats", "scipy.integrate", *POOL_CONTROLLERS)
 
 # Native code opens time zones with no frame of its own, so they go by the name of their folder.
 ZONE_FOLDER = "zoneinfo"

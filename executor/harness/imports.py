@@ -12,9 +12,6 @@ steps: dict[str, list[Step]] = {}
 
 
 class Finder:
-    # For an introspection, which can reach this module only through sys.meta_path.
-    steps = steps
-
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
         if name not in steps:

@@ -3,12 +3,16 @@
 The parent repeats the signal until the cell has ended, so one that comes at a bad time is dropped.
 """
 
+from _thread import get_ident
 from signal import SIGINT, signal
 from types import FrameType
 from typing import NoReturn
 
 # An exception in these would leave half a frame in a stream, or the guard half way through a rule.
 UNINTERRUPTIBLE = tuple(f"<harness.{name}>" for name in ("wire", "streams", "calls", "guard"))
+
+# Only this thread is interrupted. A fork keeps its id.
+MAIN_THREAD = get_ident()
 
 armed = False
 # Whether a signal has come since the cell began.
@@ -18,7 +22,7 @@ requested = False
 def interrupt() -> NoReturn:
     """Only once, so that the cell's `finally` blocks can run."""
     global armed, requested
-    armed, requested = False, True
+    armed, requested = armed and get_ident() != MAIN_THREAD, True
     raise KeyboardInterrupt
 
 
@@ -31,7 +35,7 @@ def on_signal(_number: int, frame: FrameType | None) -> None:
 
 def poll() -> None:
     """For a loop that spends nearly all its time where it cannot be interrupted."""
-    if armed and requested:
+    if armed and requested and get_ident() == MAIN_THREAD:
         interrupt()
 
 

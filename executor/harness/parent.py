@@ -24,6 +24,7 @@ from . import (
     libraries,
     relay,
     seeds,
+    thread_pools,
     warmup,
     wire,
 )
@@ -68,15 +69,17 @@ def preload(modules: list[str]) -> None:
 
 
 def prepare() -> list[str]:
-    version, module_path, support_paths, modules, font_list, draws = wire.receive(wire.SETUP)
+    version, module_path, support_paths, modules, font_list, draws, cores = wire.receive(wire.SETUP)
     if int(version) != wire.VERSION:
         raise ValueError(f"the harness speaks version {wire.VERSION} of the protocol")
     confine.hide_from_children()
     sys.path[:] = wire.texts(module_path)
     gc.disable()
+    thread_pools.configure(int(cores))
     fonts.use_cached(font_list)
     # A child would make the list too, but the host trusts only the parent's.
-    preload(wire.texts(modules) + ([fonts.MODULE] if int(draws) and not font_list else []))
+    with confine.no_new_threads():
+        preload(wire.texts(modules) + ([fonts.MODULE] if int(draws) and not font_list else []))
     # Only a parent that serves many runs is given modules. It compiles these once for all of them.
     if modules:
         deferred.load("reading")
@@ -126,12 +129,12 @@ def kill_leftover_processes() -> None:
         return
 
 
-def serve_child(runtime: list[str], clone_call: int) -> None:
+def serve_child(runtime: list[str], rules: relay.CallRules) -> None:
     global process
     pid, input_pipe, output, handover = fork(runtime)
     process = child_process.ChildProcess(pid)
     try:
-        running = relay.Relay(process, input_pipe, output, handover, clone_call)
+        running = relay.Relay(process, input_pipe, output, handover, rules)
         running.run()
     finally:
         status, usage = process.kill()
@@ -163,7 +166,8 @@ def serve() -> NoReturn:
         # There is no child at this point.
         kind, size = wire.read_header()
         if kind == wire.SPAWN:
-            serve_child(runtime, int(wire.read_exactly(size)))
+            fields = wire.read_fields(size, wire.read_exactly)
+            serve_child(runtime, relay.CallRules(*map(int, fields)))
         elif kind == wire.FORK:
             if fork_server.fork(wire.read_fields(size, wire.read_exactly)):
                 announce(font_list="")

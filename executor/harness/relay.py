@@ -11,20 +11,32 @@ import select
 import struct
 import sys
 from _socket import socket
+from typing import NamedTuple
 
 from . import confine, fd_passing, wire
 from .child_process import ChildProcess
+from .thread_count import ThreadCount
 
 FIONREAD = 0x541B
 SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND = 0xC0502100, 0xC0182101
-# From struct seccomp_notif: the id, the call's number, and the byte of its first argument that has
-# CLONE_THREAD. The child chooses the arguments, so the rest is left unread.
-NOTIFICATION = struct.Struct("=Q8xI12x2xB" if sys.byteorder == "little" else "=Q8xI12x5xB")
+# From struct seccomp_notif: the id, the thread, the call's number, and the byte of its first
+# argument that has CLONE_THREAD. The child chooses the arguments, so the rest is left unread.
+NOTIFICATION = struct.Struct("=QI4xI12x2xB" if sys.byteorder == "little" else "=QI4xI12x5xB")
+FIRST_ARGUMENT = slice(32, 40)
 # `ioctl` passes a smaller buffer by way of a copy, which could not be wiped.
 NOTIFICATION_BYTES = 1025
-# From struct seccomp_notif_resp: the id and the error.
-RESPONSE = struct.Struct("=Q8xi4x")
+# From struct seccomp_notif_resp: the id, the error and the flags.
+RESPONSE = struct.Struct("=Q8xiI")
+SECCOMP_USER_NOTIF_FLAG_CONTINUE = 1
 STALL_MILLISECONDS = 10
+
+
+class CallRules(NamedTuple):
+    most_threads: int
+    # The numbers of these system calls.
+    clone: int
+    exit: int
+    prlimit: int
 
 
 def unread_bytes(descriptor: int) -> int:
@@ -64,9 +76,15 @@ class Relay:
     """Each `on_` method says whether the child may go on."""
 
     def __init__(
-        self, process: ChildProcess, input_pipe: int, output: int, handover: socket, clone_call: int
+        self,
+        process: ChildProcess,
+        input_pipe: int,
+        output: int,
+        handover: socket,
+        rules: CallRules,
     ) -> None:
-        self.process, self.clone_call = process, clone_call
+        self.process, self.rules = process, rules
+        self.threads = ThreadCount(rules.most_threads)
         self.input_pipe, self.output, self.handover = input_pipe, output, handover
         self.confined = False
         self.listener = -1
@@ -144,35 +162,56 @@ class Relay:
 
     def on_handover(self) -> bool:
         """A child that could not confine itself sends nothing here, and says why in its output."""
-        self.events.unregister(self.handover)
-        message, attached = fd_passing.receive(self.handover, 32)
-        if attached:
+        message, attached = fd_passing.receive(self.handover, 1)
+        if message == wire.LISTENER and attached:
             self.listener = attached[0]
             self.events.register(self.listener, select.POLLIN)
-        if message:
+            return True
+        self.events.unregister(self.handover)
+        if message == wire.CONFINED:
             self.confined = True
-            wire.send(wire.READY, len(attached))
+            wire.send(wire.READY, int(self.listener >= 0))
         return True
 
     def on_denied_call(self, state: int) -> bool:
-        """Refuses a new thread as a full machine would. Any other denied call ends the run."""
         if not state & select.POLLIN:
             self.events.unregister(self.listener)
             return True
         notification = bytearray(NOTIFICATION_BYTES)
         try:
             fcntl.ioctl(self.listener, SECCOMP_IOCTL_NOTIF_RECV, notification)
-            key, number, flags = NOTIFICATION.unpack_from(notification)
+            key, thread, number, flags = NOTIFICATION.unpack_from(notification)
+            limits_itself = number == self.rules.prlimit and not any(notification[FIRST_ARGUMENT])
             notification[:] = bytes(NOTIFICATION_BYTES)
-            if number != self.clone_call or not flags << 16 & confine.CLONE_THREAD:
+            if number == self.rules.clone and flags << 16 & confine.CLONE_THREAD:
+                self.on_new_thread(key)
+            elif number == self.rules.exit:
+                self.threads.ending.add(thread)
+                self.answer(key)
+            elif not self.confined:
+                # The child is still loading its libraries, and has no snippet.
+                self.answer(key, 0 if limits_itself else errno.ENOSYS)
+            else:
                 wire.send(wire.DENIED, number)
                 return False
-            fcntl.ioctl(self.listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE.pack(key, -errno.EAGAIN))
-            self.refused_thread = True
         except FileNotFoundError:
             # A signal took the child out of the call, which then did not happen.
             pass
         return True
+
+    def on_new_thread(self, key: int) -> None:
+        """Refuses one too many as a full machine would."""
+        if self.threads.has_room():
+            self.answer(key)
+            self.threads.room -= 1
+        else:
+            self.answer(key, errno.EAGAIN)
+            self.refused_thread = True
+
+    def answer(self, key: int, error: int = 0) -> None:
+        """Without an error, the call goes ahead."""
+        response = RESPONSE.pack(key, -error, 0 if error else SECCOMP_USER_NOTIF_FLAG_CONTINUE)
+        fcntl.ioctl(self.listener, SECCOMP_IOCTL_NOTIF_SEND, response)
 
     def finish(self) -> None:
         """Call it once the child is gone."""

@@ -18,6 +18,7 @@ class Request(NamedTuple):
     seed: int | None
     allowed_imports: list[str]
     denied_imports: list[str]
+    trusted_packages: list[str]
     trips: list[str]
     reads_files: bool
     writes_files: bool
@@ -29,6 +30,7 @@ class Request(NamedTuple):
     last_cell_was_ok: bool
     error_classes: list[str]
     error_details: bool
+    may_exit: bool
     # "required", "optional", "lenient" or "ignored".
     table: str
     table_caps: list[int]

@@ -91,7 +91,8 @@ def serve(job: Request, namespace: dict[str, Any]) -> NoReturn:
         # From here on no finaliser may run: a byte after the ending would end the session.
         gc.disable()
         streams.flush()
-        wire.send(*ending)
-        job = next_request()
+        with calls.other_threads_silent():
+            wire.send(*ending)
+            job = next_request()
         gc.enable()
     raise AssertionError

@@ -58,7 +58,7 @@ def supply(job: Request) -> None:
         with open(name, "xb") as file:
             file.write(content)
         known[name] = workspace.identity(os.lstat(name))
-    workspace.await_later_time(max((it.modified_ns for it in known.values()), default=0))
+    workspace.await_later_time(max((it.changed_ns for it in known.values()), default=0))
 
 
 def collect(job: Request, failed: bool) -> list[tuple[str, int]]:

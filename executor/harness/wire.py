@@ -1,9 +1,10 @@
 """Reads and writes the frames and fields that executor/frames.h describes."""
 
+from _thread import RLock
 from collections.abc import Callable
 from os import read, writev
 
-VERSION = 3
+VERSION = 4
 
 # Host to sandbox.
 SETUP, SPAWN, RELAY, KILL = 2, 3, 5, 6
@@ -34,6 +35,11 @@ DEV_FULL = 6
 
 # The child's exit statuses, which reach the host even if it could not send a frame.
 EXIT_VIOLATION, EXIT_MEMORY = 77, 78
+# What the child says on HANDOVER: that its listener comes with this byte, or that it is confined.
+LISTENER, CONFINED = b"l", b"c"
+
+# Held for each frame, so that those of two threads do not mix.
+sending = RLock()
 
 
 def header(kind: int, size: int) -> bytes:
@@ -43,12 +49,13 @@ def header(kind: int, size: int) -> bytes:
 def write_all(*parts: bytes | memoryview) -> None:
     """In one call if it can, so that the reader wakes once."""
     views = [memoryview(part).cast("B") for part in parts]
-    while views:
-        written = writev(OUTGOING, views)
-        while views and written >= len(views[0]):
-            written -= len(views.pop(0))
-        if views:
-            views[0] = views[0][written:]
+    with sending:
+        while views:
+            written = writev(OUTGOING, views)
+            while views and written >= len(views[0]):
+                written -= len(views.pop(0))
+            if views:
+                views[0] = views[0][written:]
 
 
 def send_bytes(kind: int, payload: bytes | memoryview) -> None:

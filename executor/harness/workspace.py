@@ -26,16 +26,23 @@ CLOCK_REALTIME_COARSE = 5
 
 
 class Identity(NamedTuple):
-    """Lasts through a rename, and differs for a new file under an old name or inode number."""
+    """Differs for a new file under an old name or inode number."""
 
     inode: int
     mode: int
     size: int
     modified_ns: int
+    # A copy can be given the time of the file that it replaces, but not this one.
+    changed_ns: int
+
+    def through_renames(self) -> "Identity":
+        return self._replace(changed_ns=0)
 
 
 def identity(status: stat_result) -> Identity:
-    return Identity(status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns)
+    return Identity(
+        status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    )
 
 
 def bytes_for(size: int) -> int:
@@ -65,7 +72,7 @@ def supply(job: Request) -> set[Identity]:
             os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
             with open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, S_IRUSR), "wb") as file:
                 file.write(content)
-        supplied.add(identity(os.lstat(name)))
+        supplied.add(identity(os.lstat(name)).through_renames())
     return supplied
 
 

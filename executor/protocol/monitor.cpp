@@ -72,13 +72,13 @@ std::vector<std::string> harness_environment() {
       "HOME=/nonexistent",
       "LC_ALL=C",
       "TZ=UTC",
-      // One thread.
+      // These would start threads as they load. harness/thread_pools.py sizes the pools.
       "OPENBLAS_NUM_THREADS=1",
-      "OMP_NUM_THREADS=1",
-      "MKL_NUM_THREADS=1",
-      "BLIS_NUM_THREADS=1",
       "NUMEXPR_NUM_THREADS=1",
       "JE_ARROW_MALLOC_CONF=background_thread:false",
+      // An idle thread spins for 2 to the power of this many cycles, at the snippet's cost.
+      "OPENBLAS_THREAD_TIMEOUT=20",
+      "SQLITE_TMPDIR=.",
       // Arrow's own allocator reserves address space ahead, which a snippet could fill for free.
       "ARROW_DEFAULT_MEMORY_POOL=system",
   };
@@ -103,12 +103,21 @@ std::optional<RunResult> unknown_guard_rule(const GuardRules& guard) {
   return std::nullopt;
 }
 
+ParentSetup parent_setup_for(const Job& job, bool serves_many) {
+  return {serves_many ? job.preload : std::vector<std::string>(), job.figures, job.limits.cores};
+}
+
 ChildSetup setup_for(const Job& job, ChildFilters filters) {
   // The parent holds each cell to its CPU time. What later cells import, nobody knows yet.
   if (job.is_cell) {
-    return {{}, std::chrono::seconds::max(), job.limits.memory_bytes, std::move(filters)};
+    return {{},
+            std::chrono::seconds::max(),
+            job.limits.memory_bytes,
+            std::move(filters),
+            job.limits.threads};
   }
-  ChildSetup setup{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters)};
+  ChildSetup setup{job.modules, job.limits.cpu, job.limits.memory_bytes, std::move(filters),
+                   job.limits.threads};
   const auto is_file = [](const RunInput& input) { return !input.source.name.empty(); };
   if (job.table == ResultUse::kRequired || std::ranges::any_of(job.inputs, is_file)) {
     setup.modules.insert(setup.modules.begin(), {"numpy", "pandas"});
@@ -116,30 +125,28 @@ ChildSetup setup_for(const Job& job, ChildFilters filters) {
   return setup;
 }
 
-tl::expected<void, Interruption> Monitor::set_up(const Runtime& runtime,
-                                                 const std::vector<std::string>& preload,
-                                                 bool draws, Clock::time_point deadline,
+tl::expected<void, Interruption> Monitor::set_up(const Runtime& runtime, const ParentSetup& setup,
+                                                 Clock::time_point deadline,
                                                  const std::stop_token& stop) {
   if (set_up_) {
     return {};
   }
-  const std::string setup =
-      encode_fields({std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
-                     encode_fields(runtime.support_paths), encode_fields(preload),
-                     load_font_list(runtime), draws ? "1" : "0"});
+  const std::string fields = encode_fields(
+      {std::to_string(kProtocolVersion), encode_fields(runtime.module_path),
+       encode_fields(runtime.support_paths), encode_fields(setup.preload), load_font_list(runtime),
+       setup.draws ? "1" : "0", std::to_string(setup.cores)});
   return channel_.send(FrameKind::kHarness, harness_payload(), deadline, stop)
-      .and_then([&] { return channel_.send(FrameKind::kSetup, setup, deadline, stop); })
+      .and_then([&] { return channel_.send(FrameKind::kSetup, fields, deadline, stop); })
       .map([this] { set_up_ = true; });
 }
 
-tl::expected<void, RunResult> Monitor::warm(const Runtime& runtime,
-                                            const std::vector<std::string>& preload,
-                                            const std::stop_token& stop, bool draws) {
+tl::expected<void, RunResult> Monitor::warm(const Runtime& runtime, const ParentSetup& setup,
+                                            const std::stop_token& stop) {
   if (is_warm()) {
     return {};
   }
   const Clock::time_point deadline = deadline_in(kStartUpTime);
-  const auto frame = set_up(runtime, preload, draws, deadline, stop).and_then([&] {
+  const auto frame = set_up(runtime, setup, deadline, stop).and_then([&] {
     return channel_.receive(deadline, stop);
   });
   usable_ = !frame && frame.error() == Interruption::kCancelled && set_up_;
@@ -265,12 +272,16 @@ void Monitor::fork_child(ChildSetup setup) {
   }
   end_child();
   const std::int64_t cpu = cpu_seconds_for(setup.cpu);
-  const std::string preparation = encode_fields(
-      {encode_fields(setup.modules), std::to_string(cpu), std::to_string(setup.memory_bytes),
-       std::to_string(SYS_seccomp), setup.filters.notifying, setup.filters.trapping});
+  const std::string preparation =
+      encode_fields({encode_fields(setup.modules), std::to_string(cpu),
+                     std::to_string(setup.memory_bytes), std::to_string(setup.threads),
+                     std::to_string(SYS_seccomp), setup.filters.notifying, setup.filters.trapping});
+  const std::string call_rules =
+      encode_fields({std::to_string(setup.threads), std::to_string(SYS_clone),
+                     std::to_string(SYS_exit), std::to_string(SYS_prlimit64)});
   child_ = {.setup = std::move(setup)};
   died_ = false;
-  send_to_parent(FrameKind::kSpawn, std::to_string(SYS_clone));
+  send_to_parent(FrameKind::kSpawn, call_rules);
   send_to_child(FrameKind::kPrepare, preparation);
 }
 

@@ -31,6 +31,18 @@ struct ChildFilters {
   bool operator==(const ChildFilters&) const = default;
 };
 
+// What a parent does before it is warm.
+struct ParentSetup {
+  // One that is not installed is passed over.
+  std::vector<std::string> preload;
+  // It then also makes the list of fonts, unless that is in the cache.
+  bool draws = false;
+  std::uint32_t cores = 1;
+};
+
+// Only a parent that serves many runs preloads.
+ParentSetup parent_setup_for(const Job& job, bool serves_many);
+
 // What a child does before it is ready for a snippet.
 struct ChildSetup {
   // One that is not installed makes the run `unavailable`.
@@ -38,6 +50,7 @@ struct ChildSetup {
   std::chrono::seconds cpu{0};
   std::uint64_t memory_bytes = 0;
   ChildFilters filters;
+  std::uint32_t threads = 1;
 
   bool operator==(const ChildSetup&) const = default;
 };
@@ -59,12 +72,11 @@ class Monitor {
  public:
   explicit Monitor(Channel& channel) : channel_(channel) {}
 
-  // Has the parent import those of the modules that are installed. If its snippets may draw, it
-  // also makes the list of fonts, unless that is in the cache. If this is cancelled, the parent
-  // carries on, and a further call waits for it.
-  tl::expected<void, RunResult> warm(const Runtime& runtime,
-                                     const std::vector<std::string>& preload,
-                                     const std::stop_token& stop, bool draws = false);
+  // If this is cancelled, the parent carries on, and a further call waits for it.
+  tl::expected<void, RunResult> warm(const Runtime& runtime, const ParentSetup& setup,
+                                     const std::stop_token& stop);
+  // The folder in which the host sets modes and times for the child. It is only borrowed.
+  void set_workspace(int folder) { workspace_ = folder; }
   // For a parent that a fork server made: `warm` then only waits for it.
   void skip_set_up() { set_up_ = true; }
   // Has the parent fork a child, and does not wait. A waiting child with another setup is ended.
@@ -110,8 +122,7 @@ class Monitor {
     std::uint64_t peak_memory_bytes = 0;
   };
 
-  tl::expected<void, Interruption> set_up(const Runtime& runtime,
-                                          const std::vector<std::string>& preload, bool draws,
+  tl::expected<void, Interruption> set_up(const Runtime& runtime, const ParentSetup& setup,
                                           Clock::time_point deadline, const std::stop_token& stop);
   void send_to_parent(FrameKind kind, std::string_view payload);
   // Queues a frame, which goes out as the child reads. What it leaves unread is dropped.
@@ -138,6 +149,7 @@ class Monitor {
                     const std::stop_token& stop);
 
   Channel& channel_;
+  int workspace_ = -1;
   bool usable_ = true;
   bool set_up_ = false;
   bool died_ = false;

@@ -73,7 +73,7 @@ RunResult Monitor::execute(const Job& job, const GuardRules& guard, const NoteLi
   queue_request(job, guard, child_.input);
   relay_input();
   const Clock::time_point deadline = deadline_in(job.limits.wall);
-  CallDispatcher calls(job, deadline, stop);
+  CallDispatcher calls(job, deadline, stop, workspace_);
   std::optional<RunResult> cut_short = follow(job, stream, &calls, deadline, stop);
   RunResult result = cut_short ? *std::move(cut_short) : reported_result(job, stream);
   end_child(&stream);
@@ -94,7 +94,7 @@ CellOutcome Monitor::run_cell(const Job& job, const GuardRules& guard, const std
   queue_request(job, guard, child_.input);
   relay_input();
   const Clock::time_point deadline = deadline_in(job.limits.wall);
-  CallDispatcher calls(job, deadline, stop);
+  CallDispatcher calls(job, deadline, stop, workspace_);
 
   std::optional<RunResult> cut_short = follow(job, stream, &calls, deadline, stop);
   if (cut_short && is_interruption(*cut_short)) {

@@ -224,8 +224,13 @@ RunResult decode_result(std::string_view output, const ChildExit& exit, const Jo
   if (exit_code != 0 || output.empty()) {
     return failure(ErrorCode::kEarlyExit);
   }
-  if (ends_with(report, FrameKind::kDone, 0)) {
-    return completion(*std::move(report), std::move(table_buffers), job);
+  const bool ended_early = job.may_exit && ends_with(report, FrameKind::kDone, 1);
+  if (ended_early || ends_with(report, FrameKind::kDone, 0)) {
+    RunResult result = completion(*std::move(report), std::move(table_buffers), job);
+    if (ended_early) {
+      result.notices.emplace_back(kEndedEarly);
+    }
+    return result;
   }
   if (ends_with(report, FrameKind::kError, 2) || ends_with(report, FrameKind::kError, 3)) {
     if (auto result = exception(report->fields[0], job)) {

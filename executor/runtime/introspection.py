@@ -27,9 +27,6 @@ def expose_stand_ins() -> None:
 def main(payload: str) -> None:
     """The payload is the request, then each module's name and source: NULs between, in hex."""
     request, *texts = bytes.fromhex(payload).decode().split("\0")
-    # The adapters for Arrow would replace the very functions that are to be inspected.
-    for finder in sys.meta_path:
-        getattr(finder, "steps", {}).pop("pyarrow", None)
     expose_stand_ins()
     package = sys.modules["<introspection>"] = type(sys)("<introspection>")
     for name, source in zip(texts[0::2], texts[1::2], strict=True):

@@ -65,8 +65,8 @@ std::vector<std::string> run_arguments(const Engine& engine, const ContainerPlan
       fmt::format("--user={0}:{0}", kContainerUser),
       fmt::format("--memory={}", plan.memory_bytes),
       fmt::format("--memory-swap={}", plan.memory_bytes),
-      "--cpus=1",
-      fmt::format("--pids-limit={}", kContainerProcesses),
+      fmt::format("--cpus={}", plan.cores),
+      fmt::format("--pids-limit={}", plan.tasks),
       ulimit_option("nofile", RLIMIT_NOFILE, 1024),
       // This one counts the user's processes in all containers together.
       ulimit_option("nproc", RLIMIT_NPROC, 4096),

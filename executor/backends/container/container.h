@@ -13,9 +13,10 @@
 namespace snipgate::executor {
 
 inline constexpr int kContainerUser = 10001;
-// The engine's runtime needs a few threads to start the first process.
-inline constexpr int kContainerProcesses = 32;
 inline constexpr std::string_view kContainerWorkspace = "/snipgate-workspace";
+
+// The engine's runtime needs a few threads to start the first process.
+inline constexpr std::uint32_t kEngineTasks = 31;
 
 struct ContainerPlan {
   // An id, so that the engine cannot take it for an option, an archive or something to pull.
@@ -29,6 +30,9 @@ struct ContainerPlan {
   std::uint64_t workspace_inodes = 0;
   // Podman ends the container after this, even if we are frozen. Zero is never.
   std::chrono::seconds lifetime{0};
+  std::uint32_t cores = 1;
+  // Processes and threads.
+  std::uint32_t tasks = kEngineTasks + 1;
 };
 
 std::vector<std::string> run_arguments(const Engine& engine, const ContainerPlan& plan,

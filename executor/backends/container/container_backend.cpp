@@ -8,6 +8,7 @@
 #include <array>
 #include <filesystem>
 #include <set>
+#include <thread>
 
 #include "base/file_names.h"
 #include "base/sha256.h"
@@ -50,7 +51,10 @@ ContainerPlan container_plan(const InspectedImage& image, const Limits& limits) 
               std::min(limits.memory_bytes, kBeyondAnyMachine) + workspace + kRoomForLibraries,
           .workspace_bytes = workspace,
           .workspace_inodes = limits.workspace.files + 2,
-          .lifetime = std::chrono::ceil<std::chrono::seconds>(wall) + kContainerStartUpTime};
+          .lifetime = std::chrono::ceil<std::chrono::seconds>(wall) + kContainerStartUpTime,
+          // Docker refuses more than the machine has.
+          .cores = std::min(limits.cores, std::max(std::thread::hardware_concurrency(), 1U)),
+          .tasks = kEngineTasks + limits.threads};
 }
 
 std::vector<std::string> own_namespaces() {
@@ -85,7 +89,7 @@ std::string entry_request(const ContainerPlan& plan, const Runtime& runtime, con
   uname(&host);
   return encode_fields(
       {std::to_string(kContainerUser), std::to_string(plan.memory_bytes),
-       std::to_string(kContainerProcesses), std::to_string(plan.workspace_bytes),
+       std::to_string(plan.cores), std::to_string(plan.tasks), std::to_string(plan.workspace_bytes),
        std::to_string(plan.workspace_inodes),
        std::to_string(workspace.writable ? workspace.bytes + 1 : 0), std::to_string(SYS_seccomp),
        host.machine, std::string(workspace.bytes > 0 ? kContainerWorkspace : ""),
@@ -159,13 +163,18 @@ tl::expected<std::unique_ptr<StartedContainer>, RunResult> start_in(Container& c
                                                                     const Job& job,
                                                                     const std::stop_token& stop) {
   const WorkspaceRules workspace = workspace_rules(job);
-  const auto parent = compile_filter(FilterKind::kParent, workspace.writable);
-  const auto trapping = compile_filter(FilterKind::kTrappingChild, workspace.writable);
+  // Its root is read-only, and its user is never root.
+  const FilterOptions allowed{.changes_files = workspace.writable,
+                              .changes_attributes = workspace.writable,
+                              .has_threads = job.limits.threads > 1,
+                              .kernel_counts_threads = true};
+  const auto parent = compile_filter(FilterKind::kParent, allowed);
+  const auto trapping = compile_filter(FilterKind::kTrappingChild, allowed);
   if (!parent || !trapping) {
     return tl::unexpected(failure(ErrorCode::kMissingProtection, "seccomp"));
   }
-  const ChildFilters filters{
-      compile_filter(FilterKind::kNotifyingChild, workspace.writable).value_or(""), *trapping};
+  const ChildFilters filters{compile_filter(FilterKind::kNotifyingChild, allowed).value_or(""),
+                             *trapping};
   ContainerPlan plan = container_plan(image, job.limits);
   // A session has no end that is known ahead. Its child is stopped between cells.
   plan.lifetime = job.is_cell ? std::chrono::seconds(0) : plan.lifetime;
@@ -181,10 +190,9 @@ tl::expected<std::unique_ptr<StartedContainer>, RunResult> start_in(Container& c
   }
   Monitor& monitor = started->monitor;
   const auto child =
-      monitor
-          .warm(image.runtime, job.is_cell ? job.preload : std::vector<std::string>(), stop,
-                job.figures)
-          .and_then([&] { return monitor.spawn(setup_for(job, filters), stop); });
+      monitor.warm(image.runtime, parent_setup_for(job, job.is_cell), stop).and_then([&] {
+        return monitor.spawn(setup_for(job, filters), stop);
+      });
   if (!child) {
     return tl::unexpected(child.error());
   }

@@ -41,6 +41,7 @@ class Plan(NamedTuple):
 
     user: int
     memory_bytes: int
+    cores: int
     processes: int
     workspace_bytes: int
     workspace_inodes: int
@@ -120,9 +121,9 @@ def is_limited(most: int, *names: str) -> bool:
     return any(number <= most for number in cgroup_numbers(*names))
 
 
-def has_one_cpu() -> bool:
+def is_held_to(cores: int) -> bool:
     share = cgroup_numbers("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
-    return len(share) == 2 and share[0] <= share[1]
+    return len(share) == 2 and share[0] <= cores * share[1]
 
 
 def is_expected(mount: Mount, plan: Plan) -> bool:
@@ -175,7 +176,7 @@ def inspect(plan: Plan) -> dict[str, str]:
         "cgroup_memory": unless(
             is_limited(plan.memory_bytes, "memory.max", "memory/memory.limit_in_bytes")
         ),
-        "cgroup_cpu": unless(has_one_cpu()),
+        "cgroup_cpu": unless(is_held_to(plan.cores)),
         "cgroup_pids": unless(is_limited(plan.processes, "pids.max", "pids/pids.max")),
     }
     if plan.workspace:

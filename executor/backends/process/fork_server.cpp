@@ -39,7 +39,7 @@ std::optional<Sandbox> fork_sandbox(Sandbox& server, const Runtime& runtime,
                                     const WorkspaceRules& files, const std::stop_token& stop) {
   const int abi = server.landlock_abi;
   const auto ruleset = abi > 0 ? make_ruleset(abi, visible_paths(runtime)) : Descriptor();
-  const auto filter = compile_filter(FilterKind::kParent, files.writable);
+  const auto filter = compile_filter(FilterKind::kParent, server.filter_options);
   // Without namespaces, Landlock can only narrow the server's folder to one inside it.
   auto workspace = std::make_unique<Workspace>(files, abi, server.workspace->path());
   std::optional<Pipe> input = open_socket_pipe();
@@ -76,7 +76,8 @@ std::optional<Sandbox> fork_sandbox(Sandbox& server, const Runtime& runtime,
                  Channel(std::move(input->writer), std::move(output->reader), Route::kDirect),
                  Descriptor(),
                  server.namespaces,
-                 abi};
+                 abi,
+                 server.filter_options};
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ NewParent ForkServers::fork_from(std::shared_ptr<Parent>& server, const Job& job
   const WorkspaceRules files = workspace_rules(job);
   const bool is_new = !server;
   if (is_new) {
-    NewParent launched = launch_parent(runtime_, options_, files, ParentRole::kForkServer);
+    NewParent launched = launch_parent(runtime_, options_, job, ParentRole::kForkServer);
     if (!launched) {
       return launched;
     }
@@ -135,7 +136,7 @@ NewParent ForkServers::fork_from(std::shared_ptr<Parent>& server, const Job& job
     if (fresh.sandbox.namespaces == NamespaceMode::kPrivileged) {
       return give_up();
     }
-    if (const auto warm = fresh.monitor.warm(runtime_, job.preload, stop, job.figures); !warm) {
+    if (const auto warm = fresh.monitor.warm(runtime_, parent_setup_for(job, true), stop); !warm) {
       return tl::unexpected(with_error_output(warm.error(), fresh.sandbox));
     }
     server = *std::move(launched);

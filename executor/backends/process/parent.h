@@ -28,7 +28,7 @@ using NewParent = tl::expected<std::unique_ptr<Parent>, RunResult>;
 std::string parent_key(const Job& job);
 
 // It has imported nothing yet. Only the role kOneRun binds it to the calling thread.
-NewParent launch_parent(const Runtime& runtime, const ProcessOptions& options,
-                        const WorkspaceRules& files, ParentRole role);
+NewParent launch_parent(const Runtime& runtime, const ProcessOptions& options, const Job& like,
+                        ParentRole role);
 
 }  // namespace snipgate::executor

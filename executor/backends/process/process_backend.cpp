@@ -41,7 +41,7 @@ NewParent ProcessBackend::new_parent(const Job& job, const std::stop_token& stop
       return forked;
     }
   }
-  return launch_parent(runtime_, options_, workspace_rules(job),
+  return launch_parent(runtime_, options_, job,
                        pool_ || job.is_cell ? ParentRole::kManyRuns : ParentRole::kOneRun);
 }
 
@@ -57,8 +57,10 @@ tl::expected<ConfinedChild, RunResult> ProcessBackend::prepare(std::unique_ptr<P
     parent = *std::move(made);
   }
   Monitor& monitor = parent->monitor;
-  return monitor
-      .warm(runtime_, serves_many ? job.preload : std::vector<std::string>(), stop, job.figures)
+  // In an outer sandbox, the child may make the calls itself.
+  monitor.set_workspace(options_.outer_sandbox == nullptr ? parent->sandbox.workspace->descriptor()
+                                                          : -1);
+  return monitor.warm(runtime_, parent_setup_for(job, serves_many), stop)
       .and_then([&] { return child_filters(options_, parent->sandbox); })
       .and_then(
           [&](const ChildFilters& filters) { return monitor.spawn(setup_for(job, filters), stop); })

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -77,13 +78,17 @@ RunResult launch_failed(const LaunchError& error) {
 }
 
 tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
-                                                 const ProcessOptions& options,
-                                                 const WorkspaceRules& files, ParentRole role) {
+                                                 const ProcessOptions& options, const Job& like,
+                                                 ParentRole role) {
+  const WorkspaceRules files = workspace_rules(like);
+  const FilterOptions allowed{.changes_files = files.writable,
+                              .has_threads = like.limits.threads > 1,
+                              .kernel_counts_threads = geteuid() != 0};
   OuterSandbox* const outer_sandbox = options.outer_sandbox;
   const FilterKind kind =
       role == ParentRole::kForkServer ? FilterKind::kForkServer : FilterKind::kParent;
   auto filter =
-      compile_filter(outer_sandbox != nullptr ? FilterKind::kOuterSandbox : kind, files.writable);
+      compile_filter(outer_sandbox != nullptr ? FilterKind::kOuterSandbox : kind, allowed);
   if (!filter) {
     return tl::unexpected(LaunchError{LaunchStep::kSeccomp, filter.error()});
   }
@@ -130,23 +135,24 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
                  Channel(std::move(input->writer), std::move(output->reader), Route::kDirect),
                  std::move(standard_error->reader),
                  plan.namespaces,
-                 abi};
+                 abi,
+                 allowed};
 }
 
 tl::expected<ChildFilters, RunResult> child_filters(const ProcessOptions& options,
                                                     const Sandbox& sandbox) {
-  const bool changes_files = sandbox.workspace->writable();
+  const FilterOptions& allowed = sandbox.filter_options;
   const bool has_outer_sandbox = options.outer_sandbox != nullptr;
   const FilterKind in_outer_sandbox = OuterSandbox::bounds_processes(sandbox.namespaces)
                                           ? FilterKind::kOuterSandbox
                                           : FilterKind::kOuterSandboxNoFork;
-  const auto trapping = compile_filter(
-      has_outer_sandbox ? in_outer_sandbox : FilterKind::kTrappingChild, changes_files);
+  const auto trapping =
+      compile_filter(has_outer_sandbox ? in_outer_sandbox : FilterKind::kTrappingChild, allowed);
   if (!trapping) {
     return tl::unexpected(launch_failed({LaunchStep::kSeccomp, trapping.error()}));
   }
   return ChildFilters{options.notification && !has_outer_sandbox
-                          ? compile_filter(FilterKind::kNotifyingChild, changes_files).value_or("")
+                          ? compile_filter(FilterKind::kNotifyingChild, allowed).value_or("")
                           : "",
                       *trapping};
 }

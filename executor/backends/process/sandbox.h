@@ -12,6 +12,7 @@
 #include "executor/backends/process/forked_process.h"
 #include "executor/backends/process/launcher.h"
 #include "executor/backends/process/process_backend.h"
+#include "executor/backends/process/seccomp_filter.h"
 #include "executor/protocol/monitor.h"
 
 namespace snipgate::executor {
@@ -28,11 +29,13 @@ struct Sandbox {
   Descriptor standard_error;
   NamespaceMode namespaces;
   int landlock_abi;
+  FilterOptions filter_options;
 };
 
+// It serves jobs with the workspace and the threads of `like`.
 tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
                                                  const ProcessOptions& options,
-                                                 const WorkspaceRules& files = {},
+                                                 const Job& like = {},
                                                  ParentRole role = ParentRole::kOneRun);
 RunResult launch_failed(const LaunchError& error);
 

@@ -110,6 +110,10 @@ class FilterBuilder {
   int error_ = 0;
 };
 
+bool is_for_parent(FilterKind kind) {
+  return kind == FilterKind::kParent || kind == FilterKind::kForkServer;
+}
+
 // Which files open is for Landlock or the private root to say. But Landlock does not check an open
 // for neither reading nor writing, nor before ABI 3 an O_TRUNC without writing.
 void allow_opening(FilterBuilder& filter, const char* name, unsigned flags) {
@@ -132,12 +136,44 @@ void add_computing(FilterBuilder& filter) {
   filter.allow({"nanosleep", "clock_nanosleep", "sched_yield", "restart_syscall"});
   filter.allow({"getpid", "getppid", "gettid", "getuid", "geteuid", "getgid", "getegid"});
   filter.allow({"getrandom", "getcpu", "sched_getaffinity", "sysinfo", "uname", "getrlimit"});
-  filter.allow({"set_robust_list", "rseq", "exit", "exit_group"});
+  filter.allow({"set_robust_list", "rseq", "exit_group"});
   allow_opening(filter, "open", 1);
   allow_opening(filter, "openat", 2);
   // Not F_SETOWN, which aims signals at other processes, nor locks, leases or pipe sizes.
   for (const int command : {F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC}) {
     filter.allow({"fcntl"}, {equal(1, command)});
+  }
+}
+
+// No other process sees the workspace, so a lock is as good as held, and stands in nobody's way.
+void add_locks(FilterBuilder& filter) {
+  filter.refuse(0, {"flock"});
+  for (const int command : {F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW}) {
+    filter.refuse(0, {"fcntl"}, {equal(1, command)});
+  }
+  filter.allow({"fcntl"}, {equal(1, F_GETLK)});
+}
+
+// A thread as pthread_create makes it, which shares the descriptors and so their limit.
+scmp_arg_cmp makes_a_thread() {
+  constexpr std::uint64_t kOptional =
+      CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID | CLONE_DETACHED;
+  return masked(0, ~kOptional, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD);
+}
+
+// A thread that is not allowed fails with EAGAIN. A notified parent gives that answer itself.
+void add_threads(FilterBuilder& filter, FilterKind kind, const FilterOptions& options) {
+  const bool notifies = kind == FilterKind::kNotifyingChild;
+  if (notifies) {
+    filter.forbid({"clone"}, {makes_a_thread()});
+  } else if (options.has_threads && options.kernel_counts_threads) {
+    filter.allow({"clone"}, {makes_a_thread()});
+  } else if (!is_for_parent(kind)) {
+    filter.refuse(EAGAIN, {"clone"}, {makes_a_thread()});
+  }
+  notifies&& options.has_threads ? filter.forbid({"exit"}) : filter.allow({"exit"});
+  if (options.has_threads) {
+    filter.allow({"eventfd2", "epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait"});
   }
 }
 
@@ -152,11 +188,6 @@ void add_changing_files(FilterBuilder& filter) {
   filter.allow({"mkdirat"}, {masked(2, S_IRWXU, S_IRWXU)});
   // Nothing here outlives the run, so these succeed without keeping a disk busy.
   filter.refuse(0, {"fsync", "fdatasync", "msync"});
-  // Nor does any other process see these files, so a lock is as good as held.
-  filter.refuse(0, {"flock"});
-  for (const int command : {F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW}) {
-    filter.refuse(0, {"fcntl"}, {equal(1, command)});
-  }
   // It can take space beyond RLIMIT_FSIZE. With this error, callers fall back on writing.
   filter.refuse(EOPNOTSUPP, {"fallocate"});
 }
@@ -164,7 +195,7 @@ void add_changing_files(FilterBuilder& filter) {
 // Calls whose callers expect another error than the ENOSYS of one that has no rule. clone3 and
 // openat2 must have none: their flags are in memory, out of a filter's sight, and libc falls back.
 void add_probes(FilterBuilder& filter) {
-  filter.refuse(EPERM, {"sched_setaffinity", "sched_getparam", "sched_getscheduler", "mlock"});
+  filter.refuse(EPERM, {"sched_getparam", "sched_getscheduler", "mlock"});
   // libc looks for a name service daemon.
   filter.refuse(EACCES, {"socket"}, {equal(0, AF_UNIX)});
   // abort() then ends the process by an error, which is reported as the crash that it is.
@@ -177,7 +208,7 @@ void add_parent_duties(FilterBuilder& filter) {
   for (const int signal : {SIGKILL, SIGINT, SIGSTOP, SIGCONT}) {
     filter.allow({"kill"}, {equal(1, signal)});
   }
-  filter.allow({"prlimit64"}, {equal(0, 0)});
+  filter.allow({"prlimit64", "sched_setaffinity"}, {equal(0, 0)});
   filter.allow({"socketpair"}, {equal(0, AF_UNIX), masked(1, 0xf, SOCK_STREAM)});
   filter.allow({"unshare"}, {equal(0, CLONE_THREAD)});
   // fork(), and no other use of clone.
@@ -203,6 +234,7 @@ void add_child_duties(FilterBuilder& filter) {
   filter.allow({"sendmsg"}, {equal(0, kHandoverDescriptor)});
   filter.allow({"prlimit64"}, {equal(0, 0), equal(2, 0)});
   filter.refuse(ENOTTY, {"ioctl"});
+  filter.refuse(EPERM, {"sched_setaffinity"});
   filter.refuse(EINVAL, {"prctl", "arch_prctl"});
 }
 
@@ -230,17 +262,19 @@ void forbid_reaching_the_network(FilterBuilder& filter) {
   filter.forbid({"sendmsg"}, {unequal(0, kHandoverDescriptor)});
 }
 
-void forbid_reaching_files(FilterBuilder& filter, bool changes_files) {
+void forbid_reaching_files(FilterBuilder& filter, const FilterOptions& options) {
   for (const auto& [name, flags] : {std::pair{"open", 1U}, {"openat", 2U}}) {
     filter.forbid({name}, {masked(flags, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC)});
     filter.forbid({name}, {masked(flags, O_ACCMODE, O_ACCMODE)});
   }
   filter.forbid({"truncate", "link", "linkat", "symlink", "symlinkat", "mknod", "mknodat"});
-  filter.forbid({"chmod", "fchmodat", "chown", "lchown", "fchownat"});
-  filter.forbid({"utime", "utimes", "utimensat", "futimesat"});
+  filter.forbid({"chown", "lchown", "fchownat", "utime", "utimes", "futimesat"});
+  if (!options.changes_attributes) {
+    filter.forbid({"chmod", "fchmodat", "utimensat"});
+  }
   filter.forbid({"setxattr", "lsetxattr", "removexattr", "lremovexattr"});
   filter.forbid({"open_by_handle_at", "inotify_add_watch", "fanotify_init"});
-  if (changes_files) {
+  if (options.changes_files) {
     filter.forbid({"renameat2"}, {masked(4, RENAME_WHITEOUT, RENAME_WHITEOUT)});
   } else {
     filter.forbid({"creat", "unlink", "unlinkat", "mkdir", "mkdirat", "rmdir"});
@@ -277,6 +311,7 @@ void add_enclosed(FilterBuilder& filter, bool makes_processes) {
   filter.allow({"utimensat", "setxattr", "fsetxattr", "getxattr", "listxattr", "statfs"});
   filter.allow({"sendfile", "copy_file_range", "splice", "memfd_create", "eventfd2"});
   filter.allow({"inotify_init1", "inotify_add_watch", "epoll_create1", "epoll_ctl", "epoll_wait"});
+  filter.allow({"epoll_pwait", "sched_setaffinity", "exit"});
   filter.allow({"socketpair", "connect", "bind", "listen", "accept", "accept4", "shutdown"});
   filter.allow({"sendto", "recvfrom", "sendmsg", "recvmsg", "getsockname", "getpeername"});
   filter.allow({"getsockopt", "setsockopt", "execve", "execveat", "wait4", "waitid", "setsid"});
@@ -308,14 +343,15 @@ bool is_enclosed(FilterKind kind) {
   return kind == FilterKind::kOuterSandbox || kind == FilterKind::kOuterSandboxNoFork;
 }
 
-bool is_for_parent(FilterKind kind) {
-  return kind == FilterKind::kParent || kind == FilterKind::kForkServer;
-}
-
-void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
+void add_confined(FilterBuilder& filter, FilterKind kind, const FilterOptions& options) {
   add_probes(filter);
-  if (changes_files) {
+  add_locks(filter);
+  add_threads(filter, kind, options);
+  if (options.changes_files) {
     add_changing_files(filter);
+  }
+  if (options.changes_attributes) {
+    filter.allow({"chmod", "fchmod", "fchmodat", "utimensat"});
   }
   if (kind == FilterKind::kForkServer) {
     add_fork_server_duties(filter);
@@ -327,14 +363,8 @@ void add_confined(FilterBuilder& filter, FilterKind kind, bool changes_files) {
   add_child_duties(filter);
   forbid_reaching_processes(filter);
   forbid_reaching_the_network(filter);
-  forbid_reaching_files(filter, changes_files);
+  forbid_reaching_files(filter, options);
   forbid_reaching_the_system(filter);
-  // A new thread fails with EAGAIN. A parent that is notified gives that answer, and remembers it.
-  if (kind == FilterKind::kNotifyingChild) {
-    filter.forbid({"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
-  } else {
-    filter.refuse(EAGAIN, {"clone"}, {masked(0, CLONE_THREAD, CLONE_THREAD)});
-  }
 }
 
 // A call without a rule fails as it would on an older kernel, which libraries are written to
@@ -354,11 +384,11 @@ std::uint32_t forbidden_action(FilterKind kind) {
 
 }  // namespace
 
-tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_files) {
+tl::expected<std::string, int> compile_filter(FilterKind kind, const FilterOptions& options) {
   // libseccomp keeps what it has learnt about the kernel in unguarded globals.
   static std::mutex library;
-  static std::map<std::pair<FilterKind, bool>, std::string> compiled;
-  const std::pair key(kind, changes_files);
+  static std::map<std::pair<FilterKind, FilterOptions>, std::string> compiled;
+  const std::pair key(kind, options);
   const std::lock_guard lock(library);
   if (const auto known = compiled.find(key); known != compiled.end()) {
     return known->second;
@@ -368,7 +398,7 @@ tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_file
   if (is_enclosed(kind)) {
     add_enclosed(filter, kind == FilterKind::kOuterSandbox);
   } else {
-    add_confined(filter, kind, changes_files);
+    add_confined(filter, kind, options);
   }
   return filter.compile().map([&](std::string code) { return compiled[key] = std::move(code); });
 }

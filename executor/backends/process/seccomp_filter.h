@@ -1,6 +1,7 @@
 // The system calls that the parent and the child may make, compiled to BPF.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <tl/expected.hpp>
@@ -25,8 +26,22 @@ enum class FilterKind : std::uint8_t {
   kOuterSandboxNoFork,
 };
 
-// The instructions, or an errno. Only a sandbox with a writable workspace `changes_files`.
-tl::expected<std::string, int> compile_filter(FilterKind kind, bool changes_files = false);
+// What a sandbox may do beyond computing. Its parent and its children get the same.
+struct FilterOptions {
+  // It has a writable workspace.
+  bool changes_files = false;
+  // Modes and times too, which is safe only if no other mount is writable.
+  bool changes_attributes = false;
+  // A notified parent decides on each new thread.
+  bool has_threads = false;
+  // RLIMIT_NPROC binds its user, so it can have threads without a notified parent too.
+  bool kernel_counts_threads = false;
+
+  auto operator<=>(const FilterOptions&) const = default;
+};
+
+// The instructions, or an errno.
+tl::expected<std::string, int> compile_filter(FilterKind kind, const FilterOptions& options = {});
 
 // Loads the instructions into this thread; the result is that of seccomp(2). Async-signal-safe.
 long load_filter(const std::string& instructions, unsigned flags);

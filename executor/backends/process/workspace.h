@@ -54,7 +54,8 @@ class Workspace {
   std::string path() const;
   // For RLIMIT_FSIZE.
   std::uint64_t longest_file() const;
-  bool writable() const { return rules_.writable; }
+  // The top folder, or -1.
+  int descriptor() const { return folder_.get(); }
 
   // One run.
 

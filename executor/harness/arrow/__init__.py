@@ -1,1 +1,0 @@
-"""Lets the everyday calls of pyarrow work in a process that cannot start a thread."""
