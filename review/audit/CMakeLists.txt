@@ -7,7 +7,7 @@ snipgate_layer(snipgate_audit
           generator/member_table.cpp generator/starting_table.cpp generator/toml_text.cpp
           tables/library_table.cpp tables/references.cpp
   PUBLIC snipgate_check snipgate_rules snipgate_executor
-  PRIVATE snipgate_fmt PkgConfig::re2 tomlplusplus::tomlplusplus
+  PRIVATE snipgate_lint snipgate_fmt PkgConfig::re2 tomlplusplus::tomlplusplus
   COLD)
 target_include_directories(snipgate_audit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 

@@ -55,8 +55,10 @@ class Auditor {
       check_library(table);
     }
     for (const std::string& module : plan.reach.value().untabled) {
+      // A single member is no module, but it is there if the walk started from it.
+      const bool seen = found_.modules.contains(module) || found_.root_kinds.contains(module);
       if (!found_.broken.contains(module)) {
-        (found_.modules.contains(module) ? audit_.crawled : audit_.skipped).push_back(module);
+        (seen ? audit_.crawled : audit_.skipped).push_back(module);
       }
     }
     for (const auto& [module, error] : found_.broken) {

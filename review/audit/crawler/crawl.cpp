@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reach, roots, untabled, harmless, restricted,
                                    omitted, with_argument_rules, denied, system_modules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inventory, kinds, targets, identical, methods, assignable,
                                    module_names)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Leak, internal, path, subject, what)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Leak, internal, callable, path, subject, what)
 
 namespace {
 
@@ -55,13 +55,12 @@ std::string request_for(const Plan& plan) {
   return request.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-// These throw on any other shape.
-
 // This and the next function throw if the JSON has any other shape.
 Callable callable_from(const Json& json) {
   Callable callable;
   json.at("path").get_to(callable.path);
   json.at("subject").get_to(callable.subject);
+  json.at("name").get_to(callable.name);
   json.at("suspects").get_to(callable.suspects);
   for (const auto& [name, position] : json.at("parameters").get_ref<const Json::object_t&>()) {
     callable.parameters[name] =

@@ -59,6 +59,7 @@ struct Inventory {
 struct Leak {
   // A module, a frame or code; otherwise a forbidden thing under another name.
   bool internal = false;
+  bool callable = false;
   std::string path;
   std::string subject;
   std::string what;
@@ -68,6 +69,8 @@ struct Leak {
 struct Callable {
   std::string path;
   std::string subject;
+  // Its own, which its aliases share; or "".
+  std::string name;
   // Each one's position; "*" and "**" stand for the rest.
   std::map<std::string, std::optional<std::size_t>> parameters;
   // By parameter: "path", "code", "name" or "process".

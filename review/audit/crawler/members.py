@@ -1,5 +1,6 @@
 """Finds the members of modules in the running interpreter. It reads them and calls none."""
 
+import datetime
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,9 @@ from types import ModuleType
 from .plan import Library
 
 MISSING = object()
+# In `only`, it stands for the members that the module would have without that list.
+OWN = "*"
+CONSTANTS = (int, float, complex, str, bytes, datetime.timezone)
 
 
 def read(value: object, name: str) -> object:
@@ -67,13 +71,58 @@ def is_borrowed(value: object, module_name: str) -> bool:
     return module_name != "builtins" and package_of(value) not in (own, "builtins")
 
 
+def is_constant(value: object, declared_types: set[type]) -> bool:
+    if type(value) is tuple:
+        return all(is_constant(element, declared_types) for element in value)
+    return type(value) in CONSTANTS or type(value) in declared_types
+
+
+def is_data_class(value: object) -> bool:
+    """An exception, a warning, or a named tuple such as a function returns."""
+    if not isinstance(value, type):
+        return False
+    return issubclass(value, Exception) or (
+        value.__bases__ == (tuple,) and "_fields" in vars(value)
+    )
+
+
+def undeclared_data(module: ModuleType, name: str, declared: Iterable[str]) -> Iterator[str]:
+    """The names that manuals use although `__all__` lacks them, and that can do nothing.
+
+    They are constants in capitals, which are plain or like a declared one, and the module's own
+    classes that only hold data. Functions and other classes need a review, and so a place in `only`.
+    """
+    stored = vars(module)
+    constants = [stored[it] for it in declared if it.isupper() and it in stored]
+    changeable = (bool, bytearray, dict, list, set, ModuleType)
+    types = {type(it) for it in constants if not callable(it) and not is_a(it, changeable)}
+    for member, value in list(stored.items()):
+        if (member.isupper() and is_constant(value, types - {tuple})) or (
+            is_data_class(value) and is_under(module_of(value), [name])
+        ):
+            yield member
+
+
+def own_members(module: ModuleType, name: str) -> set[str]:
+    """What a module declares, or else what it defines. Modules are judged later."""
+    if (declared := getattr(module, "__all__", None)) is not None:
+        return {*declared, *undeclared_data(module, name, declared)}
+    values = {member: read(module, member) for member in public_names(module)}
+    return {
+        member
+        for member, value in values.items()
+        if isinstance(value, ModuleType) or not is_borrowed(value, name)
+    }
+
+
 def public_members(
     library: Library, name: str, offered: dict[str, ModuleType]
 ) -> Iterator[tuple[str, object]]:
-    """What a module declares, or else what it defines, and its members that are on offer."""
+    """A module's own members or those that `only` names, and its submodules that are on offer."""
     module = offered[name]
-    declared = library["only"].get(name, getattr(module, "__all__", None))
-    candidates = set(dir(module) if declared is None else declared)
+    candidates = set(library["only"].get(name, [OWN]))
+    if OWN in candidates:
+        candidates = (candidates - {OWN}) | own_members(module, name)
     candidates.update(
         child.rpartition(".")[2] for child in offered if child.rpartition(".")[0] == name
     )
@@ -82,10 +131,7 @@ def public_members(
             continue
         if (value := read(module, member)) is MISSING:
             continue
-        if isinstance(value, ModuleType):
-            if offered_name(value, offered) is not None:
-                yield member, value
-        elif declared is not None or not is_borrowed(value, name):
+        if not isinstance(value, ModuleType) or offered_name(value, offered) is not None:
             yield member, value
 
 

@@ -22,6 +22,7 @@ ROUTINES = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescrip
 
 class Leak(TypedDict):
     internal: bool  # a module, a frame or code; otherwise a forbidden alias
+    callable: bool
     path: str
     subject: str
     what: str
@@ -32,6 +33,7 @@ class CallableInfo(TypedDict):
 
     path: str
     subject: str
+    name: str  # its own, which its aliases share
     parameters: signatures.Signature
     suspects: dict[str, str]
 
@@ -109,7 +111,13 @@ class Walk:
         self.reported[node.subject, what] += 1
         if self.reported[node.subject, what] <= PATHS_PER_LEAK:
             self.leaks.append(
-                Leak(internal=internal, path=node.path, subject=node.subject, what=what)
+                Leak(
+                    internal=internal,
+                    callable=callable(node.value),
+                    path=node.path,
+                    subject=node.subject,
+                    what=what,
+                )
             )
 
     def visit(self, node: Node, call_only: bool) -> None:
@@ -136,9 +144,14 @@ class Walk:
         found = signatures.suspects(node.value, signature)
         name = node.path if node.depth == 0 else node.path.rpartition(".")[2]
         if found or name in self.with_argument_rules:
+            own_name = read(node.value, "__name__")
             self.callables.append(
                 CallableInfo(
-                    path=node.path, subject=node.subject, parameters=signature, suspects=found
+                    path=node.path,
+                    subject=node.subject,
+                    name=own_name if type(own_name) is str else "",
+                    parameters=signature,
+                    suspects=found,
                 )
             )
 

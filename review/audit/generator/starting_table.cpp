@@ -1,22 +1,45 @@
 #include "review/audit/generator/starting_table.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <tuple>
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/policy_loader.h"
+#include "base/contains.h"
 #include "review/audit/crawler/prober.h"
 #include "review/audit/generator/toml_text.h"
+#include "review/lint/lint_data.h"
 #include "review/members.h"
 
 namespace snipgate::review {
 namespace {
 
-// Collects what the crawls of one module found, and writes the table that refuses it.
+// The kind of rule for a parameter that the audit suspects, or "" if its name proves too little.
+std::string_view path_rule_for(const Callable& callable, const std::string& parameter) {
+  static const RE2 kReads(R"((?i)(\w*_)?(from|(im)?read|load|open|parse|scan)(_\w*)?)");
+  static const RE2 kWrites(R"((?i)(\w*_)?(dump|export|(im)?save|sink|to|write)(_\w*)?)");
+  static const RE2 kPlace(R"((\w*_)?(path|file|filename|fname|directory|folder)(_\w*)?)"
+                          R"(|(in|out)(put)?(path|file)|file(path|name)\w*|\w+_dir|dirname)");
+  // Such a name is a path only on a reader or a writer.
+  static const RE2 kStream("buf|fp|io|source|stream");
+  const bool reads = RE2::FullMatch(callable.name, kReads);
+  const bool writes = RE2::FullMatch(callable.name, kWrites);
+  if (reads != writes &&
+      (RE2::FullMatch(parameter, kPlace) || RE2::FullMatch(parameter, kStream))) {
+    return reads ? "read-path" : "write-path";
+  }
+  return RE2::FullMatch(parameter, kPlace) ? "path" : "";
+}
+
+// Collects what the crawls of one module found, and writes a table with the rules that are safe to
+// guess. The audit goes on reporting the rest.
 class StartingTable {
  public:
+  explicit StartingTable(const Catalog& built_in) : built_in_(built_in) {}
+
   void add(const std::string& module, const Crawl& found) {
     if (const auto package = found.packages.find(module); package != found.packages.end()) {
       std::ranges::copy_if(
@@ -24,20 +47,12 @@ class StartingTable {
           [&](const std::string& name) { return is_dotted_name(name) && covers(module, name); });
     }
     for (const Leak& leak : found.leaks) {
-      close(leak.path);
+      add_leak(leak);
     }
     for (const Callable& callable : found.callables) {
       for (const auto& [parameter, position] : callable.parameters) {
-        if (!callable.suspects.contains(parameter) || !is_dotted_name(parameter)) {
-          continue;
-        }
-        if (!is_dotted_name(last_name(callable.path))) {
-          // No rule can name an element.
-          close(callable.path);
-        } else if (is_member(callable.path)) {
-          rules_[{parameter, position}].members.insert(callable.path);
-        } else {
-          rules_[{parameter, position}].attributes.emplace(last_name(callable.path));
+        if (callable.suspects.contains(parameter) && is_dotted_name(parameter)) {
+          add_suspect(callable, parameter, position);
         }
       }
     }
@@ -47,9 +62,9 @@ class StartingTable {
 
   std::string text() const {
     std::string text =
-        "# A starting table: it refuses all that the audit suspects. Review it, and after a "
-        "change\n"
-        "# run `snipgate policy tables` again, which never rewrites this file.\n"
+        "# A starting table, guessed from names. Nothing in it has been reviewed: run\n"
+        "# `snipgate policy audit` for the suspects that have no rule here. After a change, run\n"
+        "# `snipgate policy tables` again, which never rewrites this file.\n"
         "format = 1\noptional = true\n" +
         toml_array("modules", modules_);
     if (!omitted_.empty()) {
@@ -60,14 +75,11 @@ class StartingTable {
               toml_array("attributes", closed_) + "needs = [\"reflect\"]\n";
     }
     for (const auto& [argument, callables] : rules_) {
-      const auto& [name, position] = argument;
-      text += fmt::format(
-          "\n# `{0}` may take a path, code or a name. If it does not, use an [[audit]] record "
-          "instead.\n"
-          "[[entry]]\n{1}{2}arguments = [{{ {3}name = \"{0}\", kind = \"absent\" }}]\n",
-          name, toml_array("members", callables.members),
-          toml_array("attributes", callables.attributes),
-          position ? fmt::format("position = {}, ", *position) : "");
+      const auto& [kind, name, position] = argument;
+      text += fmt::format("\n[[entry]]\n{}{}arguments = [{{ {}name = \"{}\", kind = \"{}\" }}]\n",
+                          toml_array("members", callables.members),
+                          toml_array("attributes", callables.attributes),
+                          position ? fmt::format("position = {}, ", *position) : "", name, kind);
     }
     return text;
   }
@@ -82,20 +94,43 @@ class StartingTable {
     return is_dotted_name(path) && modules_.contains(path.substr(0, path.rfind('.')));
   }
 
-  // Refuses the last name on the path.
-  void close(const std::string& whole) {
-    const std::string path = whole.substr(0, whole.find_last_not_of("[]()") + 1);
+  // An entry on an attribute holds for every value, so its name must be the library's alone.
+  bool is_own_attribute(std::string_view name) const {
+    return is_dotted_name(name) && !built_in_.is_method(name) &&
+           !contains(lint::lint_data().properties, name);
+  }
+
+  // Refuses the last name on the path. An object's lock, logger, path or open file is left to the
+  // review, since everyday code reads them.
+  void add_leak(const Leak& leak) {
+    const std::string path = leak.path.substr(0, leak.path.find_last_not_of("[]()") + 1);
     if (is_member(path)) {
       omitted_.insert(path);
-    } else if (is_dotted_name(last_name(path))) {
+    } else if ((leak.internal || leak.callable) && is_own_attribute(last_name(path))) {
       closed_.emplace(last_name(path));
     }
   }
 
+  void add_suspect(const Callable& callable, const std::string& parameter,
+                   std::optional<std::size_t> position) {
+    const std::string_view kind = path_rule_for(callable, parameter);
+    if (kind.empty()) {
+      return;
+    }
+    if (is_member(callable.path)) {
+      rules_[{kind, parameter, position}].members.insert(callable.path);
+    } else if (is_own_attribute(last_name(callable.path))) {
+      rules_[{kind, parameter, position}].attributes.emplace(last_name(callable.path));
+    }
+  }
+
+  const Catalog& built_in_;
   std::set<std::string> modules_;
   std::set<std::string> omitted_;
   std::set<std::string> closed_;
-  std::map<std::pair<std::string, std::optional<std::size_t>>, RuleTargets> rules_;
+  // By the rule's kind, and its parameter's name and position.
+  std::map<std::tuple<std::string_view, std::string, std::optional<std::size_t>>, RuleTargets>
+      rules_;
 };
 
 // The strictest profile, with the module allowed: what leaks under any policy leaks under this one.
@@ -126,7 +161,11 @@ Expected<std::string> starting_table(const std::string& module,
   if (!plan) {
     return tl::unexpected(plan.error());
   }
-  StartingTable table;
+  const auto usual = load_profile("analysis");
+  if (!usual) {
+    return bad_input(usual.error());
+  }
+  StartingTable table(*usual->catalog);
   for (const executor::Runtime& runtime : runtimes) {
     const auto found = crawl_or_fail(runtime, *plan, observer);
     if (!found) {

@@ -8,8 +8,8 @@
 
 namespace snipgate::review {
 
-// The text of libraries/NAME.toml. It refuses all that an audit of the module would report, so that
-// a review starts from a closed table and opens what is harmless.
+// The text of libraries/NAME.toml. It closes the leaks that an audit of the module would report,
+// and checks the parameters that name a file. It refuses no call for a parameter's name alone.
 Expected<std::string> starting_table(const std::string& module,
                                      const std::vector<executor::Runtime>& runtimes,
                                      const ReviewObserver& observer);

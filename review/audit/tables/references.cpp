@@ -68,7 +68,9 @@ std::vector<Reference> references_in(const LibraryTable& table) {
   }
   for (const auto& [module, names] : table.only) {
     for (const std::string& name : names) {
-      references.push_back({fmt::format("`{}` in `only`", name), {path_to(module, name)}});
+      if (name != "*") {
+        references.push_back({fmt::format("`{}` in `only`", name), {path_to(module, name)}});
+      }
     }
   }
   for (const TableEntry& entry : table.entries) {
