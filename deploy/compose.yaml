@@ -15,7 +15,7 @@ x-worker: &worker
   command: [serve, --config, /etc/snipgate/serve.toml]
   user: "10001:10001"
   tmpfs: ["/tmp:size=1g,mode=1777"]
-  mem_limit: 12g
+  mem_limit: 18g
   pids_limit: 1024
   configs:
     - {source: worker, target: /etc/snipgate/serve.toml}

@@ -1,5 +1,6 @@
 // The C API's runners and one-off runs.
 #include "api/c/run_handles.h"
+#include "api/check/libraries.h"
 #include "snipgate/tool.h"
 
 using namespace snipgate;
@@ -36,6 +37,16 @@ int snipgate_runner_warm_up(const snipgate_runner* runner, const snipgate_valida
     throw_if_set(given(runner, "runner")
                      ->it.warm_up(given(validator, "validator")->it, count, token_of(request)));
     return 1;
+  });
+}
+
+char* snipgate_runner_libraries(const snipgate_runner* runner, const snipgate_validator* validator,
+                                const snipgate_request* request, char** error) {
+  return guarded(error, [&] {
+    const Runner& sandbox = given(runner, "runner")->it;
+    const auto found = sandbox.libraries(given(validator, "validator")->it, token_of(request));
+    char* const copy = copy_of(libraries_as_json(found));
+    return copy != nullptr ? copy : throw std::bad_alloc();
   });
 }
 

@@ -6,9 +6,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "analyzer/policy/dotted_path.h"
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/text.h"
+#include "api/check/libraries.h"
 #include "api/render/formats.h"
+#include "base/contains.h"
 #include "prompts/instruction/instruction.h"
 
 namespace snipgate {
@@ -236,12 +239,25 @@ std::string functions_within(const std::vector<FunctionSummary>& functions, std:
                      list.within(room - kHeading.size() - kWords));
 }
 
+std::vector<instruction::Sentence> rules_for(const Policy& policy, const ToolContext& context) {
+  const auto unit = context.session ? instruction::Unit::kCell : instruction::Unit::kSnippet;
+  if (!context.libraries) {
+    return instruction::sentences_for(policy, {}, unit);
+  }
+  Policy offered = as_installed(policy, *context.libraries);
+  // A list that must be shortened keeps the last, and a model counts on the standard library
+  // anyway.
+  std::ranges::stable_partition(offered.allowed_imports, [&](const std::string& path) {
+    return !contains(context.libraries->installed, root_of(path));
+  });
+  return instruction::sentences_for(offered, {}, unit);
+}
+
 }  // namespace
 
 std::string description_within(std::string_view opening, const Policy& policy,
                                const ToolContext& context, std::size_t room) {
-  const std::vector<instruction::Sentence> rules = instruction::sentences_for(
-      policy, {}, context.session ? instruction::Unit::kCell : instruction::Unit::kSnippet);
+  const std::vector<instruction::Sentence> rules = rules_for(policy, context);
   const auto about_inputs = [&context](std::size_t most) {
     constexpr std::string_view kHeading = "Inputs:\n";
     return context.inputs.empty() && context.files.empty()
@@ -303,8 +319,10 @@ std::string description_from_json(const Validator& validator, std::string_view j
     functions.push_back({it.at("name"), it.value("signature", FunctionSummary().signature),
                          it.value("description", "")});
   }
-  return tool_description_for(validator, {std::move(inputs), supplied.value("files", Names()),
-                                          std::move(functions), supplied.value("session", false)});
+  return tool_description_for(
+      validator, {std::move(inputs), supplied.value("files", Names()), std::move(functions),
+                  supplied.value("session", false),
+                  libraries_from_json(supplied.value("libraries", nlohmann::json()).dump())});
 }
 
 std::string describe_table(std::string_view variable, const std::vector<ColumnSummary>& columns) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analyzer/policy/policy_loader.h"
+#include "api/check/libraries.h"
 #include "base/environment.h"
 #include "executor/backends/container/container_backend.h"
 #include "executor/backends/process/process_backend.h"
@@ -82,6 +83,21 @@ BackendSelector container_backend(const RunnerOptions& options) {
   };
 }
 
+// Once only: a description can do without them, and an older worker has no such route.
+std::optional<Libraries> libraries_on_worker(const executor::WorkerAddress& address,
+                                             const std::string& policy_digest,
+                                             const std::stop_token& stop) {
+  constexpr std::chrono::seconds kAnswerTime{10};
+  if (executor::error_in_address(address)) {
+    return std::nullopt;
+  }
+  const std::string body = R"({"policy_digest": ")" + policy_digest + "\"}";
+  const auto response = executor::send_request(
+      address, {.route = "/v1/libraries", .body = body, .deadline = deadline_in(kAnswerTime)},
+      stop);
+  return response ? libraries_from_json(response->body) : std::nullopt;
+}
+
 BackendSelector remote_backend(const WorkerOptions& options) {
   const auto setting = [](const std::optional<std::string>& given, const char* variable) {
     return given.value_or(environment_variable(variable).value_or(""));
@@ -96,7 +112,8 @@ BackendSelector remote_backend(const WorkerOptions& options) {
                                          "SNIPGATE_TOKEN_FILE is empty or cannot be read"));
   }
   const SelectedBackend selected{
-      std::make_shared<executor::RemoteBackend>(std::move(address), options.patience)};
+      std::make_shared<executor::RemoteBackend>(address, options.patience), nullptr,
+      std::bind_front(libraries_on_worker, address)};
   return [selected](auto&&...) -> Selection { return selected; };
 }
 

@@ -17,6 +17,9 @@ struct SelectedBackend {
   std::shared_ptr<executor::Backend> backend;
   // Its version decides which syntax may be sent. Null if the backend sees to that itself.
   std::shared_ptr<const executor::Runtime> runtime;
+  // In the place of a runtime. Takes a policy's digest.
+  std::function<std::optional<Libraries>(const std::string&, const std::stop_token&)>
+      ask_for_libraries = [](auto&&...) { return std::nullopt; };
 };
 
 // Takes the built-in profile that the policy goes back to. Safe to call from several threads.

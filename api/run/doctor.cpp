@@ -25,8 +25,8 @@ HostCheck check_python(const RunnerOptions& options) {
 }
 
 // The engine applies the protections, and the trial run lists them.
-HostCheck check_container_image(const RunnerOptions& options) {
-  const auto selected = backend_selector(options)("data", {});
+HostCheck check_container_image(const RunnerOptions& options, const std::string& profile) {
+  const auto selected = backend_selector(options)(profile, {});
   if (!selected) {
     return {"image", false, true, selected.error().error->message, selected.error().error->hint};
   }
@@ -36,16 +36,14 @@ HostCheck check_container_image(const RunnerOptions& options) {
 }
 
 // The worker applies the protections, and the trial run lists them.
-HostCheck check_worker(const RunnerOptions& options) {
-  const Result<Validator> validator = Validator::from_profile("data");
-  const std::optional<RunError> error = Runner(options).warm_up(std::get<Validator>(validator));
-  return {"worker", !error, true, error ? error->message : "takes the token, and offers `data`",
+HostCheck check_worker(const RunnerOptions& options, const Validator& validator) {
+  const std::optional<RunError> error = Runner(options).warm_up(validator);
+  return {"worker", !error, true,
+          error ? error->message : "takes the token, and offers `" + validator.policy_name() + "`",
           error ? error->hint : ""};
 }
 
-}  // namespace
-
-HostReport examine_host(const RunnerOptions& options) {
+HostReport examine(const RunnerOptions& options, const std::optional<Validator>& validator) {
   HostReport report;
   switch (options.backend) {
     case BackendKind::kProcess:
@@ -53,16 +51,26 @@ HostReport examine_host(const RunnerOptions& options) {
       report.checks.push_back(check_python(options));
       break;
     case BackendKind::kContainer:
-      report.checks.push_back(check_container_image(options));
+      report.checks.push_back(
+          check_container_image(options, validator ? validator->policy()->profile : "data"));
       break;
     case BackendKind::kRemote:
-      report.checks.push_back(check_worker(options));
+      report.checks.push_back(check_worker(
+          options, validator ? *validator : std::get<Validator>(Validator::from_profile("data"))));
       break;
   }
   if (report.ready()) {
-    std::ranges::move(trial_runs(options), std::back_inserter(report.checks));
+    std::ranges::move(trial_runs(options, validator), std::back_inserter(report.checks));
   }
   return report;
+}
+
+}  // namespace
+
+HostReport examine_host(const RunnerOptions& options) { return examine(options, std::nullopt); }
+
+HostReport examine_host_for(const Validator& validator, const RunnerOptions& options) {
+  return examine(options, validator);
 }
 
 }  // namespace snipgate

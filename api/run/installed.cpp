@@ -3,24 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <string>
 
 #include "analyzer/engine/importable_modules.h"
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/policy_loader.h"
+#include "api/check/libraries.h"
 #include "api/run/versions.h"
+#include "base/contains.h"
+#include "executor/errors.h"
 
 namespace snipgate {
 namespace {
 
-// A runtime is searched only for the built-in profiles' libraries, so nothing is known of these.
+// The standard modules that the policy adds to its profile's, which a model would not count on.
 std::vector<std::string> added_modules(const Policy& policy, const executor::Runtime& runtime) {
   const auto profile = load_profile(policy.profile);
   std::vector<std::string> added;
   for (const std::string& path : policy.allowed_imports) {
-    const auto is_it = [&path](const executor::Library& it) { return covers(it.name, path); };
     if (policy.permits(path) && !(profile && profile->permits(path)) &&
-        std::ranges::none_of(runtime.libraries, is_it)) {
+        contains(runtime.built_in_modules, root_of(path))) {
       added.push_back(path);
     }
   }
@@ -28,10 +31,8 @@ std::vector<std::string> added_modules(const Policy& policy, const executor::Run
 }
 
 std::string installed_and_allowed(const Policy& policy, const executor::Runtime& runtime) {
-  const auto is_allowed = [&policy](const std::string& name) {
-    return policy.leads_to_permitted(name);
-  };
-  std::string text = fmt::format("Installed and allowed: {}.", versions_of(runtime, is_allowed));
+  std::string text = fmt::format("Installed and allowed: {}.",
+                                 versions_of(runtime, libraries_of(policy, runtime).installed));
   if (const std::vector<std::string> added = added_modules(policy, runtime); !added.empty()) {
     text += fmt::format(" The policy also allows {}.", fmt::join(added, ", "));
   }
@@ -40,24 +41,123 @@ std::string installed_and_allowed(const Policy& policy, const executor::Runtime&
 
 bool is_about_a_magic(const Finding& finding) { return finding.rule == rule_id::kMagic; }
 
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_name = [text](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if ((at == 0 || !is_in_name(at - 1)) && !is_in_name(at + word.size())) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The missing libraries that the error is about. Its detail only chooses among the policy's names.
+std::vector<std::string> missing_behind(const RunError& error, std::string_view source,
+                                        const Policy& policy, const Libraries& libraries) {
+  const LibraryNames named =
+      libraries_named_in(error.detail.empty() ? source : error.detail, policy);
+  std::vector<std::string> missing = libraries.missing;
+  std::erase_if(missing, [&named](const std::string& name) { return !named.contains(name); });
+  return missing;
+}
+
+std::string use_another(const Libraries& libraries) {
+  return fmt::format(
+      "Nothing can be installed from here. Do it with the libraries that are installed: {}.",
+      fmt::join(libraries.installed, ", "));
+}
+
+// With few libraries, all of them. Otherwise those that are in use, and the two that all build on.
+std::vector<std::string> worth_naming(std::vector<std::string> installed, const LibraryNames& used,
+                                      const executor::Runtime& runtime) {
+  constexpr std::size_t kFew = 4;
+  constexpr std::size_t kMost = 8;
+  if (installed.size() > kFew) {
+    std::erase_if(installed, [&](const std::string& name) {
+      return !used.contains(name) && name != runtime.libraries.at(0).name &&
+             name != runtime.libraries.at(1).name;
+    });
+  }
+  installed.resize(std::min(installed.size(), kMost));
+  return installed;
+}
+
 }  // namespace
 
-bool needs_installed_libraries(const std::vector<Finding>& findings) {
-  return std::ranges::any_of(findings, is_about_a_magic);
+bool needs_installed_libraries(const std::vector<Finding>& findings, const Policy& policy) {
+  const std::string allowed = importable_modules(policy).text();
+  return std::ranges::any_of(findings, [&allowed](const Finding& finding) {
+    return is_about_a_magic(finding) || finding.hint.ends_with(allowed);
+  });
 }
 
 void name_installed_libraries(std::vector<Finding>& findings, const Policy& policy,
                               const executor::Runtime& runtime) {
-  const std::string allowed = " " + importable_modules(policy).text();
+  const std::string allowed = importable_modules(policy).text();
+  const std::string installed =
+      importable_modules(as_installed(policy, libraries_of(policy, runtime))).text();
   for (Finding& finding : findings) {
+    // A hint that the policy wrote itself has no such list.
+    const bool has_list = finding.hint.ends_with(allowed);
+    finding.hint.resize(finding.hint.size() - (has_list ? allowed.size() : 0));
     if (is_about_a_magic(finding)) {
-      // A hint that the policy wrote itself has no such list.
-      if (finding.hint.ends_with(allowed)) {
-        finding.hint.resize(finding.hint.size() - allowed.size());
-      }
-      finding.hint += " " + installed_and_allowed(policy, runtime);
+      finding.hint += (has_list ? "" : " ") + installed_and_allowed(policy, runtime);
+    } else if (has_list) {
+      finding.hint += installed;
     }
   }
+}
+
+LibraryNames libraries_named_in(std::string_view source, const Policy& policy) {
+  LibraryNames named;
+  for (const std::string& path : policy.allowed_imports) {
+    if (has_word(source, root_of(path))) {
+      named.emplace(root_of(path));
+    }
+  }
+  for (const auto& [alias, module] : policy.predefined_modules) {
+    if (has_word(source, alias)) {
+      named.emplace(root_of(module));
+    }
+  }
+  return named;
+}
+
+void explain_libraries(RunResult& result, std::string_view source, const Policy& policy,
+                       const executor::Runtime& runtime, const LibraryNames& earlier) {
+  if (!result.error) {
+    return;
+  }
+  RunError& error = *result.error;
+  const Libraries libraries = libraries_of(policy, runtime);
+  if (executor::error_code_of(result) == executor::ErrorCode::kMissingModule) {
+    error.hint += " Or do it with the libraries that are installed: " +
+                  fmt::format("{}.", fmt::join(libraries.installed, ", "));
+  }
+  if (result.status != RunStatus::kError || !executor::raised(error.type)) {
+    return;
+  }
+  // A predefined name has no value if its library is missing.
+  if (error.type == "ModuleNotFoundError" || error.type == "ImportError" ||
+      error.type == "NameError") {
+    if (const auto missing = missing_behind(error, source, policy, libraries); !missing.empty()) {
+      error.hint = fmt::format("`{}` is not installed. {}", fmt::join(missing, "` or `"),
+                               use_another(libraries));
+      return;
+    }
+    // One that a library needs for this call, and that the policy does not name.
+    if (error.type == "ModuleNotFoundError" ||
+        (error.type == "ImportError" && has_word(error.detail, "install"))) {
+      error.hint = "It needs a module that is not installed. " + use_another(libraries);
+    }
+  }
+  LibraryNames used = libraries_named_in(source, policy);
+  used.insert(earlier.begin(), earlier.end());
+  error.hint +=
+      " It ran on " + versions_of(runtime, worth_naming(libraries.installed, used, runtime)) + ".";
 }
 
 }  // namespace snipgate

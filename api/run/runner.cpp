@@ -6,6 +6,7 @@
 #include "api/run/backends.h"
 #include "api/run/installed.h"
 #include "api/run/job.h"
+#include "api/run/reminders.h"
 #include "api/run/request_checks.h"
 #include "api/run/runner_state.h"
 #include "api/run/table_checks.h"
@@ -24,14 +25,6 @@ std::optional<RunResult> missing_approval(const Policy& policy, const RunRequest
       .error = RunError{"approval-required", std::nullopt,
                         "This policy requires approval of each run, and none was given.",
                         "Send it to a worker, which holds it for an approver: --backend remote."}};
-}
-
-void name_versions(RunResult& result, const Policy& policy, const SelectedBackend& selected) {
-  if (selected.runtime && result.status == RunStatus::kError &&
-      executor::raised(result.error->type)) {
-    const auto permitted = [&](const std::string& name) { return policy.permits(name); };
-    result.error->hint += " It ran on " + versions_of(*selected.runtime, permitted) + ".";
-  }
 }
 
 // What is refused takes everything else that the snippet made with it: that may hold the same text.
@@ -84,6 +77,17 @@ std::optional<RunError> Runner::warm_up(const Validator& validator, std::size_t 
   return failed ? failed->error : std::nullopt;
 }
 
+std::optional<Libraries> Runner::libraries(const Validator& validator,
+                                           const std::stop_token& stop) const {
+  const Policy& policy = *validator.policy_;
+  const auto selected = state_->select_backend(policy.profile, stop);
+  if (!selected) {
+    return std::nullopt;
+  }
+  return selected->runtime ? libraries_of(policy, *selected->runtime)
+                           : selected->ask_for_libraries(policy.digest, stop);
+}
+
 RunResult Runner::run(const ApprovedSnippet& snippet, const std::stop_token& stop) const {
   return run_with(snippet, {}, stop);
 }
@@ -110,9 +114,18 @@ RunResult Runner::run_with(const ApprovedSnippet& snippet, const RunRequest& req
 
 RunResult Runner::denied(const Validator& validator, std::vector<Finding> findings,
                          const std::stop_token& stop) const {
+  RunResult result = denied_cell(validator, std::move(findings), stop);
+  if (misses_a_name(result.findings)) {
+    result.notices.emplace_back(reminder_of_names(Continuity::Kind::kOneOff));
+  }
+  return result;
+}
+
+RunResult Runner::denied_cell(const Validator& validator, std::vector<Finding> findings,
+                              const std::stop_token& stop) const {
+  const Policy& policy = *validator.policy_;
   // Selecting a backend can start a container.
-  if (needs_installed_libraries(findings)) {
-    const Policy& policy = *validator.policy_;
+  if (needs_installed_libraries(findings, policy)) {
     const auto selected = state_->select_backend(policy.profile, stop);
     if (selected && selected->runtime) {
       name_installed_libraries(findings, policy, *selected->runtime);
@@ -135,13 +148,27 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& requ
       return {RunStatus::kDenied, std::move(again.findings)};
     }
   }
-  executor::Job job = job_for(policy, snippet.modules_, request);
+  std::vector<std::string> modules = snippet.modules_;
+  // Such a policy allows more than most machines have. The import then fails on its line, as it
+  // does in a cell, and the snippet can catch that.
+  if (policy.dynamic && selected->runtime) {
+    std::erase_if(modules, [&](const auto& it) { return !has_module(*selected->runtime, it); });
+  }
+  executor::Job job = job_for(policy, modules, request);
   job.source = snippet.text_;
   RunResult result = selected->backend->run(job, stop);
   if (result.status != RunStatus::kDenied) {
     result.findings = snippet.warnings_;
   }
-  name_versions(result, policy, *selected);
+  // A worker has done this itself.
+  if (selected->runtime && result.error) {
+    Continuity continuity{.keeps_files = request.keep.has_value()};
+    for (const SuppliedFile& file : request.files) {
+      continuity.files.push_back(file.name);
+    }
+    add_reminder(result, policy, continuity);
+    explain_libraries(result, snippet.text_, policy, *selected->runtime);
+  }
   return result;
 }
 

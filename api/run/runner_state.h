@@ -27,9 +27,6 @@ struct Runner::State {
 std::optional<RunResult> missing_approval(const Policy& policy, const RunRequest& request,
                                           const RunnerOptions& options);
 
-// The tables cover several releases, so a member or a spelling may be missing from this one.
-void name_versions(RunResult& result, const Policy& policy, const SelectedBackend& selected);
-
 // Has the policy's patterns and the judge look at the table.
 void guard_table(RunResult& result, const Policy& policy, const RunnerOptions& options,
                  const std::stop_token& stop);

@@ -10,8 +10,10 @@
 #include <utility>
 
 #include "analyzer/engine/check.h"
+#include "api/run/installed.h"
 #include "api/run/job.h"
 #include "api/run/loss_notices.h"
+#include "api/run/reminders.h"
 #include "api/run/request_checks.h"
 #include "api/run/runner_state.h"
 #include "api/run/supplies.h"
@@ -269,6 +271,8 @@ class Session::State {
   void forget() {
     release_child();
     history_ = {};
+    libraries_named_.clear();
+    continuity_ = has_run_ ? Continuity::Kind::kRestartedSession : continuity_;
     has_run_ = last_cell_was_ok_ = false;
     supplies_.start_afresh();
   }
@@ -342,7 +346,12 @@ class Session::State {
   }
 
   RunResult refuse(std::vector<Finding> findings, const std::stop_token& stop) {
-    RunResult result = runner_.denied(validator_, std::move(findings), stop);
+    RunResult result = runner_.denied_cell(validator_, std::move(findings), stop);
+    // A loss that is still untold has a notice of its own.
+    if (continuity_ == Continuity::Kind::kRestartedSession && !untold_loss_ &&
+        misses_a_name(result.findings)) {
+      result.notices.emplace_back(reminder_of_names(continuity_));
+    }
     // What came with the cell waits for the next one, unless it would get every cell refused.
     if (supplies_.has_offer() && !validator_.check("", check_request()).allowed()) {
       supplies_.drop_offer();
@@ -365,6 +374,19 @@ class Session::State {
     return RunResult{RunStatus::kDenied, std::move(again.findings)};
   }
 
+  // A worker has done this itself.
+  void complete_hint(RunResult& result, std::string_view source) {
+    if (!selected_.runtime) {
+      return;
+    }
+    if (result.error) {
+      add_reminder(result, policy(),
+                   {continuity_, settings_.keep.has_value(), supplies_.file_names()});
+      explain_libraries(result, source, policy(), *selected_.runtime, libraries_named_);
+    }
+    libraries_named_.merge(libraries_named_in(source, policy()));
+  }
+
   RunResult record(const Report& report, executor::CellOutcome outcome,
                    const std::stop_token& stop) {
     RunResult& result = outcome.result;
@@ -373,7 +395,7 @@ class Session::State {
     if (result.status != RunStatus::kDenied) {
       result.findings = report.findings;
     }
-    name_versions(result, policy(), selected_);
+    complete_hint(result, report.approved->text());
     guard_table(result, policy(), shared().options, stop);
     last_cell_was_ok_ = result.status == RunStatus::kOk;
     // A reset or a close is waiting for this cell.
@@ -410,6 +432,8 @@ class Session::State {
   const RunRequest settings_;
   std::vector<HostFunction> functions_;
   History history_;
+  LibraryNames libraries_named_;
+  Continuity::Kind continuity_ = Continuity::Kind::kSession;
   SelectedBackend selected_;
   std::unique_ptr<executor::BackendSession> child_;
   bool has_run_ = false;

@@ -131,6 +131,16 @@ CheckRequest SessionSupplies::due_names() const {
   return names;
 }
 
+std::vector<std::string> SessionSupplies::file_names() const {
+  std::set<std::string> names;
+  for (const Supplies* supplies : {&delivered_, &owed_, &offered_}) {
+    for (const SuppliedFile& file : supplies->files) {
+      names.insert(file.name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 void SessionSupplies::lend_to(executor::Job& job) {
   const Supplies* due = owed_.empty() ? &offered_ : &owed_;
   if (!owed_.empty() && !offered_.empty()) {

@@ -33,6 +33,8 @@ class SessionSupplies {
   bool has_offer() const { return !offered_.empty(); }
   // The globals that are bound just before the next cell.
   CheckRequest due_names() const;
+  // Of all the files that the next cell has been given, or gets.
+  std::vector<std::string> file_names() const;
   // The job borrows from this object, until its next change.
   void lend_to(executor::Job& job);
 

@@ -1,6 +1,7 @@
 // Small snippets that `doctor` runs, to see that ordinary code works in the sandbox.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "snipgate/doctor.h"
@@ -8,7 +9,8 @@
 
 namespace snipgate {
 
-// One check for each snippet. It is required, unless its library or its profile is missing.
-std::vector<HostCheck> trial_runs(RunnerOptions options);
+// One check for each trial in trials.txt and each further library, and one for those that are not
+// installed. Without a validator, each runs under the first built-in profile that allows it.
+std::vector<HostCheck> trial_runs(RunnerOptions options, const std::optional<Validator>& validator);
 
 }  // namespace snipgate

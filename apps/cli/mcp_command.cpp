@@ -38,6 +38,7 @@ Exit mcp_command(const Arguments& arguments) {
   if (const auto error = mcp::summarise_inputs(tools, running, interruption.token())) {
     return print_error(error->message);
   }
+  tools.libraries = tools.runner.libraries(validator, interruption.token());
   if (arguments.session) {
     tools.session = std::make_unique<mcp::SharedSession>(validator, tools.runner, tools.supplied);
   }

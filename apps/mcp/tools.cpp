@@ -63,7 +63,8 @@ Json reset_answer(std::string_view text, RunStatus status, const AnswerFormat& f
 }
 
 ToolContext context_of(const Tools& tools) {
-  ToolContext context{.inputs = tools.inputs, .session = tools.session != nullptr};
+  ToolContext context{
+      .inputs = tools.inputs, .session = tools.session != nullptr, .libraries = tools.libraries};
   for (const SuppliedFile& file : tools.supplied.files) {
     context.files.push_back(file.name);
   }
@@ -123,7 +124,8 @@ Json Tools::list(bool is_structured) const {
   const std::string about_check = description_within(
       "Says whether run_python would accept the code, and how to repair it if not. It runs "
       "nothing.",
-      policy, {.inputs = std::move(types), .session = session != nullptr}, kLongestDescription);
+      policy, {.inputs = std::move(types), .session = session != nullptr, .libraries = libraries},
+      kLongestDescription);
   define(Tool::kCheck, "Check Python", about_check);
   define(Tool::kRun, "Run Python", tool_description_for(validator, context_of(*this)));
   if (session) {

@@ -34,6 +34,7 @@ struct Tools {
   std::vector<InputSummary> inputs = {};
   // Without one, calls share nothing.
   std::unique_ptr<SharedSession> session = {};
+  std::optional<Libraries> libraries = {};
 
   std::optional<Tool> named(std::string_view name) const;
   Json list(bool is_structured) const;

@@ -95,6 +95,7 @@ RUNTIME_READERS = (
 # Each of these reads the runtime's folders of one name: fonts, styles and bundled data sets.
 DATA_FOLDERS = (
     ("matplotlib", "/mpl-data/"),
+    *((owner, folder) for owner in ("matplotlib", "PIL") for folder in ("/fonts/", "/.fonts/")),
     ("sklearn.datasets", "/sklearn/datasets/"),
     ("statsmodels.datasets", "/statsmodels/datasets/"),
 )

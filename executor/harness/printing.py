@@ -3,17 +3,15 @@
 from typing import Any
 from warnings import catch_warnings
 
-from . import imports
+from . import fonts, imports
 
 WIDEST_CELL = 200
-# matplotlib warns once for each character that its fonts lack. The first says it all.
-MISSING_GLYPH = "Glyph "
 
 shown: set[tuple[object, str]] = set()
 
 
 def is_new(kind: object, text: str) -> bool:
-    key = kind, MISSING_GLYPH if text.startswith(MISSING_GLYPH) else text
+    key = kind, text
     seen = key in shown
     shown.add(key)
     return not seen
@@ -31,7 +29,7 @@ def warn_once(warnings: Any) -> None:
 
 
 def log_once(logging: Any) -> None:
-    """This handler prints the warnings of libraries, such as that a font was not found."""
+    """This handler prints the warnings of libraries."""
     logging.lastResort.addFilter(lambda record: is_new(record.name, record.getMessage()))
 
 
@@ -44,6 +42,7 @@ def show_all_columns(pandas: Any) -> None:
 def begin_cell() -> None:
     """Or a fit that still does not converge would seem mended."""
     shown.clear()
+    fonts.begin_cell()
     # Python forgets what it has shown when the filters are touched.
     with catch_warnings():
         pass

@@ -14,8 +14,8 @@
 namespace snipgate::executor {
 namespace {
 
-// With the fonts that matplotlib brings, a list has about 30 kB.
-constexpr std::size_t kMostFontListBytes = std::size_t{512} << 10U;
+// A font takes about 200 bytes. As in harness/fonts.py.
+constexpr std::size_t kMostFontListBytes = std::size_t{3} << 20U;
 
 // Against accidents only: whoever can write to the folder can also change the user's Python.
 std::string fingerprint(std::string_view bytes) {
@@ -31,13 +31,21 @@ std::string user_cache_folder() {
   return {};
 }
 
+// Images can have the same paths, and differ in their origin.
 std::string font_list_path(const std::string& cache, const Runtime& runtime) {
-  std::string key = fmt::format("{}\n{}\n{}", runtime.executable, runtime.version,
-                                fmt::join(runtime.module_path, "\n"));
-  for (const Library& library : runtime.libraries) {
-    key += fmt::format("\n{} {}", library.name, library.version);
-  }
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", runtime.origin, runtime.executable,
+                                      runtime.version, fmt::join(runtime.module_path, "\n"));
   return fmt::format("{}/snipgate/fonts-{}", cache, fingerprint(key));
+}
+
+// A file starts with this, so one that is out of date is replaced as a damaged one is.
+std::string font_list_head(const Runtime& runtime, std::string_view list) {
+  std::string state =
+      fmt::format("{}\n{}\n", runtime.font_state, fmt::join(runtime.support_paths, "\n"));
+  for (const Library& library : runtime.libraries) {
+    state += fmt::format("{} {}\n", library.name, library.version);
+  }
+  return fingerprint(state + fingerprint(list));
 }
 
 }  // namespace
@@ -62,7 +70,7 @@ std::string load_font_list(const Runtime& runtime) {
     }
   }
   std::string list = content.substr(std::min(head, content.size()));
-  return content.starts_with(fingerprint(list)) ? list : std::string();
+  return content.starts_with(font_list_head(runtime, list)) ? list : std::string();
 }
 
 void store_font_list(const Runtime& runtime, std::string_view list) {
@@ -79,7 +87,7 @@ void store_font_list(const Runtime& runtime, std::string_view list) {
   if (!file) {
     return;
   }
-  const std::string content = fingerprint(list).append(list);
+  const std::string content = font_list_head(runtime, list).append(list);
   if (write(file.get(), content.data(), content.size()) != std::ssize(content) ||
       std::rename(draft.c_str(), path.c_str()) != 0) {
     unlink(draft.c_str());

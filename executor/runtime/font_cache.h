@@ -8,7 +8,7 @@
 
 namespace snipgate::executor {
 
-// Empty if there is none for this runtime, or it is damaged.
+// Empty if there is none for this runtime, or it is damaged or out of date.
 std::string load_font_list(const Runtime& runtime);
 
 // Replaces the file in one step, or leaves it as it is: without it a start only takes longer.

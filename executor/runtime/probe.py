@@ -8,11 +8,11 @@ import os
 import site
 import sys
 
-LIBRARIES = (
-    *("numpy", "pandas", "scipy", "pyarrow", "matplotlib", "seaborn", "sklearn", "statsmodels"),
-    *("openpyxl", "requests"),
-)
-DISTRIBUTIONS = {"sklearn": "scikit_learn"}
+REQUIRED = ("numpy", "pandas")
+# The harness has these of its own, whether or not they are installed.
+STAND_INS = ("IPython",)
+# Debian removes the list of files from which this would be read.
+IMPORT_NAMES = {"scikit_learn": "sklearn"}
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 ZONE_FOLDERS = ("/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zoneinfo")
 # Debian reaches its BLAS through the links in /etc/alternatives.
@@ -20,6 +20,14 @@ LOADER_PATHS = ("/etc/ld.so.cache", "/etc/alternatives")
 LOADER_CONFIGURATION = "/etc/ld.so.conf.d"
 # Debian keeps this package's fonts, styles and default settings out of the package folders.
 DATA_PATHS = ("/usr/share/matplotlib",)
+SYSTEM_FONTS = ("/usr/share/fonts", "/usr/local/share/fonts")
+USER_FONTS = (".local/share/fonts", ".fonts")
+FONT_EXTENSIONS = (".ttf", ".ttc", ".otf", ".otc")
+FONT_SIGNATURES = (b"\0\1\0\0", b"true", b"ttcf", b"OTTO")
+# Each takes a mount of its own in every sandbox.
+MOST_LINKED_FONTS = 200
+# A link may lead to a tree of any size.
+MOST_LINKED_ENTRIES = 2000
 PT_INTERP = 3
 
 
@@ -51,16 +59,56 @@ def module_path() -> "list[str]":
     return [entry for entry in (standard, *extensions, *packages) if os.path.isdir(entry)]
 
 
-def version_of(library: str, folders: "list[str]") -> "str | None":
-    prefix = DISTRIBUTIONS.get(library, library) + "-"
-    for folder in folders:
-        if os.path.isfile(os.path.join(folder, library, "__init__.py")):
-            for entry in listing(folder):
-                stem, extension = os.path.splitext(entry)
-                if stem.startswith(prefix) and extension in (".dist-info", ".egg-info"):
-                    return stem.split("-")[1]
-            return ""
-    return None
+def entries(folder: str) -> "list[os.DirEntry[str]]":
+    try:
+        return sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def import_name(entry: "os.DirEntry[str]") -> "str | None":
+    name, dot, _ = entry.name.partition(".")
+    if not name.isidentifier() or name.startswith("_"):
+        return None
+    if dot:
+        return name if entry.name.endswith((".py", ".so")) else None
+    # An uninstalled package can leave its folder behind.
+    is_package = os.path.isfile(entry.path + "/__init__.py") or any(
+        inner != "__pycache__" for inner in listing(entry.path)
+    )
+    return name if is_package else None
+
+
+def provided_by(metadata: str) -> "set[str]":
+    paths = lines(metadata + "/top_level.txt") or lines(metadata + "/RECORD")
+    return {path.partition("/")[0].partition(".")[0] for path in paths}
+
+
+def libraries_in(folder: str) -> "dict[str, str]":
+    """From each import name to its version, which may be empty."""
+    found = entries(folder)
+    versions = dict.fromkeys(filter(None, map(import_name, found)), "")
+    for entry in found:
+        stem, extension = os.path.splitext(entry.name)
+        if extension in (".dist-info", ".egg-info") and "-" in stem:
+            distribution, version = stem.split("-")[:2]
+            name = IMPORT_NAMES.get(distribution, distribution)
+            if name in versions:
+                versions[name] = version
+                continue
+            for name in provided_by(entry.path):
+                if versions.get(name) == "":
+                    versions[name] = version
+    return versions
+
+
+def libraries(folders: "list[str]") -> "list[str]":
+    versions = {}
+    for folder in reversed(folders):
+        if os.path.basename(folder) in PACKAGE_FOLDERS:
+            versions.update(libraries_in(folder))
+    names = sorted(set(versions) - set(STAND_INS), key=lambda name: (name not in REQUIRED, name))
+    return [name + " " + versions[name] for name in names]
 
 
 def loader() -> "list[str]":
@@ -108,15 +156,87 @@ def support_paths() -> "list[str]":
     ]
 
 
+def is_font(path: str) -> bool:
+    real = os.path.realpath(path)
+    if not real.lower().endswith(FONT_EXTENSIONS) or not os.path.isfile(real):
+        return False
+    try:
+        with open(real, "rb") as file:
+            return file.read(4) in FONT_SIGNATURES
+    except OSError:
+        return False
+
+
+def font_folders() -> "list[str]":
+    # A conda environment has one beside its `lib`.
+    folders = [*SYSTEM_FONTS, os.path.join(os.path.realpath(sys.base_prefix), "fonts")]
+    home = os.path.expanduser("~")
+    if os.path.isabs(home):
+        folders += [os.path.join(os.path.realpath(home), name) for name in USER_FONTS]
+    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+
+
+def fonts_behind(links: "list[str]", searched: "list[str]") -> "list[str]":
+    """A link may lead to a home or a project, so nothing is shown of its target but the fonts."""
+    paths = list(links)
+    for path in paths:
+        if len(paths) < MOST_LINKED_ENTRIES and os.path.isdir(path):
+            searched.append(path)
+            paths += [os.path.join(path, name) for name in listing(path) if name[0] != "."]
+    fonts = [it for it in paths if it.lower().endswith(FONT_EXTENSIONS)][:MOST_LINKED_FONTS]
+    return list(filter(is_font, fonts))
+
+
+def search_fonts() -> "tuple[list[str], list[str]]":
+    """The folders and files to show, and all the folders that were searched."""
+    folders = font_folders()
+    whole = [folder for folder in folders if os.path.realpath(folder) == folder]
+    inside = tuple(folder + "/" for folder in whole)
+    links = [folder for folder in folders if folder not in whole]
+    searched = list(whole)
+    for folder in searched:
+        for entry in entries(folder):
+            if entry.is_symlink():
+                links.append(entry.path)
+            elif entry.is_dir():
+                searched.append(entry.path)
+    targets = {link: os.path.realpath(link) + "/" for link in links}
+    links = [link for link in links if not targets[link].startswith(inside)]
+    # A system's package may keep its fonts among its other data.
+    packaged = [
+        link
+        for link in links
+        if link.startswith(SYSTEM_FONTS[0] + "/")
+        and targets[link].startswith("/usr/share/")
+        and "/fonts/" in targets[link]
+        and os.path.isdir(link)
+    ]
+    linked = fonts_behind([link for link in links if link not in packaged], searched)
+    return whole + packaged + linked, searched
+
+
+def changed_at(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
+
+
+def font_facts() -> "list[tuple[str, str]]":
+    shown, searched = search_fonts()
+    # A folder's time changes when a font is put in it or taken out. Only texts hash at random.
+    state = hash(tuple(map(changed_at, shown + searched)))
+    return [("support_path", path) for path in shown] + [("fonts", str(state))]
+
+
 def main() -> None:
     facts = [("version", ".".join(map(str, sys.version_info[:3]))), ("executable", sys.executable)]
     folders = module_path()
     facts += [("module_path", folder) for folder in folders]
     facts += [("support_path", path) for path in support_paths()]
-    for library in LIBRARIES:
-        version = version_of(library, folders)
-        if version is not None:
-            facts.append(("library", library + " " + version))
+    facts += font_facts()
+    facts += [("library", library) for library in libraries(folders)]
+    facts.append(("built_in", " ".join([*getattr(sys, "stdlib_module_names", ()), *STAND_INS])))
     # The first NUL sets the facts apart from whatever a wrapper script has printed.
     text = "".join("\0" + key + "\0" + value for key, value in facts) + "\0end\0"
     sys.stdout.buffer.write(os.fsencode(text))

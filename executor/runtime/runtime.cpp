@@ -85,6 +85,10 @@ Runtime read_facts(std::string_view output) {
       runtime.module_path.push_back(value);
     } else if (key == "support_path") {
       runtime.support_paths.push_back(value);
+    } else if (key == "built_in") {
+      runtime.built_in_modules = split_at(value, ' ');
+    } else if (key == "fonts") {
+      runtime.font_state = value;
     } else if (key == "library") {
       const std::vector<std::string> words = split_at(value, ' ');
       runtime.libraries.push_back({words.front(), words.back()});

@@ -27,14 +27,17 @@ struct Runtime {
   // How it was found: "--python", "SNIPGATE_PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "PATH" or
   // "system".
   std::string origin;
-  // Those of the built-in profiles' libraries that are installed, by import name; numpy and pandas
-  // come first.
+  // All that are installed, by import name; numpy and pandas come first.
   std::vector<Library> libraries;
   // The sandbox's sys.path: the standard library and the package folders.
   std::vector<std::string> module_path;
-  // The other files and folders that the interpreter needs: shared libraries, time zones, and the
-  // data that a distribution keeps outside a package.
+  // The other files and folders that the interpreter needs: shared libraries, time zones, fonts,
+  // and the data that a distribution keeps outside a package.
   std::vector<std::string> support_paths;
+  // What can be imported without being installed: the standard library, and the harness's own.
+  std::vector<std::string> built_in_modules;
+  // Changes when a font is installed or removed.
+  std::string font_state;
 };
 
 // Takes `requested` (a path, or a name to look up in PATH), else SNIPGATE_PYTHON, else the first of

@@ -52,6 +52,18 @@ def summary_of(value: Any) -> InputSummary:
     return summary
 
 
+def libraries_of(policy: Policy, pool: Pool) -> object:
+    request = request_for()
+    arguments = (policy._validator.pointer, request.pointer)
+
+    def ask(runner: int) -> str:
+        return _native.take_text(
+            _native.call(_native.lib.snipgate_runner_libraries, runner, *arguments)
+        )
+
+    return json.loads(pool.start(request, ask).wait())
+
+
 def description_of(
     policy: Policy,
     pool: Pool,
@@ -71,6 +83,7 @@ def description_of(
         "files": list(files),
         "functions": [it.summary() for it in functions],
         "session": session,
+        "libraries": libraries_of(policy, pool),
     }
     supplied = json.dumps(context, ensure_ascii=False)
     describe = _native.lib.snipgate_tool_description_for

@@ -65,6 +65,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "extract": [c_void_p, c_char_p, c_size_t, _SIZE, _ERROR],
     "tool_description": [c_void_p, c_void_p, _TEXTS, c_size_t, _ERROR],
     "tool_description_for": [c_void_p, c_void_p, c_char_p, _ERROR],
+    "runner_libraries": [c_void_p, c_void_p, c_void_p, c_void_p, _ERROR],
     "tool_figures": [c_void_p, c_void_p, c_void_p, c_void_p, _ERROR],
 }
 

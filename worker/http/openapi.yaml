@@ -33,6 +33,19 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /v1/libraries:
+    post:
+      operationId: libraries
+      summary: Which of a profile's libraries are installed. It spends no budget and leaves no record.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LibrariesRequest"}}}
+      responses:
+        "200":
+          description: The libraries by import name, without the standard library.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Libraries"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /v1/run:
     post:
       operationId: run
@@ -337,6 +350,22 @@ components:
       description: The amount that exceeded a limit. Counting may have stopped early.
       type: [number, "null"]
     Limit: {description: The limit that was exceeded., type: [number, "null"]}
+
+    LibrariesRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        profile: {type: string, description: "A profile or a policy of the worker; by default, the caller's first."}
+        policy_digest: {type: string, description: The policy must have this digest. It can replace `profile`.}
+
+    Libraries:
+      type: [object, "null"]
+      description: Null if the worker cannot start its interpreter or its image.
+      additionalProperties: false
+      required: [installed, missing]
+      properties:
+        installed: {type: array, items: {type: string}}
+        missing: {type: array, items: {type: string}}
 
     CheckRequest:
       type: object

@@ -315,6 +315,15 @@ ApiResult<ParsedCheck> parse_check_request(std::string_view body, const Principa
   });
 }
 
+ApiResult<const NamedPolicy*> parse_libraries_request(std::string_view body,
+                                                      const Principal& caller, const Auth& auth) {
+  return parse_body(body).and_then([&](nlohmann::json object) {
+    FirstError error;
+    JsonFields fields(object, {"profile", "policy_digest"}, error);
+    return read_profile(fields, error, caller, auth, "");
+  });
+}
+
 ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& caller,
                                         const Auth& auth, const FindSession& find) {
   return parse_body(body).and_then([&](nlohmann::json object) -> ApiResult<JobRequest> {

@@ -28,6 +28,8 @@ ApiResult<ParsedCheck> parse_check_request(std::string_view body, const Principa
 ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& caller,
                                         const Auth& auth, const FindSession& find = {});
 ApiResult<JobRequest> parse_table_request(std::string_view body, const Principal& caller);
+ApiResult<const NamedPolicy*> parse_libraries_request(std::string_view body,
+                                                      const Principal& caller, const Auth& auth);
 // Returns the text to classify.
 ApiResult<std::string> parse_classify_request(std::string_view body);
 // For a route that takes no fields.

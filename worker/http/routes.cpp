@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "api/check/libraries.h"
 #include "snipgate/classify.h"
 #include "snipgate/render.h"
 #include "worker/http/request_parser.h"
@@ -83,6 +84,12 @@ Response check_source(const RouteContext& context, Request& request) {
   return report ? Response(200, render_check(validator, {{"-", *std::move(report)}}, {},
                                              {Format::kJson}))
                 : report.error();
+}
+
+Response list_libraries(const RouteContext& context, Request& request) {
+  const auto profile = parse_libraries_request(request.body, *request.principal, context.auth);
+  return profile ? Response(200, libraries_as_json(context.runner.libraries((*profile)->validator)))
+                 : profile.error();
 }
 
 Response classify_text(const RouteContext& /*context*/, Request& request) {
@@ -214,6 +221,7 @@ std::span<const Route> all_routes() {
       {"GET", "/openapi.yaml", kAnyToken, kInline, kSmall, at_once<openapi_file>},
       {"POST", "/v1/check", kCallers, kCheck, 0, at_once<check_source>},
       {"POST", "/v1/classify", kCallers, kCheck, 0, at_once<classify_text>},
+      {"POST", "/v1/libraries", kCallers, kCheck, kSmall, at_once<list_libraries>},
       {"POST", kRunRoute, kCallers, kRun, 0, run_source},
       {"POST", kTableRoute, kCallers, kRun, kTableBody, run_for_table},
       {"GET", "/v1/jobs/{job_id}", kCallers, kQuery, kSmall, at_once<job_status>},

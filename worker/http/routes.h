@@ -20,6 +20,7 @@ struct RouteContext {
   SessionRegistry& sessions;
   Scheduler& scheduler;
   Metrics& metrics;
+  const Runner& runner;
   std::function<std::optional<ApiError>()> readiness_error;
   std::function<std::vector<MetricSample>()> samples;
 };

@@ -167,7 +167,7 @@ struct Service::Running {
   SessionRegistry sessions{settings, store, log};
   Scheduler scheduler{settings, auth.caller_count(), runner, store, sessions, log, metrics};
   Dispatcher dispatcher{settings,
-                        {auth, store, sessions, scheduler, metrics,
+                        {auth, store, sessions, scheduler, metrics, runner,
                          [this] { return readiness_error(); }, [this] { return samples(); }},
                         log};
   HttpServer server{dispatcher, connections};

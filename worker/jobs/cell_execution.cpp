@@ -98,7 +98,7 @@ ApiResult<JobResult> deny_unapproved(Job& job, JobStore& store, const Runner& ru
   const std::int64_t cell = job.session->state().cells + 1;
   return store.start(job.record, request, std::chrono::milliseconds(0), nullptr, cell).map([&] {
     store.record_check(job.record, request, false, job.report.findings);
-    JobResult result{runner.denied(request.profile->validator, job.report.findings)};
+    JobResult result{runner.denied_cell(request.profile->validator, job.report.findings)};
     if (!request.input_list.empty()) {
       result.run.notices.emplace_back(
           "No approver has seen the inputs and files that came with this cell, so they were "

@@ -15,7 +15,10 @@ struct HostReport {
   bool ready() const;
 };
 
-// Tries each protection, finds the interpreter, and runs one small snippet.
+// Tries each protection, finds the interpreter, and tries each installed library of the built-in
+// profiles in the sandbox.
 HostReport examine_host(const RunnerOptions& options = {});
+// The same with the libraries of one policy, under that policy.
+HostReport examine_host_for(const Validator& validator, const RunnerOptions& options = {});
 
 }  // namespace snipgate

@@ -63,6 +63,12 @@ struct RunnerOptions {
   std::chrono::milliseconds session_idle_time = std::chrono::hours(1);
 };
 
+// The libraries that a policy allows, by import name, without the standard library.
+struct Libraries {
+  std::vector<std::string> installed;
+  std::vector<std::string> missing;
+};
+
 // Safe to use from several threads. Without a usable interpreter or sandbox, every run is
 // `unavailable`, with the reason.
 class Runner {
@@ -74,6 +80,10 @@ class Runner {
   std::optional<RunError> warm_up(const Validator& validator, std::size_t count = 1,
                                   const std::stop_token& stop = {}) const;
 
+  // Unset if the interpreter, the image or the worker cannot be asked.
+  std::optional<Libraries> libraries(const Validator& validator,
+                                     const std::stop_token& stop = {}) const;
+
   // Returns when no process of the run is left. Syntax that is too new for the interpreter is
   // `denied`.
   RunResult run(const ApprovedSnippet& snippet, const std::stop_token& stop = {}) const;
@@ -82,6 +92,9 @@ class Runner {
   // The result for a snippet that was refused. Its hints can name what is installed.
   RunResult denied(const Validator& validator, std::vector<Finding> findings,
                    const std::stop_token& stop = {}) const;
+  // The same for a cell, which may count on the variables of earlier ones.
+  RunResult denied_cell(const Validator& validator, std::vector<Finding> findings,
+                        const std::stop_token& stop = {}) const;
 
  private:
   friend class Session;

@@ -175,10 +175,15 @@ char* snipgate_tool_description(const snipgate_validator* validator, const char*
                                 size_t input_count, char** error);
 /* The same with the inputs' columns and the supplied files. Only `variable` is required:
  * {"inputs": [{"variable", "type", "columns": [[NAME, TYPE]], "index": [NAME]}], "files": [NAME],
- *  "functions": [{"name", "signature", "description"}], "session": true}
+ *  "functions": [{"name", "signature", "description"}], "session": true, "libraries": OBJECT}
+ * With `libraries` from `snipgate_runner_libraries`, it offers only those that are installed.
  */
 char* snipgate_tool_description_for(const snipgate_validator* validator, const char* json,
                                     char** error);
+/* The policy's libraries as JSON: {"installed": [NAME], "missing": [NAME]}, or null if the runner
+ * cannot tell. `request` only serves to cancel it, and may be NULL. */
+char* snipgate_runner_libraries(const snipgate_runner* runner, const snipgate_validator* validator,
+                                const snipgate_request* request, char** error);
 /* A result whose artifacts are the run's figures as a model's API takes them; see `tool_figures` in
  * tool.h. `request` only serves to cancel it, and may be NULL. */
 snipgate_result* snipgate_tool_figures(const snipgate_runner* runner, const snipgate_result* run,

@@ -48,6 +48,8 @@ struct ToolContext {
   std::vector<FunctionSummary> functions = {};
   // Whether each call is a cell of one session.
   bool session = false;
+  // From `Runner::libraries`. Without them, all that the policy allows is offered.
+  std::optional<Libraries> libraries = {};
 };
 
 // In characters. A major client cuts a longer description.
@@ -57,7 +59,7 @@ inline constexpr std::size_t kLongestDescription = 2048;
 // the supplied files, and then the rules. It says what it leaves out to stay within that length.
 std::string tool_description(const Validator& validator, const std::vector<InputSummary>& inputs,
                              const std::vector<std::string>& files);
-// The same with host functions, or for a session.
+// The same with host functions, for a session, or with only the libraries that are installed.
 std::string tool_description_for(const Validator& validator, const ToolContext& context);
 // The same, where only the inputs' names are known.
 std::string tool_description(const Validator& validator, const CheckRequest& request = {});

@@ -241,11 +241,17 @@ std::string doctor_as_text(const HostReport& report, const RenderOptions& option
   }
   std::string text;
   for (const HostCheck& it : report.checks) {
-    const std::string state = it.available  ? paint(ink::kGreen, "ok     ")
-                              : it.required ? paint(ink::kRed, "missing")
-                                            : paint(ink::kYellow, "absent ");
+    const std::string state =
+        it.available  ? paint(ink::kGreen, "ok     ")
+        : it.required ? paint(ink::kRed, it.name.starts_with("trial") ? "failed " : "missing")
+                      : paint(ink::kYellow, "absent ");
     text += fmt::format("{}  {:{}}  {}\n", state, it.name, widest, printable(it.detail));
     text += hint_line(widest + 10, it.advice, paint);
+  }
+  if (!report.ready() && std::ranges::all_of(report.checks, [](const HostCheck& it) {
+        return it.available || !it.required || it.name.starts_with("trial of ");
+      })) {
+    return text + "\nThe sandbox works, but snippets that use what has failed do not.\n";
   }
   return text + (report.ready() ? "\nSnippets can run here.\n"
                                 : "\nSnippets cannot run here until what is missing is supplied. "

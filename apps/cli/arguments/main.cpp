@@ -30,6 +30,7 @@ Exit dispatch(int count, char** words) {
   CLI::App& doctor = add_command(app, arguments, "doctor", doctor_command,
                                  "Show what this machine offers the sandbox");
   add_format(doctor, arguments, {"text", "json"});
+  add_policy(doctor, arguments, "every profile");
   add_backend(doctor, arguments);
   add_python(doctor, arguments);
 

@@ -45,7 +45,7 @@ spec:
           # interpreters and the buffers. A limit on CPU would only turn runs into timeouts.
           resources:
             requests: {cpu: "2", memory: 3Gi}
-            limits: {memory: 12Gi}
+            limits: {memory: 18Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -1,5 +1,5 @@
-foreach(part arrow artifacts charts check completions debian_13 explain formats inputs network
-             progress project real_input results run run_notebook supplied_files)
+foreach(part arrow artifacts charts check completions debian_13 explain fonts formats inputs
+             installed network progress project real_input results run run_notebook supplied_files)
   snipgate_pytest(cli_${part} PATH test_${part}.py
                   ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>;PYTEST_ADDOPTS=-s"
                               PYTHONPATH=${PROJECT_BINARY_DIR}/python)

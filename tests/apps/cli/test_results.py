@@ -162,16 +162,15 @@ def test_a_repeated_warning_is_printed_once(gate, python):
     source = """
 import warnings
 import matplotlib.pyplot as plt
-plt.rcParams["font.family"] = "No Such Font"
-for title in ("売上", "利益"):
+for title in ("\\u0378", "\\u0379"):
     with warnings.catch_warnings():
         warnings.warn("careful")
     plt.figure(figsize=(1, 1)).suptitle(title)
 warnings.warn("another")
 """
     printed = run(gate, "plot", source, "--python", python)[1]["stderr"]
-    words = ("UserWarning: careful", "UserWarning: another", "No Such Font", "Glyph")
-    assert [printed.count(it) for it in words] == [1, 1, 1, 1], printed
+    words = ("UserWarning: careful", "UserWarning: another", "No installed font", "Glyph")
+    assert [printed.count(it) for it in words] == [1, 1, 1, 0], printed
 
 
 def test_the_profile_decides_whether_an_exception_speaks(gate):
@@ -283,7 +282,7 @@ def test_harmless_magics_keep_the_lines_and_the_timed_code(gate, python):
 
 
 def test_a_refused_run_names_what_is_installed_and_allowed(gate, python):
-    policy = gate.policy('imports = { allow = ["sympy"], deny = ["scipy"] }')
+    policy = gate.policy('imports = { allow = ["zq", "gzip"], deny = ["scipy"] }')
     status, document = gate.json(
         "run", *policy, "--python", python, gate.snippet("!pip install zq")
     )
@@ -291,6 +290,6 @@ def test_a_refused_run_names_what_is_installed_and_allowed(gate, python):
     assert (status, finding["rule"], finding["line"]) == (1, "notebook-magic", 4)
     assert re.fullmatch(
         r"Remove every such line\. Installed and allowed: Python 3[\d.]+, numpy [\d.]+, "
-        r"pandas [\d.]+\. The policy also allows sympy\.",
+        r"pandas [\d.]+\. The policy also allows gzip\.",
         finding["hint"],
     )

@@ -1,0 +1,57 @@
+"""Charts use the machine's fonts. These need one for Chinese, such as fonts-wqy-microhei."""
+
+import pytest
+
+import snipgate
+
+DRAW = """
+import io
+import matplotlib.pyplot as plt
+def draw(text, format="png", **font):
+    figure = plt.figure(figsize=(1, 0.5))
+    figure.text(0.1, 0.3, text, **font)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=format)
+    plt.close(figure)
+    return picture.getvalue()
+"""
+NO_FONT = "No installed font has"
+
+
+@pytest.fixture
+def session(python):
+    with snipgate.Session("analysis", python=python) as it:
+        assert it.run(DRAW).ok
+        yield it
+
+
+def test_labels_are_drawn_whichever_font_is_named(session):
+    latin = session.run("latin = draw('Sales')")
+    for settings, font in [
+        ("pass", ""),
+        ("plt.rcParams['font.sans-serif'] = ['SimHei']", ""),
+        ("plt.rcParams['font.family'] = 'Microsoft YaHei'", "weight='bold'"),
+        ("plt.style.use('classic')", "fontname='SimSun'"),
+        ("plt.rcdefaults()", "fontproperties='SimHei'"),
+        (
+            "from matplotlib.font_manager import FontProperties",
+            "font=FontProperties(fname='a.ttf')",
+        ),
+    ]:
+        # Two boxes would look the same.
+        done = session.run(f"""{settings}
+pairs = [("北", "南"), ("あ", "い"), ("한", "글"), ("$x$北", "$x$南")]
+result = [draw(a, {font}) != draw(b, {font}) for a, b in pairs]""")
+        assert (done.result, done.stderr) == ([True] * 4, ""), (settings, done.error)
+    done = session.run("""
+result = [draw("北", "pdf") != b"", b"WenQuanYi" in draw("北", "svg") or b"CJK" in draw("北", "svg"),
+          draw("Sales") == latin, draw("Sales", family="DejaVu Serif") != latin]""")
+    assert (done.result, latin.stderr + done.stderr) == ([True] * 4, "")
+
+
+def test_one_line_says_that_no_font_has_a_character(session):
+    # Unicode has assigned neither.
+    for source in r"draw('\u0378'), draw('\u0379', 'pdf')", r"draw('$x$ \u0378')":
+        done = session.run(f"import warnings\nwarnings.simplefilter('ignore')\npictures = {source}")
+        (line,) = done.stderr.splitlines()
+        assert line.startswith(NO_FONT) and "U+0378" in line
