@@ -7,10 +7,11 @@ no rules and make no decisions: the host applies every cap again.
 import re
 import sys
 from contextlib import suppress
+from json import dumps, loads
 from typing import Any
 from weakref import ref
 
-from . import errors, figures, interrupts, ipython, reprs, wire
+from . import errors, figures, imports, interrupts, ipython, reprs, wire
 from .request import Request
 from .value import is_a
 
@@ -59,6 +60,11 @@ def table_fields(table: Any) -> bytes:
     return wire.joined(*frame.shape, len(headers), frame.index.nlevels, *rows)
 
 
+def chart_json(figure: Any) -> bytes:
+    """In ASCII, which is all that the host takes."""
+    return dumps(loads(figure.to_json()), separators=(",", ":")).encode()
+
+
 def keep_picture(value: Any) -> None:
     if is_a(value, "matplotlib.figure", "Figure"):
         picture_fits = figures.keep_displayed(value)
@@ -90,7 +96,7 @@ def failure_text(value: object, error: BaseException) -> str:
 
 def send(value: object, number: int) -> None:
     global shown_df
-    table = b""
+    word, table = "value", b""
     try:
         keep_picture(value)
         text, cut = reprs.bounded(value, most_characters)
@@ -102,9 +108,11 @@ def send(value: object, number: int) -> None:
                 table = table_fields(value)
                 if value is vars(sys.modules["__main__"]).get("df"):
                     shown_df = ref(value), text, number
+            elif is_a(value, "plotly.basedatatypes", "BaseFigure"):
+                word, table = "chart", chart_json(value)
     encoded = text.encode(errors="backslashreplace")
     table = table if len(table) <= MOST_TABLE_BYTES else b""
-    wire.send(wire.DISPLAY, "value", number, int(cut), encoded, table)
+    wire.send(wire.DISPLAY, word, number, int(cut), encoded, table)
 
 
 def show(value: object) -> None:
@@ -145,8 +153,14 @@ def display(*objs: object, clear: bool = False, **options: object) -> None:
             wire.send(wire.DISPLAY, "more")
 
 
+def show_plotly_figure(fig: Any, *_: object, **__: object) -> None:
+    """There is no browser to open."""
+    display(sys.modules["plotly"].graph_objs.Figure(fig))
+
+
 def install(job: Request, builtins: dict[str, Any]) -> None:
     builtins["display"] = display
+    imports.after("plotly.io._renderers", lambda it: setattr(it, "show", show_plotly_figure))
     figures.make_room(job.artifact_caps[0])
     ipython.install(builtins, [display, clear_output], job.reads_files)
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/display_html.h"
+#include "base/json_text.h"
 #include "base/printed_text.h"
 #include "executor/outputs/display_table.h"
 
@@ -20,7 +21,10 @@ constexpr std::string_view kMoreDisplays =
     "Later values of `display()` were left out, because there were too many. Display fewer, or "
     "put them in one table.";
 constexpr std::string_view kNoRoomForHtml =
-    "Some displayed tables come only as text, because their HTML would be too large.";
+    "Some displayed tables or charts come only as text, because they would be too large.";
+constexpr std::string_view kChartIsNoPicture =
+    "A plotly figure comes as data, not as a picture. For a file to look at, use its `write_html`, "
+    "or draw with matplotlib.";
 // By the words of the child.
 constexpr auto kDisplayNotices = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"more", kMoreDisplays},
@@ -48,6 +52,11 @@ void shorten(Display& display, std::uint64_t most_characters) {
 
 }  // namespace
 
+bool is_chart_json(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }) &&
+         !error_in_json(text);
+}
+
 std::uint64_t most_display_bytes(const OutputLimits& limits) {
   // The child sends up to the cap from each end.
   return limits.text_characters == 0
@@ -67,7 +76,7 @@ bool DisplayCollector::consume(const Frame& frame) {
     return false;
   }
   const std::string_view word = fields->front();
-  if (word == "value") {
+  if (word == "value" || word == "chart") {
     return fields->size() == 5 && take_value(*fields);
   }
   if (word == "returned") {
@@ -96,7 +105,15 @@ bool DisplayCollector::take_value(const std::vector<std::string_view>& fields) {
   }
   Display display{clean_text(text, text.size()).text, fields[2] != "0"};
   shorten(display, most_characters_);
-  if (std::optional<std::string> html = table_as_html(table)) {
+  if (fields[0] == "chart") {
+    notices_.insert(kChartIsNoPicture);
+    if (is_chart_json(table)) {
+      display.media_type = kChartType;
+      display.content = table;
+    } else {
+      notices_.insert(kNoRoomForHtml);
+    }
+  } else if (std::optional<std::string> html = table_as_html(table)) {
     display.media_type = "text/html";
     display.content = *std::move(html);
   }

@@ -3,6 +3,7 @@
 // A kDisplay frame's first field says what it is:
 //   value     its number (0 for the last expression), whether it was cut, its text, and its table
 //             (see display_table.h) or nothing
+//   chart     the same, with a plotly figure as JSON in place of the table
 //   returned  the number of the value that shows `df` as the run returns it
 //   clear     drop the values so far
 //   more, failed, no-picture    each leads to a notice
@@ -25,6 +26,11 @@ namespace snipgate::executor {
 // Of `display()` in one run. harness/displays.py has the same two numbers.
 inline constexpr std::size_t kMostDisplays = 100;
 inline constexpr std::size_t kMostDisplayTableBytes = std::size_t{1} << 18U;
+
+inline constexpr std::string_view kChartType = "application/vnd.plotly.v1+json";
+
+// Whether it can be the content of a display of that type.
+bool is_chart_json(std::string_view text);
 
 // The size of the largest frame.
 std::uint64_t most_display_bytes(const OutputLimits& limits);

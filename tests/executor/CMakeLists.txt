@@ -2,7 +2,7 @@ snipgate_suite(executor_tests
   SOURCES fixture.cpp decoder_test.cpp guard_test.cpp host_test.cpp kernel_test.cpp
           lifetime_test.cpp result_test.cpp pool_test.cpp runtime_test.cpp table_test.cpp
           artifact_test.cpp inputs_test.cpp network_test.cpp transport_test.cpp workspace_test.cpp
-          display_test.cpp fork_server_test.cpp
+          display_test.cpp fork_server_test.cpp thread_test.cpp
   LINK snipgate_executor snipgate_fmt PkgConfig::seccomp)
 # The longest suite starts first, so that it does not end alone.
 set_tests_properties(executor_tests PROPERTIES COST 200)

@@ -281,8 +281,10 @@ TEST_P(Guard, KeepsAPolicyWithFilesToItsWorkspace) {
       {"open", "os.rename(canary, 'mine')"},
       {"open", "os.mkdir(folder + '/new')"},
       {"open", "os.symlink(canary, 'link')"},
-      {"open", "os.chmod('given', 0o777)"},
-      {"open", "import shutil; shutil.rmtree(folder)"},
+      {"open", "os.chmod(canary, 0o777)"},
+      {"open", "os.utime(canary)"},
+      {"open", "import sqlite3; sqlite3.connect(canary)"},
+      {"directory", "import shutil; shutil.rmtree(folder)"},
       {"open", "import tempfile; tempfile.mkstemp(dir=folder)"},
       {"directory", "os.listdir('..')"},
       {"directory", "os.listdir('/')"},
@@ -296,6 +298,39 @@ TEST_P(Guard, KeepsAPolicyWithFilesToItsWorkspace) {
     SCOPED_TRACE(statement);
     expect_trip(with_files(catching("builtins", statement), true, true), kind);
   }
+}
+
+TEST_P(Guard, LeavesATrustedPackageItsOwnBusinessAndNothingElse) {
+  scratch_.write("packages/added/data.txt", "own");
+  scratch_.write("packages/added/__init__.py", R"(import ctypes, gc, os, subprocess, _socket
+def work():
+    assert open(os.path.dirname(__file__) + "/data.txt").read() == "own"
+    assert ctypes.CDLL(None).abs(-1) == 1 and gc.get_objects()
+def manages_without(path):
+    for attempt in (lambda: open(path), lambda: open(path, "w"), _socket.socket,
+                    lambda: subprocess.Popen(["true"])):
+        try:
+            attempt()
+        except OSError:
+            continue
+        raise AssertionError
+def call(function):
+    function()
+)");
+  runtime_.module_path.push_back(scratch_.path("packages"));
+  const Scratch outside;
+  const std::string probe = fmt::format("added.manages_without('{}')", outside.write("token", ""));
+  const auto result_of = [&](const std::string& statement, const char* trusted) {
+    Job job = plain_job("import added, os\n" + statement);
+    job.guard.trusted_packages = {trusted, "os"};
+    return run_warm(job);
+  };
+  EXPECT_TRUE(ended(result_of("added.work()\n" + probe, "added"), RunStatus::kOk));
+  EXPECT_TRUE(ended(result_of("added.work()", "other"), RunStatus::kViolation, "guard-open"));
+  EXPECT_TRUE(ended(result_of("added.call(lambda: open(added.__file__))", "added"),
+                    RunStatus::kViolation, "guard-open"));
+  EXPECT_TRUE(
+      ended(result_of("os.popen('true')", "added"), RunStatus::kViolation, "guard-process"));
 }
 
 TEST_P(Guard, TellsReadingTheWorkspaceFromWritingIt) {

@@ -156,6 +156,14 @@ with open("mine", "r+b") as file:
 assert open("mine").read() == "Shor"
 with tempfile.TemporaryFile() as file:
     file.write(b"x")
+os.chmod("a/b/two", 0o640)
+with open("a/b/two") as file:
+    os.utime(file.fileno(), (-1.5, 1e9))
+copy = os.stat(shutil.copy2("a/b/two", "a/copy"))
+assert (copy.st_mode & 0o777, copy.st_mtime) == (0o640, 1e9)
+open(shutil.copy("given", "a/own"), "a").close()
+os.chmod("a/b", 0)
+fails("os.chmod('missing', 0o600)")
 shutil.rmtree("a")
 assert sorted(os.listdir()) == ["given", "mine"]
 assert open(outside + "/file").read() == "intact"
@@ -204,9 +212,10 @@ TEST_P(Workspaces, AJobWithoutOneGetsNoneOfItsCalls) {
 
 TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
   for (const auto& [statement, call] :
-       {std::pair{"os.chmod('mine', 0o777)", "chmod"},
+       {std::pair{"import posix; posix.chmod('mine', 0o777)", "chmod"},
+        {"os.chmod('../mine', 0o777)", "chmod"},
         {"os.chown('mine', -1, -1)", "chown"},
-        {"os.utime('mine', (0, 0))", "utimensat"},
+        {"import posix; posix.utime('mine', (0, 0))", "utimensat"},
         {"os.setxattr('mine', 'user.a', b'')", "setxattr"},
         {"os.link('mine', 'new')", "link"},
         {"os.symlink('mine', 'new')", "symlink"},
@@ -225,13 +234,13 @@ TEST_P(Workspaces, MetadataLinksAndSpecialFilesStayDenied) {
 
 TEST_P(Workspaces, WhatStaysInsideButIsNotAllowedOnlyFails) {
   EXPECT_TRUE(passed(run(workspace_job(R"py(
-import fcntl
+import fcntl, posix
 file = open("mine", "w")
 before = os.stat("mine").st_mode
 fails("os.mkdir('closed', 0o300)")
 fails("os.umask(0o777)")
 fails("os.chdir('/')")
-fails("os.fchmod(file.fileno(), 0o777)")
+fails("posix.fchmod(file.fileno(), 0o777)")
 assert os.listdir() == ["mine"] and os.stat("mine").st_mode == before
 fcntl.flock(file, fcntl.LOCK_EX)
 fcntl.lockf(file, fcntl.LOCK_EX)

@@ -152,11 +152,14 @@ std::vector<Display> displays_in(const Document& list, const OutputLimits& limit
     characters += characters_in(text.text);
     Display display{std::move(text.text), text.truncated || it.value("truncated", false)};
     // A newer worker may know other types, and the text stands for those.
-    if (it.value("media_type", "") == "text/html") {
-      display.media_type = "text/html";
+    if (const std::string type = it.value("media_type", "");
+        type == "text/html" || type == kChartType) {
+      display.media_type = type;
       display.content = it.at("content").get<std::string>();
       html_bytes += display.content.size();
-      require_that(is_table_html(display.content), "a display's HTML is not a plain table");
+      require_that(
+          type == kChartType ? is_chart_json(display.content) : is_table_html(display.content),
+          "a display is not a plain table or chart");
     }
     // The last expression has a cap to itself, beside that of `display()`.
     require_that(characters <= 2 * limits.text_characters + kCutMarks * list.size() &&

@@ -1,3 +1,3 @@
 snipgate_suite(call_tests
-  SOURCES ../fixture.cpp dispatcher_test.cpp host_function_test.cpp
+  SOURCES ../fixture.cpp dispatcher_test.cpp file_attributes_test.cpp host_function_test.cpp
   LINK snipgate_executor snipgate_fmt PkgConfig::seccomp)
