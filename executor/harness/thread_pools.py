@@ -7,8 +7,10 @@ parent, and grow in the child.
 import ctypes
 import os
 import sys
+from _thread import allocate_lock
 from collections.abc import Iterator
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from . import confine, imports
@@ -60,9 +62,17 @@ def adapt_threadpoolctl(threadpoolctl: Any) -> None:
         controller._load_libraries = load_libraries
 
 
-def lock_without_semaphores(context: Any) -> None:
-    """Its `ThreadPool` takes a lock that is meant for processes, and so needs /dev/shm."""
-    context.BaseContext.Lock = lambda _: __import__("threading").Lock()
+def lock_without_semaphores(pool: Any) -> None:
+    """Its `ThreadPool` takes locks that are meant for processes, and so need /dev/shm."""
+    from multiprocessing.queues import SimpleQueue
+
+    locks: Any = SimpleNamespace(Lock=allocate_lock)
+    context = SimpleNamespace(SimpleQueue=partial(SimpleQueue, ctx=locks))
+
+    def start(self: Any, processes: Any = None, initializer: Any = None, initargs: Any = ()) -> None:
+        pool.Pool.__init__(self, processes, initializer, initargs, context=context)
+
+    pool.ThreadPool.__init__ = start
 
 
 def keep_openmp_serial() -> None:
@@ -105,7 +115,7 @@ def configure(most_cores: int) -> None:
     # Each arena takes 64 MiB of the address space that the memory limit counts.
     confine.libc.mallopt(M_ARENA_MAX, cores)
     imports.after("joblib.parallel", run_joblib_on_threads)
-    imports.after("multiprocessing.context", lock_without_semaphores)
+    imports.after("multiprocessing.pool", lock_without_semaphores)
     imports.after("threadpoolctl", adapt_threadpoolctl)
 
 

@@ -38,6 +38,15 @@ TEST(ForgedDisplays, MalformedOnesAreRefused) {
   EXPECT_THAT(displays_of(collector).displays, testing::IsEmpty());
 }
 
+TEST(ForgedDisplays, AChartIsPlainJsonOrOnlyItsText) {
+  for (const auto& [json, kept] :
+       {std::pair{"{}", true}, {"<script>", false}, {"\"\xff\"", false}}) {
+    DisplayCollector collector({.text_characters = 100});
+    ASSERT_TRUE(take_display(collector, {"chart", "0", "0", "text", json}));
+    EXPECT_EQ(displays_of(collector).displays.at(0).content, kept ? json : "");
+  }
+}
+
 TEST(ForgedDisplays, AFloodStaysWithinTheCap) {
   DisplayCollector collector({.text_characters = 1000});
   for (int at = 0; at < 500; ++at) {

@@ -157,7 +157,7 @@ def modules_reached(*roots):
 guard = {"harness.guard", "harness.guard_rules"}
 assert not guard & modules_reached(sys.modules, object, __builtins__)
 # The control: a frame does lead there.
-assert guard <= modules_reached(*(sys._getframe(depth).f_globals for depth in range(2, 5)))
+assert guard <= modules_reached(*(sys._getframe(depth).f_globals for depth in range(2, 6)))
 )");
   std::erase(job.guard.trips, "frame");
   EXPECT_TRUE(ended(run(job), RunStatus::kOk));

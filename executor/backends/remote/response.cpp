@@ -15,6 +15,7 @@
 #include "executor/backends/remote/csv_table.h"
 #include "executor/errors.h"
 #include "executor/outputs/artifact_decoder.h"
+#include "executor/outputs/display_decoder.h"
 #include "executor/protocol/result_decoder.h"
 #include "snipgate/printable.h"
 

@@ -1,4 +1,4 @@
-"""Parquet inputs, and Arrow's calls with one thread."""
+"""Parquet inputs, and Arrow's calls."""
 
 import json
 import subprocess
@@ -29,6 +29,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.dataset
 import pyarrow.feather
 import pyarrow.parquet as pq
 frame = pd.DataFrame({"k": ["a", "b", "a"], "n": [1, 2, 3], "x": [0.5, None, 2]}, index=[7, 8, 11])
@@ -52,6 +53,7 @@ frames = [
 ]
 tables = [
     pq.read_table("table.parquet", columns=["x", "k"]),
+    pyarrow.dataset.dataset("table.parquet").to_table(),
     pq.ParquetFile("table.parquet").read_row_group(1),
     pyarrow.feather.read_table("frame.feather", columns=["n"]),
     pa.ipc.open_file("table.arrow").read_all(),
@@ -66,7 +68,7 @@ result += [str(it.combine_chunks()) for it in tables]
 '''
 
 
-def test_parquet_and_arrow_work_with_one_thread(gate, python):
+def test_parquet_and_arrow_give_what_plain_python_does(gate, python):
     if subprocess.run([python, "-c", "import pyarrow"], capture_output=True).returncode:
         status, document = run(gate, python, "df = v0", [("a.parquet", b"PAR1\x15\0PAR1")])
         assert (status, document["error"]["type"]) == (3, "missing-module")
@@ -89,7 +91,3 @@ df = pd.DataFrame({"seen": list(map(str, seen))})"""
 
     status, document = run(gate, python, "df = v0", [("cut", files[0][1][:-20])])
     assert (status, "Parquet file that is cut short" in document["error"]["message"]) == (2, True)
-
-    scan = "import pyarrow.dataset as ds\nprint(ds.dataset('months.parquet').to_table())"
-    _, document = run(gate, python, scan, [], "--profile", "analysis", "--file", "months.parquet")
-    assert document["error"]["type"] == "parallelism"

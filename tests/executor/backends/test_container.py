@@ -81,6 +81,22 @@ def test_doctor_lists_what_is_in_force():
         assert word in done.stdout
 
 
+def test_threads_modes_and_times_work_and_threads_are_counted():
+    source = """
+import os, shutil, threading
+open("a.txt", "w").close()
+os.chmod("a.txt", 0o640)
+os.utime("a.txt", (0, 7))
+copy = os.stat(shutil.copy2("a.txt", "b.txt"))
+print(oct(copy.st_mode), copy.st_mtime)
+for _ in range(99):
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+"""
+    document = run(source, "--profile", "notebook")
+    assert document["stdout"] == "0o100640 7.0\n"
+    assert document["error"]["type"] == "parallelism"
+
+
 def test_options_that_the_engine_ignores_are_found_out(engine):
     forgetful = engine(
         """case $word in
