@@ -7,3 +7,4 @@ snipgate_suite(executor_tests
 # The longest suite starts first, so that it does not end alone.
 set_tests_properties(executor_tests PROPERTIES COST 200)
 snipgate_pytest(displays PATH test_displays.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+snipgate_pytest(libraries PATH test_libraries.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
