@@ -12,7 +12,7 @@ std::vector<SpanFinding> apply_rules(std::span<const Rule> rules, const Facts& f
                                      const Policy& policy) {
   std::vector<SpanFinding> findings;
   for (const Rule& rule : rules) {
-    if (rule.find != nullptr) {
+    if (rule.find != nullptr && !(rule.needs_proof && policy.dynamic)) {
       rule.find(RuleContext(rule.id, facts, policy, findings));
     }
   }

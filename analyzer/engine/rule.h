@@ -70,6 +70,8 @@ struct Rule {
   void (*find)(const RuleContext&) = nullptr;
   // It is about the quality of a result, not safety, so a policy may make it a warning.
   bool quality = false;
+  // It refuses code only because that cannot be checked, which a dynamic policy accepts.
+  bool needs_proof = false;
 };
 
 }  // namespace snipgate

@@ -165,7 +165,13 @@ class TableCompiler {
                  section.text("hint").value_or(""));
       section.finish();
     }
-    for (TomlSection& section : file.sections("entry")) {
+    read_entries(file, "entry");
+    // The generator and the audit do not look for these in a runtime.
+    read_entries(file, "unlisted");
+  }
+
+  void read_entries(TomlSection& file, std::string_view key) {
+    for (TomlSection& section : file.sections(key)) {
       const std::string number = std::to_string(entry_count_++);
       add(TableIndex::kEntry, {number}, compile_entry(section));
       add(TableIndex::kMemberEntry, names_in(section, "members"), number);

@@ -6,5 +6,6 @@ snipgate_layer(snipgate_semantic
           string_constants.cpp usage.cpp value_store.cpp values.cpp values_of_attributes.cpp
           values_of_calls.cpp values_of_containers.cpp values_of_texts.cpp
           cells.cpp class_patterns.cpp collect_facts.cpp displays.cpp live_code.cpp
+          added_libraries.cpp private_names.cpp
   PUBLIC snipgate_policy snipgate_syntax
   PRIVATE PkgConfig::re2)

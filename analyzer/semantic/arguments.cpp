@@ -42,6 +42,12 @@ bool meets(const ArgumentRule& rule, const Value& value) {
   }
 }
 
+// The rule is broken by what cannot be shown, and not by what is written.
+bool asks_for_proof(const ArgumentRule& rule) {
+  return rule.kind == ArgumentKind::kContainer || rule.kind == ArgumentKind::kBytes ||
+         rule.kind == ArgumentKind::kKeywordNames || rule.kind == ArgumentKind::kFieldNames;
+}
+
 // Directly above a `def`, a decorator gets a new function and nothing else.
 bool decorates_a_function(const Tree& tree, NodeId call) {
   const Node& node = tree[call];
@@ -93,6 +99,9 @@ void ArgumentReader::read_call(NodeId call, const Callee& callee) {
   const NodeId receiver = any_has(callee.entries, &Entry::class_method) ? kNoNode : callee.receiver;
   for (const Entry* entry : callee.entries) {
     for (const ArgumentRule& rule : entry->arguments) {
+      if (analysis_.policy.dynamic && asks_for_proof(rule)) {
+        continue;
+      }
       ArgumentUse unproven{tree_[call].span, callee.label, entry, rule.kind, &rule, false,
                            callee.waived};
       if (rule.kind == ArgumentKind::kWrapped || rule.kind == ArgumentKind::kDiscarded) {
@@ -175,7 +184,7 @@ std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
       }
     }
     for (const NodeId argument : site.unplaced) {
-      if (rule.rest || last >= site.positional.size()) {
+      if (!analysis_.policy.dynamic && (rule.rest || last >= site.positional.size())) {
         const Node& node = tree_[argument];
         node.kind == Kind::kStarred
             ? found.push_back({argument, values_.store().elements(values_.of(node.first_child))})
@@ -193,13 +202,15 @@ std::vector<ArgumentReader::Given> ArgumentReader::find(const CallSite& site,
 
 void ArgumentReader::find_in_mappings(const CallSite& site, std::string_view name,
                                       std::vector<Given>& found) {
-  const auto may_match = [name](const Value& key) {
-    return !key.is_exact_text() || key.text == name;
+  // Under `dynamic`, only what is known to be passed counts.
+  const bool certain = analysis_.policy.dynamic;
+  const auto may_match = [name, certain](const Value& key) {
+    return key.is_exact_text() ? key.text == name : !certain;
   };
   for (const NodeId argument : site.mappings) {
     for (const Value& mapping : values_.of(tree_[argument].first_child)) {
       if (mapping.contents == nullptr || !mapping.contents->mapping) {
-        found.push_back({argument, only(ValueKind::kUnknown)});
+        found.push_back({argument, certain ? ValueSet() : only(ValueKind::kUnknown)});
         continue;
       }
       for (std::size_t at = 0; at < mapping.contents->keys.size() && analysis_.budget.spend();
@@ -327,17 +338,23 @@ void ArgumentReader::read_keyword_names(const CallSite& site, ArgumentUse unprov
 void ArgumentReader::read_location(const Given& given, const ArgumentUse& unproven) {
   builds_paths_ = builds_paths_ || unproven.kind == ArgumentKind::kPath;
   // Where the capability is lacking, that is the finding.
-  const bool lacks = analysis_.policy.lacks(unproven.entry->needs) ||
+  const bool lacks = analysis_.policy.lacks(*unproven.entry) ||
                      (unproven.kind == ArgumentKind::kReadPath &&
                       !analysis_.policy.grants(Capability::kReadFile)) ||
                      (unproven.kind == ArgumentKind::kWritePath &&
                       !analysis_.policy.grants(Capability::kWriteFile));
-  if (lacks && !unproven.waived) {
+  const ArgumentRule& rule = *unproven.rule;
+  const bool lifted = unproven.kind == ArgumentKind::kPath && !rule.needs.empty() &&
+                      (unproven.waived || !analysis_.policy.lacks(rule.needs));
+  if ((lacks && !unproven.waived) || lifted) {
     return;
   }
-  unproven.kind == ArgumentKind::kUrl
-      ? read_urls(given.values, unproven.span, facts_)
-      : read_paths(given.values, unproven.span, analysis_.budget, facts_);
+  ValueSet places = given.values;
+  std::erase_if(places, [&rule](const Value& it) {
+    return it.is_exact_text() && !rule.except.empty() && rule.except.matches(it.text);
+  });
+  unproven.kind == ArgumentKind::kUrl ? read_urls(places, unproven.span, facts_)
+                                      : read_paths(places, unproven.span, analysis_.budget, facts_);
 }
 
 void ArgumentReader::read_unpacked_function(const CallSite& site, const ArgumentUse& unproven) {

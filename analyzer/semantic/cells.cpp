@@ -17,6 +17,7 @@ void Lasting::add(const Lasting& more) {
   class_as_value = class_as_value || more.class_as_value;
   builds_paths = builds_paths || more.builds_paths;
   uses_register = uses_register || more.uses_register;
+  binds_any_name = binds_any_name || more.binds_any_name;
   defers_calls = defers_calls || more.defers_calls;
   steps = std::max(steps, more.steps);
 }

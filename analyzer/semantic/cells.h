@@ -40,6 +40,8 @@ struct Lasting {
   bool class_as_value = false;
   bool builds_paths = false;
   bool uses_register = false;
+  // Some code may have bound globals that no statement spells.
+  bool binds_any_name = false;
   // Some object may record the calls of its methods, and make them later.
   bool defers_calls = false;
   // The most work that one check has taken.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/format_string.h"
 #include "analyzer/semantic/formula.h"
 #include "analyzer/semantic/live_code.h"
@@ -28,6 +29,11 @@ bool is_inert(const Value& value, const Catalog& catalog) {
 
 bool is_harmless_when_dispatched(const Entry* entry) {
   return std::ranges::find(entry->harmless_when, Access::kDispatched) != entry->harmless_when.end();
+}
+
+// With `changes`, the member binds variables instead.
+bool looks_up_variables(const Entries& entries) {
+  return any_has(entries, &Entry::names_variables) && !any_has(entries, &Entry::changes);
 }
 
 // `node[a, b]`, `node[a:b]` or `node[[a]]`: the subscript is no text.
@@ -68,7 +74,7 @@ const std::unordered_set<VariableId>& CodeStrings::variables() {
 bool CodeStrings::may_name_any_variable() {
   bool mentioned = false;
   for (const SymbolUse& use : facts_.symbols) {
-    if (any_has(use.symbol->entries, &Entry::names_variables)) {
+    if (looks_up_variables(use.symbol->entries)) {
       if (use.origin == Origin::kString) {
         return true;
       }
@@ -82,7 +88,7 @@ bool CodeStrings::may_name_any_variable() {
     }
     if ((tree[id].kind == Kind::kName || tree[id].kind == Kind::kAttribute) &&
         tree[id].context == Context::kLoad &&
-        any_has(analysis_.symbols.member_entries(id), &Entry::names_variables) &&
+        looks_up_variables(analysis_.symbols.member_entries(id)) &&
         !has_plain_subscript(tree, id)) {
       return true;
     }
@@ -117,8 +123,11 @@ void CodeStrings::add_attribute(Span span, std::string_view name, Origin origin)
   facts_.attributes.push_back({span, std::string(name),
                                analysis_.policy.catalog->attribute_entries(name), Usage::kValue,
                                origin});
+  if (is_lenient()) {
+    std::erase_if(facts_.attributes.back().entries, is_shared);
+  }
   // The receiver is the template, and is unknown here.
-  for (const Entry* entry : analysis_.policy.catalog->attribute_entries(name)) {
+  for (const Entry* entry : facts_.attributes.back().entries) {
     if (entry->format_receiver) {
       add_unproven({span, Label(name), entry, ArgumentKind::kFormat});
     }
@@ -150,7 +159,7 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& unpro
       if (unproven.alone) {
         std::erase_if(facts_.attributes.back().entries, is_harmless_when_dispatched);
       }
-      if (!unproven.rule->fallback.empty()) {
+      if (!unproven.rule->fallback.empty() && !is_lenient()) {
         const Symbol& member =
             analysis_.symbols.member(analysis_.symbols.module(unproven.rule->fallback), value.text);
         // The library calls what it finds, so a module or a constant of that name does nothing.
@@ -159,7 +168,7 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& unpro
         }
       }
     } else if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment ||
-               (!unproven.known_strings_only && !is_inert(value, catalog))) {
+               (!unproven.known_strings_only && !is_inert(value, catalog) && !is_added(value))) {
       add_unproven(unproven);
     }
   }

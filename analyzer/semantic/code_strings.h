@@ -25,12 +25,17 @@ class CodeStrings {
   // Records an attribute of a receiver that we know nothing about.
   void add_attribute(Span span, std::string_view name, Origin origin);
 
+  // While set, the callee may not be the one that the rule is for. A string is then refused only
+  // for what no library's string may name.
+  void set_doubtful(bool doubtful) { doubtful_ = doubtful; }
+
   // The variables that texts may name. It is asked once the whole snippet has been read.
   const std::unordered_set<VariableId>& variables();
   // Whether that found that a text may name any variable.
   bool names_all() const { return names_all_; }
 
  private:
+  bool is_lenient() const { return doubtful_ || analysis_.policy.dynamic; }
   bool may_name_any_variable();
   bool is_formatter(const Value& value, const ArgumentRule* rule) const;
   void read_formula(std::string_view text, const ArgumentUse& unproven, NodeId place);
@@ -44,6 +49,7 @@ class CodeStrings {
   std::unordered_set<VariableId> variables_;
   bool variables_complete_ = false;
   bool names_all_ = false;
+  bool doubtful_ = false;
 };
 
 }  // namespace snipgate

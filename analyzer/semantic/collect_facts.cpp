@@ -1,9 +1,11 @@
 #include "analyzer/semantic/collect_facts.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/arguments.h"
 #include "analyzer/semantic/attribute_entries.h"
 #include "analyzer/semantic/class_only_members.h"
@@ -12,6 +14,7 @@
 #include "analyzer/semantic/literals.h"
 #include "analyzer/semantic/live_code.h"
 #include "analyzer/semantic/paths_and_urls.h"
+#include "analyzer/semantic/private_names.h"
 #include "analyzer/semantic/result_binding.h"
 #include "analyzer/semantic/stores.h"
 #include "analyzer/semantic/string_constants.h"
@@ -35,10 +38,15 @@ class FactCollector {
         values_(analysis),
         strings_(analysis, facts_),
         arguments_(analysis, values_, strings_, facts_),
-        settings_(analysis, values_, facts_) {}
+        settings_(analysis, values_, facts_),
+        dynamic_(analysis.policy.dynamic),
+        binds_any_name_(earlier.binds_any_name) {}
 
   // Not if expression strings name variables that the values were worked out without.
   bool is_settled() {
+    if (dynamic_) {
+      return true;
+    }
     const std::size_t exposed = analysis_.exposed.size();
     analysis_.exposed.insert(strings_.variables().begin(), strings_.variables().end());
     return analysis_.exposed.size() == exposed || !analysis_.budget.spend(tree_.size());
@@ -46,6 +54,9 @@ class FactCollector {
 
   // Whether a later cell could overturn what has just been read of this node.
   Lasts take_lasting(NodeId id) {
+    if (dynamic_) {
+      return Lasts::kNo;
+    }
     const bool by_arguments = arguments_.take_lasting();
     if (std::exchange(lasting_, false) || (by_arguments && !finishes(id))) {
       return Lasts::kYes;
@@ -57,6 +68,7 @@ class FactCollector {
     lasting.exposes_all = strings_.names_all();
     lasting.class_as_value = uses_class_as_value(analysis_);
     lasting.builds_paths = arguments_.builds_paths();
+    lasting.binds_any_name = binds_any_name_;
     lasting.uses_register = uses_register(facts_);
     lasting.defers_calls = std::ranges::any_of(facts_.symbols, [](const SymbolUse& use) {
       // Of a library without a table, nothing is known.
@@ -69,7 +81,9 @@ class FactCollector {
     if (analysis_.policy.literal_caps) {
       facts_.literals = count_literals(analysis_, values_);
     }
-    read_overrides();
+    if (!dynamic_) {
+      read_overrides();
+    }
     if (!analysis_.families.all.empty() && (used_register_ || uses_register(facts_))) {
       find_open_patterns(analysis_, facts_);
     }
@@ -80,8 +94,11 @@ class FactCollector {
     if (!analysis_.policy.denied_texts.empty()) {
       facts_.texts = find_texts(analysis_, values_);
     }
-    if (imports_star_) {
+    if (binds_any_name_) {
       facts_.undefined_names.clear();
+    }
+    if (dynamic_) {
+      mark_defined_attributes(analysis_, facts_);
     }
     return std::move(facts_);
   }
@@ -192,8 +209,14 @@ class FactCollector {
                                                      : kNoNode;
     if (value == kNoNode ||
         (tree_[value].kind != Kind::kFalse && tree_[value].kind != Kind::kNone)) {
-      option(node.name_span, node.text, node.kind == Kind::kKeyword);
+      option(node.name_span, node.text, node.kind == Kind::kKeyword && !is_for_added(id));
     }
+  }
+
+  bool is_for_added(NodeId keyword) {
+    const Node& call = tree_[tree_[keyword].parent];
+    return call.kind == Kind::kCall && !catalog_.keyword_entries(tree_[keyword].text).empty() &&
+           values_.comes_from_added(call.first_child);
   }
 
   void option(Span span, std::string_view name, bool as_keyword) {
@@ -231,7 +254,7 @@ class FactCollector {
     if (!loaded && tree_[node.parent].kind != Kind::kAugAssign) {
       return;
     }
-    if (!loaded && changes_library_in_place(analysis_, values_, id)) {
+    if (!loaded && !dynamic_ && changes_library_in_place(analysis_, values_, id)) {
       facts_.library_stores.push_back(node.span);
     }
     const Meaning& meant = analysis_.symbols.meaning(id);
@@ -260,6 +283,11 @@ class FactCollector {
     return bound;
   }
 
+  static bool binds_variables(const Symbol& symbol) {
+    return any_has(symbol.entries, &Entry::names_variables) &&
+           any_has(symbol.entries, &Entry::changes);
+  }
+
   void mention(NodeId id, const Symbol& symbol, bool named) {
     Usage usage = usage_of(analysis_, id);
     if (usage == Usage::kValue && is_annotation(analysis_, id)) {
@@ -280,7 +308,9 @@ class FactCollector {
     lasting_ = lasting_ || for_classes;
     facts_.symbols.push_back(
         {tree_[id].name_span, &symbol, usage, Origin::kCode, named || for_classes,
-         for_classes && (usage == Usage::kInspected || declares(analysis_, id, symbol))});
+         for_classes && (usage == Usage::kInspected || declares(analysis_, id, symbol)),
+         tree_[tree_[id].parent].kind == Kind::kExpression});
+    binds_any_name_ = binds_any_name_ || (dynamic_ && binds_variables(symbol));
     if (settings_entry(symbol.entries) != nullptr) {
       settings_.read_mention(id, symbol, usage);
     }
@@ -321,13 +351,44 @@ class FactCollector {
     AttributeUse use{node.name_span, std::string(node.text),
                      entries_for_attribute(analysis_, values_, id), usage_of(analysis_, id)};
     if (node.text.starts_with('_')) {
-      use.own = is_own_attribute(analysis_, values_, id) || is_permitted_path(id);
+      use.own = is_own_attribute(analysis_, values_, id) || is_permitted_path(id) ||
+                (dynamic_ && is_on_own_object(analysis_, id));
     }
     // `df.type == "a"` reads a column; were it a method, nothing would come of it.
     if (is_compared_with_text(id) || (!use.entries.empty() && awaits_a_global(analysis_, id))) {
       std::erase_if(use.entries, [](const Entry* entry) { return !entry->frame; });
     }
+    read_on_other_library(id, use);
     facts_.attributes.push_back(use);
+    read_method(id, use);
+  }
+
+  // Moves out of `use` the entries that may be about another library's attribute of the same name.
+  // Their constant strings and paths are still read.
+  void read_on_other_library(NodeId id, AttributeUse& use) {
+    const NodeId owner = tree_[id].first_child;
+    const Entries& on_added = entries_on_added(catalog_, use.name);
+    if (use.usage == Usage::kCalled && must_be_called(on_added) &&
+        values_.comes_from_added(owner)) {
+      arguments_.read_call(tree_[id].parent, {on_added, Label(use.name)});
+    }
+    if (std::ranges::none_of(use.entries, is_shared) ||
+        !(dynamic_ || values_.comes_from_added(owner))) {
+      return;
+    }
+    AttributeUse shared = use;
+    std::erase_if(shared.entries, std::not_fn(is_shared));
+    std::erase_if(use.entries, is_shared);
+    const std::size_t unproven = facts_.arguments.size();
+    strings_.set_doubtful(true);
+    read_method(id, shared);
+    strings_.set_doubtful(false);
+    facts_.arguments.resize(unproven);
+  }
+
+  void read_method(NodeId id, const AttributeUse& use) {
+    const Node& node = tree_[id];
+    const NodeId owner = node.first_child;
     if (use.usage == Usage::kCalled) {
       arguments_.read_call(node.parent, {use.entries, use.label(),
                                          analysis_.policy.waives_attribute(use.name), owner});
@@ -350,7 +411,7 @@ class FactCollector {
 
   void indirect_call(NodeId call) {
     const NodeId function = tree_[call].first_child;
-    if (tree_[function].kind != Kind::kAttribute &&
+    if (!dynamic_ && tree_[function].kind != Kind::kAttribute &&
         analysis_.symbols.meaning(function).symbols.empty() &&
         may_be_changing_function(values_, function)) {
       change(tree_[function].next_sibling, tree_[call].span);
@@ -358,7 +419,7 @@ class FactCollector {
   }
 
   void change(NodeId changed, Span span) {
-    if (changed != kNoNode && is_library_value(analysis_, values_, changed)) {
+    if (!dynamic_ && changed != kNoNode && is_library_value(analysis_, values_, changed)) {
       facts_.library_stores.push_back(span);
     }
   }
@@ -377,7 +438,7 @@ class FactCollector {
   }
 
   void store(NodeId id) {
-    if (tree_[id].context != Context::kLoad && !settings_.sets_a_key(id) &&
+    if (!dynamic_ && tree_[id].context != Context::kLoad && !settings_.sets_a_key(id) &&
         stores_to_library(analysis_, values_, id)) {
       facts_.library_stores.push_back(tree_[id].span);
     }
@@ -387,9 +448,7 @@ class FactCollector {
     const Node& node = tree_[id];
     const Node& statement = tree_[node.parent];
     if (node.text == "*") {
-      imports_star_ = true;
-      facts_.constructs.push_back({node.span, ConstructKind::kStarImport});
-      return;
+      return star_import(node.span, statement);
     }
     if (statement.text.starts_with('.')) {
       facts_.constructs.push_back({statement.span, ConstructKind::kRelativeImport});
@@ -415,6 +474,19 @@ class FactCollector {
     import_path(node.name_span, symbol, &module, usage);
   }
 
+  // The names of a system module would no longer be judged as its members.
+  void star_import(Span span, const Node& statement) {
+    binds_any_name_ = true;
+    if (!dynamic_ || statement.text.starts_with('.') ||
+        catalog_.is_system_module(root_of(statement.text)) ||
+        !analysis_.policy.permits(statement.text)) {
+      facts_.constructs.push_back({span, ConstructKind::kStarImport});
+    } else {
+      import_path(statement.name_span, analysis_.symbols.module(statement.text), nullptr,
+                  Usage::kImported);
+    }
+  }
+
   // An import loads every module on its path, so each step below `known` is a use.
   void import_path(Span span, const Symbol& last, const Symbol* known, Usage usage) {
     for (const Symbol* step = &last; step != known && step != nullptr; step = step->parent) {
@@ -425,7 +497,9 @@ class FactCollector {
         facts_.library_stores.push_back(span);
       }
       if (step->kind == SymbolKind::kUnreviewed && step->parent != nullptr) {
+        strings_.set_doubtful(step->parent->added);
         strings_.add_attribute(span, step->path.substr(step->path.rfind('.') + 1), Origin::kCode);
+        strings_.set_doubtful(false);
       }
     }
   }
@@ -441,7 +515,8 @@ class FactCollector {
   CodeStrings strings_;
   ArgumentReader arguments_;
   SettingReader settings_;
-  bool imports_star_ = false;
+  bool dynamic_;
+  bool binds_any_name_;
   bool lasting_ = false;
 };
 

@@ -37,6 +37,8 @@ struct SymbolUse {
   bool named = true;
   // It is the base, decorator or field that its `class_use` names, so it needs no capability.
   bool declares = false;
+  // It is a statement of its own.
+  bool alone = false;
 };
 
 // Any way of reading or writing an attribute: a dot, a class pattern, a string that acts as code.

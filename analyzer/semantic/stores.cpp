@@ -1,12 +1,13 @@
 #include "analyzer/semantic/stores.h"
 
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/usage.h"
 
 namespace snipgate {
 namespace {
 
 bool is_data_member(const Value& value) {
-  return value.kind == ValueKind::kLibrary &&
+  return value.kind == ValueKind::kLibrary && !is_added(value) &&
          (value.symbol->kind == SymbolKind::kValue || value.symbol->kind == SymbolKind::kNested);
 }
 
@@ -30,6 +31,27 @@ bool must_be_unless_none(const ValueSet& values, const Test& test) {
 
 bool is_of_a_library(const Value& value) { return value.kind == ValueKind::kLibrary; }
 
+// Such libraries are set up by assignment, and no table relies on what they hold. But a function
+// that a table lists must stay what it is, and their classes may be those of a built-in table.
+bool sets_up_added_library(AnalysisState& analysis, Values& values, NodeId target) {
+  const Node& node = analysis.tree[target];
+  if (!values.comes_from_added(node.first_child)) {
+    return false;
+  }
+  const auto keeps_its_table = [&](const Value& owner) {
+    if (owner.kind != ValueKind::kLibrary) {
+      return true;
+    }
+    const Symbol& replaced = analysis.symbols.member(*owner.symbol, node.text);
+    return replaced.entries.empty() && owner.symbol->kind != SymbolKind::kClass &&
+           replaced.kind != SymbolKind::kClass && replaced.kind != SymbolKind::kFunction &&
+           replaced.kind != SymbolKind::kModule && replaced.kind != SymbolKind::kUnlisted;
+  };
+  return node.kind != Kind::kAttribute ||
+         (!must_be_called(analysis.policy.catalog->attribute_entries(node.text)) &&
+          std::ranges::all_of(values.of(node.first_child), keeps_its_table));
+}
+
 }  // namespace
 
 bool is_library_value(AnalysisState& analysis, Values& values, NodeId node) {
@@ -37,9 +59,10 @@ bool is_library_value(AnalysisState& analysis, Values& values, NodeId node) {
   const bool by_path = analysis.scopes.has_cells() && analysis.tree[node].kind == Kind::kAttribute;
   return must_be_unless_none(values.of(node), is_data_member) ||
          must_be_unless_none(values.if_completed(node), is_data_member) ||
-         (by_path && std::ranges::any_of(
-                         analysis.symbols.meaning(node).symbols,
-                         [](const Symbol* symbol) { return symbol->kind == SymbolKind::kValue; }));
+         (by_path &&
+          std::ranges::any_of(analysis.symbols.meaning(node).symbols, [](const Symbol* it) {
+            return it->kind == SymbolKind::kValue && !it->added;
+          }));
 }
 
 // The tables do not tell a dict from a number, but only a container takes another as its operand.
@@ -67,6 +90,9 @@ bool may_be_changing_function(Values& values, NodeId function) {
 bool stores_to_library(AnalysisState& analysis, Values& values, NodeId target) {
   const Tree& tree = analysis.tree;
   const NodeId owner = tree[target].first_child;
+  if (sets_up_added_library(analysis, values, target)) {
+    return false;
+  }
   for (NodeId part = owner;; part = tree[part].first_child) {
     const ValueSet& possible = values.of(part);
     if (may_be_library_object(possible) || must_be_unless_none(possible, is_of_a_library) ||
@@ -81,7 +107,8 @@ bool stores_to_library(AnalysisState& analysis, Values& values, NodeId target) {
   // policy allows subclasses, it counts only when the snippet uses a library class as a value.
   return tree[target].kind == Kind::kAttribute &&
          analysis.policy.catalog->is_method(tree[target].text) &&
-         may_be(values.of(owner), ValueKind::kUnknown) &&
+         (may_be(values.of(owner), ValueKind::kUnknown) ||
+          may_be(values.of(owner), ValueKind::kAdded)) &&
          (!analysis.policy.classes || uses_class_as_value(analysis));
 }
 

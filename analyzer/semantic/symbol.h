@@ -16,7 +16,7 @@ enum class SymbolKind : std::uint8_t {
   kFunction,
   kValue,
   kNested,      // an attribute of one of the three above
-  kUnreviewed,  // in a library that the policy allows although it has no table
+  kUnreviewed,  // in a library that the policy allows although no table lists it
   kUnlisted,    // no table has it, and the policy does not open it
 };
 
@@ -32,6 +32,8 @@ struct Symbol {
   bool builtin = false;
   // The policy allows this very member, whatever it needs.
   bool waived = false;
+  // It is an added library's: one that the policy allows, and that has no built-in table.
+  bool added = false;
 };
 
 }  // namespace snipgate

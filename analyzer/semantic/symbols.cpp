@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
+#include "analyzer/semantic/added_libraries.h"
 
 namespace snipgate {
 namespace {
@@ -12,6 +13,8 @@ constexpr std::string_view kBuiltins = "builtins";
 constexpr std::size_t kMostSymbols = 64;
 // Ends `x = x.a` in a loop, and the paths of absurd imports.
 constexpr std::size_t kLongestPath = 200;
+// Where any member passes, such a path is no longer followed after this many dots.
+constexpr std::ptrdiff_t kDeepestDynamicPath = 5;
 
 SymbolKind symbol_kind(MemberKind kind) {
   switch (kind) {
@@ -82,11 +85,13 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
     symbol.label = symbol.entries.empty() ? owner->label : Label(symbol.path);
     return symbol;
   }
-  const std::string_view root = policy_.unreviewed_root(symbol.path);
-  // In `glob.glob`, the second name is the module's own function.
-  if (root == symbol.path || (!root.empty() && (name == root || !catalog.is_system_module(name)))) {
+  if (is_open(symbol, name)) {
+    const std::string_view root = policy_.unreviewed_root(symbol.path);
     symbol.kind = owner == nullptr ? SymbolKind::kModule : SymbolKind::kUnreviewed;
-    symbol.label = Label(root);
+    symbol.entries = catalog.member_entries(symbol.path);
+    symbol.label = !symbol.entries.empty()            ? Label(symbol.path)
+                   : root.empty() && owner != nullptr ? owner->label
+                                                      : Label(root);
   } else if (std::ranges::any_of(policy_.allowed_imports, [&](const std::string& allowed) {
                return covers(symbol.path, allowed);
              })) {
@@ -96,6 +101,44 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
     symbol.label = catalog.known_module(name);
   }
   return symbol;
+}
+
+// Whether the policy opens a path that no table lists.
+bool Symbols::is_open(const Symbol& symbol, std::string_view name) const {
+  const Catalog& catalog = *policy_.catalog;
+  const std::string_view root = policy_.unreviewed_root(symbol.path);
+  if (root == symbol.path) {
+    return true;
+  }
+  const bool dynamic = policy_.dynamic && symbol.parent != nullptr && !name.starts_with('_') &&
+                       any_covers(policy_.allowed_imports, symbol.path) &&
+                       !catalog.is_omitted(symbol.path);
+  // In `glob.glob`, the second name is the module's own function. So is what has an entry.
+  return (dynamic || !root.empty()) && (name == root || !catalog.is_system_module(name) ||
+                                        !catalog.member_entries(symbol.path).empty());
+}
+
+const Symbol& Symbols::keep(Symbol symbol, std::string_view name) {
+  const bool below_added =
+      symbol.parent != nullptr ? symbol.parent->added : policy_.is_added_library(symbol.path);
+  symbol.added = below_added && symbol.kind != SymbolKind::kUnlisted && !symbol.waived &&
+                 !leads_back(*policy_.catalog, name);
+  has_added_ = has_added_ || symbol.added;
+  return symbols_.emplace_back(std::move(symbol));
+}
+
+// An import statement loads `library.io` from the library's own files, or fails.
+const Symbol& Symbols::submodule(const Symbol& owner, std::string_view name) {
+  const Symbol& found = member(owner, name);
+  if (found.kind != SymbolKind::kUnlisted || !owner.added || owner.module != nullptr ||
+      !policy_.catalog->is_system_module(name) || !policy_.permits(found.path)) {
+    return found;
+  }
+  const auto [slot, is_new] = by_path_.try_emplace("import " + found.path);
+  if (is_new) {
+    slot->second = &keep({SymbolKind::kUnreviewed, found.path, owner.label, {}, &owner}, name);
+  }
+  return *slot->second;
 }
 
 const Symbol& Symbols::member(const Symbol& owner, std::string_view name) {
@@ -108,7 +151,7 @@ const Symbol& Symbols::member(const Symbol& owner, std::string_view name) {
   }
   const auto [slot, added] = by_path_.try_emplace(path_to(owner.path, name));
   if (added) {
-    slot->second = &symbols_.emplace_back(describe(&owner, name, slot->first));
+    slot->second = &keep(describe(&owner, name, slot->first), name);
   }
   return *slot->second;
 }
@@ -117,7 +160,7 @@ const Symbol& Symbols::module(std::string_view path) {
   const std::string_view root = root_of(path);
   const auto [slot, added] = by_path_.try_emplace(std::string(root));
   if (added) {
-    slot->second = &symbols_.emplace_back(describe(nullptr, root, slot->first));
+    slot->second = &keep(describe(nullptr, root, slot->first), root);
   }
   const Symbol* symbol = slot->second;
   for (path.remove_prefix(root.size()); !path.empty();) {
@@ -126,7 +169,7 @@ const Symbol& Symbols::module(std::string_view path) {
     if (symbol->kind != SymbolKind::kModule && symbol->kind != SymbolKind::kUnreviewed) {
       break;
     }
-    symbol = &member(*symbol, name);
+    symbol = &submodule(*symbol, name);
   }
   return *symbol;
 }
@@ -291,7 +334,9 @@ bool Symbols::is_attribute_access(const Meaning& owner, std::string_view name) {
 Meaning Symbols::step(const Meaning& owner, std::string_view name) {
   Meaning meant{.other = owner.other};
   for (const Symbol* symbol : owner.symbols) {
-    if (symbol->kind == SymbolKind::kNested ||
+    const bool too_deep = policy_.dynamic && symbol->kind == SymbolKind::kUnreviewed &&
+                          std::ranges::count(symbol->path, '.') >= kDeepestDynamicPath;
+    if (symbol->kind == SymbolKind::kNested || too_deep ||
         (is_dunder(name) && symbol->kind != SymbolKind::kUnlisted)) {
       meant.other = true;
     } else {

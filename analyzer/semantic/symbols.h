@@ -44,6 +44,8 @@ class Symbols {
   const Symbol& module(std::string_view path);
   const Symbol& member(const Symbol& owner, std::string_view name);
   const Symbol* builtin(std::string_view name);
+  // Whether the code imports an added library.
+  bool has_added() const { return has_added_; }
 
   // Whether the node is the whole value of `a = node`, with only variables on the left.
   bool is_aliased(NodeId node) const;
@@ -67,7 +69,10 @@ class Symbols {
   NodeId path_root(NodeId node) const;
   Meaning path_meaning(NodeId node);
   bool merge(Meaning& into, const Meaning& from);
+  const Symbol& submodule(const Symbol& owner, std::string_view name);
+  const Symbol& keep(Symbol symbol, std::string_view name);
   Symbol describe(const Symbol* owner, std::string_view name, std::string path);
+  bool is_open(const Symbol& symbol, std::string_view name) const;
 
   const Tree& tree_;
   const Scopes& scopes_;
@@ -78,6 +83,7 @@ class Symbols {
   std::vector<Meaning> of_binding_;
   std::vector<bool> holds_symbols_;
   std::vector<std::optional<Meaning>> of_node_;
+  bool has_added_ = false;
 };
 
 }  // namespace snipgate

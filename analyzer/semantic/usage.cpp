@@ -120,8 +120,8 @@ bool find_class_as_value(AnalysisState& analysis) {
       const bool is_class =
           symbol->kind == SymbolKind::kClass || symbol->kind == SymbolKind::kUnreviewed;
       // A subclass has the methods of its base, so a base counts too.
-      if (is_class && !symbol->builtin && usage_of(analysis, id) == Usage::kValue &&
-          !is_annotation(analysis, id)) {
+      if (is_class && !symbol->builtin && !symbol->added &&
+          usage_of(analysis, id) == Usage::kValue && !is_annotation(analysis, id)) {
         return true;
       }
     }

@@ -33,6 +33,7 @@ enum class ValueKind : std::uint8_t {
   kLibrary,    // symbol
   kObject,     // symbol; made by calling it
   kAssumed,    // symbol; taken for an object from under that path, without proof
+  kAdded,      // taken for an object of an added library, without proof
   kCallable,   // any other callable
   kDecorator,  // a callable that makes a callable of a function
   kBuffer,     // a file in memory

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "analyzer/semantic/added_libraries.h"
+
 namespace snipgate {
 namespace {
 
@@ -126,6 +128,8 @@ ValueSet ValueStore::elements(const ValueSet& values) {
   for (const Value& value : values) {
     if (value.kind == ValueKind::kContainer) {
       add(found, merge(value.contents->mapping ? value.contents->keys : value.contents->items));
+    } else if (is_added(value) && !value.holds_assumed()) {
+      add(found, Value{.kind = ValueKind::kAdded});
     } else if (value.kind != ValueKind::kNone) {
       add(found, value.holds_assumed() ? value : Value());
     }

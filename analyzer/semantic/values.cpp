@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analyzer/policy/dotted_path.h"
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/methods.h"
 
 namespace snipgate {
@@ -140,7 +141,12 @@ ValueSet Values::compute(NodeId id) {
       }
       return values;
     }
+    case Kind::kCompare:
+      return only(gives_added(node.first_child) ? ValueKind::kAdded : ValueKind::kUnknown);
     case Kind::kUnaryOp:
+      if (node.op == Op::kInvert && gives_added(node.first_child)) {
+        return only(ValueKind::kAdded);
+      }
       if (node.op != Op::kMinus && node.op != Op::kPlus) {
         break;
       }
@@ -195,6 +201,10 @@ ValueSet Values::of_reference(const Reference& reference, const Meaning& meant) 
     analysis_.scopes.for_each_binding(reference, [&](BindingId binding) {
       store_.add(values, of_binding(analysis_.scopes.bindings()[binding]));
     });
+    if (may_be(values, ValueKind::kUnknown) && std::ranges::any_of(values, is_added) &&
+        stays_added(reference)) {
+      values = only(ValueKind::kAdded);
+    }
   }
   for (const Symbol* symbol : meant.symbols) {
     store_.add(values, {.kind = ValueKind::kLibrary, .symbol = symbol});
@@ -270,6 +280,8 @@ ValueSet Values::of_target(NodeId target) {
                  : of_operation(kNoNode, tree_[parent].op, before,
                                 tree_.child(parent, Role::kValue));
     }
+    case Kind::kWithItem:
+      return only(gives_added(tree_[parent].first_child) ? ValueKind::kAdded : ValueKind::kUnknown);
     case Kind::kFor:
     case Kind::kComprehension:
       return store_.elements(of(tree_.child(parent, Role::kIter)));
@@ -399,7 +411,7 @@ ValueSet Values::of_operation(NodeId id, Op op, const ValueSet& left, NodeId rig
       !may_be(left, ValueKind::kContainer) && !may_be(left, ValueKind::kNumber)) {
     return store_.concatenate(left, of(right));
   }
-  if (must_be(left, ValueKind::kUnknown)) {
+  if (must_be(left, ValueKind::kUnknown) && !gives_added(right)) {
     return left;
   }
   for (const Value& first : left) {
@@ -426,6 +438,10 @@ Value Values::operate(Op op, const Value& left, const Value& right) {
   }
   if (op == Op::kAdd && left.kind == ValueKind::kText) {
     return store_.concatenate({left}, {right}).front();
+  }
+  if (is_added(left) || (is_added(right) && left.kind != ValueKind::kText &&
+                         left.kind != ValueKind::kFragment && left.contents == nullptr)) {
+    return {.kind = ValueKind::kAdded};
   }
   const auto is_object = [](const Value& value) {
     return value.kind == ValueKind::kObject || value.kind == ValueKind::kAssumed;

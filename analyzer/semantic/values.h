@@ -29,6 +29,8 @@ class Values {
   // it does not cover every run, so it may only be a reason to refuse. Empty in a snippet.
   ValueSet if_completed(NodeId name);
   ValueStore& store() { return store_; }
+  // Whether each value that it may have is taken for an added library's.
+  bool comes_from_added(NodeId expression);
 
  private:
   // values.cpp: names, bindings and operators.
@@ -44,6 +46,11 @@ class Values {
   ValueSet of_definition(NodeId definition);
   ValueSet of_operation(NodeId id, Op op, const ValueSet& left, NodeId right);
   Value operate(Op op, const Value& left, const Value& right);
+
+  // added_libraries.cpp
+  bool gives_added(NodeId expression);
+  Value of_added(std::string_view attribute) const;
+  bool stays_added(const Reference& start);
 
   // values_of_attributes.cpp
   ValueSet of_attribute(NodeId id);

@@ -1,4 +1,5 @@
 // What attributes hold.
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/values.h"
 
 namespace snipgate {
@@ -8,13 +9,18 @@ ValueSet Values::of_attribute(NodeId id) {
   const bool replaced = analysis_.shadowed.contains(name);
   ValueSet values;
   for (const Value& owner : of(tree_[id].first_child)) {
-    if (replaced && owner.kind != ValueKind::kInstance) {
+    const bool added_method = is_added(owner) && tree_[id].role == Role::kFunction;
+    if (replaced && owner.kind != ValueKind::kInstance && !added_method) {
       store_.add(values, Value());
     }
     if (owner.kind == ValueKind::kLibrary && owner.symbol->kind != SymbolKind::kNested &&
         !name.starts_with('_')) {
       store_.add(values, {.kind = ValueKind::kLibrary,
                           .symbol = &analysis_.symbols.member(*owner.symbol, name)});
+      continue;
+    }
+    if (is_added(owner)) {
+      store_.add(values, of_added(name));
       continue;
     }
     if (owner.kind == ValueKind::kInstance && stores_.contains(name) &&
@@ -50,7 +56,9 @@ ValueSet Values::of_field(std::string_view name) {
       if (value.kind == ValueKind::kText || value.kind == ValueKind::kFragment) {
         store_.add(values, Value{.kind = ValueKind::kFragment, .text = value.text});
       }
-      if (value.kind != ValueKind::kNone) {
+      if (is_added(value)) {
+        store_.add(values, Value{.kind = ValueKind::kAdded});
+      } else if (value.kind != ValueKind::kNone) {
         store_.add(values,
                    object ? Value{.kind = ValueKind::kAssumed, .symbol = value.symbol} : Value());
       }

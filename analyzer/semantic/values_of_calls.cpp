@@ -1,4 +1,5 @@
 // What calls return.
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/methods.h"
 #include "analyzer/semantic/values.h"
 
@@ -55,6 +56,8 @@ ValueSet Values::of_call(NodeId call) {
       store_.add(values, returned_by(callee.node));
     } else if (callee.kind == ValueKind::kLibrary) {
       store_.add(values, of_library_call(call, site, *callee.symbol));
+    } else if (is_added(callee)) {
+      store_.add(values, Value{.kind = ValueKind::kAdded});
     } else {
       store_.add(values, callee.kind == ValueKind::kClass
                              ? Value{.kind = ValueKind::kInstance, .node = callee.node}
@@ -68,6 +71,9 @@ ValueSet Values::of_method_call(NodeId call, const CallSite& site, const Value& 
   const std::string_view name = tree_[site.function].text;
   if (receiver.kind == ValueKind::kLibrary && receiver.symbol->kind != SymbolKind::kNested) {
     return of_library_call(call, site, analysis_.symbols.member(*receiver.symbol, name));
+  }
+  if (is_added(receiver)) {
+    return {of_added(name)};
   }
   if (receiver.kind == ValueKind::kText) {
     return of_text_method(site, receiver.text);
@@ -153,7 +159,7 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
   }
   ValueSet values = {symbol.kind == SymbolKind::kClass
                          ? Value{.kind = ValueKind::kObject, .symbol = &symbol}
-                         : Value()};
+                         : Value{.kind = symbol.added ? ValueKind::kAdded : ValueKind::kUnknown}};
   // `next(iter([C]))` and the like hand a library object back; stores to it must be seen.
   if (symbol.builtin && !any_has(symbol.entries, &Entry::inspects)) {
     for (const NodeId argument : site.positional) {

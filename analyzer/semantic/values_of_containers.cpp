@@ -1,4 +1,5 @@
 // What builtin containers hold.
+#include "analyzer/semantic/added_libraries.h"
 #include "analyzer/semantic/values.h"
 
 namespace snipgate {
@@ -124,6 +125,10 @@ ValueSet Values::of_subscript(NodeId id) {
   ValueSet values;
   for (const Value& owner : of(tree_[id].first_child)) {
     if (owner.kind == ValueKind::kNone) {
+      continue;
+    }
+    if (is_added(owner) && owner.kind != ValueKind::kAssumed) {
+      store_.add(values, Value{.kind = ValueKind::kAdded});
       continue;
     }
     if (owner.kind != ValueKind::kContainer) {

@@ -221,7 +221,7 @@ class Writer {
         const Entries& entries = policy_.catalog->member_entries(path);
         if (!policy_.waives_member(path) &&
             std::ranges::any_of(entries, [this](const Entry* entry) {
-              return entry->class_use == ClassUse::kNone && policy_.lacks(entry->needs);
+              return entry->class_use == ClassUse::kNone && policy_.lacks(*entry);
             })) {
           refused.emplace(name);
         }
@@ -229,10 +229,15 @@ class Writer {
     }
     say(kLow, "Do not use the builtins {}.", as_code(refused, "or"));
     if (!policy_.grants(Capability::kProcess)) {
-      say(kLow, "Do not start programs or read the environment.");
+      say(kLow, policy_.dynamic ? "Do not start programs or other processes."
+                                : "Do not start programs or read the environment.");
     }
     if (!policy_.grants(Capability::kDeserialise)) {
       say(kLow, "Do not unpickle.");
+    }
+    if (policy_.dynamic) {
+      say(kLow, "Do not use frames, or a library's private attributes.");
+      return;
     }
     if (policy_.private_attributes.empty()) {
       say(kLow, "Use no attribute that starts with `_`.");
@@ -248,12 +253,21 @@ class Writer {
     if (policy_.python) {
       say(kMedium, fmt::format("Write for Python 3.{}.", *policy_.python));
     }
-    say(policy_.classes ? kLow : kMedium,
-        fmt::format("Do not use {}`import *`.", !policy_.classes && !policy_.async
-                                                    ? "`class`, `async` or "
-                                                : !policy_.classes ? "`class` or "
-                                                : !policy_.async   ? "`async` or "
-                                                                   : ""));
+    std::vector<std::string_view> refused;
+    for (const auto& [allowed, syntax] :
+         {std::pair(policy_.classes, "`class`"), std::pair(policy_.async, "`async`"),
+          std::pair(policy_.dynamic, "`import *`")}) {
+      if (!allowed) {
+        refused.emplace_back(syntax);
+      }
+    }
+    if (!refused.empty()) {
+      const std::string_view last = refused.back();
+      refused.pop_back();
+      say(policy_.classes ? kLow : kMedium,
+          fmt::format("Do not use {}{}{}.", fmt::join(refused, ", "), refused.empty() ? "" : " or ",
+                      last));
+    }
     say(kMedium, "No part of the code may match {}.",
         as_code(texts_of(policy_.denied_texts), "or"));
   }

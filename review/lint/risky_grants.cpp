@@ -95,6 +95,11 @@ void check_paths(LintContext& context) {
 
 void check_language(LintContext& context) {
   const Catalog& catalog = context.catalog();
+  if (const auto item = context.last("language.dynamic"); item && context.policy().dynamic) {
+    report_grant(context, *item, Severity::kError, "language.dynamic",
+                 "`language.dynamic` lets code through that cannot be checked, so only the "
+                 "sandbox confines it.");
+  }
   for (const Item& item : context.entries("language.private_attributes")) {
     report_risk(context, item, reason_under(lint_data().attributes, last_name(item.text())));
     // One that may be read may also be defined.

@@ -5,8 +5,10 @@ namespace snipgate {
 // Private attributes lead from any value to the interpreter's internals.
 void find_private_attributes(const RuleContext& context) {
   for (const AttributeUse& use : context.facts().attributes) {
+    const Policy& policy = context.policy();
     if (!use.name.starts_with('_') || use.own ||
-        (use.usage != Usage::kStored && context.policy().permits_private_attribute(use.name))) {
+        ((use.usage != Usage::kStored || policy.dynamic) &&
+         policy.permits_private_attribute(use.name))) {
       continue;
     }
     context.report(

@@ -9,11 +9,11 @@ void find_file_access(const RuleContext& context) {
     if (need.capability == Capability::kReadFile) {
       context.report(need.span,
                      {"{} reads a file or a URL, which this policy does not allow.", need.subject},
-                     Message("Compute the values in the snippet.").overridden_by(need.hint));
+                     instead_of_reading(context.policy()).overridden_by(need.hint));
     } else if (need.capability == Capability::kWriteFile) {
-      context.report(
-          need.span, {"{} writes a file, which this policy does not allow.", need.subject},
-          Message("Assign the table to `df`; it is returned for you.").overridden_by(need.hint));
+      context.report(need.span,
+                     {"{} writes a file, which this policy does not allow.", need.subject},
+                     how_to_return(context.policy()).overridden_by(need.hint));
     }
   }
 }

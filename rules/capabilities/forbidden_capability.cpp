@@ -22,13 +22,13 @@ void find_forbidden_capabilities(const RuleContext& context) {
                "Name the function or attribute directly.");
         break;
       case Capability::kDeserialise:
-        report("can load a pickle, and so run code", "Compute the values in the snippet.");
+        report("can load a pickle, and so run code", instead_of_reading(context.policy()));
         break;
       case Capability::kRawMemory:
         report("reaches raw memory", "Use ordinary arrays and indexing.");
         break;
       case Capability::kPlot:
-        report("draws a chart", "Assign the numbers to `df`, and leave the drawing out.");
+        report("draws a chart", {"Leave the drawing out. {}", how_to_return(context.policy())});
         break;
       case Capability::kReadFile:
       case Capability::kWriteFile:

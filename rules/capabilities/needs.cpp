@@ -12,8 +12,8 @@ std::vector<Capability> needs_of(const ArgumentRule& rule) {
 }
 
 // A function that takes a path is imported in order to give it one.
-std::vector<Capability> needs_of(const Entry& entry, Usage usage) {
-  std::vector<Capability> needs = entry.needs;
+std::vector<Capability> needs_of(const Policy& policy, const Entry& entry, Usage usage) {
+  std::vector<Capability> needs = policy.lacks(entry) ? entry.needs : std::vector<Capability>();
   for (const ArgumentRule& rule : entry.arguments) {
     if (usage == Usage::kImported && rule.position == 0U && rule.needs.empty()) {
       const std::vector<Capability> more = needs_of(rule);
@@ -32,22 +32,24 @@ bool is_for_files(std::optional<Capability> capability) {
 std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
   const Policy& policy = context.policy();
   std::vector<UnmetNeed> unmet;
-  const auto mention = [&](Span span, const Label& name, const Entries& entries, Usage usage) {
+  const auto mention = [&](Span span, const Label& name, const std::string& path,
+                           const Entries& entries, Usage usage) {
     for (const Entry* entry : entries) {
-      if (const std::optional<Capability> missing = policy.lacks(needs_of(*entry, usage))) {
-        unmet.push_back({span, {"`{}`", name}, *missing, entry->hint});
+      if (const std::optional<Capability> missing = policy.lacks(needs_of(policy, *entry, usage))) {
+        const Label advice = policy.instead_of(path);
+        unmet.push_back({span, {"`{}`", name}, *missing, advice.empty() ? entry->hint : advice});
         return;
       }
     }
   };
   for (const SymbolUse& use : context.facts().symbols) {
     if (use.named && !use.declares && !use.symbol->waived) {
-      mention(use.span, use.symbol->label, use.symbol->entries, use.usage);
+      mention(use.span, use.symbol->label, use.symbol->path, use.symbol->entries, use.usage);
     }
   }
   for (const AttributeUse& use : context.facts().attributes) {
-    if (!policy.waives_attribute(use.name)) {
-      mention(use.span, use.label(), use.entries, use.usage);
+    if (!use.entries.empty() && !policy.waives_attribute(use.name)) {
+      mention(use.span, use.label(), "*." + use.name, use.entries, use.usage);
     }
   }
   for (const ArgumentUse& use : context.facts().arguments) {
@@ -58,7 +60,7 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     // A callee that may not touch files at all has been reported where it is named.
     const bool repeats = is_for_files(missing) && !use.waived &&
                          use.entry->class_use == ClassUse::kNone &&
-                         is_for_files(policy.lacks(use.entry->needs));
+                         is_for_files(policy.lacks(*use.entry));
     if (missing && !repeats) {
       unmet.push_back({use.span,
                        !use.rule->needs.empty() ? Message("With this argument, `{}`", use.callee)
@@ -67,6 +69,27 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     }
   }
   return unmet;
+}
+
+Message instead_of_reading(const Policy& policy) {
+  return policy.grants(Capability::kReadFile)
+             ? Message(
+                   "Use the supplied files and variables. If the data is not there, say that it "
+                   "is missing; do not make it up.")
+             : Message(
+                   "Use the supplied variables. If the data is not there, say that it is "
+                   "missing; do not make it up.");
+}
+
+Message how_to_return(const Policy& policy) {
+  if (policy.df != ResultUse::kIgnored) {
+    return "Assign the table to `df`; it is returned for you.";
+  }
+  if (policy.result_value != ResultUse::kIgnored) {
+    return "Assign the values to `result`; it is returned for you.";
+  }
+  return policy.output_characters > 0 ? Message("Print the values.")
+                                      : Message("Keep the values in a variable.");
 }
 
 }  // namespace snipgate

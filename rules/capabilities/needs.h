@@ -18,4 +18,10 @@ struct UnmetNeed {
 
 std::vector<UnmetNeed> unmet_needs(const RuleContext& context);
 
+// The hint for data that cannot be fetched.
+Message instead_of_reading(const Policy& policy);
+
+// The hint for handing values back without a file or a chart.
+Message how_to_return(const Policy& policy);
+
 }  // namespace snipgate

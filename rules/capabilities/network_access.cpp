@@ -9,8 +9,7 @@ void find_network_access(const RuleContext& context) {
     if (need.capability == Capability::kNetwork) {
       context.report(need.span,
                      {"{} can open a connection, which this policy does not allow.", need.subject},
-                     Message("Compute the values in the snippet, and assign the table to `df`.")
-                         .overridden_by(need.hint));
+                     instead_of_reading(context.policy()).overridden_by(need.hint));
     }
   }
 }

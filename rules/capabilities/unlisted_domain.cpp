@@ -1,3 +1,4 @@
+#include "rules/capabilities/needs.h"
 #include "rules/finders.h"
 
 namespace snipgate {
@@ -13,7 +14,7 @@ void find_unlisted_domains(const RuleContext& context) {
                    url.authority.empty() ? Message("This is not a plain http or https URL.")
                                          : Message("This policy does not list this URL's domain."),
                    policy.domains.empty()
-                       ? Message("No domain can be reached. Work with the data at hand.")
+                       ? Message("No domain can be reached. {}", instead_of_reading(policy))
                        : Message("Use only these domains: {}.",
                                  Label(fmt::to_string(fmt::join(policy.domains, ", ")))));
   }

@@ -57,8 +57,8 @@ void report_over_limit(const RuleContext& context, std::size_t LiteralCount::*ki
 void find_literal_data(const RuleContext& context) {
   report_over_limit(
       context, &LiteralCount::numbers, "numbers",
-      "Do not type data in from memory. Compute the values with a formula, a range or a "
-      "seeded random generator; `np.zeros`, `np.full` and `np.repeat` make copies.");
+      "Do not type data in from memory. Take it from the supplied variables, or say that it is "
+      "missing. Build a grid with a formula or a range, and copies with `np.full` or `np.repeat`.");
   report_over_limit(
       context, &LiteralCount::texts, "texts",
       "Do not type data in from memory. Build labels in a comprehension, make copies with "

@@ -33,9 +33,13 @@ void find_unlisted_members(const RuleContext& context) {
       continue;
     }
     const Label nearest = ++found <= kMostSuggestions ? nearest_member(symbol) : Label();
-    const Message hint = nearest.empty()
-                             ? Message("Use the module's documented functions for computing.")
-                             : Message("Did you mean `{}`?", nearest);
+    const Message hint = !nearest.empty() && !context.policy().catalog->is_omitted(symbol.path)
+                             ? Message("Did you mean `{}`?", nearest)
+                         : symbol.parent->added && symbol.parent->module == nullptr
+                             ? Message(
+                                   "This is the name of a system module. If it is the "
+                                   "library's own, write `import library.name as name`.")
+                             : Message("Use the module's documented functions for computing.");
     context.report(
         use.span,
         {"This is not one of the members of `{}` that can be used.", symbol.parent->label},

@@ -6,6 +6,9 @@ namespace snipgate {
 void find_reserved_names(const RuleContext& context) {
   for (const NameUse& use : context.facts().special_names) {
     const Policy& policy = context.policy();
+    if (policy.dynamic && (!use.name.ends_with("__") || policy.permits_special_method(use.name))) {
+      continue;
+    }
     const bool harmless =
         use.in_class ? policy.permits_special_method(use.name) ||
                            (use.usage == Usage::kStored && !use.name.ends_with("__"))

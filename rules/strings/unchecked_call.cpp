@@ -10,7 +10,7 @@ bool escapes_unchecked(Usage usage, const Entries& entries, const Policy& policy
   // What lacks a capability is reported for that.
   return usage != Usage::kCalled && usage != Usage::kInspected && usage != Usage::kStored &&
          must_be_called(entries) && std::ranges::none_of(entries, [&](const Entry* entry) {
-           return !waived && policy.lacks(entry->needs).has_value();
+           return !waived && policy.lacks(*entry).has_value();
          });
 }
 
@@ -33,7 +33,10 @@ void find_unchecked_calls(const RuleContext& context) {
         (use.usage == Usage::kAliased && use.symbol->kind == SymbolKind::kClass &&
          !use.symbol->builtin) ||
         (use.usage == Usage::kPath && returns_of(use.symbol->entries) != Returns::kType);
-    if (!followed &&
+    // The built-in entries for an added library only catch a constant path early.
+    const bool advisory =
+        use.symbol->added && std::ranges::all_of(use.symbol->entries, &Entry::built_in);
+    if (!followed && !advisory &&
         escapes_unchecked(use.usage, use.symbol->entries, context.policy(), use.symbol->waived)) {
       report(use.span, use.symbol->label, use.origin,
              returns_of(use.symbol->entries) == Returns::kType
