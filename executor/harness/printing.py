@@ -4,6 +4,7 @@ from typing import Any
 from warnings import catch_warnings
 
 from . import fonts, imports
+from .errors import SOURCE_FILES
 
 WIDEST_CELL = 200
 
@@ -29,8 +30,10 @@ def warn_once(warnings: Any) -> None:
 
 
 def log_once(logging: Any) -> None:
-    """This handler prints the warnings of libraries."""
-    logging.lastResort.addFilter(lambda record: is_new(record.name, record.getMessage()))
+    """This handler prints the warnings of libraries, and those of the snippet's own loggers."""
+    logging.lastResort.addFilter(
+        lambda it: it.pathname.startswith(SOURCE_FILES) or is_new(it.name, it.getMessage())
+    )
 
 
 def show_all_columns(pandas: Any) -> None:

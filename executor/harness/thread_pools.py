@@ -82,6 +82,13 @@ def keep_openmp_serial() -> None:
             ctypes.CDLL(path).omp_set_num_threads(1)
 
 
+class SameError:
+    """In place of the wrapper in which joblib carries an error from another process."""
+
+    def __new__(cls, error: Any, _traceback: Any) -> Any:
+        return error
+
+
 def run_joblib_on_threads(parallel: Any) -> None:
     """Its default is processes, and without those it would do one thing at a time."""
     from multiprocessing.pool import ThreadPool
@@ -94,6 +101,8 @@ def run_joblib_on_threads(parallel: Any) -> None:
 
     backends: Any = sys.modules["joblib._parallel_backends"]
     backends.ThreadPool = partial(ThreadPool, initializer=keep_openmp_serial)
+    if errors := sys.modules.get("joblib._utils"):
+        vars(errors)["_ExceptionWithTraceback"] = SameError
     threads = backends.ThreadingBackend
     threads.effective_n_jobs = effective_n_jobs
     threads.get_nested_backend = lambda self: (

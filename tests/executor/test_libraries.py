@@ -154,6 +154,8 @@ joblib.Parallel(-1)(joblib.delayed(together.wait)() for _ in range(os.cpu_count(
 result = {it["num_threads"] for it in threadpoolctl.threadpool_info()}
 """
     assert ok(notebook, source).result == [cores]
+    failed = notebook.run("def fail():\n    1 / 0\njoblib.Parallel(2)([joblib.delayed(fail)()] * 2)")
+    assert (failed.error.type, failed.error.line) == ("ZeroDivisionError", 2)
 
 
 def test_a_model_is_saved_in_one_cell_and_loaded_in_another(notebook):
