@@ -5,11 +5,12 @@ that a text's font lacks is drawn with another that has it.
 """
 
 import contextlib
+import gc
 import io
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache, wraps
+from functools import cache, wraps
 from types import SimpleNamespace
 from typing import Any
 
@@ -30,7 +31,7 @@ PREFERRED = ("sans cjk sc", "sans sc", "sans cjk", "han sans", "wenquanyi", "got
 # These draw a box, nothing, or a symbol of TeX's for the characters that they claim.
 UNUSABLE = ("last resort", "lastresort", "adobe blank", "adobe notdef", "cmex", "cmmi", "cmsy")
 # An open font holds its own file and those of its fallbacks, and a child has few descriptors.
-MOST_OPEN_FONTS = 8
+MOST_OPEN_FILES = 36
 MOST_FALLBACKS = 4
 # What mathtext draws in the place of a character that it lacks.
 DUMMY = "\xa4"
@@ -150,10 +151,31 @@ def load_font_manager(manager: Any, load: Callable[[], None]) -> None:
     manager._cached_realpath = lambda path: str(os.fsdecode(path))
     # A font that is missing matters only if a character cannot be drawn, which is reported.
     manager._log.addFilter(lambda record: not str(record.msg).startswith("findfont:"))
-    manager._get_font = lru_cache(MOST_OPEN_FONTS)(manager._get_font.__wrapped__)
+    limit_open_files(manager)
     pass_over_missing_files(manager)
     if hasattr(manager.FontManager, "_find_fonts_by_props"):
         append_fallbacks(manager)
+
+
+def limit_open_files(manager: Any) -> None:
+    open_font = manager._get_font.__wrapped__
+    opened = 0
+
+    @cache
+    def get_font(files: Any, *arguments: Any, **options: Any) -> Any:
+        nonlocal opened
+        # One more for the font of boxes that newer releases add.
+        needed = 1 + (len(files) if isinstance(files, tuple) else 0)
+        if opened + needed > MOST_OPEN_FILES:
+            opened = 0
+            get_font.cache_clear()
+            if mathtext := sys.modules.get("matplotlib.mathtext"):
+                mathtext.MathTextParser._parse_cached.cache_clear()
+            gc.collect()
+        opened += needed
+        return open_font(files, *arguments, **options)
+
+    manager._get_font = get_font
 
 
 def pass_over_missing_files(manager: Any) -> None:

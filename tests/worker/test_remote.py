@@ -61,6 +61,21 @@ def test_the_python_package_sends_a_frame_and_gets_one_back(plain):
         snipgate.Sandbox(worker=plain.url, token="wrong").__enter__()
 
 
+@pytest.mark.unsanitized
+def test_a_tool_offers_only_the_workers_libraries(serve, tmp_path):
+    import snipgate
+
+    (tmp_path / "more.toml").write_text('extends = "data"\nimports.allow = ["zq_absent"]')
+    worker = serve("--policy", tmp_path / "more.toml", config="")
+    assert worker.post("/v1/libraries", {}).json == {
+        "installed": ["numpy", "pandas", "scipy"],
+        "missing": ["zq_absent"],
+    }
+    for token, is_offered in (TOKEN, False), ("wrong", True):
+        sandbox = snipgate.Sandbox(policy=tmp_path / "more.toml", worker=worker.url, token=token)
+        assert ("zq_absent" in snipgate.Tool(sandbox=sandbox).description) == is_offered
+
+
 def test_the_workers_python_decides_the_syntax(remote, worker):
     document = remote(worker.url, "type Number = int")
     assert (document["status"], document["findings"][0]["rule"]) == ("denied", "newer-syntax")

@@ -44,9 +44,19 @@ pairs = [("北", "南"), ("あ", "い"), ("한", "글"), ("$x$北", "$x$南")]
 result = [draw(a, {font}) != draw(b, {font}) for a, b in pairs]""")
         assert (done.result, done.stderr) == ([True] * 4, ""), (settings, done.error)
     done = session.run("""
-result = [draw("北", "pdf") != b"", b"WenQuanYi" in draw("北", "svg") or b"CJK" in draw("北", "svg"),
+result = [b"/Type3" in draw("北", "pdf"), b"DejaVu" not in draw("北", "svg"),
           draw("Sales") == latin, draw("Sales", family="DejaVu Serif") != latin]""")
     assert (done.result, latin.stderr + done.stderr) == ([True] * 4, "")
+
+
+def test_many_fonts_do_not_use_up_the_descriptors(session):
+    done = session.run("""
+from matplotlib.font_manager import get_font_names
+figure = plt.figure(figsize=(1, 1))
+for name in sorted(get_font_names())[:20]:
+    for text in "北", "$x$北":
+        figure.text(0, 0, text, family=name)""")
+    assert (done.ok, len(done.figures)) == (True, 1), done.error
 
 
 def test_one_line_says_that_no_font_has_a_character(session):

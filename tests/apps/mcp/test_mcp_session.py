@@ -77,6 +77,12 @@ def test_without_the_option_nothing_is_shared_and_values_are_shown(connect):
     assert client.ask("tools/call", name="reset_python")["error"]["code"] == -32602
 
 
+def test_the_tools_offer_only_what_is_installed(connect):
+    client = connect(policy='extends = "data"\nimports.allow = ["zq_absent", "yaml"]')
+    for tool in client.tools.values():
+        assert "`yaml`" in tool["description"] and "zq_absent" not in tool["description"]
+
+
 def test_the_default_profile_shows_figures_and_files_once(connect):
     client = connect("--session", "--structured")
     checked = client.call("1", "check_python")
