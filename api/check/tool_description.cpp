@@ -247,10 +247,20 @@ std::vector<instruction::Sentence> rules_for(const Policy& policy, const ToolCon
   Policy offered = as_installed(policy, *context.libraries);
   // A list that must be shortened keeps the last, and a model counts on the standard library
   // anyway.
-  std::ranges::stable_partition(offered.allowed_imports, [&](const std::string& path) {
-    return !contains(context.libraries->installed, root_of(path));
-  });
-  return instruction::sentences_for(offered, {}, unit);
+  const auto libraries =
+      std::ranges::stable_partition(offered.allowed_imports, [&](const std::string& path) {
+        return !contains(context.libraries->installed, root_of(path));
+      });
+  if (!policy.dynamic || libraries.empty()) {
+    return instruction::sentences_for(offered, {}, unit);
+  }
+  // Such a policy allows most of the standard library, whose names would fill the description.
+  offered.allowed_imports.erase(offered.allowed_imports.begin(), libraries.begin());
+  std::vector<instruction::Sentence> rules = instruction::sentences_for(offered, {}, unit);
+  if (!rules.front().list.names.empty()) {
+    rules.front().text = "Import only everyday standard modules and these installed libraries: {}.";
+  }
+  return rules;
 }
 
 }  // namespace

@@ -66,8 +66,8 @@ def test_a_tool_offers_only_the_workers_libraries(serve, tmp_path):
     import snipgate
 
     (tmp_path / "more.toml").write_text('extends = "data"\nimports.allow = ["zq_absent"]')
-    worker = serve("--policy", tmp_path / "more.toml", config="")
-    assert worker.post("/v1/libraries", {}).json == {
+    worker = serve(config='format = 1\npolicy = "more.toml"')
+    assert worker("POST", "/v1/libraries", {}).body == {
         "installed": ["numpy", "pandas", "scipy"],
         "missing": ["zq_absent"],
     }
