@@ -42,7 +42,9 @@ void LintContext::report(const Item& item, Severity severity, std::string_view r
                          std::string message, std::string hint, std::string_view suggestion,
                          std::string entry) {
   const PolicyLayer& layer = trace_.layers[item.layer];
-  if (!layer.profile.empty() && trace_.layers.back().profile.empty()) {
+  // A dynamic profile says that only the sandbox confines it, so its grants are no surprise.
+  const bool meant = policy().dynamic && (rule == kRiskyGrant || rule == kUnreviewedModule);
+  if (!layer.profile.empty() && (trace_.layers.back().profile.empty() || meant)) {
     return;
   }
   if (entry.empty()) {

@@ -3,7 +3,8 @@
 //   ## rule, other-rule | title       or       ## allow | title
 //   code, which follows kPrelude unless its first line is @source
 //
-// A line `@profile NAME` chooses another profile for the cases after it in its file.
+// A line `@profile NAME MODULE...` chooses another profile for the cases after it in its file, and
+// adds those modules to it.
 //
 // The labels are model-labelled. The snippets are only checked, never run.
 #include <gtest/gtest.h>
@@ -13,6 +14,7 @@
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <sstream>
 #include <vector>
 
 #include "analyzer/syntax/parse.h"
@@ -60,7 +62,14 @@ std::vector<Case> read_cases() {
 const Policy& profile_named(const std::string& profile) {
   static std::map<std::string, Policy> policies;
   if (!policies.contains(profile)) {
-    policies.emplace(profile, policy_of("extends = \"" + profile + "\"\n"));
+    std::istringstream words(profile);
+    std::string name;
+    words >> name;
+    std::string toml = "extends = '" + name + "'\nimports.allow = [";
+    while (words >> name) {
+      toml += "'" + name + "',";
+    }
+    policies.emplace(profile, policy_of(toml + "]\n"));
   }
   return policies.at(profile);
 }
