@@ -1,32 +1,19 @@
 #include "analyzer/semantic/added_libraries.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/semantic/values.h"
+#include "base/contains.h"
 
 namespace snipgate {
 namespace {
 
-// The name `x` in `x.a(b)[c] & d`, if that is an added library's value whenever `x` is. Otherwise
-// kNoNode.
-NodeId start_of_chain(const AnalysisState& analysis, NodeId node) {
-  const Tree& tree = analysis.tree;
-  for (; node != kNoNode && tree[node].kind != Kind::kName; node = tree[node].first_child) {
-    const Kind kind = tree[node].kind;
-    const bool keeps = kind == Kind::kAttribute
-                           ? tree[node].role == Role::kFunction &&
-                                 !leads_back(*analysis.policy.catalog, tree[node].text)
-                           : kind == Kind::kCall || kind == Kind::kSubscript ||
-                                 (kind == Kind::kBinOp && tree[node].op != Op::kAdd);
-    if (!keeps) {
-      return kNoNode;
-    }
-  }
-  return node;
-}
+// Each trial works values out anew.
+constexpr std::size_t kMostTrials = 200;
+constexpr std::size_t kMostBindingsTried = 16;
 
 }  // namespace
 
@@ -65,30 +52,44 @@ Value Values::of_added(std::string_view attribute) const {
                                                           : Value{.kind = ValueKind::kAdded};
 }
 
-// `x = x.sort()` in a loop is a cycle, and so unknown. It is enough that every other binding that
-// leads there is an added library's.
-bool Values::stays_added(const Reference& start) {
+// `x = x.sort()` in a loop is a cycle, and so would be unknown. If each binding gives an added
+// library's value on the assumption that all of them do, then by induction they do.
+bool Values::stays_added(const Reference& reference) {
   const Scopes& scopes = analysis_.scopes;
-  std::vector<Reference> pending = {start};
-  std::unordered_set<BindingId> seen;
-  bool stays = true;
-  while (stays && !pending.empty()) {
-    const Reference reference = pending.back();
-    pending.pop_back();
-    scopes.for_each_binding(reference, [&](BindingId id) {
-      stays = stays && analysis_.budget.spend();
-      if (!stays || !seen.insert(id).second) {
-        return;
-      }
-      const Binding& binding = scopes.bindings()[id];
-      const NodeId name = start_of_chain(analysis_, assigned_value(tree_, binding));
-      if (name != kNoNode && scopes.reference(name).variable == binding.variable &&
-          analysis_.symbols.meaning(name).symbols.empty()) {
-        pending.push_back(scopes.reference(name));
-      } else {
-        stays = std::ranges::all_of(of_binding(binding), is_added);
-      }
+  const std::size_t count = scopes.count_bindings(reference);
+  if (!analysis_.symbols.has_added() || analysis_.policy.dynamic || count < 2 ||
+      count > kMostBindingsTried) {
+    return false;
+  }
+  std::vector<BindingId> bindings;
+  scopes.for_each_binding(reference, [&](BindingId id) { bindings.push_back(id); });
+  const auto is_assumed = [this](BindingId id) { return contains(assumed_added_, id); };
+  const auto gives = [&](BindingId id) {
+    const ValueSet values = of_binding(scopes.bindings()[id]);
+    return !values.empty() && std::ranges::all_of(values, [](const Value& it) {
+      return is_added(it) && it.kind != ValueKind::kLibrary;
     });
+  };
+  if (std::ranges::all_of(bindings, is_assumed)) {
+    return true;
+  }
+  if (const auto tried = tried_.find(bindings); tried != tried_.end()) {
+    return tried->second;
+  }
+  if (trials_ == kMostTrials || !gives(bindings.front())) {
+    return false;
+  }
+  ++trials_;
+  // Nothing that rests on the assumption may outlast the trial.
+  decltype(known_) known;
+  known.swap(known_);
+  const std::size_t outer = assumed_added_.size();
+  assumed_added_.insert(assumed_added_.end(), bindings.begin(), bindings.end());
+  const bool stays = std::ranges::all_of(bindings, gives);
+  assumed_added_.resize(outer);
+  known.swap(known_);
+  if (outer == 0) {
+    tried_.emplace(std::move(bindings), stays);
   }
   return stays;
 }

@@ -197,14 +197,12 @@ ValueSet Values::of_reference(const Reference& reference, const Meaning& meant) 
   // A variable with very many assignments is not worth following.
   if (analysis_.scopes.count_bindings(reference) > kDeepestEvaluation) {
     values = analysis_.scopes.has_cells() ? of_many_bindings(reference) : only(ValueKind::kUnknown);
+  } else if (stays_added(reference)) {
+    values = only(ValueKind::kAdded);
   } else {
     analysis_.scopes.for_each_binding(reference, [&](BindingId binding) {
       store_.add(values, of_binding(analysis_.scopes.bindings()[binding]));
     });
-    if (may_be(values, ValueKind::kUnknown) && std::ranges::any_of(values, is_added) &&
-        stays_added(reference)) {
-      values = only(ValueKind::kAdded);
-    }
   }
   for (const Symbol* symbol : meant.symbols) {
     store_.add(values, {.kind = ValueKind::kLibrary, .symbol = symbol});

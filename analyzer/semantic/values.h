@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -50,7 +51,7 @@ class Values {
   // added_libraries.cpp
   bool gives_added(NodeId expression);
   Value of_added(std::string_view attribute) const;
-  bool stays_added(const Reference& start);
+  bool stays_added(const Reference& reference);
 
   // values_of_attributes.cpp
   ValueSet of_attribute(NodeId id);
@@ -102,6 +103,10 @@ class Values {
   bool is_rough_ = false;
   ValuesOf roughly_ = [this](NodeId id) -> const ValueSet& { return roughly(id); };
   std::size_t depth_ = 0;
+  // For stays_added: the bindings on trial, and the outcome for each set that has been tried.
+  std::vector<BindingId> assumed_added_;
+  std::map<std::vector<BindingId>, bool> tried_;
+  std::size_t trials_ = 0;
 };
 
 }  // namespace snipgate

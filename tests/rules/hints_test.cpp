@@ -25,7 +25,7 @@ std::set<std::string> snippets_from_tables() {
       if (root == "builtins") {
         snippets.insert(name.substr(name.find('.') + 1) + "(x, x)");
       } else if (root == name) {
-        snippets.insert("import " + name + "\nx." + name + "(x, x, x, x)");
+        snippets.insert({"import " + name, "x." + name + "(x, x, x, x)"});
       } else {
         snippets.insert("import " + root + "\n" + name + "(x, x, x, x)");
       }
@@ -39,8 +39,13 @@ std::map<std::string, std::string> hints_under(const Policy& policy) {
   static const std::set<std::string> kSnippets = snippets_from_tables();
   std::map<std::string, std::string> hints;
   for (const std::string& snippet : kSnippets) {
-    for (const Finding& finding : check(snippet, policy, all_rules(), {.inputs = {"x"}}).findings) {
-      hints.emplace(finding.hint, snippet);
+    const Checked checked = check(snippet, policy, all_rules(), {.inputs = {"x"}});
+    // Of a library that is refused as a whole, nothing else matters.
+    const bool refused = rules_in(checked).contains("forbidden-import");
+    for (const Finding& finding : checked.findings) {
+      if (!refused || finding.rule == "forbidden-import") {
+        hints.emplace(finding.hint, snippet);
+      }
     }
   }
   return hints;

@@ -29,7 +29,8 @@ def test_a_profile_audits_clean(snipgate, python, profile):
 def test_the_other_profiles_reach_the_same_as_one_of_those(policies):
     others = [path for path in policies.glob("profiles/*.toml") if path.stem not in LIBRARIES]
     assert sorted(path.stem for path in others) == ["notebook", "skill"]
-    for path in others:
+    # `notebook` leans on the sandbox, so its tables are not meant to cover what it reaches.
+    for path in (path for path in others if path.stem != "notebook"):
         profile = tomllib.loads(path.read_text())
         assert profile["extends"] in LIBRARIES
         assert profile.keys() <= {"format", "extends", "limits"}
