@@ -26,7 +26,8 @@ ANALYSIS_HEADERS = {
 }
 # The libraries that only `notebook` has. The header of polars is in its run_doctest.py, and that of
 # networkx in its conftest.py. sympy runs its examples in an empty namespace, and reportlab in that
-# of their module. The others do not run theirs.
+# of their module. duckdb's are copies of PySpark's, which also expect a session. The others do not
+# run theirs.
 NOTEBOOK_HEADERS = {
     "polars": "import pathlib\nimport polars as pl\ndirpath = pathlib.Path()\n",
     "sympy": "",
@@ -34,7 +35,9 @@ NOTEBOOK_HEADERS = {
     "plotly": "",
     "xgboost": "",
     "PIL": "",
-    "duckdb": "",
+    "duckdb": "from {module} import *\n"
+    + "from duckdb.experimental.spark.sql import SparkSession\n"
+    + "spark = SparkSession.builder.getOrCreate()\n",
     "xlsxwriter": "",
     "docx": "",
     "reportlab": "from {module} import *\n",
