@@ -66,6 +66,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/ipython.py
     harness/reprs.py
     harness/displays.py
+    harness/viewers.py
     harness/call_arguments.py
     harness/call_replies.py
     harness/calls.py

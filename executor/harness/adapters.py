@@ -46,9 +46,9 @@ def forget_system_media_types(mimetypes: Any) -> None:
     mimetypes.knownfiles = []
 
 
-def find_no_encoders(animation: Any) -> None:
-    """It then saves with Pillow, and does not search PATH for ffmpeg."""
-    animation.shutil = SimpleNamespace(which=lambda _: None)
+def find_no_programs(shutil: Any) -> None:
+    """Without a private root some seem to exist. matplotlib then saves animations with Pillow."""
+    shutil.which = lambda *_, **__: None
 
 
 def copy_by_reading(files: Any) -> None:
@@ -96,7 +96,6 @@ def wake_by_pipe(events: Any) -> None:
 
 def install() -> None:
     imports.after("asyncio.selector_events", wake_by_pipe)
-    imports.after("matplotlib.animation", find_no_encoders)
     imports.after("mimetypes", forget_system_media_types)
     imports.after("numpy.linalg", detect_failed_allocations)
     imports.after("pathlib._os", copy_by_reading)
@@ -104,6 +103,7 @@ def install() -> None:
     # To be interruptible, a long call would take the signals over and watch them from a thread.
     imports.after("pyarrow", lambda arrow: arrow.enable_signal_handlers(False))
     imports.after("scipy._lib.messagestream", discard_qhull_messages)
+    imports.after("shutil", find_no_programs)
     imports.around("statsmodels.tools.data", load_without_polars)
     imports.around("matplotlib", fonts.load_matplotlib)
     imports.around(fonts.MODULE, fonts.load_font_manager)

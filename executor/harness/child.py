@@ -33,6 +33,7 @@ from . import (
     site_builtins,
     streams,
     thread_pools,
+    viewers,
     warmup,
     wire,
     workspace,
@@ -132,6 +133,7 @@ def prepare_outputs(job: Request) -> None:
 def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
     namespace["__builtins__"] = audit_events.snippet_builtins()
     displays.install(job, namespace["__builtins__"])
+    viewers.install()
     site_builtins.install(namespace["__builtins__"])
     audit_events.silence_reports()
     if "directory" in job.trips:

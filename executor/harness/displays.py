@@ -11,7 +11,7 @@ from json import dumps, loads
 from typing import Any
 from weakref import ref
 
-from . import errors, figures, imports, interrupts, ipython, reprs, wire
+from . import errors, figures, interrupts, ipython, reprs, wire
 from .request import Request
 from .value import is_a
 
@@ -153,14 +153,8 @@ def display(*objs: object, clear: bool = False, **options: object) -> None:
             wire.send(wire.DISPLAY, "more")
 
 
-def show_plotly_figure(fig: Any, *_: object, **__: object) -> None:
-    """There is no browser to open."""
-    display(sys.modules["plotly"].graph_objs.Figure(fig))
-
-
 def install(job: Request, builtins: dict[str, Any]) -> None:
     builtins["display"] = display
-    imports.after("plotly.io._renderers", lambda it: setattr(it, "show", show_plotly_figure))
     figures.make_room(job.artifact_caps[0])
     ipython.install(builtins, [display, clear_output], job.reads_files)
 

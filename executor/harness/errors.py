@@ -70,6 +70,7 @@ def describe(
         return kind, line
     if (
         isinstance(error, MemoryError)
+        or type(error).__name__ == "OutOfMemoryException"
         or (isinstance(error, OSError) and error.errno == ENOMEM)
         or (isinstance(error, ImportError) and mentions(error, NO_MAPPING))
     ):

@@ -1,6 +1,7 @@
 """Brings a table into the one shape that is sent: one level of column names, and no index."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 from .errors import RejectedError
@@ -41,6 +42,10 @@ def joined_name(levels: tuple[Any, ...]) -> str:
 
 def flat_frame(value: Any, reshapes: bool) -> Any:
     """A required `df` is not reshaped: the error makes the model choose the columns' names."""
+    if (polars := sys.modules.get("polars")) and isinstance(value, polars.DataFrame):
+        # With numpy's types, an integer beside a null would become a float.
+        with suppress(ImportError):
+            value = value.to_pandas(use_pyarrow_extension_array=True)
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(value, pandas.Series):
         if not reshapes:

@@ -197,7 +197,7 @@ def is_own_business(kind: str, event: str, arguments: Arguments) -> bool:
     # Native code has no frame of its own, and the snippet cannot import a frame getter.
     if trusted_packages and kind == "frame" and comes_through(rules.FRAME_GETTERS):
         return not any(within(name, allowed_imports) for name in rules.FRAME_GETTERS)
-    if kind in rules.NEVER_OWN_BUSINESS or not comes_through(trusted_packages):
+    if kind in rules.NEVER_OWN_BUSINESS or not comes_through(trusted_packages + rules.PROBERS):
         return False
     if kind in rules.OUT_OF_REACH:
         raise PermissionError(EACCES, rules.OUT_OF_REACH[kind])

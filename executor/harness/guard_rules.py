@@ -82,6 +82,9 @@ FILE_COLLECTORS = tuple(
 # These run text that their caller gives them.
 EVALUATORS = ("bdb", "cProfile", "code", "doctest", "profile", "runpy", "timeit", "trace", "typing")
 
+# These ask the machine about itself, and manage without an answer as trusted packages do.
+PROBERS = ("platform",)
+
 # These give a frame to their caller, so it is the caller that is checked.
 FRAME_GETTERS = ("inspect",)
 FRAME_GETTER_FUNCTIONS = frozenset({"walk_stack", "walk_tb"})

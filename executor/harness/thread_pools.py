@@ -69,7 +69,9 @@ def lock_without_semaphores(pool: Any) -> None:
     locks: Any = SimpleNamespace(Lock=allocate_lock)
     context = SimpleNamespace(SimpleQueue=partial(SimpleQueue, ctx=locks))
 
-    def start(self: Any, processes: Any = None, initializer: Any = None, initargs: Any = ()) -> None:
+    def start(
+        self: Any, processes: Any = None, initializer: Any = None, initargs: Any = ()
+    ) -> None:
         pool.Pool.__init__(self, processes, initializer, initargs, context=context)
 
     pool.ThreadPool.__init__ = start

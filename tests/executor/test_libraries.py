@@ -154,7 +154,9 @@ joblib.Parallel(-1)(joblib.delayed(together.wait)() for _ in range(os.cpu_count(
 result = {it["num_threads"] for it in threadpoolctl.threadpool_info()}
 """
     assert ok(notebook, source).result == [cores]
-    failed = notebook.run("def fail():\n    1 / 0\njoblib.Parallel(2)([joblib.delayed(fail)()] * 2)")
+    failed = notebook.run(
+        "def fail():\n    1 / 0\njoblib.Parallel(2)([joblib.delayed(fail)()] * 2)"
+    )
     assert (failed.error.type, failed.error.line) == ("ZeroDivisionError", 2)
 
 
@@ -171,6 +173,24 @@ def test_plotly_shows_a_display(notebook):
     assert display.text.startswith("Figure(")
     assert display.media_type == "application/vnd.plotly.v1+json"
     assert json.loads(display.content)["layout"]["title"]["text"] == "北"
+
+
+def test_what_would_open_a_viewer_is_displayed(notebook):
+    source = "from PIL import Image\nImage.new('RGB', (3, 2)).show()\nt.style.format(precision=2)"
+    result = ok(notebook, source)
+    assert len(result.figures) == 1
+    assert "5.00\t10.00" in result.displays[-1].text
+
+
+def test_a_polars_table_is_returned(extended):
+    source = "import polars\ndf = polars.DataFrame({'id': [2**60 + 1, None], 'k': ['a', 'b']})"
+    table = ok(extended, source).df
+    assert (table["id"][0], table["k"].tolist()) == (2**60 + 1, ["a", "b"])
+
+
+def test_asking_about_the_machine_is_no_violation(notebook):
+    source = "import platform, shutil\nresult = [platform.platform()[:5], shutil.which('sh')]"
+    assert ok(notebook, source).result == ["Linux", None]
 
 
 def test_an_event_loop_runs(notebook):
