@@ -58,6 +58,8 @@ def take_streams() -> None:
 def preload(modules: list[str]) -> None:
     adapters.install()
     for module in modules:
+        if module.partition(".")[0] in thread_pools.START_THREADS_AS_THEY_LOAD:
+            continue
         try:
             libraries.load([module])
         except libraries.LibraryError:

@@ -20,6 +20,8 @@ LAZY_POOLS = (
     *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"),
     *("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "ARROW_IO_THREADS"),
 )
+# A parent leaves these to its children: once refused a thread, they never load in that process.
+START_THREADS_AS_THEY_LOAD = ("duckdb", "polars")
 OPENBLAS_SETTERS = [
     f"{prefix}openblas_set_num_threads{suffix}"
     for prefix in ("", "scipy_")

@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+
 import snipgate
 
 TABLE = """import numpy as np, pandas as pd
@@ -100,7 +101,10 @@ def crowded():
 @pytest.fixture(scope="module")
 def extended(crowded, tmp_path_factory):
     policy = tmp_path_factory.mktemp("policy") / "added.toml"
-    policy.write_text(f'extends = "analysis"\nimports.allow = {json.dumps(list(USES))}\n')
+    names = json.dumps(list(USES))
+    policy.write_text(
+        f'extends = "analysis"\nimports.allow = {names}\nimports.preload = ["polars"]\n'
+    )
     with snipgate.Sandbox(policy=policy, python=crowded) as sandbox:
         yield sandbox
 
