@@ -26,6 +26,8 @@ using Json = nlohmann::json;
 
 constexpr std::chrono::seconds kCrawlTime{300};
 constexpr std::uint64_t kCrawlMemory = std::uint64_t{8} << 30U;
+// Some libraries start threads as they load.
+constexpr std::uint32_t kCrawlThreads = 64;
 constexpr std::size_t kLongestStep = 200;
 // Deeper than any answer, and far from what would overflow the stack.
 constexpr int kDeepestMessage = 16;
@@ -134,7 +136,10 @@ Expected<Crawl> crawl(const executor::Runtime& runtime, const Plan& plan,
   MessageReader messages{plan, observer};
   executor::Introspection introspection{
       .request = request_for(plan),
-      .limits = {.wall = kCrawlTime, .cpu = kCrawlTime, .memory_bytes = kCrawlMemory},
+      .limits = {.wall = kCrawlTime,
+                 .cpu = kCrawlTime,
+                 .memory_bytes = kCrawlMemory,
+                 .threads = kCrawlThreads},
       .listener = [&messages](std::string_view message) { messages.read(message); }};
   for (const auto& [path, text] : crawler_sources()) {
     introspection.modules.emplace_back(path.substr(0, path.rfind('.')), text);

@@ -9,6 +9,7 @@ import types
 from . import classes
 from .members import (
     MISSING,
+    expand,
     has_identity,
     is_a,
     is_under,
@@ -53,7 +54,8 @@ class Hazards:
         self.reviewed: dict[int, object] = {}
         offered = {path: resolve(path, modules) for path in [*reach["harmless"], *reach["roots"]]}
         known = set(map(id, offered.values()))
-        omitted = [path for path in reach["omitted"] if id(resolve(path, modules)) not in known]
+        omitted = [path for it in reach["omitted"] for path in expand(it, modules)]
+        omitted = [path for path in omitted if id(resolve(path, modules)) not in known]
         for path in [*reach["restricted"], *omitted]:
             if (value := resolve(path, modules)) is not MISSING and has_identity(value):
                 self.restricted.setdefault(id(value), (value, f"`{path}`"))

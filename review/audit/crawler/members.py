@@ -1,6 +1,7 @@
 """Finds the members of modules in the running interpreter. It reads them and calls none."""
 
 import datetime
+import fnmatch
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
@@ -39,6 +40,14 @@ def resolve(path: str, offered: dict[str, ModuleType]) -> object:
                 value = value if value is MISSING else read(value, name)
             return value
     return MISSING
+
+
+def expand(path: str, modules: dict[str, ModuleType]) -> list[str]:
+    """The members that a path in `omit` names. A `*` before its last name stands for any text."""
+    owner, _, last = path.rpartition(".")
+    if "*" not in owner:
+        return [path]
+    return [f"{it}.{last}" for it in fnmatch.filter(modules, owner) if last in vars(modules[it])]
 
 
 def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
@@ -90,14 +99,14 @@ def undeclared_data(module: ModuleType, name: str, declared: Iterable[str]) -> I
     """The names that manuals use although `__all__` lacks them, and that can do nothing.
 
     They are constants in capitals, which are plain or like a declared one, and the module's own
-    classes that only hold data. Functions and other classes need a review, and so a place in `only`.
+    classes that only hold data. Anything else needs a review, and so a place in `only`.
     """
     stored = vars(module)
     constants = [stored[it] for it in declared if it.isupper() and it in stored]
-    changeable = (bool, bytearray, dict, list, set, ModuleType)
-    types = {type(it) for it in constants if not callable(it) and not is_a(it, changeable)}
+    others = (bool, bytearray, dict, list, set, tuple, type, ModuleType)
+    types = {type(it) for it in constants if not is_a(it, others) and not inspect.isroutine(it)}
     for member, value in list(stored.items()):
-        if (member.isupper() and is_constant(value, types - {tuple})) or (
+        if (member.isupper() and is_constant(value, types)) or (
             is_data_class(value) and is_under(module_of(value), [name])
         ):
             yield member
@@ -126,8 +135,9 @@ def public_members(
     candidates.update(
         child.rpartition(".")[2] for child in offered if child.rpartition(".")[0] == name
     )
+    omitted = {it for path in library["omit"] for it in expand(path, {name: module})}
     for member in sorted(candidates):
-        if member.startswith("_") or f"{name}.{member}" in library["omit"]:
+        if member.startswith("_") or f"{name}.{member}" in omitted:
             continue
         if (value := read(module, member)) is MISSING:
             continue

@@ -15,7 +15,7 @@ from types import ModuleType
 
 from . import classes, signatures
 from .loading import NO_API
-from .members import MISSING, is_a, public_names, read, resolve
+from .members import MISSING, expand, is_a, public_names, read, resolve
 
 REFERENCE = re.compile(r"(.*?)(?:\((\w*)(?:@(\d+))?\))?")
 # An attribute that only instances have.
@@ -60,6 +60,9 @@ class Index:
         if "*" not in subject and (value := resolve(subject, self.modules)) is not MISSING:
             yield value
             return
+        if "*" in subject and not subject.startswith("*"):
+            paths = (path for path in expand(subject, self.modules) if "*" not in path)
+            yield from (resolve(path, self.modules) for path in paths)
         pattern = re.compile(".*".join(map(re.escape, subject.split("*"))))
         last = subject.rpartition(".")[2]
         for name in self.parts if "*" in last else [last]:

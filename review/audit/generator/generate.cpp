@@ -8,6 +8,7 @@
 #include "review/audit/generator/member_table.h"
 #include "review/audit/generator/starting_table.h"
 #include "review/audit/generator/toml_text.h"
+#include "review/audit/tables/references.h"
 
 namespace snipgate::review {
 namespace {
@@ -102,6 +103,10 @@ class Generator {
 
  private:
   Expected<void> add_files(const LibraryTable& table, const std::vector<Crawl>& crawls) {
+    // A table may hold nothing but advice.
+    if (table.modules.empty() && references_in(table).empty()) {
+      return {};
+    }
     const std::string file = table.name + ".toml";
     return members_text(table, tables_loaded_with({table.name}, tables_), crawls)
         .and_then(

@@ -105,6 +105,13 @@ std::map<std::string, NameSet> values_by_member(const std::string& module, NameM
   return values;
 }
 
+// A release may export a submodule's function under the submodule's name. Imports still reach the
+// submodule, and a function has none of its members, so the name can stay a module's.
+bool is_hidden_by_its_function(const std::string& path, const NameSet& kinds,
+                               const NameSet& targets) {
+  return kinds == NameSet{"functions", "modules"} && targets == NameSet{path};
+}
+
 Expected<std::string> module_text(const std::string& module, const NameMap& aliases,
                                   const NameSet& offered, const std::vector<Crawl>& crawls) {
   std::map<std::string, NameSet> targets = values_by_member(module, &Inventory::targets, crawls);
@@ -119,7 +126,7 @@ Expected<std::string> module_text(const std::string& module, const NameMap& alia
         least = std::min(least, rank_of_kind(kind));
       }
       members.at(least).insert(name);
-    } else if (kinds.size() > 1) {
+    } else if (kinds.size() > 1 && !is_hidden_by_its_function(path, kinds, targets[name])) {
       return bad_input(path + " is a module in only some interpreters; add it to `omit`");
     } else if (targets[name].size() != 1) {
       return bad_input(fmt::format("{} is one of {}; add it to `omit`", path,

@@ -17,21 +17,31 @@
 namespace snipgate::review {
 namespace {
 
-// The kind of rule for a parameter that the audit suspects, or "" if its name proves too little.
-std::string_view path_rule_for(const Callable& callable, const std::string& parameter) {
+// The kind of rule for the path that a callable of this name takes, or "" if it does not say.
+std::string_view direction_of(const std::string& name) {
   static const RE2 kReads(R"((?i)(\w*_)?(from|(im)?read|load|open|parse|scan)(_\w*)?)");
   static const RE2 kWrites(R"((?i)(\w*_)?(dump|export|(im)?save|sink|to|write)(_\w*)?)");
+  const bool reads = RE2::FullMatch(name, kReads);
+  if (reads == RE2::FullMatch(name, kWrites)) {
+    return "";
+  }
+  return reads ? "read-path" : "write-path";
+}
+
+// The kind of rule for a parameter that the audit suspects, or "" if its name proves too little.
+std::string_view path_rule_for(const std::string& callable, const std::string& parameter) {
   static const RE2 kPlace(R"((\w*_)?(path|file|filename|fname|directory|folder)(_\w*)?)"
                           R"(|(in|out)(put)?(path|file)|file(path|name)\w*|\w+_dir|dirname)");
   // Such a name is a path only on a reader or a writer.
   static const RE2 kStream("buf|fp|io|source|stream");
-  const bool reads = RE2::FullMatch(callable.name, kReads);
-  const bool writes = RE2::FullMatch(callable.name, kWrites);
-  if (reads != writes &&
-      (RE2::FullMatch(parameter, kPlace) || RE2::FullMatch(parameter, kStream))) {
-    return reads ? "read-path" : "write-path";
+  // Their path leads through a graph or a document: `is_path`, `xpath`, `findtext`.
+  static const RE2 kSearches("(?i)path|find");
+  const bool is_place = RE2::FullMatch(parameter, kPlace);
+  if (const std::string_view direction = direction_of(callable); !direction.empty()) {
+    return is_place || RE2::FullMatch(parameter, kStream) ? direction : "";
   }
-  return RE2::FullMatch(parameter, kPlace) ? "path" : "";
+  const bool searches = parameter.ends_with("path") && RE2::PartialMatch(callable, kSearches);
+  return is_place && !searches ? "path" : "";
 }
 
 // Collects what the crawls of one module found, and writes a table with the rules that are safe to
@@ -68,7 +78,8 @@ class StartingTable {
         "format = 1\noptional = true\n" +
         toml_array("modules", modules_);
     if (!omitted_.empty()) {
-      text += "# They give modules or forbidden callables.\n" + toml_array("omit", omitted_);
+      text += "# They hold modules, or are forbidden callables or objects of system modules.\n" +
+              toml_array("omit", omitted_);
     }
     if (!closed_.empty()) {
       text += "\n# They give modules, frames, code or forbidden callables.\n[[entry]]\n" +
@@ -105,7 +116,10 @@ class StartingTable {
   void add_leak(const Leak& leak) {
     const std::string path = leak.path.substr(0, leak.path.find_last_not_of("[]()") + 1);
     if (is_member(path)) {
-      omitted_.insert(path);
+      // A table lists no imported module anyway, unless that is on offer itself.
+      if (path != leak.path || !leak.what.starts_with("the module")) {
+        omitted_.insert(path);
+      }
     } else if ((leak.internal || leak.callable) && is_own_attribute(last_name(path))) {
       closed_.emplace(last_name(path));
     }
@@ -113,14 +127,17 @@ class StartingTable {
 
   void add_suspect(const Callable& callable, const std::string& parameter,
                    std::optional<std::size_t> position) {
-    const std::string_view kind = path_rule_for(callable, parameter);
+    const std::string_view kind = path_rule_for(callable.name, parameter);
     if (kind.empty()) {
       return;
     }
+    // An attribute with a rule must be called, and a single word such as `new` may be a column.
+    const std::string_view name = last_name(callable.path);
+    const bool is_telling = kind != "path" || name.find('_') != std::string_view::npos;
     if (is_member(callable.path)) {
       rules_[{kind, parameter, position}].members.insert(callable.path);
-    } else if (is_own_attribute(last_name(callable.path))) {
-      rules_[{kind, parameter, position}].attributes.emplace(last_name(callable.path));
+    } else if (is_telling && is_own_attribute(name)) {
+      rules_[{kind, parameter, position}].attributes.emplace(name);
     }
   }
 

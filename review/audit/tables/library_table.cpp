@@ -184,7 +184,10 @@ Expected<LibraryTable> read_library(const fs::path& path, std::string_view text)
                      .brings = names_under(root, "brings"),
                      .system_modules = names_under(root, "system_modules")};
   for (const std::string& member : table.omit) {
-    require_listed_module(root, table, "omit", member.substr(0, member.rfind('.')));
+    // The audit reports a `*` that matches nothing.
+    if (const std::string module = member.substr(0, member.rfind('.')); !module.ends_with('*')) {
+      require_listed_module(root, table, "omit", module);
+    }
   }
   TomlSection only = root.section("only");
   for (const std::string_view module : only.keys()) {

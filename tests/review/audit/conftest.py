@@ -26,7 +26,7 @@ def policies():
 
 @pytest.fixture(scope="session")
 def libraries():
-    return read_folder("libraries")
+    return {name: table for name, table in read_folder("libraries").items() if "modules" in table}
 
 
 @pytest.fixture(scope="session")
@@ -66,6 +66,15 @@ def pythons():
 
 
 @pytest.fixture(scope="session")
+def crowded():
+    """The runtime with statsmodels 0.15, and many libraries that have no table."""
+    python = os.environ.get("SNIPGATE_TEST_CROWDED")
+    if not python:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_CROWDED is not set")
+    return python
+
+
+@pytest.fixture(scope="session")
 def snipgate():
     def run(*arguments, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -84,6 +93,7 @@ def make_venv(tmp_path_factory):
         package = next(root.glob("lib/python*/site-packages")) / "planted"
         package.mkdir()
         for name, source in files.items():
+            (package / name).parent.mkdir(exist_ok=True)
             (package / name).write_text(source)
         return root / "bin/python"
 

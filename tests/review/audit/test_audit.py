@@ -116,12 +116,19 @@ def test_a_starting_table_closes_the_leaks(snipgate, audit, leaky, policy, tmp_p
     policy.write_text(POLICY + '[libraries]\ntables = ["tables"]\n')
     assert allowed("planted.area(2, 3) + planted.Tool().size()")
     assert [leak for leak in leaks if allowed(f"planted.{leak}")] == []
-    # A table holds for any policy, so it knows nothing of what this one denies.
-    assert places(audit(leaky)) == {("forbidden-alias", "planted.confide")}
+    # A table holds for any policy, so it knows nothing of what this one denies. And a name alone
+    # refuses no call, so those suspects are left for the review.
+    assert allowed("planted.solve('x + 1')")
+    assert places(audit(leaky)) == {
+        ("forbidden-alias", "planted.confide"),
+        ("suspect", "planted.solve"),
+        ("suspect", "planted.fetch"),
+    }
 
     # The review: a record, and an object that only a call with arguments gives.
     reviewed = folder / "libraries/planted.toml"
-    text = reviewed.read_text() + '[[audit]]\nreason = "Known."\nharmless = ["planted.confide"]\n'
+    known = ["planted.confide", "planted.solve(expr)", "planted.fetch(label)"]
+    text = reviewed.read_text() + f'[[audit]]\nreason = "Known."\nharmless = {known}\n'
     reviewed.write_text(text)
     (folder / "samples").mkdir()
     (folder / "samples/planted.py").write_text(

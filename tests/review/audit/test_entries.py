@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import tomllib
 
 
 @pytest.fixture(scope="session")
@@ -31,12 +32,14 @@ def test_every_member_of_an_entry_starts_with_a_listed_one(entries, listed):
         assert listed.get(path, "modules") != "modules" or listed.get(owner) == "classes", path
 
 
-def test_prefixes_and_fallbacks_are_on_offer(entries, modules, listed):
+def test_prefixes_and_fallbacks_are_on_offer(policies, libraries, entries, modules, listed):
     classes = {path for path, kind in listed.items() if kind == "classes"}
+    notebook = tomllib.loads((policies / "profiles/notebook.toml").read_text())
+    without_a_table = {*libraries["builtins"]["known_modules"], *notebook["imports"]["allow"]}
     for entry in entries:
         fallbacks = {rule["fallback"] for rule in entry.get("arguments", []) if "fallback" in rule}
         assert fallbacks <= modules.keys()
-        assert set(entry.get("not_on", [])) <= modules.keys() | classes
+        assert set(entry.get("not_on", [])) <= modules.keys() | classes | without_a_table
 
 
 def test_what_returns_a_callable_is_not_iterable(facts):

@@ -52,6 +52,23 @@ def __getattr__(name):
         return __import__("subprocess")
     raise AttributeError(name)
 """,
+    "days.py": """
+from collections import namedtuple
+from json import JSONDecodeError
+
+__all__ = ["MO"]
+class _Day:
+    def __call__(self, n): ...
+MO = MONDAY = _Day()
+WEEK = (MO, 7)
+HOURS, DEBUG, CACHE, TOOLS, scratch = 24, False, {}, (print,), 1
+Span = namedtuple("Span", "start end")
+class LateWarning(UserWarning): ...
+class Clock: ...
+def documented(): ...
+""",
+    "tools/__init__.py": "if RELEASE == 2:\n    from planted.tools.mix import mix\n",
+    "tools/mix.py": "def mix(): ...\n",
     "files.py": "def read(): ...\ndef remove(): ...\n",
     "moved.py": """
 from planted import save as keep
@@ -165,6 +182,33 @@ def test_lists_a_package_without_what_it_imported_hid_or_omits(project):
     assert table["modules"]["planted.files"] == {"functions": "read"}
     assert table["methods"] == "build mean"
     assert "module_names" not in table
+
+
+def test_lists_undeclared_data_and_what_only_adds(project):
+    library = LIBRARY.replace('"planted.wide"', '"planted.days"')
+    project.library.write_text(library)
+    found = {"classes": "LateWarning Span", "functions": "MO MONDAY", "values": "HOURS WEEK"}
+    assert project.table(project.first)["modules"]["planted.days"] == found
+    only = 'only = { "planted.days" = ["*", "documented"],'
+    project.library.write_text(library.replace("only = {", only) + SAVE_RULE)
+    found["functions"] += " documented"
+    assert project.table(project.first)["modules"]["planted.days"] == found
+    assert project.audit(project.first) == set()
+
+
+def test_omits_a_name_from_every_module_below_a_star(project):
+    omit = '"planted.test", "planted.*.sine", "planted.*.cosine"'
+    project.library.write_text(LIBRARY.replace('"planted.test"', omit) + SAVE_RULE)
+    assert project.table(project.first)["modules"]["planted.maths"] == {"functions": "lazy"}
+    assert project.audit(project.first) == {("dead-entry", "planted.*.cosine")}
+
+
+def test_a_module_that_one_release_hides_behind_its_function_stays_a_module(project):
+    project.library.write_text(
+        LIBRARY.replace('"planted.wide"', '"planted.tools", "planted.tools.mix"')
+    )
+    module = project.table(project.first, project.second)["modules"]["planted.tools"]
+    assert module == {"modules": {"mix": "planted.tools.mix"}}
 
 
 def test_wraps_long_lists_without_changing_them(project):

@@ -1,15 +1,16 @@
 """The generated tables are current, and agree with the reviewed ones."""
 
+import fnmatch
 import subprocess
 
 import pytest
 
 
-def test_the_tables_are_what_the_runtimes_generate(policies, pythons):
+def test_the_tables_are_what_the_runtimes_generate(policies, pythons, crowded):
     if len(pythons) < 2:
         pytest.skip("SNIPGATE_TEST_RUNTIMES lacks a runtime that the tables were generated from")
     done = subprocess.run(
-        [policies.parent / "scripts/generate-tables", "--check", *pythons],
+        [policies.parent / "scripts/generate-tables", "--check", *pythons, crowded],
         capture_output=True,
         text=True,
     )
@@ -40,6 +41,7 @@ def test_the_parent_of_a_module_on_offer_leads_to_it(modules):
 def test_omitted_members_are_unlisted(libraries, listed):
     omitted = {path for library in libraries.values() for path in library.get("omit", [])}
     assert omitted and not omitted & listed.keys()
+    assert not [path for it in omitted if "*" in it for path in fnmatch.filter(listed, it)]
 
 
 def test_methods_leave_out_what_ordinary_code_assigns(members):

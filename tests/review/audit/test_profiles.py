@@ -8,13 +8,12 @@ import tomllib
 LIBRARIES = {
     "data": {"builtins", "stdlib", "numpy", "pandas", "scipy"},
     "plot": {"matplotlib", "seaborn", "sklearn", "statsmodels"},
-    "analysis": {"files", "openpyxl", "pyarrow"},
+    "analysis": {"dateutil", "files", "html", "logging", "openpyxl", "pyarrow", "sys"},
     "research": {"numpy", "pandas", "requests"},
 }
 
 
-@pytest.mark.parametrize("profile", LIBRARIES)
-def test_a_profile_audits_clean(snipgate, python, profile):
+def assert_audits_clean(snipgate, python, profile):
     done = snipgate("policy", "audit", profile, "--python", python, "--format", "json")
     assert done.stderr == ""
     report = json.loads(done.stdout)
@@ -24,6 +23,15 @@ def test_a_profile_audits_clean(snipgate, python, profile):
     assert set(report["skipped"]) <= {"pyarrow"}
     assert {*report["crawled"], *report["skipped"]} >= LIBRARIES[profile]
     assert report["values"] > 10_000
+
+
+@pytest.mark.parametrize("profile", LIBRARIES)
+def test_a_profile_audits_clean(snipgate, python, profile):
+    assert_audits_clean(snipgate, python, profile)
+
+
+def test_analysis_audits_clean_in_a_crowded_environment(snipgate, crowded):
+    assert_audits_clean(snipgate, crowded, "analysis")
 
 
 def test_the_other_profiles_reach_the_same_as_one_of_those(policies):
