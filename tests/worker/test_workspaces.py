@@ -140,9 +140,16 @@ def test_an_idle_workspace_expires_and_makes_room(serve):
     assert worker.result("import os\nresult = os.listdir()", workspace="w") == []
 
 
+def test_a_missing_file_is_explained_without_the_names_that_snippets_chose(worker):
+    worker.result("open('chosen', 'w').close()", workspace="reminded")
+    hint = worker.run("open('other')", workspace="reminded")["error"]["hint"]
+    assert "starts with the kept files" in hint and "chosen" not in hint
+
+
 @pytest.fixture
 def three_policies(serve, tmp_path):
-    (tmp_path / "reads.toml").write_text(GUARDED.replace(', "write-file"', ""))
+    reads = GUARDED.replace(', "write-file"', "").replace('"os.remove", "os.rename"', "")
+    (tmp_path / "reads.toml").write_text(reads)
     (tmp_path / "writes.toml").write_text(
         GUARDED.replace('"read-file", ', "").replace("random", "numpy")
     )
