@@ -247,15 +247,15 @@ std::vector<instruction::Sentence> rules_for(const Policy& policy, const ToolCon
   Policy offered = as_installed(policy, *context.libraries);
   // A list that must be shortened keeps the last, and a model counts on the standard library
   // anyway.
-  const auto libraries =
-      std::ranges::stable_partition(offered.allowed_imports, [&](const std::string& path) {
-        return !contains(context.libraries->installed, root_of(path));
-      });
-  if (!policy.dynamic || libraries.empty()) {
+  std::vector<std::string>& paths = offered.allowed_imports;
+  const auto first_library = std::stable_partition(paths.begin(), paths.end(), [&](const auto& it) {
+    return !contains(context.libraries->installed, root_of(it));
+  });
+  if (!policy.dynamic || first_library == paths.end()) {
     return instruction::sentences_for(offered, {}, unit);
   }
   // Such a policy allows most of the standard library, whose names would fill the description.
-  offered.allowed_imports.erase(offered.allowed_imports.begin(), libraries.begin());
+  paths.erase(paths.begin(), first_library);
   std::vector<instruction::Sentence> rules = instruction::sentences_for(offered, {}, unit);
   if (!rules.front().list.names.empty()) {
     rules.front().text = "Import only everyday standard modules and these installed libraries: {}.";

@@ -12,7 +12,6 @@
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/policy/policy.h"
 #include "analyzer/source/text.h"
-#include "api/run/installed.h"
 #include "base/contains.h"
 #include "executor/errors.h"
 #include "snipgate/tool.h"
@@ -165,7 +164,6 @@ class TrialPlan {
     const Examiner examiner(runner_, validator);
     if (examiner.allows(waiting_.front())) {
       checks_ = examiner.run({waiting_.data(), 1});
-      tried_ = libraries_named_in(waiting_.front().source, examiner.policy());
     }
     waiting_.erase(waiting_.begin());
     return checks_.empty() || checks_.front().available;
@@ -218,7 +216,7 @@ class TrialPlan {
  private:
   const Runner& runner_;
   std::vector<Trial> waiting_ = read_trials();
-  LibraryNames tried_;
+  std::set<std::string> tried_;
   std::set<std::string> missing_;
   std::vector<std::string> unasked_;
   std::vector<HostCheck> checks_;
