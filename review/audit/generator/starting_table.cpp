@@ -33,10 +33,13 @@ std::string_view path_rule_for(const std::string& callable, const std::string& p
   static const RE2 kPlace(R"((\w*_)?(path|file|filename|fname|directory|folder)(_\w*)?)"
                           R"(|(in|out)(put)?(path|file)|file(path|name)\w*|\w+_dir|dirname)");
   // Such a name is a path only on a reader or a writer.
-  static const RE2 kStream("buf|fp|io|source|stream");
+  static const RE2 kStream("buf|fp|io|stream");
+  // Elsewhere, a `source` is a node, a column or a text.
+  static const RE2 kReadsASource(R"((read|scan)(_\w*)?)");
   // Their path leads through a graph or a document: `is_path`, `xpath`, `findtext`.
   static const RE2 kSearches("(?i)path|find");
-  const bool is_place = RE2::FullMatch(parameter, kPlace);
+  const bool is_place = RE2::FullMatch(parameter, kPlace) ||
+                        (parameter == "source" && RE2::FullMatch(callable, kReadsASource));
   if (const std::string_view direction = direction_of(callable); !direction.empty()) {
     return is_place || RE2::FullMatch(parameter, kStream) ? direction : "";
   }
