@@ -68,6 +68,7 @@ def confine_self(parent: int) -> mmap.mmap:
         confine.die_with(parent)
         modules, *numbers, notifying, trapping = wire.receive(wire.PREPARE)
         cpu_seconds, memory_bytes, threads, seccomp_call = map(int, numbers)
+        thread_pools.size_duckdb(memory_bytes)
         notifies = False
         # Some libraries start threads as they load, so the filter then has to come first.
         if threads > 1:

@@ -132,6 +132,13 @@ def configure(most_cores: int) -> None:
     imports.after("threadpoolctl", adapt_threadpoolctl)
 
 
+def size_duckdb(memory_bytes: int) -> None:
+    """Unless Slurm's variables tell it its share, it reads /proc, and aborts if that is closed. It
+    gets less than the limit, which also counts its code and its threads' stacks."""
+    megabytes = min(memory_bytes * 3 // 4 >> 20, 1 << 30)
+    os.environ.update(SLURM_CPUS_ON_NODE=str(cores), SLURM_MEM_PER_NODE=str(megabytes))
+
+
 def narrow_affinity() -> None:
     """In a child that may start threads, before it is confined."""
     cpus = sorted(os.sched_getaffinity(0))
