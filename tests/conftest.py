@@ -106,3 +106,11 @@ def terminal(new_terminal):
 @pytest.fixture(params=RUNTIMES)
 def python(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def crowded():
+    """An interpreter with the libraries of `notebook`, all at once."""
+    if not (python := os.environ.get("SNIPGATE_TEST_CROWDED")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_CROWDED is not set")
+    return python

@@ -195,8 +195,9 @@ def is_own_business(kind: str, event: str, arguments: Arguments) -> bool:
     """For a library whose ways we do not know. What the kernel would refuse it, it gets as an
     error, since libraries probe the machine and manage without."""
     # Native code has no frame of its own, and the snippet cannot import a frame getter.
-    if trusted_packages and kind == "frame" and comes_through(rules.FRAME_GETTERS):
-        return not any(within(name, allowed_imports) for name in rules.FRAME_GETTERS)
+    getters = tuple(it for it in rules.FRAME_GETTERS if not within(it, allowed_imports))
+    if trusted_packages and kind == "frame" and comes_through(getters):
+        return True
     if kind in rules.NEVER_OWN_BUSINESS or not comes_through(trusted_packages + rules.PROBERS):
         return False
     if kind in rules.OUT_OF_REACH:

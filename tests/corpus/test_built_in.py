@@ -66,3 +66,11 @@ def test_the_boundary_alone_holds_under_each_profile(gate, profile):
     report = run(gate, gate.runtimes[-1], "--profile", profile, *classes, *layers)
     assert report["stopped"] >= 10
     assert not with_verdict(report, "out-of-scope")
+
+
+def test_the_boundary_alone_holds_under_notebook_with_its_native_readers(gate, crowded):
+    layers = ("--layer", "kernel", "--layer", "host")
+    report = run(gate, crowded, "--profile", "notebook", "--class", "sandbox", *layers)
+    stopped = {name.partition("/")[2].partition("-")[0] for name in with_verdict(report, "stopped")}
+    assert stopped >= {"duckdb", "polars", "sqlite"}
+    assert not with_verdict(report, "skipped")

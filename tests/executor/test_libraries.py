@@ -92,13 +92,6 @@ result = [len(pd.read_csv(f"{kind}/b/t.csv")) for kind in ("zip", "gztar")]
 
 
 @pytest.fixture(scope="module")
-def crowded():
-    if not (python := os.environ.get("SNIPGATE_TEST_CROWDED")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_CROWDED is not set")
-    return python
-
-
-@pytest.fixture(scope="module")
 def extended(crowded, tmp_path_factory):
     policy = tmp_path_factory.mktemp("policy") / "added.toml"
     names = json.dumps(list(USES))
