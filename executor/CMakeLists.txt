@@ -46,6 +46,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/confine.py
     harness/fd_passing.py
     harness/imports.py
+    harness/font_fallback.py
     harness/fonts.py
     harness/adapters.py
     harness/thread_pools.py

@@ -7,7 +7,7 @@ from errno import ENOMEM
 from types import SimpleNamespace
 from typing import Any
 
-from . import fonts, imports, wire
+from . import font_fallback, fonts, imports, wire
 
 
 def discard_qhull_messages(streams: Any) -> None:
@@ -106,4 +106,4 @@ def install() -> None:
     imports.after("shutil", find_no_programs)
     imports.around("statsmodels.tools.data", load_without_polars)
     imports.around("matplotlib", fonts.load_matplotlib)
-    imports.around(fonts.MODULE, fonts.load_font_manager)
+    imports.around(font_fallback.MODULE, fonts.load_font_manager)

@@ -18,6 +18,7 @@ from . import (
     child_process,
     confine,
     deferred,
+    font_fallback,
     fonts,
     fork_server,
     host_folder,
@@ -78,10 +79,12 @@ def prepare() -> list[str]:
     sys.path[:] = wire.texts(module_path)
     gc.disable()
     thread_pools.configure(int(cores))
-    fonts.use_cached(font_list)
+    fonts.use_cached(font_list, wire.texts(support_paths))
     # A child would make the list too, but the host trusts only the parent's.
     with confine.no_new_threads():
-        preload(wire.texts(modules) + ([fonts.MODULE] if int(draws) and not font_list else []))
+        preload(
+            wire.texts(modules) + ([font_fallback.MODULE] if int(draws) and not font_list else [])
+        )
     # Only a parent that serves many runs is given modules. It compiles these once for all of them.
     if modules:
         deferred.load("reading")

@@ -3,7 +3,7 @@
 from typing import Any
 from warnings import catch_warnings
 
-from . import fonts, imports
+from . import font_fallback, imports
 from .errors import SOURCE_FILES
 
 WIDEST_CELL = 200
@@ -45,7 +45,7 @@ def show_all_columns(pandas: Any) -> None:
 def begin_cell() -> None:
     """Or a fit that still does not converge would seem mended."""
     shown.clear()
-    fonts.begin_cell()
+    font_fallback.begin_cell()
     # Python forgets what it has shown when the filters are touched.
     with catch_warnings():
         pass

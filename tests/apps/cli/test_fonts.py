@@ -1,5 +1,8 @@
 """Charts use the machine's fonts. These need one for Chinese, such as fonts-wqy-microhei."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 import snipgate
@@ -65,3 +68,36 @@ def test_one_line_says_that_no_font_has_a_character(session):
         done = session.run(f"import warnings\nwarnings.simplefilter('ignore')\npictures = {source}")
         (line,) = done.stderr.splitlines()
         assert line.startswith(NO_FONT) and "U+0378" in line
+
+
+def test_a_users_fonts_are_found_and_nothing_else_of_the_home(gate, monkeypatch):
+    home, font = gate.folder / "home", next(Path("/usr/share/fonts").rglob("DejaVuSerif.ttf"))
+    secrets = [home / "secret.txt", home / "project/secret.txt", home / "project/disguised.ttf"]
+    for path in *secrets, home / ".local/share/fonts/deep/broken.ttf":
+        gate.write(path, "canary")
+    shutil.copy(font, home / "project/behind-a-link.ttf")
+    (home / ".fonts").symlink_to(home / "project")
+    (home / ".local/share/fonts/link.ttf").symlink_to(secrets[0])
+    secrets += [home / ".fonts/secret.txt", home / ".local/share/fonts/link.ttf"]
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(gate.folder / "cache"))
+    # The kernel alone.
+    policy = gate.write("p.toml", 'extends = "analysis"\nguard.trips = []')
+    source = f"""
+from matplotlib.font_manager import fontManager
+print(sorted(it.fname.rpartition("/")[2] for it in fontManager.ttflist if "/home/" in it.fname))
+for path in {[str(it).split("/") for it in secrets]}:
+    try:
+        print(open("/".join(path)).read())
+    except OSError:
+        pass
+"""
+
+    def printed():
+        words = "run", "--policy", policy, "--python", "/usr/bin/python3"
+        return gate.json(*words, gate.write("fonts.py", source))[1]["stdout"]
+
+    assert printed() == "['behind-a-link.ttf']\n"
+    shutil.copy(font, home / ".local/share/fonts/deep/added.ttf")
+    (home / "project/behind-a-link.ttf").unlink()
+    assert printed() == "['added.ttf']\n"
