@@ -10,7 +10,9 @@ namespace snipgate {
 inline Message importable_modules(const Policy& policy) {
   std::string list;
   for (const std::string& path : policy.allowed_imports) {
-    if (policy.permits(path) && !path.starts_with('_')) {
+    const std::size_t dot = path.rfind('.');
+    const bool implied = dot != std::string::npos && policy.permits(path.substr(0, dot));
+    if (policy.permits(path) && !path.starts_with('_') && !implied) {
       list.append(list.empty() ? "" : ", ").append(path);
     }
   }

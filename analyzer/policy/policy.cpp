@@ -109,7 +109,9 @@ std::optional<Capability> Policy::lacks(const std::vector<Capability>& needs) co
 }
 
 std::optional<Capability> Policy::lacks(const Entry& entry) const {
-  const auto is_allowed = [this](const std::string& module) { return permits(module); };
+  const auto is_allowed = [this](const std::string& path) {
+    return path == "language.dynamic" ? dynamic : permits(path);
+  };
   return std::ranges::any_of(entry.waived_by, is_allowed) ? std::nullopt : lacks(entry.needs);
 }
 

@@ -85,7 +85,11 @@ bool Values::stays_added(const Reference& reference) {
   known.swap(known_);
   const std::size_t outer = assumed_added_.size();
   assumed_added_.insert(assumed_added_.end(), bindings.begin(), bindings.end());
-  const bool stays = std::ranges::all_of(bindings, gives);
+  // Where a table names the class of each, that says more.
+  const bool stays =
+      std::ranges::all_of(bindings, gives) && std::ranges::any_of(bindings, [&](BindingId id) {
+        return may_be(of_binding(scopes.bindings()[id]), ValueKind::kAdded);
+      });
   assumed_added_.resize(outer);
   known.swap(known_);
   if (outer == 0) {

@@ -13,6 +13,7 @@
 #include "analyzer/semantic/code_strings.h"
 #include "analyzer/semantic/literals.h"
 #include "analyzer/semantic/live_code.h"
+#include "analyzer/semantic/methods.h"
 #include "analyzer/semantic/paths_and_urls.h"
 #include "analyzer/semantic/private_names.h"
 #include "analyzer/semantic/result_binding.h"
@@ -20,9 +21,12 @@
 #include "analyzer/semantic/string_constants.h"
 #include "analyzer/semantic/usage.h"
 #include "analyzer/semantic/values.h"
+#include "analyzer/source/identifier.h"
 
 namespace snipgate {
 namespace {
+
+constexpr std::size_t kLongestMember = 100;
 
 enum class Lasts : std::uint8_t { kNo, kIfDeferred, kYes };
 
@@ -314,6 +318,9 @@ class FactCollector {
     if (settings_entry(symbol.entries) != nullptr) {
       settings_.read_mention(id, symbol, usage);
     }
+    if (dynamic_ && symbol.kind == SymbolKind::kModule) {
+      member_by_name(id, symbol);
+    }
     const NodeId call = call_of(tree_, id);
     if (call == kNoNode) {
       return;
@@ -327,6 +334,24 @@ class FactCollector {
       if (!site.only_positional() || site.positional.size() != 1 ||
           !is_only_inspected(analysis_, call)) {
         facts_.escaping_type_calls.push_back(tree_[call].span);
+      }
+    }
+  }
+
+  // `getattr(module, "name")`. With a default, the code only asks whether there is such a member.
+  void member_by_name(NodeId id, const Symbol& module) {
+    const Node& call = tree_[tree_[id].parent];
+    const NodeId name = tree_[id].next_sibling;
+    if (call.kind != Kind::kCall || tree_[call.first_child].next_sibling != id || name == kNoNode ||
+        tree_[name].next_sibling != kNoNode ||
+        !is_builtin(analysis_, call.first_child, "getattr")) {
+      return;
+    }
+    for (const Value& value : values_.of(name)) {
+      if (value.is_exact_text() && !value.text.starts_with('_') &&
+          value.text.size() < kLongestMember && std::ranges::all_of(value.text, is_ascii_word)) {
+        facts_.symbols.push_back({tree_[name].span, &analysis_.symbols.member(module, value.text),
+                                  Usage::kValue, Origin::kString});
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "prompts/instruction/instruction.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
@@ -51,6 +52,43 @@ bool is_for_display(const Policy& policy, const std::string& path) {
   return module != nullptr && std::ranges::any_of(module->members, [](const auto& member) {
            return member.second.same == "builtins.display";
          });
+}
+
+// The names of the standard library's modules, each between spaces.
+const std::string& standard_modules() {
+  static const std::string kNames = [] {
+    std::string names;
+    for (const auto& [path, content] : policy_files()) {
+      if (path == "members/builtins.toml") {
+        RE2::PartialMatch(content, R"re(module_names = """([^"]*))re", &names);
+      }
+    }
+    std::ranges::replace(names, '\n', ' ');
+    return " " + names + " ";
+  }();
+  return kNames;
+}
+
+// Where nearly all are allowed, only the first few are worth their words.
+bool drop_most_standard_modules(NameList& list) {
+  constexpr std::ptrdiff_t kNearlyAll = 70;
+  constexpr int kNamed = 12;
+  const auto is_standard = [](std::string_view quoted) {
+    const std::string_view name = root_of(quoted.substr(1, quoted.size() - 2));
+    return standard_modules().find(fmt::format(" {} ", name)) != std::string::npos;
+  };
+  if (std::ranges::count_if(list.names, is_standard) < kNearlyAll) {
+    return false;
+  }
+  std::vector<std::string> kept;
+  int standard = 0;
+  for (std::string& name : list.names) {
+    if (!is_standard(name) || ++standard <= kNamed) {
+      kept.push_back(std::move(name));
+    }
+  }
+  list.names = std::move(kept);
+  return true;
 }
 
 class Writer {
@@ -111,7 +149,10 @@ class Writer {
     if (allowed.empty()) {
       say(kHigh, "Import nothing.");
     }
-    say(kHigh, "Import only {}.", modules_by_importance(allowed));
+    NameList modules = modules_by_importance(allowed);
+    const bool most = policy_.dynamic && drop_most_standard_modules(modules);
+    say(kHigh, most ? "Import only {}, and most other standard modules." : "Import only {}.",
+        std::move(modules));
     Names denied = those_of(policy_.denied_imports, [&](const std::string& path) {
       return !is_implied(policy_.denied_imports, path) &&
              std::ranges::any_of(allowed, [&](auto& it) { return covers(it, path); });

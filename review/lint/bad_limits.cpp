@@ -71,8 +71,10 @@ void find_bad_limits(LintContext& context) {
   check_literals(context);
   check_within(context, characters, {"source.max_bytes", policy.max_bytes});
   check_within(context, {"source.max_lines", policy.max_lines}, characters);
-  // A snippet has one thread.
-  check_within(context, {"limits.cpu_seconds", policy.cpu_seconds}, wall);
+  // Threads add up their time.
+  if (policy.cpu_seconds > policy.wall_seconds * policy.cores) {
+    check_within(context, {"limits.cpu_seconds", policy.cpu_seconds}, wall);
+  }
   check_within(context, {"functions.max_mib", policy.function_mib},
                {"limits.memory_mib", policy.memory_mib});
   if (policy.may_use(Capability::kNetwork)) {

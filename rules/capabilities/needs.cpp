@@ -1,5 +1,7 @@
 #include "rules/capabilities/needs.h"
 
+#include "base/contains.h"
+
 namespace snipgate {
 namespace {
 
@@ -21,6 +23,15 @@ std::vector<Capability> needs_of(const Policy& policy, const Entry& entry, Usage
     }
   }
   return needs;
+}
+
+// A dynamic policy's waiver also covers raw memory that an entry's arguments need.
+std::optional<Capability> lacked_by(const Policy& policy, const ArgumentUse& use) {
+  std::vector<Capability> needs = needs_of(*use.rule);
+  if (policy.dynamic && contains(use.entry->waived_by, "language.dynamic")) {
+    std::erase(needs, Capability::kRawMemory);
+  }
+  return policy.lacks(needs);
 }
 
 bool is_for_files(std::optional<Capability> capability) {
@@ -56,7 +67,7 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     // Allowing a member does not allow the options that make it do something else.
     const bool option = use.kind == ArgumentKind::kAbsent || use.kind == ArgumentKind::kChoice;
     const bool judged = use.rule != nullptr && (!use.waived || option);
-    const auto missing = judged ? policy.lacks(needs_of(*use.rule)) : std::nullopt;
+    const auto missing = judged ? lacked_by(policy, use) : std::nullopt;
     // A callee that may not touch files at all has been reported where it is named.
     const bool repeats = is_for_files(missing) && !use.waived &&
                          use.entry->class_use == ClassUse::kNone &&

@@ -60,5 +60,30 @@ TEST(Growth, DeepExpressionsEndInAVerdict) {
   }
 }
 
+TEST(Growth, ALongNotebookStaysWithinTheBudget) {
+  constexpr std::string_view kCell = R"(
+import polars as pl
+from scipy import stats
+columns = [c for c in df.columns if c != "a"] + ["b", "c"]
+results = {}
+def summarise(table, how):
+    return table.groupby(columns).agg({c: how for c in columns})
+for column in columns:
+    df = df.query(f"{column} > @limit").rename(columns={column: column.lower()})
+    results[column] = summarise(df, "mean").apply(np.log) / len(df)
+    plt.savefig(f"{column}.png")
+node = pl.selectors
+while node:
+    node = node.left if results else node.right
+pl.from_pandas(df).filter(pl.col("a") > 1).write_csv("a" + column + ".csv")
+)";
+  const Policy policy = *load_profile("notebook");
+  std::string whole = "limit = 1\n";
+  for (int copy = 0; copy < 400; ++copy) {
+    whole += kCell;
+  }
+  EXPECT_EQ(rules_in(check_body(whole, policy)), RuleIds{});
+}
+
 }  // namespace
 }  // namespace snipgate

@@ -151,7 +151,8 @@ TEST(PolicySettings, ALibraryWithoutATableKeepsTheGeneralRules) {
   EXPECT_EQ(under(kAllow, "import sympy._config as c"), RuleIds{"private-attribute"});
   EXPECT_EQ(under(kAllow, "import sympy\nsympy._config"), RuleIds{"private-attribute"});
   EXPECT_EQ(under(kAllow, "import sympy\n[sympy]"), RuleIds{"module-as-value"});
-  EXPECT_EQ(under(kAllow, "import sympy\nsympy.abc.x = 1"), RuleIds{"library-store"});
+  EXPECT_EQ(under(kAllow, "import sympy\nsympy.abc.x = 1"), RuleIds{});
+  EXPECT_EQ(under(kAllow, "import sympy\nsympy.abc.x.agg = 1"), RuleIds{"library-store"});
 }
 
 TEST(PolicySettings, AllowingALibraryDoesNotOpenWhatItsTableWithholds) {

@@ -33,6 +33,7 @@ CHECKED = [
     ("rules.text-pattern.severity", 'text.deny = ["wget"]', None, '"warning"'),
     ("language.classes", "", None, "true"),
     ("language.async", "", None, "true"),
+    ("language.dynamic", "", None, "true"),
     ("language.private_attributes", "", None, '["_mine"]'),
     ("language.special_methods", CLASSES, None, '["__init__"]'),
     ("capabilities.grant", "", None, '["deserialise"]'),
@@ -63,12 +64,18 @@ RUN_TIME = [
             "output": "max_characters",
             "workspace": "max_mib max_files",
             "artifacts": "max_count max_mib max_total_mib",
-            "limits": "wall_seconds cpu_seconds memory_mib",
+            "limits": "wall_seconds cpu_seconds memory_mib cores",
         }.items()
         for key in keys.split()
     ),
 ]
-TESTED_APART = {"imports.preload", "libraries.tables", "predefined.modules", "predefined.names"}
+TESTED_APART = {
+    "imports.preload",
+    "libraries.tables",
+    "limits.threads",
+    "predefined.modules",
+    "predefined.names",
+}
 
 
 def compare(gate, old, new):
@@ -82,6 +89,15 @@ def assert_shows(gate, witness):
     for side in ("old", "new"):
         done = gate("check", "--policy", f"{side}.toml", *inputs, "-", input=witness["source"])
         assert done.returncode == (0 if side == witness["allowed_by"] else 1), done.stdout
+
+
+def test_more_threads_count_only_where_threads_can_start(gate):
+    def changed(both):
+        _, report = compare(gate, f"{both}\nlimits.threads = 20", f"{both}\nlimits.threads = 21")
+        return [change["key"] for change in report["changes"]]
+
+    assert changed("limits.cores = 2") == ["limits.threads"]
+    assert changed("") == []
 
 
 def test_every_key_has_an_example(gate):

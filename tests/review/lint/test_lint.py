@@ -167,6 +167,14 @@ CLEAN = [
 ]
 
 
+def test_dynamic_is_a_risky_grant_unless_it_is_inherited(gate):
+    assert lint(gate, write(gate, "", "notebook")) == (0, [])
+    status, [finding] = lint(gate, write(gate, "language.dynamic = true", "analysis"))
+    assert (status, finding["rule"]) == (1, "risky-grant")
+    _, [finding] = lint(gate, write(gate, 'imports.allow = ["subprocess"]', "notebook"))
+    assert finding["rule"] == "risky-grant"
+
+
 def test_the_profiles_are_clean(gate):
     status, document = gate.json("policy", "lint", *PROFILES)
     assert status == 0
