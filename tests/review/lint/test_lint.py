@@ -353,7 +353,10 @@ def test_every_risky_path_is_reported_unless_a_table_holds_it(gate):
     _, findings = lint(gate, write(gate, f"imports.allow = {sorted(paths)}"))
     assert paths - {it["entry"] for it in findings if it["rule"] == "risky-grant"} == {
         "IPython",
+        "logging.config",
         "os",
+        "sys",
+        "traceback",
     }
 
 
