@@ -54,7 +54,10 @@ def copy_of(gate, policy):
 @pytest.mark.parametrize("profile", ["data", "plot", "analysis", "notebook", "skill", "research"])
 def test_a_profile_as_shown_has_its_digest_and_is_clean(gate, profile):
     assert digest(gate, profile) in copy_of(gate, profile)
-    assert gate.json("policy", "lint", "copy.toml")[1]["results"][0]["findings"] == []
+    findings = gate.json("policy", "lint", "copy.toml")[1]["results"][0]["findings"]
+    # In a file of the user's own, what `notebook` grants is the user's to accept.
+    expected = {"risky-grant", "unreviewed-module"} if profile == "notebook" else set()
+    assert {it["rule"] for it in findings} == expected
 
 
 def test_the_text_names_each_origin(gate, team):
