@@ -75,14 +75,13 @@ class Measurement:
         return sum((row for label, row in rows if label.split()[0] in wanted), Counts())
 
     def totals(self, target: Target) -> list[Counts]:
-        """For each interpreter that has examples of the target's sources."""
-        return [total for python in self.counts if (total := self.total(python, target)).examples]
+        """For each interpreter that has something to count in the target's sources."""
+        totals = (self.total(python, target) for python in self.counts)
+        return [total for total in totals if total.ordinary or total.wrong]
 
     def meets(self, target: Target) -> bool:
         totals = self.totals(target)
-        return bool(totals) and all(
-            t.ordinary and t.rate_of_ordinary <= target.most for t in totals
-        )
+        return bool(totals) and all(total.rate_of_ordinary <= target.most for total in totals)
 
     @property
     def measured_targets(self) -> list[Target]:
