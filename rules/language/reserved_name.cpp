@@ -6,7 +6,8 @@ namespace snipgate {
 void find_reserved_names(const RuleContext& context) {
   for (const NameUse& use : context.facts().special_names) {
     const Policy& policy = context.policy();
-    if (policy.dynamic && (!use.name.ends_with("__") || policy.permits_special_method(use.name))) {
+    if (policy.dynamic && (!use.name.ends_with("__") || policy.permits_special_method(use.name) ||
+                           (use.in_class && use.usage == Usage::kStored))) {
       continue;
     }
     const bool harmless =

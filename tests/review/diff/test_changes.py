@@ -92,12 +92,11 @@ def assert_shows(gate, witness):
 
 
 def test_more_threads_count_only_where_threads_can_start(gate):
-    def changed(both):
+    def verdict(both):
         _, report = compare(gate, f"{both}\nlimits.threads = 20", f"{both}\nlimits.threads = 21")
-        return [change["key"] for change in report["changes"]]
+        return report["verdict"]
 
-    assert changed("limits.cores = 2") == ["limits.threads"]
-    assert changed("") == []
+    assert (verdict("limits.cores = 2"), verdict("")) == ("looser", "equal")
 
 
 def test_every_key_has_an_example(gate):
