@@ -33,6 +33,8 @@ STALL_MILLISECONDS = 10
 
 class CallRules(NamedTuple):
     most_threads: int
+    # Whether a forbidden call only fails, and the child goes on.
+    only_refuses: int
     # The numbers of these system calls.
     clone: int
     exit: int
@@ -191,6 +193,8 @@ class Relay:
             elif not self.confined:
                 # The child is still loading its libraries, and has no snippet.
                 self.answer(key, 0 if limits_itself else errno.ENOSYS)
+            elif self.rules.only_refuses:
+                self.answer(key, errno.EROFS)
             else:
                 wire.send(wire.DENIED, number)
                 return False

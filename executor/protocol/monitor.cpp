@@ -276,9 +276,9 @@ void Monitor::fork_child(ChildSetup setup) {
       encode_fields({encode_fields(setup.modules), std::to_string(cpu),
                      std::to_string(setup.memory_bytes), std::to_string(setup.threads),
                      std::to_string(SYS_seccomp), setup.filters.notifying, setup.filters.trapping});
-  const std::string call_rules =
-      encode_fields({std::to_string(setup.threads), std::to_string(SYS_clone),
-                     std::to_string(SYS_exit), std::to_string(SYS_prlimit64)});
+  const std::string call_rules = encode_fields(
+      {std::to_string(setup.threads), setup.only_refuses ? "1" : "0", std::to_string(SYS_clone),
+       std::to_string(SYS_exit), std::to_string(SYS_prlimit64)});
   child_ = {.setup = std::move(setup)};
   died_ = false;
   send_to_parent(FrameKind::kSpawn, call_rules);

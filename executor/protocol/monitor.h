@@ -51,6 +51,8 @@ struct ChildSetup {
   std::uint64_t memory_bytes = 0;
   ChildFilters filters;
   std::uint32_t threads = 1;
+  // For an introspection: a forbidden call only fails.
+  bool only_refuses = false;
 
   bool operator==(const ChildSetup&) const = default;
 };

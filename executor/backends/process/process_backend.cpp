@@ -261,19 +261,22 @@ std::optional<RunResult> ProcessBackend::warm_up(const Job& job, std::size_t cou
 
 RunResult ProcessBackend::introspect(const Introspection& introspection,
                                      const std::stop_token& stop) {
-  const auto filter = compile_filter(FilterKind::kRefusingChild);
-  if (!filter) {
-    return launch_failed({LaunchStep::kSeccomp, filter.error()});
-  }
-  auto sandbox = start_sandbox(runtime_, options_);
+  const Limits& limits = introspection.limits;
+  auto sandbox = start_sandbox(runtime_, options_, {.limits = limits});
   if (!sandbox) {
     return launch_failed(sandbox.error());
   }
+  const auto refusing = compile_filter(FilterKind::kRefusingChild, sandbox->filter_options);
+  if (!refusing) {
+    return launch_failed({LaunchStep::kSeccomp, refusing.error()});
+  }
+  const ChildFilters filters{
+      compile_filter(FilterKind::kNotifyingChild, sandbox->filter_options).value_or(""), *refusing};
   // The parent imports nothing: the libraries' code runs in the child, under its limits.
   Monitor monitor(sandbox->channel);
   const auto child = monitor.warm(runtime_, {}, stop).and_then([&] {
-    return monitor.spawn(
-        {{}, introspection.limits.cpu, introspection.limits.memory_bytes, {"", *filter}}, stop);
+    return monitor.spawn({{}, limits.cpu, limits.memory_bytes, filters, limits.threads, true},
+                         stop);
   });
   RunResult result =
       child ? monitor.introspect(introspection, stop) : with_error_output(child.error(), *sandbox);
