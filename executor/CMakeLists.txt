@@ -49,6 +49,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/font_fallback.py
     harness/fonts.py
     harness/adapters.py
+    harness/thread_count.py
     harness/thread_pools.py
     harness/libraries.py
     harness/seeds.py
@@ -84,7 +85,6 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/child.py
     harness/child_process.py
     harness/host_folder.py
-    harness/thread_count.py
     harness/relay.py
     harness/fork_server.py
     harness/parent.py

@@ -38,7 +38,8 @@ constexpr auto kWordings = std::to_array<Wording>({
      "Leave out `workers` and `n_jobs`, or set them to 1, and use no library that needs threads."},
     {ErrorCode::kEarlyExit, RunStatus::kError, "early-exit",
      "The snippet ended its process before there was a result.",
-     "Let the snippet run to its last line."},
+     "Let the snippet run to its last line. A native library may also give up for lack of memory; "
+     "try fewer threads or smaller inputs."},
     {ErrorCode::kCrash, RunStatus::kError, "crash", "The interpreter was ended by signal {}.",
      "Native code failed, perhaps for lack of memory or stack; try smaller inputs."},
     {ErrorCode::kSuppliedFiles, RunStatus::kError, "bad-input", "The files cannot be supplied: {}.",

@@ -25,10 +25,11 @@ def detect_failed_allocations(linalg: Any) -> None:
 
     locate = ctypes.CDLL(None)["__errno_location"]
     locate.restype = ctypes.POINTER(ctypes.c_int)
-    errno = locate().contents
 
     def checked(routine: Any) -> Any:
         def call(*arguments: Any, **options: Any) -> Any:
+            # Each thread has its own.
+            errno = locate().contents
             errno.value = 0
             result = routine(*arguments, **options)
             if errno.value == ENOMEM:

@@ -32,6 +32,7 @@ from . import (
     session,
     site_builtins,
     streams,
+    thread_count,
     thread_pools,
     viewers,
     warmup,
@@ -62,23 +63,33 @@ def hand_over_listener(handover: socket, seccomp_call: int, code: bytes) -> bool
     return listener is not None
 
 
+def allow_threads(most: int, handover: socket, seccomp_call: int, notifying: bytes) -> bool:
+    """Whether it has loaded the notifying filter."""
+    thread_pools.narrow_affinity()
+    if thread_count.parent_can_count() and hand_over_listener(handover, seccomp_call, notifying):
+        thread_pools.start_blas()
+        return True
+    if not thread_count.leave_to_kernel(most):
+        thread_pools.use_one_core()
+    return False
+
+
 def confine_self(parent: int) -> mmap.mmap:
     handover = socket(AF_UNIX, SOCK_STREAM, 0, wire.HANDOVER)
     try:
         confine.die_with(parent)
         modules, *numbers, notifying, trapping = wire.receive(wire.PREPARE)
         cpu_seconds, memory_bytes, threads, seccomp_call = map(int, numbers)
-        thread_pools.size_duckdb(memory_bytes)
         notifies = False
         # Some libraries start threads as they load, so the filter then has to come first.
-        if threads > 1:
-            thread_pools.narrow_affinity()
-            notifies = hand_over_listener(handover, seccomp_call, notifying)
-        if notifies:
-            thread_pools.start_blas()
+        if threads == 1:
+            confine.forbid_new_tasks()
         else:
-            confine.limit_threads(threads)
+            notifies = allow_threads(threads, handover, seccomp_call, notifying)
+        thread_pools.size_duckdb(memory_bytes)
         load(wire.texts(modules))
+        thread_pools.warm_blas()
+        confine.exit_at_once()
         seeds.refresh()
         interrupts.install()
         reserve = confine.reserve_memory()

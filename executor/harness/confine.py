@@ -106,10 +106,13 @@ def no_new_threads() -> Iterator[None]:
     resource.setrlimit(resource.RLIMIT_NPROC, (soft, hard))
 
 
-def limit_threads(most: int) -> None:
-    """Where the parent does not count them. The kernel counts the parent too."""
-    tasks = most + 1 if most > 1 else 0
-    lower_limit(resource.RLIMIT_NPROC, tasks, tasks)
+def forbid_new_tasks() -> None:
+    lower_limit(resource.RLIMIT_NPROC, 0, 0)
+
+
+def exit_at_once() -> None:
+    """If a native library calls `exit`, its destructors may wait for ever for its threads."""
+    libc["__cxa_atexit"](libc._exit, ctypes.c_void_p(1), None)
 
 
 def limit_resources(cpu_seconds: int, memory_bytes: int) -> None:

@@ -6,6 +6,7 @@ Landlock does not govern those calls, so the kernel denies them for every path.
 import os
 import time
 from collections.abc import Callable
+from errno import ENOTSUP
 from functools import wraps
 from stat import S_IMODE, S_IRUSR, S_IWUSR
 from sys import audit
@@ -19,21 +20,18 @@ FUNCTION = "workspace.attributes"
 DO_IT_YOURSELF = b""
 
 
-def name_in_workspace(file: Any) -> str | None:
-    if isinstance(file, int):
-        opened = os.fstat(file)
-        return next((name for name, it in workspace.entries() if is_same(it, opened)), None)
-    name = os.path.relpath(os.fsdecode(file))
-    return None if name.partition("/")[0] == ".." else name
+def name_of(descriptor: int) -> str:
+    opened = os.fstat(descriptor)
+    for name in (".", *(name for name, _ in workspace.entries())):
+        if os.path.samestat(os.lstat(name), opened):
+            return name
+    raise OSError(ENOTSUP, "This file has no name in the working folder")
 
 
-def is_same(entry: "os.DirEntry[str]", status: os.stat_result) -> bool:
-    return os.path.samestat(entry.stat(follow_symlinks=False), status)
-
-
-def host_has_set(file: Any, *fields: int) -> bool:
-    name = name_in_workspace(file)
-    if name is None:
+def host_has_set(file: Any, folder: int | None, *fields: int) -> bool:
+    name = name_of(file) if isinstance(file, int) else os.fsdecode(file)
+    name = os.path.relpath(name if folder is None else os.path.join(name_of(folder), name))
+    if name.partition("/")[0] == "..":
         return False
     numbers = [number % (1 << 64) for number in fields]
     [error] = calls.ask_host(FUNCTION, wire.joined(os.fsencode(name), *numbers))
@@ -52,7 +50,7 @@ def chmod_through_host(original: Callable[..., None]) -> Callable[..., None]:
     def chmod(path: Any, mode: int, **options: Any) -> None:
         path = plain(path)
         audit("os.chmod", path, mode, -1)
-        if options.get("dir_fd") is not None or not host_has_set(path, S_IMODE(mode)):
+        if not host_has_set(path, options.get("dir_fd"), S_IMODE(mode)):
             original(path, mode, **options)
 
     return chmod
@@ -65,7 +63,7 @@ def utime_through_host(original: Callable[..., None]) -> Callable[..., None]:
         audit("os.utime", path, times, options.get("ns"), -1)
         given = options.get("ns") or (times and [round(it * 1e9) for it in times])
         accessed, modified = given or [time.time_ns()] * 2
-        if options.get("dir_fd") is not None or not host_has_set(path, accessed, modified):
+        if not host_has_set(path, options.get("dir_fd"), accessed, modified):
             original(path, times, **options)
 
     return utime

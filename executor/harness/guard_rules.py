@@ -115,7 +115,7 @@ STAT_CALLERS = (*RUNTIME_READERS, "inspect", "pandas.io.json", "threadpoolctl")
 POOL_CONTROLLERS = ("threadpoolctl", "harness.thread_pools")
 
 # These pass pointers to their own native callbacks.
-POINTER_USERS = ("scipy.stats", "scipy.integrate", *POOL_CONTROLLERS)
+POINTER_USERS = ("scipy.stats", "scipy.integrate", "harness.adapters", *POOL_CONTROLLERS)
 
 # Native code opens time zones with no frame of its own, so they go by the name of their folder.
 ZONE_FOLDER = "zoneinfo"

@@ -1,10 +1,15 @@
-"""The parent's count of one child's threads, each of which it lets start and sees end.
+"""Holds a child to its number of threads.
 
-RLIMIT_NPROC would not count root's threads, and would count those of a user's other programs.
+If it can, the parent counts them, since it lets each start and sees each end. RLIMIT_NPROC is the
+second choice: it does not count root's threads, and counts those of a user's other programs.
 """
 
-from os import sched_getaffinity
+from _thread import get_native_id, start_new_thread
+from os import sched_getaffinity, uname
+from resource import RLIMIT_NPROC, getrlimit
 from time import sleep
+
+from . import confine
 
 # How often to look again, a millisecond apart, for a thread that has been joined but is not gone.
 PATIENCE = 100
@@ -18,7 +23,36 @@ def is_gone(thread: int) -> bool:
     return False
 
 
+def parent_can_count() -> bool:
+    """Before Linux 5.5, it could not let a call go ahead."""
+    major, minor = uname().release.replace("-", ".").split(".")[:2]
+    return (int(major), int(minor)) >= (5, 5)
+
+
+def can_start_thread() -> bool:
+    started: list[int] = []
+    try:
+        start_new_thread(lambda: started.append(get_native_id()), ())
+    except RuntimeError:
+        return False
+    while not (started and is_gone(started[0])):
+        sleep(0.0001)
+    return True
+
+
+def leave_to_kernel(most: int) -> bool:
+    """Whether the child then gets any."""
+    with confine.no_new_threads():
+        if getrlimit(RLIMIT_NPROC)[0] == 0 and can_start_thread():
+            raise RuntimeError("the kernel does not limit this user's threads")
+    # The parent counts too.
+    confine.lower_limit(RLIMIT_NPROC, most + 1, most + 1)
+    return can_start_thread()
+
+
 class ThreadCount:
+    """A thread that the kernel then fails to make keeps its place, which errs on the safe side."""
+
     def __init__(self, most: int) -> None:
         self.room = most - 1
         # A signal can take a thread out of its `exit` again, so it counts until it is gone.

@@ -126,10 +126,19 @@ def configure(most_cores: int) -> None:
             setattr(os, name, lambda: cores)
     os.environ.update(dict.fromkeys(LAZY_POOLS, str(cores)), JOBLIB_MULTIPROCESSING="0")
     # Each arena takes 64 MiB of the address space that the memory limit counts.
-    confine.libc.mallopt(M_ARENA_MAX, cores)
+    if hasattr(confine.libc, "mallopt"):
+        confine.libc.mallopt(M_ARENA_MAX, cores)
     imports.after("joblib.parallel", run_joblib_on_threads)
     imports.after("multiprocessing.pool", lock_without_semaphores)
     imports.after("threadpoolctl", adapt_threadpoolctl)
+
+
+def use_one_core() -> None:
+    """In a child that turns out to get no thread. OpenMP would end the process for that."""
+    global cores
+    cores = 1
+    os.environ.update(dict.fromkeys(LAZY_POOLS, "1"))
+    keep_openmp_serial()
 
 
 def size_duckdb(memory_bytes: int) -> None:
@@ -160,3 +169,12 @@ def start_blas() -> None:
             for setter in OPENBLAS_SETTERS:
                 if hasattr(library, setter):
                     library[setter](cores)
+
+
+def warm_blas() -> None:
+    """Each of its threads maps a large buffer at first use, and ends the process if it cannot."""
+    if cores > 1 and (numpy := sys.modules.get("numpy")):
+        square = numpy.ones((128, 64 * cores), "f")
+        square.T @ square.copy()
+        if blas := sys.modules.get("scipy.linalg.blas"):
+            blas.sgemm(1, square, square, trans_a=True)

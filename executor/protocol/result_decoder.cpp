@@ -222,7 +222,7 @@ RunResult decode_result(std::string_view output, const ChildExit& exit, const Jo
     return failure(ErrorCode::kMemory, job.limits);
   }
   if (exit_code != 0 || output.empty()) {
-    return failure(ErrorCode::kEarlyExit);
+    return failure(exit.refused_thread ? ErrorCode::kParallelism : ErrorCode::kEarlyExit);
   }
   const bool ended_early = job.may_exit && ends_with(report, FrameKind::kDone, 1);
   if (ended_early || ends_with(report, FrameKind::kDone, 0)) {

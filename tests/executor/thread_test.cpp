@@ -62,6 +62,32 @@ TEST_P(Threads, WithoutNotificationOnlyAUserWhomTheKernelCountsHasAny) {
   });
 }
 
+TEST_P(Threads, LibrariesUseOneCoreWhereNoThreadCanStart) {
+  Job job = threaded_job("assert os.cpu_count() == 1 or start(1) == 1");
+  job.limits.cores = 2;
+  EXPECT_TRUE(is_ok(run(job, {.notification = false})));
+}
+
+TEST_P(Threads, AFailedAllocationInOneIsAnError) {
+  Job job = threaded_job(R"(
+import numpy
+from concurrent.futures import ThreadPoolExecutor
+ThreadPoolExecutor().submit(numpy.linalg.inv, numpy.eye(2000)).result()
+)");
+  job.modules = {"numpy"};
+  job.guard.trips = {"ctypes"};
+  job.limits.memory_bytes = std::uint64_t{90} << 20U;
+  EXPECT_TRUE(ended(run(job), RunStatus::kMemory, "MemoryError"));
+}
+
+TEST_P(Threads, BlasHasItsBuffersBeforeTheMemoryIsLimited) {
+  Job job = threaded_job("import numpy\nsquare = numpy.ones((500, 500))\nsquare @ square");
+  job.modules = job.preload = {"numpy"};
+  job.limits.cores = 4;
+  job.limits.memory_bytes = std::uint64_t{16} << 20U;
+  EXPECT_TRUE(is_ok(run_warm(job)));
+}
+
 TEST_P(Threads, OneTooManyIsAClearError) {
   const RunResult result = run(threaded_job("start(9)\nthreading.Thread(target=int).start()"));
   EXPECT_TRUE(ended(result, RunStatus::kError, "parallelism"));

@@ -162,7 +162,7 @@ with open("a/b/two") as file:
 copy = os.stat(shutil.copy2("a/b/two", "a/copy"))
 assert (copy.st_mode & 0o777, copy.st_mtime) == (0o640, 1e9)
 open(shutil.copy("given", "a/own"), "a").close()
-os.chmod("a/b", 0)
+os.chmod("b", 0, dir_fd=os.open("a", os.O_RDONLY))
 fails("os.chmod('missing', 0o600)")
 shutil.rmtree("a")
 assert sorted(os.listdir()) == ["given", "mine"]

@@ -83,7 +83,7 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
   const WorkspaceRules files = workspace_rules(like);
   const FilterOptions allowed{.changes_files = files.writable,
                               .has_threads = like.limits.threads > 1,
-                              .kernel_counts_threads = geteuid() != 0};
+                              .kernel_counts_threads = getuid() != 0 && geteuid() != 0};
   OuterSandbox* const outer_sandbox = options.outer_sandbox;
   const FilterKind kind =
       role == ParentRole::kForkServer ? FilterKind::kForkServer : FilterKind::kParent;
