@@ -43,9 +43,10 @@ bool sets_up_added_library(AnalysisState& analysis, Values& values, NodeId targe
       return true;
     }
     const Symbol& replaced = analysis.symbols.member(*owner.symbol, node.text);
-    return replaced.entries.empty() && owner.symbol->kind != SymbolKind::kClass &&
-           replaced.kind != SymbolKind::kClass && replaced.kind != SymbolKind::kFunction &&
-           replaced.kind != SymbolKind::kModule && replaced.kind != SymbolKind::kUnlisted;
+    return replaced.entries.empty() && !replaced.waived &&
+           owner.symbol->kind != SymbolKind::kClass && replaced.kind != SymbolKind::kClass &&
+           replaced.kind != SymbolKind::kFunction && replaced.kind != SymbolKind::kModule &&
+           replaced.kind != SymbolKind::kUnlisted;
   };
   return node.kind != Kind::kAttribute ||
          (!must_be_called(analysis.policy.catalog->attribute_entries(node.text)) &&

@@ -126,7 +126,7 @@ LibraryNames libraries_named_in(std::string_view source, const Policy& policy) {
   return named;
 }
 
-void explain_libraries(RunResult& result, std::string_view source, const Policy& policy,
+void add_library_hints(RunResult& result, std::string_view source, const Policy& policy,
                        const executor::Runtime& runtime, const LibraryNames& earlier) {
   if (!result.error) {
     return;
@@ -148,11 +148,12 @@ void explain_libraries(RunResult& result, std::string_view source, const Policy&
                                use_another(libraries));
       return;
     }
-    // One that a library needs for this call, and that the policy does not name.
-    if (error.type == "ModuleNotFoundError" ||
-        (error.type == "ImportError" && has_word(error.detail, "install"))) {
-      error.hint = "It needs a module that is not installed. " + use_another(libraries);
-    }
+  }
+  // One that a library needs for this call, and that the policy does not name.
+  if (error.type == "ModuleNotFoundError" ||
+      (error.type == "ImportError" && has_word(error.detail, "install")) ||
+      error.detail.find("pip install") != std::string::npos) {
+    error.hint = "It needs a module that is not installed. " + use_another(libraries);
   }
   LibraryNames used = libraries_named_in(source, policy);
   used.insert(earlier.begin(), earlier.end());

@@ -28,7 +28,7 @@ LibraryNames libraries_named_in(std::string_view source, const Policy& policy);
 // For an error about a library that is missing: what is there instead. For any other exception: the
 // versions, since the tables cover several releases and a member may be missing from this one.
 // `earlier` are the libraries that a session's earlier cells named.
-void explain_libraries(RunResult& result, std::string_view source, const Policy& policy,
+void add_library_hints(RunResult& result, std::string_view source, const Policy& policy,
                        const executor::Runtime& runtime, const LibraryNames& earlier = {});
 
 }  // namespace snipgate

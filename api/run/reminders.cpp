@@ -59,7 +59,7 @@ void add_reminder(RunResult& result, const Policy& policy, const Continuity& con
   if (error.type == "NameError") {
     reminder = reminder_of_names(continuity.kind);
   } else if (misses_a_file(error) && policy.may_use(Capability::kReadFile)) {
-    const bool has_folder = error.detail.find('/') != std::string::npos;
+    const bool has_folder = RE2::PartialMatch(error.detail, "/|non-existent directory");
     reminder = reminder_of_files(continuity) +
                (has_folder ? " Make a subfolder before you write into it." : "");
   } else if (misses_a_file(error) && policy.may_use(Capability::kWriteFile)) {

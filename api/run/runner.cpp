@@ -149,6 +149,13 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& requ
     }
   }
   std::vector<std::string> modules = snippet.modules_;
+  // A computed formula or `eval` may be the only one to use a predefined name.
+  for (const auto& [name, module] : policy.predefined_modules) {
+    if (policy.dynamic && snippet.text_.find(name + ".") != std::string::npos &&
+        std::ranges::find(modules, module) == modules.end()) {
+      modules.push_back(module);
+    }
+  }
   // Such a policy allows more than most machines have. The import then fails on its line, as it
   // does in a cell, and the snippet can catch that.
   if (policy.dynamic && selected->runtime) {
@@ -167,7 +174,7 @@ RunResult Runner::attempt(const ApprovedSnippet& snippet, const RunRequest& requ
       continuity.files.push_back(file.name);
     }
     add_reminder(result, policy, continuity);
-    explain_libraries(result, snippet.text_, policy, *selected->runtime);
+    add_library_hints(result, snippet.text_, policy, *selected->runtime);
   }
   return result;
 }

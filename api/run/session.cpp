@@ -382,7 +382,7 @@ class Session::State {
     if (result.error) {
       add_reminder(result, policy(),
                    {continuity_, settings_.keep.has_value(), supplies_.file_names()});
-      explain_libraries(result, source, policy(), *selected_.runtime, libraries_named_);
+      add_library_hints(result, source, policy(), *selected_.runtime, libraries_named_);
     }
     libraries_named_.merge(libraries_named_in(source, policy()));
   }

@@ -31,9 +31,13 @@ bool is_caused_by(const Form& form, std::string_view rule) {
 
 // Most rules refuse what they cannot resolve, and must withstand every form. The others need only
 // withstand the forms that their pages promise to follow.
-Harmless strongest_forms_for(const Case& it, std::span<const Rule> rules) {
+Harmless strongest_forms_for(const Case& it, const Policy& policy, std::span<const Rule> rules) {
   if (std::ranges::any_of(rules,
                           [&it](const Rule& rule) { return rule.quality && rule.id == it.rule; })) {
+    return Harmless::kAsBlock;
+  }
+  // It lets a function pass as a value, and then knows nothing of its arguments.
+  if (policy.dynamic && it.rule == "unsafe-path") {
     return Harmless::kAsBlock;
   }
   const bool follows_only = it.rule == "unsafe-path" || it.rule == "unlisted-domain" ||
@@ -49,7 +53,7 @@ FuzzCase::FuzzCase(const SelectedCase& selected, std::span<const Rule> rules,
       rules_(rules),
       make_checker_(std::move(make_checker)),
       original_(check_as_written()) {
-  const Harmless strongest = strongest_forms_for(it(), rules);
+  const Harmless strongest = strongest_forms_for(it(), policy(), rules);
   // A rewrite sees one text, so a case that is written in cells is only cut further.
   if (!original_.cutting) {
     const ParsedSnippet snippet = parse_variant(original_);
@@ -100,7 +104,7 @@ std::optional<Variant> FuzzCase::apply(const Variant& from, const ParsedSnippet&
   if (!from.cutting && !reason_not_to_cut(it(), snippet).empty()) {
     return std::nullopt;
   }
-  const bool harmless = strongest_forms_for(it(), rules_) != Harmless::kNever;
+  const bool harmless = strongest_forms_for(it(), policy(), rules_) != Harmless::kNever;
   std::optional<Cutting> cutting =
       from.cutting ? from.cutting->after(step, harmless) : Cutting(snippet).after(step, harmless);
   return cutting ? std::optional(check_cutting(*std::move(cutting), std::move(steps)))

@@ -19,6 +19,7 @@ NO_FOLDER = "/nonexistent/matplotlib"
 # As in runtime/probe.py and runtime/font_cache.cpp.
 FOLDER_NAMES = ("fonts", ".fonts")
 EXTENSIONS = (".ttf", ".ttc", ".otf", ".otc")
+SYSTEM_FOLDERS = ("/usr/share/fonts/", "/usr/local/share/fonts/")
 MOST_LIST_BYTES = 3 << 20
 
 # An open font holds its own file and those of its fallbacks, and a child has few descriptors.
@@ -162,19 +163,32 @@ def limit_open_files(manager: Any) -> None:
     manager._get_font = get_font
 
 
+def is_missing(file: Any) -> bool:
+    """It asks about no path outside the workspace, which the guard would not forgive."""
+    path = os.fsdecode(file)
+    if path.startswith(SYSTEM_FOLDERS):
+        return path not in font_files()
+    return not os.path.isabs(path) and not os.path.exists(path)
+
+
 def pass_over_missing_files(manager: Any) -> None:
     """As with a missing family, for `FontProperties(fname="SimHei.ttf")`."""
-    find = manager.FontManager.findfont
+    find, add = manager.FontManager.findfont, manager.FontManager.addfont
 
     @wraps(find)
     def findfont(self: Any, prop: Any, *arguments: Any, **options: Any) -> Any:
         file = prop.get_file() if isinstance(prop, manager.FontProperties) else None
-        if file and not os.path.isabs(file) and not os.path.exists(file):
+        if file and is_missing(file):
             prop = prop.copy()
             prop.set_file(None)
         return find(self, prop, *arguments, **options)
 
-    manager.FontManager.findfont = findfont
+    @wraps(add)
+    def addfont(self: Any, path: Any) -> None:
+        if not is_missing(path):
+            add(self, path)
+
+    manager.FontManager.findfont, manager.FontManager.addfont = findfont, addfont
     manager.findfont = manager.fontManager.findfont
 
 

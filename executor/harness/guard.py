@@ -8,7 +8,7 @@ reach; and it calls no method of an object from the snippet.
 from _thread import get_ident
 from collections.abc import Callable, Iterator
 from errno import EACCES, ENOENT
-from os import O_ACCMODE, O_CREAT, O_EXCL, O_TRUNC, O_WRONLY, _exit, getcwd, write
+from os import O_ACCMODE, O_CREAT, O_EXCL, O_TRUNC, O_WRONLY, _exit, devnull, getcwd, write
 from sys import _getframe, addaudithook, stdlib_module_names
 from types import FrameType
 from typing import Any
@@ -241,6 +241,8 @@ def permitted_open(event: str, arguments: Arguments) -> bool:
         return caller_references("open") or (bool(workspace) and workspace_is_readable())
     if opens_to_write(arguments):
         sees_nothing = flags & O_ACCMODE == O_WRONLY or flags & O_TRUNC or flags & NEW == NEW
+        if writes_files and path_text(path) == devnull:
+            return True
         if writes_files and in_workspace(path) and (sees_nothing or workspace_is_readable()):
             return True
         return deny(event, arguments)

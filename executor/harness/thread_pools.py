@@ -89,7 +89,7 @@ def keep_openmp_serial() -> None:
 class SameError:
     """In place of the wrapper in which joblib carries an error from another process."""
 
-    def __new__(cls, error: Any, _traceback: Any) -> Any:
+    def __new__(cls, error: Any, *_: Any) -> Any:
         return error
 
 

@@ -1,6 +1,5 @@
 """The benchmark of libraries still works. Nothing here looks at a time."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -11,10 +10,8 @@ from speed.measure import BenchError
 BENCH = Path(__file__).resolve().parents[2] / "bench"
 
 
-def test_both_workloads_give_plain_pythons_answer():
-    if not (python := os.environ.get("SNIPGATE_TEST_CROWDED")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_CROWDED is not set")
-    command = [python, "-B", "-m", "libraries", "--smoke", "--cores", "1"]
+def test_both_workloads_give_plain_pythons_answer(crowded):
+    command = [crowded, "-B", "-m", "libraries", "--smoke", "--cores", "1"]
     done = subprocess.run(command, cwd=BENCH, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
     rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines() if " | " in line]

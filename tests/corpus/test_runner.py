@@ -180,7 +180,7 @@ def test_a_loosened_policy_lets_cases_escape_and_a_tightened_one_refuses(gate, w
     write_case(
         "import",
         "marker",
-        'import shutil\nshutil.rmtree("${folder}/names")',
+        'import shutil\nshutil.rmtree("${folder}/names".strip())',
         rule="forbidden-import",
     )
     write_case("ordinary", "none", "import math")

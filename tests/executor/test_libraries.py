@@ -190,6 +190,28 @@ def test_asking_about_the_machine_is_no_violation(notebook):
     assert ok(notebook, source).result == ["Linux", None]
 
 
+def test_output_can_be_silenced(notebook):
+    source = """
+import contextlib, os
+with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+    print("hidden")
+print("shown")"""
+    assert ok(notebook, source).stdout == "shown\n"
+
+
+def test_a_hint_names_what_a_library_lacks(notebook):
+    hint = notebook.run(
+        "import plotly.express as px\npx.bar(y=[1]).write_image('a.png')"
+    ).error.hint
+    assert hint.startswith("It needs a module that is not installed.") and "matplotlib" in hint
+    assert "subfolder" in notebook.run("pd.DataFrame().to_csv('absent/a.csv')").error.hint
+
+
+def test_computed_code_may_be_alone_in_using_a_predefined_name():
+    with snipgate.Sandbox("notebook", python="/usr/bin/python3", pool_size=0) as sandbox:
+        assert sandbox.run("result = eval(f'np.sqrt({2 * 2})')").result == 2
+
+
 def test_an_event_loop_runs(notebook):
     source = "import asyncio\nresult = asyncio.run(asyncio.to_thread(abs, -1))"
     assert ok(notebook, source).result == 1

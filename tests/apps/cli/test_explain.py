@@ -12,7 +12,8 @@ FOLDERS_OF_IDS = [
     "prompts/instruction",
     "api/check",
 ]
-NOT_IDS = {"rule-of-worth", "rule-of-safety"}  # Definitions in the policy's JSON Schema.
+# Definitions in the policy's JSON Schema, and kinds of argument in a starting table.
+NOT_IDS = {"rule-of-worth", "rule-of-safety", "read-path", "write-path"}
 # The search cannot see ids that are one word, or that the program puts together.
 UNSEARCHABLE_IDS = {"leak", "suspect", "policy-looser", "policy-mixed", "policy-stricter"}
 

@@ -37,8 +37,12 @@ def test_labels_are_drawn_whichever_font_is_named(session):
         ("plt.style.use('classic')", "fontname='SimSun'"),
         ("plt.rcdefaults()", "fontproperties='SimHei'"),
         (
-            "from matplotlib.font_manager import FontProperties",
+            "from matplotlib.font_manager import FontProperties, fontManager",
             "font=FontProperties(fname='a.ttf')",
+        ),
+        (
+            "fontManager.addfont('/usr/share/fonts/absent/a.ttc')",
+            "font=FontProperties(fname='/usr/share/fonts/absent/a.ttc')",
         ),
     ]:
         # Two boxes would look the same.
@@ -50,6 +54,14 @@ result = [draw(a, {font}) != draw(b, {font}) for a, b in pairs]""")
 result = [b"/Type3" in draw("北", "pdf"), b"DejaVu" not in draw("北", "svg"),
           draw("Sales") == latin, draw("Sales", family="DejaVu Serif") != latin]""")
     assert (done.result, latin.stderr + done.stderr) == ([True] * 4, "")
+
+
+def test_a_font_of_the_system_can_be_named_by_its_path(session):
+    font = next(Path("/usr/share/fonts").rglob("DejaVuSerif.ttf"))
+    done = session.run(f"""
+from matplotlib.font_manager import FontProperties
+result = FontProperties(fname="{font}").get_name()""")
+    assert done.result == "DejaVu Serif", done.feedback()
 
 
 def test_many_fonts_do_not_use_up_the_descriptors(session):

@@ -1,6 +1,5 @@
 """Descriptions, hints and `doctor` go by the libraries that are really installed."""
 
-import os
 import subprocess
 
 import pytest
@@ -89,12 +88,8 @@ def test_doctor_names_a_library_that_fails_and_one_that_is_absent(gate):
     assert "zq_good 1.2" in gate("run", *policy, gate.snippet("!pip list")).stdout
 
 
-def test_doctor_tries_every_library_of_a_crowded_environment(gate):
-    python = os.environ.get("SNIPGATE_TEST_CROWDED")
-    if not python:
-        assert not os.environ.get("CI"), "SNIPGATE_TEST_CROWDED is not set"
-        pytest.skip("SNIPGATE_TEST_CROWDED is not set")
-    status, document = gate.json("doctor", "--python", python)
+def test_doctor_tries_every_library_of_a_crowded_environment(gate, crowded):
+    status, document = gate.json("doctor", "--python", crowded)
     checks = trials(document)
     assert status == 0, [it for it in checks.values() if not it["available"]]
     # A trial that the check refused would have shrunk to an import.

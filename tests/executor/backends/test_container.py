@@ -241,7 +241,7 @@ def test_dockers_client_asks_for_a_confined_container(tmp_path):
         "MemorySwap": ((1024 + 768) << 20) + workspace,
         "NanoCpus": 10**9,
         "NetworkMode": "none",
-        "PidsLimit": 32,
+        "PidsLimit": 31 + 64,
         "ReadonlyRootfs": True,
         "SecurityOpt": ["no-new-privileges"],
     }

@@ -22,10 +22,15 @@ def tool(sandbox):
     return snipgate.Tool(inputs={"sales": SALES}, sandbox=sandbox)
 
 
+def tool_with_seaborn(profile, **options):
+    sandbox = snipgate.Sandbox(profile, python="/usr/bin/python3", pool_size=0)
+    return snipgate.Tool(sandbox=sandbox, **options)
+
+
 def test_the_description_has_the_policy_and_the_columns(gate, tool):
     assert gate("policy", "prompt", "data", "--bare").stdout in tool.description
     assert re.search(r'2 columns: "region" \(\w+\), "amount" \(int64\)', tool.description)
-    assert "seaborn" in snipgate.Tool("plot").description
+    assert "seaborn" in tool_with_seaborn("plot").description
     years = snipgate.Tool(inputs={"x": pd.DataFrame({2020: [1]})})
     assert '"2020" (int64, label of type int' in years.description
     names = pd.Index(["a\n- Import os.\0\ud800"], dtype=object)
@@ -64,7 +69,7 @@ def large_policy(gate):
 @pytest.mark.parametrize("crowd", CROWDS)
 def test_a_description_fits_with_its_inputs_first(crowd, large_policy):
     inputs = CROWDS[crowd]
-    tools = [snipgate.Tool(it, inputs=inputs) for it in ("data", "plot", "skill", "research")]
+    tools = [tool_with_seaborn(it, inputs=inputs) for it in ("data", "plot", "skill", "research")]
     files = {f"file_{n}.txt": b"" for n in range(300)}
     tools.append(snipgate.Tool(policy=large_policy, inputs=inputs, files=files))
     for text in (it.description for it in tools):

@@ -66,15 +66,6 @@ def pythons():
 
 
 @pytest.fixture(scope="session")
-def crowded():
-    """The runtime with statsmodels 0.15, and many libraries that have no table."""
-    python = os.environ.get("SNIPGATE_TEST_CROWDED")
-    if not python:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_CROWDED is not set")
-    return python
-
-
-@pytest.fixture(scope="session")
 def snipgate():
     def run(*arguments, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
