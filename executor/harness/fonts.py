@@ -130,7 +130,9 @@ def load_font_manager(manager: Any, load: Callable[[], None]) -> None:
         if is_new:
             add_machine_fonts(manager)
         del manager.open
-    manager._get_fontconfig_fonts = lambda: list(map(manager.Path, font_files()))
+    # Listed now, while the guard sees an import.
+    files = font_files()
+    manager._get_fontconfig_fonts = lambda: list(map(manager.Path, files))
     manager.X11FontDirectories = []
     # A font keeps the name under which the guard knows it, also in a runtime behind a link.
     manager._cached_realpath = lambda path: str(os.fsdecode(path))

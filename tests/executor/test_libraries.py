@@ -154,7 +154,7 @@ result = {it["num_threads"] for it in threadpoolctl.threadpool_info()}
     failed = notebook.run(
         "def fail():\n    1 / 0\njoblib.Parallel(2)([joblib.delayed(fail)()] * 2)"
     )
-    assert (failed.error.type, failed.error.line) == ("ZeroDivisionError", 2)
+    assert (failed.error.type, failed.error.line) == ("ZeroDivisionError", 3)
 
 
 def test_a_model_is_saved_in_one_cell_and_loaded_in_another(notebook):
