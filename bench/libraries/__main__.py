@@ -30,15 +30,14 @@ faster of the two."""
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/libraries/run", description=__doc__)
     parser.add_argument("--cores", type=int, default=2, help="for every side (default: 2)")
-    parser.add_argument("--rounds", type=int, default=7, help="default: 7")
     parser.add_argument("--smoke", action="store_true", help="few rows, no warming and no target")
     arguments = parser.parse_args()
-    if min(arguments.cores, arguments.rounds) < 1:
-        parser.error("--cores and --rounds must be at least 1")
+    if arguments.cores < 1:
+        parser.error("--cores must be at least 1")
     return arguments
 
 
-def timings_of(smoke: bool, rounds: int) -> dict[str, dict[str, Timing]]:
+def timings_of(smoke: bool) -> dict[str, dict[str, Timing]]:
     timings = {}
     with warm_sandbox() as sandbox, plain_process() as warm:
         sides = {SANDBOX: sandbox, FRESH: in_fresh_process, WARM: warm}
@@ -49,7 +48,7 @@ def timings_of(smoke: bool, rounds: int) -> dict[str, dict[str, Timing]]:
                 timings[workload.name] = medians({SANDBOX: sandbox, FRESH: warm}, code, 1, 0)
             else:
                 medians(sides, code, 1, 0)
-                timings[workload.name] = medians(sides, code, rounds, PAUSE)
+                timings[workload.name] = medians(sides, code, workload.rounds, PAUSE)
     return timings
 
 
@@ -61,7 +60,7 @@ def measure(arguments: argparse.Namespace) -> bool:
     try:
         versions = [f"{name} {metadata.version(name)}" for name in ("scikit-learn", "polars")]
         print(f"Python {platform.python_version()}, {', '.join(versions)}.")
-        timings = timings_of(arguments.smoke, arguments.rounds)
+        timings = timings_of(arguments.smoke)
     except (metadata.PackageNotFoundError, snipgate.Error) as error:
         raise BenchError(error) from error
     report.table(

@@ -44,12 +44,14 @@ class Workload:
     body: str
     rows: int
     smoke_rows: int
+    # A short time varies more.
+    rounds: int
 
     def code(self, smoke: bool) -> str:
         return f"rows = {self.smoke_rows if smoke else self.rows}{self.body}"
 
 
 WORKLOADS = (
-    Workload("random-forest search", FOREST, 5000, 100),
-    Workload("polars group-by", GROUP_BY, 10_000_000, 10_000),
+    Workload("random-forest search", FOREST, 5000, 100, 7),
+    Workload("polars group-by", GROUP_BY, 10_000_000, 10_000, 31),
 )
