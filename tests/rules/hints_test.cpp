@@ -1,4 +1,5 @@
 // Provokes every hint of the tables under each profile, and judges where it leads.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <re2/re2.h>
 
@@ -27,7 +28,7 @@ std::set<std::string> snippets_from_tables() {
       } else if (root == name) {
         snippets.insert({"import " + name, "x." + name + "(x, x, x, x)"});
       } else {
-        snippets.insert("import " + root + "\n" + name + "(x, x, x, x)");
+        snippets.insert(fmt::format("import {}\n{}(x, x, x, x)", root, name));
       }
     }
   }
@@ -87,7 +88,7 @@ TEST_P(Hints, LeadSomewhereRight) {
   const std::map<std::string, std::string> hints = hints_under(policy);
   EXPECT_GT(hints.size(), 15U);
   for (const auto& [hint, snippet] : hints) {
-    SCOPED_TRACE(snippet + "\n" + hint);
+    SCOPED_TRACE(fmt::format("{}\n{}", snippet, hint));
     EXPECT_FALSE(RE2::PartialMatch(
         hint, "(?i)(compute|assign|build|make) the (values|data|table)(,| in the (code|snippet))"));
     EXPECT_FALSE(policy.df == ResultUse::kIgnored && RE2::PartialMatch(hint, "(to|in) `df`"));
