@@ -1,13 +1,7 @@
 # Checking and rendering, which build without the executor.
+file(GLOB sources CONFIGURE_DEPENDS check/*.cpp render/*.cpp render/formats/*.cpp)
 snipgate_layer(snipgate_check
-  SOURCES check/approval_rate.cpp check/block_checks.cpp check/classify.cpp check/explain.cpp
-          check/extract_code.cpp check/fragment.cpp check/instruction.cpp check/libraries.cpp
-          check/tool_description.cpp check/validator.cpp render/check_gate.cpp
-          render/check_summary.cpp render/classification.cpp render/formats.cpp render/gate.cpp
-          render/formats/json.cpp render/markup.cpp render/preview.cpp render/prompt_review.cpp
-          render/wording.cpp render/formats/agent.cpp render/formats/github.cpp
-          render/formats/junit.cpp render/formats/markdown.cpp render/formats/sarif.cpp
-          render/formats/text.cpp
+  SOURCES ${sources}
   PUBLIC snipgate_base snipgate_prompts
   PRIVATE snipgate_rules snipgate_classify snipgate_instruction PkgConfig::re2 PkgConfig::utf8proc)
 target_compile_definitions(snipgate_check PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")

@@ -29,7 +29,8 @@ Finding with_position(SpanFinding finding, const Lines& lines) {
           end.column,
           std::move(finding.message),
           std::move(finding.hint),
-          finding.cap};
+          finding.cap,
+          std::move(finding.name)};
 }
 
 }  // namespace snipgate

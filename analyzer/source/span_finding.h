@@ -30,6 +30,7 @@ struct SpanFinding {
   std::string hint;
   std::optional<PassedCap> cap;
   Severity severity = Severity::kError;
+  std::string name;
 };
 
 // A fixed message and hint. They go to a model, so they never quote the snippet.

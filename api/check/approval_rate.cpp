@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "api/check/block_checks.h"
+#include "api/check/output_checks.h"
 
 namespace snipgate::prompts {
 namespace {

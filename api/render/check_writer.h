@@ -93,6 +93,13 @@ struct UnreadInput {
   std::string message;
 };
 
+// What a folder holds, and the check did not take.
+struct SkippedInput {
+  std::string path;
+  // A few words that many files share, such as "not Python".
+  std::string reason;
+};
+
 struct CheckEnding {
   bool passed = true;
   std::vector<UnreadInput> unread;

@@ -1,17 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 # Apart, because the argument parser takes longer to compile than all the rest.
-add_library(snipgate_arguments OBJECT
-  arguments/check.cpp
-  arguments/completions.cpp
-  arguments/corpus.cpp
-  arguments/main.cpp
-  arguments/mcp.cpp
-  arguments/options.cpp
-  arguments/policy.cpp
-  arguments/run.cpp
-  arguments/worker.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS arguments/*.cpp)
+add_library(snipgate_arguments OBJECT ${sources})
 target_link_libraries(snipgate_arguments PRIVATE snipgate_api snipgate_cases tl::expected CLI11::CLI11)
 target_compile_definitions(snipgate_arguments PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
 snipgate_configure(snipgate_arguments)
@@ -20,37 +11,8 @@ snipgate_embed(snipgate_arguments FUNCTION snipgate::cli::completion_scripts
                FILES arguments/scripts/snipgate.bash arguments/scripts/snipgate.fish
                      arguments/scripts/snipgate.zsh)
 
-add_executable(snipgate
-  audit_command.cpp
-  case_selection.cpp
-  check_command.cpp
-  batch_check.cpp
-  classify_command.cpp
-  console.cpp
-  corpus_fuzz_command.cpp
-  corpus_run_command.cpp
-  diff_command.cpp
-  doctor_command.cpp
-  explain_command.cpp
-  files.cpp
-  run_in_order.cpp
-  interrupt.cpp
-  lint_command.cpp
-  mcp_command.cpp
-  notebook_file.cpp
-  notebook_outputs.cpp
-  notebook_report.cpp
-  notebook_run.cpp
-  output_files.cpp
-  policy_in_use.cpp
-  progress.cpp
-  prompt_command.cpp
-  records_command.cpp
-  run_command.cpp
-  run_inputs.cpp
-  serve_command.cpp
-  workspace_files.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(snipgate ${sources})
 target_link_libraries(snipgate PRIVATE
   snipgate_api
   snipgate_audit

@@ -10,23 +10,16 @@
 
 #include "api/check/approval_rate.h"
 #include "api/check/block_checks.h"
+#include "api/check/output_checks.h"
 #include "apps/cli/files.h"
+#include "apps/cli/input_list.h"
 #include "apps/cli/policy_in_use.h"
 #include "apps/cli/progress.h"
 #include "apps/cli/run_in_order.h"
 
 namespace snipgate::cli {
 
-struct CheckInput {
-  std::string path;
-  prompts::FileKind kind = prompts::FileKind::kPython;
-  bool marks = false;
-};
-
-struct CheckPlan {
-  std::vector<CheckInput> inputs;
-  // The folders that could not be listed.
-  std::vector<UnreadInput> unlisted;
+struct CheckPlan : InputList {
   prompts::FieldPath field;
   prompts::RateLimits limits;
   // Whether the rate sets the exit status, in place of single outputs.

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analyzer/source/text.h"
 #include "apps/cli/batch_check.h"
 #include "apps/cli/console.h"
 
@@ -10,27 +9,6 @@ namespace snipgate::cli {
 namespace {
 
 constexpr std::size_t kLargestBaseline = std::size_t{1} << 16;
-
-void list_inputs(const Arguments& arguments, CheckPlan& plan) {
-  const std::optional<prompts::FileKind> kind = prompts::kind_named(arguments.kind);
-  for (const std::string& path : arguments.paths) {
-    const Result<std::vector<std::string>> listed = list_sources(path, arguments.includes);
-    if (const Error* error = std::get_if<Error>(&listed)) {
-      plan.unlisted.push_back({path, error->message});
-      continue;
-    }
-    for (const std::string& file : std::get<std::vector<std::string>>(listed)) {
-      // Marks relax the check, so they are ignored wherever a snippet's author could have written
-      // them.
-      std::error_code ignored;
-      const bool marks = !arguments.no_marks && file != "-" && !file.starts_with("/dev/") &&
-                         !file.starts_with("/proc/") &&
-                         std::filesystem::is_regular_file(file, ignored) &&
-                         !lower_case(file).ends_with(".py");
-      plan.inputs.push_back({file, kind.value_or(prompts::kind_of_path(file)), marks});
-    }
-  }
-}
 
 Result<prompts::Baseline> load_baseline(const std::string& path) {
   const Result<std::string> file = read_source(path, kLargestBaseline);
@@ -95,8 +73,7 @@ Exit check_command(const Arguments& arguments) {
       (arguments.outputs.baseline == "-" ? 0 : 1)) {
     return print_error("standard input can be read only once");
   }
-  CheckPlan plan;
-  list_inputs(arguments, plan);
+  CheckPlan plan{list_inputs(arguments)};
   if (const std::optional<Error> error = plan_outputs(arguments.outputs, plan)) {
     return print_error(error->message);
   }

@@ -23,6 +23,7 @@ enum class Exit : std::uint8_t {
 // For recorded model outputs.
 struct OutputOptions {
   std::optional<std::string> field;
+  std::vector<std::string> skipped_tools;
   std::optional<double> min_rate;
   std::optional<std::string> baseline;
   std::optional<double> tolerance;
@@ -50,6 +51,8 @@ struct Arguments {
   std::string kind;
   // For `check`.
   std::vector<std::string> includes;
+  std::vector<std::string> excludes;
+  bool prompts = false;
   bool no_marks = false;
   OutputOptions outputs;
   // For `run` and `mcp`, whose inputs are NAME=FILE.
@@ -82,10 +85,13 @@ struct Arguments {
   std::optional<std::string> against;
   std::vector<std::string> reports;
   bool no_proof = false;
+  bool strict = false;
   std::optional<std::uint32_t> runs;
   // For `policy prompt`, which has the files to check in `paths`.
   std::vector<std::string> renewed_prompts;
   bool bare = false;
+  // For `policy init`, whose recorded outputs are in `paths`, and which writes to `out`.
+  bool force = false;
   // For `serve` and `records`, by their keys.
   std::map<std::string, std::string> settings;
   worker::RecordFilter records;

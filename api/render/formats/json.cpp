@@ -235,6 +235,9 @@ Json findings_json(const std::vector<Finding>& findings) {
                     {"end_column", it.end_column},
                     {"message", it.message},
                     {"hint", it.hint}});
+    if (!it.name.empty()) {
+      list.back()["name"] = it.name;
+    }
     add_cap(list.back(), it.cap);
   }
   return list;

@@ -1,5 +1,7 @@
 #include "apps/cli/arguments/options.h"
 
+#include "api/render/gate.h"
+
 #include <algorithm>
 #include <cctype>
 
@@ -37,6 +39,12 @@ void add_format(CLI::App& command, Arguments& arguments, const std::vector<std::
 CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& values,
                       const std::string& kind, const std::string& help) {
   return command.add_option(name, values, help)->allow_extra_args(false)->type_name(kind);
+}
+
+void add_gate_format(CLI::App& command, Arguments& arguments) {
+  std::vector<std::string> formats = {"text", "json"};
+  formats.insert(formats.end(), gate_formats().begin(), gate_formats().end());
+  add_format(command, arguments, formats);
 }
 
 void add_policy(CLI::App& command, Arguments& arguments, const std::string& otherwise) {

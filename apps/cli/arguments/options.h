@@ -19,6 +19,8 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<
 CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& values,
                       const std::string& kind, const std::string& help);
 void add_format(CLI::App& command, Arguments& arguments, const std::vector<std::string>& names);
+void add_gate_format(CLI::App& command, Arguments& arguments);
+void add_output_options(CLI::App& check, OutputOptions& outputs);
 void add_policy(CLI::App& command, Arguments& arguments, const std::string& otherwise = "data");
 // The argument POLICY, which may be left out.
 CLI::Option* add_policy_word(CLI::App& command, Arguments& arguments);
@@ -38,6 +40,7 @@ void add_run(CLI::App& app, Arguments& arguments);
 void add_mcp(CLI::App& app, Arguments& arguments);
 void add_worker_commands(CLI::App& app, Arguments& arguments);
 void add_policy_commands(CLI::App& app, Arguments& arguments);
+void add_diff(CLI::App& policy, Arguments& arguments);
 void add_corpus(CLI::App& app, Arguments& arguments);
 void add_completions(CLI::App& app, Arguments& arguments);
 

@@ -28,6 +28,9 @@ struct Finding {
   std::string message;
   std::string hint;
   std::optional<PassedCap> cap;
+  // The variable, module or member that it is about. Empty if there is none, or if the snippet
+  // chose it and the policy lets no text of the snippet's out.
+  std::string name;
 
   bool is_warning() const { return severity == Severity::kWarning; }
 };
