@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "api/check/output_checks.h"
-
 namespace snipgate::prompts {
 namespace {
 
@@ -17,9 +15,9 @@ void ApprovalRate::add(const CheckedPart& output) {
   ++counts_.total;
   if (output.allowed) {
     ++counts_.approved;
-  } else if (is_broken(output)) {
+  } else if (outcome_of(output) == PartOutcome::kBroken) {
     ++counts_.broken;
-  } else if (output.findings.front().rule == kNoCode) {
+  } else if (outcome_of(output) == PartOutcome::kNoCode) {
     ++counts_.without_code;
   } else {
     ++counts_.refused;

@@ -16,7 +16,7 @@ CheckedPart check_output(const Checker& checker, const std::string& path, std::u
   PartBuilder builder(checker, lines, part, number);
   if (!blocks) {
     const std::size_t offset = blocks.error().offset;
-    builder.add_in_file({.rule = std::string(kBrokenLine),
+    builder.add_in_file({.rule = std::string(kBrokenLineFinding),
                          .message = blocks.error().message,
                          .hint = "It counts as not approved."},
                         {offset, offset});
@@ -32,6 +32,15 @@ CheckedPart check_output(const Checker& checker, const std::string& path, std::u
     builder.add(block);
   }
   return part;
+}
+
+CheckedLine check_line(std::span<const Checker> checkers, const std::string& path,
+                       std::uint32_t number, std::string_view line, const RecordOptions& options) {
+  PartVerdicts output;
+  for (const Checker& checker : checkers) {
+    output.push_back(check_output(checker, path, number, line, options.field));
+  }
+  return {{std::move(output)}};
 }
 
 }  // namespace snipgate::prompts

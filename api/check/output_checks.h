@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,14 +11,19 @@
 
 namespace snipgate::prompts {
 
-inline constexpr std::string_view kBrokenLine = "broken-line";
+// One part, under each of several checkers.
+using PartVerdicts = std::vector<CheckedPart>;
+
+struct CheckedLine {
+  std::vector<PartVerdicts> outputs;
+  LeftOut left_out;
+};
+
+CheckedLine check_line(std::span<const Checker> checkers, const std::string& path,
+                       std::uint32_t number, std::string_view line, const RecordOptions& options);
 
 // One line of recorded outputs. It is allowed if it has code, and all of that is.
 CheckedPart check_output(const Checker& checker, const std::string& path, std::uint32_t number,
                          std::string_view line, const FieldPath& field);
-
-inline bool is_broken(const CheckedPart& output) {
-  return !output.allowed && output.findings.front().rule == kBrokenLine;
-}
 
 }  // namespace snipgate::prompts

@@ -1,7 +1,6 @@
 // Checks the code that was found in another file, and points the findings into that file.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -13,8 +12,7 @@
 
 namespace snipgate::prompts {
 
-// The id of a finding that no rule reports, since there is no code to check.
-inline constexpr std::string_view kNoCode = "no-code";
+inline constexpr std::string_view kNoCode = kNoCodeFinding;
 
 struct Checker {
   const Validator& validator;
@@ -22,21 +20,6 @@ struct Checker {
 };
 
 inline bool refuses(const Finding& finding) { return !finding.is_warning(); }
-
-inline Finding unmet_counter_example(const Mark& mark, const std::vector<Finding>& findings) {
-  Finding unmet{.rule = "counter-example",
-                .message = "This counter-example is allowed.",
-                .hint =
-                    "Tighten the policy, or correct the prompt. A missing `df` or an undefined "
-                    "name counts only if the mark names that rule."};
-  const auto other = std::ranges::find_if(findings, refuses);
-  if (other != findings.end()) {
-    unmet.message =
-        "This counter-example is refused by `" + other->rule + "`, not by `" + mark.rule + "`.";
-    unmet.hint = "Tighten the policy, or correct the mark.";
-  }
-  return unmet;
-}
 
 // Collects the findings of blocks as those of one part of their file.
 class PartBuilder {
@@ -46,91 +29,15 @@ class PartBuilder {
               std::uint32_t only_line = 0)
       : checker_(checker), file_(file), part_(part), only_line_(only_line) {}
 
-  void add(const Block& block) {
-    const Mark& mark = block.mark;
-    TracedText code = mark.kind == MarkKind::kNone ? block.code : dedented(block.code);
-    const std::size_t own_size = code.text().size();
-    // An unclosed fence of another language has a finding, and no code.
-    std::vector<Finding> findings = code.text().empty() && !block.findings.empty()
-                                        ? std::vector<Finding>()
-                                        : findings_in(code, mark);
-    const bool refused = std::ranges::any_of(findings, refuses);
-    const bool as_marked = std::ranges::any_of(findings, [&mark](const Finding& finding) {
-      return refuses(finding) && (mark.rule.empty() || finding.rule == mark.rule);
-    });
-    const bool is_counter_example = mark.kind == MarkKind::kCounterExample;
-    part_.allowed = part_.allowed && !refused && block.findings.empty();
-    part_.passed =
-        part_.passed && (is_counter_example ? as_marked : !refused) && block.findings.empty();
-    for (const SpanFinding& it : block.findings) {
-      add_in_file({.rule = std::string(it.rule), .message = it.message, .hint = it.hint},
-                  {it.span.begin, it.span.end});
-    }
-    if (is_counter_example && !as_marked) {
-      add_in_file(unmet_counter_example(mark, findings), block.opening);
-    }
-    const Lines lines(code.text());
-    for (Finding& finding : findings) {
-      const Range range = lines.range_of(finding);
-      const Range origin = code.origin(range);
-      // An implied import is not in the file, so it cannot be quoted.
-      if (range.begin + own_size < code.text().size()) {
-        add_in_file(std::move(finding), origin);
-        continue;
-      }
-      const std::size_t end = finding.end_line == finding.line ? finding.end_column - 1 : SIZE_MAX;
-      quote(lines.line(finding.line), finding.column - 1, end);
-      place(std::move(finding), origin);
-    }
-  }
-
+  void add(const Block& block);
   // A finding about the file's own text.
-  void add_in_file(Finding finding, Range origin) {
-    const std::size_t begin = file_.position(origin.begin).column - 1;
-    const std::string_view line = file_.line(file_.position(origin.begin).line);
-    quote(line, begin,
-          begin + file_.characters_before(origin.end) - file_.characters_before(origin.begin));
-    place(std::move(finding), origin);
-  }
+  void add_in_file(Finding finding, Range origin);
 
  private:
-  static constexpr std::size_t kLongestQuoted = 8192;
-
-  // A marked block may be any piece of a program, so `code` can gain imports.
-  std::vector<Finding> findings_in(TracedText& code, const Mark& mark) const {
-    if (mark.kind == MarkKind::kNone || is_about_completeness(mark.rule)) {
-      return checker_.validator.check(code.text(), checker_.request).findings;
-    }
-    std::vector<Finding> findings =
-        findings_in_fragment(code, checker_.validator, checker_.request);
-    if (mark.kind == MarkKind::kCounterExample) {
-      std::erase_if(findings, [](const Finding& it) { return is_about_completeness(it.rule); });
-    }
-    return findings;
-  }
-
-  void quote(std::string_view line, std::size_t begin, std::size_t end) {
-    if (part_.quotes.size() < kMostShownFindings) {
-      part_.quotes.push_back({std::string(line.size() > kLongestQuoted ? "" : line), begin, end});
-    }
-  }
-
-  Position place_of(std::size_t offset) const {
-    if (only_line_ == 0) {
-      return file_.position(offset);
-    }
-    return {only_line_, static_cast<std::uint32_t>(file_.characters_before(offset) + 1)};
-  }
-
-  void place(Finding finding, Range origin) {
-    const Position begin = place_of(origin.begin);
-    const Position end = place_of(origin.end);
-    finding.line = begin.line;
-    finding.column = begin.column;
-    finding.end_line = end.line;
-    finding.end_column = end.column;
-    part_.findings.push_back(std::move(finding));
-  }
+  std::vector<Finding> findings_in(TracedText& code, const Mark& mark) const;
+  void quote(std::string_view line, std::size_t begin, std::size_t end);
+  Position place_of(std::size_t offset) const;
+  void place(Finding finding, Range origin);
 
   const Checker& checker_;
   const Lines& file_;

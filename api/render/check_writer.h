@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,7 +28,7 @@ inline constexpr std::size_t kMostShownFindings = 100;
 
 enum class PartKind : std::uint8_t { kFile, kBlock, kOutput };
 
-// A file, a block of a prompt, or a line of recorded outputs.
+// A file, a block of a prompt, a cell of a notebook, or a recorded output.
 struct CheckedPart {
   std::string path;
   PartKind kind = PartKind::kFile;
@@ -44,12 +45,33 @@ struct CheckedPart {
   // One for each finding that text shows. Without them, lines are taken from `source`.
   std::vector<QuotedLine> quotes;
   std::string source;
+  // All the code that was checked, by which a part can be known again.
+  std::string code;
 
   // The findings of a counter-example that passed are expected, so they are not shown.
   bool is_refused_as_marked() const { return passed && !allowed; }
 };
 
 CheckedPart part_for(std::string path, Report report);
+
+// The ids of findings that no rule reports, since there is no code to check.
+inline constexpr std::string_view kNoCodeFinding = "no-code";
+inline constexpr std::string_view kBrokenLineFinding = "broken-line";
+
+enum class PartOutcome : std::uint8_t { kApproved, kRefused, kNoCode, kBroken };
+
+// A counter-example that is refused as its mark asks counts as refused.
+PartOutcome outcome_of(const CheckedPart& part);
+
+// What recorded outputs hold that is no output to check.
+struct LeftOut {
+  // For each name of `--skip-tool`.
+  std::map<std::string, std::size_t> tool_calls;
+  // Spans and runs, by their kind.
+  std::map<std::string, std::size_t> records;
+
+  void add(const LeftOut& more);
+};
 
 struct BaselineComparison {
   double rate = 0;
@@ -106,6 +128,8 @@ struct CheckEnding {
   // The first of the broken lines, which are also parts.
   std::vector<UnreadInput> broken;
   std::optional<OutputsSummary> outputs;
+  std::vector<SkippedInput> skipped;
+  LeftOut left_out;
 };
 
 class CheckWriter {

@@ -39,18 +39,16 @@ std::optional<Error> error_in_baseline_target(const std::string& path) {
 
 std::optional<Error> plan_outputs(const OutputOptions& outputs, CheckPlan& plan) {
   plan.by_rate = outputs.min_rate || outputs.baseline || outputs.write_baseline;
-  if ((plan.by_rate || outputs.field) && !plan.has_outputs() && plan.unlisted.empty()) {
+  if (plan.by_rate && !has_recorded_outputs(plan) && plan.unlisted.empty()) {
     return Error{
-        "--field, --min-rate and baselines are for recorded outputs; name a .jsonl or .ndjson "
-        "file, or add --as jsonl"};
+        "--min-rate and baselines are for recorded outputs; name a .jsonl or .ndjson file, or add "
+        "--as jsonl"};
   }
-  if (outputs.field) {
-    const std::optional<prompts::FieldPath> field = prompts::read_field_path(*outputs.field);
-    if (!field) {
-      return Error{"--field: write keys and indices with dots, as in choices.0.message.content"};
-    }
-    plan.field = *field;
+  const Result<prompts::RecordOptions> reading = record_options(outputs, plan);
+  if (const Error* error = std::get_if<Error>(&reading)) {
+    return *error;
   }
+  plan.reading = std::get<prompts::RecordOptions>(reading);
   plan.limits = {.min_rate = outputs.min_rate, .tolerance = outputs.tolerance.value_or(0)};
   if (outputs.baseline) {
     const Result<prompts::Baseline> stored = load_baseline(*outputs.baseline);

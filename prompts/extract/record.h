@@ -21,6 +21,12 @@ using FieldPath = std::vector<std::string>;
 // From `choices.0.text` or `choices[0].text`.
 std::optional<FieldPath> read_field_path(std::string_view written);
 
+struct RecordOptions {
+  FieldPath field;
+  // The tools whose calls are left out.
+  std::vector<std::string> skipped_tools;
+};
+
 // No block has a mark. Fails if the line is not JSON, or no reply can be found in it.
 tl::expected<std::vector<Block>, ReadError> code_in_record(std::string_view line,
                                                            const FieldPath& field);

@@ -2,6 +2,8 @@
 #include <charconv>
 
 #include "apps/cli/arguments/options.h"
+#include "apps/cli/arguments/reading.h"
+#include "prompts/extract/file_kind.h"
 
 namespace snipgate::cli {
 namespace {
@@ -30,21 +32,41 @@ CLI::Option* add_rate(CLI::App& command, const std::string& name, std::optional<
       ->type_name("RATE");
 }
 
+constexpr const char* kOutputsGroup = "Recorded model outputs";
+
+std::vector<CLI::Option*> add_record_options(CLI::App& command, OutputOptions& outputs) {
+  return {add_text(command, "--field", outputs.field, "PATH",
+                   "Where each line has the reply, as in choices.0.text (default: by its shape)")
+              ->group(kOutputsGroup),
+          add_list(command, "--skip-tool", outputs.skipped_tools, "NAME",
+                   "Leave out the calls of a tool that runs no Python")
+              ->group(kOutputsGroup)};
+}
+
 }  // namespace
 
+std::vector<CLI::Option*> add_reading_options(CLI::App& command, Arguments& arguments) {
+  std::vector<CLI::Option*> options = add_record_options(command, arguments.outputs);
+  options.push_back(
+      command
+          .add_option("--as", arguments.kind, "How to read each file (default: by its extension)")
+          ->check(CLI::IsMember(prompts::kind_names()))
+          ->type_name("KIND"));
+  return options;
+}
+
 void add_output_options(CLI::App& check, OutputOptions& outputs) {
+  add_record_options(check, outputs);
   CLI::Option* baseline = nullptr;
   for (CLI::Option* option :
-       {add_text(check, "--field", outputs.field, "PATH",
-                 "Where each line has the reply, as in choices.0.text (default: by its shape)"),
-        add_rate(check, "--min-rate", outputs.min_rate, "Fail if a smaller share is approved"),
+       {add_rate(check, "--min-rate", outputs.min_rate, "Fail if a smaller share is approved"),
         baseline = add_text(check, "--baseline", outputs.baseline, "FILE",
                             "Fail if the rate is below the one stored there"),
         add_rate(check, "--tolerance", outputs.tolerance, "The fall that --baseline accepts")
             ->needs(baseline),
         add_text(check, "--write-baseline", outputs.write_baseline, "FILE",
                  "Store the rate, unless the check fails")}) {
-    option->group("Recorded model outputs");
+    option->group(kOutputsGroup);
   }
 }
 
