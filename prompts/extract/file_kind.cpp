@@ -10,31 +10,78 @@ namespace {
 struct KindEntry {
   FileKind kind;
   std::string_view name;
-  std::array<std::string_view, 3> extensions;
+  // With spaces between them.
+  std::string_view extensions;
+  // Those that count only under `--prompts`.
+  std::string_view prompt_extensions;
 };
 
 constexpr auto kFileKinds = std::to_array<KindEntry>({
-    {FileKind::kPython, "python", {".py"}},
-    {FileKind::kMarkdown, "markdown", {".md", ".markdown", ".mdx"}},
-    {FileKind::kText, "text", {".txt"}},
-    {FileKind::kYaml, "yaml", {".yaml", ".yml"}},
-    {FileKind::kJson, "json", {".json"}},
-    {FileKind::kNotebook, "notebook", {".ipynb"}},
-    {FileKind::kOutputs, "jsonl", {".jsonl", ".ndjson"}},
+    {FileKind::kPython, "python", "", ""},
+    {FileKind::kMarkdown, "markdown", ".md .markdown .mdx", ".mdc .rst"},
+    {FileKind::kText, "text", ".txt", ".prompt .text"},
+    {FileKind::kYaml, "yaml", ".yaml .yml", ""},
+    {FileKind::kJson, "json", ".json", ""},
+    {FileKind::kToml, "toml", ".toml", ""},
+    {FileKind::kNotebook, "notebook", ".ipynb", ""},
+    {FileKind::kOutputs, "jsonl", ".jsonl .ndjson", ""},
+    {FileKind::kJinja, "jinja", ".j2 .jinja .jinja2", ".prompty .njk"},
+    {FileKind::kApplication, "application", "", ".py .pyi .pyw"},
+    {FileKind::kOtherSource, "other-source", "",
+     ".js .jsx .mjs .cjs .ts .tsx .go .java .kt .scala .swift .cs .rs .rb .php .c .cc .cpp .h "
+     ".hs .sh .jsonc .json5"},
+    {FileKind::kOtherText, "other-text", "", ""},
 });
+
+bool has_extension(std::string_view lower_path, std::string_view extensions) {
+  while (!extensions.empty()) {
+    if (lower_path.ends_with(take_field(extensions, " "))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<FileKind> kind_by(std::string_view KindEntry::*extensions, std::string_view path) {
+  const std::string lower = lower_case(path);
+  for (const KindEntry& entry : kFileKinds) {
+    if (has_extension(lower, entry.*extensions)) {
+      return entry.kind;
+    }
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
 FileKind kind_of_path(std::string_view path) {
-  const std::string lower = lower_case(path);
-  for (const KindEntry& entry : kFileKinds) {
-    for (const std::string_view extension : entry.extensions) {
-      if (!extension.empty() && lower.ends_with(extension)) {
-        return entry.kind;
-      }
-    }
+  return kind_by(&KindEntry::extensions, path).value_or(FileKind::kPython);
+}
+
+FileKind kind_of_prompt(std::string_view path) {
+  const FileKind kind = kind_of_path(path);
+  return kind != FileKind::kPython
+             ? kind
+             : kind_by(&KindEntry::prompt_extensions, path).value_or(FileKind::kOtherText);
+}
+
+FileKind kind_rendered_by(std::string_view path) {
+  if (kind_of_prompt(path) == FileKind::kJinja) {
+    path = path.substr(0, path.rfind('.'));
   }
-  return FileKind::kPython;
+  switch (const FileKind kind = kind_of_prompt(path)) {
+    case FileKind::kApplication:
+      return FileKind::kPython;
+    case FileKind::kNotebook:
+      return FileKind::kJson;
+    case FileKind::kOutputs:
+      return FileKind::kOtherSource;
+    case FileKind::kJinja:
+    case FileKind::kOtherText:
+      return FileKind::kText;
+    default:
+      return kind;
+  }
 }
 
 std::vector<std::string> kind_names() {

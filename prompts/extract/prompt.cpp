@@ -154,7 +154,7 @@ tl::expected<PromptCode, ReadError> code_in_prompt(std::string_view file, FileKi
     return tl::unexpected(*std::move(error));
   }
   const TracedText text = without_bom(file);
-  if (kind == FileKind::kMarkdown || kind == FileKind::kText) {
+  if (kind != FileKind::kYaml && kind != FileKind::kJson && kind != FileKind::kNotebook) {
     return code_in_text(text, kind, marks);
   }
   const auto document = kind == FileKind::kYaml ? read_yaml(text) : read_json(text);

@@ -17,11 +17,14 @@ void add_check(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false)
       ->check(reject_unless_variable)
       ->type_name("NAME");
+  check.add_flag("--prompts", arguments.prompts,
+                 "Take every kind of file, and read Python files for the prompts in them");
   check.add_option("--as", arguments.kind, "How to read each file (default: by its extension)")
       ->check(CLI::IsMember(prompts::kind_names()))
       ->type_name("KIND");
   add_list(check, "--include", arguments.includes, "GLOB",
-           "The files that a folder stands for (default: *.py)");
+           "The files that a folder stands for (default: *.py, or all with --prompts)");
+  add_list(check, "--exclude", arguments.excludes, "GLOB", "Files and folders to skip");
   check.add_flag("--no-marks", arguments.no_marks,
                  "Check fragments and counter-examples like any other code");
   add_output_options(check, arguments.outputs);
