@@ -2,7 +2,17 @@
 
 #include <re2/re2.h>
 
+#include <array>
+
+#include "base/contains.h"
+#include "rules/registry.h"
+
 namespace snipgate {
+namespace {
+
+FindingPages (*shared_finding_pages)() = nullptr;
+
+}  // namespace
 
 std::vector<Finding> findings_to_show(const GateItem& item) {
   std::vector<Finding> findings = item.findings;
@@ -13,6 +23,37 @@ std::vector<Finding> findings_to_show(const GateItem& item) {
     findings.push_back({.rule = "failed", .line = 0, .message = "This has not passed."});
   }
   return findings;
+}
+
+Importance importance_of(const Finding& finding) {
+  static constexpr auto kAboutTheGate =
+      std::to_array<std::string_view>({"policy-looser", "policy-mixed", "risky-grant",
+                                       "approval-rate", "prompt-drift", "not-checked"});
+  if (contains(kAboutTheGate, finding.rule)) {
+    return Importance::kGate;
+  }
+  for (const Rule& rule : all_rules()) {
+    if (rule.id == finding.rule && rule.find != nullptr && !rule.quality) {
+      return Importance::kSafety;
+    }
+  }
+  return Importance::kOther;
+}
+
+bool share_finding_pages(FindingPages (*pages)()) noexcept {
+  shared_finding_pages = pages;
+  return true;
+}
+
+std::string_view page_about(const std::string& id) {
+  const std::string wanted = "findings/" + id + ".md";
+  for (const auto& [path, page] :
+       shared_finding_pages != nullptr ? shared_finding_pages() : FindingPages()) {
+    if (path == wanted) {
+      return page;
+    }
+  }
+  return rule_page(id);
 }
 
 std::string message_and_hint(const Finding& finding) {

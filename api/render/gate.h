@@ -2,13 +2,15 @@
 // fails a build, such as `check`, `policy lint` or `policy diff`. See docs/reference/ci.md.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "snipgate/validator.h"
 
 namespace snipgate {
@@ -68,6 +70,22 @@ std::unique_ptr<GateWriter> gate_writer(std::string_view format, GateHeading hea
 
 // The item's findings, and one for its error. An item that has not passed gets at least one.
 std::vector<Finding> findings_to_show(const GateItem& item);
+
+// What gets the room first where a CI system shows only so many findings.
+enum class Importance : std::uint8_t {
+  // About the change as a whole, such as a looser policy or a lower approval rate.
+  kGate,
+  kSafety,
+  kOther
+};
+Importance importance_of(const Finding& finding);
+
+// The pages of the findings that are no rules of the check, each with its path "findings/ID.md".
+using FindingPages = std::span<const std::pair<std::string_view, std::string_view>>;
+// The program calls this as it starts. Always true.
+bool share_finding_pages(FindingPages (*pages)()) noexcept;
+// The Markdown page of a rule or of another finding. Empty if there is none.
+std::string_view page_about(const std::string& id);
 
 // The message, and then the hint.
 std::string message_and_hint(const Finding& finding);

@@ -30,6 +30,8 @@ std::optional<Error> rewrite_in_place(const std::string& path, std::string_view 
 struct PromptResults {
   std::vector<PromptReview> reviews;
   std::vector<Error> errors;
+  // The file of each error.
+  std::vector<std::string> unread;
   std::vector<std::string> summary;
 
   bool passed() const {
@@ -82,8 +84,9 @@ std::string rendered(const PromptResults& results, const PolicyInUse& in_use,
     for (const PromptReview& review : results.reviews) {
       writer->add({.path = review.path, .passed = review.passed(), .findings = review.findings});
     }
-    for (const Error& error : results.errors) {
-      writer->add({.part = "input", .passed = false, .error = error.message});
+    for (std::size_t at = 0; at < results.errors.size(); ++at) {
+      writer->add(
+          {.path = results.unread[at], .passed = false, .error = results.errors[at].message});
     }
     writer->finish(results.passed(), results.summary);
     return text;
@@ -129,6 +132,7 @@ Exit prompt_command(const Arguments& arguments) {
             review_file(path, updates, in_use.validator, request, results)) {
       print_error(error->message);
       results.errors.push_back(std::move(*error));
+      results.unread.push_back(path);
     }
   }
   return print(rendered(results, in_use, arguments), !results.errors.empty() ? Exit::kBadInput

@@ -86,6 +86,15 @@ def test_sarif_is_valid(gate, text, sarif_schema):
         assert run["properties"]["passed"] is False
         described = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
         assert {result["ruleId"] for result in run["results"]} == described != set()
+        for rule in run["tool"]["driver"]["rules"]:
+            assert 20 < len(rule["shortDescription"]["text"]) <= 1024
+            assert 20 < len(rule["fullDescription"]["text"]) <= 1024
+            assert rule["help"]["text"]
+        for result in run["results"]:
+            place = result["locations"][0]["physicalLocation"]
+            assert re.fullmatch(r"\w[\w%./~-]*", place["artifactLocation"]["uri"])
+            assert len(place["region"]) == 4
+            assert result["partialFingerprints"]["primaryLocationLineHash"]
 
 
 def test_sarif_has_the_place_of_a_finding(gate, sarif_schema):
@@ -97,6 +106,64 @@ def test_sarif_has_the_place_of_a_finding(gate, sarif_schema):
     assert place["region"] == {"startLine": 4, "startColumn": 15, "endLine": 4, "endColumn": 17}
     result["level"] = "fatal"
     assert not sarif_schema.is_valid(document)
+
+
+def sarif_results(gate, *words):
+    return json.loads(gate(*words, "--format", "sarif").stdout)["runs"][0]["results"]
+
+
+def sarif_files(gate, *words):
+    places = [it["locations"][0]["physicalLocation"] for it in sarif_results(gate, *words)]
+    return {place["artifactLocation"]["uri"] for place in places}
+
+
+def test_paths_start_at_the_top_of_the_repository(gate):
+    gate.write(".git/HEAD", "")
+    gate.write("app/snipgate.toml", 'extends = "data"\nimports.allow = ["pickle"]\n')
+    absolute = str(gate.folder / gate.write("a #1.py", "import os\n"))
+    gate.folder /= "app"
+    (gate.folder / "link.py").symlink_to(absolute)
+    for path in ("../a #1.py", absolute, "link.py"):
+        assert sarif_files(gate, "check", path) == {"a%20%231.py"}
+    assert ",file=a #1.py," in gate("check", absolute, "--format", "github").stdout
+    assert sarif_files(gate, "policy", "prompt", "--check", "gone.md") == {"app/gone.md"}
+    for words in (["lint"], ["diff", "data"], ["diff", "data", "analysis"]):
+        assert sarif_files(gate, "policy", *words) == {"app/snipgate.toml"}
+
+
+def test_each_alert_keeps_a_fingerprint_of_its_own(gate):
+    def fingerprints(text):
+        results = sarif_results(gate, "check", gate.write("a.py", text))
+        return [it["partialFingerprints"]["primaryLocationLineHash"] for it in results]
+
+    text = "import os, sys\nimport os  # é😀\ndf = None\n"
+    first = fingerprints(text)
+    assert len(set(first)) == 3
+    assert fingerprints("# Moved.\r\n" + text.replace("\n", " \r\n")) == first
+    # As `upload-sarif` hashes the second line.
+    rest = "importos#é\ud83d\ude00\ndf=None\n\uffff".ljust(100, "\0")
+    expected = sum(ord(unit) * 37**power for power, unit in enumerate(reversed(rest))) % 2**64
+    assert first[2] == f"{expected:x}:1"
+
+
+def test_a_flood_of_warnings_leaves_room_for_the_verdict(gate):
+    words = ["check", gate.write("o.jsonl", '"No."\n' * 5010), "--min-rate", "0.5", "--format"]
+    (run,) = json.loads(gate(*words, "sarif").stdout)["runs"]
+    assert (len(run["results"]), run["results"][-1]["ruleId"]) == (5001, "approval-rate")
+    assert "10 more results" in json.dumps(run["invocations"])
+    log = gate(*words, "github").stdout
+    assert re.search(r"(?m)^::.*", log)[0].startswith("::error title=approval-rate")
+    assert log.count("title=no-code") == 5010
+    assert "0 more errors and 5000 more warnings" in log
+
+
+def test_the_first_annotations_cover_every_file_and_safety_leads(gate):
+    gate.write("a.py", "x = missing\n" + "import os\n" * 11)
+    gate.write("b.py", gate.prelude + "import os\n")
+    log = gate("check", "a.py", "b.py", "--format", "github").stdout
+    found = re.findall(r"(?m)^::error title=(.+?),file=(.+?),", log)
+    assert set(found[:2]) == {("forbidden-import", "a.py"), ("forbidden-import", "b.py")}
+    assert f"::notice title=snipgate::{len(found) - 10} more errors" in log
 
 
 def test_a_pass_is_valid_in_each_format(gate, sarif_schema):
