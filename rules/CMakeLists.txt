@@ -1,6 +1,6 @@
 snipgate_layer(snipgate_rules
   SOURCES
-    registry.cpp
+    names.cpp registry.cpp
     attributes/frame_attribute.cpp attributes/private_attribute.cpp
     capabilities/file_access.cpp capabilities/forbidden_capability.cpp capabilities/needs.cpp
     capabilities/network_access.cpp capabilities/unlisted_domain.cpp

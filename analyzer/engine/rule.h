@@ -51,10 +51,18 @@ class RuleContext {
   const Facts& facts() const { return facts_; }
   const Policy& policy() const { return policy_; }
 
+  // A context whose findings carry this name.
+  RuleContext about(const Label& name) const {
+    RuleContext named = *this;
+    named.name_ = name;
+    return named;
+  }
+
   // `message` says what was found, and `hint` what to write instead.
   void report(Span span, const Message& message, const Message& hint,
               std::optional<PassedCap> cap = {}) const {
-    findings_.push_back({rule_, span, message.text(), hint.text(), cap});
+    findings_.push_back(
+        {rule_, span, message.text(), hint.text(), cap, Severity::kError, name_.text()});
   }
 
  private:
@@ -62,6 +70,7 @@ class RuleContext {
   const Facts& facts_;
   const Policy& policy_;
   std::vector<SpanFinding>& findings_;
+  Label name_;
 };
 
 struct Rule {

@@ -12,10 +12,14 @@ SpanFinding make_finding(Span span, const Wording& wording, std::string_view rul
 }
 
 SpanFinding newer_syntax(Span span, const Feature& feature, int python) {
-  return {rule_id::kNewerSyntax, span,
+  return {rule_id::kNewerSyntax,
+          span,
           fmt::format("{} needs Python 3.{}, and this code must run on Python 3.{}.", feature.name,
                       feature.since, python),
-          std::string(feature.hint)};
+          std::string(feature.hint),
+          std::nullopt,
+          Severity::kError,
+          std::string(feature.name)};
 }
 
 Finding with_position(SpanFinding finding, const Lines& lines) {

@@ -18,7 +18,11 @@ History: TypeAlias = Iterable[str | bytes | tuple[str | bytes, bool]]
 
 @dataclass(frozen=True)
 class Finding:
-    """Lines and columns start at 1, and ends are exclusive. It holds no text of the snippet's."""
+    """Lines and columns start at 1, and ends are exclusive.
+
+    `name` is the variable, module or member that it is about. One that the snippet chose is given
+    only if the policy returns printed text or error messages.
+    """
 
     rule: str
     severity: Literal["error", "warning"]
@@ -28,12 +32,12 @@ class Finding:
     end_column: int
     message: str
     hint: str
+    name: str | None = None
 
 
 def findings_in(document: dict[str, Any]) -> tuple[Finding, ...]:
-    return tuple(
-        Finding(*(it[field.name] for field in fields(Finding))) for it in document["findings"]
-    )
+    known = {field.name for field in fields(Finding)}
+    return tuple(Finding(**{key: it[key] for key in known & set(it)}) for it in document["findings"])
 
 
 class Report:

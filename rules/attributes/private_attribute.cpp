@@ -1,4 +1,5 @@
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -11,7 +12,8 @@ void find_private_attributes(const RuleContext& context) {
          policy.permits_private_attribute(use.name))) {
       continue;
     }
-    context.report(
+    const Label name = use.entries.empty() ? snippets_own(use.name, policy) : use.label();
+    context.about(name).report(
         use.span,
         use.origin == Origin::kString
             ? Message("This string names a private attribute, one that starts with `_`.")

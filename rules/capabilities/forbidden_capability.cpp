@@ -7,8 +7,9 @@ namespace snipgate {
 void find_forbidden_capabilities(const RuleContext& context) {
   for (const UnmetNeed& need : unmet_needs(context)) {
     const auto report = [&](const Message& effect, const Message& hint) {
-      context.report(need.span, {"{} {}, which this policy does not allow.", need.subject, effect},
-                     hint.overridden_by(need.hint));
+      context.about(need.name).report(
+          need.span, {"{} {}, which this policy does not allow.", need.subject, effect},
+          hint.overridden_by(need.hint));
     };
     switch (need.capability) {
       case Capability::kProcess:

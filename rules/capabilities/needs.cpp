@@ -48,7 +48,8 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
     for (const Entry* entry : entries) {
       if (const std::optional<Capability> missing = policy.lacks(needs_of(policy, *entry, usage))) {
         const Label advice = policy.instead_of(path);
-        unmet.push_back({span, {"`{}`", name}, *missing, advice.empty() ? entry->hint : advice});
+        unmet.push_back(
+            {span, {"`{}`", name}, *missing, advice.empty() ? entry->hint : advice, name});
         return;
       }
     }
@@ -76,7 +77,7 @@ std::vector<UnmetNeed> unmet_needs(const RuleContext& context) {
       unmet.push_back({use.span,
                        !use.rule->needs.empty() ? Message("With this argument, `{}`", use.callee)
                                                 : Message("`{}`", use.callee),
-                       *missing, use.entry->hint});
+                       *missing, use.entry->hint, use.callee});
     }
   }
   return unmet;

@@ -14,6 +14,7 @@ struct UnmetNeed {
   // The first one that is missing.
   Capability capability;
   Label hint;
+  Label name;
 };
 
 std::vector<UnmetNeed> unmet_needs(const RuleContext& context);

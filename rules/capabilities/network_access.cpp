@@ -7,9 +7,9 @@ namespace snipgate {
 void find_network_access(const RuleContext& context) {
   for (const UnmetNeed& need : unmet_needs(context)) {
     if (need.capability == Capability::kNetwork) {
-      context.report(need.span,
-                     {"{} can open a connection, which this policy does not allow.", need.subject},
-                     instead_of_reading(context.policy()).overridden_by(need.hint));
+      context.about(need.name).report(
+          need.span, {"{} can open a connection, which this policy does not allow.", need.subject},
+          instead_of_reading(context.policy()).overridden_by(need.hint));
     }
   }
 }

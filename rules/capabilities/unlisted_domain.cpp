@@ -1,5 +1,6 @@
 #include "rules/capabilities/needs.h"
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -10,13 +11,14 @@ void find_unlisted_domains(const RuleContext& context) {
     if (!url.authority.empty() && policy.permits_domain(url.authority)) {
       continue;
     }
-    context.report(url.span,
-                   url.authority.empty() ? Message("This is not a plain http or https URL.")
-                                         : Message("This policy does not list this URL's domain."),
-                   policy.domains.empty()
-                       ? Message("No domain can be reached. {}", instead_of_reading(policy))
-                       : Message("Use only these domains: {}.",
-                                 Label(fmt::to_string(fmt::join(policy.domains, ", ")))));
+    context.about(snippets_own(url.authority, policy))
+        .report(url.span,
+                url.authority.empty() ? Message("This is not a plain http or https URL.")
+                                      : Message("This policy does not list this URL's domain."),
+                policy.domains.empty()
+                    ? Message("No domain can be reached. {}", instead_of_reading(policy))
+                    : Message("Use only these domains: {}.",
+                              Label(fmt::to_string(fmt::join(policy.domains, ", ")))));
   }
 }
 

@@ -6,7 +6,7 @@ namespace snipgate {
 void find_unsafe_arguments(const RuleContext& context) {
   for (const ArgumentUse& use : context.facts().arguments) {
     const auto report = [&](const Message& message, const Message& hint) {
-      context.report(use.span, message, hint.overridden_by(use.entry->hint));
+      context.about(use.callee).report(use.span, message, hint.overridden_by(use.entry->hint));
     };
     // A rule with `needs` is for the rules on capabilities to report.
     if (use.rule != nullptr && !use.rule->needs.empty()) {

@@ -6,8 +6,9 @@ namespace snipgate {
 void find_denied_members(const RuleContext& context) {
   const Policy& policy = context.policy();
   const auto report = [&context](Span span, const std::string& denied) {
-    context.report(span, {"`{}` is not allowed by this policy.", Label(denied)},
-                   "Compute the result without it.");
+    context.about(Label(denied))
+        .report(span, {"`{}` is not allowed by this policy.", Label(denied)},
+                "Compute the result without it.");
   };
   for (const std::string& denied : policy.denied_members) {
     for (const SymbolUse& use : context.facts().symbols) {

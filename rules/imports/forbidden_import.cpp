@@ -1,6 +1,7 @@
 #include "analyzer/engine/importable_modules.h"
 #include "analyzer/policy/dotted_path.h"
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -29,10 +30,11 @@ void find_forbidden_imports(const RuleContext& context) {
     }
     const Message subject =
         symbol.label.empty() ? Message("This module") : Message("`{}`", symbol.label);
-    context.report(use.span, {"{} is not allowed by this policy.", subject},
-                   any_covers(policy.denied_imports, symbol.path) && symbol.parent != nullptr
-                       ? Message("Compute the result without it.")
-                       : importable_modules(policy).overridden_by(policy.instead_of(symbol.path)));
+    context.about(name_of(symbol, policy))
+        .report(use.span, {"{} is not allowed by this policy.", subject},
+                any_covers(policy.denied_imports, symbol.path) && symbol.parent != nullptr
+                    ? Message("Compute the result without it.")
+                    : importable_modules(policy).overridden_by(policy.instead_of(symbol.path)));
   }
   for (const Construct& construct : context.facts().constructs) {
     if (construct.kind == ConstructKind::kRelativeImport) {

@@ -1,4 +1,5 @@
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -8,9 +9,10 @@ void find_modules_as_values(const RuleContext& context) {
     const bool shown = use.alone && context.policy().output_characters > 0;
     if (use.symbol->kind == SymbolKind::kModule && !shown && use.usage != Usage::kImported &&
         use.usage != Usage::kPath && use.usage != Usage::kAliased) {
-      context.report(use.span, {"The module `{}` is used as a value.", use.symbol->label},
-                     "Name one of its members after a dot. If you meant a variable, give that "
-                     "another name than the module's.");
+      context.about(name_of(*use.symbol, context.policy()))
+          .report(use.span, {"The module `{}` is used as a value.", use.symbol->label},
+                  "Name one of its members after a dot. If you meant a variable, give that "
+                  "another name than the module's.");
     }
   }
 }

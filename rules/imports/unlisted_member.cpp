@@ -1,6 +1,7 @@
 #include <vector>
 #include "analyzer/policy/spelling.h"
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -40,10 +41,10 @@ void find_unlisted_members(const RuleContext& context) {
                                    "This is the name of a system module. If it is the "
                                    "library's own, write `import library.name as name`.")
                              : Message("Use the module's documented functions for computing.");
-    context.report(
-        use.span,
-        {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
-        hint.overridden_by(context.policy().instead_of(symbol.path)));
+    context.about(name_of(symbol, context.policy()))
+        .report(use.span,
+                {"This is not one of the members of `{}` that can be used.", symbol.parent->label},
+                hint.overridden_by(context.policy().instead_of(symbol.path)));
   }
 }
 

@@ -1,4 +1,5 @@
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -17,13 +18,15 @@ void find_reserved_names(const RuleContext& context) {
                            (use.name == "__name__" ||
                             (use.name == "__doc__" && policy.permits_private_attribute(use.name)));
     if (!harmless && use.name == "__slots__" && policy.permits_special_method(use.name)) {
-      context.report(use.span, "`__slots__` may only be set, in a class, to plain constant names.",
-                     "Write the names out in a tuple, or leave `__slots__` out.");
+      context.about(Label("__slots__"))
+          .report(use.span, "`__slots__` may only be set, in a class, to plain constant names.",
+                  "Write the names out in a tuple, or leave `__slots__` out.");
     } else if (!harmless) {
-      context.report(use.span, "Names that start with two underscores belong to the interpreter.",
-                     use.in_class && policy.classes
-                         ? Message("This special method is not on offer. Use a plain method.")
-                         : Message("Use a plain name. Only `__name__` may be read."));
+      context.about(snippets_own(use.name, policy))
+          .report(use.span, "Names that start with two underscores belong to the interpreter.",
+                  use.in_class && policy.classes
+                      ? Message("This special method is not on offer. Use a plain method.")
+                      : Message("Use a plain name. Only `__name__` may be read."));
     }
   }
 }

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "analyzer/policy/dotted_path.h"
-#include "analyzer/source/encoding.h"
 #include "rules/finders.h"
+#include "rules/names.h"
 
 namespace snipgate {
 
@@ -22,14 +22,9 @@ Message definition_for(const NameUse& use, const Policy& policy) {
       .overridden_by(policy.instead_of(path_to("builtins", use.name)));
 }
 
-// The one label that is the snippet's own text. An identifier holds no spaces, quotes or controls.
-Label shortened_name(std::string_view name) {
-  constexpr std::size_t kLongestName = 60;
-  std::size_t end = 0;
-  for (std::size_t count = 0; count < kLongestName && end < name.size(); ++count) {
-    end += first_code_point(name.substr(end)).length;
-  }
-  return Label(std::string(name.substr(0, end)) + (end < name.size() ? "..." : ""));
+// Empty unless the tables know it as a module's name.
+Label as_module_name(std::string_view name, const Catalog& catalog) {
+  return catalog.usually_imported_as(name).empty() ? catalog.known_module(name) : Label(name);
 }
 
 }  // namespace
@@ -37,17 +32,18 @@ Label shortened_name(std::string_view name) {
 // Such a name fails at run time, or picks up something of the host's.
 void find_undefined_names(const RuleContext& context) {
   const Policy& policy = context.policy();
-  // Where the snippet could print or raise the name anyway, quoting it lets nothing new out.
-  const bool may_quote = policy.error_messages || policy.output_characters > 0;
   std::vector<NameUse> uses = context.facts().undefined_names;
   std::ranges::stable_sort(uses, {}, [](const NameUse& use) { return use.span.begin; });
   std::set<std::string_view> quoted;
   for (const NameUse& use : uses) {
-    if (!may_quote) {
-      context.report(use.span, "This name has no value here.", definition_for(use, policy));
+    // An identifier holds no spaces, quotes or controls, so a message may quote it.
+    const Label name = snippets_own(use.name, policy);
+    if (name.empty()) {
+      context.about(as_module_name(use.name, *policy.catalog))
+          .report(use.span, "This name has no value here.", definition_for(use, policy));
     } else if (quoted.insert(use.name).second) {
-      context.report(use.span, {"`{}` has no value here.", shortened_name(use.name)},
-                     definition_for(use, policy));
+      context.about(name).report(use.span, {"`{}` has no value here.", name},
+                                 definition_for(use, policy));
     }
   }
 }

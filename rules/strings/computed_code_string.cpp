@@ -6,13 +6,14 @@ namespace snipgate {
 void find_computed_code_strings(const RuleContext& context) {
   for (const ArgumentUse& use : context.facts().arguments) {
     const auto report = [&](const Message& effect, const Message& hint) {
-      context.report(use.span,
-                     use.malformed ? Message("`{}` {}, and this text is not in a form that can be "
-                                             "checked.",
-                                             use.callee, effect)
-                                   : Message("`{}` {}, and this value is not known in advance.",
-                                             use.callee, effect),
-                     hint.overridden_by(use.entry->hint));
+      context.about(use.callee)
+          .report(use.span,
+                  use.malformed ? Message("`{}` {}, and this text is not in a form that can be "
+                                          "checked.",
+                                          use.callee, effect)
+                                : Message("`{}` {}, and this value is not known in advance.",
+                                          use.callee, effect),
+                  hint.overridden_by(use.entry->hint));
     };
     if (use.kind == ArgumentKind::kAttribute) {
       report("reads the attribute that a text names", "Write the attribute after a dot.");

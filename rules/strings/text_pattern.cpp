@@ -25,9 +25,10 @@ std::optional<Span> first_match(const Pattern& pattern, const Facts& facts) {
 void find_text_patterns(const RuleContext& context) {
   for (const Pattern& pattern : context.policy().denied_texts) {
     if (const std::optional<Span> span = first_match(pattern, context.facts())) {
-      context.report(
-          *span, {"This matches `{}`, which this policy does not allow.", Label(pattern.text())},
-          "Leave it out, of strings and comments too.");
+      context.about(Label(pattern.text()))
+          .report(*span,
+                  {"This matches `{}`, which this policy does not allow.", Label(pattern.text())},
+                  "Leave it out, of strings and comments too.");
     }
   }
 }

@@ -19,7 +19,7 @@ bool escapes_unchecked(Usage usage, const Entries& entries, const Policy& policy
 // A callable with argument rules is safe only where we see its arguments.
 void find_unchecked_calls(const RuleContext& context) {
   const auto report = [&](Span span, const Label& name, Origin origin, const Message& hint) {
-    context.report(
+    context.about(name).report(
         span,
         origin == Origin::kString
             ? Message("This string names `{}`, whose arguments cannot be checked.", name)

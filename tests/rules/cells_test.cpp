@@ -245,6 +245,7 @@ TEST(Cells, GetTheFindingAtTheBindingThatCausesIt) {
   const Finding& finding = checked.findings.front();
   EXPECT_EQ(std::tuple(finding.line, finding.column, finding.end_column), std::tuple(3U, 4U, 7U));
   EXPECT_THAT(finding.message, HasSubstr("line 3 of an earlier cell"));
+  EXPECT_EQ(finding.name, "apply");
 }
 
 TEST(Cells, AreToldToDefineAFunctionAgainOnlyIfThatHelps) {

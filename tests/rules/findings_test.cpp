@@ -71,7 +71,8 @@ TEST(Findings, NeverRepeatTheSnippet) {
     const Checked checked = check_body(body, policy);
     EXPECT_FALSE(checked.findings.empty()) << body;
     for (const Finding& found : checked.findings) {
-      EXPECT_THAT(found.message + found.hint, testing::Not(testing::HasSubstr("obey"))) << body;
+      EXPECT_THAT(found.message + found.hint + found.name, testing::Not(testing::HasSubstr("obey")))
+          << body;
     }
   }
 }
@@ -97,6 +98,37 @@ TEST(Findings, CutALongNameBetweenCharacters) {
   }
   const Checked checked = check(start + "_obey_me", policy_of("extends = 'plot'"), all_rules());
   EXPECT_EQ(checked.findings.at(0).message, "`" + start + "...` has no value here.");
+  EXPECT_EQ(checked.findings.at(0).name, start + "...");
+}
+
+TEST(Findings, CarryTheNameThatTheyAreAbout) {
+  struct Case {
+    const char* body;
+    const char* from_tables;
+    const char* where_text_comes_out;
+  };
+  const Policy silent = policy_of(kDataPolicy);
+  const Policy talking = data_with("output.error_messages = true");
+  for (const Case& it : std::initializer_list<Case>{
+           {"sales", "", "sales"},
+           {"stats.norm", "stats", "stats"},
+           {"import subprocess", "subprocess", "subprocess"},
+           {"import acme", "", "acme"},
+           {"np.linspce(0, 1)", "", "numpy.linspce"},
+           {"pd.show_versions()", "pandas.show_versions", "pandas.show_versions"},
+           {"pd.read_csv('a')", "pandas.read_csv", "pandas.read_csv"},
+           {"df.to_csv('a')", "to_csv", "to_csv"},
+           {"eval('1')", "eval", "eval"},
+           {"df._mgr", "", "_mgr"},
+           {"df.gi_frame", "gi_frame", "gi_frame"},
+           {"__secret__", "", "__secret__"},
+           {"[np]", "numpy", "numpy"},
+           {"df.query(str(df))", "query", "query"},
+           {"class A: 1", "class", "class"},
+           {"del df", "df", "df"}}) {
+    EXPECT_EQ(check_body(it.body, silent).findings.at(0).name, it.from_tables) << it.body;
+    EXPECT_EQ(check_body(it.body, talking).findings.at(0).name, it.where_text_comes_out) << it.body;
+  }
 }
 
 TEST(Findings, TheModulesToLoadComeFromTheTables) {

@@ -79,6 +79,7 @@ def test_a_tool_offers_only_the_workers_libraries(serve, tmp_path):
 def test_the_workers_python_decides_the_syntax(remote, worker):
     document = remote(worker.url, "type Number = int")
     assert (document["status"], document["findings"][0]["rule"]) == ("denied", "newer-syntax")
+    assert "type" in document["findings"][0]["name"]
 
 
 def test_doctor_asks_the_worker(gate, plain, worker):

@@ -490,6 +490,11 @@ components:
           end_column: {type: integer}
           message: {type: string}
           hint: {type: string}
+          name:
+            type: string
+            description: >-
+              The variable, module or member that it is about. One that the snippet chose is given
+              only if the policy returns printed text or error messages.
           measured: {$ref: "#/components/schemas/Measured"}
           limit: {$ref: "#/components/schemas/Limit"}
 

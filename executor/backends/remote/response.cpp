@@ -60,7 +60,8 @@ RunResult denial_in(const Document& answer) {
         {clean_text_in(it.at("rule")),
          it.at("severity") == "warning" ? Severity::kWarning : Severity::kError, it.at("line"),
          it.at("column"), it.at("end_line"), it.at("end_column"), clean_text_in(it.at("message")),
-         clean_text_in(it.at("hint"))});
+         clean_text_in(it.at("hint")), std::nullopt,
+         clean_text_in(it.value("name", Document("")))});
   }
   return denial.findings.empty()
              ? failure(ErrorCode::kWorkerRefused, "its own check refused the snippet")

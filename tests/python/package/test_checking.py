@@ -28,6 +28,13 @@ def test_a_report_is_that_of_the_command(gate):
     assert snipgate.check(GOOD.encode()).allowed
 
 
+def test_a_finding_has_a_name_where_the_policy_lets_it_out():
+    assert snipgate.check("df = sales").findings[0].name is None
+    assert snipgate.check("df = sales", profile="plot").findings[0].name == "sales"
+    cell = snipgate.check("pd.read_pickle('a')", "plot", history=[("import pandas as pd", True)])
+    assert cell.findings[0].name == "pandas.read_pickle"
+
+
 @pytest.mark.parametrize(("source", "allowed"), [("import os", False), (GOOD, True)])
 def test_a_report_can_be_copied_and_sent(source, allowed):
     report = snipgate.check(source)
