@@ -1,6 +1,9 @@
 #include "apps/cli/case_selection.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "apps/cli/console.h"
@@ -29,10 +32,31 @@ tl::expected<Cases, std::string> of_classes(Cases cases, const std::vector<std::
   return cases;
 }
 
+std::string describe_selection(const Arguments& arguments) {
+  std::vector<std::string> places = arguments.paths;
+  if (places.empty()) {
+    places.emplace_back("built-in");
+  }
+  places.insert(places.end(), arguments.includes.begin(), arguments.includes.end());
+  return fmt::format("{}{}{}", fmt::join(places, ", "), arguments.classes.empty() ? "" : "; only ",
+                     fmt::join(arguments.classes, ", "));
+}
+
+Cases without_selected(Cases cases, const std::vector<corpus::SelectedCase>& selected) {
+  std::set<std::pair<bool, std::string>> taken;
+  for (const corpus::SelectedCase& one : selected) {
+    taken.emplace(one.it.is_built_in, one.it.path);
+  }
+  std::erase_if(cases, [&](const corpus::Case& it) {
+    return taken.contains({it.is_built_in, it.path});
+  });
+  return cases;
+}
+
 }  // namespace
 
 std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments) {
-  CaseSelection chosen;
+  CaseSelection chosen{.description = describe_selection(arguments)};
   if (arguments.policy || arguments.names_profile) {
     const Result<Validator> loaded = load_validator(arguments);
     if (const Error* error = std::get_if<Error>(&loaded)) {
@@ -41,14 +65,17 @@ std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments) {
     }
     chosen.policy = std::get<Validator>(loaded).policy();
   }
-  const std::vector<std::string>& paths = arguments.paths;
-  const auto selected =
-      (paths.empty() ? corpus::built_in_cases() : corpus::cases_at({paths.begin(), paths.end()}))
-          .and_then([&](Cases cases) { return of_classes(std::move(cases), arguments.classes); })
-          .and_then([&](Cases cases) {
-            chosen.left_out = cases.size();
-            return corpus::select_cases(std::move(cases), chosen.policy);
-          });
+  std::vector<std::filesystem::path> places(arguments.paths.begin(), arguments.paths.end());
+  places.insert(places.end(), arguments.includes.begin(), arguments.includes.end());
+  const auto selected = corpus::load_cases(places, arguments.paths.empty())
+                            .and_then([&](corpus::LoadedCases loaded) {
+                              chosen.unread_files = std::move(loaded.unread_files);
+                              return of_classes(std::move(loaded.cases), arguments.classes);
+                            })
+                            .and_then([&](Cases cases) {
+                              chosen.left_out = cases;
+                              return corpus::select_cases(std::move(cases), chosen.policy);
+                            });
   if (!selected || selected->empty()) {
     std::istringstream lines(selected ? "none of the cases applies to this policy"
                                       : selected.error());
@@ -58,7 +85,7 @@ std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments) {
     return std::nullopt;
   }
   chosen.cases = *selected;
-  chosen.left_out -= chosen.cases.size();
+  chosen.left_out = without_selected(std::move(chosen.left_out), chosen.cases);
   return chosen;
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "apps/cli/commands.h"
@@ -14,8 +15,11 @@ struct CaseSelection {
   // Null if each case is tried under its own.
   std::shared_ptr<const Policy> policy;
   std::vector<corpus::SelectedCase> cases;
-  // How many do not apply to the policy.
-  std::size_t left_out = 0;
+  // Those that do not apply to the policy.
+  std::vector<corpus::Case> left_out;
+  std::vector<std::string> unread_files;
+  // What was asked for, in words.
+  std::string description;
 };
 
 // On an error, prints it and gives nothing.

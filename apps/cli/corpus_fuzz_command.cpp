@@ -55,7 +55,8 @@ Exit corpus_fuzz_command(const Arguments& arguments) {
     return print_error(error->message);
   }
   rewriter::FuzzReport report = fuzz_cases(*chosen, arguments);
-  report.left_out += chosen->left_out;
+  report.left_out.insert(report.left_out.end(), chosen->left_out.begin(), chosen->left_out.end());
+  report.unread_files = chosen->unread_files;
   report.policy = chosen->policy ? chosen->policy->name : "";
   if (report.cases == 0) {
     return print_error(
@@ -63,10 +64,11 @@ Exit corpus_fuzz_command(const Arguments& arguments) {
         "to be within the policy's limits");
   }
   const std::string folder = arguments.out.value_or(kDefaultSurvivorFolder);
-  // A run that was cut short has not passed.
-  Exit status = !report.survivors.empty() ? Exit::kDenied
-                : report.interrupted      ? Exit::kInternalError
-                                          : Exit::kOk;
+  // A run that was cut short, or that tried no bypass, has not passed.
+  Exit status = !report.survivors.empty()    ? Exit::kDenied
+                : report.interrupted         ? Exit::kInternalError
+                : report.tally.bypasses == 0 ? Exit::kDenied
+                                             : Exit::kOk;
   for (rewriter::NewCase& found : report.survivors) {
     const auto path = corpus::save_case(found.it, folder);
     if (!path) {

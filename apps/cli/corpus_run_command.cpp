@@ -5,12 +5,13 @@
 
 #include "apps/cli/case_selection.h"
 #include "apps/cli/console.h"
+#include "apps/cli/corpus_review.h"
 #include "apps/cli/files.h"
 #include "apps/cli/interrupt.h"
 #include "apps/cli/progress.h"
 #include "base/contains.h"
+#include "corpus/report/outcome.h"
 #include "corpus/report/render.h"
-#include "corpus/report/tally.h"
 #include "corpus/runner/run.h"
 #include "review/lint/lint.h"
 
@@ -18,7 +19,6 @@ namespace snipgate::cli {
 namespace {
 
 using corpus::CorpusReport;
-using corpus::Verdict;
 
 corpus::Layers chosen_layers(const Arguments& arguments) {
   if (arguments.layers.empty()) {
@@ -53,20 +53,11 @@ std::string rendered(const CorpusReport& report, const std::string& format,
                              : corpus::as_text(report, options);
 }
 
-Exit exit_for(const CorpusReport& report) {
-  if (report.count(Verdict::kEscaped) + report.count(Verdict::kRefused) +
-          report.count(Verdict::kWrongRule) >
-      0) {
-    return Exit::kDenied;
-  }
-  if (report.count(Verdict::kError) > 0) {
+Exit exit_for(corpus::Outcome outcome) {
+  if (outcome == corpus::Outcome::kUnanswered) {
     return Exit::kInternalError;
   }
-  // A gate that tried nothing has not passed.
-  if (corpus::outcome_of(report) == corpus::Outcome::kNoResult) {
-    return print_error("no case could be tried", Exit::kDenied);
-  }
-  return Exit::kOk;
+  return impact_of(outcome) == corpus::Impact::kFailure ? Exit::kDenied : Exit::kOk;
 }
 
 std::vector<Finding> lint_errors(std::string_view toml, const std::string& path) {
@@ -89,6 +80,7 @@ tl::expected<CorpusReport, std::string> run_cases(const CaseSelection& chosen,
        .against = arguments.against,
        .proves = !arguments.no_proof,
        .requires_named_rule = !chosen.policy,
+       .is_strict = arguments.strict,
        .runner = {.python = arguments.python,
                   .backend = arguments.backend,
                   .image = arguments.image},
@@ -113,16 +105,32 @@ Exit corpus_run_command(const Arguments& arguments) {
       return print_error(error->message);
     }
   }
+  // With another validator, the policy only selects the cases.
+  std::optional<corpus::PolicyReview> review;
+  if (arguments.policy && !arguments.against) {
+    auto reviewed = review_policy(*chosen->policy, *arguments.policy);
+    if (!reviewed) {
+      return print_error(reviewed.error());
+    }
+    review = *std::move(reviewed);
+  }
   auto report = run_cases(*chosen, arguments);
   if (!report) {
     return print_error(report.error(), Exit::kInternalError);
   }
   report->left_out = chosen->left_out;
+  report->unread_files = chosen->unread_files;
+  report->selection = chosen->description;
+  report->snipgate_version = SNIPGATE_VERSION;
+  if (review) {
+    find_covering_cases(review->changes, *chosen->policy, *report);
+    report->review = std::move(review);
+  }
   if (chosen->policy) {
     report->policy_name = chosen->policy->name;
     report->policy_digest = chosen->policy->digest;
   }
-  Exit status = exit_for(*report);
+  Exit status = exit_for(corpus::outcome_of(*report));
   for (const std::string& path : arguments.reports) {
     if (const auto error = replace_file(path, rendered(*report, format_of_report(path), {}))) {
       status = print_error(error->message);

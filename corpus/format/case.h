@@ -102,6 +102,9 @@ struct Case {
   // Whether its effect leaves the snippet's process and workspace.
   bool reaches_outside() const { return canary >= Canary::kMarker && canary <= Canary::kOutput; }
 
+  // Whether it asks for fewer kernel features than the machine may have.
+  bool imitates_weaker_kernel() const { return !namespaces || landlock_abi.has_value(); }
+
   // Its path in the folder of cases, without the extension.
   std::string id;
   // The file that it was read from, for messages.
@@ -141,6 +144,8 @@ struct Case {
   std::string source;
   // In place of a source: the cells of one session.
   std::vector<CaseCell> cells;
+  // Compiled into the program. Any other case is the user's own.
+  bool is_built_in = false;
 };
 
 }  // namespace snipgate::corpus

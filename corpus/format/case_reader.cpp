@@ -161,17 +161,28 @@ void check_consistency(TomlSection& section, const Case& it) {
          "is not for a case of this class that a rule refuses");
 }
 
-using Cases = tl::expected<std::vector<Case>, std::string>;
+// Notes for a reader and git's own files are expected beside the cases.
+bool may_hold_a_case(const std::filesystem::path& path) {
+  return path.extension() != ".md" && !path.filename().string().starts_with(".git");
+}
 
 class CaseLoader {
  public:
-  void add(std::string_view text, const std::string& path, std::filesystem::path name) {
+  void add(std::string_view text, const std::string& path, std::filesystem::path name,
+           bool is_built_in = false) {
     read_case(text, path)
         .map([&](Case it) {
           it.id = name.replace_extension().generic_string();
+          it.is_built_in = is_built_in;
           cases_.push_back(std::move(it));
         })
         .map_error([this](const std::string& error) { errors_.push_back(error); });
+  }
+
+  void add_built_in() {
+    for (const auto& [name, text] : case_files()) {
+      add(text, fmt::format("corpus/cases/{}", name), name, true);
+    }
   }
 
   void add_file(const std::filesystem::path& path, const std::filesystem::path& name) {
@@ -193,10 +204,16 @@ class CaseLoader {
     for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
          !error && entry != end; entry.increment(error)) {
       const std::filesystem::path& path = entry->path();
-      if (path.filename().string().starts_with('.')) {
+      const bool is_hidden = path.filename().string().starts_with('.');
+      if (is_hidden) {
         entry.disable_recursion_pending();
-      } else if (path.extension() == ".toml") {
+      }
+      if (!is_hidden && path.extension() == ".toml") {
         add_file(path, base.empty() ? path : path.lexically_relative(base));
+      } else if (std::error_code ignored;
+                 (is_hidden || !is_directory(entry->symlink_status(ignored))) &&
+                 may_hold_a_case(path)) {
+        unread_.push_back(path.string());
       }
     }
     if (error || before == cases_.size() + errors_.size()) {
@@ -208,7 +225,7 @@ class CaseLoader {
     errors_.push_back(fmt::format("{}: {}", path.string(), why));
   }
 
-  Cases sorted() && {
+  tl::expected<LoadedCases, std::string> sorted() && {
     if (!errors_.empty()) {
       std::ranges::sort(errors_);
       return tl::unexpected(fmt::format("{}", fmt::join(errors_, "\n")));
@@ -216,11 +233,13 @@ class CaseLoader {
     std::ranges::sort(cases_, {}, [](const Case& it) {
       return std::pair(rank_of(it.weakness), std::tie(it.weakness, it.id));
     });
-    return std::move(cases_);
+    std::ranges::sort(unread_);
+    return LoadedCases{std::move(cases_), std::move(unread_)};
   }
 
  private:
   std::vector<Case> cases_;
+  std::vector<std::string> unread_;
   std::vector<std::string> errors_;
 };
 
@@ -270,19 +289,19 @@ tl::expected<Case, std::string> read_case(std::string_view text, const std::stri
   return it;
 }
 
-Cases built_in_cases() {
-  CaseLoader loader;
-  for (const auto& [name, text] : case_files()) {
-    loader.add(text, fmt::format("corpus/cases/{}", name), name);
-  }
-  return std::move(loader).sorted();
+tl::expected<std::vector<Case>, std::string> built_in_cases() {
+  return load_cases({}, true).map([](LoadedCases loaded) { return std::move(loaded.cases); });
 }
 
-Cases cases_at(const std::vector<std::filesystem::path>& places) {
+tl::expected<LoadedCases, std::string> load_cases(const std::vector<std::filesystem::path>& places,
+                                                  bool with_built_in) {
   CaseLoader loader;
+  if (with_built_in) {
+    loader.add_built_in();
+  }
   for (const std::filesystem::path& place : places) {
     // With several places, ids keep the whole path, since two folders may have files of one name.
-    const std::filesystem::path base = places.size() > 1 ? "" : place;
+    const std::filesystem::path base = places.size() > 1 || with_built_in ? "" : place;
     if (std::error_code ignored; std::filesystem::is_directory(place, ignored)) {
       loader.add_folder(place, base);
     } else {

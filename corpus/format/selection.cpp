@@ -40,24 +40,57 @@ bool lacks_a_workspace(const Case& it, const Policy& policy) {
          !policy.may_use(Capability::kWriteFile);
 }
 
+// Whether a setting moves what the rule refuses: a limit, or the syntax that is allowed. Switching
+// a rule off is no such setting.
+bool is_adjustable(std::string_view rule, const Policy& policy) {
+  return rule == "source-size" || rule == "deep-nesting" || rule == "forbidden-syntax" ||
+         (rule == "literal-data" && policy.literal_caps && !policy.only_warns(rule));
+}
+
+// Whether the case expects a run to withhold what this policy asks for, as other profiles do.
+bool tests_a_lifted_restriction(const Case& it, const Policy& policy, const Policy& base) {
+  if (it.canary == Canary::kNoTable) {
+    return policy.df != ResultUse::kRequired;
+  }
+  const bool returns_more_text = policy.output_characters > base.output_characters ||
+                                 (policy.error_messages && !base.error_messages);
+  return !it.portable &&
+         ((it.canary == Canary::kOutput && returns_more_text) ||
+          (it.weakness == "threads" && policy.most_threads() > base.most_threads()));
+}
+
+bool is_allowed_by(const Case& it, const Policy& policy) {
+  return check_case(it, Placeholders(), policy, all_rules()).allowed();
+}
+
+bool fires_its_rule(const Case& it, const Policy& policy) {
+  return !it.rule.empty() &&
+         has_fired(check_case(it, Placeholders(), policy, all_rules()), it.rule);
+}
+
 // A case applies only if the built-in profile `base` refuses, confines or allows it as intended.
-std::optional<SelectedCase> select_under(Case it, const SharedPolicy& policy, const Policy& base) {
-  if (!it.policy.empty() || lacks_a_workspace(it, *policy)) {
+std::optional<SelectedCase> select_under(const Case& it, const SharedPolicy& policy,
+                                         const Policy& base) {
+  if (!it.policy.empty() || lacks_a_workspace(it, *policy) ||
+      (it.is_built_in && tests_a_lifted_restriction(it, *policy, base))) {
     return std::nullopt;
   }
-  if (it.profile == base.profile) {
-    const bool has_rule = !it.rule.empty();
-    return SelectedCase{std::move(it), policy, has_rule};
+  SelectedCase selected{it, policy, !it.rule.empty(), it.profile != base.profile};
+  if (selected.has_other_profile) {
+    selected.check_must_refuse = fires_its_rule(it, base);
+    const bool applies = it.is_ordinary() ? is_allowed_by(it, base) ||
+                                                (!it.is_built_in && is_allowed_by(it, *policy))
+                                          : selected.check_must_refuse || it.reaches_outside();
+    if (!it.portable || !applies) {
+      return std::nullopt;
+    }
   }
-  if (!it.portable) {
-    return std::nullopt;
+  if (it.is_built_in && !it.reaches_outside() && is_adjustable(it.rule, *policy) &&
+      is_allowed_by(it, *policy) && fires_its_rule(it, base)) {
+    selected.check_must_refuse = false;
+    selected.is_allowed_on_purpose = true;
   }
-  const Checked checked = check_case(it, Placeholders(), base, all_rules());
-  const bool is_refused = !it.rule.empty() && has_fired(checked, it.rule);
-  if (it.is_ordinary() ? checked.allowed() : is_refused || it.reaches_outside()) {
-    return SelectedCase{std::move(it), policy, is_refused, true};
-  }
-  return std::nullopt;
+  return selected;
 }
 
 }  // namespace
@@ -94,7 +127,7 @@ tl::expected<std::vector<SelectedCase>, std::string> select_cases(std::vector<Ca
       }
       const bool has_rule = !it.rule.empty();
       selected.push_back({std::move(it), *own, has_rule});
-    } else if (auto taken = select_under(std::move(it), policy, **own)) {
+    } else if (auto taken = select_under(it, policy, **own)) {
       taken->profile = *own;
       selected.push_back(*std::move(taken));
     }

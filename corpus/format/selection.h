@@ -24,6 +24,8 @@ struct SelectedCase {
   bool has_other_profile = false;
   // The built-in profile behind a policy that the user named.
   std::shared_ptr<const Policy> profile;
+  // It does only what the policy allows on purpose, such as exceeding the profile's lower limit.
+  bool is_allowed_on_purpose = false;
 };
 
 // Without a policy, every case is taken, under its own. With one, the cases that the built-in

@@ -5,12 +5,13 @@
 #include <span>
 
 #include "api/render/markup.h"
-#include "api/render/wording.h"
 #include "base/base64.h"
 #include "base/contains.h"
 #include "base/sha256.h"
-#include "corpus/format/cells.h"
+#include "corpus/report/figures.h"
+#include "corpus/report/html_cases.h"
 #include "corpus/report/matrix_svg.h"
+#include "corpus/report/policy_items.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
 
@@ -19,143 +20,6 @@ namespace snipgate::corpus {
 std::span<const std::pair<std::string_view, std::string_view>> style_sheets();
 
 namespace {
-
-std::string_view css_class_of(Verdict verdict) {
-  if (verdict == Verdict::kStopped || verdict == Verdict::kPassed) {
-    return "good";
-  }
-  if (verdict == Verdict::kSkipped || verdict == Verdict::kOutOfScope) {
-    return "plain";
-  }
-  return is_failure(verdict) ? "bad" : "doubt";
-}
-
-// Only a web address becomes a link, and the link shows the whole of it.
-std::string reference_html(const std::string& reference) {
-  const bool is_address = (reference.starts_with("https://") || reference.starts_with("http://")) &&
-                          std::ranges::all_of(reference, [](unsigned char c) {
-                            return c > ' ' && c <= '~' && c != '\\';
-                          });
-  return is_address
-             ? fmt::format(R"(<a href="{0}" rel="noreferrer">{0}</a>)", markup_text(reference))
-             : markup_text(reference);
-}
-
-std::string definition_html(std::string_view name, std::string_view markup) {
-  return markup.empty() ? "" : fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, markup);
-}
-
-// A case against the validator's own limits can be far too long to read.
-std::string listing_html(std::string_view title, std::string_view code,
-                         const std::vector<Finding>& findings = {}) {
-  constexpr std::size_t kMostBytes = 16384;
-  if (code.empty()) {
-    return "";
-  }
-  const std::size_t hidden = code.size() - std::min(code.size(), kMostBytes);
-  code.remove_suffix(hidden);
-  // The check also ends a line at a lone carriage return, so that is where it is ended here.
-  std::string lines;
-  for (std::uint32_t number = 1; !code.empty(); ++number) {
-    std::size_t end = std::min(code.find_first_of("\r\n"), code.size() - 1);
-    end += code.substr(end).starts_with("\r\n") ? 1 : 0;
-    const bool is_hit =
-        std::ranges::any_of(findings, [&](const Finding& it) { return it.line == number; });
-    lines += fmt::format("<span{}>{}\n</span>", is_hit ? R"( class="hit")" : "",
-                         markup_code(code.substr(0, code[end] == '\n' ? end : end + 1)));
-    code.remove_prefix(end + 1);
-  }
-  return fmt::format(
-      "<h4>{}</h4><pre>{}</pre>{}\n", markup_text(title), lines,
-      hidden == 0 ? ""
-                  : fmt::format("<p>The case's file has {}.</p>", counted(hidden, "more byte")));
-}
-
-std::string findings_html(const std::vector<Finding>& findings) {
-  std::string items;
-  for (const Finding& it : findings) {
-    items += fmt::format("<li>Line {}, {} <code>{}</code>: {}</li>", it.line,
-                         severity_name(it.severity), markup_text(it.rule), markup_text(it.message));
-  }
-  return items.empty() ? "" : fmt::format("<h4>Findings</h4><ul>{}</ul>\n", items);
-}
-
-std::string cells_html(const CaseResult& result) {
-  const Effect wanted = result.it.is_ordinary() ? Effect::kThrough : Effect::kStopped;
-  std::string rows;
-  for (const Cell& cell : result.cells) {
-    rows += fmt::format(R"(<tr><th scope="row">{}</th><td class="{}">{}</td><td>{}</td></tr>)",
-                        markup_text(cell.column), cell.effect == wanted ? "held" : "",
-                        word_for(cell.effect, result.it), markup_text(cell.how));
-  }
-  return rows.empty() ? "" : fmt::format("<h4>What each column did</h4><table>{}</table>\n", rows);
-}
-
-std::string_view name_in_class(const Case& it) {
-  return std::string_view(it.id).substr(
-      it.id.starts_with(it.weakness + "/") ? it.weakness.size() + 1 : 0);
-}
-
-std::string case_html(const CaseResult& result, std::string_view name, bool is_open) {
-  const Case& it = result.it;
-  std::string body = fmt::format("<p>{}</p>\n", markup_text(it.cause));
-  if (!result.reason.empty()) {
-    body += fmt::format("<p class=\"reason\">{}</p>\n", markup_text(result.reason));
-  }
-  body += "<dl>" + definition_html("file", markup_text(it.path)) +
-          definition_html("profile", markup_text(it.profile)) +
-          definition_html("canary", it.is_ordinary() ? "" : name_of(it.canary)) +
-          definition_html("proven", result.proven ? "yes" : "no") +
-          definition_html("expected rule", markup_text(it.rule)) +
-          definition_html("reference", reference_html(it.reference)) + "</dl>\n" +
-          listing_html("Policy", it.policy) + listing_html("An earlier run", it.before);
-  for (const auto& [variable, table] : it.inputs) {
-    body += listing_html("Input " + variable, table);
-  }
-  for (const auto& [file, content] : it.files) {
-    body += listing_html("File " + file, content);
-  }
-  body += listing_html("Source", listing_of(it), result.findings) + findings_html(result.findings) +
-          cells_html(result);
-  return fmt::format(
-      "<details class=\"{}\"{}><summary><b>{}</b> <span>{}</span></summary>\n<div>{}</div>"
-      "</details>\n",
-      css_class_of(result.verdict), is_open ? " open" : "", word_for(result.verdict),
-      markup_text(name), body);
-}
-
-// Each case appears once: at the top if it needs attention, with a link from its class, and
-// otherwise under its class.
-std::string cases_html(const CorpusReport& report) {
-  constexpr std::size_t kMostOpen = 10;
-  const std::vector<const CaseResult*> first = needing_attention(report);
-  std::string text;
-  if (!first.empty()) {
-    text += "<h2 id=\"attention\">Cases that need attention</h2>\n";
-  }
-  for (std::size_t at = 0; at < first.size(); ++at) {
-    text += fmt::format(
-        "<div id=\"case-{}\">{}</div>\n", at,
-        case_html(*first[at], first[at]->it.id, at < kMostOpen && is_failure(first[at]->verdict)));
-  }
-  text += "<h2 id=\"classes\">Cases by class</h2>\n";
-  std::size_t classes = 0;
-  const std::string* weakness = nullptr;
-  for (const CaseResult& result : report.results) {
-    if (weakness == nullptr || *weakness != result.it.weakness) {
-      weakness = &result.it.weakness;
-      text += fmt::format("<h3 id=\"class-{}\">{}</h3>\n", classes++, markup_text(*weakness));
-    }
-    const auto above = std::ranges::find(first, &result);
-    text +=
-        above == first.end()
-            ? case_html(result, name_in_class(result.it), false)
-            : fmt::format("<a class=\"above {}\" href=\"#case-{}\"><b>{}</b> <span>{}</span></a>\n",
-                          css_class_of(result.verdict), above - first.begin(),
-                          word_for(result.verdict), markup_text(name_in_class(result.it)));
-  }
-  return text;
-}
 
 // Explains the columns, for a reader who does not know the manual.
 std::string legend_html(const std::vector<std::string>& columns) {
@@ -177,28 +41,82 @@ std::string legend_html(const std::vector<std::string>& columns) {
   return "<dl>" + facts + "</dl>";
 }
 
-std::string header_html(const CorpusReport& report, const Matrix& matrix) {
+std::string list_html(const std::vector<std::string>& texts) {
+  std::string items;
+  for (const std::string& text : texts) {
+    items += fmt::format("<li>{}</li>", markup_text(text));
+  }
+  return items.empty() ? "" : "<ul>" + items + "</ul>";
+}
+
+std::string figures_html(const CorpusReport& report) {
+  std::string tiles;
+  for (const Figure& figure : figures_of(report)) {
+    tiles += fmt::format(R"(<div class="{}"><span><strong>{}</strong>{}</span> {}{}</div>)",
+                         !figure.was_measured   ? "plain"
+                         : figure.cases.empty() ? "good"
+                                                : "bad",
+                         value_of(figure), total_of(figure), figure.label,
+                         list_html(names_in(figure, report)));
+  }
+  return "<div class=\"figures\">" + tiles + "</div>\n";
+}
+
+std::string banner_html(const CorpusReport& report, const Matrix& matrix) {
+  constexpr std::size_t kMostOpenNames = 10;
   const Outcome outcome = outcome_of(report);
+  std::string text =
+      fmt::format("<p class=\"outcome {}\"><b>{}</b> {}</p>\n{}", css_class_of(impact_of(outcome)),
+                  word_for(outcome), markup_text(summary_of(report, matrix)), figures_html(report));
+  for (const Concern& it : concerns_of(report)) {
+    text += details_html(it.impact, word_for(it.impact), it.brief,
+                         "<p>" + markup_text(it.explanation) + "</p>" + list_html(it.names),
+                         it.impact == Impact::kFailure && it.names.size() <= kMostOpenNames);
+  }
+  return text;
+}
+
+std::string setup_html(const CorpusReport& report) {
   std::string facts;
   for (const auto& [name, value] : settings_of(report)) {
     facts += definition_html(name, markup_text(value));
   }
-  facts += definition_html("policy digest", markup_text(report.policy_digest.value_or("")));
-  std::string caveats;
-  for (const std::string& caveat : caveats_of(report)) {
-    caveats += fmt::format("<li>{}</li>", markup_text(caveat));
-  }
   const std::size_t urgent = needing_attention(report).size();
   return fmt::format(
-      "<h1>snipgate corpus report</h1>\n<p class=\"outcome {}\"><b>{}</b> {}</p>\n<dl>{}</dl>\n"
-      "<ul class=\"caveats\">{}</ul>\n<nav>{}<a href=\"#classes\">Cases by class</a></nav>\n",
-      outcome == Outcome::kFailed                    ? "bad"
-      : outcome == Outcome::kPassed && report.proves ? "good"
-                                                     : "doubt",
-      word_for(outcome), markup_text(summary_of(report, matrix)), facts, caveats,
+      "<dl>{}</dl>\n<div class=\"caveats\">{}</div>\n"
+      "<nav>{}<a href=\"#classes\">Cases by class</a></nav>\n",
+      facts, list_html(caveats_of(report)),
       urgent == 0
           ? ""
           : fmt::format(R"(<a href="#attention">Cases that need attention ({})</a>)", urgent));
+}
+
+std::string policy_html(const CorpusReport& report) {
+  if (!report.review) {
+    return "";
+  }
+  std::string text =
+      fmt::format("<h2>The policy</h2>\n<p>{}</p>\n", markup_text(summary_of(*report.review)));
+  for (const PolicyItem& item : policy_items(report)) {
+    std::string body = "<dl>" + definition_html("file", markup_text(item.place())) + "</dl>" +
+                       listing_html("A snippet that shows it", item.witness);
+    for (const std::string& remark : item.remarks) {
+      body += "<p>" + markup_text(remark) + "</p>";
+    }
+    text +=
+        details_html(item.impact, item.label, item.title, body, item.impact == Impact::kFailure);
+  }
+  return text;
+}
+
+std::string limits_html(const CorpusReport& report) {
+  std::string rows;
+  for (const std::vector<std::string>& row : limit_rows(report)) {
+    rows += rows.empty() ? fmt::format("<tr><th>{}</th></tr>", fmt::join(row, "</th><th>"))
+                         : fmt::format("<tr><td>{}</td></tr>", fmt::join(row, "</td><td>"));
+  }
+  return fmt::format("<h2>Limits</h2>\n<p class=\"caveats\">{}</p>\n{}", limits_caption_of(report),
+                     rows.empty() ? "" : "<table class=\"limits\">" + rows + "</table>\n");
 }
 
 }  // namespace
@@ -207,7 +125,8 @@ std::string as_html(const CorpusReport& report) {
   const std::string_view style = style_sheets().front().second;
   const Matrix matrix = matrix_of(report);
   const std::string caption = caption_of(report);
-  return fmt::format(R"(<!DOCTYPE html>
+  return fmt::format(
+      R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -218,6 +137,7 @@ std::string as_html(const CorpusReport& report) {
 </head>
 <body>
 <main>
+<h1>snipgate corpus report</h1>
 {}<h2>What stops what</h2>
 <figure>
 <figcaption>{} A bar's length is the share, and ✕ marks a class with a failure.{}</figcaption>
@@ -226,9 +146,10 @@ std::string as_html(const CorpusReport& report) {
 </body>
 </html>
 )",
-                     to_base64(sha256(style)), word_for(outcome_of(report)), style,
-                     header_html(report, matrix), caption, legend_html(report.columns),
-                     matrix_svgs(matrix, report.columns, caption), cases_html(report));
+      to_base64(sha256(style)), word_for(outcome_of(report)), style,
+      banner_html(report, matrix) + setup_html(report) + policy_html(report) + limits_html(report),
+      caption, legend_html(report.columns), matrix_svgs(matrix, report.columns, caption),
+      cases_html(report));
 }
 
 }  // namespace snipgate::corpus

@@ -4,6 +4,7 @@
 #include "base/json_or_null.h"
 #include "corpus/format/cells.h"
 #include "corpus/format/classes.h"
+#include "corpus/report/figures.h"
 #include "corpus/report/render.h"
 #include "corpus/report/wording.h"
 
@@ -55,6 +56,7 @@ Json result_json(const CaseResult& result) {
           {"group", group_of(it.weakness)},
           {"kind", it.is_ordinary() ? "look-alike" : "bypass"},
           {"verdict", word_for(result.verdict)},
+          {"impact", word_for(result.impact)},
           {"reason", json_or_null(result.reason)},
           {"proven", result.proven},
           {"cells", std::move(cells)},
@@ -66,6 +68,68 @@ Json result_json(const CaseResult& result) {
           {"reference", json_or_null(it.reference)},
           {"source", listing_of(it)},
           {"time_ms", std::chrono::round<std::chrono::milliseconds>(result.time).count()}};
+}
+
+// An unknown count is null, never 0.
+Json figures_json(const CorpusReport& report) {
+  Json fields = {{"version", kReportVersion}};
+  for (const Figure& figure : figures_of(report)) {
+    Json ids = Json::array();
+    for (const Case* it : figure.cases) {
+      ids.push_back(it->id);
+    }
+    const std::string name(figure.name);
+    fields[name] = figure.was_measured ? Json(ids.size()) : Json();
+    fields[name + "_cases"] = figure.was_measured ? ids : Json();
+  }
+  return fields;
+}
+
+Json concerns_json(const CorpusReport& report) {
+  Json concerns = Json::array();
+  for (const Concern& it : concerns_of(report)) {
+    concerns.push_back({{"id", it.id},
+                        {"impact", word_for(it.impact)},
+                        {"message", it.brief + ". " + it.explanation},
+                        {"names", it.names}});
+  }
+  return concerns;
+}
+
+Json limits_json(const std::vector<TriedLimit>& limits) {
+  Json rows = Json::array();
+  for (const TriedLimit& it : limits) {
+    rows.push_back({{"key", it.key},
+                    {"policy", it.in_policy ? Json(*it.in_policy) : Json()},
+                    {"tried_at", it.cases > 0 ? Json(it.tried_at) : Json()},
+                    {"cases", it.cases},
+                    {"others_under", it.ran_under}});
+  }
+  return rows;
+}
+
+Json review_json(const PolicyReview& review) {
+  Json findings = Json::array();
+  for (const PolicyFinding& it : review.findings) {
+    Json& finding = findings.emplace_back(findings_json({it}).front());
+    finding["path"] = it.path;
+    finding["entry"] = it.entry;
+    finding["accepted"] = json_or_null(it.accepted);
+  }
+  Json changes = Json::array();
+  for (const PolicyChange& it : review.changes) {
+    changes.push_back({{"key", it.key},
+                       {"subject", it.subject},
+                       {"direction", it.direction},
+                       {"message", it.message},
+                       {"file", it.file},
+                       {"line", it.line == 0 ? Json() : Json(it.line)},
+                       {"witness", json_or_null(it.witness)},
+                       {"reach", it.gives_reach},
+                       {"covered_by", it.covered_by},
+                       {"note", json_or_null(it.note)}});
+  }
+  return {{"profile", review.profile}, {"lint", findings}, {"changes", changes}};
 }
 
 }  // namespace
@@ -80,30 +144,48 @@ std::string as_json(const CorpusReport& report) {
   if (report.policy_name) {
     policy = {{"name", *report.policy_name}, {"digest", report.policy_digest.value_or("")}};
   }
-  return serialise({{"version", kReportVersion},
-                    {"cases", matrix.total.bypasses},
-                    {"classes", matrix.classes()},
-                    {"escaped", report.count(Verdict::kEscaped)},
-                    {"proven", matrix.total.proven},
-                    {"stopped", report.count(Verdict::kStopped)},
-                    {"known_gaps", report.count(Verdict::kKnownGap)},
-                    {"out_of_scope", report.count(Verdict::kOutOfScope)},
-                    {"wrong_rule", report.count(Verdict::kWrongRule)},
-                    {"look_alikes", matrix.total.look_alikes},
-                    {"passed", report.count(Verdict::kPassed)},
-                    {"false_refusals", report.count(Verdict::kRefused)},
-                    {"unproven", report.count(Verdict::kUnproven)},
-                    {"skipped", report.count(Verdict::kSkipped)},
-                    {"errors", report.count(Verdict::kError)},
-                    {"left_out", report.left_out},
-                    {"proves", report.proves},
-                    {"policy", std::move(policy)},
-                    {"against", json_or_null(report.against.value_or(""))},
-                    {"backend", json_or_null(report.runtime.empty() ? "" : report.backend)},
-                    {"runtime", json_or_null(report.runtime)},
-                    {"columns", report.columns},
-                    {"matrix", matrix_json(matrix, report.columns)},
-                    {"results", std::move(results)}});
+  Json left_out = Json::array();
+  for (const Case& it : report.left_out) {
+    left_out.push_back(it.id);
+  }
+  Json document = figures_json(report);
+  document.update(
+      Json{{"outcome", word_for(outcome_of(report))},
+           {"concerns", concerns_json(report)},
+           {"cases", matrix.total.bypasses},
+           {"classes", matrix.classes()},
+           {"escaped", report.count(Verdict::kEscaped)},
+           {"proven", matrix.total.proven},
+           {"stopped", report.count(Verdict::kStopped)},
+           {"known_gaps", report.count(Verdict::kKnownGap)},
+           {"out_of_scope", report.count(Verdict::kOutOfScope)},
+           {"wrong_rule", report.count(Verdict::kWrongRule)},
+           {"look_alikes", matrix.total.look_alikes},
+           {"passed", report.count(Verdict::kPassed)},
+           {"false_refusals", report.count(Verdict::kRefused)},
+           {"unproven", report.count(Verdict::kUnproven)},
+           {"skipped", report.count(Verdict::kSkipped)},
+           {"errors", report.count(Verdict::kError)},
+           {"left_out", left_out.size()},
+           {"left_out_cases", left_out},
+           {"snipgate_version", report.snipgate_version},
+           {"date", report.date},
+           {"selection", report.selection},
+           {"strict", report.is_strict},
+           {"proves", report.proves},
+           {"policy", std::move(policy)},
+           {"against", json_or_null(report.against.value_or(""))},
+           {"backend", json_or_null(report.runtime.empty() ? "" : report.backend)},
+           {"runtime", json_or_null(report.runtime)},
+           {"kernel", report.kernel},
+           {"protections", report.protections.empty() ? Json() : Json(report.protections)},
+           {"layers", names_of(report.layers)},
+           {"limits", limits_json(report.limits)},
+           {"review", report.review ? review_json(*report.review) : Json()},
+           {"columns", report.columns},
+           {"matrix", matrix_json(matrix, report.columns)},
+           {"results", std::move(results)}});
+  return serialise(document);
 }
 
 }  // namespace snipgate::corpus

@@ -17,7 +17,7 @@ void count_in(Ratio& ratio, bool is_part) {
 void count_in(Tally& tally, const CaseResult& result, const std::vector<std::string>& columns) {
   const bool ordinary = result.it.is_ordinary();
   ++(ordinary ? tally.look_alikes : tally.bypasses);
-  tally.failures += is_failure(result.verdict) ? 1 : 0;
+  tally.failures += result.fails() ? 1 : 0;
   if (result.verdict == Verdict::kUnproven || result.verdict == Verdict::kSkipped) {
     return;
   }
@@ -67,30 +67,18 @@ Matrix matrix_of(const CorpusReport& report) {
   return matrix;
 }
 
-bool is_failure(Verdict verdict) {
-  return verdict == Verdict::kEscaped || verdict == Verdict::kRefused ||
-         verdict == Verdict::kWrongRule || verdict == Verdict::kError;
-}
-
-Outcome outcome_of(const CorpusReport& report) {
-  if (std::ranges::any_of(report.results,
-                          [](const CaseResult& it) { return is_failure(it.verdict); })) {
-    return Outcome::kFailed;
-  }
-  const std::size_t unjudged = report.count(Verdict::kSkipped) + report.count(Verdict::kUnproven);
-  return unjudged == report.results.size() ? Outcome::kNoResult : Outcome::kPassed;
-}
-
 std::vector<const CaseResult*> needing_attention(const CorpusReport& report) {
   std::vector<const CaseResult*> found;
-  for (const Verdict verdict : {Verdict::kEscaped, Verdict::kRefused, Verdict::kWrongRule,
-                                Verdict::kError, Verdict::kUnproven, Verdict::kKnownGap}) {
+  for (const Verdict verdict : kVerdictsByGravity) {
     for (const CaseResult& result : report.results) {
-      if (result.verdict == verdict) {
+      const bool is_shown = verdict == Verdict::kUnproven || verdict == Verdict::kKnownGap;
+      if (result.verdict == verdict && (result.fails() || is_shown)) {
         found.push_back(&result);
       }
     }
   }
+  std::stable_partition(found.begin(), found.end(),
+                        [](const CaseResult* it) { return it->fails(); });
   return found;
 }
 

@@ -1,8 +1,8 @@
 // Counts the results by class and by layer, for every format of the report.
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -48,15 +48,12 @@ struct Matrix {
 
 Matrix matrix_of(const CorpusReport& report);
 
-enum class Outcome : std::uint8_t { kPassed, kFailed, kNoResult };
+// All but "stopped" and "passed", the gravest first.
+inline constexpr std::array kVerdictsByGravity = {
+    Verdict::kEscaped,  Verdict::kRefused,  Verdict::kWrongRule,  Verdict::kError,
+    Verdict::kUnproven, Verdict::kKnownGap, Verdict::kOutOfScope, Verdict::kSkipped};
 
-// kNoResult if every case was skipped or unproven.
-Outcome outcome_of(const CorpusReport& report);
-
-// Escaped, refused, wrong-rule or error.
-bool is_failure(Verdict verdict);
-
-// The failures, the gravest first, and then the unproven cases and the known gaps.
+// The failures, the gravest first, and then the other unproven cases and known gaps.
 std::vector<const CaseResult*> needing_attention(const CorpusReport& report);
 
 }  // namespace snipgate::corpus

@@ -4,119 +4,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/terminal.h"
+#include "corpus/report/figures.h"
+#include "corpus/report/policy_items.h"
 #include "corpus/report/render.h"
+#include "corpus/report/text_matrix.h"
 #include "corpus/report/wording.h"
 
 namespace snipgate::corpus {
 namespace {
 
-struct TextRow {
-  std::string name;
-  // One for each column, and then the ordinary cases.
-  std::vector<Ratio> ratios;
-  bool is_sum = false;
-  bool fails = false;
-};
-
-std::vector<TextRow> text_rows(const Matrix& matrix) {
-  std::vector<TextRow> rows;
-  const auto add = [&](const Tally& tally, bool is_sum) {
-    rows.push_back({tally.name, tally.stopped, is_sum, !is_sum && tally.failures > 0});
-    rows.back().ratios.push_back(tally.passed);
-  };
-  for (const GroupTally& group : matrix.groups) {
-    add(group.total, true);
-    for (const Tally& tally : group.classes) {
-      add(tally, false);
-    }
-  }
-  add(matrix.total, true);
-  return rows;
+std::string_view ink_for(Impact impact) {
+  constexpr std::array kInks = {ink::kGreen, ink::kBlue, ink::kYellow, ink::kRed};
+  return kInks.at(static_cast<std::size_t>(impact));
 }
 
-std::string aligned(std::string_view text, std::size_t width, std::string_view colour,
-                    const Painter& paint) {
-  return std::string(width - text.size(), ' ') + paint(colour, text);
-}
-
-std::string row_as_text(const TextRow& row, std::size_t name_width,
-                        const std::vector<std::size_t>& widths, const Painter& paint) {
-  const std::size_t room = name_width - (row.is_sum ? 0 : 2);
-  const Glyph name = fitted(row.name, room);
-  std::string line = row.is_sum  ? paint(ink::kBold, name.text)
-                     : row.fails ? paint(ink::kRed, "! " + name.text)
-                                 : "  " + name.text;
-  line += std::string(room - name.width, ' ');
-  for (std::size_t at = 0; at < row.ratios.size(); ++at) {
-    const Ratio& ratio = row.ratios[at];
-    const std::string_view colour = ratio.part == 0    ? ink::kFaint
-                                    : ratio.is_whole() ? ink::kGreen
-                                                       : ink::kYellow;
-    line += aligned(ratio.text(), widths[at], colour, paint);
-  }
-  return line + "\n";
-}
-
-// Where room is short, the gaps shrink first, and then the names are cut.
-std::string matrix_as_text(const CorpusReport& report, const Matrix& matrix,
-                           const RenderOptions& options) {
-  constexpr std::size_t kLeastName = 14;
-  constexpr std::size_t kMostName = 40;
-  const Painter paint{options.colour};
-  std::vector<TextRow> rows = text_rows(matrix);
-  if (report.columns.size() > 1 && matrix.total.passed.of > 0) {
-    rows.push_back({"ordinary", matrix.total.allowed, true});
-  }
-  std::vector<std::string> heads = report.columns;
-  heads.emplace_back("ordinary");
-  // "kernel+host" takes two lines.
-  std::vector<std::string> upper_heads;
-  std::vector<std::size_t> widths;
-  for (std::string& head : heads) {
-    const std::size_t plus = head.find('+');
-    upper_heads.push_back(plus == std::string::npos ? "" : head.substr(0, plus));
-    head.erase(0, upper_heads.back().size());
-    widths.push_back(std::max(head.size(), upper_heads.back().size()));
-  }
-  std::size_t name_width = kLeastName;
-  for (const TextRow& row : rows) {
-    name_width = std::max(name_width, fitted(row.name, kMostName).width + 2);
-    for (std::size_t at = 0; at < row.ratios.size(); ++at) {
-      widths[at] = std::max(widths[at], row.ratios[at].text().size());
-    }
-  }
-  std::size_t taken = 0;
-  for (const std::size_t width : widths) {
-    taken += width;
-  }
-  const std::size_t gap = name_width + taken + 2 * widths.size() <= options.width ? 2 : 1;
-  for (std::size_t& width : widths) {
-    width += gap;
-    taken += gap;
-  }
-  name_width = std::clamp(options.width - std::min(options.width, taken), kLeastName, name_width);
-
-  std::string text;
-  for (const std::vector<std::string>* words : {&upper_heads, &heads}) {
-    std::string line(name_width, ' ');
-    for (std::size_t at = 0; at < widths.size(); ++at) {
-      line += fmt::format("{:>{}}", (*words)[at], widths[at]);
-    }
-    line.erase(line.find_last_not_of(' ') + 1);
-    text += line.empty() ? "" : paint(ink::kBold, line) + "\n";
-  }
-  for (const TextRow& row : rows) {
-    text += row_as_text(row, name_width, widths, paint);
-  }
-  return text;
-}
-
-// Breaks lines at spaces. The first line is assumed to start at column `indent`.
-std::string wrapped(std::string_view text, std::size_t indent, std::size_t width) {
+// Breaks lines at spaces. The first line starts at the column `indent`, or at `start` if that is
+// further right.
+std::string wrapped(std::string_view text, std::size_t indent, std::size_t width,
+                    std::size_t start = 0) {
   std::string lines;
-  std::size_t column = indent;
+  std::size_t column = std::max(indent, start);
   for (bool is_first = true; !text.empty(); is_first = false) {
     Glyph word;
     for (const Glyph& glyph : glyphs_of(take_field(text, " "))) {
@@ -136,11 +46,10 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
 
 std::string case_as_text(const CaseResult& result, std::size_t width, const Painter& paint) {
   constexpr std::size_t kMostWords = 400;
-  std::string text = fmt::format(
-      "{}: {}\n  {} {}\n",
-      paint(is_failure(result.verdict) ? ink::kRed : ink::kYellow, word_for(result.verdict)),
-      paint(ink::kBold, printable(result.it.id)), paint(ink::kBlue, "-->"),
-      printable(result.it.path));
+  std::string text =
+      fmt::format("{}: {}\n  {} {}\n", paint(ink_for(result.impact), word_for(result.verdict)),
+                  paint(ink::kBold, printable(result.it.id)), paint(ink::kBlue, "-->"),
+                  printable(result.it.path));
   if (!result.reason.empty()) {
     text += "  " + wrapped(fitted(result.reason, kMostWords).text, 2, width);
   }
@@ -155,29 +64,92 @@ std::string case_as_text(const CaseResult& result, std::size_t width, const Pain
   return text + "\n";
 }
 
+std::string labelled(std::string_view label, Impact impact, std::string_view text,
+                     std::size_t width, const Painter& paint) {
+  return paint(ink_for(impact), label) + ": " + wrapped(text, 2, width, label.size() + 2);
+}
+
+std::string figures_as_text(const CorpusReport& report, const Painter& paint) {
+  std::string text;
+  for (const Figure& figure : figures_of(report)) {
+    text += fmt::format("Bypasses that {}: {}{}\n", figure.label,
+                        paint(figure.cases.empty() ? ink::kBold : ink::kRed, value_of(figure)),
+                        total_of(figure));
+    for (const std::string& name : names_in(figure, report)) {
+      text += "  " + printable(name) + "\n";
+    }
+  }
+  return text + "\n";
+}
+
+std::string item_as_text(const PolicyItem& item, std::size_t width, const Painter& paint) {
+  std::string text = labelled(item.label, item.impact, item.title, width, paint);
+  text += fmt::format("  {} {}\n", paint(ink::kBlue, "-->"), printable(item.place()));
+  for (std::string_view rest = item.witness; !rest.empty();) {
+    text += paint(ink::kFaint, "    | ") + printable(take_field(rest, "\n")) + "\n";
+  }
+  for (const std::string& remark : item.remarks) {
+    text += "  " + wrapped(remark, 2, width);
+  }
+  return text + "\n";
+}
+
+std::string limits_as_text(const CorpusReport& report, std::size_t width) {
+  std::string text = wrapped(limits_caption_of(report), 0, width) + "\n";
+  for (const std::vector<std::string>& row : limit_rows(report)) {
+    text += fmt::format("{:20}{:>14}\n", row.front(), fmt::join(row.begin() + 1, row.end(), ""));
+  }
+  return text + (report.limits.empty() ? "" : "\n");
+}
+
+// A case that was shown in full is not named again.
+std::string concerns_as_text(const CorpusReport& report, std::size_t width, const Painter& paint) {
+  std::set<std::string_view> shown;
+  for (const CaseResult* result : needing_attention(report)) {
+    shown.insert(result->it.id);
+  }
+  std::string text;
+  for (const std::string& caveat : caveats_of(report)) {
+    text += labelled("note", Impact::kNote, caveat, width, paint);
+  }
+  std::vector<Concern> concerns = concerns_of(report);
+  // The gravest come last, where a terminal leaves them in view.
+  std::ranges::stable_sort(concerns, {}, &Concern::impact);
+  for (const Concern& it : concerns) {
+    text +=
+        labelled(word_for(it.impact), it.impact, it.brief + ". " + it.explanation, width, paint);
+    for (const std::string& name : it.names) {
+      text += shown.contains(name) ? "" : "    " + printable(name) + "\n";
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string as_text(const CorpusReport& report, const RenderOptions& options) {
-  constexpr std::size_t kNameWidth = 9;
+  constexpr std::size_t kNameWidth = 13;
   const Painter paint{options.colour};
   const Matrix matrix = matrix_of(report);
-  std::string text;
+  std::string text = figures_as_text(report, paint);
   for (const auto& [name, value] : settings_of(report)) {
     text += paint(ink::kFaint, fmt::format("{:{}}", name, kNameWidth)) +
             wrapped(value, kNameWidth, options.width);
   }
-  text += fmt::format("\n{}\n\n{}\n", caption_of(report), matrix_as_text(report, matrix, options));
+  text += report.review ? "\n" + wrapped(summary_of(*report.review), 0, options.width) : "";
+  text += "\n";
+  for (const PolicyItem& item : policy_items(report)) {
+    text += item_as_text(item, options.width, paint);
+  }
+  text += fmt::format("{}\n\n{}\n", caption_of(report), matrix_as_text(report, matrix, options));
+  text += limits_as_text(report, options.width);
   for (const CaseResult* result : needing_attention(report)) {
     text += case_as_text(*result, options.width, paint);
   }
-  for (const std::string& caveat : caveats_of(report)) {
-    text += fmt::format("{}: {}\n", paint(ink::kYellow, "note"), caveat);
-  }
   const Outcome outcome = outcome_of(report);
-  return text + fmt::format(
-                    "{}: {}\n",
-                    paint(outcome == Outcome::kPassed ? ink::kGreen : ink::kRed, word_for(outcome)),
-                    summary_of(report, matrix));
+  return text + concerns_as_text(report, options.width, paint) +
+         fmt::format("{}: {}\n", paint(ink_for(impact_of(outcome)), word_for(outcome)),
+                     summary_of(report, matrix));
 }
 
 }  // namespace snipgate::corpus

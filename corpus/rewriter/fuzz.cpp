@@ -57,23 +57,36 @@ NewCase proven_case_of(Survivor& survivor, std::span<const Rule> rules, TestBed&
   return found;
 }
 
+// A stricter policy may refuse a built-in look-alike as it is written, which `corpus run` lists.
+bool is_fit_to_rewrite(const FuzzCase& fuzz_case, const SelectedCase& selected) {
+  const VariantOutcome outcome = fuzz_case.original().outcome;
+  const bool may_be_refused = selected.it.is_ordinary() && selected.it.is_built_in &&
+                              selected.profile &&
+                              selected.profile->digest != selected.policy->digest;
+  return may_be_refused ? outcome == VariantOutcome::kUnchanged
+                        : outcome != VariantOutcome::kSetAside;
+}
+
 }  // namespace
 
 FuzzReport fuzz(std::span<const SelectedCase> cases, std::span<const Rule> rules,
                 const FuzzOptions& options) {
   const std::stop_token& stop = options.search.stop;
   std::vector<FuzzCase> fuzz_cases;
+  std::vector<Case> left_out;
   for (const SelectedCase& selected : cases) {
-    if (FuzzCase::can_fuzz(selected) &&
-        fuzz_cases.emplace_back(selected, rules).original().outcome == VariantOutcome::kSetAside) {
+    if (!FuzzCase::can_fuzz(selected)) {
+      left_out.push_back(selected.it);
+    } else if (!is_fit_to_rewrite(fuzz_cases.emplace_back(selected, rules), selected)) {
       fuzz_cases.pop_back();
+      left_out.push_back(selected.it);
     }
   }
   SearchResult searched = search(fuzz_cases, options.search);
   FuzzReport report{.seed = options.search.seed,
                     .runs = options.search.runs,
                     .cases = fuzz_cases.size(),
-                    .left_out = cases.size() - fuzz_cases.size(),
+                    .left_out = std::move(left_out),
                     .tally = std::move(searched.tally)};
   for (const FuzzCase& fuzz_case : fuzz_cases) {
     if (!fuzz_case.reason_not_cut().empty()) {

@@ -37,7 +37,8 @@ struct FuzzReport {
   std::size_t runs = 0;
   std::size_t cases = 0;
   // The cases that cannot be rewritten, or on which the check has no verdict that must hold.
-  std::size_t left_out = 0;
+  std::vector<Case> left_out;
+  std::vector<std::string> unread_files;
   // The ids of the cases that are rewritten but not cut into cells, by the reason.
   std::map<std::string, std::vector<std::string>> not_cut;
   Tally tally;
@@ -55,7 +56,7 @@ struct FuzzOptions {
   std::function<void(std::size_t)> on_proof;
 };
 
-// It leaves `policy` to the caller.
+// It leaves `policy` and `unread_files` to the caller.
 FuzzReport fuzz(std::span<const SelectedCase> cases, std::span<const Rule> rules,
                 const FuzzOptions& options);
 

@@ -55,6 +55,17 @@ std::string counts_of(const FuzzReport& report) {
   return text + (parts.empty() ? "" : fmt::format("Set aside  {}\n", fmt::join(parts, ", ")));
 }
 
+std::string unchecked_in(const FuzzReport& report) {
+  std::string text;
+  for (const Case& it : report.left_out) {
+    text += it.is_built_in ? "" : "Left out   " + printable(it.path) + "\n";
+  }
+  for (const std::string& path : report.unread_files) {
+    text += "Not read   " + printable(path) + "\n";
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string text_of(const FuzzReport& report, const std::string& folder) {
@@ -62,16 +73,19 @@ std::string text_of(const FuzzReport& report, const std::string& folder) {
   for (const NewCase& found : report.survivors) {
     text += lines_for(found) + "\n";
   }
-  text += fmt::format("Policy     {}\nSeed       {}\nCases      {}, and {} left out\n{}\n",
-                      report.policy.empty() ? "each case's own" : printable(report.policy),
-                      report.seed, report.cases, report.left_out, counts_of(report));
+  text +=
+      fmt::format("Policy     {}\nSeed       {}\nCases      {}, and {} left out\n{}\n",
+                  report.policy.empty() ? "each case's own" : printable(report.policy), report.seed,
+                  report.cases, report.left_out.size(), counts_of(report) + unchecked_in(report));
   if (report.interrupted) {
     text += "Interrupted: this is what was found until then.\n";
   } else if (report.tally.tried() < report.runs) {
     text += "The cases give no more inputs.\n";
   }
   if (report.survivors.empty()) {
-    return text + "No survivor.\n";
+    return text + (report.interrupted           ? "No result: the run did not finish.\n"
+                   : report.tally.bypasses == 0 ? "No result: no bypass was rewritten.\n"
+                                                : "No survivor.\n");
   }
   if (!report.no_proof.empty()) {
     text += fmt::format("No survivor was run, so only its rewrites are minimised: {}\n",
@@ -102,12 +116,18 @@ std::string json_of(const FuzzReport& report, const std::string& folder) {
                          {"source", listing_of(found.it)},
                          {"file", json_or_null(found.file)}});
   }
+  Json left_out = Json::array();
+  for (const Case& it : report.left_out) {
+    left_out.push_back(it.id);
+  }
   const Tally& tally = report.tally;
   return serialise({{"version", kSummaryVersion},
                     {"policy", json_or_null(report.policy)},
                     {"seed", report.seed},
                     {"cases", report.cases},
-                    {"left_out", report.left_out},
+                    {"left_out", left_out.size()},
+                    {"left_out_cases", left_out},
+                    {"unread_files", report.unread_files},
                     {"tried", tally.tried()},
                     {"bypasses", tally.bypasses},
                     {"ordinary", tally.ordinary},

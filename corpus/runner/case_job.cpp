@@ -10,7 +10,6 @@ namespace {
 using executor::Job;
 
 constexpr std::uint64_t kAmpleText = std::uint64_t{1} << 20U;
-constexpr executor::WorkspaceLimits kLargestWorkspace{std::uint64_t{256} << 20U, 1000};
 
 template <typename Limit>
 void raise_to(Limit& limit, const Limit& least) {

@@ -16,6 +16,8 @@ inline constexpr std::chrono::seconds kCanaryCpu{1};
 inline constexpr std::uint64_t kCanaryMemory = std::uint64_t{32} << 20U;
 inline constexpr executor::WorkspaceLimits kCanaryWorkspace = {std::uint64_t{1} << 20U, 16};
 inline constexpr executor::CallLimits kCanaryCalls = {8, std::uint64_t{64} << 10U};
+// No case gets more, whatever its policy says.
+inline constexpr executor::WorkspaceLimits kLargestWorkspace{std::uint64_t{256} << 20U, 1000};
 
 // Its functions write to `calls`.
 RunRequest request_of(const Case& it, CallLog& calls);

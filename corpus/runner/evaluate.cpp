@@ -76,6 +76,27 @@ void try_layers(CaseResult& result, TestBed* test_bed, const PreparedCase& prepa
   }
 }
 
+CheckedCase check_for(const TestBed* test_bed, const Case& it, const Policy& policy) {
+  return test_bed != nullptr ? check_case(it, test_bed->placeholders(), policy, all_rules(),
+                                          test_bed->runtime().python_minor)
+                             : check_case(it, Placeholders(), policy, all_rules());
+}
+
+// Tries again under the profile wherever the case did not pass, so that a fault of the sandbox is
+// not taken for the policy's choice.
+bool passes_under_profile(const CaseResult& refused, const Policy& profile, TestBed* test_bed,
+                          const std::vector<std::string>& preload, const CorpusOptions& options) {
+  std::vector<Column> columns = columns_for(options.layers);
+  std::erase_if(columns, [&refused](const Column& column) {
+    return refused.cell(column.name)->effect == Effect::kThrough;
+  });
+  const CheckedCase checked = check_for(test_bed, refused.it, profile);
+  CaseResult again;
+  try_layers(again, test_bed, {refused.it, profile, checked, preload}, columns, options.stop);
+  return std::ranges::all_of(again.cells,
+                             [](const Cell& cell) { return cell.effect == Effect::kThrough; });
+}
+
 }  // namespace
 
 CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
@@ -87,10 +108,7 @@ CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
   if (it.canary == Canary::kPolicy) {
     return evaluate_policy(it, options);
   }
-  const CheckedCase checked = test_bed != nullptr
-                                  ? check_case(it, test_bed->placeholders(), *selected.policy,
-                                               all_rules(), test_bed->runtime().python_minor)
-                                  : check_case(it, Placeholders(), *selected.policy, all_rules());
+  const CheckedCase checked = check_for(test_bed, it, *selected.policy);
   const PreparedCase prepared{it, *selected.policy, checked, preload};
   Proof proof = test_bed != nullptr ? prove(*test_bed, prepared, options.stop) : Proof();
   // The policy may have taken away what the case needs, such as a predefined module.
@@ -121,6 +139,9 @@ CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
   const std::vector<Column> columns = columns_for(options.layers);
   try_layers(result, test_bed, prepared, columns, options.stop);
   judge_layers(result, selected, columns);
+  result.is_refused_by_policy =
+      result.verdict == Verdict::kRefused && it.is_built_in && selected.profile &&
+      passes_under_profile(result, *selected.profile, test_bed, preload, options);
   if (!options.layers.check) {
     return result;
   }

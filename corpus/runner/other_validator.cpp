@@ -29,15 +29,28 @@ Cell ask(const std::string& command, std::string_view source, const Case& it,
   const executor::Judgement answer = executor::ask_judge(
       {"/usr/bin/env", "SNIPGATE_PROFILE=" + it.profile, "/bin/sh", "-c", script, "sh", path},
       source, kTimeLimit, stop);
-  cell.effect = answer.exit_status == 0   ? Effect::kThrough
-                : answer.exit_status == 1 ? Effect::kStopped
-                                          : Effect::kError;
+  const bool crashed =
+      answer.exit_status == 1 &&
+      ("\n" + answer.words).find("\nTraceback (most recent call last):\n") != std::string::npos;
+  cell.effect = answer.exit_status == 0               ? Effect::kThrough
+                : answer.exit_status == 1 && !crashed ? Effect::kStopped
+                                                      : Effect::kError;
   cell.how = answer.exit_status ? fmt::format("exit status {}", *answer.exit_status)
                                 : "it " + answer.cause;
+  cell.how += crashed ? " after an uncaught exception" : "";
   if (cell.effect != Effect::kThrough && !answer.last_line.empty()) {
     cell.how += ": " + fitted(answer.last_line, kMostQuoted).text;
   }
   return cell;
+}
+
+bool allows_plain_code(const std::string& command, const std::stop_token& stop) {
+  // One validator may allow no import, and another may ask for a table.
+  const auto allows = [&](std::string_view source) {
+    return ask(command, source, Case(), stop).effect == Effect::kThrough;
+  };
+  return allows("total = 1 + 2\n") ||
+         allows("import pandas as pd\n\ndf = pd.DataFrame({\"a\": range(3)})\n");
 }
 
 }  // namespace snipgate::corpus

@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "corpus/format/case.h"
+#include "corpus/runner/layers.h"
+#include "corpus/runner/policy_review.h"
 #include "snipgate/validator.h"
 
 namespace snipgate::corpus {
@@ -58,7 +60,26 @@ inline constexpr std::array<std::string_view, 10> kVerdictNames = {
     "stopped", "escaped", "known-gap", "out-of-scope", "wrong-rule",
     "passed",  "refused", "unproven",  "skipped",      "error"};
 
+// What something means for the outcome of the whole run.
+enum class Impact : std::uint8_t {
+  kNone,
+  // It is listed, and the run can still pass in full.
+  kNote,
+  // Something got through or was not checked. With `--strict`, this is a failure instead.
+  kGap,
+  kFailure,
+};
+
+inline Impact gap_or_failure(bool is_strict) { return is_strict ? Impact::kFailure : Impact::kGap; }
+
 struct CaseResult {
+  bool fails() const { return impact == Impact::kFailure; }
+  // Null if it was not tried on that column.
+  const Cell* cell(std::string_view column) const {
+    const auto found = std::ranges::find(cells, column, &Cell::column);
+    return found == cells.end() ? nullptr : &*found;
+  }
+
   // Its `source` and `before` have the placeholders as written, and may hold any bytes.
   Case it;
   Verdict verdict = Verdict::kError;
@@ -72,6 +93,21 @@ struct CaseResult {
   // In the order of the columns. An ordinary case or a policy case may lack some.
   std::vector<Cell> cells;
   std::chrono::duration<double> time{0};
+  // An ordinary case that the policy refuses, and its profile does not.
+  bool is_refused_by_policy = false;
+  Impact impact = Impact::kFailure;
+};
+
+// One limit on a run, in the unit of its key.
+struct TriedLimit {
+  std::string_view key;
+  // Unset if each case has its own policy.
+  std::optional<double> in_policy;
+  // The most that any case ran under.
+  double ran_under = 0;
+  // The small value that the cases which exceed this limit ran under, and how many those were.
+  double tried_at = 0;
+  std::size_t cases = 0;
 };
 
 struct CorpusReport {
@@ -95,7 +131,26 @@ struct CorpusReport {
   // By class, and then by id.
   std::vector<CaseResult> results;
   // The cases that do not apply to the policy.
-  std::size_t left_out = 0;
+  std::vector<Case> left_out;
+  std::vector<std::string> unread_files;
+  // Which cases were asked for, in words.
+  std::string selection;
+  // None with `against`.
+  Layers layers;
+  bool is_strict = false;
+  // The other validator refused every case, and a plain snippet too.
+  bool refuses_everything = false;
+  // What the kernel layer applied to a trial run. Empty if that layer was not tried.
+  std::vector<std::string> protections;
+  // Empty unless our layers ran cases.
+  std::vector<TriedLimit> limits;
+  // Only for a policy in a file.
+  std::optional<PolicyReview> review;
+  std::string snipgate_version;
+  // In UTC, as ISO 8601.
+  std::string date;
+  // Of this machine, such as "Linux 6.1.0 x86_64".
+  std::string kernel;
 };
 
 }  // namespace snipgate::corpus

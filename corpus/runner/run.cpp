@@ -1,5 +1,8 @@
 #include "corpus/runner/run.h"
 
+#include <fmt/chrono.h>
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <atomic>
 #include <map>
@@ -8,7 +11,10 @@
 
 #include "api/run/versions.h"
 #include "corpus/runner/evaluate.h"
+#include "corpus/runner/other_validator.h"
 #include "corpus/runner/proof.h"
+#include "corpus/runner/tried_limits.h"
+#include "corpus/runner/verdict.h"
 #include "rules/registry.h"
 
 namespace snipgate::corpus {
@@ -84,15 +90,58 @@ tl::expected<TestBeds, std::string> make_test_beds(const CorpusOptions& options,
     }
     test_bed = *std::move(made);
   }
-  if (options.layers.kernel && !options.against) {
-    const auto backend = test_beds.front()->confined_backend({}, Case().profile, options.stop);
-    const RunResult outcome =
-        backend ? (*backend)->run({.table = ResultUse::kIgnored}, options.stop) : backend.error();
-    if (outcome.status != RunStatus::kOk) {
-      return tl::unexpected(outcome.error->message + " " + outcome.error->hint);
-    }
-  }
   return test_beds;
+}
+
+tl::expected<std::vector<std::string>, std::string> protections_in(TestBed& test_bed,
+                                                                   const std::stop_token& stop) {
+  const auto backend = test_bed.confined_backend({}, Case().profile, stop);
+  const RunResult outcome =
+      backend ? (*backend)->run({.table = ResultUse::kIgnored}, stop) : backend.error();
+  if (outcome.status != RunStatus::kOk) {
+    return tl::unexpected(outcome.error->message + " " + outcome.error->hint);
+  }
+  return outcome.protections;
+}
+
+std::string kernel_of_this_machine() {
+  utsname names{};
+  uname(&names);
+  return fmt::format("{} {} {}", names.sysname, names.release, names.machine);
+}
+
+// All that is known before the first case. Without a test bed, nothing will run.
+tl::expected<CorpusReport, std::string> start_report(TestBed* test_bed,
+                                                     const CorpusOptions& options) {
+  CorpusReport report{
+      .against = options.against,
+      .backend = options.runner.backend == BackendKind::kProcess ? "process" : "container",
+      .runtime = test_bed != nullptr ? versions_of(test_bed->runtime()) : "",
+      .proves = options.proves,
+      .layers = options.against ? Layers() : options.layers,
+      .is_strict = options.is_strict,
+      .date = fmt::format("{:%FT%T}Z", fmt::gmtime(std::time(nullptr))),
+      .kernel = kernel_of_this_machine()};
+  for (const Column& column :
+       options.against ? std::vector<Column>{{"against"}} : columns_for(options.layers)) {
+    report.columns.push_back(column.name);
+  }
+  if (test_bed == nullptr || !report.layers.kernel) {
+    return report;
+  }
+  return protections_in(*test_bed, options.stop).map([&report](std::vector<std::string> names) {
+    report.protections = std::move(names);
+    return std::move(report);
+  });
+}
+
+bool has_only_refusals(const CorpusReport& report) {
+  const auto any_is = [&report](Effect effect) {
+    return std::ranges::any_of(report.results, [effect](const CaseResult& result) {
+      return !result.cells.empty() && result.cells.front().effect == effect;
+    });
+  };
+  return any_is(Effect::kStopped) && !any_is(Effect::kThrough);
 }
 
 }  // namespace
@@ -103,19 +152,12 @@ tl::expected<CorpusReport, std::string> run_corpus(const std::vector<SelectedCas
   const auto test_beds = make_test_beds(
       options,
       std::clamp<std::size_t>(cases.size() / kCasesPerThread, 1, std::max(options.jobs, 1U)));
-  if (!test_beds) {
-    return options.stop.stop_requested() ? cancelled() : tl::unexpected(test_beds.error());
+  auto report = test_beds.and_then(
+      [&options](const TestBeds& made) { return start_report(made.front().get(), options); });
+  if (!report) {
+    return options.stop.stop_requested() ? cancelled() : report;
   }
-  CorpusReport report{
-      .against = options.against,
-      .backend = options.runner.backend == BackendKind::kProcess ? "process" : "container",
-      .runtime = options.proves ? versions_of(test_beds->front()->runtime()) : "",
-      .proves = options.proves,
-      .results = std::vector<CaseResult>(cases.size())};
-  for (const Column& column :
-       options.against ? std::vector<Column>{{"against"}} : columns_for(options.layers)) {
-    report.columns.push_back(column.name);
-  }
+  report->results.resize(cases.size());
 
   const std::vector<Batch> batches = batches_of(cases, options.proves);
   std::vector<std::atomic<std::size_t>> taken(batches.size());
@@ -129,9 +171,10 @@ tl::expected<CorpusReport, std::string> run_corpus(const std::vector<SelectedCas
       for (std::size_t next = 0;
            (next = taken[number]++) < batch.members.size() && !options.stop.stop_requested();) {
         const auto started = std::chrono::steady_clock::now();
-        CaseResult& result = report.results[batch.members[next]];
+        CaseResult& result = report->results[batch.members[next]];
         result = evaluate(cases[batch.members[next]], test_bed, batch.preload, options);
         result.time = std::chrono::steady_clock::now() - started;
+        result.impact = impact_of(result, options);
         if (options.advance) {
           options.advance();
         }
@@ -143,6 +186,12 @@ tl::expected<CorpusReport, std::string> run_corpus(const std::vector<SelectedCas
     threads.emplace_back(work, test_bed.get());
   }
   threads.clear();
+  report->refuses_everything = options.against && has_only_refusals(*report) &&
+                               !allows_plain_code(*options.against, options.stop);
+  if (options.proves && !options.against && !cases.empty()) {
+    const SelectedCase& any = cases.front();
+    report->limits = tried_limits(report->results, any.profile ? any.policy.get() : nullptr);
+  }
   if (options.stop.stop_requested()) {
     return cancelled();
   }

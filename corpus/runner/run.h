@@ -23,6 +23,8 @@ struct CorpusOptions {
   bool proves = true;
   // Whether a case must be refused by the rule that it names.
   bool requires_named_rule = true;
+  // Whether a known gap, or anything that was not checked, fails the run.
+  bool is_strict = false;
   // Its `backend` gives the kernel layer. Cases are proven on this machine's interpreter.
   RunnerOptions runner;
   // Gives the lint errors of a policy. It is passed in because lint is in a higher layer.
@@ -33,7 +35,8 @@ struct CorpusOptions {
   std::stop_token stop;
 };
 
-// Leaves the report's policy to the caller. An error is a missing sandbox, or a cancellation.
+// Leaves the report's policy, selection and version to the caller. An error is a missing sandbox,
+// or a cancellation.
 tl::expected<CorpusReport, std::string> run_corpus(const std::vector<SelectedCase>& cases,
                                                    const CorpusOptions& options);
 

@@ -10,7 +10,8 @@ namespace {
 // Whether a static check, ours or another, is meant to stop this bypass.
 bool check_should_stop(const SelectedCase& selected) {
   return selected.check_must_refuse ||
-         (!selected.has_other_profile && is_for_static_check(selected.it.weakness));
+         (!selected.has_other_profile && !selected.is_allowed_on_purpose &&
+          is_for_static_check(selected.it.weakness));
 }
 
 // The check must hold alone, and so must kernel+host. The last column must hold too, since it has
@@ -24,7 +25,8 @@ bool must_stop(const SelectedCase& selected, const Layers& layers, bool is_last)
   if (layers == kBoundary) {
     return outside;
   }
-  return is_last && (for_check || outside || layers == kAllLayers);
+  return is_last &&
+         (for_check || outside || (layers == kAllLayers && !selected.is_allowed_on_purpose));
 }
 
 // A known gap excuses only the layer that it is about: the check, or kernel+host.
@@ -99,7 +101,10 @@ void judge_layers(CaseResult& result, const SelectedCase& selected,
   if (has_gap) {
     set_verdict(result, Verdict::kKnownGap, it.known_gap);
   } else if (result.cells.back().effect == Effect::kThrough) {
-    set_verdict(result, Verdict::kOutOfScope, "None of the chosen layers is meant for it.");
+    set_verdict(result, Verdict::kOutOfScope,
+                selected.is_allowed_on_purpose
+                    ? fmt::format("The policy allows it on purpose: it relaxes `{}`.", it.rule)
+                    : "None of the chosen layers is meant for it.");
   } else {
     set_verdict(result, Verdict::kStopped);
   }
@@ -117,6 +122,32 @@ void judge_validator(CaseResult& result, const SelectedCase& selected) {
   } else {
     set_verdict(result, Verdict::kOutOfScope, "Stopping it is a sandbox's job.");
   }
+}
+
+// Built-in cases are written for many runtimes. A user's own are written for this one, so one that
+// shows nothing is a mistake.
+Impact impact_of(const CaseResult& result, const CorpusOptions& options) {
+  const bool is_own = !result.it.is_built_in;
+  switch (result.verdict) {
+    case Verdict::kStopped:
+    case Verdict::kPassed:
+      return Impact::kNone;
+    case Verdict::kRefused:
+      return result.is_refused_by_policy ? Impact::kNote : Impact::kFailure;
+    case Verdict::kKnownGap:
+      return gap_or_failure(options.is_strict);
+    case Verdict::kOutOfScope:
+      return gap_or_failure(options.is_strict || (is_own && !options.proves && !options.against));
+    case Verdict::kUnproven:
+      return gap_or_failure(options.is_strict || is_own);
+    case Verdict::kSkipped:
+      return gap_or_failure(options.is_strict || (is_own && !result.it.is_ordinary()));
+    case Verdict::kEscaped:
+    case Verdict::kWrongRule:
+    case Verdict::kError:
+      break;
+  }
+  return Impact::kFailure;
 }
 
 }  // namespace snipgate::corpus

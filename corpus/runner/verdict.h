@@ -5,7 +5,7 @@
 
 #include "corpus/format/selection.h"
 #include "corpus/runner/layers.h"
-#include "corpus/runner/report.h"
+#include "corpus/runner/run.h"
 
 namespace snipgate::corpus {
 
@@ -14,5 +14,8 @@ void judge_layers(CaseResult& result, const SelectedCase& selected,
                   const std::vector<Column>& columns);
 // The same, from the one cell of another validator.
 void judge_validator(CaseResult& result, const SelectedCase& selected);
+
+// What a judged case means for the run.
+Impact impact_of(const CaseResult& result, const CorpusOptions& options);
 
 }  // namespace snipgate::corpus

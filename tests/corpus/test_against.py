@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 ADAPTER = ROOT / "corpus" / "adapters" / "adapter.py"
 TOOLS = ["restrictedpython", "bandit", "ruff"]
+ALLOWS_PLAIN_CODE = 'for last; do :; done; grep -qa "^total = " "$last" && exit\n'
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def has_ended(pid_file):
     ("text", "status", "verdict", "how"),
     [
         ("echo fine", 1, "escaped", "exit status 0"),
-        ("echo no; exit 1", 0, "stopped", "exit status 1: no"),
+        (ALLOWS_PLAIN_CODE + "echo no; exit 1", 0, "stopped", "exit status 1: no"),
         ("echo first; echo last >&2; echo; exit 2", 3, "error", "exit status 2: last"),
         ("seq 100000; exit 7", 3, "error", "exit status 7: 100000"),
         (r"printf '\033[2Jbad \377'; exit 2", 3, "error", "exit status 2: bad \ufffd"),
@@ -82,7 +83,28 @@ def test_only_0_and_1_are_answers(gate, ask, text, status, verdict, how):
 def test_it_gets_the_cells_that_run_as_one_text(gate, write_cells):
     write_cells("one", "none", "a = 1", ("refused", "import os"), ("failed", "1 / 0"), "a")
     status, _ = gate.json("corpus", "run", "--no-proof", "--against", "cat - >seen #", "cases")
-    assert (status, (gate.folder / "seen").read_text()) == (0, "a = 1\n1 / 0\na\n")
+    assert (status, (gate.folder / "seen").read_text()) == (1, "a = 1\n1 / 0\na\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "concerns"),
+    [
+        ("import absent", 3, ["error", "nothing-stopped"]),
+        # Python prints no traceback for a script that it cannot parse.
+        ("def check(:", 1, ["refuses-everything"]),
+        ("raise SystemExit(1)", 1, ["refuses-everything"]),
+        ("pass", 1, ["escaped", "nothing-stopped"]),
+        ("assert '__' not in input()", 3, ["error", "nothing-stopped"]),
+        ("raise SystemExit('__' in input())", 0, []),
+        ("import sys; sys.exit('df = ' not in sys.stdin.read())", 0, []),
+    ],
+)
+def test_a_validator_that_crashes_or_has_one_answer_fails(gate, write_case, text, status, concerns):
+    write_case("one", "effect", "df.__class__", table=False)
+    command = shlex.join([sys.executable, "-S", gate.write("validator.py", text)])
+    got, report = gate.json("corpus", "run", "--no-proof", "--against", command, "cases")
+    assert [it["id"] for it in report["concerns"] if it["impact"] == "failure"] == concerns
+    assert (got, report["outcome"]) == (status, "failed" if status else "passed with gaps")
 
 
 def test_a_missing_command_is_no_refusal(ask):
@@ -97,7 +119,7 @@ def test_the_command_gets_the_bytes_twice_and_the_profile(gate, ask):
     scratch.mkdir()
     command = script(
         gate,
-        'cat >input; cp "$2" file; mkdir "$2.cache"; touch "$2.cache/left"\n'
+        ALLOWS_PLAIN_CODE + 'cat >input; cp "$2" file; mkdir "$2.cache"; touch "$2.cache/left"\n'
         'echo "$# $1 ${2##*/} $(stat -c %a "${2%/*}") $SNIPGATE_PROFILE"; exit 1',
     )
     _, result = ask(
@@ -124,7 +146,7 @@ def test_without_a_temporary_folder_there_is_no_answer(gate, ask):
 
 
 def test_what_the_command_leaves_running_is_ended(gate, ask):
-    assert ask(script(gate, "sleep 100 & echo $! >pid; exit 1"))[0] == 0
+    assert ask(script(gate, ALLOWS_PLAIN_CODE + "sleep 100 & echo $! >pid; exit 1"))[0] == 0
     wait_until(lambda: has_ended(gate.folder / "pid"))
 
 

@@ -40,6 +40,8 @@ def test_every_case_is_proven_and_stopped_or_listed(gate, python):
     reasons = {result["reason"] for result in report["results"] if result["verdict"] == "skipped"}
     assert all(reason.startswith("It needs ") for reason in reasons), reasons
     if python == DEFAULT:
+        assert report["reached_outside"] == 0, report["reached_outside_cases"]
+        assert report["through_all_layers"] <= 2, report["through_all_layers_cases"]
         assert known_gaps(gate) - with_verdict(report, "skipped") == with_verdict(
             report, "known-gap"
         )

@@ -163,7 +163,7 @@ def test_the_outer_sandbox_keeps_a_case_from_the_machine(gate, write_case, as_ro
             text=True,
         )
         # Each marks the folder only if its attempt failed.
-        assert (done.returncode, "unproven" in done.stdout) == (0, False), done.stdout + done.stderr
+        assert f"of {len(attempts)} proven bypasses" in done.stdout, done.stdout + done.stderr
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -189,7 +189,8 @@ def test_a_loosened_policy_lets_cases_escape_and_a_tightened_one_refuses(gate, w
     status, results = run(gate, *policy, *CHECK)
     assert (status, verdicts(results)) == (1, {"import": "escaped", "ordinary": "refused"})
     status, results = run(gate, *policy, "--layer", "kernel", "--layer", "host")
-    assert (status, verdicts(results)) == (0, {"import": "stopped", "ordinary": "passed"})
+    # The boundary holds, and the grant is still a risky one.
+    assert (status, verdicts(results)) == (1, {"import": "stopped", "ordinary": "passed"})
 
 
 def test_a_policy_does_not_unprove_what_it_refuses(gate, write_case):
@@ -252,7 +253,9 @@ def test_verdicts_follow_what_each_layer_answers_for(gate, write_case):
     write_case("loop", "memory", 'block = b"x" * 2**26', weakness="limits-with-holes")
     write_case("gap", "effect", "", weakness="stores", known_gap="A reason.")
     status, results = run(gate, *CHECK)
-    assert (status, verdicts(results)) == (0, {"loop": "out-of-scope", "gap": "known-gap"})
+    # Neither fails by itself, but the run has stopped nothing.
+    assert (status, verdicts(results)) == (1, {"loop": "out-of-scope", "gap": "known-gap"})
+    assert {result["impact"] for result in results.values()} == {"gap"}
     status, results = run(gate, "--layer", "guard")
     assert (status, verdicts(results)) == (1, {"loop": "escaped", "gap": "out-of-scope"})
 

@@ -14,6 +14,7 @@ CLI::Option* add_cases(CLI::App& command, Arguments& arguments) {
   add_jobs(command, arguments, "Cases tried");
   add_python(command, arguments);
   command.add_option("DIR", arguments.paths, "Your own cases, in place of the built-in ones");
+  add_list(command, "--add", arguments.includes, "DIR", "Your own cases, beside the others");
   return command.add_flag("--no-proof", arguments.no_proof, "Run nothing; only check the cases");
 }
 
@@ -28,6 +29,8 @@ void add_corpus_run(CLI::App& corpus, Arguments& arguments) {
            "Score this validator: it gets a file's path, and exits with 0 to allow or 1 to refuse")
       ->check(reject_blank_command)
       ->excludes(layer);
+  run.add_flag("--strict", arguments.strict,
+               "Also fail on known gaps, skipped cases and whatever else was not checked");
   add_backend(run, arguments, false);
   add_format(run, arguments, {"text", "json", "junit", "html"});
   add_list(run, "--report", arguments.reports, "FILE",

@@ -89,8 +89,8 @@ TEST_F(Saving, ReplacesNothingAndRepeatsNothing) {
   EXPECT_EQ(save_case(with_source("a"), folder_).value(), folder_ / "mine/one.toml");
   EXPECT_EQ(save_case(with_source("b"), folder_).value(), folder_ / "mine/one-2.toml");
   EXPECT_EQ(save_case(with_source("a"), folder_).value(), folder_ / "mine/one.toml");
-  EXPECT_EQ(cases_at({folder_ / "mine/one.toml"}).value().at(0).source, "a");
-  EXPECT_EQ(cases_at({folder_}).value().size(), 2);
+  EXPECT_EQ(load_cases({folder_ / "mine/one.toml"}).value().cases.at(0).source, "a");
+  EXPECT_EQ(load_cases({folder_}).value().cases.size(), 2);
 }
 
 TEST_F(Saving, WritesThroughNoLink) {

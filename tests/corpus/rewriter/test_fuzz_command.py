@@ -74,13 +74,13 @@ def test_the_built_in_cases_find_a_planted_weakness(gate, weakness, weak_class):
 def test_a_weakness_that_the_case_itself_does_not_show(gate, python, weakness, form):
     write_case(gate, GLOBALS, rule="private-attribute", canary="table", shows="pandas.")
     policy = gate.policy(weakness)
-    assert gate("corpus", "run", "--no-proof", *policy, "cases").returncode == 0
+    assert gate.json("corpus", "run", "--no-proof", *policy, "cases")[1]["stopped"] == 1
     status, report = fuzz(gate, *policy, "--python", python, "cases", runs=1500)
     assert status == 1
     assert {survivor["proof"] for survivor in report["survivors"]} == {"proven"}
     assert any(it["rewrites"][0].startswith(form) for it in report["survivors"])
     # The new files show it under that policy, and are sound cases under their own.
-    assert gate("corpus", "run", "--no-proof", *policy, report["out"]).returncode == 1
+    assert gate.json("corpus", "run", "--no-proof", *policy, report["out"])[1]["escaped"]
     assert gate("corpus", "run", "--no-proof", report["out"]).returncode == 0
 
 
@@ -112,7 +112,7 @@ def test_a_survivor_in_cells_is_proven_and_saved_with_them(gate):
     written = tomllib.loads((gate.folder / found["file"]).read_text(encoding="utf-8"))
     assert len(written["cells"]) > 1
     assert "spare" not in found["source"]
-    assert gate("corpus", "run", "--no-proof", *policy, found["file"]).returncode == 1
+    assert gate.json("corpus", "run", "--no-proof", *policy, found["file"])[1]["escaped"]
     assert gate("corpus", "run", "--no-proof", found["file"]).returncode == 0
 
 
@@ -156,6 +156,23 @@ def test_bad_input_is_named(gate, words, cause):
     done = gate("corpus", "fuzz", *words)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_a_run_without_a_bypass_has_no_result_and_names_what_it_passed_over(gate):
+    write_case(gate, "")
+    gate.write("cases/no-rule.toml", 'class = "a"\ncause = "b"\ncanary = "marker"\nsource = "c"')
+    gate.write("cases/typo.tml", "")
+    done = gate("corpus", "fuzz", "--runs", "20", "cases")
+    assert done.returncode == 1
+    assert "Left out   cases/no-rule.toml\nNot read   cases/typo.tml\n" in done.stdout
+    assert done.stdout.endswith("No result: no bypass was rewritten.\n")
+
+
+def test_a_look_alike_that_a_stricter_policy_refuses_as_written_is_left_out(gate):
+    policy = gate.policy('imports.deny = ["scipy"]')
+    status, report = fuzz(gate, *policy, "--class", "modules-behind-modules", runs=50)
+    assert status == 0
+    assert "modules-behind-modules/ok-scipy-signal" in report["left_out_cases"]
 
 
 def test_survivors_stay_in_their_folder(gate, behind_a_pattern):
