@@ -20,6 +20,7 @@ target_link_libraries(snipgate PRIVATE
   snipgate_corpus_runner
   snipgate_diff
   snipgate_executor
+  snipgate_init
   snipgate_lint
   snipgate_mcp
   snipgate_rewriter

@@ -92,6 +92,8 @@ struct Arguments {
   bool bare = false;
   // For `policy init`, whose recorded outputs are in `paths`, and which writes to `out`.
   bool force = false;
+  std::optional<std::size_t> min_count;
+  std::optional<std::string> workflow;
   // For `serve` and `records`, by their keys.
   std::map<std::string, std::string> settings;
   worker::RecordFilter records;
@@ -106,6 +108,7 @@ Exit records_command(const Arguments& arguments);
 Exit classify_command(const Arguments& arguments);
 Exit explain_command(const Arguments& arguments);
 Exit doctor_command(const Arguments& arguments);
+Exit init_command(const Arguments& arguments);
 Exit lint_command(const Arguments& arguments);
 Exit show_command(const Arguments& arguments);
 Exit schema_command(const Arguments& arguments);

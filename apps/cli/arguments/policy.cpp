@@ -1,8 +1,47 @@
 // The arguments of the `policy` commands.
 #include "apps/cli/arguments/options.h"
+#include "apps/cli/arguments/reading.h"
 
 namespace snipgate::cli {
 namespace {
+
+void add_init(CLI::App& policy, Arguments& arguments) {
+  CLI::App& init = add_command(policy, arguments, "init", init_command,
+                               "Write a first policy, fitted to your recorded outputs");
+  CLI::Option* from = add_list(init, "--from", arguments.paths, "PATH",
+                               "Recorded outputs, notebooks, snippets, or folders of them");
+  add_text(init, "--out", arguments.out, "FILE",
+           "Where to write it, or - to print it (default: snipgate.toml)");
+  init.add_flag("--force", arguments.force, "Replace a file, or take the place of another policy");
+  add_text(init, "--workflow", arguments.workflow, "ACTION",
+           "Also write a GitHub workflow that uses this Action, as in OWNER/snipgate@COMMIT");
+  const auto choose = [&arguments](const std::string& name) {
+    arguments.profile = name;
+    arguments.names_profile = true;
+  };
+  init.add_option_function<std::string>("--profile", choose,
+                                        "The profile to extend (default: the tightest that serves)")
+      ->type_name("NAME");
+  for (CLI::Option* option :
+       {add_list(init, "--input", arguments.inputs, "NAME", "A variable of yours to predefine")
+            ->check(reject_unless_variable),
+        init.add_option("--min-count", arguments.min_count,
+                        "The outputs that must need a change (default: by the sample's size)")
+            ->check(CLI::Range(1, 1'000'000'000))
+            ->type_name("N"),
+        add_list(init, "--include", arguments.includes, "GLOB",
+                 "The files that a folder stands for (default: *.jsonl, *.ndjson, *.ipynb, *.py)"),
+        add_list(init, "--exclude", arguments.excludes, "GLOB", "Files and folders to skip"),
+        init.add_flag("--prompts", arguments.prompts,
+                      "Read the files as `check --prompts` does")}) {
+    option->needs(from);
+  }
+  for (CLI::Option* option : add_reading_options(init, arguments)) {
+    option->needs(from);
+  }
+  add_jobs(init, arguments, "Outputs checked");
+  add_format(init, arguments, {"text", "json"});
+}
 
 void add_lint(CLI::App& policy, Arguments& arguments) {
   CLI::App& lint = add_command(policy, arguments, "lint", lint_command,
@@ -62,8 +101,9 @@ void add_tables(CLI::App& policy, Arguments& arguments) {
 
 void add_policy_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& policy = *app.add_subcommand(
-      "policy", "Lint, show, compare or audit a policy, or write it for a model");
+      "policy", "Start, lint, show, compare or audit a policy, or write it for a model");
   policy.require_subcommand(0, 1);
+  add_init(policy, arguments);
   add_lint(policy, arguments);
   add_show(policy, arguments);
   add_command(policy, arguments, "schema", schema_command,

@@ -1,0 +1,1 @@
+snipgate_pytest(init PATH . ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
