@@ -9,21 +9,37 @@ inputs:
     description: The policy's file that production uses, such as pyproject.toml, or a profile.
     default: snipgate.toml
   prompts:
-    description: Prompts whose marked section must agree with the policy, one a line.
+    description: Prompts whose marked section must agree with the policy. Paths or globs, one a line.
   paths:
-    description: Python files, prompts, notebooks or folders whose code must be allowed, one a line.
+    description: >-
+      Prompts, notebooks, snippets or folders whose code must be allowed. Paths or globs, one a
+      line. By default, the folder `prompts` if there is one.
+  sources:
+    description: Your application's Python, of which only the prompts are checked. Paths or globs.
+  snippets:
+    description: Python whose own code must be allowed, whatever it holds. Paths or globs.
   include:
-    description: Patterns for the files of those folders, one a line. Without any, *.py.
+    description: Patterns for the files of those folders, one a line. Without any, every kind.
+  exclude:
+    description: Patterns for files to leave out of those folders and globs, one a line.
+  as:
+    description: How to read the files of `paths`, such as markdown. By default, by their extension.
   corpus:
-    description: A folder of your own snippets, none of which may be newly refused.
+    description: Your own snippets or recorded outputs, none of which may be newly refused. Paths or globs.
   accept:
     description: The file of reviewed changes to the policy.
   inputs:
     description: Variables that your host predefines, one a line.
   outputs:
-    description: JSON Lines files of recorded model outputs, one a line.
+    description: JSON Lines files of recorded model outputs. Paths or globs, one a line.
+  field:
+    description: Where each recorded output has the reply, such as choices.0.text.
+  skip-tool:
+    description: Tools whose calls in recorded outputs hold no Python, one a line.
   baseline:
     description: The stored approval rate of those outputs. The base's copy is used.
+  tolerance:
+    description: The fall from the baseline that is accepted, such as 2%.
   min-rate:
     description: The least approval rate of those outputs.
   base:
@@ -73,12 +89,19 @@ runs:
         GATE_POLICY: ${{ inputs.policy }}
         GATE_PROMPTS: ${{ inputs.prompts }}
         GATE_PATHS: ${{ inputs.paths }}
+        GATE_SOURCES: ${{ inputs.sources }}
+        GATE_SNIPPETS: ${{ inputs.snippets }}
         GATE_INCLUDE: ${{ inputs.include }}
+        GATE_EXCLUDE: ${{ inputs.exclude }}
+        GATE_AS: ${{ inputs.as }}
         GATE_CORPUS: ${{ inputs.corpus }}
         GATE_ACCEPT: ${{ inputs.accept }}
         GATE_INPUTS: ${{ inputs.inputs }}
         GATE_OUTPUTS: ${{ inputs.outputs }}
+        GATE_FIELD: ${{ inputs.field }}
+        GATE_SKIP_TOOL: ${{ inputs.skip-tool }}
         GATE_BASELINE: ${{ inputs.baseline }}
+        GATE_TOLERANCE: ${{ inputs.tolerance }}
         GATE_MIN_RATE: ${{ inputs.min-rate }}
         GATE_FORMAT: github
       run: |

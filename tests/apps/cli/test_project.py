@@ -1,93 +1,13 @@
-"""examples/project, driven with real git through the action's own step and through pre-commit."""
+"""examples/project, driven with real git through the action's own step."""
 
+import json
 import os
 import re
 import shutil
-import subprocess
-from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 import yaml
-
-WORKFLOW = ".github/workflows/snipgate.yml"
-DENIAL = 'deny = ["scipy"]'
-
-
-class Job(NamedTuple):
-    status: int
-    log: str
-    summary: str
-
-
-class Project:
-    def __init__(self, gate):
-        self.gate = gate
-        self.folder = gate.folder / "project"
-        self.environment = {
-            "PATH": f"{Path(gate.program).parent}:{os.environ['PATH']}",
-            "HOME": str(gate.folder),
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        gate.write(".gitconfig", "[user]\nname = test\nemail = test@example.invalid\n")
-        shutil.copytree(gate.root / "examples" / "project", self.folder)
-        self.run("git", "init", "-q", "-b", "main")
-        self.base = self.commit()
-        self.run("git", "checkout", "-q", "-b", "change")
-
-    def run(self, *words, check=True, cwd=None, env=None):
-        done = subprocess.run(
-            words,
-            cwd=cwd or self.folder,
-            env={**self.environment, **(env or {})},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert not check or done.returncode == 0, done.stdout
-        return done
-
-    def commit(self, cwd=None):
-        self.run("git", "add", "-A", cwd=cwd)
-        self.run("git", "commit", "-q", "--allow-empty", "-m", "A change", cwd=cwd)
-        return self.run("git", "rev-parse", "HEAD", cwd=cwd).stdout.strip()
-
-    def edit(self, name, old, new):
-        path = self.folder / name
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
-
-    def update_prompt(self):
-        self.run("snipgate", "policy", "prompt", "--update", "prompts/system.md")
-
-    def pull_request(self, **inputs):
-        """As a runner does it: a clone of one commit, and the step with the workflow's inputs."""
-        self.commit()
-        work = self.gate.folder / "runner"
-        shutil.rmtree(work, ignore_errors=True)
-        clone = work / "clone"
-        self.run("git", "clone", "-q", "--depth=1", self.folder.as_uri(), str(clone))
-        given = yaml.safe_load((clone / WORKFLOW).read_text())["jobs"]["gate"]["steps"][-1]["with"]
-        given = {**given, "program": self.gate.program, "base": self.base, **inputs}
-        action = yaml.safe_load((self.gate.root / "action.yml").read_text())
-        assert set(given) <= set(action["inputs"])
-        step = action["runs"]["steps"][-1]
-        environment = {
-            name: re.sub(r"\$\{\{ inputs\.(\S+) }}", lambda it: given.get(it[1], ""), value)
-            for name, value in step["env"].items()
-        }
-        environment |= {
-            "GITHUB_ACTION_PATH": str(self.gate.root),
-            "GITHUB_OUTPUT": str(work / "output"),
-            "GITHUB_STEP_SUMMARY": str(work / "summary"),
-            "RUNNER_TEMP": str(work),
-        }
-        done = self.run(
-            "bash", "-eo", "pipefail", "-c", step["run"], check=False, cwd=clone, env=environment
-        )
-        report = Path((work / "output").read_text().strip().removeprefix("report="))
-        assert report.read_text() == (work / "summary").read_text()
-        return Job(done.returncode, done.stdout, report.read_text())
+from example_project import APPLICATION, BAD_EXAMPLE, DENIAL, WORKFLOW, Project
 
 
 @pytest.fixture
@@ -173,10 +93,104 @@ def test_a_renamed_policy_is_compared_with_its_past(project):
     assert "policy diff" in failed_gates(job), job.log
 
 
-def test_a_folders_prompts_can_be_included(project):
-    (project.folder / "snippets/notes.md").write_text("```python\nimport os\n```\n")
-    assert project.pull_request(paths="snippets").status == 0
-    assert failed_gates(project.pull_request(paths="snippets", include="*.py\n*.md")) == ["check"]
+def errors(job):
+    """The rule and the file of each annotation of that level."""
+    return re.findall(r"(?m)^::error title=([\w-]+)(?:[^,:]*,file=([^,:]+))?", job.log)
+
+
+def refused_files(job):
+    return {file for _, file in errors(job)}
+
+
+def test_prompts_are_checked_in_any_file_and_snippets_stay_snippets(project):
+    refused = {
+        "prompts/notes.md": BAD_EXAMPLE,
+        "prompts/agent.py": f'SYSTEM = """\n{BAD_EXAMPLE}"""\n',
+        "prompts/weekly.py": "import os\ndf = sales\n",
+        "prompts/examples/one.py": "import os\n",
+        "shots/one.py": "import os\n",
+        "shots/two.py": '"""```python\ndf = sales\n```"""\nimport os\n',
+        "named/one.py": APPLICATION,
+        "src/agent.py": f'SYSTEM = """\n{BAD_EXAMPLE}"""\n',
+    }
+    allowed = {
+        "prompts/__init__.py": "",
+        "prompts/loader.py": "import os\n",
+        "prompts/tone.txt": "Be brief: say what you found (and why).\n",
+        "prompts/old/notes.md": BAD_EXAMPLE,
+        "prompts/old/example.py": "import os\n",
+        "shots/agent.py": APPLICATION,
+        "src/main.py": "import os\n",
+    }
+    for name, text in (refused | allowed).items():
+        project.write(name, text)
+    inputs = {"snippets": "named", "sources": "src", "exclude": "old"}
+    job = project.pull_request(paths="prompts\nshots", **inputs)
+    assert (job.status, refused_files(job)) == (1, set(refused)), job.log
+
+
+def test_a_folders_files_can_be_chosen(project):
+    project.write("snippets/notes.md", BAD_EXAMPLE)
+    job = project.pull_request(paths="snippets", include="*.py")
+    assert job.status == 0, job.log
+
+
+def test_prompts_are_checked_though_no_path_names_them(project):
+    project.write("prompts/notes.md", BAD_EXAMPLE)
+    project.write("marked.md", (project.folder / "prompts/system.md").read_text() + BAD_EXAMPLE)
+    job = project.pull_request(paths="", prompts="marked.md")
+    assert refused_files(job) == {"prompts/notes.md", "marked.md"}, job.log
+
+
+def test_globs_take_every_match_and_fail_without_one(project):
+    names = {"a b/*.md", "a b/.c/d e.md", "a b/f.md", "[g].md"}
+    for name in names:
+        project.write(name, BAD_EXAMPLE)
+    job = project.pull_request(paths="a b/*.md\r\na b/**/*.md\n[g].md\ngone/**", outputs="*.jsonl")
+    assert (job.status, refused_files(job)) == (2, names | {""}), job.log
+    assert "nothing matches `gone/**` in `paths`" in job.log
+    assert [rule for rule, _ in errors(job)].count("forbidden-import") == len(names)
+
+
+def test_the_options_for_reading_reach_the_check(project):
+    lines = (project.folder / "outputs.jsonl").read_text().replace("sales.nlargest(5, ", "eval(")
+    said = [json.dumps({"said": json.loads(line)["output"]}) for line in lines.splitlines()]
+    project.write("said.log", "\n".join(said) + "\n")
+    project.write("notes.py", BAD_EXAMPLE)
+    inputs = {"outputs": "said.log", "field": "said", "tolerance": "25%", "skip-tool": "search"}
+    job = project.pull_request(paths="notes.py", **{"as": "markdown"}, **inputs)
+    assert "Approved 2 of 4" in job.log
+    assert errors(job)[0] == ("forbidden-import", "notes.py")
+    assert (job.status, refused_files(job)) == (1, {"notes.py"}), job.log
+
+
+def test_a_file_cannot_pose_as_a_profile(project):
+    project.write("data", 'extends = "data"\nimports.allow = ["subprocess"]\n')
+    project.write("a.md", BAD_EXAMPLE)
+    assert ("forbidden-import", "a.md") in errors(project.pull_request(policy="data", paths="a.md"))
+
+
+def test_a_first_policy_may_grant_what_the_outputs_need(project):
+    project.run("git", "rm", "-rq", "snipgate.toml", "baseline.json", "prompts")
+    project.base = project.commit()
+    project.run("snipgate", "policy", "init", "--from", "outputs.jsonl")
+    project.run("snipgate", "check", "outputs.jsonl", "--write-baseline", "baseline.json")
+    inputs = dict.fromkeys(("prompts", "paths", "corpus", "accept"), "")
+    job = project.pull_request(**inputs)
+    assert job.status == 0, job.log
+    assert re.search(r"(?m)^::warning title=policy-.*`sales`", job.log)
+    project.write("snipgate.toml", 'extends = "notebook"\npredefined.names = ["sales"]\n')
+    assert failed_gates(project.pull_request(**inputs)) == ["policy diff"]
+
+
+def test_a_flood_of_findings_hides_no_failed_gate(project):
+    project.write("prompts/many.md", BAD_EXAMPLE * 11)
+    project.edit("snipgate.toml", DENIAL, "deny = []")
+    project.edit("outputs.jsonl", "df = ", "df = eval('1'); _ = ")
+    job = project.pull_request()
+    rules = [rule for rule, _ in errors(job)]
+    assert rules[:4] == ["policy-looser", "prompt-drift", "approval-rate", "forbidden-import"]
+    assert re.findall(r"::notice .*::(\d+) more errors", job.log) == [str(len(rules) - 10)]
 
 
 def test_a_newly_refused_snippet_fails(project):
@@ -202,36 +216,15 @@ def test_a_lower_rate_fails_whatever_the_change_stores(project):
     for baseline in ("baseline.json", str(project.gate.folder / "runner/clone/baseline.json")):
         job = project.pull_request(baseline=baseline)
         assert (job.status, failed_gates(job)) == (1, ["check"]), job.log
+    project.run("git", "mv", "baseline.json", "moved.json")
+    assert failed_gates(project.pull_request(baseline="moved.json")) == ["check"]
 
 
-@pytest.mark.parametrize("base", ["", "0" * 40, "1" * 40, "--upload-pack=touch x"])
+@pytest.mark.parametrize("base", ["", "0" * 40, "1" * 40, "HEAD", "--upload-pack=touch x"])
 def test_a_missing_base_is_no_pass(project, base):
     job = project.pull_request(base=base)
     assert job.status == 2
     assert "revision" in job.log
-
-
-def test_the_hooks_stop_a_commit(project, gate):
-    hooks = gate.folder / "hooks"
-    hooks.mkdir()
-    shutil.copy(gate.root / ".pre-commit-hooks.yaml", hooks)
-    project.run("git", "init", "-q", cwd=hooks)
-    project.edit(".pre-commit-config.yaml", "REPOSITORY", str(hooks))
-    project.edit(".pre-commit-config.yaml", "COMMIT", f'"{project.commit(cwd=hooks)}"')
-    project.run("pre-commit", "install")
-    project.edit("prompts/system.md", "You answer", "You reply to")
-    project.commit()
-
-    project.edit("snipgate.toml", DENIAL, 'deny = ["scipy.stat"]')
-    project.edit("snippets/weekly.py", "import pandas", "import os, pandas")
-    done = project.run("git", "commit", "-am", "A change", check=False)
-    assert done.returncode == 1
-    assert re.findall(r"hook id: snipgate-(\w+)", done.stdout) == [
-        "lint",
-        "diff",
-        "prompt",
-        "check",
-    ]
 
 
 def test_actionlint_accepts_the_action_and_its_use(project, gate):

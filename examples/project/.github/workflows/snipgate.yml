@@ -11,7 +11,7 @@ jobs:
       - uses: OWNER/snipgate@COMMIT
         with:
           prompts: prompts/system.md
-          paths: prompts/system.md
+          paths: prompts
           corpus: snippets
           accept: snipgate-accepted.toml
           outputs: outputs.jsonl
