@@ -58,7 +58,7 @@ def failed_hooks(log):
 
 
 def refused_files(log):
-    return set(re.findall(r"--> (.+?):\d", log))
+    return set(re.findall(r"(?m)^error.*\n *--> (.+?):\d", log))
 
 
 def test_the_hooks_stop_a_commit(project):
