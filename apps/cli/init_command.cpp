@@ -1,5 +1,6 @@
 // `policy init`.
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <filesystem>
 
@@ -7,6 +8,7 @@
 #include "apps/cli/console.h"
 #include "apps/cli/policy_in_use.h"
 #include "apps/cli/replayed_inputs.h"
+#include "base/contains.h"
 #include "review/init/report.h"
 #include "review/init/workflow.h"
 
@@ -76,14 +78,16 @@ fs::path repository_root() {
   return here;
 }
 
-// Those of the arguments that are recorded outputs, or folders of them.
+// The recorded outputs. A folder stays one, so that later files count too, unless it was filtered.
 std::vector<std::string> recorded_among(const Arguments& arguments, const InputList& list) {
+  const bool is_filtered = !arguments.includes.empty() || !arguments.excludes.empty();
   std::vector<std::string> paths;
-  for (const std::string& path : arguments.paths) {
-    if (std::ranges::any_of(list.inputs, [&path](const CheckInput& it) {
-          return it.kind == prompts::FileKind::kOutputs &&
-                 (it.path == path || it.path.starts_with((fs::path(path) / "").string()));
-        })) {
+  for (const CheckInput& input : list.inputs) {
+    const auto folder = std::ranges::find_if(arguments.paths, [&input](const std::string& it) {
+      return input.path.starts_with((fs::path(it) / "").string());
+    });
+    const std::string& path = is_filtered || folder == arguments.paths.end() ? input.path : *folder;
+    if (input.kind == prompts::FileKind::kOutputs && !contains(paths, path)) {
       paths.push_back(path);
     }
   }
@@ -96,6 +100,7 @@ Result<NewFile> plan_workflow(const Arguments& arguments, const InputList& list,
   std::error_code ignored;
   init::WorkflowSettings settings{.action = arguments.workflow.value_or(""),
                                   .folder = fs::relative(".", root, ignored).string(),
+                                  .inputs = arguments.inputs,
                                   .outputs = recorded_among(arguments, list),
                                   .field = arguments.outputs.field,
                                   .skipped_tools = arguments.outputs.skipped_tools};

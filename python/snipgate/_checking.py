@@ -37,7 +37,9 @@ class Finding:
 
 def findings_in(document: dict[str, Any]) -> tuple[Finding, ...]:
     known = {field.name for field in fields(Finding)}
-    return tuple(Finding(**{key: it[key] for key in known & set(it)}) for it in document["findings"])
+    return tuple(
+        Finding(**{key: it[key] for key in known & set(it)}) for it in document["findings"]
+    )
 
 
 class Report:

@@ -84,7 +84,7 @@ std::string unchecked_as_text(const InitReport& report) {
     records.push_back(fmt::format("{} of the tool `{}`", counted(count, "call"), tool));
   }
   for (const auto& [kind, count] : report.left_out.records) {
-    records.push_back(fmt::format("{} of the kind `{}`", counted(count, "record"), kind));
+    records.push_back(counted(count, kind));
   }
   const TextLines& broken = report.proposal.broken;
   return section(counted(broken.size(), "broken line") + ":", broken) +

@@ -37,6 +37,7 @@ jobs:
       {"working-directory", given(settings.folder != ".", settings.folder)},
       {"policy", {settings.policy}},
       {"accept", {"snipgate-accepted.toml"}},
+      {"inputs", settings.inputs},
       {"outputs", settings.outputs},
       {"field", given(settings.field.has_value(), settings.field.value_or(""))},
       {"skip-tool", settings.skipped_tools},

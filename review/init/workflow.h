@@ -20,6 +20,7 @@ struct WorkflowSettings {
   std::string action;
   std::string folder;
   std::string policy;
+  std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::optional<std::string> field;
   std::vector<std::string> skipped_tools;

@@ -43,7 +43,10 @@ def test_a_looser_profile_is_chosen_only_for_reach_that_it_can_give(init, snippe
 @pytest.mark.parametrize(
     ("snippets", "additions"),
     [
-        (["print(sales.mean())"], {"result": {"df": "optional"}, "output": {"max_characters": 20000}}),
+        (
+            ["print(sales.mean())"],
+            {"result": {"df": "optional"}, "output": {"max_characters": 20000}},
+        ),
         (["result = len(sales)"], {"result": {"df": "optional", "value": "lenient"}}),
         ([TABLE, "sales.plot()"], {"extends": "plot", "result": {"df": "lenient"}}),
     ],
@@ -53,7 +56,14 @@ def test_the_answers_of_the_traffic_come_back(init, snippets, additions):
 
 
 def test_odd_outputs_earn_nothing(init):
-    odd = ["df = other", "import csv\n" + TABLE, "sales.plot()", "total = 1", "df = slaes", "df = slaes"]
+    odd = [
+        "df = other",
+        "import csv\n" + TABLE,
+        "sales.plot()",
+        "total = 1",
+        "df = slaes",
+        "df = slaes",
+    ]
     assert init([TABLE] * 40 + odd) == ONLY_SALES
     reasons = init.reasons()
     assert "misspelling of `sales`" in reasons["slaes"]
@@ -94,7 +104,9 @@ def test_one_odd_call_does_not_cost_the_usual_variable(init):
 def test_a_variable_with_a_modules_name_can_be_declared(init, gate):
     assert init(["df = stats.head()"]) == {"extends": "data"}
     assert "--input stats" in init.reasons()["stats"]
-    assert init(["df = stats.head()"], "--input=stats", "--force")["predefined"]["names"] == ["stats"]
+    assert init(["df = stats.head()"], "--input=stats", "--force")["predefined"]["names"] == [
+        "stats"
+    ]
     done = gate("policy", "init", "--from=outputs.jsonl", "--input=eval", "--force")
     assert done.returncode == 2 and "--input eval" in done.stderr
 
@@ -108,8 +120,15 @@ def test_a_library_without_a_table_is_marked_or_left_out(init):
 
 
 def test_limits_and_syntax_go_as_far_as_is_needed(init):
-    snippets = [f"df = {list(range(7, 200, 6))}", "df = 1  # " + "é" * 9000, "df = 1  # " + "a" * 70000]
-    snippets += ["class A:\n  def __init__(self): pass\ndf = 1", "class B:\n  def __del__(self): pass"]
+    snippets = [
+        f"df = {list(range(7, 200, 6))}",
+        "df = 1  # " + "é" * 9000,
+        "df = 1  # " + "a" * 70000,
+    ]
+    snippets += [
+        "class A:\n  def __init__(self): pass\ndf = 1",
+        "class B:\n  def __del__(self): pass",
+    ]
     policy = init(snippets)
     assert policy["literals"] == {"per_container": 40, "per_file": 80}
     assert policy["source"] == {"max_characters": 24000, "max_bytes": 24000}
@@ -120,7 +139,9 @@ def test_limits_and_syntax_go_as_far_as_is_needed(init):
 
 def test_a_domain_is_only_suggested(init):
     call = "import requests\nresult = requests.get('https://{}/a').text"
-    assert init([call.format("api.example.org"), call.format("localhost")]) == {"extends": "research"}
+    assert init([call.format("api.example.org"), call.format("localhost")]) == {
+        "extends": "research"
+    }
     assert '#   "api.example.org",' in init.text and "localhost" not in init.text
 
 
@@ -129,5 +150,7 @@ def test_a_variable_of_an_earlier_turn_is_not_predefined(gate):
     messages = [{"role": "assistant", "content": f"```python\n{it}\n```"} for it in turns]
     gate.write("talk.jsonl", json.dumps({"messages": messages}))
     report = gate.json("policy", "init", "--from", "talk.jsonl")[1]
-    assert [it["value"] for it in report["additions"] if it["key"] == "predefined.names"] == ["sales"]
+    assert [it["value"] for it in report["additions"] if it["key"] == "predefined.names"] == [
+        "sales"
+    ]
     assert report["outputs"]["after"]["rate"] == 1

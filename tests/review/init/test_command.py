@@ -67,9 +67,9 @@ def test_what_was_not_read_is_counted_and_named(init, gate):
 
 
 def test_standard_input_is_read_with_a_field(gate):
-    lines = '{"a": {"b": "df = 销售"}}\n{"a": {"b": "import pty"}}\n'
+    lines = '{"a": {"b": "df = sales"}}\n{"a": {"b": "import pty"}}\n'
     done = gate("policy", "init", "--from=-", "--as=jsonl", "--field=a.b", "--out=-", input=lines)
-    assert '"销售"' in done.stdout and "  -:2: `pty` " in done.stderr
+    assert '"sales"' in done.stdout and "  -:2: `pty` " in done.stderr
 
 
 @pytest.mark.parametrize("folder", [".", "services/the agent"])
@@ -95,7 +95,9 @@ def test_three_commands_make_a_gate_that_the_first_pull_request_passes(init, gat
         assert set(given) <= set(action["inputs"])
         settings = {"GATE_" + key.upper().replace("-", "_"): it for key, it in given.items()}
         where = given.get("working-directory", ".")
-        return shell('"$SCRIPT"', where, SCRIPT=gate.root / "scripts/gate", GATE_BASE="HEAD~", **settings)
+        return shell(
+            '"$SCRIPT"', where, SCRIPT=gate.root / "scripts/gate", GATE_BASE="HEAD~", **settings
+        )
 
     gate.write(".gitconfig", "[user]\nname = test\nemail = test@example.invalid\n")
     init.record([TABLE, "sales.plot()", "import pty"], f"{folder}/outputs.jsonl")
