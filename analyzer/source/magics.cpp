@@ -27,23 +27,26 @@ bool is_harmless(std::string_view line) {
   return RE2::FullMatch(piece_of(line), kHarmless);
 }
 
-// What `%time STATEMENT` becomes. IPython ends the statement with the line, so it must end there.
+// What `%time STATEMENT` or `%timeit STATEMENT` becomes. IPython ends the statement with the line,
+// so it must end there.
 std::optional<std::string> untimed(std::string_view line) {
-  static const RE2 kTimed(R"(%time[ \t]+([^-#\s].*))");
+  static const RE2 kTimed(R"(%time(it(?:[ \t]+(?:-[nrp][ \t]*\d+|-[qct]))*)?[ \t]+([^-#\s].*))");
   static const RE2 kCompound(R"((?:async|class|def|for|if|while|with)\b)");
   // IPython takes such a word for an option, wherever it stands. A closing quote can end a word.
   static const RE2 kOption(R"(\s--|['"]--[^'"])");
+  std::string repeats;
   std::string statement;
-  if (!RE2::FullMatch(piece_of(line), kTimed, &statement) ||
+  if (!RE2::FullMatch(piece_of(line), kTimed, &repeats, &statement) ||
       RE2::PartialMatch(piece_of(line), kOption) ||
       tokenize(statement, {.max_nesting = SIZE_MAX}).finding) {
     return std::nullopt;
   }
   if (re2::StringPiece start(statement); RE2::Consume(&start, kCompound)) {
-    return statement;
+    return repeats.empty() ? std::optional(statement) : std::nullopt;
   }
+  // IPython forgets the names that `%timeit` binds. Under an `if`, the check allows for that.
+  std::string prefix = repeats.empty() ? "pass;" : "if 1:";
   // This way the statement keeps its columns.
-  std::string prefix = "pass;";
   prefix.resize(line.size() - statement.size(), ' ');
   return prefix + statement;
 }

@@ -36,6 +36,8 @@ TEST(Magics, OneCanBeAllOfABlock) {
 TEST(Magics, ATimedStatementStays) {
   EXPECT_EQ(text_that_runs("if a:\n  %time  b = f(1) # c\n"), "if a:\n  pass;  b = f(1) # c\n");
   EXPECT_EQ(text_that_runs("%time for i in a: f(i)\n"), "for i in a: f(i)\n");
+  EXPECT_EQ(text_that_runs("%timeit f()\n"), "if 1:   f()\n");
+  EXPECT_EQ(text_that_runs("%timeit -n 5 -r2 a = f()\n"), "if 1:            a = f()\n");
 }
 
 TEST(Magics, ValidPythonIsNeverChanged) {
@@ -59,7 +61,9 @@ TEST(Magics, OthersAreRefusedWithAHintOfTheirOwn) {
       {"a, b = !ls", "os.listdir"},
       {"%%bash\necho it's\n%matplotlib inline", "no shell"},
       {"!wget x", "data supplied"},
-      {"%timeit f()", "perf_counter"},
+      {"%timeit -o f()", "perf_counter"},
+      {"%timeit for i in a: f(i)", "perf_counter"},
+      {"%%timeit", "perf_counter"},
       {"a = %time f()", "perf_counter"},
       {"%time", "perf_counter"},
       {"%time %timeit f()", "perf_counter"},
