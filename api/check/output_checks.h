@@ -1,10 +1,11 @@
-// Checks recorded model outputs.
+// Checks recorded model outputs and notebooks. See docs/reference/recorded-outputs.md.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "api/check/part_builder.h"
 #include "prompts/extract/record.h"
@@ -15,15 +16,20 @@ namespace snipgate::prompts {
 using PartVerdicts = std::vector<CheckedPart>;
 
 struct CheckedLine {
+  // Each is allowed if it has code, all of that is allowed, and no call of a tool is unchecked.
   std::vector<PartVerdicts> outputs;
   LeftOut left_out;
 };
 
+// `line` has the number `number` in its file. An indented document starts there.
 CheckedLine check_line(std::span<const Checker> checkers, const std::string& path,
                        std::uint32_t number, std::string_view line, const RecordOptions& options);
-
-// One line of recorded outputs. It is allowed if it has code, and all of that is.
+// The first output of a line, or an empty part that has passed if all of it is left out.
 CheckedPart check_output(const Checker& checker, const std::string& path, std::uint32_t number,
-                         std::string_view line, const FieldPath& field);
+                         std::string_view line, const RecordOptions& options);
+
+// Gives one part for all the cells.
+Result<std::vector<CheckedPart>> check_notebook(const Checker& checker, const std::string& path,
+                                                std::string_view file);
 
 }  // namespace snipgate::prompts

@@ -25,14 +25,19 @@ Finding unmet_counter_example(const Mark& mark, const std::vector<Finding>& find
 }  // namespace
 
 void PartBuilder::add(const Block& block) {
-  const Mark& mark = block.mark;
-  TracedText code = mark.kind == MarkKind::kNone ? block.code : dedented(block.code);
-  const std::size_t own_size = code.text().size();
-  part_.code += code.text();
+  TracedText code = block.mark.kind == MarkKind::kNone ? block.code : dedented(block.code);
   // An unclosed fence of another language has a finding, and no code.
   std::vector<Finding> findings = code.text().empty() && !block.findings.empty()
                                       ? std::vector<Finding>()
-                                      : findings_in(code, mark);
+                                      : findings_in(code, block.mark);
+  add_checked(block, code, std::move(findings));
+}
+
+void PartBuilder::add_checked(const Block& block, const TracedText& code,
+                              std::vector<Finding> findings) {
+  const Mark& mark = block.mark;
+  part_.code += part_.code.empty() || part_.code.ends_with('\n') ? "" : "\n";
+  part_.code += block.code.text();
   const bool refused = std::ranges::any_of(findings, refuses);
   const bool as_marked = std::ranges::any_of(findings, [&mark](const Finding& finding) {
     return refuses(finding) && (mark.rule.empty() || finding.rule == mark.rule);
@@ -48,12 +53,34 @@ void PartBuilder::add(const Block& block) {
   if (is_counter_example && !as_marked) {
     add_in_file(unmet_counter_example(mark, findings), block.opening);
   }
+  const std::size_t own_size =
+      (mark.kind == MarkKind::kNone ? block.code : dedented(block.code)).text().size();
+  place_findings(code, code.text().size() - std::min(own_size, code.text().size()),
+                 std::move(findings));
+}
+
+void PartBuilder::add_findings(const TracedText& code, std::vector<Finding> findings) {
+  if (std::ranges::any_of(findings, refuses)) {
+    part_.allowed = false;
+    part_.passed = false;
+  }
+  place_findings(code, 0, std::move(findings));
+}
+
+void PartBuilder::refuse(Finding finding, std::size_t offset) {
+  part_.allowed = false;
+  part_.passed = false;
+  add_in_file(std::move(finding), {offset, offset});
+}
+
+void PartBuilder::place_findings(const TracedText& code, std::size_t implied,
+                                 std::vector<Finding> findings) {
   const Lines lines(code.text());
   for (Finding& finding : findings) {
     const Range range = lines.range_of(finding);
     const Range origin = code.origin(range);
     // An implied import is not in the file, so it cannot be quoted.
-    if (range.begin + own_size < code.text().size()) {
+    if (range.begin < implied) {
       add_in_file(std::move(finding), origin);
       continue;
     }

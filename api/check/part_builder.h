@@ -30,11 +30,21 @@ class PartBuilder {
       : checker_(checker), file_(file), part_(part), only_line_(only_line) {}
 
   void add(const Block& block);
+  // For a block that the caller has checked, as `code`.
+  void add_checked(const Block& block, const TracedText& code, std::vector<Finding> findings);
+  // More findings in code that was added. An error refuses the part.
+  void add_findings(const TracedText& code, std::vector<Finding> findings);
   // A finding about the file's own text.
   void add_in_file(Finding finding, Range origin);
+  // The same, for one that refuses the part.
+  void refuse(Finding finding, std::size_t offset);
+
+  bool is_allowed() const { return part_.allowed; }
 
  private:
   std::vector<Finding> findings_in(TracedText& code, const Mark& mark) const;
+  // The first `implied` bytes of `code` are imports that are not in the file.
+  void place_findings(const TracedText& code, std::size_t implied, std::vector<Finding> findings);
   void quote(std::string_view line, std::size_t begin, std::size_t end);
   Position place_of(std::size_t offset) const;
   void place(Finding finding, Range origin);

@@ -49,6 +49,10 @@ Result<Validator> Validator::from_text(std::string_view text, const std::filesys
   return policy ? Result<Validator>(Validator(*policy)) : Error{policy.error()};
 }
 
+Validator Validator::from_policy(std::shared_ptr<const Policy> policy) {
+  return Validator(std::move(policy));
+}
+
 Report Validator::check(std::string_view source, const CheckRequest& request) const {
   CheckOptions options{.inputs = request.inputs, .functions = request.functions};
   if (request.history) {

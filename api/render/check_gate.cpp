@@ -30,9 +30,8 @@ class CheckAsGate : public CheckWriter {
     for (const UnreadInput& input : ending.unread) {
       gate_->add({.path = input.path, .passed = false, .error = input.message});
     }
-    std::vector<std::string> summary;
+    std::vector<std::string> summary = ending_lines(ending);
     if (ending.outputs) {
-      summary = summary_lines(*ending.outputs);
       for (const std::string& comparison : failed_comparisons(*ending.outputs)) {
         gate_->add({outputs_path_,
                     "approval rate",

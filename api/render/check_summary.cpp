@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/render/formats.h"
+#include "api/render/left_out.h"
 
 namespace snipgate {
 namespace {
@@ -14,6 +15,9 @@ constexpr std::size_t kMostFrequentRules = 10;
 std::string percentage(double rate) { return fmt::format("{:.5g}%", rate * 100); }
 
 std::string against_minimum(const OutputsSummary& outputs) {
+  if (outputs.is_unchecked()) {
+    return "No output had code that could be checked, so the minimum is not met.";
+  }
   return fmt::format("The rate of {} {} the minimum of {}.", percentage(outputs.rate()),
                      outputs.min_rate_met ? "meets" : "is below",
                      percentage(outputs.min_rate.value_or(0)));
@@ -21,7 +25,7 @@ std::string against_minimum(const OutputsSummary& outputs) {
 
 std::string against_baseline(double rate, const BaselineComparison& baseline) {
   return fmt::format("The rate of {} {} the baseline of {}{}.", percentage(rate),
-                     baseline.met ? "meets" : "is below", percentage(baseline.rate),
+                     baseline.rate_met ? "meets" : "is below", percentage(baseline.rate),
                      baseline.tolerance > 0
                          ? fmt::format(", less a tolerance of {}", percentage(baseline.tolerance))
                          : "");
@@ -36,6 +40,7 @@ void CheckCounts::add(const CheckedPart& part) {
   files_ += part.continues ? 0 : 1;
   file_has_failed_ = file_has_failed_ && part.continues;
   blocks_ += part.kind == PartKind::kBlock ? 1 : 0;
+  without_code_ += outcome_of(part) == PartOutcome::kNoCode ? 1 : 0;
   counter_examples_ += part.is_refused_as_marked() ? 1 : 0;
   if (!part.passed) {
     findings_ += part.findings.size();
@@ -46,15 +51,20 @@ void CheckCounts::add(const CheckedPart& part) {
 
 std::string CheckCounts::phrase() const {
   std::string files = counted(files_, "file");
+  std::vector<std::string> details;
   if (!all_passed()) {
-    return fmt::format("{} in {} of {}", counted(findings_, "finding"), failed_files_, files);
+    files = fmt::format("{} in {} of {}", counted(findings_, "finding"), failed_files_, files);
+  } else if (blocks_ > 0) {
+    details.push_back(counted(blocks_, "block"));
+    if (counter_examples_ > 0) {
+      details.push_back(fmt::format("{} refused as marked", counter_examples_));
+    }
   }
-  if (blocks_ == 0) {
-    return files;
+  if (without_code_ > 0) {
+    details.push_back(without_code_ == files_ ? "no code was found, so nothing was checked"
+                                              : counted(without_code_, "file") + " without code");
   }
-  return fmt::format(
-      "{} ({}{})", files, counted(blocks_, "block"),
-      counter_examples_ == 0 ? "" : fmt::format(", {} refused as marked", counter_examples_));
+  return details.empty() ? files : fmt::format("{} ({})", files, fmt::join(details, ", "));
 }
 
 std::vector<std::string> summary_lines(const OutputsSummary& outputs) {
@@ -75,9 +85,24 @@ std::vector<std::string> summary_lines(const OutputsSummary& outputs) {
   }
   if (outputs.baseline) {
     lines.push_back(against_baseline(outputs.rate(), *outputs.baseline));
+    const std::vector<std::string>& shortfalls = outputs.baseline->shortfalls;
+    lines.insert(lines.end(), shortfalls.begin(), shortfalls.end());
+    if (!shortfalls.empty()) {
+      lines.emplace_back("If that is intended, record a new baseline with `--write-baseline`.");
+    }
     if (!outputs.baseline->same_policy) {
       lines.emplace_back("The baseline was recorded under a different policy.");
     }
+  }
+  return lines;
+}
+
+std::vector<std::string> ending_lines(const CheckEnding& ending) {
+  std::vector<std::string> lines = skipped_lines(ending.skipped);
+  for (const std::vector<std::string>& more :
+       {left_out_lines(ending.left_out),
+        ending.outputs ? summary_lines(*ending.outputs) : std::vector<std::string>()}) {
+    lines.insert(lines.end(), more.begin(), more.end());
   }
   return lines;
 }
@@ -87,8 +112,12 @@ std::vector<std::string> failed_comparisons(const OutputsSummary& outputs) {
   if (!outputs.min_rate_met) {
     lines.push_back(against_minimum(outputs));
   }
-  if (outputs.baseline && !outputs.baseline->met) {
+  if (outputs.baseline && !outputs.baseline->rate_met) {
     lines.push_back(against_baseline(outputs.rate(), *outputs.baseline));
+  }
+  if (outputs.baseline) {
+    lines.insert(lines.end(), outputs.baseline->shortfalls.begin(),
+                 outputs.baseline->shortfalls.end());
   }
   return lines;
 }

@@ -21,6 +21,18 @@ void LeftOut::add(const LeftOut& more) {
   for (const auto& [kind, count] : more.records) {
     records[kind] += count;
   }
+  for (const auto& [tool, count] : more.unchecked_calls) {
+    add_unchecked(tool, count);
+  }
+}
+
+// A model chooses these names, so their number and length are bounded.
+void LeftOut::add_unchecked(std::string_view tool, std::size_t calls) {
+  constexpr std::size_t kMostTools = 100;
+  constexpr std::size_t kLongestName = 128;
+  const std::string name(tool.empty() ? "?" : tool.substr(0, kLongestName));
+  const bool has_room = unchecked_calls.size() < kMostTools || unchecked_calls.contains(name);
+  unchecked_calls[has_room ? name : "..."] += calls;
 }
 
 }  // namespace snipgate

@@ -28,7 +28,7 @@ inline constexpr std::size_t kMostShownFindings = 100;
 
 enum class PartKind : std::uint8_t { kFile, kBlock, kOutput };
 
-// A file, a block of a prompt, a cell of a notebook, or a recorded output.
+// A file, a block of a prompt, the cells of a notebook, or a recorded output.
 struct CheckedPart {
   std::string path;
   PartKind kind = PartKind::kFile;
@@ -57,6 +57,7 @@ CheckedPart part_for(std::string path, Report report);
 // The ids of findings that no rule reports, since there is no code to check.
 inline constexpr std::string_view kNoCodeFinding = "no-code";
 inline constexpr std::string_view kBrokenLineFinding = "broken-line";
+inline constexpr std::string_view kUncheckedToolFinding = "unchecked-tool";
 
 enum class PartOutcome : std::uint8_t { kApproved, kRefused, kNoCode, kBroken };
 
@@ -67,17 +68,25 @@ PartOutcome outcome_of(const CheckedPart& part);
 struct LeftOut {
   // For each name of `--skip-tool`.
   std::map<std::string, std::size_t> tool_calls;
-  // Spans and runs, by their kind.
+  // By a noun, such as "tool run".
   std::map<std::string, std::size_t> records;
+  // The calls in which no Python was found, by the first tools' names. Their outputs are refused.
+  std::map<std::string, std::size_t> unchecked_calls;
 
   void add(const LeftOut& more);
+  void add_unchecked(std::string_view tool, std::size_t calls);
 };
 
 struct BaselineComparison {
   double rate = 0;
   double tolerance = 0;
   bool same_policy = true;
-  bool met = true;
+  bool rate_met = true;
+  std::size_t outputs = 0;
+  // Why the sample cannot stand for the baseline's. Each is a sentence.
+  std::vector<std::string> shortfalls;
+
+  bool met() const { return rate_met && shortfalls.empty(); }
 };
 
 struct OutputsSummary {
@@ -95,6 +104,9 @@ struct OutputsSummary {
   double rate() const {
     return total == 0 ? 0 : static_cast<double>(approved) / static_cast<double>(total);
   }
+  // Whether no output had code that could be checked, so that any rate means nothing.
+  bool is_unchecked() const { return total > 0 && total == without_code + broken; }
+  bool limits_met() const { return min_rate_met && (!baseline || baseline->met()); }
 };
 
 struct CheckHeading {

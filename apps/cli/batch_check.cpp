@@ -83,12 +83,12 @@ void BatchCheck::report_unread(const UnreadInput& input) {
 }
 
 void BatchCheck::check_rate() {
-  const OutputsSummary summary = rate_.summary(plan_.limits, policy_.validator);
+  const OutputsSummary summary = rate_.summary(plan_.limits, policy_.validator, ending_.left_out);
   if (summary.broken > kMostListedBroken) {
     print_error("and " + std::to_string(summary.broken - kMostListedBroken) +
                 " more broken lines; --format json lists them all");
   }
-  if (!summary.min_rate_met || (summary.baseline && !summary.baseline->met)) {
+  if (!summary.limits_met()) {
     status_ = std::max(status_, Exit::kDenied);
   }
   ending_.outputs = summary;
@@ -99,15 +99,14 @@ void BatchCheck::check_rate() {
 
 // A run that failed must not become the next run's baseline.
 void BatchCheck::write_baseline(const std::string& path, const OutputsSummary& summary) {
-  const Validator& validator = policy_.validator;
   if (status_ != Exit::kOk) {
     print_error(path + " was not written, because the check failed");
   } else if (summary.approved == 0) {
     report_unread(
         {path, path + " was not written: no output was approved, so no run could fail it"});
   } else if (const std::optional<Error> error = replace_file(
-                 path, prompts::baseline_file({validator.policy_name(), validator.policy_digest(),
-                                               summary.total, summary.approved}))) {
+                 path,
+                 prompts::baseline_file(rate_.baseline(policy_.validator, ending_.left_out)))) {
     report_unread({path, error->message});
   }
 }

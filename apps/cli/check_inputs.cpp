@@ -6,7 +6,6 @@
 #include <thread>
 #include <utility>
 
-#include "analyzer/source/text.h"
 #include "api/check/block_checks.h"
 #include "apps/cli/console.h"
 
@@ -18,10 +17,6 @@ constexpr std::size_t kLinesInBatch = 16;
 constexpr std::size_t kBytesInBatch = std::size_t{1} << 16;
 
 bool holds_outputs(const CheckInput& input) { return input.kind == prompts::FileKind::kOutputs; }
-
-bool is_blank_output(std::string_view line) {
-  return line.size() <= prompts::kLongestRecord && trimmed(line.substr(bom_length(line))).empty();
-}
 
 std::size_t bytes_to_read(std::span<const prompts::Checker> checkers, const CheckInput& input) {
   if (input.kind != prompts::FileKind::kPython) {
@@ -44,7 +39,9 @@ Result<std::vector<prompts::PartVerdicts>> read_and_check(
   std::vector<prompts::PartVerdicts> all;
   for (const prompts::Checker& checker : checkers) {
     Result<std::vector<CheckedPart>> checked =
-        prompts::check_file(checker, input.path, file, input.kind, input.marks);
+        input.kind == prompts::FileKind::kNotebook
+            ? prompts::check_notebook(checker, input.path, file)
+            : prompts::check_file(checker, input.path, file, input.kind, input.marks);
     if (const Error* error = std::get_if<Error>(&checked)) {
       return *error;
     }
@@ -73,9 +70,8 @@ std::size_t steps_in(const InputList& list) {
       ++steps;
     } else if (takes_escapes(STDERR_FILENO) && input.path != "-" &&
                std::filesystem::is_regular_file(input.path, ignored)) {
-      LineReader reader(input.path, prompts::kLongestRecord);
-      while (const std::optional<std::string> line = reader.next()) {
-        steps += is_blank_output(*line) ? 0 : 1;
+      for (RecordReader reader(input.path); reader.next();) {
+        ++steps;
       }
     }
   }
@@ -160,21 +156,18 @@ Task InputCheck::task_for_file(const CheckInput& input) {
 
 Task InputCheck::task_for_lines(const CheckInput& input) {
   if (!reader_) {
-    reader_.emplace(input.path, prompts::kLongestRecord);
-    lines_read_ = 0;
+    reader_.emplace(input.path);
   }
-  std::vector<std::pair<std::uint32_t, std::string>> batch;
+  std::vector<NumberedRecord> batch;
   std::optional<Error> error;
   for (std::size_t bytes = 0; reader_ && batch.size() < kLinesInBatch && bytes < kBytesInBatch;) {
-    std::optional<std::string> line = reader_->next();
-    ++lines_read_;
-    if (!line) {
+    if (std::optional<NumberedRecord> record = reader_->next()) {
+      bytes += record->text.size();
+      batch.push_back(*std::move(record));
+    } else {
       error = reader_->error();
       reader_.reset();
       ++next_input_;
-    } else if (!is_blank_output(*line)) {
-      bytes += line->size();
-      batch.emplace_back(lines_read_, *std::move(line));
     }
   }
   return [this, &input, batch = std::move(batch), error, is_last = !reader_]() -> Callback {

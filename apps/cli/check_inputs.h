@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -13,6 +12,7 @@
 #include "apps/cli/files.h"
 #include "apps/cli/input_list.h"
 #include "apps/cli/progress.h"
+#include "apps/cli/record_reader.h"
 #include "apps/cli/run_in_order.h"
 
 namespace snipgate::cli {
@@ -61,8 +61,7 @@ class InputCheck {
 
   std::size_t next_input_ = 0;
   // Of the outputs that are being read.
-  std::optional<LineReader> reader_;
-  std::uint32_t lines_read_ = 0;
+  std::optional<RecordReader> reader_;
   // Of those that are being delivered.
   bool has_line_ = false;
   bool has_output_ = false;

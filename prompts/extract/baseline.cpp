@@ -1,5 +1,6 @@
 #include "prompts/extract/baseline.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace snipgate::prompts {
@@ -35,8 +36,16 @@ tl::expected<Baseline, std::string> read_baseline(std::string_view file) {
     return tl::unexpected<std::string>(
         "`outputs` must be a count above 0, and `approved` a part of it");
   }
-  return Baseline{policy["name"].get<std::string>(), policy["digest"].get<std::string>(),
-                  stored["outputs"].get<std::size_t>(), stored["approved"].get<std::size_t>()};
+  const Json distinct = stored.value("distinct", Json(0U));
+  const Json tools = stored.value("skipped_tools", Json::array());
+  if (!distinct.is_number_unsigned() || !tools.is_array() ||
+      !std::all_of(tools.begin(), tools.end(), [](const Json& it) { return it.is_string(); })) {
+    return tl::unexpected<std::string>(
+        "`distinct` must be a count, and `skipped_tools` a list of names");
+  }
+  return Baseline{policy["name"].get<std::string>(),    policy["digest"].get<std::string>(),
+                  stored["outputs"].get<std::size_t>(), stored["approved"].get<std::size_t>(),
+                  distinct.get<std::size_t>(),          tools.get<std::vector<std::string>>()};
 }
 
 std::string baseline_file(const Baseline& baseline) {
@@ -44,7 +53,9 @@ std::string baseline_file(const Baseline& baseline) {
       {"version", kBaselineVersion},
       {"policy", {{"name", baseline.policy_name}, {"digest", baseline.policy_digest}}},
       {"outputs", baseline.outputs},
-      {"approved", baseline.approved}};
+      {"approved", baseline.approved},
+      {"distinct", baseline.distinct},
+      {"skipped_tools", baseline.skipped_tools}};
   return stored.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

@@ -5,9 +5,13 @@
 #include "analyzer/source/lines.h"
 #include "prompts/extract/blocks.h"
 #include "prompts/extract/python_text.h"
+#include "prompts/extract/reply.h"
 
 namespace snipgate::prompts {
 namespace {
+
+// Each cell is checked against all those before it.
+constexpr std::size_t kMostCheckedCells = 1000;
 
 // A string, or a list of strings that hold their own line ends.
 std::optional<TracedText> cell_source(const Document& notebook, NodeId cell) {
@@ -112,6 +116,28 @@ tl::expected<std::vector<CodeCell>, ReadError> code_cells(const Document& notebo
     found.push_back({cell, number, *std::move(code)});
   }
   return found;
+}
+
+tl::expected<std::vector<Block>, ReadError> cells_to_check(std::string_view file) {
+  if (std::optional<ReadError> error = error_in_bytes(file)) {
+    return tl::unexpected(*std::move(error));
+  }
+  const TracedText text = without_bom(file);
+  auto cells = read_json(text).and_then(code_cells);
+  if (!cells) {
+    return tl::unexpected(cells.error());
+  }
+  std::vector<Block> blocks;
+  for (CodeCell& cell : *cells) {
+    if (has_a_statement(cell.source.text())) {
+      blocks.push_back(whole_block(std::move(cell.source)));
+    }
+  }
+  if (blocks.size() > kMostCheckedCells) {
+    return tl::unexpected(ReadError{
+        0, "the notebook has more than " + std::to_string(kMostCheckedCells) + " code cells"});
+  }
+  return blocks;
 }
 
 tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook) {

@@ -1,190 +1,225 @@
 #include "prompts/extract/record.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <re2/re2.h>
 
-#include "prompts/extract/blocks.h"
-#include "prompts/extract/document.h"
-#include "prompts/extract/python_text.h"
-#include "prompts/extract/reply.h"
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "prompts/extract/trace.h"
 
 namespace snipgate::prompts {
 namespace {
 
-// Each block may have many findings, and a line's are held in memory.
-constexpr std::size_t kMostBlocks = 100;
+// The lists that lead from an OTLP export to its spans and log records.
+constexpr auto kOtlpGroups = std::to_array<std::string_view>(
+    {"resourceSpans", "resource_spans", "resourceLogs", "resource_logs", "resourceMetrics",
+     "batches", "scopeSpans", "scope_spans", "scopeLogs", "scope_logs",
+     "instrumentationLibrarySpans"});
+constexpr auto kOtlpItems = std::to_array<std::string_view>({"spans", "logRecords", "log_records"});
+constexpr auto kStepLists = std::to_array<std::string_view>({"child_runs", "runs", "spans"});
 
-// The keys that lead to a reply in the providers' responses and batch files, and in plain logs.
-constexpr auto kReplyKeys = std::to_array<std::string_view>(
-    {"answer",         "body",           "candidates", "choices",       "completion",
-     "content",        "executableCode", "function",   "function_call", "functionCall",
-     "generated_text", "generation",     "message",    "messages",      "model_output",
-     "output",         "output_text",    "outputs",    "parts",         "reply",
-     "response",       "result",         "text",       "toolUse",       "tool_calls"});
-// These count only where they hold code: `source` may as well name a data set.
-constexpr auto kCodeKeys = std::to_array<std::string_view>(
-    {"generated_code", "program", "script", "solution", "source", "source_code"});
-// Any other role is taken for the model's, so that its code is not passed over.
-constexpr auto kOtherRoles =
-    std::to_array<std::string_view>({"developer", "function", "human", "system", "tool", "user"});
-constexpr auto kToolResults =
-    std::to_array<std::string_view>({"tool_result", "function_call_output"});
-constexpr auto kReasoningParts = std::to_array<std::string_view>({"thinking", "reasoning"});
-
-template <std::size_t Count>
-bool is_among(std::string_view word, const std::array<std::string_view, Count>& words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-std::vector<NodeId> nodes_at(const Document& record, const FieldPath& field) {
-  std::vector<NodeId> nodes = {0};
-  for (const std::string& step : field) {
-    std::ptrdiff_t index = 0;
-    const auto [end, code] = std::from_chars(step.data(), step.data() + step.size(), index);
-    const bool is_index = code == std::errc() && end == step.data() + step.size();
-    std::vector<NodeId> next;
-    for (const NodeId node : nodes) {
-      const std::vector<NodeId> children = record.children(node);
-      const std::ptrdiff_t wanted = index < 0 ? index + std::ssize(children) : index;
-      for (std::ptrdiff_t at = 0; at < std::ssize(children); ++at) {
-        if (step == "*" ||
-            (record.kind(node) == NodeKind::kList ? is_index && at == wanted
-                                                  : record.key(children[at]) == step)) {
-          next.push_back(children[at]);
-        }
+std::vector<RecordValue> values_at_step(const RecordValue& value, const std::string& step) {
+  if (step == "*") {
+    std::vector<RecordValue> found = value.children();
+    for (RecordValue& member : value.written_children()) {
+      if (value.kind() == NodeKind::kMap && member.key().find('.') != std::string_view::npos) {
+        found.push_back(std::move(member));
       }
     }
-    nodes = std::move(next);
+    return found;
   }
-  return nodes;
+  std::vector<RecordValue> found = value.all_at(step);
+  std::ptrdiff_t index = 0;
+  const auto [end, code] = std::from_chars(step.data(), step.data() + step.size(), index);
+  if (found.empty() && value.kind() == NodeKind::kList && code == std::errc() &&
+      end == step.data() + step.size()) {
+    const std::vector<RecordValue> items = value.children();
+    index += index < 0 ? std::ssize(items) : 0;
+    if (index >= 0 && index < std::ssize(items)) {
+      found.push_back(items[index]);
+    }
+  }
+  return found;
 }
 
-class RecordReader {
- public:
-  std::vector<Block> blocks;
-  // Whether there was a place for a reply, with or without code.
-  bool has_reply = false;
-  std::optional<ReadError> error;
-
-  void read_reply(const Document& record, NodeId node) {
-    if (record.kind(node) == NodeKind::kMap) {
-      read_message(record, node);
-    } else if (record.kind(node) == NodeKind::kList) {
-      // What comes before the user's last turn is the prompt, with its examples.
-      const std::vector<NodeId> items = record.children(node);
-      const auto turn = std::find_if(items.rbegin(), items.rend(),
-                                     [&](NodeId item) { return is_user_turn(record, item); });
-      std::for_each(turn.base(), items.end(), [&](NodeId item) { read_reply(record, item); });
-    } else if (record.kind(node) == NodeKind::kString) {
-      has_reply = true;
-      read_text(record.traced(node));
+std::vector<RecordValue> values_at(const RecordValue& record, const FieldPath& field) {
+  std::vector<RecordValue> values = {record};
+  for (const std::string& step : field) {
+    for (const RecordValue& value : std::exchange(values, {})) {
+      const std::vector<RecordValue> next = values_at_step(value, step);
+      values.insert(values.end(), next.begin(), next.end());
     }
+  }
+  return values;
+}
+
+// What `*` matches are turns only in a list of turns. Elsewhere, each is a reply of its own.
+bool names_turns(const FieldPath& field) {
+  return std::ranges::none_of(field, is_choices_key) &&
+         std::ranges::any_of(field, [](const std::string& step) {
+           return is_turns_key(step) || step == "steps" || step == "cells" || step == "tool_calls";
+         });
+}
+
+bool is_list_of_steps(const RecordValue& list) {
+  if (list.kind() != NodeKind::kList) {
+    return false;
+  }
+  return std::ranges::any_of(list.children(), [](const RecordValue& item) {
+    return trace_step_of(item, false).has_value();
+  });
+}
+
+// An export as one array, and not the turns or parts of one reply.
+bool is_list_of_records(const RecordValue& list) {
+  return list.kind() == NodeKind::kList &&
+         std::ranges::none_of(list.children(), [](const RecordValue& item) {
+           return author_of(item) != Author::kNone || item.at("type");
+         });
+}
+
+class RecordSplitter {
+ public:
+  RecordSplitter(const RecordValue& root, const RecordOptions& options)
+      : root_(root), options_(options) {}
+
+  Record split(bool is_indented) && {
+    if (!has_field(root_) &&
+        (is_list_of_steps(root_) || (is_indented && is_list_of_records(root_)))) {
+      read_items(root_, false);
+    } else {
+      read(root_, false);
+    }
+    return std::move(record_);
   }
 
  private:
-  // LangChain has it under `type`, where others have the kind of a part.
-  static std::string role_of(const Document& record, NodeId message) {
-    const std::string_view type = record.member_text(message, "type");
-    const bool names_a_role = type == "human" || type == "system" || type == "tool";
-    const std::string_view role = record.member_text(message, "role");
-    return lower_case(role.empty() && names_a_role ? type : role);
+  bool has_field(const RecordValue& value) const {
+    return !options_.field.empty() && !values_at(value, options_.field).empty();
   }
 
-  static bool is_user_turn(const Document& record, NodeId message) {
-    const std::string role = role_of(record, message);
-    if (role != "user" && role != "human") {
+  void read_items(const RecordValue& list, bool is_in_otlp) {
+    for (const RecordValue& item : list.children()) {
+      read(item, is_in_otlp);
+    }
+  }
+
+  void read(const RecordValue& value, bool is_in_otlp) {
+    const std::optional<TraceStep> step = trace_step_of(value, is_in_otlp);
+    const bool is_named = has_field(value);
+    const bool has_steps = (step || !is_named) && read_steps_in(value, false);
+    if (!step && has_steps && (!options_.field.empty() || !has_reply_key(value))) {
+      return;
+    }
+    RecordedOutput output = output_of(value, step);
+    output.offset = &value == &root_ ? 0 : value.offset();
+    if (step && !output.error && is_left_out(*step, output)) {
+      ++record_.left_out[step->role == StepRole::kModelCall ? "failed model call" : step->noun];
+    } else {
+      add(std::move(output), step.has_value(), is_named);
+    }
+  }
+
+  // Gives whether the value is made to hold spans or runs.
+  bool read_steps_in(const RecordValue& value, bool is_otlp_group) {
+    if (value.kind() != NodeKind::kMap) {
       return false;
     }
-    const std::vector<NodeId> parts =
-        record.children(record.member(message, "content").value_or(message));
-    return std::ranges::none_of(parts, [&](NodeId part) {
-      return is_among(record.member_text(part, "type"), kToolResults);
-    });
-  }
-
-  void read_message(const Document& record, NodeId map) {
-    const std::string_view type = record.member_text(map, "type");
-    const std::string role = role_of(record, map);
-    if (is_among(role, kOtherRoles) || is_among(type, kToolResults) ||
-        is_among(type, kReasoningParts)) {
-      return;
-    }
-    has_reply = has_reply || !role.empty();
-    // Elsewhere, `input` is what the model was asked.
-    const bool is_call =
-        type.ends_with("tool_use") || type.ends_with("tool_call") || record.key(map) == "toolUse";
-    for (const NodeId child : record.children(map)) {
-      const std::string_view key = record.key(child);
-      if (key == "arguments" || key == "args" || (is_call && key == "input")) {
-        has_reply = true;
-        read_arguments(record, child);
-      } else if (is_among(key, kReplyKeys)) {
-        has_reply = true;
-        read_reply(record, child);
-      } else if (meaning_of_key(key) == KeyMeaning::kCode ||
-                 (is_among(key, kCodeKeys) && looks_like_python(record.text(child)))) {
-        has_reply = true;
-        read_argument(record, child);
+    bool has_steps = false;
+    for (const RecordValue& list : value.written_children()) {
+      if (list.kind() != NodeKind::kList) {
+        continue;
       }
+      if (is_among(list.key(), kOtlpGroups)) {
+        for (const RecordValue& group : list.children()) {
+          read_steps_in(group, true);
+        }
+      } else if (is_otlp_group ? is_among(list.key(), kOtlpItems)
+                               : is_among(list.key(), kStepLists) && is_list_of_steps(list)) {
+        read_items(list, is_otlp_group);
+      } else {
+        continue;
+      }
+      has_steps = true;
     }
+    return has_steps;
   }
 
-  // OpenAI's are JSON in a string.
-  void read_arguments(const Document& record, NodeId node) {
-    if (!trimmed(record.text(node)).starts_with('{')) {
-      return record.kind(node) == NodeKind::kString ? read_reply(record, node)
-                                                    : read_argument(record, node);
+  RecordedOutput output_of(const RecordValue& value, const std::optional<TraceStep>& step) const {
+    ConversationReader reader(options_.skipped_tools);
+    if (!options_.field.empty()) {
+      std::vector<RecordValue> replies = values_at(value, options_.field);
+      if (step) {
+        reader.expect_json_texts();
+        replies = replies.empty()
+                      ? values_at(value.at("attributes").value_or(value), options_.field)
+                      : replies;
+      }
+      reader.read_replies(replies, replies.size() > 1 && !names_turns(options_.field));
+    } else if (!step) {
+      reader.read_record(value);
+    } else if (step->role != StepRole::kOther) {
+      read_trace_step(value, reader);
     }
-    const TracedText text = record.traced(node);
-    if (const auto arguments = read_json(text)) {
-      read_argument(*arguments, 0);
+    return std::move(reader).finish();
+  }
+
+  bool is_left_out(const TraceStep& step, const RecordedOutput& output) const {
+    if (step.role == StepRole::kModelCall) {
+      return step.has_failed && !output.has_content;
+    }
+    // What `--field` names in a span of no known kind is a reply, with or without code.
+    const bool is_named = !options_.field.empty() && !step.is_of_known_kind;
+    return !(is_named ? output.has_content : output.has_code_or_call);
+  }
+
+  void add(RecordedOutput output, bool is_step, bool is_named) {
+    for (const std::string& tool : output.skipped_calls) {
+      ++record_.skipped_calls[tool];
+    }
+    const std::string_view missing = what_is_missing(output, is_step, is_named);
+    if (!output.error && !missing.empty()) {
+      output.error = {output.offset, std::string(missing)};
+    }
+    if (!output.error && output.has_code_or_call && output.cells.empty() &&
+        output.unchecked_calls.empty() && !output.skipped_calls.empty()) {
+      ++record_.left_out["skipped output"];
     } else {
-      error = {arguments.error().offset, "a tool's arguments are " + arguments.error().message};
+      record_.outputs.push_back(std::move(output));
     }
   }
 
-  // A tool may call its parameter anything.
-  void read_argument(const Document& call, NodeId node) {
-    for (const NodeId child : call.children(node)) {
-      read_argument(call, child);
+  std::string_view what_is_missing(const RecordedOutput& output, bool is_step,
+                                   bool is_named) const {
+    if (!options_.field.empty()) {
+      return is_named || output.has_content ? "" : "the line has nothing at the path of --field";
     }
-    if (is_bare_code(meaning_of_key(call.key(node)), call.text(node))) {
-      const TracedText text = call.traced(node);
-      std::vector<Block> found = code_in_reply(text);
-      // Comments alone would pass wherever no result is required.
-      add(found.empty() && !may_be_python(text.text()) ? std::vector{whole_block(text)}
-                                                       : std::move(found));
-    } else if (call.kind(node) == NodeKind::kString) {
-      add(unmarked_blocks(call.traced(node)).blocks);
+    if (is_step) {
+      return output.has_content ? ""
+                                : "the reply of this model call was not recorded; turn on the "
+                                  "capture of content, or name its path with --field";
     }
+    return output.has_reply ? "" : "no reply was found; name its path with --field";
   }
 
-  // With structured output, the reply is JSON again.
-  void read_text(const TracedText& text) {
-    if (trimmed(text.text()).starts_with('{')) {
-      if (const auto structured = read_json(text)) {
-        return read_argument(*structured, 0);
-      }
-    }
-    add(code_in_reply(text));
-  }
-
-  void add(std::vector<Block> found) {
-    if (blocks.size() + found.size() > kMostBlocks) {
-      error = {0, "the reply has more than " + std::to_string(kMostBlocks) + " blocks of code"};
-      return;
-    }
-    std::move(found.begin(), found.end(), std::back_inserter(blocks));
-  }
+  const RecordValue root_;
+  const RecordOptions& options_;
+  Record record_;
 };
+
+Record broken_record(ReadError error) { return {{{.error = std::move(error)}}}; }
 
 }  // namespace
 
 std::optional<FieldPath> read_field_path(std::string_view written) {
-  written.remove_prefix(written.starts_with("$.") ? 1 : 0);
+  // A key with dots needs no quotes or escapes, but may have those of other tools.
+  static const RE2 kQuoted(R"re((^|[.\[])(?:"([^"]*)"|'([^']*)'))re");
+  std::string plain(written.substr(written.starts_with("$.") ? 1 : 0));
+  RE2::GlobalReplace(&plain, kQuoted, R"(\1\2\3)");
+  RE2::GlobalReplace(&plain, R"(\\\.|\.\[)", ".");
   FieldPath path(1);
-  for (const char c : written) {
+  for (const char c : plain) {
     if (c == '.' || c == '[') {
       path.emplace_back();
     } else if (c != ']') {
@@ -197,38 +232,23 @@ std::optional<FieldPath> read_field_path(std::string_view written) {
   return std::count(path.begin(), path.end(), "") == 0 ? std::optional(path) : std::nullopt;
 }
 
-tl::expected<std::vector<Block>, ReadError> code_in_record(std::string_view line,
-                                                           const FieldPath& field) {
+Record read_record(std::string_view line, const RecordOptions& options) {
   if (line.size() > kLongestRecord) {
-    return tl::unexpected(
-        ReadError{0, "the line is longer than " + std::to_string(kLongestRecord >> 20) + " MiB"});
+    return broken_record(
+        {0, "the record is longer than " + std::to_string(kLongestRecord >> 20) + " MiB"});
   }
   if (std::optional<ReadError> error = error_in_bytes(line)) {
-    return tl::unexpected(*std::move(error));
+    return broken_record(*std::move(error));
   }
   const TracedText text = without_bom(line);
-  const auto record = read_json(text);
-  if (!record) {
-    return tl::unexpected(record.error());
+  const auto document = read_json(text);
+  if (!document) {
+    return broken_record(document.error());
   }
-  if (std::optional<ReadError> error = record->repeated_key()) {
-    return tl::unexpected(*std::move(error));
+  if (std::optional<ReadError> error = document->repeated_key()) {
+    return broken_record(*std::move(error));
   }
-  const std::vector<NodeId> nodes = nodes_at(*record, field);
-  RecordReader reader;
-  for (const NodeId node : nodes) {
-    reader.read_reply(*record, node);
-  }
-  if (reader.error) {
-    return tl::unexpected(*std::move(reader.error));
-  }
-  if (nodes.empty()) {
-    return tl::unexpected(ReadError{0, "the line has nothing at the path of --field"});
-  }
-  if (field.empty() && !reader.has_reply) {
-    return tl::unexpected(ReadError{0, "no reply was found; name its path with --field"});
-  }
-  return std::move(reader.blocks);
+  return RecordSplitter({*document, 0}, options).split(line.find('\n') != std::string_view::npos);
 }
 
 }  // namespace snipgate::prompts

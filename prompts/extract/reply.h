@@ -15,4 +15,7 @@ std::vector<Block> code_in_reply(std::string_view reply);
 // For a reply that was itself cut out of a file.
 std::vector<Block> code_in_reply(const TracedText& reply);
 
+// Whether a line is neither blank nor a comment.
+bool has_a_statement(std::string_view code);
+
 }  // namespace snipgate::prompts

@@ -76,6 +76,19 @@ void for_each_failing(AnyComparison& comparison, const Visit& visit) {
   }
 }
 
+// A file may hold the same code many times, and one entry accepts them all.
+std::vector<ChangeKey> keys_to_accept(const Comparison& comparison) {
+  std::vector<ChangeKey> keys;
+  std::set<std::string> seen;
+  for_each_failing(comparison,
+                   [&](const ChangeKey& key, const std::optional<std::string>& accepted) {
+                     if (!accepted && seen.insert(key.fingerprint).second) {
+                       keys.push_back(key);
+                     }
+                   });
+  return keys;
+}
+
 struct AcceptEntry {
   ChangeKey key;
   std::string reason;
@@ -131,6 +144,7 @@ std::optional<std::string> apply_acceptances(Comparison& comparison, const std::
     return file.error();
   }
   comparison.accept_file_is_new = file.root().empty();
+  std::set<std::string> noted;
   for_each_failing(comparison, [&](const ChangeKey& key, std::optional<std::string>& accepted) {
     bool is_named = false;
     for (const AcceptEntry& entry : entries) {
@@ -139,7 +153,7 @@ std::optional<std::string> apply_acceptances(Comparison& comparison, const std::
         accepted = entry.key.fingerprint == key.fingerprint ? entry.reason : accepted;
       }
     }
-    if (is_named && !accepted) {
+    if (is_named && !accepted && noted.insert(key.change).second) {
       comparison.notes.push_back(
           fmt::format(R"({} accepts "{}", but for another snippet or beside other restrictions)",
                       path, key.change));
@@ -150,14 +164,11 @@ std::optional<std::string> apply_acceptances(Comparison& comparison, const std::
 
 std::string lines_to_accept(const Comparison& comparison, std::string_view reason) {
   std::string lines;
-  for_each_failing(
-      comparison, [&](const ChangeKey& key, const std::optional<std::string>& accepted) {
-        if (!accepted) {
-          lines += fmt::format("\n[[accept]]\nchange = {}\nfingerprint = \"{}\"\nreason = {}\n",
-                               double_quoted(key.change), key.fingerprint,
-                               double_quoted(printable(reason)));
-        }
-      });
+  for (const ChangeKey& key : keys_to_accept(comparison)) {
+    lines +=
+        fmt::format("\n[[accept]]\nchange = {}\nfingerprint = \"{}\"\nreason = {}\n",
+                    double_quoted(key.change), key.fingerprint, double_quoted(printable(reason)));
+  }
   return comparison.accept_file_is_new && !lines.empty()
              ? fmt::format("format = {}\n{}", kAcceptFormat, lines)
              : lines;
@@ -173,9 +184,9 @@ Result<std::string> accept_all(Comparison& comparison, std::string text,
   if (const std::optional<std::string>& error = file.error()) {
     return Error{"cannot add entries, since the file would then be faulty: " + *error};
   }
-  comparison.notes.push_back(fmt::format("added {} {} to {}", comparison.count_unaccepted(),
-                                         comparison.count_unaccepted() == 1 ? "entry" : "entries",
-                                         path));
+  const std::size_t added = keys_to_accept(comparison).size();
+  comparison.notes.push_back(
+      fmt::format("added {} {} to {}", added, added == 1 ? "entry" : "entries", path));
   for_each_failing(comparison, [&reason](const ChangeKey&, std::optional<std::string>& accepted) {
     accepted = accepted.value_or(reason);
   });

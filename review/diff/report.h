@@ -2,14 +2,16 @@
 // docs/reference/policy-tools.md#diff.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "api/render/check_writer.h"
 #include "review/diff/change.h"
 #include "snipgate/render.h"
 
@@ -33,17 +35,30 @@ struct ChangedSnippet {
   // The errors under the other policy.
   std::vector<Finding> findings;
   std::optional<std::string> accepted;
+  // Where a block or an output starts; 0 for a whole file.
+  std::uint32_t line = 0;
+};
+
+// What of the team's files could show no change.
+struct CorpusGaps {
+  std::size_t refused_by_both = 0;
+  // How many of those each rule of the new policy refuses.
+  std::map<std::string, std::size_t> rules;
+  std::size_t without_code = 0;
+  // The files that could not be read, and the first of the lines.
+  std::vector<UnreadInput> unread;
+  std::size_t unread_count = 0;
+  std::vector<SkippedInput> skipped;
+  LeftOut left_out;
 };
 
 struct Comparison {
   Direction verdict() const { return verdict_of(changes); }
   // How many loosenings and newly refused snippets are not accepted.
   std::size_t count_unaccepted() const;
-  bool passed() const { return count_unaccepted() == 0; }
-  // As Validator::read_limit, for both.
-  std::size_t read_limit() const {
-    return 2 * std::max(before.policy->max_bytes, after.policy->max_bytes) + 8;
-  }
+  // Why the team's files prove less than they seem to. Each is a sentence, and fails the gate.
+  std::vector<std::string> corpus_failures() const;
+  bool passed() const { return count_unaccepted() == 0 && corpus_failures().empty(); }
 
   Side before;
   Side after;
@@ -53,6 +68,7 @@ struct Comparison {
   std::vector<Bypass> bypasses;
   std::size_t snippets_tried = 0;
   std::vector<ChangedSnippet> changed_snippets;
+  std::optional<CorpusGaps> corpus;
   // The file of accepted changes.
   std::optional<std::string> accept_file;
   bool accept_file_is_new = true;
@@ -61,10 +77,11 @@ struct Comparison {
 // Compares the two, finds witnesses, and checks the built-in corpus under both. It fails only if
 // that corpus cannot be read.
 tl::expected<Comparison, std::string> comparison_of(Side before, Side after);
-// Checks one of the user's snippets under both. A changed verdict that no change explains is added
-// as a change.
-void replay_snippet(Comparison& comparison, const std::string& path, const std::string& name,
-                    std::string_view source, const std::vector<std::string>& inputs);
+// Adds one of the team's snippets, as each policy sees it. A changed verdict that no change
+// explains is added as a change.
+void add_snippet(Comparison& comparison, const std::string& name, const CheckedPart& before,
+                 const CheckedPart& after, const std::vector<std::string>& inputs);
+void add_unread(Comparison& comparison, UnreadInput input);
 
 // Marks what the file accepts. A file that does not exist accepts nothing.
 std::optional<std::string> apply_acceptances(Comparison& comparison, const std::string& path);
@@ -75,6 +92,8 @@ Result<std::string> accept_all(Comparison& comparison, std::string text, const s
 
 // The verdict in one sentence, with counts.
 std::string summary_of(const Comparison& comparison);
+// What of the team's files was not compared. They may hold any text.
+std::vector<std::string> corpus_lines(const Comparison& comparison);
 // How to accept what has failed.
 std::string advice_on(const Comparison& comparison);
 // A note for a change that has no witness, or only one of its two. Otherwise empty.

@@ -18,8 +18,13 @@ std::string acceptance_sentence(const std::optional<std::string>& reason) {
   return reason ? "Accepted: " + *reason : "";
 }
 
-GateItem item_of(const Change& change) {
-  GateItem item{.path = change.file,
+// Where a result belongs that has no place of its own. SARIF on GitHub needs one for each.
+const std::string& policy_file_in(const Comparison& comparison) {
+  return comparison.after.file.empty() ? comparison.before.file : comparison.after.file;
+}
+
+GateItem item_of(const Change& change, const std::string& policy_file) {
+  GateItem item{.path = change.file.empty() ? policy_file : change.file,
                 .part = change.key,
                 .passed = !loosens(change.direction) || change.accepted.has_value()};
   if (change.direction == Direction::kEqual) {
@@ -43,7 +48,9 @@ GateItem item_of(const Change& change) {
 
 GateItem item_of(const ChangedSnippet& snippet) {
   GateItem item{.path = snippet.path,
-                .part = snippet.newly_allowed ? "newly allowed" : "newly refused",
+                .part = fmt::format("{}newly {}",
+                                    snippet.line > 0 ? fmt::format("line {}, ", snippet.line) : "",
+                                    snippet.newly_allowed ? "allowed" : "refused"),
                 .passed = snippet.newly_allowed || snippet.accepted.has_value(),
                 .findings = snippet.findings};
   for (Finding& finding : item.findings) {
@@ -65,7 +72,8 @@ std::vector<GateItem> bypass_items(const Comparison& comparison) {
   }
   std::vector<GateItem> items;
   for (const auto& [name, cases] : by_class) {
-    GateItem& item = items.emplace_back(GateItem{comparison.after.file, "bypass cases of " + name});
+    GateItem& item =
+        items.emplace_back(GateItem{policy_file_in(comparison), "bypass cases of " + name});
     for (std::size_t at = 0; at < cases.size(); at += kCasesOfAFinding) {
       const auto some = std::span(cases).subspan(at, std::min(kCasesOfAFinding, cases.size() - at));
       item.findings.push_back(
@@ -78,6 +86,18 @@ std::vector<GateItem> bypass_items(const Comparison& comparison) {
   return items;
 }
 
+void add_corpus_failures(const Comparison& comparison, GateWriter& writer) {
+  for (const std::string& failure : comparison.corpus_failures()) {
+    writer.add(
+        {.path = policy_file_in(comparison), .part = "corpus", .passed = false, .error = failure});
+  }
+  if (comparison.corpus) {
+    for (const UnreadInput& input : comparison.corpus->unread) {
+      writer.add({.path = input.path, .passed = false, .error = input.message});
+    }
+  }
+}
+
 }  // namespace
 
 std::string comparison_for_ci(const Comparison& comparison, std::string_view format) {
@@ -87,11 +107,12 @@ std::string comparison_for_ci(const Comparison& comparison, std::string_view for
       {"snipgate policy diff",
        fmt::format("`{}`, compared with `{}`", comparison.after.label, comparison.before.label)},
       [&text](std::string_view part) { text += part; });
+  add_corpus_failures(comparison, *writer);
   // A comment has limited room, so what was accepted stands before what is harmless.
   for (const bool loosening : {true, false}) {
     for (const Change& change : comparison.changes) {
       if (loosens(change.direction) == loosening) {
-        writer->add(item_of(change));
+        writer->add(item_of(change, policy_file_in(comparison)));
       }
     }
     for (const ChangedSnippet& snippet : comparison.changed_snippets) {
@@ -107,7 +128,10 @@ std::string comparison_for_ci(const Comparison& comparison, std::string_view for
   for (const std::string& note : comparison.notes) {
     summary.push_back("Note: " + note + ".");
   }
-  if (!comparison.passed()) {
+  for (std::string& line : corpus_lines(comparison)) {
+    summary.push_back(std::move(line));
+  }
+  if (comparison.count_unaccepted() > 0) {
     summary.push_back(advice_on(comparison));
   }
   writer->finish(comparison.passed(), summary);

@@ -1,5 +1,6 @@
 // A comparison as JSON.
 #include "api/render/json.h"
+#include "api/render/left_out.h"
 #include "base/json_or_null.h"
 #include "review/diff/report.h"
 
@@ -33,6 +34,24 @@ Json change_json(const Change& change) {
           {"accepted", json_or_null(change.accepted.value_or(""))}};
 }
 
+Json corpus_json(const Comparison& comparison) {
+  if (!comparison.corpus) {
+    return nullptr;
+  }
+  const CorpusGaps& gaps = *comparison.corpus;
+  Json errors = Json::array();
+  for (const UnreadInput& input : gaps.unread) {
+    errors.push_back({{"message", input.message}});
+  }
+  return {{"refused_by_both", gaps.refused_by_both},
+          {"without_code", gaps.without_code},
+          {"unread", gaps.unread_count},
+          {"errors", errors},
+          {"skipped", skipped_json(gaps.skipped)},
+          {"left_out", left_out_json(gaps.left_out)},
+          {"failures", comparison.corpus_failures()}};
+}
+
 }  // namespace
 
 std::string comparison_as_json(const Comparison& comparison) {
@@ -47,6 +66,7 @@ std::string comparison_as_json(const Comparison& comparison) {
   Json snippets = Json::array();
   for (const ChangedSnippet& it : comparison.changed_snippets) {
     snippets.push_back({{"path", it.path},
+                        {"line", it.line == 0 ? Json() : Json(it.line)},
                         {"allowed_by", it.newly_allowed ? "new" : "old"},
                         {"findings", findings_json(it.findings)},
                         {"accepted", json_or_null(it.accepted.value_or(""))}});
@@ -62,6 +82,7 @@ std::string comparison_as_json(const Comparison& comparison) {
                     {"bypasses", bypasses},
                     {"snippets_tried", comparison.snippets_tried},
                     {"snippets", snippets},
+                    {"corpus", corpus_json(comparison)},
                     {"to_accept", lines_to_accept(comparison)}});
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analyzer/source/text.h"
+#include "api/render/left_out.h"
 #include "api/render/wording.h"
 #include "base/terminal.h"
 #include "review/diff/report.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr std::string_view kIndent = "          ";
 constexpr std::size_t kMostShownLines = 8;
 constexpr std::size_t kMostShownColumns = 80;
+constexpr std::size_t kMostShownSnippets = 50;
+constexpr std::size_t kMostNamedRules = 3;
 
 std::vector<std::string_view> lines_in(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -30,6 +33,16 @@ std::string_view ink_of(Direction direction) {
          : direction == Direction::kStricter ? ink::kGreen
          : direction == Direction::kLooser   ? ink::kRed
                                              : ink::kYellow;
+}
+
+std::string most_frequent(const std::map<std::string, std::size_t>& rules) {
+  std::vector<std::pair<std::string, std::size_t>> sorted(rules.begin(), rules.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& it) { return it.second; });
+  std::string text;
+  for (std::size_t at = 0; at < std::min(sorted.size(), kMostNamedRules); ++at) {
+    text += fmt::format("{}{} ({})", at == 0 ? "" : ", ", sorted[at].first, sorted[at].second);
+  }
+  return text;
 }
 
 class TextReport {
@@ -53,10 +66,13 @@ class TextReport {
     }
     write_bypasses();
     write_changed_snippets();
+    write_corpus();
     write_advice();
     const std::string summary = summary_of(it_);
     const std::size_t colon = summary.find(':');
-    return text_ + "\n" + paint_(ink_of(it_.verdict()), summary.substr(0, colon)) +
+    return text_ + "\n" +
+           paint_(it_.corpus_failures().empty() ? ink_of(it_.verdict()) : ink::kRed,
+                  summary.substr(0, colon)) +
            summary.substr(colon) + "\n";
   }
 
@@ -110,7 +126,7 @@ class TextReport {
   }
 
   void write_changed_snippets() {
-    if (it_.snippets_tried == 0) {
+    if (it_.snippets_tried == (it_.corpus ? it_.corpus->refused_by_both : 0)) {
       return;
     }
     text_ += it_.changed_snippets.empty()
@@ -118,7 +134,20 @@ class TextReport {
                                counted(it_.snippets_tried, "snippet"))
                  : fmt::format("\nYour snippets whose verdict changes, {} of {}:\n",
                                it_.changed_snippets.size(), it_.snippets_tried);
+    // What fails comes first, since a recording may have thousands.
+    std::vector<const ChangedSnippet*> shown;
+    shown.reserve(it_.changed_snippets.size());
     for (const ChangedSnippet& snippet : it_.changed_snippets) {
+      shown.push_back(&snippet);
+    }
+    if (shown.size() > kMostShownSnippets) {
+      std::stable_partition(shown.begin(), shown.end(), [](const ChangedSnippet* it) {
+        return !it->newly_allowed && !it->accepted;
+      });
+      shown.resize(kMostShownSnippets);
+    }
+    for (const ChangedSnippet* changed : shown) {
+      const ChangedSnippet& snippet = *changed;
       const Finding& first = snippet.findings.front();
       heading(
           snippet.newly_allowed ? ink::kYellow : ink::kRed,
@@ -127,10 +156,21 @@ class TextReport {
                                 snippet.newly_allowed ? "was " : "", first.rule, first.message)));
       write_acceptance(snippet.accepted);
     }
+    if (const std::size_t more = it_.changed_snippets.size() - shown.size(); more > 0) {
+      text_ += fmt::format("... and {} more; --format json lists them all.\n", more);
+    }
+  }
+
+  void write_corpus() {
+    const std::vector<std::string> lines = corpus_lines(it_);
+    text_ += lines.empty() ? "" : "\n";
+    for (const std::string& line : lines) {
+      text_ += printable(line) + "\n";
+    }
   }
 
   void write_advice() {
-    if (!it_.passed()) {
+    if (it_.count_unaccepted() > 0) {
       text_ += "\n" + printable(advice_on(it_)) + "\n";
     }
   }
@@ -172,7 +212,33 @@ std::string summary_of(const Comparison& comparison) {
   text += refused > 0 ? fmt::format(", {} newly refused", counted(refused, "snippet")) : "";
   text += accepted > 0 ? fmt::format("; {} accepted", accepted) : "";
   const std::size_t open = comparison.count_unaccepted();
-  return text + (open > 0 ? fmt::format("; {} not accepted.", open) : ".");
+  text += open > 0 ? fmt::format("; {} not accepted", open) : "";
+  return text + (comparison.corpus_failures().empty()
+                     ? "."
+                     : "; failed: your corpus was not compared in full.");
+}
+
+std::vector<std::string> corpus_lines(const Comparison& comparison) {
+  if (!comparison.corpus) {
+    return {};
+  }
+  const CorpusGaps& gaps = *comparison.corpus;
+  std::vector<std::string> lines = skipped_lines(gaps.skipped);
+  for (std::string& line : left_out_lines(gaps.left_out)) {
+    lines.push_back(std::move(line));
+  }
+  if (gaps.without_code > 0) {
+    lines.push_back(
+        fmt::format("No code was found in {} of your files or outputs.", gaps.without_code));
+  }
+  if (gaps.refused_by_both > 0) {
+    lines.push_back(fmt::format("Both policies refuse {} of your {}; the most frequent rules: {}.",
+                                gaps.refused_by_both, counted(comparison.snippets_tried, "snippet"),
+                                most_frequent(gaps.rules)));
+  }
+  const std::vector<std::string> failures = comparison.corpus_failures();
+  lines.insert(lines.end(), failures.begin(), failures.end());
+  return lines;
 }
 
 std::string advice_on(const Comparison& comparison) {

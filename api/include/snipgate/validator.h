@@ -87,6 +87,8 @@ class Validator {
   static Result<Validator> from_file(const std::filesystem::path& path);
   // As if the TOML stood in a file at `path`, which is not read.
   static Result<Validator> from_text(std::string_view text, const std::filesystem::path& path);
+  // For the tools that hold an effective policy, as `policy()` gives it.
+  static Validator from_policy(std::shared_ptr<const Policy> policy);
 
   Report check(std::string_view source, const CheckRequest& request = {}) const;
 

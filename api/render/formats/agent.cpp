@@ -88,10 +88,11 @@ class CheckForAgent : public CheckWriter {
     if (parts_ == 1) {
       sink_(text_);
     }
-    if (ending.outputs) {
-      for (const std::string& line : summary_lines(*ending.outputs)) {
-        sink_(line + "\n");
-      }
+    // A model chose the names of the tools that were not checked.
+    CheckEnding shown = ending;
+    shown.left_out.unchecked_calls.clear();
+    for (const std::string& line : ending_lines(shown)) {
+      sink_(printable(line) + "\n");
     }
   }
 

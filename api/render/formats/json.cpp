@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "api/render/formats.h"
+#include "api/render/left_out.h"
 #include "base/verbatim_json.h"
 
 namespace snipgate {
@@ -103,7 +104,9 @@ Json outputs_json(const OutputsSummary& outputs) {
     baseline = {{"rate", outputs.baseline->rate},
                 {"tolerance", outputs.baseline->tolerance},
                 {"same_policy", outputs.baseline->same_policy},
-                {"met", outputs.baseline->met}};
+                {"outputs", outputs.baseline->outputs},
+                {"shortfalls", outputs.baseline->shortfalls},
+                {"met", outputs.baseline->met()}};
   }
   return {{"total", outputs.total},
           {"approved", outputs.approved},
@@ -188,7 +191,11 @@ class CheckAsJson : public CheckWriter {
         rest["errors"].push_back({{"message", error.message}});
       }
     }
+    if (!ending.skipped.empty()) {
+      rest["skipped"] = skipped_json(ending.skipped);
+    }
     if (ending.outputs) {
+      rest["left_out"] = left_out_json(ending.left_out);
       rest["outputs"] = outputs_json(*ending.outputs);
       rest["passed"] = ending.passed;
     }

@@ -153,19 +153,25 @@ class CheckAsText : public CheckWriter {
                         outputs_ - kMostShownOutputs));
     }
     const std::string under = " under the policy " + printable(heading_.policy) + ".";
+    for (const std::string& line : ending_lines(ending)) {
+      sink_(printable(line) + "\n");
+    }
     if (!counts_.empty()) {
       const bool allowed = counts_.all_passed();
-      sink_(fmt::format("{}: {}{}{}\n",
+      const std::size_t unread = ending.unread.size();
+      sink_(fmt::format("{}: {}{}{}{}\n",
                         allowed ? paint_(ink::kGreen, "allowed") : paint_(ink::kRed, "denied"),
-                        counts_.phrase(), under, allowed ? "" : " " + std::string(kExplainAdvice)));
+                        counts_.phrase(), under,
+                        unread == 0 ? "" : " Not checked: " + counted(unread, "path") + ".",
+                        allowed ? "" : " " + std::string(kExplainAdvice)));
     }
     if (ending.outputs) {
-      for (const std::string& line : summary_lines(*ending.outputs)) {
-        sink_(line + "\n");
-      }
-      sink_(fmt::format("{}: {}{}\n",
-                        ending.passed ? paint_(ink::kGreen, "passed") : paint_(ink::kRed, "failed"),
-                        counted(ending.outputs->total, "output"), under));
+      const std::size_t broken = ending.outputs->broken;
+      sink_(
+          fmt::format("{}: {}{}{}\n",
+                      ending.passed ? paint_(ink::kGreen, "passed") : paint_(ink::kRed, "failed"),
+                      counted(ending.outputs->total, "output"), under,
+                      broken == 0 ? "" : " Not checked: " + counted(broken, "broken line") + "."));
     }
   }
 

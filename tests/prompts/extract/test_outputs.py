@@ -23,7 +23,7 @@ SHAPES = {
     "gemini": {"candidates": [{"content": {"role": "model", "parts": [{"text": REPLY}]}}]},
     "conversation": {
         "messages": [
-            {"role": "assistant", "content": fence("import os\n")},
+            {"role": "assistant", "content": fence(GOOD)},
             {"role": "user", "content": fence("import sys\n")},
             {"role": "assistant", "content": REPLY},
         ]
@@ -134,7 +134,7 @@ def test_a_lower_rate_than_the_baseline_fails(gate):
     stored = (gate.folder / "b.json").read_text()
     assert {"version": 1, "outputs": 10, "approved": 8}.items() <= json.loads(stored).items()
     against = ["check", "--baseline", "b.json"]
-    assert gate(*against, recorded(gate, 4, 1)).returncode == 0
+    assert gate(*against, recorded(gate, 16, 4)).returncode == 0
     done = gate(*against, "--write-baseline", "b.json", recorded(gate, 7, 3))
     assert (done.returncode, "70% is below the baseline of 80%" in done.stdout) == (1, True)
     assert (gate.folder / "b.json").read_text() == stored
@@ -142,6 +142,48 @@ def test_a_lower_rate_than_the_baseline_fails(gate):
     assert "different policy" in gate(*against, "--profile", "plot", "out.jsonl").stdout
     assert gate(*against, "--write-baseline", "b.json", recorded(gate, 9, 1)).returncode == 0
     assert gate(*against, recorded(gate, 8, 2)).returncode == 1
+
+
+def test_a_sample_must_stand_for_its_baseline(gate):
+    varied = [f"{GOOD}n = {number}\n" for number in range(20)]
+    bad_call = json.dumps({"tool_calls": [CALL]}) + "\n"
+    gate("check", "--write-baseline", "b.json", gate.write("o.jsonl", lines(*varied) + bad_call))
+    for text, words, said in [
+        (lines(*varied[:19]), (), ""),
+        (lines(*varied[:18]), ("--tolerance", "1"), "has shrunk to 18 outputs"),
+        (lines(GOOD) * 21, (), "repeats itself"),
+        (lines(*varied) + bad_call, ("--skip-tool", "run"), "`run` are skipped"),
+    ]:
+        done = gate("check", "--baseline", "b.json", *words, gate.write("o.jsonl", text))
+        assert (done.returncode, said in done.stdout) == (1 if said else 0, True)
+
+
+def test_a_baseline_with_only_its_counts_loads(gate):
+    stored = {"version": 1, "policy": {"name": "a", "digest": "b"}, "outputs": 2, "approved": 1}
+    against = ("check", "--baseline", gate.write("b.json", json.dumps(stored)))
+    assert [gate(*against, recorded(gate, 1, bad)).returncode for bad in (1, 0)] == [0, 1]
+
+
+def test_no_rate_is_met_where_nothing_was_checked(gate):
+    assert gate("check", "--min-rate", "0", gate.write("o.jsonl", '{"a": 1}\n')).returncode == 1
+    done = gate("check", "--min-rate", "0.5", gate.write("o.jsonl", lines(GOOD) + "{\n"))
+    assert done.stdout.endswith("Not checked: 1 broken line.\n")
+
+
+@pytest.mark.parametrize("form", ["text", "json", "agent", "sarif", "github", "junit", "markdown"])
+def test_every_format_names_what_a_folder_skips(gate, form):
+    gate.write("ours/a.py", GOOD)
+    for number in range(7):
+        gate.write(f"ours/{number}.jsonl", lines(BAD))
+    shown = gate("check", "--format", form, "ours").stdout
+    assert ("ours/0.jsonl" in shown, "ours/6.jsonl" in shown) == (True, form == "json")
+    assert form == "json" or "Skipped 7 paths" in shown
+
+
+def test_the_summary_counts_files_without_code(gate):
+    files = [gate.write("a.md", fence(GOOD)), gate.write("b.md", "Be brief.")]
+    assert "allowed: 2 files (1 block, 1 file without code)" in gate("check", *files).stdout
+    assert "nothing was checked) under" in gate("check", "b.md").stdout
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def test_a_newly_refused_snippet_fails_until_it_is_accepted(gate):
     gate.write("ours/fit.py", "df = sales\nimport scipy\n")
     gate.write("ours/plain.py", "df = sales\n")
     corpus = ("--corpus", "ours", "--input", "sales")
-    assert gate(*DIFF, "--corpus", "ours").returncode == 0
+    assert "refuse everything" in gate(*DIFF, "--corpus", "ours").stdout
     status, report = gate.json(*DIFF, *corpus)
     assert (status, report["verdict"], report["snippets_tried"]) == (1, "stricter", 2)
     [snippet] = report["snippets"]
@@ -129,7 +129,7 @@ def test_each_format_fails_alike_and_holds_no_command(gate):
     assert json.loads(shown["json"])["version"] == 1
     assert json.loads(shown["sarif"])["runs"][0]["results"][0]["ruleId"] == "policy-looser"
     assert "text.deny" in ET.fromstring(shown["junit"]).find(".//testcase[failure]").get("name")
-    assert shown["github"].startswith("::error title=policy-looser")
+    assert shown["github"].startswith("::error title=policy-looser (text.deny),file=old.toml")
     assert "```python" in shown["markdown"]
 
 
