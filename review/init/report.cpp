@@ -86,6 +86,11 @@ std::string unchecked_as_text(const InitReport& report) {
   for (const auto& [kind, count] : report.left_out.records) {
     records.push_back(counted(count, kind));
   }
+  for (const auto& [tool, count] : report.left_out.unchecked_calls) {
+    records.push_back(fmt::format(
+        "{} of the tool `{}` without Python, whose outputs are refused; see --skip-tool",
+        counted(count, "call"), tool));
+  }
   const TextLines& broken = report.proposal.broken;
   return section(counted(broken.size(), "broken line") + ":", broken) +
          section(fmt::format("Skipped {}:", counted(skipped.size(), "path")), skipped) +
@@ -192,6 +197,7 @@ std::string report_as_json(const InitReport& report) {
     return Json{{"path", it.path}, {"reason", it.reason}};
   });
   document["skipped_tool_calls"] = report.left_out.tool_calls;
+  document["unchecked_tool_calls"] = report.left_out.unchecked_calls;
   document["skipped_records"] = report.left_out.records;
   return serialise(document);
 }

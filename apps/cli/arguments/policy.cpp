@@ -9,7 +9,8 @@ void add_init(CLI::App& policy, Arguments& arguments) {
   CLI::App& init = add_command(policy, arguments, "init", init_command,
                                "Write a first policy, fitted to your recorded outputs");
   CLI::Option* from = add_list(init, "--from", arguments.paths, "PATH",
-                               "Recorded outputs, notebooks, snippets, or folders of them");
+                               "Recorded outputs, notebooks, snippets, or folders of them")
+                          ->allow_extra_args();
   add_text(init, "--out", arguments.out, "FILE",
            "Where to write it, or - to print it (default: snipgate.toml)");
   init.add_flag("--force", arguments.force, "Replace a file, or take the place of another policy");

@@ -1,5 +1,6 @@
 """The files that `policy init` reads and writes."""
 
+import json
 import os
 import re
 import subprocess
@@ -40,7 +41,7 @@ def test_it_takes_another_policys_place_only_by_force(gate, name, text, out):
     ("words", "cause"),
     [
         ("--from=prose.jsonl", "no code"),
-        ("--from=outputs.jsonl --from=absent.jsonl", "absent.jsonl"),
+        ("--from outputs.jsonl absent.jsonl", "cannot read absent.jsonl"),
         ("--from=outputs.jsonl --profile=dta", "the profiles are"),
         ("--from=outputs.jsonl --out=outputs.jsonl --force", ".toml"),
         ("--out=pyproject.toml --force", ".toml"),
@@ -111,3 +112,13 @@ def test_three_commands_make_a_gate_that_the_first_pull_request_passes(init, gat
     init.record([TABLE, "import pty", "import pty"], f"{folder}/outputs.jsonl")
     worse = pull_request()
     assert worse.returncode == 1 and "below the baseline" in worse.stdout
+
+
+def test_calls_of_other_tools_are_named(gate):
+    calls = [{"name": "python", "input": {"code": TABLE}}, {"name": "search", "input": {"q": "a"}}]
+    record = {"role": "assistant", "content": [{"type": "tool_use", **it} for it in calls]}
+    words = ("policy", "init", "--out=-", "--from", gate.write("o.jsonl", json.dumps(record)))
+    report = gate.json(*words)[1]
+    assert (report["unchecked_tool_calls"], report["outputs"]["refused"]) == ({"search": 1}, 1)
+    report = gate.json(*words, "--skip-tool=search")[1]
+    assert (report["skipped_tool_calls"], report["outputs"]["refused"]) == ({"search": 1}, 0)
