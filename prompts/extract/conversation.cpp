@@ -187,7 +187,12 @@ void ConversationReader::read_map(const RecordValue& map) {
     if (call && (call->is_declared || place_ != Place::kPrompt)) {
       read_by(Author::kModel, [&] { read_call(*call); });
     } else {
+      const std::size_t before = texts_and_calls_;
       read_members(map, author != Author::kNone);
+      // The other turns must not pass for one whose shape is not known.
+      if (author != Author::kNone && texts_and_calls_ == before) {
+        read_argument(map);
+      }
     }
   });
 }
@@ -232,6 +237,7 @@ void ConversationReader::read_member(const RecordValue& map, const RecordValue& 
 }
 
 void ConversationReader::read_call(const ToolCall& call) {
+  ++texts_and_calls_;
   note_content(true);
   const std::string tool(call.name);
   if (std::ranges::find(skipped_tools_, tool) != skipped_tools_.end()) {
@@ -328,6 +334,7 @@ void ConversationReader::read_argument(const RecordValue& argument) {
 
 // With structured output, the reply is JSON again.
 void ConversationReader::read_text(const RecordValue& text) {
+  ++texts_and_calls_;
   note_content(false);
   if (!opens_as_json(text.text()) ||
       with_json_in(text, [this](const RecordValue& parsed) { read_argument(parsed); })) {
@@ -338,6 +345,7 @@ void ConversationReader::read_text(const RecordValue& text) {
 void ConversationReader::add(std::vector<Block> blocks) {
   for (Block& block : blocks) {
     note_content(true);
+    ++texts_and_calls_;
     ++finds_;
     const bool is_new =
         !block.findings.empty() || !is_copy(std::string(trimmed(block.code.text())));

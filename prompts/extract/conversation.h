@@ -98,6 +98,7 @@ class ConversationReader {
   std::optional<std::size_t> last_cell_;
   // Whether the user has had the last word so far.
   bool awaits_reply_ = false;
+  std::size_t texts_and_calls_ = 0;
   // How often code was found, copies included.
   std::size_t finds_ = 0;
   // The tool and the id of each call that had code.

@@ -12,7 +12,7 @@ constexpr auto kOtherRoles =
 // LangChain has a role under `type`, where others have the kind of a part.
 constexpr auto kRolesAsTypes = std::to_array<std::string_view>({"ai", "human", "system", "tool"});
 constexpr auto kOtherParts = std::to_array<std::string_view>(
-    {"tool_result", "tool-result", "_call_output", "tool_call_response", "thinking", "reasoning"});
+    {"tool_result", "_call_output", "tool_call_response", "thinking", "reasoning"});
 
 // In the providers' responses and batch files, in traces, and in plain logs.
 constexpr auto kReplyKeys =
@@ -34,7 +34,7 @@ constexpr auto kPromptKeys = std::to_array<std::string_view>(
     {"chat_history", "history", "input", "inputs", "prompt", "request"});
 
 constexpr auto kCallTypes =
-    std::to_array<std::string_view>({"tool_use", "tool_call", "tool-call", "function_call"});
+    std::to_array<std::string_view>({"tool_use", "tool_call", "function_call"});
 constexpr auto kToolNameKeys = std::to_array<std::string_view>({"name", "toolName", "tool_name"});
 constexpr auto kCallIdKeys = std::to_array<std::string_view>({"call_id", "id"});
 constexpr auto kMessageMarkers =
@@ -43,9 +43,12 @@ constexpr auto kMessageMarkers =
 constexpr auto kPartMarkers =
     std::to_array<std::string_view>({"type", "text", "toolUse", "toolName"});
 
+// Vercel's types have hyphens where the others have underscores.
 template <std::size_t Count>
-bool ends_with_any(std::string_view word, const std::array<std::string_view, Count>& ends) {
-  return std::ranges::any_of(ends, [word](std::string_view end) { return word.ends_with(end); });
+bool ends_with_any(std::string_view type, const std::array<std::string_view, Count>& ends) {
+  std::string word(type);
+  std::ranges::replace(word, '-', '_');
+  return std::ranges::any_of(ends, [&word](std::string_view end) { return word.ends_with(end); });
 }
 
 template <std::size_t Count>

@@ -59,6 +59,7 @@ SESSIONS = {
         {"messages": talk("a = 1", "b = 1")["messages"][:-1], "said": "import socket"},
         ["forbidden-import"],
     ),
+    "turn of any shape": (talk("a = 1", said({"x": "import socket"})), ["forbidden-import"]),
     "after a refusal": (
         talk(
             "import socket\nimport numpy\na = 1",
