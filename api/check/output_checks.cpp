@@ -19,7 +19,7 @@ CheckedPart checked_output(const Checker& checker, const RecordedOutput& output,
                     .hint = "It counts as not approved."},
                    output.error->offset);
   } else if (output.cells.empty() && output.unchecked_calls.empty()) {
-    builder.refuse({.rule = std::string(kNoCodeFinding),
+    builder.refuse({.rule = "no-code",
                     .message = "This reply holds no Python.",
                     .hint = "Send the code in a fence that is tagged `python`."},
                    output.offset);
@@ -27,7 +27,7 @@ CheckedPart checked_output(const Checker& checker, const RecordedOutput& output,
     check_recorded_cells(checker, output.cells, builder);
     for (const UncheckedCall& call : output.unchecked_calls) {
       builder.refuse(
-          {.rule = std::string(kUncheckedToolFinding),
+          {.rule = "unchecked-tool",
            .message = "No Python was found in this call of a tool, so it was not checked.",
            .hint = "If the tool runs no Python, leave it out with `--skip-tool NAME`."},
           call.offset);
@@ -80,7 +80,7 @@ Result<std::vector<CheckedPart>> check_notebook(const Checker& checker, const st
   }
   CheckedPart part{.path = path, .allowed = true, .passed = true};
   if (cells->empty()) {
-    part.findings.push_back({.rule = std::string(kNoCodeFinding),
+    part.findings.push_back({.rule = "no-code",
                              .severity = Severity::kWarning,
                              .message = "No cell holds code, so nothing in it was checked.",
                              .hint = "Only a notebook's code cells are checked."});

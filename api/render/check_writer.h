@@ -57,7 +57,6 @@ CheckedPart part_for(std::string path, Report report);
 // The ids of findings that no rule reports, since there is no code to check.
 inline constexpr std::string_view kNoCodeFinding = "no-code";
 inline constexpr std::string_view kBrokenLineFinding = "broken-line";
-inline constexpr std::string_view kUncheckedToolFinding = "unchecked-tool";
 
 enum class PartOutcome : std::uint8_t { kApproved, kRefused, kNoCode, kBroken };
 
