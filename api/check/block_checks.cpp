@@ -1,10 +1,7 @@
 #include "api/check/block_checks.h"
 
-#include <algorithm>
-
 #include "analyzer/source/lines.h"
-#include "api/check/fragment.h"
-#include "prompts/extract/marks.h"
+#include "api/check/prompt_blocks.h"
 #include "prompts/extract/prompt.h"
 #include "snipgate/explain.h"
 
@@ -17,11 +14,16 @@ std::optional<ReadError> unknown_rule_in(const Mark& mark) {
   return error != nullptr ? std::optional(ReadError{mark.offset, error->message}) : std::nullopt;
 }
 
-CheckedPart part_without_code(const std::string& path, std::size_t skipped) {
+CheckedPart part_without_code(const std::string& path, FileKind kind, std::size_t skipped) {
   Finding notice{.rule = std::string(kNoCode),
                  .severity = Severity::kWarning,
                  .message = "No Python was found in this file, so nothing in it was checked.",
                  .hint = "Tag each fence as `python`, or use `--as python` for a file of code."};
+  if (kind == FileKind::kApplication) {
+    notice.message =
+        "No prompt with Python in it was found here, and the file was not checked as a snippet.";
+    notice.hint = "If it is a snippet, use `--as python`, or leave out `--prompts`.";
+  }
   if (skipped > 0) {
     notice.message += " Blocks that are empty or not Python: " + std::to_string(skipped) + ".";
   }
@@ -32,32 +34,24 @@ CheckedPart part_without_code(const std::string& path, std::size_t skipped) {
 
 Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::string& path,
                                             std::string_view file, FileKind kind, bool marks) {
-  const auto code =
-      kind == FileKind::kPython ? PromptCode{.is_python = true} : code_in_prompt(file, kind, marks);
+  const auto code = kind == FileKind::kPython ? PromptCode{.is_python = true}
+                                              : code_in_prompt(path, file, kind, marks);
   if (!code) {
     return Error{format_read_error(code.error(), path, file)};
   }
-  std::vector<CheckedPart> parts;
   if (code->is_python) {
-    parts.push_back(part_for(path, checker.validator.check(file, checker.request)));
-    return parts;
+    std::vector<CheckedPart> whole;
+    whole.push_back(part_for(path, checker.validator.check(file, checker.request)));
+    return whole;
   }
-  const Lines lines(file);
   for (const Block& block : code->found.blocks) {
     if (const std::optional<ReadError> error = unknown_rule_in(block.mark)) {
       return Error{format_read_error(*error, path, file)};
     }
-    parts.push_back({.path = path,
-                     .kind = PartKind::kBlock,
-                     .line = lines.position(block.opening.begin).line,
-                     .continues = !parts.empty(),
-                     .allowed = true,
-                     .passed = true,
-                     .mark = std::string(mark_name(block.mark.kind))});
-    PartBuilder(checker, lines, parts.back()).add(block);
   }
+  std::vector<CheckedPart> parts = check_blocks(checker, path, Lines(file), *code);
   if (parts.empty()) {
-    parts.push_back(part_without_code(path, code->found.skipped));
+    parts.push_back(part_without_code(path, kind, code->found.skipped));
   }
   return parts;
 }

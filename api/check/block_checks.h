@@ -10,8 +10,8 @@
 
 namespace snipgate::prompts {
 
-// For any kind but outputs. Gives at least one part. Without `marks`, every block is checked in
-// full.
+// For any kind but notebooks and outputs. Gives at least one part. Without `marks`, every block is
+// checked in full.
 Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::string& path,
                                             std::string_view file, FileKind kind, bool marks);
 

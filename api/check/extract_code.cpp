@@ -2,13 +2,15 @@
 #include "snipgate/tool.h"
 
 #include "analyzer/source/lines.h"
-#include "prompts/extract/reply.h"
+#include "prompts/extract/blocks.h"
 
 namespace snipgate {
 
 Result<std::string> extract_code(std::string_view reply) {
+  const prompts::TracedText text = prompts::without_bom(reply);
   std::string code;
-  for (const prompts::Block& block : prompts::code_in_reply(reply)) {
+  for (const prompts::Block& block :
+       prompts::code_or_blocks(text, prompts::runnable_blocks(text))) {
     // Half of a program may well be valid, and wrong.
     if (!block.findings.empty()) {
       return Error{"The code block is never closed. Send the whole code again, or a shorter one."};

@@ -1,7 +1,6 @@
 #include "apps/cli/files.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,18 +24,6 @@ using File = std::unique_ptr<std::FILE, FileCloser>;
 
 Error file_error(std::string_view action, const fs::path& path, int code) {
   return {std::string(action) + " " + path.string() + ": " + std::generic_category().message(code)};
-}
-
-bool matches_any(const fs::path& relative, const std::vector<std::string>& patterns) {
-  return std::ranges::any_of(patterns, [&](std::string pattern) {
-    // `*` crosses folders already, and `**/` also stands for none.
-    for (std::size_t at = 0; (at = pattern.find("**/*")) != std::string::npos;) {
-      pattern.erase(at, 3);
-    }
-    pattern.erase(0, pattern.starts_with("**/") ? 3 : 0);
-    const bool has_folder = pattern.find('/') != std::string::npos;
-    return fnmatch(pattern.c_str(), (has_folder ? relative : relative.filename()).c_str(), 0) == 0;
-  });
 }
 
 }  // namespace
@@ -80,39 +67,6 @@ std::uint64_t known_size(const std::string& path) {
   struct stat status = {};
   const int failed = path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
   return failed == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-}
-
-Result<std::vector<std::string>> list_sources(const std::string& path,
-                                              const std::vector<std::string>& patterns) {
-  std::error_code code;
-  if (path == "-" || !fs::is_directory(path, code)) {
-    return std::vector{path};
-  }
-  std::vector<std::string> found;
-  for (fs::recursive_directory_iterator entry(path, code), end; !code && entry != end;
-       entry.increment(code)) {
-    // A link that leads nowhere is listed, so that reading it says so. A pipe would never end.
-    std::error_code ignored;
-    if (entry->is_directory(ignored)) {
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      }
-    } else if ((patterns.empty() ? entry->path().extension() == ".py"
-                                 : matches_any(entry->path().lexically_relative(path), patterns)) &&
-               !entry->is_other(ignored)) {
-      found.push_back(entry->path().string());
-    }
-  }
-  if (code) {
-    return file_error("cannot list all of", path, code.value());
-  }
-  if (found.empty()) {
-    return Error{
-        (patterns.empty() ? "there is no .py file under " : "no file matches --include under ") +
-        path};
-  }
-  std::sort(found.begin(), found.end());
-  return found;
 }
 
 LineReader::LineReader(const std::string& path, std::size_t longest)

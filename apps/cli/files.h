@@ -1,4 +1,4 @@
-// Lists, reads and writes the files that the command line names.
+// Reads and writes the files that the command line names.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "apps/cli/commands.h"
 #include "base/descriptor.h"
@@ -24,11 +23,6 @@ Result<std::string> read_source(const std::string& path, std::size_t limit);
 
 // Of a regular file, also on standard input. Zero for anything else.
 std::uint64_t known_size(const std::string& path);
-
-// The path itself, or for a folder its `.py` files in order, hidden folders apart. Patterns choose
-// other files instead: by name, or with a `/` by their path in the folder.
-Result<std::vector<std::string>> list_sources(const std::string& path,
-                                              const std::vector<std::string>& patterns = {});
 
 // A file, or standard input for "-", a line at a time.
 class LineReader {

@@ -10,12 +10,15 @@
 
 #include "analyzer/source/text.h"
 #include "apps/cli/files.h"
+#include "prompts/extract/prompt.h"
 
 namespace snipgate::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using prompts::FileKind;
+
+constexpr std::size_t kSniffedBytes = 8192;
 
 // By the name, or with a `/` by the path.
 bool matches_a_glob(const fs::path& path, const std::vector<std::string>& globs) {
@@ -52,6 +55,15 @@ bool is_binary_file(std::string_view start) {
   return start.starts_with("%PDF-") ||
          (start.find('\0') != std::string_view::npos && !start.starts_with("\xFF\xFE") &&
           !start.starts_with("\xFE\xFF"));
+}
+
+bool is_python_without_prompt(const CheckInput& input) {
+  if (input.kind != FileKind::kApplication) {
+    return false;
+  }
+  const auto code = prompts::code_in_prompt(
+      input.path, start_of_file(input.path, prompts::kLargestFile + 1), input.kind, input.marks);
+  return code && !code->has_prompt;
 }
 
 class InputLister {
@@ -94,6 +106,11 @@ class InputLister {
               [](const SkippedInput& a, const SkippedInput& b) { return a.path < b.path; });
     if (list_.inputs.size() == inputs) {
       list_.unlisted.push_back({root, why_empty(root)});
+    } else if (std::all_of(list_.inputs.begin() + static_cast<std::ptrdiff_t>(inputs),
+                           list_.inputs.end(), is_python_without_prompt)) {
+      list_.unlisted.push_back(
+          {root, "nothing was checked under " + root +
+                     ": its Python files hold no prompt; if they are snippets, add --as python"});
     }
   }
 
@@ -170,9 +187,10 @@ class InputLister {
   }
 
   void add_file(const std::string& path) {
-    FileKind kind = arguments_.prompts ? prompts::kind_of_prompt(path) : prompts::kind_of_path(path);
+    FileKind kind =
+        arguments_.prompts ? prompts::kind_of_prompt(path) : prompts::kind_of_path(path);
     if (arguments_.prompts && kind == FileKind::kOtherText) {
-      const std::string start = start_of_file(path, 1);
+      const std::string start = start_of_file(path, kSniffedBytes);
       if (is_binary_file(start)) {
         list_.skipped.push_back({path, "binary file"});
         return;

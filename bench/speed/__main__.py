@@ -7,13 +7,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from . import bulk, growth, single
+from . import bulk, growth, large_prompts, single
 from .measure import Bench, BenchError, exit_status
 from .peers import Peers
 
 GALLERY = Path("/usr/share/doc/python-sklearn-doc/examples")
 BUILD = Path(__file__).resolve().parents[2] / "build-bench"
-PARTS = ["bulk", "single", "growth"]
+PARTS = ["bulk", "single", "growth", "prompts"]
 
 
 def read_arguments() -> argparse.Namespace:
@@ -44,6 +44,8 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
             met &= single.run(bench, peers, files)
     if "growth" in parts:
         met &= growth.run(bench)
+    if "prompts" in parts:
+        met &= large_prompts.run(bench)
     return met or bench.smoke
 
 

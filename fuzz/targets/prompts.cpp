@@ -1,9 +1,11 @@
 // The readers of prompts, notebooks and recorded outputs. The first byte chooses the kind of file,
 // and whether marks count; the rest is the file, or one line of outputs.
 #include <array>
+#include <string>
 #include <utility>
 
 #include "api/check/block_checks.h"
+#include "api/check/output_checks.h"
 #include "fuzz/targets/target.h"
 
 namespace snipgate::fuzz {
@@ -13,6 +15,22 @@ namespace {
 constexpr std::array kPromptKinds = {prompts::FileKind::kMarkdown, prompts::FileKind::kText,
                                      prompts::FileKind::kYaml,     prompts::FileKind::kJson,
                                      prompts::FileKind::kNotebook, prompts::FileKind::kOutputs};
+
+// The other kinds, each with what makes it of a text. Bits 4 to 6 of the setting choose one.
+struct Wrapping {
+  prompts::FileKind kind;
+  std::string_view before;
+  std::string_view after;
+};
+constexpr auto kWrappings = std::to_array<Wrapping>({
+    {prompts::FileKind::kApplication, "", ""},
+    {prompts::FileKind::kApplication, "A = 'b'\nP = dedent(f'''{A}\n", "''' + A).format(A)\n"},
+    {prompts::FileKind::kJinja, "{% if a -%}\n{{ b }}{% else %}", "{%- endif %}"},
+    {prompts::FileKind::kToml, "a = '''\n", "'''\n"},
+    {prompts::FileKind::kOtherSource, "", ""},
+    {prompts::FileKind::kOtherText, "<example>\nAction Input: ", "</example>"},
+    {prompts::FileKind::kMarkdown, "<execute>", "</execute>"},
+});
 
 void examine_part(const CheckedPart& part, bool marks, std::uint32_t last_line) {
   require(marks || part.passed == part.allowed, "without marks, only what is allowed passes");
@@ -31,13 +49,21 @@ void fuzz_prompts(std::string_view input) {
   static const auto kValidator = std::get<Validator>(Validator::from_profile("data"));
   const prompts::Checker checker{kValidator, {}};
   const std::uint8_t setting = take_setting(input);
-  const prompts::FileKind kind = kPromptKinds.at((setting & 7U) % kPromptKinds.size());
+  prompts::FileKind kind = kPromptKinds.at((setting & 7U) % kPromptKinds.size());
+  std::string wrapped;
+  if (const std::size_t choice = (setting >> 4U) & 7U; choice > 0) {
+    const Wrapping& wrapping = kWrappings.at(choice - 1);
+    kind = wrapping.kind;
+    input = wrapped.append(wrapping.before).append(input).append(wrapping.after);
+  }
   const bool marks = (setting & 8U) == 0;
   if (kind == prompts::FileKind::kOutputs) {
     examine_part(prompts::check_output(checker, "file", 1, input, {}), false, 1);
     return;
   }
-  const auto checked = prompts::check_file(checker, "file", input, kind, marks);
+  const auto checked = kind == prompts::FileKind::kNotebook
+                           ? prompts::check_notebook(checker, "file", input)
+                           : prompts::check_file(checker, "file", input, kind, marks);
   if (const auto* parts = std::get_if<std::vector<CheckedPart>>(&checked)) {
     require(!parts->empty(), "every file gets a result");
     const std::uint32_t last_line = Lines(input).position(input.size()).line;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analyzer/source/span_finding.h"
@@ -29,6 +30,12 @@ struct Block {
   Mark mark;
   // What refuses the block whatever its Python is. The spans point into the file.
   std::vector<SpanFinding> findings;
+  // It was picked out of other text, so it is checked as a fragment.
+  bool is_partial = false;
+  // A model may never see it in this form. It counts only if it is Python, and breaks a rule.
+  bool is_speculative = false;
+  // If this is not empty, there is no code, and the block is reported as not checked.
+  std::string_view why_unchecked;
 };
 
 struct FoundCode {

@@ -1,7 +1,5 @@
 #include "prompts/extract/document.h"
 
-#include <re2/re2.h>
-
 #include <set>
 #include <utility>
 
@@ -9,16 +7,6 @@
 #include "prompts/extract/python_text.h"
 
 namespace snipgate::prompts {
-namespace {
-
-// "Revenue (USD)" and "file(s)" are valid calls, and are not meant as code.
-bool is_an_expression(std::string_view line) {
-  static const RE2 kCodeTokens(R"([\w)\]]\((?:[^s]|s[^)])|\._|\b(?:eval|exec|open|__import__) *\()",
-                               RE2::Latin1);
-  return RE2::PartialMatch({line.data(), line.size()}, kCodeTokens);
-}
-
-}  // namespace
 
 TracedText Document::traced(NodeId node) const {
   const Node& it = nodes_[node];

@@ -1,8 +1,9 @@
-// Parses YAML or JSON into a tree whose strings keep their place in the file.
+// Parses YAML, JSON or TOML into a tree whose strings keep their place in the file.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,8 @@ class Document {
   // A limit on depth, because readers walk the tree by recursion.
   static constexpr std::size_t kDeepest = 200;
   static constexpr std::string_view kTooDeep = "values are nested more than 200 deep";
+  static constexpr std::size_t kMostValues = 2'000'000;
+  static constexpr std::string_view kTooMany = "there are more than 2,000,000 values";
 
   explicit Document(const TracedText& source) : source_(&source) {}
 
@@ -75,7 +78,8 @@ class Document {
   std::string_view pooled(Span span) const;
 
   const TracedText* source_;
-  std::vector<Node> nodes_;
+  // A vector would need three times the memory while it grows.
+  std::deque<Node> nodes_;
   std::string pool_;
   std::vector<NodeId> open_;
   Span key_;
@@ -85,6 +89,7 @@ class Document {
 tl::expected<Document, ReadError> read_json(const TracedText& source);
 // The root is the list of the file's documents.
 tl::expected<Document, ReadError> read_yaml(const TracedText& source);
+tl::expected<Document, ReadError> read_toml(const TracedText& source);
 
 enum class KeyMeaning : std::uint8_t { kProse, kMaybeCode, kCode };
 

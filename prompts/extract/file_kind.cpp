@@ -27,10 +27,10 @@ constexpr auto kFileKinds = std::to_array<KindEntry>({
     {FileKind::kOutputs, "jsonl", ".jsonl .ndjson", ""},
     {FileKind::kJinja, "jinja", ".j2 .jinja .jinja2", ".prompty .njk"},
     {FileKind::kApplication, "application", "", ".py .pyi .pyw"},
-    {FileKind::kOtherSource, "other-source", "",
+    {FileKind::kOtherSource, "foreign", "",
      ".js .jsx .mjs .cjs .ts .tsx .go .java .kt .scala .swift .cs .rs .rb .php .c .cc .cpp .h "
      ".hs .sh .jsonc .json5"},
-    {FileKind::kOtherText, "other-text", "", ""},
+    {FileKind::kOtherText, "other", "", ""},
 });
 
 bool has_extension(std::string_view lower_path, std::string_view extensions) {

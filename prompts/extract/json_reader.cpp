@@ -42,7 +42,7 @@ class JsonEvents {
 
   bool string(const std::string& value) {
     document.add_string(value, next_string(), ScalarStyle::kDoubleQuoted);
-    return true;
+    return has_room();
   }
 
   bool parse_error(std::size_t read, const std::string& /*token*/, const std::exception& cause) {
@@ -53,12 +53,19 @@ class JsonEvents {
  private:
   bool other() {
     document.add_other();
-    return true;
+    return has_room();
+  }
+
+  bool has_room() {
+    if (document.size() > Document::kMostValues) {
+      error = {at_, std::string(Document::kTooMany)};
+    }
+    return error.message.empty();
   }
 
   bool open(NodeKind kind) {
     if (document.open(kind)) {
-      return true;
+      return has_room();
     }
     error = {at_, std::string(Document::kTooDeep)};
     return false;

@@ -12,6 +12,9 @@ inline constexpr std::string_view kMisplacedMark =
     "a mark is written `<!-- snipgate: fragment -->`, on a line of its own";
 inline constexpr std::string_view kUnknownMark =
     "a mark is `fragment`, `counter-example` or `counter-example RULE`";
+inline constexpr std::string_view kUnusedMark = "there is no Python beside this mark";
+// In a map or a dict, it marks the strings beside it.
+inline constexpr std::string_view kMarkKey = "snipgate";
 
 // "fragment", "counter-example" or "counter-example RULE".
 std::optional<Mark> read_mark(std::string_view words);

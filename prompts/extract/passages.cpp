@@ -1,5 +1,7 @@
 #include "prompts/extract/passages.h"
 
+#include <algorithm>
+
 #include "prompts/extract/document.h"
 
 namespace snipgate::prompts {
@@ -10,6 +12,13 @@ std::optional<ReadError> error_in_bytes(std::string_view file) {
   }
   if (const std::size_t at = file.find('\0'); at != std::string_view::npos) {
     return ReadError{at, "there is a NUL byte, so this is not UTF-8 text; save it as UTF-8"};
+  }
+  // Each takes tens of bytes in the map back to the file.
+  constexpr std::ptrdiff_t kMostBreaks = 4'000'000;
+  const auto count = [file](char c) { return std::ranges::count(file, c); };
+  if (file.size() > kMostBreaks &&
+      std::max(count('\n'), count('\r')) + count('\\') + count('\'') > kMostBreaks) {
+    return ReadError{0, "the file has more than 4,000,000 lines, escapes and quotes"};
   }
   return std::nullopt;
 }

@@ -1,172 +1,140 @@
 #include "prompts/extract/prompt.h"
 
-#include <map>
-#include <tuple>
+#include <algorithm>
+#include <utility>
 
-#include "prompts/extract/blocks.h"
-#include "prompts/extract/document.h"
-#include "prompts/extract/marks.h"
-#include "prompts/extract/notebook.h"
+#include "prompts/extract/application.h"
+#include "prompts/extract/placeholders.h"
 #include "prompts/extract/python_text.h"
+#include "prompts/extract/template.h"
+#include "prompts/extract/values.h"
 
 namespace snipgate::prompts {
 namespace {
 
-using Found = tl::expected<FoundCode, ReadError>;
-
-Found blocks_in(const TracedText& prose, bool marks) {
-  return marks ? marked_blocks(prose) : unmarked_blocks(prose);
+bool holds_values(FileKind kind) {
+  return kind == FileKind::kYaml || kind == FileKind::kJson || kind == FileKind::kToml;
 }
 
-tl::expected<PromptCode, ReadError> code_in_text(const TracedText& text, FileKind kind,
-                                                 bool marks) {
-  // A heading alone is valid Python too, so a Markdown file must also do something to count.
-  if (kind == FileKind::kText ? may_be_python(text.text()) : is_python_program(text.text())) {
-    return PromptCode{.is_python = true};
-  }
-  return blocks_in(text, marks).map([&](FoundCode found) {
-    const bool is_python =
-        found.blocks.empty() &&
-        (opens_as_python(text.text()) || (kind == FileKind::kText && has_an_import(text.text())));
-    return PromptCode{std::move(found), is_python};
-  });
-}
-
-Found code_in_value(const TracedText& value, KeyMeaning key, bool marks) {
-  const std::string& text = value.text();
-  const bool is_code = is_bare_code(key, text);
-  // A program must not pass for the harmless block in one of its strings.
-  if (is_code && may_be_python(text)) {
-    return FoundCode{{whole_block(value)}};
-  }
-  Found found = blocks_in(value, marks && !is_code);
-  const bool has_lines = trimmed(text).find('\n') != std::string_view::npos;
-  if (found && found->blocks.empty() && (is_code || (has_lines && opens_as_python(text)))) {
-    return FoundCode{{whole_block(value)}};
-  }
-  return found;
-}
-
-class ValueReader {
- public:
-  ValueReader(const Document& document, bool marks) : document_(document), marks_(marks) {}
-
-  Found read() {
-    visit(0, KeyMeaning::kProse, nullptr);
-    return error_ ? Found(tl::unexpected(*error_)) : std::move(found_);
-  }
-
- private:
-  static constexpr std::string_view kMarkKey = "snipgate";
-
-  // Gives whether there is code in the string, or in the strings of the list. `mark` is that of the
-  // nearest map, if it has one.
-  bool visit(NodeId node, KeyMeaning key, const Mark* mark) {
-    if (document_.kind(node) == NodeKind::kMap) {
-      visit_map(node);
-      return false;
-    }
-    bool has_code = document_.kind(node) == NodeKind::kString && read_string(node, key, mark);
-    for (const NodeId item : document_.children(node)) {
-      has_code = visit(item, key, mark) || has_code;
-    }
-    return has_code;
-  }
-
-  void visit_map(NodeId map) {
-    const std::optional<NodeId> stated = marks_ ? document_.member(map, kMarkKey) : std::nullopt;
-    std::optional<Mark> mark = stated ? read_mark(document_.text(*stated)) : std::nullopt;
-    if (mark && stated) {
-      mark->offset = document_.offset(*stated);
-    }
-    bool has_code = false;
-    int times_stated = 0;
-    for (const NodeId child : document_.children(map)) {
-      if (marks_ && document_.key(child) == kMarkKey && ++times_stated > 1) {
-        fail({document_.offset(child), "the key `snipgate` is given twice"});
-      }
-      has_code =
-          visit(child, meaning_of_key(document_.key(child)), mark ? &*mark : nullptr) || has_code;
-    }
-    // In a map without code, the key may be a dependency's or a job's name.
-    if (stated && !mark && has_code) {
-      fail({document_.offset(*stated), std::string(kUnknownMark)});
-    } else if (mark && !has_code) {
-      fail({mark->offset, "there is no Python beside this mark"});
-    }
-  }
-
-  bool read_string(NodeId node, KeyMeaning key, const Mark* mark) {
-    // Many aliases may stand for one long string.
-    const auto [seen, is_new] = seen_.try_emplace(
-        {document_.offset(node), key, mark != nullptr ? mark->offset : SIZE_MAX}, false);
-    if (!is_new || error_) {
-      return seen->second;
-    }
-    Found found = code_in_string(node, key);
-    if (!found) {
-      fail(found.error());
-      return false;
-    }
-    for (Block& block : found->blocks) {
-      if (mark != nullptr && block.mark.kind == MarkKind::kNone) {
-        block.mark = *mark;
-      }
-    }
-    seen->second = !found->blocks.empty();
-    add_found(found_, *std::move(found));
-    return seen->second;
-  }
-
-  Found code_in_string(NodeId node, KeyMeaning key) const {
-    const TracedText value = document_.traced(node);
-    // A tool call in an example: JSON in a string.
-    if (document_.key(node) == "arguments" && trimmed(value.text()).starts_with('{')) {
-      if (const auto call = read_json(value)) {
-        return ValueReader(*call, false).read();
-      }
-    }
-    return code_in_value(value, key, marks_);
-  }
-
-  void fail(ReadError error) {
-    if (!error_) {
-      error_ = std::move(error);
-    }
-  }
-
-  const Document& document_;
-  bool marks_;
-  // Whether each had code.
-  std::map<std::tuple<std::size_t, KeyMeaning, std::size_t>, bool> seen_;
-  FoundCode found_;
-  std::optional<ReadError> error_;
-};
-
-}  // namespace
-
-tl::expected<PromptCode, ReadError> code_in_prompt(std::string_view file, FileKind kind,
-                                                   bool marks) {
-  if (std::optional<ReadError> error = error_in_bytes(file)) {
-    if (kind == FileKind::kText) {
-      return PromptCode{.is_python = true};
-    }
-    return tl::unexpected(*std::move(error));
-  }
-  const TracedText text = without_bom(file);
-  if (kind != FileKind::kYaml && kind != FileKind::kJson && kind != FileKind::kNotebook) {
-    return code_in_text(text, kind, marks);
-  }
-  const auto document = kind == FileKind::kYaml ? read_yaml(text) : read_json(text);
+Found code_in_values(const TracedText& text, FileKind kind, const Reading& reading) {
+  const auto document = kind == FileKind::kYaml   ? read_yaml(text)
+                        : kind == FileKind::kToml ? read_toml(text)
+                                                  : read_json(text);
   if (!document) {
     return tl::unexpected(document.error());
   }
-  Found found = kind == FileKind::kNotebook ? code_in_notebook(*document)
-                                            : ValueReader(*document, marks).read();
+  return code_in_document(*document, reading);
+}
+
+// Settings such as `A=b` are valid Python, so a file of an unknown kind must import something.
+bool may_be_snippet(std::string_view text, FileKind kind) {
+  return kind == FileKind::kOtherText ? opens_with_an_import(text) : may_be_bare_code(text);
+}
+
+// The result has `is_python` if the whole text is a snippet, even one with a mistake in it.
+tl::expected<PromptCode, ReadError> code_in_text(const TracedText& source, FileKind kind,
+                                                 const Reading& reading) {
+  const std::string& text = source.text();
+  const bool is_candidate = may_be_snippet(text, kind) && reading.budget.spend_on_code(text);
+  if (kind == FileKind::kPython || (is_candidate && is_python_program(text))) {
+    return PromptCode{.is_python = true};
+  }
+  const bool is_plain = kind != FileKind::kMarkdown || opens_as_python(text);
+  Found found = blocks_in_prompt(source, reading, is_plain ? Prose::kPlain : Prose::kMarkdown);
   if (!found) {
     return tl::unexpected(found.error());
   }
+  if (is_candidate && !has_whole_block(*found) && is_broken_program(text)) {
+    return PromptCode{.is_python = true};
+  }
   return PromptCode{*std::move(found)};
+}
+
+Found code_in_rendering(const TracedText& text, FileKind kind, const Reading& reading) {
+  if (kind == FileKind::kOtherSource) {
+    return code_in_other_source(text, reading);
+  }
+  if (holds_values(kind)) {
+    // Each rendering is parsed anew.
+    if (!reading.budget.spend(text.text().size() / 4)) {
+      return {};
+    }
+    return code_in_values(kind == FileKind::kYaml ? text : as_data(text), kind, reading);
+  }
+  return code_in_text(text, kind, reading).map([&text](PromptCode code) {
+    return code.is_python ? FoundCode{{whole_block(text)}} : std::move(code.found);
+  });
+}
+
+tl::expected<PromptCode, ReadError> as_prompt_code(Found found) {
+  return std::move(found).map([](FoundCode code) { return PromptCode{std::move(code)}; });
+}
+
+tl::expected<PromptCode, ReadError> code_in_template(const TracedText& text, FileKind rendered,
+                                                     bool is_declared, const Reading& reading) {
+  return as_prompt_code(code_in_renderings(text, is_declared, reading, [&](const TracedText& it) {
+    return code_in_rendering(it, rendered, reading);
+  }));
+}
+
+tl::expected<PromptCode, ReadError> code_in_prose(const TracedText& text, FileKind kind,
+                                                  const Reading& reading) {
+  const bool has_tags = reading.by_author && has_template_tags(text.text());
+  if (has_tags && !is_python_program(text.text())) {
+    return code_in_template(text, kind, false, reading);
+  }
+  auto code = code_in_text(text, kind, reading);
+  const auto is_placeholder = [](const Slot& it) {
+    return !it.in_string && (it.form == SlotForm::kCertain || it.form == SlotForm::kField);
+  };
+  if (code && code->is_python && reading.by_author &&
+      std::ranges::any_of(find_slots(text.text()), is_placeholder)) {
+    return PromptCode{FoundCode{{whole_block(text)}}};
+  }
+  return code;
+}
+
+tl::expected<PromptCode, ReadError> code_in_kind(std::string_view path, const TracedText& text,
+                                                 FileKind kind, const Reading& reading) {
+  if (holds_values(kind)) {
+    Found found = code_in_values(text, kind, reading);
+    if (!found && reading.by_author && has_template_tags(text.text())) {
+      return code_in_template(text, kind, false, reading);
+    }
+    return as_prompt_code(std::move(found));
+  }
+  switch (kind) {
+    case FileKind::kJinja:
+      return code_in_template(text, kind_rendered_by(path), true, reading);
+    case FileKind::kApplication:
+      return code_in_application(text, reading).map([](ApplicationCode code) {
+        return PromptCode{.found = std::move(code.found), .has_prompt = code.has_prompt};
+      });
+    case FileKind::kOtherSource:
+      return as_prompt_code(code_in_other_source(text, reading));
+    default:
+      return code_in_prose(text, kind, reading);
+  }
+}
+
+}  // namespace
+
+tl::expected<PromptCode, ReadError> code_in_prompt(std::string_view path, std::string_view file,
+                                                   FileKind kind, bool marks) {
+  if (std::optional<ReadError> error = error_in_bytes(file)) {
+    return tl::unexpected(*std::move(error));
+  }
+  Budget budget;
+  const Reading reading{budget, marks,
+                        marks || kind == FileKind::kJinja || kind == FileKind::kApplication};
+  auto code = code_in_kind(path, without_bom(file), kind, reading);
+  if (budget.is_spent()) {
+    return tl::unexpected(ReadError{0, std::string(Budget::kSpent)});
+  }
+  if (code) {
+    code->has_placeholders = reading.by_author;
+  }
+  return code;
 }
 
 }  // namespace snipgate::prompts

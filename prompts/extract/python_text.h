@@ -14,6 +14,22 @@ bool may_be_python(std::string_view text);
 bool looks_like_python(std::string_view text);
 
 bool has_an_import(std::string_view text);
+bool opens_with_an_import(std::string_view text);
+
+// "Revenue (USD)" and "file(s)" are valid calls, and are not meant as code.
+bool is_an_expression(std::string_view line);
+
+// Whether the first line that is no comment has two words side by side, which Python never has.
+bool is_prose(std::string_view text);
+// Whether a line is prose that starts with a capital.
+bool has_a_sentence(std::string_view text);
+
+// These two parse nothing. They say whether parsing is worth while.
+bool may_be_bare_code(std::string_view text);
+bool may_start_a_statement(std::string_view text);
+
+// Whether it starts as a program, and has too little prose to be anything else.
+bool is_broken_program(std::string_view text);
 
 // Whether the first line that is no comment starts as a statement does.
 bool opens_as_python(std::string_view text);

@@ -31,8 +31,17 @@ std::size_t escape_length(std::string_view text) {
   }
 }
 
+bool is_toml(ScalarStyle style) {
+  return style == ScalarStyle::kTomlBasic || style == ScalarStyle::kTomlLiteral;
+}
+
+bool folds_lines(ScalarStyle style) { return style != ScalarStyle::kBlock && !is_toml(style); }
+
 // Without its anchor and tag, and its quotes or header.
 Range scalar_content(std::string_view text, Range written, ScalarStyle style) {
+  if (is_toml(style)) {
+    return written;
+  }
   text = text.substr(0, written.end);
   std::size_t at = written.begin;
   while (at < written.end && (text[at] == '&' || text[at] == '!' || text[at] == '#')) {
@@ -62,7 +71,9 @@ class ScalarTracer {
         text_(part_of(source.text(), {0, content.end})),
         at_(content.begin),
         style_(style),
-        margin_(style == ScalarStyle::kBlock ? block_margin(text_.substr(at_), value) : SIZE_MAX) {}
+        margin_(style == ScalarStyle::kBlock ? block_margin(text_.substr(at_), value)
+                : is_toml(style)             ? 0
+                                             : SIZE_MAX) {}
 
   TracedText trace() {
     if (style_ == ScalarStyle::kBlock) {
@@ -80,7 +91,9 @@ class ScalarTracer {
  private:
   void step() {
     const std::string_view rest = text_.substr(at_);
-    if (style_ == ScalarStyle::kDoubleQuoted && rest[0] == '\\' && rest.size() > 1) {
+    const bool has_escapes =
+        style_ == ScalarStyle::kDoubleQuoted || style_ == ScalarStyle::kTomlBasic;
+    if (has_escapes && rest[0] == '\\' && rest.size() > 1) {
       if (is_line_end(rest[1])) {
         skip_line_end(at_ + 1);
       } else {
@@ -108,7 +121,7 @@ class ScalarTracer {
     const std::size_t end = at_;
     skip_line_end(end);
     const bool another_follows = at_ < text_.size() && is_line_end(text_[at_]);
-    const bool dropped = style_ != ScalarStyle::kBlock && another_follows && !after_line_end_;
+    const bool dropped = folds_lines(style_) && another_follows && !after_line_end_;
     const bool folded = value_[0] == ' ' && !another_follows && !after_line_end_;
     if (folded || (value_[0] == '\n' && !dropped)) {
       traced_.append_instead(value_.substr(0, 1), source_.origin({end, end}));
@@ -120,8 +133,7 @@ class ScalarTracer {
   // Outside a block, those before a line end.
   std::size_t dropped_spaces(std::string_view rest) const {
     const std::size_t spaces = rest.find_first_not_of(" \t");
-    return style_ != ScalarStyle::kBlock && spaces != std::string_view::npos &&
-                   is_line_end(rest[spaces])
+    return folds_lines(style_) && spaces != std::string_view::npos && is_line_end(rest[spaces])
                ? spaces
                : 0;
   }

@@ -8,8 +8,16 @@
 
 namespace snipgate::prompts {
 
-// JSON's strings are double-quoted.
-enum class ScalarStyle : std::uint8_t { kPlain, kSingleQuoted, kDoubleQuoted, kBlock };
+// JSON's strings are double-quoted. Of TOML's, `written` starts after the quotes and may end
+// anywhere after the string.
+enum class ScalarStyle : std::uint8_t {
+  kPlain,
+  kSingleQuoted,
+  kDoubleQuoted,
+  kBlock,
+  kTomlBasic,
+  kTomlLiteral
+};
 
 // `value` is what a parser made of the scalar at `written`. The result's text is always `value`.
 TracedText trace_scalar(std::string_view value, const TracedText& source, Range written,

@@ -7,7 +7,7 @@
 namespace snipgate::prompts {
 
 TracedText::TracedText(std::string text, std::size_t offset)
-    : text_(std::move(text)), runs_{{0, {offset, offset + text_.size()}}} {}
+    : text_(std::move(text)), runs_{{0, to_span({offset, offset + text_.size()})}} {}
 
 std::size_t TracedText::run_at(std::size_t offset) const {
   const auto next =
@@ -37,9 +37,10 @@ void TracedText::append(const TracedText& source, Range part) {
   for (std::size_t at = part.begin; at < part.end;) {
     const std::size_t index = source.run_at(at);
     const std::size_t end = index + 1 < source.runs_.size()
-                                ? std::min(part.end, source.runs_[index + 1].start)
+                                ? std::min<std::size_t>(part.end, source.runs_[index + 1].start)
                                 : part.end;
-    const Run run{text_.size(), source.origin({at, end}), source.runs_[index].verbatim};
+    const Run run{static_cast<std::uint32_t>(text_.size()), to_span(source.origin({at, end})),
+                  source.runs_[index].verbatim};
     if (run.verbatim && !runs_.empty() && runs_.back().verbatim &&
         runs_.back().origin.end == run.origin.begin) {
       runs_.back().origin.end = run.origin.end;
@@ -52,12 +53,18 @@ void TracedText::append(const TracedText& source, Range part) {
 }
 
 void TracedText::append_instead(std::string_view text, Range origin) {
-  runs_.push_back({text_.size(), origin, false});
+  runs_.push_back({static_cast<std::uint32_t>(text_.size()), to_span(origin), false});
   text_.append(text);
 }
 
 TracedText without_bom(std::string_view file) {
   return TracedText(std::string(file.substr(bom_length(file))), bom_length(file));
+}
+
+TracedText cut(const TracedText& source, Range part) {
+  TracedText result;
+  result.append(source, part);
+  return result;
 }
 
 TracedText dedented(const TracedText& source) {
@@ -67,11 +74,8 @@ TracedText dedented(const TracedText& source) {
        line = line_from(text, after_line(text, line))) {
     const std::string_view content = part_of(text, line);
     if (const std::size_t own = content.find_first_not_of(" \t"); own != std::string_view::npos) {
-      std::string_view shared = margin.value_or(content.substr(0, own));
-      while (!content.starts_with(shared)) {
-        shared.remove_suffix(1);
-      }
-      margin = shared;
+      const std::string_view shared = margin.value_or(content.substr(0, own));
+      margin = shared.substr(0, std::ranges::mismatch(shared, content).in1 - shared.begin());
     }
   }
   TracedText result;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +25,10 @@ class TracedText {
   void append_instead(std::string_view text, Range origin);
 
  private:
+  // Small, since a string may have an escape in every other byte.
   struct Run {
-    std::size_t start = 0;
-    Range origin;
+    std::uint32_t start = 0;
+    Span origin;
     bool verbatim = true;
   };
 
@@ -37,6 +39,7 @@ class TracedText {
 };
 
 TracedText without_bom(std::string_view file);
+TracedText cut(const TracedText& source, Range part);
 // Without the indentation that all its lines share.
 TracedText dedented(const TracedText& source);
 

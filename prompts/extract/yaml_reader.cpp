@@ -30,7 +30,8 @@ const char* as_chars(const yaml_char_t* text) { return reinterpret_cast<const ch
 // An alias of a list or map is not expanded: what it stands for is read where it was written.
 class YamlEvents {
  public:
-  YamlEvents(Document& document, const Lines& lines) : document_(document), lines_(lines) {}
+  YamlEvents(Document& document, const Lines& lines, bool is_ascii)
+      : document_(document), lines_(lines), is_ascii_(is_ascii) {}
 
   // False if the nesting is too deep.
   bool take(const yaml_event_t& event) {
@@ -76,18 +77,20 @@ class YamlEvents {
     return document_.open(kind);
   }
 
+  // libyaml counts characters.
+  std::size_t offset_of(const yaml_mark_t& mark) const {
+    return is_ascii_ ? mark.index : lines_.offset_of_character(mark.index);
+  }
+
   void take_scalar(const yaml_event_t& event) {
     const auto& scalar = event.data.scalar;
     const std::string_view value(as_chars(scalar.value), scalar.length);
     if (advance()) {
-      document_.set_key(value, lines_.offset_of_character(event.start_mark.index));
+      document_.set_key(value, offset_of(event.start_mark));
       return;
     }
-    // libyaml counts characters.
-    const NodeId node = document_.add_string(value,
-                                             {lines_.offset_of_character(event.start_mark.index),
-                                              lines_.offset_of_character(event.end_mark.index)},
-                                             style_of(scalar.style));
+    const NodeId node = document_.add_string(
+        value, {offset_of(event.start_mark), offset_of(event.end_mark)}, style_of(scalar.style));
     if (scalar.anchor != nullptr) {
       anchors_[as_chars(scalar.anchor)] = node;
     }
@@ -106,6 +109,7 @@ class YamlEvents {
 
   Document& document_;
   const Lines& lines_;
+  bool is_ascii_;
   std::vector<Expects> expected_;
   std::map<std::string, NodeId> anchors_;
 };
@@ -127,7 +131,7 @@ tl::expected<Document, ReadError> read_yaml(const TracedText& source) {
     return tl::unexpected(ReadError{source.origin({offset, offset}).begin, std::string(message)});
   };
   Document document(source);
-  YamlEvents events(document, lines);
+  YamlEvents events(document, lines, lines.characters_before(text.size()) == text.size());
   for (bool more = true; more;) {
     yaml_event_t event;
     if (yaml_parser_parse(&parser, &event) == 0) {
@@ -140,6 +144,9 @@ tl::expected<Document, ReadError> read_yaml(const TracedText& source) {
     const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> held(&event, yaml_event_delete);
     if (!events.take(event)) {
       return read_error(lines.offset_of_character(event.start_mark.index), Document::kTooDeep);
+    }
+    if (document.size() > Document::kMostValues) {
+      return read_error(lines.offset_of_character(event.start_mark.index), Document::kTooMany);
     }
     more = event.type != YAML_STREAM_END_EVENT;
   }

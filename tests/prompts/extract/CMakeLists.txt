@@ -1,4 +1,4 @@
-set(parts prose values notebooks outputs command)
+set(parts prose values notebooks outputs command applications templates transcripts folders)
 # A sanitizer's quarantine would show as growth.
 if(NOT SNIPGATE_SANITIZE)
   list(APPEND parts memory)

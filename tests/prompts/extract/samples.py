@@ -33,3 +33,24 @@ def assert_finds_the_secret(gate, name, text, *words):
     status, document = gate.json("check", *words, gate.write(name, text))
     assert (status, rules(document)) == (1, ["private-attribute"])
     assert pointed_at(text, findings(document)[0]) == "_secret"
+
+
+def check_prompt(gate, name, text, *words):
+    """Under `analysis`, which asks for no `df`."""
+    return gate.json("check", "--prompts", "--profile", "analysis", *words, gate.write(name, text))
+
+
+def assert_refuses(gate, name, text, word="subprocess", *words):
+    status, document = check_prompt(gate, name, text, *words)
+    errors = [it for it in findings(document) if it["severity"] == "error"]
+    assert (status, [pointed_at(text, it) for it in errors]) == (1, [word])
+
+
+def assert_checks_and_passes(gate, name, text):
+    status, document = check_prompt(gate, name, text)
+    assert (status, rules(document)) == (0, [])
+
+
+def assert_finds_no_code(gate, name, text):
+    status, document = check_prompt(gate, name, text)
+    assert (status, rules(document)) == (0, ["no-code"])

@@ -76,7 +76,7 @@ def test_ci_formats_point_into_the_outer_file(gate):
 
 def test_under_a_threshold_only_the_rate_is_an_error(gate):
     gate.write("out.jsonl", f"{json.dumps(GOOD)}\n{json.dumps(BAD)}\n")
-    for rate, levels in (("0.5", ["warning"]), ("0.6", ["warning", "error"])):
+    for rate, levels in (("0.5", ["warning"]), ("0.6", ["error", "warning"])):
         shown = gate("check", "--format", "github", "--min-rate", rate, "out.jsonl").stdout
         assert re.findall(r"^::(\w+)", shown, re.M) == levels
         assert "Approved 1 of 2 outputs" in shown
