@@ -14,7 +14,7 @@ CheckedPart checked_output(const Checker& checker, const RecordedOutput& output,
   CheckedPart part{.kind = PartKind::kOutput, .line = number, .allowed = true, .passed = true};
   PartBuilder builder(checker, lines, part, is_indented ? 0 : number);
   if (output.error) {
-    builder.refuse({.rule = std::string(kBrokenLineFinding),
+    builder.refuse({.rule = "broken-line",
                     .message = output.error->message,
                     .hint = "It counts as not approved."},
                    output.error->offset);
