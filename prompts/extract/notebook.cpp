@@ -1,10 +1,7 @@
 #include "prompts/extract/notebook.h"
 
-#include <re2/re2.h>
-
 #include "analyzer/source/lines.h"
 #include "prompts/extract/blocks.h"
-#include "prompts/extract/python_text.h"
 #include "prompts/extract/reply.h"
 
 namespace snipgate::prompts {
@@ -29,44 +26,6 @@ std::optional<TracedText> cell_source(const Document& notebook, NodeId cell) {
     text.append(line, {0, line.text().size()});
   }
   return text;
-}
-
-// Whatever IPython syntax this misses stays in, and is refused as a syntax error.
-TracedText without_magics(const TracedText& cell, std::vector<SpanFinding>& findings) {
-  static const RE2 kHarmless(R"(%matplotlib +inline|%%time)");
-  static const RE2 kMagic(R"(^(?:[\w., ]+= *)?(?:%%?[A-Za-z]|![^=]))");
-  constexpr std::string_view kTimed = "%time ";
-  const std::string_view text = cell.text();
-  TracedText python;
-  for (Range line = line_from(text, 0); line.begin < text.size();
-       line = line_from(text, after_line(text, line))) {
-    std::string_view content = trimmed(part_of(text, line));
-    const auto begin = static_cast<std::size_t>(content.data() - text.data());
-    python.append(cell, {line.begin, begin});
-    const re2::StringPiece piece(content.data(), content.size());
-    if (content.starts_with(kTimed)) {
-      content = trimmed(content.substr(kTimed.size()));
-      python.append(cell, {static_cast<std::size_t>(content.data() - text.data()), line.end});
-    } else if (RE2::PartialMatch(piece, kMagic)) {
-      const Range origin = cell.origin({begin, line.end});
-      python.append_instead("pass", origin);
-      if (!RE2::FullMatch(piece, kHarmless)) {
-        findings.push_back(
-            {.rule = "notebook-magic",
-             .span = to_span(origin),
-             .message = "A magic or a shell command is not Python, and cannot be checked.",
-             .hint = "Remove it, or write it as Python."});
-        // The rest of the cell is in the magic's own language.
-        if (content.starts_with("%%")) {
-          break;
-        }
-      }
-    } else {
-      python.append(cell, {begin, line.end});
-    }
-    python.append(cell, {line.end, after_line(text, line)});
-  }
-  return python;
 }
 
 // Some editors name the language only in `language_info`.
@@ -138,41 +97,6 @@ tl::expected<std::vector<Block>, ReadError> cells_to_check(std::string_view file
         0, "the notebook has more than " + std::to_string(kMostCheckedCells) + " code cells"});
   }
   return blocks;
-}
-
-tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook) {
-  auto cells = code_cells(notebook);
-  if (!cells) {
-    return tl::unexpected(cells.error());
-  }
-  FoundCode found;
-  TracedText program;
-  std::vector<SpanFinding> findings;
-  for (CodeCell& cell : *cells) {
-    TracedText code = std::move(cell.source);
-    // Joined to the others, a cell with an open quote could turn the next into a string.
-    if (!may_be_python(code.text())) {
-      code = without_magics(code, findings);
-      if (!may_be_python(code.text())) {
-        found.blocks.push_back(whole_block(std::move(code)));
-        continue;
-      }
-    }
-    const std::size_t size = code.text().size();
-    if (!trimmed(code.text()).empty()) {
-      program.append(code, {0, size});
-      if (!code.text().ends_with('\n')) {
-        program.append_instead("\n", code.origin({size, size}));
-      }
-    }
-  }
-  if (!program.text().empty()) {
-    found.blocks.push_back(whole_block(std::move(program)));
-  }
-  if (!found.blocks.empty()) {
-    found.blocks.back().findings = std::move(findings);
-  }
-  return found;
 }
 
 }  // namespace snipgate::prompts

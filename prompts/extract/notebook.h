@@ -23,8 +23,4 @@ tl::expected<std::vector<CodeCell>, ReadError> code_cells(const Document& notebo
 // The cells of a notebook's file that hold code.
 tl::expected<std::vector<Block>, ReadError> cells_to_check(std::string_view file);
 
-// The code cells as one program, after any cell that is not valid Python on its own. A magic or a
-// shell escape is a finding, unless it only times code or chooses inline plots.
-tl::expected<FoundCode, ReadError> code_in_notebook(const Document& notebook);
-
 }  // namespace snipgate::prompts
