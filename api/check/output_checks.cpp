@@ -67,7 +67,7 @@ CheckedLine check_line(std::span<const Checker> checkers, const std::string& pat
 
 CheckedPart check_output(const Checker& checker, const std::string& path, std::uint32_t number,
                          std::string_view line, const RecordOptions& options) {
-  CheckedLine checked = check_line({&checker, 1}, path, number, line, options);
+  CheckedLine checked = check_line({&checker, 1}, path, number, take_field(line, "\n"), options);
   return checked.outputs.empty() ? CheckedPart{.allowed = true, .passed = true}
                                  : std::move(checked.outputs.front().front());
 }

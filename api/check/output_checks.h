@@ -24,7 +24,7 @@ struct CheckedLine {
 // `line` has the number `number` in its file. An indented document starts there.
 CheckedLine check_line(std::span<const Checker> checkers, const std::string& path,
                        std::uint32_t number, std::string_view line, const RecordOptions& options);
-// The first output of a line, or an empty part that has passed if all of it is left out.
+// The first output of the first line, or an empty part that has passed if all of it is left out.
 CheckedPart check_output(const Checker& checker, const std::string& path, std::uint32_t number,
                          std::string_view line, const RecordOptions& options);
 
