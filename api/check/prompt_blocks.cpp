@@ -91,12 +91,17 @@ class PromptChecker {
  private:
   // False if no code is left.
   bool fill(Block& block) {
+    constexpr int kMostNoted = 10;
+    int noted = 0;
     block.code = with_fields_filled(with_placeholders_filled(block.code), checker_);
     for (const Slot& slot : find_slots(block.code.text())) {
       if (slot.is_statement) {
         note_unchecked(block, block.code.origin(slot.range), kStandsForCode);
         // That code may define any name.
         block.is_partial = true;
+        if (++noted == kMostNoted) {
+          break;
+        }
       }
     }
     return !block.findings.empty() || !is_only_placeholders(block.code.text());

@@ -9,8 +9,8 @@ from .measure import Bench, Command, output_of
 from .report import table, target
 
 SIZE = 32 << 20
-# Just under the limit for TOML, and under that for Python.
-SMALL_SIZES = {".toml": 1_000_000, ".py": 4_000_000}
+# By how a name ends: just under the limits for TOML, for Python and for code.
+SMALL_SIZES = {".toml": 1_000_000, ".py": 4_000_000, "-code.md": 3_800_000, "-code.json": 240_000}
 MOST_TIME = 5
 MOST_MEMORY = 1.5
 FENCE = "```python\nprint(1)\n```\n"
@@ -30,6 +30,8 @@ SHAPES = {
     "blank-lines.md": ("", "\n", FENCE),
     "blocks.md": ("", FENCE, ""),
     "large-blocks.md": ("", "```python\n" + "print([1, 2, 3])\n" * 300 + "```\n", ""),
+    "most-code.md": ("", "```python\n" + "print([1, 2, 3])\n" * 300 + "```\n", ""),
+    "most-code.json": ("[", '{"code": "print(1)"},', "{}]"),
     "one-block.md": ("```python\n", "print([1, 2, 3])\n", "```\n"),
     "tags.md": ("", "<example><execute>", ""),
     "dialogue.md": ("<example>\n", "User: go\nprint(1,\n", "</example>\n"),
@@ -67,7 +69,7 @@ def cost_of(command: Command) -> Cost:
 
 def text_of(name: str, most: int) -> str:
     first, repeated, last = SHAPES[name]
-    size = min(most, SMALL_SIZES.get(name[name.rindex(".") :], most))
+    size = min([most, *(it for end, it in SMALL_SIZES.items() if name.endswith(end))])
     return first + repeated * (size // len(repeated.encode())) + last
 
 

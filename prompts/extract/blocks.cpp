@@ -61,8 +61,8 @@ bool shows_an_example(std::string_view language, std::string_view body) {
 }
 
 std::string_view first_line(std::string_view text) {
-  text = trimmed(text);
-  return part_of(text, line_from(text, 0));
+  const std::size_t begin = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+  return trimmed(part_of(text, line_from(text, begin)));
 }
 
 // As in "```python import os".
@@ -385,7 +385,7 @@ class BlockScanner {
     }
     at_ = closing.begin < line.end ? closing.end : run.end;
     const std::size_t searched = closing.begin - run.end;
-    if (!budget_.spend(length < 3 ? searched / Budget::kBlock : Budget::kLook + searched) ||
+    if (!budget_.spend(length < 3 ? searched / Budget::kBlock : Budget::kBlock + searched) ||
         length < 3) {
       return false;
     }
@@ -521,7 +521,7 @@ class BlockScanner {
     const bool paired =
         closing.begin < next_tag && (wraps_fence || body.find("```") == std::string_view::npos);
     at_ = tag.end;
-    budget_.spend(Budget::kLook + (line.end - line.begin) / 1024);
+    budget_.spend(Budget::kLook + (line.end - line.begin) / Budget::kBlock);
     // HTML's code span, which only mentions what it holds.
     if (part_of(text_, tag) == "<code>" && closing.begin < line.end && !starts_line &&
         !text_.substr(0, tag.begin).ends_with("<pre>")) {

@@ -12,10 +12,10 @@ class Budget {
  public:
   static constexpr std::size_t kMost = std::size_t{4} << 20;
   // What it costs to handle a block, and to look at a tag or a string.
-  static constexpr std::size_t kBlock = 128;
+  static constexpr std::size_t kBlock = 256;
   static constexpr std::size_t kLook = 16;
   static constexpr std::string_view kSpent =
-      "there is too much to check in one prompt: the limit is 4 MiB of code, or about 20,000 "
+      "there is too much to check in one prompt: the limit is 4 MiB of code, or about 10,000 "
       "blocks; split the file, or keep the examples as JSON Lines";
 
   explicit Budget(std::size_t most = kMost) : left_(most) {}
@@ -25,9 +25,11 @@ class Budget {
     left_ -= std::min(left_, bytes);
     return left_ > 0;
   }
-  // A longer text is refused unparsed.
+  // A longer text is refused unparsed. A placeholder grows when it is filled.
   bool spend_on_code(std::string_view text) {
-    return spend(kBlock + std::min(text.size(), kMost / 4));
+    text = text.substr(0, kMost / 4);
+    const std::size_t signs = std::ranges::count(text, '$') + std::ranges::count(text, '%');
+    return spend(kBlock + text.size() + signs * kLook);
   }
   bool is_spent() const { return left_ == 0; }
 

@@ -257,6 +257,9 @@ void PythonStrings::append_call(TracedText& text, NodeId call) {
   const TracedText subject =
       operand(removes_margin(name) ? tree_.child(call, Role::kArgument) : receiver_of(tree_, call));
   const std::size_t size = subject.text().size();
+  if (budget_.is_spent()) {
+    return;
+  }
   if (removes_margin(name)) {
     const std::size_t first = name == "dedent" ? 0 : std::min(subject.text().find('\n'), size);
     text.append(subject, {0, first});

@@ -7,3 +7,4 @@ foreach(part IN LISTS parts)
   snipgate_pytest(prompts_${part} PATH test_${part}.py
                   ENVIRONMENT "SNIPGATE_PROGRAM=$<TARGET_FILE:snipgate>")
 endforeach()
+snipgate_suite(extract_code_tests SOURCES extract_code_test.cpp LINK snipgate_check)

@@ -39,9 +39,10 @@ PROMPTS = {
     "pairs": 'S = [("How?", "import LIB")]',
     "keyword": 'S = Example(question="How?", answer="import LIB")',
     "message": 'chat(messages=[{"role": "system", "content": "<execute>import LIB</execute>"}])',
-    "jinja": 'T = Template("""{% if a %}\n```python\nimport LIB\nprint({{ n }})\n```\n{% endif %}""")',
+    "jinja": 'T = Template("""{% if a %}\n```python\nimport LIB\nprint({{ n }})\n```\n'
+    '{% endif %}""")',
     "prefill": 'P = "Go on:\\n```python\\nimport LIB\\n"',
-    "tool": '@tool\ndef run(code):\n    """Runs code.\n\n    ```python\n    import LIB\n    ```\n    """',
+    "tool": '@tool\ndef run(code):\n    """Runs.\n\n    ```python\n    import LIB\n    ```\n    """',
     "windows": '\ufeffP = """\r\n```python\r\nimport LIB\r\n```\r\n"""\r\n',
 }
 
