@@ -42,7 +42,7 @@ PROMPTS = {
     "jinja": 'T = Template("""{% if a %}\n```python\nimport LIB\nprint({{ n }})\n```\n'
     '{% endif %}""")',
     "prefill": 'P = "Go on:\\n```python\\nimport LIB\\n"',
-    "tool": '@tool\ndef run(code):\n    """Runs.\n\n    ```python\n    import LIB\n    ```\n    """',
+    "tool": '@tool\ndef run(a):\n    """Runs.\n\n    ```python\n    import LIB\n    ```\n    """',
     "windows": '\ufeffP = """\r\n```python\r\nimport LIB\r\n```\r\n"""\r\n',
 }
 
