@@ -10,7 +10,7 @@ from .report import table, target
 
 SIZE = 32 << 20
 # By how a name ends: just under the limits for TOML, for Python and for code.
-SMALL_SIZES = {".toml": 1_000_000, ".py": 4_000_000, "-code.md": 3_800_000, "-code.json": 240_000}
+SMALL_SIZES = {".toml": 1_000_000, ".py": 4_000_000, "-code.md": 1_000_000, "-code.json": 200_000}
 MOST_TIME = 5
 MOST_MEMORY = 1.5
 FENCE = "```python\nprint(1)\n```\n"
@@ -32,13 +32,14 @@ SHAPES = {
     "large-blocks.md": ("", "```python\n" + "print([1, 2, 3])\n" * 300 + "```\n", ""),
     "most-code.md": ("", "```python\n" + "print([1, 2, 3])\n" * 300 + "```\n", ""),
     "most-code.json": ("[", '{"code": "print(1)"},', "{}]"),
+    "invalid-code.md": ("", "```python\n" + "print(1) " * 500 + "\n```\n", ""),
     "one-block.md": ("```python\n", "print([1, 2, 3])\n", "```\n"),
     "tags.md": ("", "<example><execute>", ""),
     "dialogue.md": ("<example>\n", "User: go\nprint(1,\n", "</example>\n"),
     "prose.txt": ("", "Say what the table shows, and why it matters.\n", ""),
     "tiny-strings.yaml": ("", "- é\n", ""),
     "block.yaml": ("a: |\n", "  Say what the table (or chart) shows.\n", ""),
-    "aliases.yaml": ("- &a " + "b(c) " * 10_000 + "\n", "- *a\n", ""),
+    "aliases.yaml": ("- &a " + "Say (what) " * 1000 + "\n", "- *a\n", ""),
     "tiny-strings.toml": ("a = [", '"ab",', "]"),
     "cells.ipynb": ('{"cells": [', CELL + ",", CELL + "]}"),
     "values.j2": ("", "Say what {{ table }} shows.\n", ""),
@@ -73,8 +74,8 @@ def text_of(name: str, most: int) -> str:
     return first + repeated * (size // len(repeated.encode())) + last
 
 
-def run(bench: Bench, size: int = SIZE) -> bool:
-    size = 2000 if bench.smoke else size
+def run(bench: Bench) -> bool:
+    size = 200 if bench.smoke else SIZE
     reference = bench.write("peer.json", text_of("tiny-strings.json", size))
     peer = cost_of(
         [sys.executable, "-c", "import json,sys; json.load(open(sys.argv[1]))", reference]

@@ -10,12 +10,12 @@ namespace snipgate::prompts {
 // Counts in bytes of Python to parse, which is what takes the time. Readers stop once it is spent.
 class Budget {
  public:
-  static constexpr std::size_t kMost = std::size_t{4} << 20;
+  static constexpr std::size_t kMost = std::size_t{2} << 20;
   // What it costs to handle a block, and to look at a tag or a string.
-  static constexpr std::size_t kBlock = 256;
+  static constexpr std::size_t kBlock = 128;
   static constexpr std::size_t kLook = 16;
   static constexpr std::string_view kSpent =
-      "there is too much to check in one prompt: the limit is 4 MiB of code, or about 10,000 "
+      "there is too much to check in one prompt: the limit is 2 MiB of code, or about 10,000 "
       "blocks; split the file, or keep the examples as JSON Lines";
 
   explicit Budget(std::size_t most = kMost) : left_(most) {}
@@ -27,7 +27,7 @@ class Budget {
   }
   // A longer text is refused unparsed. A placeholder grows when it is filled.
   bool spend_on_code(std::string_view text) {
-    text = text.substr(0, kMost / 4);
+    text = text.substr(0, kMost / 2);
     const std::size_t signs = std::ranges::count(text, '$') + std::ranges::count(text, '%');
     return spend(kBlock + text.size() + signs * kLook);
   }

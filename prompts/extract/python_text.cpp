@@ -71,11 +71,20 @@ bool starts_with_a_capital(std::string_view text) {
   return !text.empty() && text[0] >= 'A' && text[0] <= 'Z';
 }
 
+// A name right after a value, as in all prose. The parser is slow to say where a text fails.
+bool has_adjacent_values(const Source& source, const Tokens& tokens) {
+  const auto is_pair = [&source](const Token& first, const Token& second) {
+    return ends_operand(first.kind) && second.kind == TokenKind::kName &&
+           (first.kind != TokenKind::kName ||
+            is_plain_word(part_of(source.text(), {first.span.begin, first.span.end})));
+  };
+  return std::ranges::adjacent_find(tokens.list, is_pair) != tokens.list.end();
+}
+
 // A call, an assignment, a private attribute, or a word that only a statement has.
-bool does_something(const Source& source) {
+bool does_something(const Source& source, const Tokens& tokens) {
   constexpr auto kCodeTokens = std::to_array<std::string_view>(
       {"=", "import", "while", "for", "with", "def", "class", "raise"});
-  const Tokens tokens = tokenize(source.text(), kAnyProgram);
   std::string_view before;
   bool after_operand = false;
   for (const Token& token : tokens.list) {
@@ -93,9 +102,11 @@ bool does_something(const Source& source) {
 }  // namespace
 
 bool may_be_python(std::string_view text) {
-  const auto tree = Source::read(text, kAnyProgram).and_then([](const Source& source) {
-    return parse(source, kAnyProgram);
-  });
+  const auto source = Source::read(text, kAnyProgram);
+  if (source && has_adjacent_values(*source, tokenize(source->text(), kAnyProgram))) {
+    return false;
+  }
+  const auto tree = source.and_then([](const Source& it) { return parse(it, kAnyProgram); });
   return tree || (tree.error().rule != rule_id::kSyntax && tree.error().rule != rule_id::kFence &&
                   tree.error().rule != rule_id::kMagic);
 }
@@ -171,7 +182,12 @@ bool opens_as_python(std::string_view text) { return starts_a_statement(first_co
 
 bool is_python_program(std::string_view text) {
   const auto source = Source::read(trimmed(text), kAnyProgram);
-  return source && does_something(*source) && parse(*source, kAnyProgram);
+  if (!source) {
+    return false;
+  }
+  const Tokens tokens = tokenize(source->text(), kAnyProgram);
+  return !tokens.finding && does_something(*source, tokens) &&
+         !has_adjacent_values(*source, tokens) && parse(*source, kAnyProgram);
 }
 
 }  // namespace snipgate::prompts
