@@ -65,6 +65,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/kept_files.py
     harness/figures.py
     harness/guard_rules.py
+    harness/data_attributes.py
     harness/ipython.py
     harness/reprs.py
     harness/displays.py
@@ -79,6 +80,7 @@ snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources
     harness/execution.py
     harness/session_files.py
     harness/session.py
+    harness/library_changes.py
     harness/guard.py
     harness/audit_events.py
     harness/warmup.py

@@ -25,6 +25,7 @@ enum class ErrorCode : std::uint8_t {
   kGuardExec,
   kGuardDeserialise,
   kGuardFrame,
+  kGuardLibraryStore,
   kGuard,
   kSystemCall,
   kWallTime,

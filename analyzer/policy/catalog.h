@@ -16,7 +16,7 @@
 
 namespace snipgate {
 
-enum class MemberKind : std::uint8_t { kModule, kClass, kFunction, kValue };
+enum class MemberKind : std::uint8_t { kModule, kClass, kFunction, kValue, kContainer };
 
 struct Member {
   MemberKind kind = MemberKind::kValue;

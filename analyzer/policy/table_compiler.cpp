@@ -42,7 +42,7 @@ std::string compile_module(TomlSection& section) {
   std::map<std::string, std::pair<MemberKind, std::string>> members;
   for (const auto& [key, kind] :
        {std::pair("classes", MemberKind::kClass), std::pair("functions", MemberKind::kFunction),
-        std::pair("values", MemberKind::kValue)}) {
+        std::pair("containers", MemberKind::kContainer), std::pair("values", MemberKind::kValue)}) {
     for (const std::string& name : words_in(section, key)) {
       members[name] = {kind, ""};
     }

@@ -11,12 +11,17 @@ bool is_data_member(const Value& value) {
          (value.symbol->kind == SymbolKind::kValue || value.symbol->kind == SymbolKind::kNested);
 }
 
+bool is_library_container(const Value& value) {
+  return is_data_member(value) && value.symbol->changeable;
+}
+
 // `best = np.inf` often stands first in a variable that later holds the snippet's own object, so a
 // library's constant counts only where nothing else is possible.
 bool may_be_library_object(const ValueSet& values) {
   return std::ranges::any_of(values, [](const Value& value) {
-    return value.kind == ValueKind::kLibrary && !is_data_member(value) && !value.symbol->builtin &&
-           value.symbol->kind != SymbolKind::kUnlisted;
+    return is_library_container(value) ||
+           (value.kind == ValueKind::kLibrary && !is_data_member(value) && !value.symbol->builtin &&
+            value.symbol->kind != SymbolKind::kUnlisted);
   });
 }
 
@@ -58,7 +63,8 @@ bool sets_up_added_library(AnalysisState& analysis, Values& values, NodeId targe
 bool is_library_value(AnalysisState& analysis, Values& values, NodeId node) {
   // A failed cell that would have rebound a module's name does not hide the module.
   const bool by_path = analysis.scopes.has_cells() && analysis.tree[node].kind == Kind::kAttribute;
-  return must_be_unless_none(values.of(node), is_data_member) ||
+  return std::ranges::any_of(values.of(node), is_library_container) ||
+         must_be_unless_none(values.of(node), is_data_member) ||
          must_be_unless_none(values.if_completed(node), is_data_member) ||
          (by_path &&
           std::ranges::any_of(analysis.symbols.meaning(node).symbols, [](const Symbol* it) {
@@ -66,14 +72,18 @@ bool is_library_value(AnalysisState& analysis, Values& values, NodeId node) {
           }));
 }
 
-// The tables do not tell a dict from a number, but only a container takes another as its operand.
+// Of a class's attributes the tables do not say which are containers, but only a container takes
+// another as its operand.
 bool changes_library_in_place(AnalysisState& analysis, Values& values, NodeId name) {
   const NodeId statement = analysis.tree[name].parent;
+  const ValueSet before = values.before(name);
+  if (std::ranges::any_of(before, is_library_container)) {
+    return true;
+  }
   if (!may_be(values.of(analysis.tree.child(statement, Role::kValue)), ValueKind::kContainer)) {
     return false;
   }
   const Meaning& named = analysis.symbols.meaning(name);
-  const ValueSet before = values.before(name);
   // `+=` is also for a list of the snippet's, in a variable that started as `np.nan`.
   return std::ranges::any_of(before, is_data_member) &&
          (analysis.tree[statement].op != Op::kAdd || !named.other ||

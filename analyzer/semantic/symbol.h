@@ -34,6 +34,8 @@ struct Symbol {
   bool waived = false;
   // It is an added library's: one that the policy allows, and that has no built-in table.
   bool added = false;
+  // A kValue that can be changed in place, such as a dict.
+  bool changeable = false;
 };
 
 }  // namespace snipgate

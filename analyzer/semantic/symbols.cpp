@@ -25,6 +25,7 @@ SymbolKind symbol_kind(MemberKind kind) {
     case MemberKind::kFunction:
       return SymbolKind::kFunction;
     case MemberKind::kValue:
+    case MemberKind::kContainer:
       break;
   }
   return SymbolKind::kValue;
@@ -60,6 +61,7 @@ Symbol Symbols::describe(const Symbol* owner, std::string_view name, std::string
   symbol.waived = policy_.waives_member(symbol.path);
   if (const Member* member = listed_member(owner, name)) {
     symbol.kind = symbol_kind(member->kind);
+    symbol.changeable = member->kind == MemberKind::kContainer;
     symbol.builtin = owner != nullptr && owner->path == kBuiltins;
     symbol.entries = catalog.member_entries(symbol.path);
     if (member->kind == MemberKind::kModule) {

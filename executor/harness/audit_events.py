@@ -6,13 +6,15 @@ The snippet can reach these functions, so they hold no rules and make no decisio
 import builtins
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike, fspath
 from sys import audit
 from typing import Any
 
 from . import imports
-from .guard_rules import IMPORT_EVENT, STAT_EVENT
+from .guard_rules import IMPORT_EVENT, MODULE_EVENT, STAT_EVENT
+
+LAZY_PACKAGES = ("numpy", "scipy")
 
 
 def audited_import(
@@ -26,7 +28,23 @@ def audited_import(
         fromlist = tuple(fromlist or ())
         audit(IMPORT_EVENT, name, fromlist, level)
     module = __import__(name, globals, locals, fromlist, level)
-    return None if native else module
+    if native:
+        return None
+    audit(MODULE_EVENT, module)
+    return module
+
+
+def audit_lazy_modules(package: Any) -> None:
+    for name in set(package.__all__).difference(vars(package)):
+        imports.after(f"{package.__name__}.{name}", lambda it: audit(MODULE_EVENT, it))
+
+
+def audit_modules(predefined: Iterable[str]) -> None:
+    """Those that the snippet gets with no import: by the policy, or by naming them."""
+    for name in predefined:
+        audit(MODULE_EVENT, sys.modules.get(name))
+    for name in LAZY_PACKAGES:
+        imports.after(name, audit_lazy_modules)
 
 
 def snippet_builtins() -> dict[str, Any]:

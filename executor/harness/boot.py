@@ -7,7 +7,7 @@ import builtins
 import os
 import sys
 
-LEADS_TO_GUARD = ("guard", "guard_rules", "child", "parent")
+LEADS_TO_GUARD = ("guard", "guard_rules", "library_changes", "child", "parent")
 
 
 def read(size: int) -> bytes:

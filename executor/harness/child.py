@@ -13,6 +13,7 @@ from . import (
     audit_events,
     calls,
     confine,
+    data_attributes,
     deferred,
     displays,
     errors,
@@ -152,6 +153,9 @@ def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -
         audit_events.audit_stat_calls()
     if job.trips:
         guard.install(namespace, runtime, job)
+    if "frame" in job.trips:
+        data_attributes.screen_all_but(job.trusted_packages)
+        audit_events.audit_modules(job.predefined.values())
 
 
 def run_once(job: Request, runtime: list[str], reserve: mmap.mmap) -> None:

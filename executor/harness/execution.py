@@ -4,7 +4,7 @@ import mmap
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from sys import exc_info
+from sys import audit, exc_info
 from typing import Any
 from weakref import ref
 
@@ -22,6 +22,7 @@ from . import (
     wire,
     workspace,
 )
+from .guard_rules import CODE_EVENT, END_EVENT
 from .request import Request
 
 RESULT_NAMES = ("df", "result")
@@ -68,6 +69,7 @@ def evaluate(job: Request, namespace: dict[str, Any], file: str) -> tuple[set[st
     before = {it: remember(namespace[it]) for it in RESULT_NAMES if job.is_cell and it in namespace}
     program = source.compile_source(job, file, any(it.encode() in job.source for it in before))
     before = {it: old for it, old in before.items() if it not in program.changes}
+    audit(CODE_EVENT, *filter(None, (program.statements, program.last_expression)))
     ending = (wire.DONE,) if runs_to_its_end(program, job, namespace) else (wire.DONE, "early")
     if not job.is_cell:
         await_threads()
@@ -115,6 +117,7 @@ def execute(
         finally:
             reserve.close()
             streams.flush()
+            audit(END_EVENT)
         send_results(job, namespace, old)
         collecting = True
         send_files(job, collect)

@@ -14,6 +14,7 @@ from types import FrameType
 from typing import Any
 
 from . import guard_rules as rules
+from . import library_changes
 from .errors import SOURCE_FILES
 from .request import Request
 from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
@@ -342,6 +343,16 @@ def own_frame_attribute(_event: str, arguments: Arguments) -> bool:
     return arguments[1] not in rules.FRAME_ATTRIBUTES or library_keeps_frame(arguments[1])
 
 
+def libraries_are_unchanged(event: str, arguments: Arguments) -> bool:
+    if event == rules.CODE_EVENT:
+        library_changes.add_code(arguments)
+    elif event == rules.MODULE_EVENT:
+        library_changes.add_module(*arguments)
+    elif library_changes.found():
+        end_run("library-store")
+    return True
+
+
 def install(namespace: dict[str, Any], runtime: list[str], job: Request) -> None:
     """This is permanent: the interpreter has no way to remove a hook."""
     global snippet_globals, runtime_folders, allowed_imports, denied_imports, event_prefixes
@@ -354,6 +365,7 @@ def install(namespace: dict[str, Any], runtime: list[str], job: Request) -> None
     allowed_imports = (*job.allowed_imports, *rules.ALWAYS_IMPORTABLE)
     denied_imports = tuple(job.denied_imports)
     trusted_packages = tuple(set(job.trusted_packages) - stdlib_module_names)
+    library_changes.packages.update(rules.CONSTANT_PACKAGES.difference(job.trusted_packages))
     for kind in job.trips:
         for test, events in rules.EVENTS[kind].items():
             watched.update(dict.fromkeys(events, (kind, globals()[test])))

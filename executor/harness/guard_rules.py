@@ -3,6 +3,10 @@
 # Events of our own, for what the interpreter does not audit; audit_events.py raises them.
 IMPORT_EVENT = "snipgate.import"
 STAT_EVENT = "snipgate.stat"
+# The snippet's code is about to run; it has been given a module; it has ended.
+CODE_EVENT = "snipgate.code"
+MODULE_EVENT = "snipgate.module"
+END_EVENT = "snipgate.end"
 
 # For each kind that a policy can switch on: the audit events, under the name of the function in
 # guard.py that may allow them. A name that ends in a dot is a family of events.
@@ -46,6 +50,7 @@ EVENTS: dict[str, dict[str, tuple[str, ...]]] = {
         "permitted_introspection": ("sys._getframe", "gc.get_referents"),
         "collects_files": ("gc.get_objects",),
         "own_frame_attribute": ("object.__getattr__",),
+        "libraries_are_unchanged": (CODE_EVENT, MODULE_EVENT, END_EVENT),
         "while_importing": (
             *("sys._current_frames", "sys._current_exceptions", "sys.addaudithook"),
             *("sys.setprofile", "sys.settrace", "sys.monitoring.", "gc."),
@@ -119,5 +124,18 @@ POINTER_USERS = ("scipy.stats", "scipy.integrate", "harness.adapters", *POOL_CON
 
 # Native code opens time zones with no frame of its own, so they go by the name of their folder.
 ZONE_FOLDER = "zoneinfo"
+
+# These never change their own public objects, so any change to one is the snippet's.
+CONSTANT_PACKAGES = frozenset(
+    {"numpy", "pandas", "scipy", "__future__", "abc", "array", "base64", "bisect", "calendar"}
+    | {"cmath", "collections", "colorsys", "contextlib", "copy", "dataclasses", "datetime"}
+    | {"decimal", "difflib", "enum", "fractions", "functools", "graphlib", "hashlib", "heapq"}
+    | {"itertools", "json", "math", "numbers", "operator", "pprint", "random", "re", "statistics"}
+    | {"string", "struct", "textwrap", "time", "typing", "unicodedata", "uuid", "zoneinfo"}
+)
+# Except these, which are caches, registries and settings.
+CHANGING_MEMBERS = frozenset(
+    {"dispatch_table", "holiday_calendars", "memo", "options", "plot_params"}
+)
 
 ALWAYS_IMPORTABLE = ("__future__",)

@@ -17,6 +17,7 @@ from . import (
     child,
     child_process,
     confine,
+    data_attributes,
     deferred,
     font_fallback,
     fonts,
@@ -58,6 +59,7 @@ def take_streams() -> None:
 
 def preload(modules: list[str]) -> None:
     adapters.install()
+    data_attributes.install()
     for module in modules:
         if module.partition(".")[0] in thread_pools.START_THREADS_AS_THEY_LOAD:
             continue

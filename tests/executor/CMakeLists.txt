@@ -8,3 +8,4 @@ snipgate_suite(executor_tests
 set_tests_properties(executor_tests PROPERTIES COST 200)
 snipgate_pytest(displays PATH test_displays.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 snipgate_pytest(libraries PATH test_libraries.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+snipgate_pytest(tampering PATH test_tampering.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)

@@ -42,7 +42,7 @@ struct Plan {
 };
 
 struct Inventory {
-  // By a member's path: its kind ("modules", "classes", "functions" or "values"), and for a module
+  // By a member's path: its kind ("modules" or one of kMemberKinds), and for a module
   // its real name.
   std::map<std::string, std::string> kinds;
   std::map<std::string, std::string> targets;

@@ -9,7 +9,7 @@ from .plan import Library
 
 
 class Inventory(TypedDict):
-    kinds: dict[str, str]  # a member's path -> "modules", "classes", "functions" or "values"
+    kinds: dict[str, str]  # a member's path -> "modules", or what members.classify gives
     targets: dict[str, str]  # the path of a member that is a module -> its name on offer
     identical: list[list[str]]  # paths that lead to one object
     methods: dict[str, list[str]]  # by library

@@ -155,6 +155,8 @@ def classify(value: object) -> str:
     """The key of the table under which a member that is no module belongs."""
     if isinstance(value, type):
         return "classes"
+    if hasattr(type(value), "__setitem__") or issubclass(type(value), set):
+        return "containers"
     iterable = hasattr(type(value), "__iter__") or hasattr(type(value), "__getitem__")
     return "functions" if callable(value) and not iterable else "values"
 

@@ -81,7 +81,7 @@ void read_listed(TomlSection& root, LibraryTable& table) {
   TomlSection modules = root.section("modules");
   for (const std::string_view module : modules.keys()) {
     TomlSection section = modules.section(module);
-    for (const char* kind : {"classes", "functions", "values"}) {
+    for (const char* kind : {"classes", "functions", "containers", "values"}) {
       for (const std::string& name : words_under(section, kind)) {
         table.listed[path_to(module, name)] = kind;
       }

@@ -26,7 +26,8 @@ inline tl::unexpected<ReviewError> bad_input(std::string message) {
 }
 
 // The kinds of member other than modules. The check assumes more about each than about the last.
-inline constexpr std::array<std::string_view, 3> kMemberKinds = {"values", "functions", "classes"};
+inline constexpr std::array<std::string_view, 4> kMemberKinds = {"values", "containers",
+                                                                 "functions", "classes"};
 
 // The index in kMemberKinds, or 0.
 inline std::size_t rank_of_kind(std::string_view kind) {

@@ -50,7 +50,7 @@ def listed(modules):
     kinds = {}
     for name, module in modules.items():
         kinds.update({f"{name}.{member}": "modules" for member in module.get("modules", {})})
-        for kind in ("classes", "functions", "values"):
+        for kind in ("classes", "functions", "containers", "values"):
             kinds.update({f"{name}.{member}": kind for member in module.get(kind, "").split()})
     return kinds
 
