@@ -4,6 +4,9 @@ snipgate_layer(snipgate_check
   SOURCES ${sources}
   PUBLIC snipgate_base snipgate_prompts
   PRIVATE snipgate_rules snipgate_classify snipgate_instruction PkgConfig::re2 PkgConfig::utf8proc)
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/render render/findings/*.md)
+snipgate_embed(snipgate_check FUNCTION snipgate::finding_pages
+               BASE ${CMAKE_CURRENT_SOURCE_DIR}/render FILES ${pages})
 target_compile_definitions(snipgate_check PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
 target_include_directories(snipgate_check PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 

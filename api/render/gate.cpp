@@ -3,16 +3,15 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <span>
 
 #include "base/contains.h"
 #include "rules/registry.h"
 
 namespace snipgate {
-namespace {
 
-FindingPages (*shared_finding_pages)() = nullptr;
-
-}  // namespace
+// The files of findings/, by path. They describe the findings that are not rules of the check.
+std::span<const std::pair<std::string_view, std::string_view>> finding_pages();
 
 std::vector<Finding> findings_to_show(const GateItem& item) {
   std::vector<Finding> findings = item.findings;
@@ -40,15 +39,9 @@ Importance importance_of(const Finding& finding) {
   return Importance::kOther;
 }
 
-bool share_finding_pages(FindingPages (*pages)()) noexcept {
-  shared_finding_pages = pages;
-  return true;
-}
-
 std::string_view page_about(const std::string& id) {
   const std::string wanted = "findings/" + id + ".md";
-  for (const auto& [path, page] :
-       shared_finding_pages != nullptr ? shared_finding_pages() : FindingPages()) {
+  for (const auto& [path, page] : finding_pages()) {
     if (path == wanted) {
       return page;
     }

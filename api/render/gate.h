@@ -80,10 +80,6 @@ enum class Importance : std::uint8_t {
 };
 Importance importance_of(const Finding& finding);
 
-// The pages of the findings that are no rules of the check, each with its path "findings/ID.md".
-using FindingPages = std::span<const std::pair<std::string_view, std::string_view>>;
-// The program calls this as it starts. Always true.
-bool share_finding_pages(FindingPages (*pages)()) noexcept;
 // The Markdown page of a rule or of another finding. Empty if there is none.
 std::string_view page_about(const std::string& id);
 

@@ -30,8 +30,6 @@ target_link_libraries(snipgate PRIVATE
   Threads::Threads
 )
 target_compile_definitions(snipgate PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
-file(GLOB finding_pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} findings/*.md)
-snipgate_embed(snipgate FUNCTION snipgate::cli::finding_pages FILES ${finding_pages})
 snipgate_configure(snipgate)
 snipgate_cold(snipgate)
 snipgate_link_for_start(snipgate)

@@ -37,7 +37,7 @@ std::string describe_selection(const Arguments& arguments) {
   if (places.empty()) {
     places.emplace_back("built-in");
   }
-  places.insert(places.end(), arguments.includes.begin(), arguments.includes.end());
+  places.insert(places.end(), arguments.added_cases.begin(), arguments.added_cases.end());
   return fmt::format("{}{}{}", fmt::join(places, ", "), arguments.classes.empty() ? "" : "; only ",
                      fmt::join(arguments.classes, ", "));
 }
@@ -66,7 +66,7 @@ std::optional<CaseSelection> select_cases_to_try(const Arguments& arguments) {
     chosen.policy = std::get<Validator>(loaded).policy();
   }
   std::vector<std::filesystem::path> places(arguments.paths.begin(), arguments.paths.end());
-  places.insert(places.end(), arguments.includes.begin(), arguments.includes.end());
+  places.insert(places.end(), arguments.added_cases.begin(), arguments.added_cases.end());
   const auto selected = corpus::load_cases(places, arguments.paths.empty())
                             .and_then([&](corpus::LoadedCases loaded) {
                               chosen.unread_files = std::move(loaded.unread_files);

@@ -84,6 +84,7 @@ struct Arguments {
   std::vector<std::string> classes;
   std::optional<std::string> against;
   std::vector<std::string> reports;
+  std::vector<std::string> added_cases;
   bool no_proof = false;
   bool strict = false;
   std::optional<std::uint32_t> runs;

@@ -1,38 +1,18 @@
 // `snipgate explain`: prints the page of a rule or of another finding, or lists the rules.
 #include <algorithm>
-#include <span>
 
+#include "api/render/gate.h"
 #include "apps/cli/console.h"
 #include "snipgate/explain.h"
 
 namespace snipgate::cli {
 
-// The files of findings/, by name. They describe the findings that are not rules of the check.
-std::span<const std::pair<std::string_view, std::string_view>> finding_pages();
-
-namespace {
-
-std::optional<std::string_view> finding_page(const std::string& id) {
-  const std::string wanted = "findings/" + id + ".md";
-  for (const auto& [name, page] : finding_pages()) {
-    if (name == wanted) {
-      return page;
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
 Exit explain_command(const Arguments& arguments) {
   if (arguments.rule) {
-    if (const std::optional<std::string_view> page = finding_page(*arguments.rule)) {
-      return print(*page, Exit::kOk);
+    if (const std::string_view page = page_about(*arguments.rule); !page.empty()) {
+      return print(page, Exit::kOk);
     }
-    const Result<std::string> page = explain(*arguments.rule);
-    const Error* error = std::get_if<Error>(&page);
-    return error != nullptr ? print_error(error->message)
-                            : print(std::get<std::string>(page), Exit::kOk);
+    return print_error(std::get<Error>(explain(*arguments.rule)).message);
   }
   const std::vector<RuleSummary> rules = list_rules();
   std::size_t widest = 0;

@@ -187,6 +187,9 @@ def prompts_seeds() -> Iterator[bytes]:
         ]
         for kind, file in enumerate(files):
             yield bytes([kind | (8 if index % 5 == 0 else 0)]) + file.encode()
+        # The target wraps these as Python source, a template, TOML or a tag.
+        for wrapping, text in enumerate([f"P = {fence!r}\n", *[fence] * 4, code, code], start=1):
+            yield bytes([wrapping << 4]) + text.encode()
 
 
 def wire_seeds() -> Iterator[bytes]:

@@ -11,8 +11,6 @@ namespace snipgate::prompts {
 // The whole reply if it is a Python program; else its fences and <Code> tags, in order; else the
 // whole reply if that looks like Python with a mistake in it. No block has a mark, and one that was
 // cut off has a finding. Safe to call from several threads.
-std::vector<Block> code_in_reply(std::string_view reply);
-// For a reply that was itself cut out of a file.
 std::vector<Block> code_in_reply(const TracedText& reply);
 
 // Whether a line is neither blank nor a comment.

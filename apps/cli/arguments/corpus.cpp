@@ -14,7 +14,7 @@ CLI::Option* add_cases(CLI::App& command, Arguments& arguments) {
   add_jobs(command, arguments, "Cases tried");
   add_python(command, arguments);
   command.add_option("DIR", arguments.paths, "Your own cases, in place of the built-in ones");
-  add_list(command, "--add", arguments.includes, "DIR", "Your own cases, beside the others");
+  add_list(command, "--add", arguments.added_cases, "DIR", "Your own cases, beside the others");
   return command.add_flag("--no-proof", arguments.no_proof, "Run nothing; only check the cases");
 }
 

@@ -39,8 +39,8 @@ def test_every_other_finding_in_the_source_has_its_page(gate):
     quoted = search(gate, r'"([a-z]+(?:-[a-z]+)+)"', FOLDERS_OF_IDS) - NOT_IDS
     assigned = search(gate, r'\.rule = "([a-z-]+)"', ["api", "apps", "prompts", "review"])
     reported = (quoted | assigned | UNSEARCHABLE_IDS) - rule_ids(gate)
-    pages = {page.stem: page.read_text() for page in gate.root.glob("apps/cli/findings/*.md")}
-    assert reported == set(pages), "Each finding needs one page in apps/cli/findings."
+    pages = {page.stem: page.read_text() for page in gate.root.glob("api/render/findings/*.md")}
+    assert reported == set(pages), "Each finding needs one page in api/render/findings."
     for finding, page in pages.items():
         done = gate("explain", finding)
         assert (done.returncode, done.stdout) == (0, page)
