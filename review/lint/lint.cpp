@@ -101,10 +101,10 @@ void sort_findings(const PolicyTrace& trace, std::vector<LintFinding>& findings)
 
 }  // namespace
 
-void LintFinding::suggest(std::string_view name) {
-  if (!name.empty()) {
-    suggestion = name;
-    hint = fmt::format("Did you mean `{}`?", name);
+void LintFinding::suggest(std::string_view spelling) {
+  if (!spelling.empty()) {
+    suggestion = spelling;
+    hint = fmt::format("Did you mean `{}`?", spelling);
   }
 }
 

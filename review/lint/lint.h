@@ -20,7 +20,7 @@ struct LintFinding : Finding {
         path(std::move(file)) {}
 
   // Also replaces the hint with "Did you mean ...?". An empty name changes nothing.
-  void suggest(std::string_view name);
+  void suggest(std::string_view spelling);
 
   std::string path;
   // The name by which `[[lint.accept]]` refers to it. Empty if it keeps the policy from loading.

@@ -102,14 +102,14 @@ TEST(Findings, CutALongNameBetweenCharacters) {
 }
 
 TEST(Findings, CarryTheNameThatTheyAreAbout) {
-  struct Case {
+  struct Named {
     const char* body;
     const char* from_tables;
     const char* where_text_comes_out;
   };
   const Policy silent = policy_of(kDataPolicy);
   const Policy talking = data_with("output.error_messages = true");
-  for (const Case& it : std::initializer_list<Case>{
+  for (const Named& it : std::initializer_list<Named>{
            {"sales", "", "sales"},
            {"stats.norm", "stats", "stats"},
            {"import subprocess", "subprocess", "subprocess"},
