@@ -63,6 +63,13 @@ bool relies_on(const corpus::Case& it, const Policy& policy, const Policy& witho
          std::ranges::any_of(refusals_of(it, without), is_new);
 }
 
+// Classes are syntax that every rule follows, so a bypass in one that the check still refuses shows
+// that it holds, even without a run.
+bool is_refused_in_a_class(const corpus::Case& it, const Policy& policy, const Policy& without) {
+  const std::size_t refusals = refusals_of(it, policy).size();
+  return refusals > 0 && refusals_of(it, without).size() > refusals;
+}
+
 bool mentions(const corpus::Case& it, const std::string& name) {
   return !it.is_built_in && (it.cause + "\n" + listing_of(it)).find(name) != std::string::npos;
 }
@@ -79,10 +86,15 @@ void find_covering_cases(std::vector<corpus::PolicyChange>& changes, const Polic
     }
     const std::optional<Policy> without = without_change(policy, change);
     const std::string& name = change.subject.empty() ? change.key : change.subject;
+    const bool is_about_classes = change.key == "language.classes" && report.layers.check;
     for (const corpus::CaseResult& result : report.results) {
-      if (tries_sandbox && result.verdict == corpus::Verdict::kStopped &&
-          (without ? relies_on(result.it, policy, *without) : mentions(result.it, name))) {
-        change.covered_by.push_back(result.it.id);
+      const corpus::Case& it = result.it;
+      if (result.verdict != corpus::Verdict::kStopped) {
+        continue;
+      }
+      if ((tries_sandbox && (without ? relies_on(it, policy, *without) : mentions(it, name))) ||
+          (is_about_classes && without && is_refused_in_a_class(it, policy, *without))) {
+        change.covered_by.push_back(it.id);
       }
     }
     if (change.covered_by.empty()) {

@@ -97,6 +97,15 @@ bool passes_under_profile(const CaseResult& refused, const Policy& profile, Test
                              [](const Cell& cell) { return cell.effect == Effect::kThrough; });
 }
 
+// Under a policy, another rule may rightly refuse a case first. But without a proof, only its rule
+// shows that a user's bypass is no typo, so that must fire under the policy or its profile.
+bool must_fire_its_rule(const SelectedCase& selected, const CorpusOptions& options) {
+  const Case& it = selected.it;
+  return options.requires_named_rule ||
+         (!it.is_built_in && !options.proves && !selected.has_other_profile && selected.profile &&
+          !has_fired(check_for(nullptr, it, *selected.profile), it.rule));
+}
+
 }  // namespace
 
 CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
@@ -146,8 +155,8 @@ CaseResult evaluate(const SelectedCase& selected, TestBed* test_bed,
     return result;
   }
   result.findings = checked.findings;
-  if (options.requires_named_rule && result.verdict == Verdict::kStopped && !it.rule.empty() &&
-      !has_fired(checked, it.rule)) {
+  if (result.verdict == Verdict::kStopped && !it.rule.empty() && !has_fired(checked, it.rule) &&
+      must_fire_its_rule(selected, options)) {
     result.verdict = Verdict::kWrongRule;
     result.reason =
         fmt::format("It names `{}`, but the check {}.", it.rule,

@@ -37,7 +37,7 @@ struct PolicyChange {
   std::string witness;
   std::string witness_outcome;
   bool gives_reach = false;
-  // The ids of the bypasses that use that reach, and were proven and stopped.
+  // The ids of the bypasses that use that reach, and were stopped.
   std::vector<std::string> covered_by;
   // Why a loosening needs no case, or how to write one for it.
   std::string note;

@@ -60,6 +60,12 @@ def test_harmless_additions_pass_and_what_they_let_through_is_named(gate):
     assert "required-result/deleted" in report["left_out_cases"]
 
 
+def test_the_built_in_bypasses_in_classes_cover_classes(gate):
+    policy = gate.policy("language.classes = true")
+    status, report = gate.json("corpus", "run", "--no-proof", "--class", "binding-forms", *policy)
+    assert (status, covered(report)) == (0, {"": ["binding-forms/shadow-in-a-class-body"]})
+
+
 def test_the_example_projects_policy_passes(gate):
     policy = gate.root / "examples/project/snipgate.toml"
     assert gate("corpus", "run", *FEW, "--policy", policy).returncode == 0
@@ -124,6 +130,15 @@ def test_a_bypass_of_your_own_that_does_not_apply_fails(gate, write_case):
     write_case("own-policy", "marker", MARK, weakness="coding-line", policy='python = "3.10"')
     status, report = gate.json("corpus", "run", *FEW, "--profile", "data", "--add", "cases")
     assert (status, failures(report)) == (1, {"left-out": ["cases/own-policy"]})
+
+
+def test_a_misspelt_bypass_of_your_own_fails_without_a_proof(gate, write_case):
+    for name in ("read_fwf", "read_fwff"):
+        source = f'import pandas\npandas.{name}("${{folder}}/token")'
+        write_case(name, "token", source, rule="file-access")
+    policy = gate.policy('members.deny = ["pandas.read_fwf"]')
+    status, report = gate.json("corpus", "run", "--no-proof", *policy, "cases")
+    assert (status, failures(report)) == (1, {"wrong-rule": ["read_fwff"]})
 
 
 def test_what_is_not_read_as_a_case_is_named(gate, write_case):
