@@ -3,8 +3,8 @@
 - id: snipgate-check
   name: snipgate check
   description: Checks the Python in snippets and prompts. Say which with `files`.
-  entry: scripts/hook check
-  language: script
+  entry: snipgate policy hook check
+  language: system
   files: (^|/)(prompts|snippets)/
   exclude_types: [image, audio, pdf]
   always_run: true
@@ -13,24 +13,24 @@
 - id: snipgate-lint
   name: snipgate policy lint
   description: Lints the policy.
-  entry: scripts/hook lint
-  language: script
+  entry: snipgate policy hook lint
+  language: system
   always_run: true
   pass_filenames: false
 
 - id: snipgate-diff
   name: snipgate policy diff
   description: Fails if the commit, the push or the branch loosens the policy.
-  entry: scripts/hook diff
-  language: script
+  entry: snipgate policy hook diff
+  language: system
   always_run: true
   pass_filenames: false
 
 - id: snipgate-prompt
   name: snipgate policy prompt
   description: Fails if a prompt has drifted from the policy. Give `--check=FILE` in `args`.
-  entry: scripts/hook prompt
+  entry: snipgate policy hook prompt
   args: [--check=prompts/system.md]
-  language: script
+  language: system
   always_run: true
   pass_filenames: false

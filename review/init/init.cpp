@@ -89,9 +89,15 @@ Draft moved_to(const Policy& profile, Draft draft) {
   return draft;
 }
 
-// Its findings are about what is really wrong with a snippet, and not about a harmless import.
+// Its findings are about what is really wrong with a snippet, and not about a harmless import or a
+// missing one, behind which `pd.read_pickle` would hide.
 Draft draft_for_risks(const Profiles& profiles, const Draft& chosen) {
   Draft draft = moved_to(*profiles.find("analysis"), chosen);
+  for (const auto& [name, module] : profiles.find("notebook")->predefined_modules) {
+    if (!draft.additions.contains({.key = kNames, .text = name})) {
+      draft.additions[{kModules, Shape::kModuleName, name, module}] = 0;
+    }
+  }
   for (const std::string& path : lint::lint_data().harmless) {
     if (!path.starts_with("builtins.") && !draft.base->permits(path)) {
       draft.additions[{.key = kImports, .text = path}] = 0;

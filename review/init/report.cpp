@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "api/render/gate.h"
 #include "api/render/json.h"
@@ -52,11 +53,23 @@ std::string additions_as_text(const Proposal& proposal) {
                  unreviewed, unreviewed.size());
 }
 
-std::string refusals_as_text(const Proposal& proposal) {
-  TextLines risky;
+// A long list is cut, so each cause gets a line before any gets a second.
+TextLines risky_lines(const Proposal& proposal) {
+  std::map<std::string, std::size_t> seen;
+  std::multimap<std::size_t, std::string> by_turn;
   for (const RiskySnippet& it : proposal.risky) {
-    risky.push_back(fmt::format("{}:{}: {}", it.path, it.line, it.reason));
+    by_turn.emplace(proposal.risky.size() > kMostLinesShown ? seen[it.name]++ : 0,
+                    fmt::format("{}:{}: {}", it.path, it.line, it.reason));
   }
+  TextLines lines;
+  for (const auto& [turn, line] : by_turn) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string refusals_as_text(const Proposal& proposal) {
+  const TextLines risky = risky_lines(proposal);
   TextLines omitted;
   for (const Omission& it : proposal.omissions) {
     omitted.push_back(fmt::format("{}{} ({}, first at {}): {}", it.rule,

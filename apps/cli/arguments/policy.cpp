@@ -1,4 +1,5 @@
 // The arguments of the `policy` commands.
+#include "apps/cli/arguments/hook.h"
 #include "apps/cli/arguments/options.h"
 #include "apps/cli/arguments/reading.h"
 
@@ -113,6 +114,7 @@ void add_policy_commands(CLI::App& app, Arguments& arguments) {
   add_audit(policy, arguments);
   add_diff(policy, arguments);
   add_tables(policy, arguments);
+  add_hook(policy, arguments);
 }
 
 }  // namespace snipgate::cli

@@ -14,7 +14,7 @@ class Hooked(Project):
     def __init__(self, gate):
         super().__init__(gate)
         hooks = gate.folder / "hooks"
-        shutil.copytree(gate.root / "scripts", hooks / "scripts")
+        hooks.mkdir()
         shutil.copy(gate.root / ".pre-commit-hooks.yaml", hooks)
         self.run("git", "init", "-q", cwd=hooks)
         self.edit(CONFIG, "REPOSITORY", str(hooks))
@@ -133,6 +133,17 @@ def test_a_tighter_parent_rechecks_the_hooks_own_files(project):
     project.run("pre-commit", "install")
     project.edit("parent.toml", DENIAL, 'deny = ["scipy", "heapq"]')
     assert refused_files(project.attempt("git", "commit", "-am", "Tighten")) == {"texts/a.md"}
+
+
+def test_a_hook_rechecks_the_usual_folders_without_pre_commit(gate):
+    project = Project(gate)
+    project.write("app/prompts/a b.md", "```python\nimport heapq\ndf = sales\n```\n")
+    project.commit()
+    hook = ("snipgate", "policy", "hook", "check")
+    project.run(*hook)
+    project.edit("snipgate.toml", DENIAL, 'deny = ["scipy", "heapq"]')
+    done = project.run(*hook, check=False)
+    assert (done.returncode, refused_files(done.stdout)) == (1, {"app/prompts/a b.md"})
 
 
 def test_a_policy_elsewhere_must_be_named(project):

@@ -108,6 +108,7 @@ def test_prompts_are_checked_in_any_file_and_snippets_stay_snippets(project):
         "prompts/agent.py": f'SYSTEM = """\n{BAD_EXAMPLE}"""\n',
         "prompts/weekly.py": "import os\ndf = sales\n",
         "prompts/examples/one.py": "import os\n",
+        "prompts/listed.py": "import os\n",
         "shots/one.py": "import os\n",
         "shots/two.py": '"""```python\ndf = sales\n```"""\nimport os\n',
         "named/one.py": APPLICATION,
@@ -125,7 +126,7 @@ def test_prompts_are_checked_in_any_file_and_snippets_stay_snippets(project):
     for name, text in (refused | allowed).items():
         project.write(name, text)
     inputs = {"snippets": "named", "sources": "src", "exclude": "old"}
-    job = project.pull_request(paths="prompts\nshots", **inputs)
+    job = project.pull_request(paths="prompts\nshots\nprompts/listed.py", **inputs)
     assert (job.status, refused_files(job)) == (1, set(refused)), job.log
 
 

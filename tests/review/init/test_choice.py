@@ -88,9 +88,16 @@ def test_risky_snippets_are_listed_however_many_they_are(init):
     assert listed == [("outputs.jsonl", at, name) for at, name in enumerate([*risky] * 2, 3)]
 
 
+def test_a_frequent_risk_hides_no_other(gate, init):
+    snippets = ["import subprocess"] * 30 + ["df = pd.read_pickle('a')"]
+    done = gate("policy", "init", "--from", init.record(snippets))
+    assert "outputs.jsonl:31: `pandas.read_pickle`" in done.stdout
+
+
 def test_a_name_that_may_be_more_than_a_value_is_not_predefined(init):
     uses = ["shutil.a", "sp.run(1)", "sh.Popen(1)", "o.system(1)", "q.a", "req.get(1)", "_os.a"]
     uses += ["system(1)", "read_pickle(1)", "Counter()", "get_ipython()", "yaml.a", "x" * 70]
+    uses += ["builtins.len(1)"]
     snippets = [f"df = {it}" for it in uses] + [TABLE, "import socket as q"]
     assert init(snippets, "--min-count=1") == ONLY_SALES
 

@@ -1,15 +1,8 @@
 #!/usr/bin/env bash
-# The pre-commit hooks: `hook check|lint|diff|prompt [ARGUMENT...]`, at the top of a project's work
-# tree. See docs/reference/ci.md.
+# The pre-commit hooks: `snipgate policy hook check|lint|diff|prompt [ARGUMENT...]`, at the top of a
+# project's work tree. The program runs the other *.bash files here and then this one, with its own
+# path as $0. See docs/reference/ci.md.
 set -uo pipefail
-
-parts=$(dirname "$(realpath "$0")")/gate.d
-# shellcheck source=scripts/gate.d/revisions.bash
-. "$parts/revisions.bash" || exit 2
-# shellcheck source=scripts/gate.d/hook-bases.bash
-. "$parts/hook-bases.bash" || exit 2
-# shellcheck source=scripts/gate.d/paths.bash
-. "$parts/paths.bash" || exit 2
 
 fail() {
   echo "snipgate: $1" >&2
@@ -109,14 +102,15 @@ diff_hook() {
 # Only it knows which files the hook's `files` and `exclude` stand for.
 read_caller() {
   local words at stage=commit
-  pre_commit=(pre-commit) config=.pre-commit-config.yaml
+  pre_commit=() config=.pre-commit-config.yaml
   mapfile -d '' words <"/proc/$PPID/cmdline"
   rerun=(run)
   for at in "${!words[@]}"; do
     case ${words[at]} in
       -mpre_commit | pre_commit | pre-commit | */pre-commit)
-        [ "$at" -gt 2 ] || ! command -v "${words[0]}" >/dev/null ||
-          pre_commit=("${words[@]:0:at+1}")
+        [ "$at" -le 2 ] || continue
+        pre_commit=("${words[@]:0:at+1}")
+        command -v "${words[0]}" >/dev/null || pre_commit=(pre-commit)
         ;;
       try-repo) rerun=(try-repo "${words[at + 1]}") ;;
       -c | --config) config=${words[at + 1]} ;;
@@ -142,14 +136,27 @@ policy_has_changed() {
   [ "$(comparison "$base" "${named[@]}")" != equal ]
 }
 
+# For a caller other than pre-commit: prints the tracked folders that the hook's `files` stands for
+# by default, and the given paths that those do not cover. Each is ended by a null.
+with_default_folders() {
+  {
+    git ls-files -z | grep -zE '(^|/)(prompts|snippets)/'
+    [ $# -eq 0 ] || printf '%s\0' "$@"
+  } | sed -zE 's#^\./##; \#/\.#!s#(^|/)(prompts|snippets)/.*#\1\2#' | sort -zu
+}
+
 check_hook() {
   local found_snippets=() with_prompts=() pre_commit config rerun=()
   [ -n "${SNIPGATE_RECHECKING-}" ] || [ -z "$tip" ] || read_caller
   if [ ${#rerun[@]} -gt 0 ] && { [ -n "${copy-}" ] || policy_has_changed; }; then
-    echo "The policy or the hooks may have changed, so every file is checked."
-    command -v "${pre_commit[0]}" >/dev/null || fail "pre-commit must be on PATH for that"
-    SNIPGATE_RECHECKING=yes "${pre_commit[@]}" "${rerun[@]}"
-    exit
+    if [ ${#pre_commit[@]} -gt 0 ]; then
+      echo "The policy or the hooks may have changed, so every file is checked."
+      command -v "${pre_commit[0]}" >/dev/null || fail "pre-commit must be on PATH for that"
+      SNIPGATE_RECHECKING=yes "${pre_commit[@]}" "${rerun[@]}"
+      exit
+    fi
+    echo "The policy may have changed, so the folders called prompts and snippets are checked too."
+    mapfile -d '' operands < <(with_default_folders "${operands[@]}")
   fi
   sort_paths "$snippet_test" "${operands[@]}"
   if [ ${#with_prompts[@]} -gt 0 ]; then
@@ -162,15 +169,15 @@ check_hook() {
   fi
 }
 
-program=snipgate
+program=$0
 hook=${1-}
+[[ $hook =~ ^(check|lint|diff|prompt)$ ]] || fail "name a hook: check, lint, diff or prompt"
 shift
 named=() chosen=() options=() snippet_options=() operands=() includes=() excludes=()
 snippet_test=is_snippet
 status=0
 read_arguments "$@"
 [ "$hook" = check ] || named+=("${operands[@]}")
-command -v "$program" >/dev/null || fail "the hooks need the program snipgate on PATH"
 range_end=${PRE_COMMIT_TO_REF:-${PRE_COMMIT_LOCAL_BRANCH-}}
 tip=$(commit_of "${range_end:-HEAD}")
 [ -n "$tip" ] || [ -z "$range_end" ] || fail "there is no revision $range_end"
@@ -185,6 +192,5 @@ case $hook in
   check) check_hook ;;
   diff) diff_hook ;;
   lint | prompt) run policy "$hook" "${options[@]}" -- "${named[@]}" ;;
-  *) fail "there is no hook \`$hook\`" ;;
 esac
 exit "$status"
