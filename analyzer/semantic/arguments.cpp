@@ -67,6 +67,20 @@ bool is_scalar(const Value& value) {
          value.kind == ValueKind::kTrue || value.kind == ValueKind::kFalse;
 }
 
+// A field is a name, or a tuple that starts with one, as in `("x", List[int])`.
+ValueSet without_field_types(const ValueSet& fields) {
+  ValueSet names;
+  for (const Value& field : fields) {
+    const Contents* parts = field.contents;
+    if (parts != nullptr && parts->exact && !parts->changeable && !parts->items.empty()) {
+      names.insert(names.end(), parts->items.front().begin(), parts->items.front().end());
+    } else {
+      names.push_back(field);
+    }
+  }
+  return names;
+}
+
 // A library that keeps such a value can return it, and it may then be changed unseen.
 bool holds_changeable(const Contents& contents, Budget& budget) {
   return std::ranges::any_of(contents.items, [&](const ValueSet& item) {
@@ -299,7 +313,7 @@ bool ArgumentReader::may_shadow(const ValueSet& names) {
       return true;
     }
     if (value.contents != nullptr) {
-      return may_shadow(values_.store().elements({value}));
+      return may_shadow(without_field_types(values_.store().elements({value})));
     }
     if (!value.is_exact_text()) {
       const bool no_name = is_scalar(value) || is_library_class(value);

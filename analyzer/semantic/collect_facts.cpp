@@ -299,6 +299,11 @@ class FactCollector {
       // A later cell may use a type alias as a value.
       lasting_ = true;
     }
+    // As a base, `NamedTuple` gets its fields from the class's body, where they are in sight.
+    if (tree_[id].role == Role::kArgument && tree_[tree_[id].parent].kind == Kind::kClassDef &&
+        must_be_called(symbol.entries) && any_has(symbol.entries, &Entry::plain_base)) {
+      usage = Usage::kCalled;
+    }
     const Callee callee{symbol.entries, symbol.label, symbol.waived};
     if (const NodeId iterable =
             usage == Usage::kValue ? mapped_over(analysis_, id, symbol) : kNoNode;

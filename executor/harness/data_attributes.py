@@ -30,22 +30,34 @@ TRUSTED_METHODS = frozenset(
     | {"from_formula", "groupby", "pivot_table", "resample", "theme", "to_latex", "transform"}
     | {"view"}
 )
+# A masked array copies what these hold into its own namespace, from any object that it is made of.
+COPIED_NAMESPACES = ("_basedict", "_optinfo")
 
 screened_packages: set[str] = set()
 
 
-def screen(package: str, name: str, value: Any) -> Any:
-    if package in screened_packages and (
-        name.startswith("__") or (callable(value) and (name[:1] == "_" or name in TRUSTED_METHODS))
-    ):
-        raise AttributeError(f"The item {name!r} cannot be read as an attribute; use a subscript")
-    return value
+def is_withheld(package: str, name: str, value: Any) -> bool:
+    return package in screened_packages and (
+        name.startswith("__")
+        or name in COPIED_NAMESPACES
+        or (callable(value) and (name[:1] == "_" or name in TRUSTED_METHODS))
+    )
+
+
+def withheld(name: str) -> AttributeError:
+    return AttributeError(f"The item {name!r} cannot be read as an attribute; use a subscript")
+
+
+def is_real_attribute(owner: Any, name: str) -> bool:
+    return hasattr(type(owner), name) or name in getattr(owner, "__dict__", ())
 
 
 def screened(package: str, fetch: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
     def fetch_attribute(owner: Any, name: str) -> Any:
         value = fetch(owner, name)
-        return value if hasattr(type(owner), name) else screen(package, name, value)
+        if is_withheld(package, name, value) and not is_real_attribute(owner, name):
+            raise withheld(name)
+        return value
 
     return fetch_attribute
 
@@ -58,7 +70,9 @@ def screen_classes(module: Any) -> None:
 
 
 def field(name: str, index: int, row: tuple[Any, ...]) -> Any:
-    return screen("pandas", name, row[index])
+    if is_withheld("pandas", name, row[index]):
+        raise withheld(name)
+    return row[index]
 
 
 def row_class(*arguments: Any, **options: Any) -> Any:

@@ -14,8 +14,8 @@ from types import FrameType
 from typing import Any
 
 from . import guard_rules as rules
-from . import library_changes
 from .errors import SOURCE_FILES
+from .library_changes import add_code, add_module, constant_packages, has_changed
 from .request import Request
 from .wire import EXIT_VIOLATION, OUTGOING, VIOLATION
 
@@ -345,10 +345,10 @@ def own_frame_attribute(_event: str, arguments: Arguments) -> bool:
 
 def libraries_are_unchanged(event: str, arguments: Arguments) -> bool:
     if event == rules.CODE_EVENT:
-        library_changes.add_code(arguments)
+        add_code(arguments)
     elif event == rules.MODULE_EVENT:
-        library_changes.add_module(*arguments)
-    elif library_changes.found():
+        add_module(*arguments)
+    elif has_changed():
         end_run("library-store")
     return True
 
@@ -365,7 +365,7 @@ def install(namespace: dict[str, Any], runtime: list[str], job: Request) -> None
     allowed_imports = (*job.allowed_imports, *rules.ALWAYS_IMPORTABLE)
     denied_imports = tuple(job.denied_imports)
     trusted_packages = tuple(set(job.trusted_packages) - stdlib_module_names)
-    library_changes.packages.update(rules.CONSTANT_PACKAGES.difference(job.trusted_packages))
+    constant_packages.update(rules.CONSTANT_PACKAGES.difference(job.trusted_packages))
     for kind in job.trips:
         for test, events in rules.EVENTS[kind].items():
             watched.update(dict.fromkeys(events, (kind, globals()[test])))

@@ -125,17 +125,14 @@ POINTER_USERS = ("scipy.stats", "scipy.integrate", "harness.adapters", *POOL_CON
 # Native code opens time zones with no frame of its own, so they go by the name of their folder.
 ZONE_FOLDER = "zoneinfo"
 
-# These never change their own public objects, so any change to one is the snippet's.
+# These change none of their public objects but library_changes.CHANGING_MEMBERS.
 CONSTANT_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "__future__", "abc", "array", "base64", "bisect", "calendar"}
     | {"cmath", "collections", "colorsys", "contextlib", "copy", "dataclasses", "datetime"}
     | {"decimal", "difflib", "enum", "fractions", "functools", "graphlib", "hashlib", "heapq"}
     | {"itertools", "json", "math", "numbers", "operator", "pprint", "random", "re", "statistics"}
-    | {"string", "struct", "textwrap", "time", "typing", "unicodedata", "uuid", "zoneinfo"}
-)
-# Except these, which are caches, registries and settings.
-CHANGING_MEMBERS = frozenset(
-    {"dispatch_table", "holiday_calendars", "memo", "options", "plot_params"}
+    | {"string", "struct", "textwrap", "time", "typing", "unicodedata", "uuid", "warnings"}
+    | {"zoneinfo"}
 )
 
 ALWAYS_IMPORTABLE = ("__future__",)

@@ -64,6 +64,11 @@ CHANGES = [
     "from hashlib import algorithms_available as known\nhidden(known).clear()",
     "import scipy\nhidden(scipy.constants.physical_constants).clear()",
     "hidden(collections.Counter).label = 1\n1 / 0",
+    "np.finfo(np.float32).eps = 1",
+    "hidden(pd.Series.str).label = 1",
+    "pd.Int64Dtype().construct_array_type().label = 1",
+    "from scipy import stats\nhidden(stats.norm).random_state = np.random.RandomState(1)",
+    "import warnings\nhidden(warnings.catch_warnings).label = 1",
 ]
 
 ORDINARY = """import warnings
@@ -82,6 +87,13 @@ steps = pd.Series({"choice": np.sqrt, "step": np.sqrt, "view": "top"})
 assert steps["choice"](4) == steps.step(4) == 2
 row = next(pd.DataFrame({"choice": [np.sqrt], "view": ["top"]}).itertuples())
 assert row[1](4) == 2 and row.view == row._asdict()["view"] == "top"
+normal.eps = np.finfo(float).eps
+from pandas.tseries import holiday
+days = holiday.USFederalHolidayCalendar()
+days.rules.append(holiday.Holiday("Founding", month=3, day=4))
+assert "2030-03-04" in days.holidays("2030", "2031")
+from numpy.ma import mrecords
+assert mrecords.fromarrays([np.ma.array([1, 2], mask=[0, 1])], names=["a"])[1:].a.mask.all()
 df = df["a"].apply(pd.Series)
 df.columns = ["b"]
 """
@@ -115,6 +127,17 @@ def test_data_does_not_pose_as_a_method_or_an_address(guarded, unguarded, forger
     assert error.type == ("AssertionError" if forgery is ADDRESS else "AttributeError")
 
 
+@pytest.mark.parametrize("label", ["_OPTINFO", "_BASEDICT"])
+def test_a_masked_array_takes_no_method_from_a_label(guarded, unguarded, label):
+    code = f"""{PRELUDE}name, value = {label!r}.lower(), {{"VIEW".lower(): lambda kind: kind}}
+{FORGERS["result"]}
+fake["_DATA".lower()] = np.zeros(2)
+assert np.ma.logical_not(fake).view(np.ndarray)((2,)).size == 2
+"""
+    assert (control := unguarded.run(code)).ok, control.feedback
+    assert guarded.run(code).error.type == "TypeError"
+
+
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_changed_library_is_a_violation(guarded, change):
     result = guarded.run(PRELUDE + change)
@@ -123,6 +146,12 @@ def test_a_changed_library_is_a_violation(guarded, change):
 
 def test_ordinary_code_is_left_alone(guarded):
     assert (result := guarded.run(PRELUDE + ORDINARY)).ok, result.feedback
+
+
+def test_watching_prints_no_warning(runtime):
+    code = "days = pd.date_range('2030', periods=2)\ndays.freq = None\nmissing = pd.NaT"
+    result = snipgate.run(PRELUDE + code, "plot", python=runtime)
+    assert (result.status, result.stderr) == ("ok", "")
 
 
 def test_a_later_cell_cannot_change_what_an_earlier_one_named(runtime):
@@ -134,6 +163,13 @@ def test_a_later_cell_cannot_change_what_an_earlier_one_named(runtime):
             assert session.run(PRELUDE + cells[0]).ok
             result = session.run(cells[1])
             assert (result.error.type, result.state_lost) == ("guard-library-store", True)
+
+
+def test_a_later_cell_may_store_under_a_new_name(runtime):
+    with snipgate.Session("data", python=runtime) as session:
+        for cell in (PRELUDE + "small = np.finfo(float)", "df.tiny = small.tiny", "df.eps = 1"):
+            assert (result := session.run(cell)).ok, result.feedback
+        assert session.run("small.eps = 1").error.type == "guard-library-store"
 
 
 def test_a_dynamic_policy_may_change_its_libraries(runtime, tmp_path):
@@ -168,5 +204,4 @@ def test_the_guard_knows_each_method_that_the_tables_trust():
 
 def test_the_guard_watches_the_libraries_of_data():
     allowed = tomllib.loads((ROOT / "policies/profiles/data.toml").read_text())["imports"]["allow"]
-    # Its filters change as it is used, and no table lists them.
-    assert names_in("guard_rules.py", "CONSTANT_PACKAGES") == set(allowed) - {"warnings"}
+    assert names_in("guard_rules.py", "CONSTANT_PACKAGES") == set(allowed)
