@@ -1,13 +1,12 @@
 #include "prompts/extract/conversation.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "prompts/extract/blocks.h"
 #include "prompts/extract/python_text.h"
 #include "prompts/extract/reply.h"
+#include "prompts/extract/text_search.h"
 
 namespace snipgate::prompts {
 namespace {
@@ -23,8 +22,6 @@ constexpr auto kContentKeys = std::to_array<std::string_view>({"data", "kwargs",
 constexpr auto kSettingKeys =
     std::to_array<std::string_view>({"instructions", "metadata", "system", "tools"});
 
-bool is_arguments_key(std::string_view key) { return key == "arguments" || key == "args"; }
-
 bool is_code_member(const RecordValue& map, const RecordValue& member) {
   const KeyMeaning meaning = meaning_of_key(member.key());
   const bool may_be_code = is_among(member.key(), kCodeKeys) ||
@@ -38,7 +35,7 @@ bool has_items(const std::optional<RecordValue>& list) {
 
 bool opens_as_json(std::string_view text) {
   static const RE2 kOpening(R"(^\s*(?:\[\s*)*\{)", RE2::Latin1);
-  return RE2::PartialMatch({text.data(), text.size()}, kOpening);
+  return has_match(text, kOpening);
 }
 
 // Calls `read` with the JSON that the string holds, or else gives why it holds none.

@@ -116,6 +116,8 @@ KeyMeaning meaning_of_key(std::string_view key) {
   return KeyMeaning::kProse;
 }
 
+bool is_arguments_key(std::string_view key) { return key == "arguments" || key == "args"; }
+
 bool is_bare_code(KeyMeaning key, std::string_view value) {
   value = trimmed(value);
   const bool has_lines = value.find_first_of("\r\n") != std::string_view::npos;

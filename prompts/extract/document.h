@@ -94,8 +94,10 @@ tl::expected<Document, ReadError> read_toml(const TracedText& source);
 enum class KeyMeaning : std::uint8_t { kProse, kMaybeCode, kCode };
 
 KeyMeaning meaning_of_key(std::string_view key);
-// Whether a value under such a key is meant as code. `code: E501` and `script: make` are not, and
-// under any other key it must be valid Python.
+// Whether it leads to the arguments of a tool call, which may be JSON in a string.
+bool is_arguments_key(std::string_view key);
+// Whether a value under a key of that meaning is meant as code. `code: E501` and `script: make` are
+// not, and under any other key it must be valid Python.
 bool is_bare_code(KeyMeaning key, std::string_view value);
 
 }  // namespace snipgate::prompts

@@ -2,7 +2,7 @@
 
 #include "analyzer/source/lines.h"
 #include "prompts/extract/blocks.h"
-#include "prompts/extract/reply.h"
+#include "prompts/extract/python_text.h"
 
 namespace snipgate::prompts {
 namespace {

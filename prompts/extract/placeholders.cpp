@@ -211,6 +211,10 @@ TracedText with_placeholders_filled(const TracedText& code) {
   return with_slots_filled(code, certain);
 }
 
+bool is_program_once_filled(const TracedText& code) {
+  return is_python_program(with_placeholders_filled(code).text());
+}
+
 std::optional<TracedText> without_joined_placeholders(const TracedText& code) {
   const std::string& text = code.text();
   TracedText result;

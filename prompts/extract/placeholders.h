@@ -41,6 +41,7 @@ TracedText with_slots_filled(const TracedText& code, const std::vector<Slot>& sl
 
 // Fills the placeholders outside strings, as few as make it Python.
 TracedText with_placeholders_filled(const TracedText& code);
+bool is_program_once_filled(const TracedText& code);
 
 // A placeholder that touches a name may be empty, as in `{{ indent }}eval(x)`. Gives that reading.
 std::optional<TracedText> without_joined_placeholders(const TracedText& code);

@@ -115,6 +115,21 @@ bool looks_like_python(std::string_view text) {
   return starts_a_statement(text) || is_python_program(text);
 }
 
+std::string_view first_line(std::string_view text) {
+  const std::size_t begin = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+  return trimmed(part_of(text, line_from(text, begin)));
+}
+
+bool opens_like_python(std::string_view text) {
+  const std::string_view line = first_line(text);
+  return line.starts_with("# ") || line.starts_with(R"(""")") || looks_like_python(line);
+}
+
+bool has_a_statement(std::string_view code) {
+  static const RE2 kStatementLine(R"((?:^|[\r\n])\s*[^#\s])", RE2::Latin1);
+  return has_match(code, kStatementLine);
+}
+
 bool has_an_import(std::string_view text) {
   static const RE2 kImport(
       R"((?m)(?:^|\r)[ \t]*(?:import +[\w.]+(?: +as +\w+)? *(?:[,;#\r]|$)|from +[\w.]+ +import\b))",

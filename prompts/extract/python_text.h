@@ -13,6 +13,13 @@ bool may_be_python(std::string_view text);
 // number, a comment and JSON are all valid Python, and are not meant as code.
 bool looks_like_python(std::string_view text);
 
+// The first that is not blank, trimmed.
+std::string_view first_line(std::string_view text);
+// Whether that line is a statement, a comment or a docstring.
+bool opens_like_python(std::string_view text);
+
+// Whether any line is more than a comment.
+bool has_a_statement(std::string_view code);
 bool has_an_import(std::string_view text);
 bool opens_with_an_import(std::string_view text);
 

@@ -13,7 +13,4 @@ namespace snipgate::prompts {
 // cut off has a finding. Safe to call from several threads.
 std::vector<Block> code_in_reply(const TracedText& reply);
 
-// Whether a line is neither blank nor a comment.
-bool has_a_statement(std::string_view code);
-
 }  // namespace snipgate::prompts

@@ -128,7 +128,7 @@ class TranscriptReader {
     const std::string_view code = trimmed(typed.text());
     // Markdown quotes with `>>>` too.
     if (budget_.spend_on_code(code) &&
-        (parses(typed) || code.starts_with('!') || code.starts_with('%') ||
+        (is_program_once_filled(typed) || code.starts_with('!') || code.starts_with('%') ||
          (opens_as_python(code) && !is_prose(code)))) {
       join(typed);
     }
@@ -151,7 +151,7 @@ class TranscriptReader {
       return false;
     }
     const TracedText code = decoded(source_, {line.begin + 1, line.end - 1});
-    if (!budget_.spend_on_code(code.text()) || !parses(code)) {
+    if (!budget_.spend_on_code(code.text()) || !is_program_once_filled(code)) {
       return false;
     }
     join(code);
@@ -180,7 +180,7 @@ class TranscriptReader {
       code = cut(code, {0, code.text().size() - 3});
     }
     code = without_entities(std::move(code));
-    if (!budget_.spend_on_code(code.text()) || !parses(code)) {
+    if (!budget_.spend_on_code(code.text()) || !is_program_once_filled(code)) {
       return false;
     }
     join(code);
@@ -212,11 +212,6 @@ class TranscriptReader {
       at = start_of_next_line(text_, line.end);
     }
     return last.end;
-  }
-
-  static bool parses(const TracedText& code) {
-    return is_python_program(code.text()) ||
-           is_python_program(with_placeholders_filled(code).text());
   }
 
   void note_unparsed(Range line) {
@@ -280,7 +275,7 @@ class TranscriptReader {
     const bool may_be_code =
         key != KeyMeaning::kProse || has_action_ || !options_.is_reply || has_an_import(text);
     if (may_be_code && may_be_bare_code(text) && budget_.spend_on_code(text) &&
-        (parses(value) || (key == KeyMeaning::kCode && is_broken_program(text)))) {
+        (is_program_once_filled(value) || (key == KeyMeaning::kCode && is_broken_program(text)))) {
       add_partial(std::move(value));
     } else if (text.find_first_of("`<{\n") != std::string_view::npos) {
       add_found(found_, options_.scan_string(value));

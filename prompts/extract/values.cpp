@@ -128,7 +128,7 @@ class ValueReader {
   Found code_in_string(NodeId node, KeyMeaning key) const {
     const TracedText value = document_.traced(node);
     // A tool call in an example: JSON in a string.
-    if (document_.key(node) == "arguments" && trimmed(value.text()).starts_with('{') &&
+    if (is_arguments_key(document_.key(node)) && trimmed(value.text()).starts_with('{') &&
         reading_.budget.spend(value.text().size())) {
       if (const auto call = read_json(value)) {
         return ValueReader(*call, reading_.without_marks()).read();
@@ -183,9 +183,8 @@ std::optional<Block> literal_as_code(const TracedText& literal, LiteralUse use, 
       use == LiteralUse::kData && text.find_first_of("(=") != std::string_view::npos;
   Block block = whole_block(dedented(literal));
   block.is_partial = !is_meant;
-  if (is_python_program(with_placeholders_filled(block.code).text())
-          ? is_meant || has_lines || is_example
-          : is_meant && is_broken_program(text)) {
+  if (is_program_once_filled(block.code) ? is_meant || has_lines || is_example
+                                         : is_meant && is_broken_program(text)) {
     block.opening = literal.origin(trimmed_range(literal.text(), {0, literal.text().size()}));
     return block;
   }
@@ -278,8 +277,7 @@ Found code_in_other_source(const TracedText& source, const Reading& reading) {
   }
   allow_open_blocks(*found);
   for (Block& block : found->blocks) {
-    if (!is_python_program(with_placeholders_filled(block.code).text()) &&
-        !opens_with_an_import(block.code.text())) {
+    if (!is_program_once_filled(block.code) && !opens_with_an_import(block.code.text())) {
       block =
           unchecked_block(block.opening, "This block could not be told from the code around it");
     }
