@@ -49,11 +49,14 @@ Result<std::vector<CheckedPart>> check_file(const Checker& checker, const std::s
       return Error{format_read_error(*error, path, file)};
     }
   }
-  std::vector<CheckedPart> parts = check_blocks(checker, path, Lines(file), *code);
-  if (parts.empty()) {
-    parts.push_back(part_without_code(path, kind, code->found.skipped));
+  auto parts = check_blocks(checker, path, Lines(file), *code);
+  if (!parts) {
+    return Error{format_read_error(parts.error(), path, file)};
   }
-  return parts;
+  if (parts->empty()) {
+    parts->push_back(part_without_code(path, kind, code->found.skipped));
+  }
+  return *std::move(parts);
 }
 
 }  // namespace snipgate::prompts

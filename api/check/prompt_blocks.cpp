@@ -15,7 +15,11 @@
 namespace snipgate::prompts {
 namespace {
 
-constexpr std::string_view kStandsForCode = "This placeholder stands for code that is not here";
+constexpr std::string_view kStandsForCode =
+    "This placeholder stands for code that is not here, so it was not checked";
+// Finding a syntax error is slow. This allows for 250 small blocks with one, or fewer large ones.
+constexpr std::size_t kMostInvalidBytes = std::size_t{256} << 10;
+constexpr std::size_t kLeastInvalidBytes = 1024;
 
 // `{n}` is a placeholder only if nothing defines `n`. Otherwise it is a set.
 TracedText with_fields_filled(const TracedText& code, const Checker& checker) {
@@ -57,6 +61,9 @@ class PromptChecker {
                 bool has_placeholders)
       : checker_(checker), path_(path), file_(file), has_placeholders_(has_placeholders) {}
 
+  bool has_too_many_errors() const { return invalid_bytes_ > kMostInvalidBytes; }
+  std::size_t first_error() const { return first_error_; }
+
   void add(Block block) {
     if (!block.why_unchecked.empty()) {
       note_unchecked(block, block.opening, block.why_unchecked);
@@ -72,7 +79,14 @@ class PromptChecker {
     if (has_placeholders_ && !fill(block)) {
       return;
     }
-    keep(block, check(block));
+    CheckedPart part = check(block);
+    if (std::ranges::any_of(part.findings,
+                            [](const Finding& it) { return it.rule == rule_id::kSyntax; })) {
+      first_error_ = std::min(first_error_, block.opening.begin);
+      invalid_bytes_ +=
+          std::clamp(block.code.text().size(), kLeastInvalidBytes, kMostInvalidBytes / 16);
+    }
+    keep(block, std::move(part));
     if (std::optional<TracedText> code = without_joined_placeholders(block.code)) {
       block.code = *std::move(code);
       block.is_speculative = true;
@@ -93,6 +107,7 @@ class PromptChecker {
   bool fill(Block& block) {
     constexpr int kMostNoted = 10;
     int noted = 0;
+    block.is_partial = block.is_partial || has_an_omission(block.code.text());
     block.code = with_fields_filled(with_placeholders_filled(block.code), checker_);
     for (const Slot& slot : find_slots(block.code.text())) {
       if (slot.is_statement) {
@@ -121,7 +136,7 @@ class PromptChecker {
       PartBuilder(checker_, file_, parts_.back())
           .add_in_file({.rule = std::string(kNoCode),
                         .severity = Severity::kWarning,
-                        .message = std::string(why) + ", so it was not checked.",
+                        .message = std::string(why) + ".",
                         .hint = "If a model is shown Python here, check it where it is written, "
                                 "or put it in a `python` fence of a prompt."},
                        place);
@@ -206,6 +221,8 @@ class PromptChecker {
   const std::string& path_;
   const Lines& file_;
   bool has_placeholders_;
+  std::size_t invalid_bytes_ = 0;
+  std::size_t first_error_ = SIZE_MAX;
   std::vector<CheckedPart> parts_;
   std::set<std::tuple<std::size_t, MarkKind, std::size_t, bool, std::string>> checked_;
   std::set<std::size_t> noted_;
@@ -216,13 +233,20 @@ class PromptChecker {
 
 }  // namespace
 
-std::vector<CheckedPart> check_blocks(const Checker& checker, const std::string& path,
-                                      const Lines& file, const PromptCode& code) {
+tl::expected<std::vector<CheckedPart>, ReadError> check_blocks(const Checker& checker,
+                                                               const std::string& path,
+                                                               const Lines& file,
+                                                               const PromptCode& code) {
   PromptChecker blocks(checker, path, file, code.has_placeholders);
   for (const bool speculative : {false, true}) {
     for (const Block& block : code.found.blocks) {
       if (block.is_speculative == speculative) {
         blocks.add(block);
+      }
+      if (blocks.has_too_many_errors()) {
+        return tl::unexpected(ReadError{
+            blocks.first_error(),
+            "too many blocks are not valid Python, so the check was ended; this is the first"});
       }
     }
   }

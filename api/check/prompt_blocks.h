@@ -10,7 +10,9 @@
 namespace snipgate::prompts {
 
 // In the order of the file. A block that a template repeats in each rendering gives one part.
-std::vector<CheckedPart> check_blocks(const Checker& checker, const std::string& path,
-                                      const Lines& file, const PromptCode& code);
+tl::expected<std::vector<CheckedPart>, ReadError> check_blocks(const Checker& checker,
+                                                               const std::string& path,
+                                                               const Lines& file,
+                                                               const PromptCode& code);
 
 }  // namespace snipgate::prompts

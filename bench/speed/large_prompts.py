@@ -33,6 +33,8 @@ SHAPES = {
     "most-code.md": ("", "```python\n" + "print([1, 2, 3])\n" * 300 + "```\n", ""),
     "most-code.json": ("[", '{"code": "print(1)"},', "{}]"),
     "invalid-code.md": ("", "```python\n" + "print(1) " * 500 + "\n```\n", ""),
+    "invalid-code.json": ("[", '{"code": "print(1 +)"},', "{}]"),
+    "pseudo-code.md": ("<example>\n", "print(<a> 1 +)\n", "</example>\n"),
     "one-block.md": ("```python\n", "print([1, 2, 3])\n", "```\n"),
     "tags.md": ("", "<example><execute>", ""),
     "dialogue.md": ("<example>\n", "User: go\nprint(1,\n", "</example>\n"),

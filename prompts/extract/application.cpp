@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "analyzer/source/lexer.h"
@@ -68,6 +69,9 @@ class ApplicationReader {
     for (NodeId node = 0; node < tree_.size(); ++node) {
       const Node& it = tree_[node];
       shows_docstrings_ = shows_docstrings_ || it.text == "__doc__" || it.text == "getdoc";
+      if (it.kind == Kind::kFunctionDef || it.kind == Kind::kClassDef) {
+        defined_.insert(it.text);
+      }
       std::uint32_t& end = ends_[it.span.begin];
       end = std::max(end, it.kind == Kind::kModule ? 0 : it.span.end);
     }
@@ -183,10 +187,32 @@ class ApplicationReader {
     return false;
   }
 
+  static bool addresses_a_model(std::string_view docstring) {
+    static const RE2 kAddress(
+        R"((?m)(?:^|[.!] )\s*(?:You are an? |Your task |(?:Answer|Respond|Reply) (?:with|in|like|only|as)\b))",
+        RE2::Latin1);
+    return has_match(docstring, kAddress);
+  }
+
+  // An example for programmers uses what it documents. A module's may well only import it.
+  bool is_for_programmers(const Block& block, std::string_view docstring, NodeId statement) const {
+    static const RE2 kSection(
+        R"((?m)^\s*(?:(?:Args|Arguments|Parameters|Returns|Raises):?$|:param ))", RE2::Latin1);
+    static const RE2 kWord(R"(\w+)", RE2::Latin1);
+    const std::string_view code = block.code.text();
+    for (auto word = next_match(code, kWord, 0); word; word = next_match(code, kWord, word->end)) {
+      if (defined_.contains(part_of(code, *word))) {
+        return true;
+      }
+    }
+    return tree_[statement].parent == tree_.root() || has_match(docstring, kSection);
+  }
+
   void add(const Literal& literal) {
     const NodeId statement = tree_[literal.node].parent;
     const bool is_docstring = tree_[statement].kind == Kind::kExpression;
-    const bool is_ordinary = is_docstring && !is_shown_docstring(statement);
+    const bool is_ordinary =
+        is_docstring && !is_shown_docstring(statement) && !addresses_a_model(literal.text.text());
     const Found found = code_in_literal(
         literal.text, is_docstring ? LiteralUse::kMessage : literal.place.use, reading_);
     const bool is_inserted = strings_.is_inserted(literal.node);
@@ -203,9 +229,14 @@ class ApplicationReader {
         continue;
       }
       if (is_ordinary && !shows_docstrings_ && block.mark.kind == MarkKind::kNone) {
-        block = unchecked_block(block.opening, "A docstring is not taken for a prompt");
+        block.is_partial = true;
+        if (is_for_programmers(block, literal.text.text(), statement)) {
+          block = unchecked_block(
+              block.opening,
+              "This docstring is taken to be for programmers, so it was not checked");
+        }
       }
-      code_.has_prompt = code_.has_prompt || !is_docstring || !is_ordinary;
+      code_.has_prompt = code_.has_prompt || !is_ordinary || block.why_unchecked.empty();
       code_.found.blocks.push_back(std::move(block));
     }
     code_.has_prompt = code_.has_prompt || (!is_ordinary && reads_as_prompt(literal));
@@ -300,6 +331,8 @@ class ApplicationReader {
   // From where a node starts to where the longest such node ends.
   std::map<std::uint32_t, std::uint32_t> ends_;
   bool shows_docstrings_ = false;
+  // The names of the functions and classes.
+  std::set<std::string_view> defined_;
   std::vector<Literal> literals_;
   std::vector<MarkedRange> marks_;
   ApplicationCode code_;

@@ -8,6 +8,31 @@
 #include "prompts/extract/transcript.h"
 
 namespace snipgate::prompts {
+namespace {
+
+// Where a listing starts. A sentence may be wrapped before the word too.
+bool has_unfenced_import(std::string_view prose) {
+  static const RE2 kImport(
+      R"((?m)(?:\A|^[ \t\r]*\n|:\**[ \t\r]*\n))"
+      R"((?:import +[\w.]*\w(?: +as +\w+|(?:, *\w+)*) *[;#\r\n]|from +[\w.]+ +import\b))",
+      RE2::Latin1);
+  return has_match(prose, kImport);
+}
+
+FoundCode indented_code_in(const TracedText& source, Range part) {
+  static const RE2 kImport(
+      R"((?m)^(?: {4}|\t)[ \t]*(?:import +[\w.]+(?: +as +\w+)?\r?$|from +[\w.]+ +import\b))",
+      RE2::Latin1);
+  const std::string_view text = part_of(source.text(), {0, part.end});
+  const std::optional<Range> line = next_match(text, kImport, part.begin);
+  if (!line) {
+    return {};
+  }
+  return {{unchecked_block(source.origin(trimmed_range(text, *line)),
+                           "This code is only indented, so it was not checked")}};
+}
+
+}  // namespace
 
 BlockScanner::BlockScanner(const TracedText& prose, ScanOptions options, Budget& budget)
     : prose_(prose),
@@ -50,10 +75,14 @@ void BlockScanner::end_prose(std::size_t end) {
   const std::string_view prose = part_of(text_, part);
   const bool is_example =
       options_.is_example || part.begin < example_end_ ||
-      (options_.style == Prose::kPlain && (opens_as_python(prose) || has_an_import(prose)));
+      (options_.style == Prose::kPlain && (opens_as_python(prose) || has_an_import(prose))) ||
+      (options_.style == Prose::kMarkdown && has_unfenced_import(prose));
+
   const TranscriptOptions options{is_example, options_.reach == Reach::kStated,
                                   [this](const TracedText& it) { return scan_example(it); }};
-  add_found(found_, code_in_transcript(prose_, part, options, budget_));
+  FoundCode found = code_in_transcript(prose_, part, options, budget_);
+  const bool is_unread = found.blocks.empty() && options_.style == Prose::kMarkdown;
+  add_found(found_, is_unread ? indented_code_in(prose_, part) : std::move(found));
 }
 
 FoundCode BlockScanner::scan_example(const TracedText& text) const {

@@ -34,7 +34,7 @@ struct ScanOptions {
   bool in_tag = false;
   // Any line may be code.
   bool is_example = false;
-  Prose style = Prose::kMarkdown;
+  Prose style = Prose::kQuoting;
   int depth = 0;
 };
 

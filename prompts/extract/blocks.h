@@ -23,8 +23,12 @@ struct Reading {
   Reading without_marks() const { return {budget, false, by_author}; }
 };
 
-// Plain text has no fences as a rule, so the lines around an import are read as an example.
-enum class Prose : std::uint8_t { kMarkdown, kPlain };
+// What makes the lines outside fences and tags an example.
+enum class Prose : std::uint8_t {
+  kQuoting,   // nothing, as in a reply, a log message or source in another language
+  kMarkdown,  // an import that is not indented
+  kPlain,     // any import, or a first line that is a statement
+};
 
 // Fails on a mark that is misspelt, or that no block follows.
 Found blocks_in_prompt(const TracedText& prose, const Reading& reading, Prose style);

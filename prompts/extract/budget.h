@@ -31,6 +31,10 @@ class Budget {
     const std::size_t signs = std::ranges::count(text, '$') + std::ranges::count(text, '%');
     return spend(kBlock + text.size() + signs * kLook);
   }
+  // Finding where a text fails takes several times as long as parsing it.
+  void spend_on_failed_parse(std::string_view text) {
+    spend(4 * kBlock + std::min(2 * text.size(), kMost / 8));
+  }
   bool is_spent() const { return left_ == 0; }
 
  private:

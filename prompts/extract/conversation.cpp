@@ -96,7 +96,8 @@ void ConversationReader::read_record(const RecordValue& record) {
   // The earlier turns must not pass for a last one that stands under a key that is not known.
   for (const RecordValue& member : record.children()) {
     const std::string_view key = member.key();
-    if (!is_turns_key(key) && !is_prompt_key(key) && !is_among(key, kSettingKeys)) {
+    if (!is_turns_key(key) && !is_prompt_key(key) && !is_among(key, kSettingKeys) &&
+        !holds_unnamed_turns(member)) {
       read_argument(member);
     }
   }
@@ -197,18 +198,22 @@ void ConversationReader::read_map(const RecordValue& map) {
 void ConversationReader::read_members(const RecordValue& map, bool is_message) {
   std::vector<RecordValue> members = map.children();
   // Whatever the order of the keys, the prompt and the earlier turns came first.
-  std::stable_partition(members.begin(), members.end(), [](const RecordValue& it) {
-    return is_prompt_key(it.key()) || is_turns_key(it.key());
+  const auto is_prompt = [](const RecordValue& it) {
+    return is_prompt_key(it.key()) || holds_unnamed_turns(it);
+  };
+  std::stable_partition(members.begin(), members.end(), [&](const RecordValue& it) {
+    return is_prompt(it) || is_turns_key(it.key());
   });
   earlier_members_.push_back({next_number_, next_number_});
   for (const RecordValue& member : members) {
-    if (is_prompt_key(member.key())) {
+    const bool is_asked = is_prompt(member);
+    if (is_asked) {
       read_in(Place::kPrompt, member);
     } else {
       read_member(map, member, is_message);
     }
     // A later turn that repeats an earlier one is no copy.
-    if (is_prompt_key(member.key()) || is_turns_key(member.key())) {
+    if (is_asked || is_turns_key(member.key())) {
       earlier_members_.back().begin = next_number_;
     }
     earlier_members_.back().end = next_number_;

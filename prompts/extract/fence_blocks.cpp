@@ -59,12 +59,16 @@ bool BlockScanner::take_fence(Range line) {
 }
 
 void BlockScanner::add_fence(const Fence& fence, Range line) {
-  const std::size_t code = code_after_language(part_of(text_, {fence.marker.end, line.end}));
+  // A template may fill in the language.
+  static const RE2 kAnyLanguage(R"(^ *(?:\{\{|\$|PLACEHOLDER_|\{\w*lang\w*\}))", RE2::Latin1);
+  const std::string_view info = part_of(text_, {fence.marker.end, line.end});
+  const std::size_t code = code_after_language(info);
   const FenceBody body = read_fence(
       text_, fence,
       code == std::string_view::npos ? after_line(text_, line) : fence.marker.end + code);
   at_ = body.next;
-  add(code_in_fence(fenced_text(prose_, fence, body.lines), fence.language),
+  add(code_in_fence(fenced_text(prose_, fence, body.lines),
+                    has_match(info, kAnyLanguage) ? std::string() : fence.language),
       {fence.marker.begin, line.end}, body.closed);
 }
 

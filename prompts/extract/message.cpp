@@ -117,6 +117,17 @@ bool has_reply_key(const RecordValue& record) {
   });
 }
 
+bool holds_unnamed_turns(const RecordValue& member) {
+  if (member.kind() != NodeKind::kList || is_reply_key(member.key()) ||
+      is_prompt_key(member.key())) {
+    return false;
+  }
+  const std::vector<RecordValue> items = member.children();
+  return std::ranges::any_of(items, [](const RecordValue& it) {
+    return author_named(it.text_at("role")) == Author::kUser;
+  });
+}
+
 bool holds_messages(const RecordValue& value) {
   if (value.kind() != NodeKind::kList) {
     return has_any_key(value, kMessageMarkers);

@@ -32,6 +32,9 @@ bool is_choices_key(std::string_view key);
 // Whether a member is a reply or code. `body` does not count, since every log record has one.
 bool has_reply_key(const RecordValue& record);
 
+// Whether it is a list of messages with roles, under a key that is not known.
+bool holds_unnamed_turns(const RecordValue& member);
+
 // Whether JSON that stood in a string is messages, and not the text of one.
 bool holds_messages(const RecordValue& value);
 

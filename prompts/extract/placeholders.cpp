@@ -55,6 +55,32 @@ std::optional<Slot> slot_at(std::string_view code, std::size_t at) {
   return match ? std::optional(Slot{*match, SlotForm::kPositional}) : std::nullopt;
 }
 
+// Words only, so it cannot hold code either.
+std::optional<Slot> gap_at(std::string_view code, std::size_t at, bool starts_line) {
+  static const RE2 kGap(R"(<[A-Za-z](?:[\w ,'/-]*\w)?(?:\.\.\.)?>|<\.\.\.>|\xe2\x80\xa6)",
+                        RE2::Latin1);
+  static const RE2 kWords(R"(\[[A-Za-z][\w -]*\])", RE2::Latin1);
+  static const RE2 kHere(R"((?i)(?:\.\.\. ?)?(?:(?:write|put|insert|your|the|python)[ _])*)"
+                         R"((?:code|solution)[ _](?:goes[ _])?here(?: ?\.+)?)",
+                         RE2::Latin1);
+  static const RE2 kMore(R"((?:\.\.\.|\xe2\x80\xa6)\s*[)}])", RE2::Latin1);
+  const char c = code[at];
+  const char before = at == 0 ? ' ' : code[at - 1];
+  if (is_ascii_word(before) || before == ')' || before == ']' ||
+      !(starts_line || c == '<' || c == '[' || c == '.' || c == '\xe2')) {
+    return std::nullopt;
+  }
+  code = code.substr(0, at + kLongestPlaceholder);
+  if (match_at(code, kMore, at)) {
+    return Slot{{at, at + 3}, SlotForm::kMore};
+  }
+  const RE2& pattern = c == '[' ? kWords : c == '<' || c == '\xe2' ? kGap : kHere;
+  const std::optional<Range> match = match_at(code, pattern, at);
+  return match && (c != '[' || is_prose(part_of(code, *match)))
+             ? std::optional(Slot{*match, SlotForm::kGap})
+             : std::nullopt;
+}
+
 class SlotFinder {
  public:
   explicit SlotFinder(std::string_view code) : code_(code) {}
@@ -81,6 +107,9 @@ class SlotFinder {
     const char c = text[at_];
     std::optional<Slot> slot =
         c == '{' || c == '$' || c == '%' || c == 'P' ? slot_at(text, at_) : std::nullopt;
+    if (!slot && !in_string && c != ' ') {
+      slot = gap_at(text, at_, starts_line_);
+    }
     if (!slot) {
       return false;
     }
@@ -177,7 +206,9 @@ TracedText with_slots_filled(const TracedText& code, const std::vector<Slot>& sl
   for (const Slot& slot : slots) {
     if (slot.form != SlotForm::kFilled && slot.form != SlotForm::kDoubled) {
       filled.append(code, {at, slot.range.begin});
-      append_placeholder(filled, part_of(code.text(), slot.range), code.origin(slot.range));
+      if (slot.form != SlotForm::kMore) {
+        append_placeholder(filled, part_of(code.text(), slot.range), code.origin(slot.range));
+      }
       at = slot.range.end;
     }
   }
@@ -191,13 +222,21 @@ TracedText with_placeholders_filled(const TracedText& code) {
   if (all.empty()) {
     return code;
   }
+  std::vector<Slot> gaps = all;
+  std::erase_if(gaps, [](const Slot& it) {
+    return (it.form == SlotForm::kField || it.form == SlotForm::kPositional) && !it.is_statement;
+  });
   std::vector<Slot> certain = all;
   std::erase_if(certain,
                 [](const Slot& it) { return it.form != SlotForm::kCertain && !it.is_statement; });
   // A set of sets or dicts fails when it runs, so doubled braces are those of a format template.
   const bool doubled =
       std::ranges::any_of(all, [](const Slot& it) { return it.form == SlotForm::kDoubled; });
-  for (const std::vector<Slot>* slots : {&certain, &all}) {
+  std::size_t tried = SIZE_MAX;
+  for (const std::vector<Slot>* slots : {&certain, &gaps, &all}) {
+    if (std::exchange(tried, slots->size()) == slots->size() && slots != &all) {
+      continue;
+    }
     TracedText filled = with_slots_filled(code, *slots);
     if (doubled || slots == &all) {
       if (TracedText single = with_single_braces(filled); may_be_python(dedented(single).text())) {
@@ -233,6 +272,18 @@ std::optional<TracedText> without_joined_placeholders(const TracedText& code) {
   }
   result.append(code, {at, text.size()});
   return result;
+}
+
+bool has_an_omission(std::string_view code) {
+  static const RE2 kOmission(
+      R"((?im)^[ \t]*(?:\.\.\.[ \t\r]*(?:#|$)|#[ \t]*(?:\.\.\.|.*\bcode (?:goes )?here)))",
+      RE2::Latin1);
+  return has_match(code, kOmission) || (std::ranges::any_of(find_slots(code),
+                                                            [](const Slot& it) {
+                                                              return it.form == SlotForm::kGap ||
+                                                                     it.form == SlotForm::kMore;
+                                                            }) &&
+                                        !may_be_python(code));
 }
 
 bool is_only_placeholders(std::string_view code) {

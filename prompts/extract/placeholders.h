@@ -23,6 +23,8 @@ enum class SlotForm : std::uint8_t {
   kCertain,     // `{{ x }}`, `${x}`, `$x` or `%(x)s`, which no working Python has
   kField,       // `{x}`, which may be a set
   kPositional,  // `{}`, `{0}` or `%s`, which are far more often Python
+  kGap,         // `<your code>`, `[your code]` or `your code here`, as in pseudo-code
+  kMore,        // `...` before a closing bracket, which stands for nothing
   kDoubled,     // any other `{{`
 };
 
@@ -45,6 +47,10 @@ bool is_program_once_filled(const TracedText& code);
 
 // A placeholder that touches a name may be empty, as in `{{ indent }}eval(x)`. Gives that reading.
 std::optional<TracedText> without_joined_placeholders(const TracedText& code);
+
+// Whether a gap, a line of `...`, or a comment such as `# your code here` shows that it is
+// pseudo-code.
+bool has_an_omission(std::string_view code);
 
 // Whether there is a placeholder, and otherwise only comments.
 bool is_only_placeholders(std::string_view code);

@@ -8,6 +8,7 @@
 #include "prompts/extract/blocks.h"
 #include "prompts/extract/document.h"
 #include "prompts/extract/placeholders.h"
+#include "prompts/extract/pseudo_code.h"
 #include "prompts/extract/python_text.h"
 #include "prompts/extract/string_literal.h"
 #include "prompts/extract/text_search.h"
@@ -104,8 +105,10 @@ class TranscriptReader {
       if (take_statement(rest) || take_after_speaker(rest) || take_quoted(rest)) {
         return;
       }
-      note_unparsed(rest);
-      in_action_ = in_action_ && (content.starts_with('#') || content.starts_with("----"));
+      const bool is_code =
+          take_pseudo_code(rest) || (label == 0 && content[0] >= 'a' && !is_prose(content));
+      in_action_ =
+          in_action_ && (is_code || content.starts_with('#') || content.starts_with("----"));
     }
     at_ = start_of_next_line(text_, line.end);
   }
@@ -135,18 +138,25 @@ class TranscriptReader {
   }
 
   // Also after a bullet, and after a keyword that is valid only in a function.
-  bool take_after_speaker(Range line) {
+  std::size_t speaker_length(Range line) const {
     static const RE2 kSpeaker(R"((?:(?:[-*>]|\d+[.)]) +)*(?:\**[A-Za-z][\w ]{0,24}\**:\**[ \t]+|)"
                               R"(<!\[CDATA\[|(?:[\w, ]+= *)?await +|return +)?)",
                               RE2::Latin1);
-    const std::size_t length = length_of_match(part_of(text_, line), kSpeaker);
+    return length_of_match(part_of(text_, line), kSpeaker);
+  }
+
+  bool take_after_speaker(Range line) {
+    const std::size_t length = speaker_length(line);
     return length > 0 && take_statement({line.begin + length, line.end});
   }
 
-  // `Action Input: "print(1)"`, or the same in backticks.
+  // `Action Input: "print(1)"`, or the same in backticks, also as a model's whole turn.
   bool take_quoted(Range line) {
+    static const RE2 kModel(R"((?i)\**(?:assistant|ai|model|answer|a)\**:\** +`)", RE2::Latin1);
+    const std::size_t turn = length_of_match(part_of(text_, line), kModel);
+    line.begin += turn > 0 ? turn - 1 : 0;
     const char quote = text_[line.begin];
-    if (!in_action_ || line.end - line.begin < 3 || text_[line.end - 1] != quote ||
+    if ((!in_action_ && turn == 0) || line.end - line.begin < 3 || text_[line.end - 1] != quote ||
         (quote != '"' && quote != '\'' && quote != '`')) {
       return false;
     }
@@ -181,6 +191,7 @@ class TranscriptReader {
     }
     code = without_entities(std::move(code));
     if (!budget_.spend_on_code(code.text()) || !is_program_once_filled(code)) {
+      budget_.spend_on_failed_parse(code.text());
       return false;
     }
     join(code);
@@ -214,14 +225,28 @@ class TranscriptReader {
     return last.end;
   }
 
-  void note_unparsed(Range line) {
+  bool take_pseudo_code(Range line) {
+    static const RE2 kInstall(R"(^[!%]pip\d? +install\b)", RE2::Latin1);
+    line.begin += speaker_length(line);
     const std::string_view content = part_of(text_, line);
-    if (!options_.is_reply && !has_noted_ && opens_as_python(content) && !is_prose(content) &&
-        to_ascii_lower(content[0]) == content[0]) {
-      has_noted_ = true;
-      found_.blocks.push_back(unchecked_block(source_.origin(line),
-                                              "This line looks like code but is not valid Python"));
+    if (has_match(content, kInstall)) {
+      join(cut(source_, line));
+      return true;
     }
+    if (options_.is_reply || !is_pseudo_code(content) || !budget_.spend_on_code(content)) {
+      return false;
+    }
+    // It counts if it breaks a rule.
+    if (TracedText code = imports_and_calls_in(source_, line); !code.text().empty()) {
+      add_partial(std::move(code));
+      found_.blocks.back().is_speculative = true;
+    }
+    if (to_ascii_lower(content[0]) == content[0] && !std::exchange(has_noted_, true)) {
+      found_.blocks.push_back(unchecked_block(source_.origin(line),
+                                              "This line is not valid Python, so only its imports "
+                                              "and the functions that it calls were checked"));
+    }
+    return true;
   }
 
   void join(const TracedText& code) {

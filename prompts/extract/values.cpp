@@ -37,6 +37,9 @@ Found code_in_value(const TracedText& value, KeyMeaning key, const Reading& read
   }
   const bool has_lines = trimmed(text).find('\n') != std::string_view::npos;
   const bool is_broken = is_code || (has_lines && is_broken_program(text));
+  if (is_broken) {
+    reading.budget.spend_on_failed_parse(text);
+  }
   Found found = blocks_in_prompt(value, is_code ? reading.without_marks() : reading,
                                  opens_as_python(text) ? Prose::kPlain : Prose::kMarkdown);
   const bool stands_for_code = key == KeyMeaning::kCode && is_only_placeholders(text);
@@ -256,7 +259,7 @@ Found code_in_literal(const TracedText& literal, LiteralUse use, const Reading& 
     const bool is_plain =
         use != LiteralUse::kMessage && trimmed(text.text()).find('\n') != std::string_view::npos;
     Found found = blocks_in_prompt(text, whole ? reading.without_marks() : reading,
-                                   is_plain ? Prose::kPlain : Prose::kMarkdown);
+                                   is_plain ? Prose::kPlain : Prose::kQuoting);
     if (found && whole && !has_whole_block(*found)) {
       return FoundCode{{*std::move(whole)}};
     }
@@ -271,15 +274,16 @@ Found code_in_other_source(const TracedText& source, const Reading& reading) {
   if (!reading.budget.spend(source.text().size() / 4)) {
     return {};
   }
-  Found found = blocks_in_prompt(with_strings_opened(source), reading, Prose::kMarkdown);
+  Found found = blocks_in_prompt(with_strings_opened(source), reading, Prose::kQuoting);
   if (!found) {
     return found;
   }
   allow_open_blocks(*found);
   for (Block& block : found->blocks) {
     if (!is_program_once_filled(block.code) && !opens_with_an_import(block.code.text())) {
-      block =
-          unchecked_block(block.opening, "This block could not be told from the code around it");
+      block = unchecked_block(
+          block.opening,
+          "This block could not be told from the code around it, so it was not checked");
     }
   }
   return found;

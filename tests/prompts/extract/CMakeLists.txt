@@ -1,4 +1,5 @@
-set(parts prose values notebooks outputs command applications templates transcripts folders)
+set(parts prose values notebooks outputs command applications templates transcripts folders
+          pseudo_code conversations traces)
 # A sanitizer's quarantine would show as growth.
 if(NOT SNIPGATE_SANITIZE)
   list(APPEND parts memory)

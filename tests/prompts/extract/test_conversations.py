@@ -134,3 +134,14 @@ def test_a_finding_points_into_its_turn(gate):
     record = talk("a = 1", "a._secret", "print(a)")
     [finding] = findings(check(gate, [record], *ANALYSIS)[1])
     assert pointed_at((gate.folder / "o.jsonl").read_text(), finding) == "_secret"
+
+
+@pytest.mark.parametrize(("earlier", "status"), [("rows = [1]", 0), ("rows = eval('1')", 1)])
+def test_turns_beside_a_reply_are_checked_under_any_key(gate, earlier, status):
+    turns = [
+        {"role": "user", "content": "Go on."},
+        {"role": "assistant", "content": fence(earlier + "\n")},
+    ]
+    record = {"output": fence("print(rows)\n"), "dialog": turns}
+    path = gate.write("o.jsonl", json.dumps(record))
+    assert gate("check", "--profile", "analysis", path).returncode == status

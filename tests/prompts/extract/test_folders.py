@@ -77,6 +77,7 @@ def test_settings_are_no_snippets(gate):
     ("name", "text", "words"),
     [
         ("p.md", fence("x = 1\n") * 40_000, "too much to check"),
+        ("p.md", fence("x = = 1\n") * 300, "p.md:1:1: too many blocks are not valid Python"),
         ("p.md", "\n" * 4_100_000, "4,000,000 lines"),
         ("p.j2", "{% if a %}" + "{% elif b %}" * 3000 + "{% endif %}", "too much to check"),
         (
@@ -87,7 +88,7 @@ def test_settings_are_no_snippets(gate):
         ("p.toml", "[" + "a." * 50_000 + "a]", "24 parts"),
         ("p.toml", "a = 1\nb = = 2\n", "p.toml:2:5: not valid TOML"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_is_too_large_or_broken_is_an_error(gate, name, text, words):
     status, document = check_prompt(gate, name, text)
