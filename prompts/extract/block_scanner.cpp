@@ -13,7 +13,7 @@ namespace {
 // Where a listing starts. A sentence may be wrapped before the word too.
 bool has_unfenced_import(std::string_view prose) {
   static const RE2 kImport(
-      R"((?m)(?:\A|^[ \t\r]*\n|:\**[ \t\r]*\n))"
+      R"((?:^|:\**[ \t]*[\r\n]+|(?:^|\n)[ \t]*[\r\n]+|\r[ \t]*\r))"
       R"((?:import +[\w.]*\w(?: +as +\w+|(?:, *\w+)*) *[;#\r\n]|from +[\w.]+ +import\b))",
       RE2::Latin1);
   return has_match(prose, kImport);
@@ -21,7 +21,7 @@ bool has_unfenced_import(std::string_view prose) {
 
 FoundCode indented_code_in(const TracedText& source, Range part) {
   static const RE2 kImport(
-      R"((?m)^(?: {4}|\t)[ \t]*(?:import +[\w.]+(?: +as +\w+)?\r?$|from +[\w.]+ +import\b))",
+      R"((?m)(?:^|\r)(?: {4}|\t)[ \t]*(?:import +[\w.]+(?: +as +\w+)?(?:\r|$)|from +[\w.]+ +import\b))",
       RE2::Latin1);
   const std::string_view text = part_of(source.text(), {0, part.end});
   const std::optional<Range> line = next_match(text, kImport, part.begin);

@@ -276,7 +276,7 @@ std::optional<TracedText> without_joined_placeholders(const TracedText& code) {
 
 bool has_an_omission(std::string_view code) {
   static const RE2 kOmission(
-      R"((?im)^[ \t]*(?:\.\.\.[ \t\r]*(?:#|$)|#[ \t]*(?:\.\.\.|.*\bcode (?:goes )?here)))",
+      R"((?im)(?:^|\r)[ \t]*(?:\.\.\.[ \t]*(?:[#\r]|$)|#[ \t]*(?:\.\.\.|.*\bcode (?:goes )?here)))",
       RE2::Latin1);
   return has_match(code, kOmission) || (std::ranges::any_of(find_slots(code),
                                                             [](const Slot& it) {

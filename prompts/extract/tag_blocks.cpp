@@ -110,6 +110,9 @@ bool BlockScanner::take_body_as_code(const Tag& tag) {
   Block block{body_of_tag(inside)};
   const std::string& code = block.code.text();
   const bool is_program = is_program_once_filled(block.code);
+  if (!is_program) {
+    budget_.spend_on_failed_parse(code);
+  }
   if (is_code_tag ? !is_program && (!opens_as_code || has_a_sentence(code) ||
                                     code.find("```") != std::string::npos)
                   : !is_program || (options_.reach == Reach::kStated && !has_an_import(code))) {

@@ -78,7 +78,8 @@ def test_a_line_that_does_not_parse_is_read_in_part(gate: Any, line: str, status
     ],
 )
 def test_code_outside_a_python_fence_is_checked(gate: Any, text: str) -> None:
-    assert_refuses(gate, "p.md", FIRST + text)
+    for end in ("\n", "\r\n", "\r"):
+        assert_refuses(gate, "p.md", (FIRST + text).replace("\n", end))
 
 
 def test_indented_code_is_named_and_a_wrapped_sentence_is_prose(gate: Any) -> None:
