@@ -40,6 +40,9 @@ std::optional<std::string> replay_cases(Comparison& comparison) {
       continue;
     }
     comparison.bypasses_tried += it.is_ordinary() ? 0 : 1;
+    if (comparison.before.policy->digest == comparison.after.policy->digest) {
+      continue;
+    }
     const corpus::Placeholders unreal;
     const auto was = errors_in(check_case(it, unreal, *comparison.before.policy, all_rules()));
     const auto is = errors_in(check_case(it, unreal, *comparison.after.policy, all_rules()));

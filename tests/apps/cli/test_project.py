@@ -82,7 +82,6 @@ def test_a_decoy_does_not_hide_the_policy_that_production_uses(project):
 def test_a_renamed_policy_is_compared_with_its_past(project):
     policy = project.folder / "snipgate.toml"
     (project.folder / "policies").mkdir()
-    policy.write_text(policy.read_text().replace("[predefined]\nnames", "# names"))
     policy.rename(project.folder / "policies/a.toml")
     project.base = project.commit()
     (project.folder / "policies/a.toml").rename(project.folder / "policies/b.toml")
