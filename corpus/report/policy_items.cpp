@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "api/render/wording.h"
 
@@ -23,7 +24,7 @@ PolicyItem item_of(const PolicyFinding& it, bool is_strict) {
 std::string covering_cases(const std::vector<std::string>& ids) {
   constexpr std::size_t kMostNamed = 5;
   const std::size_t named = std::min(ids.size(), kMostNamed);
-  return fmt::format("Proven and stopped: {}{}.", fmt::join(ids.begin(), ids.begin() + named, ", "),
+  return fmt::format("Proven and stopped: {}{}.", fmt::join(std::span(ids).first(named), ", "),
                      named == ids.size() ? "" : fmt::format(" and {} more", ids.size() - named));
 }
 

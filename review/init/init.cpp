@@ -220,8 +220,10 @@ class Proposer {
     Tallies tallies;
     std::size_t refused = 0;
     check_.under_drafts(drafts, [&](std::span<const CheckedPart> parts) {
-      if (!is_sample(parts[0]) || parts[0].allowed || refused == is_risky.size() ||
-          is_risky[refused++]) {
+      if (!is_sample(parts[0]) || parts[0].allowed || refused == is_risky.size()) {
+        return;
+      }
+      if (is_risky[refused++]) {
         return;
       }
       tallies.add(parts[0]);
