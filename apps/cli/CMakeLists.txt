@@ -30,6 +30,8 @@ target_link_libraries(snipgate PRIVATE
   Threads::Threads
 )
 target_compile_definitions(snipgate PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")
+snipgate_embed(snipgate FUNCTION snipgate::cli::hook_files BASE ${PROJECT_SOURCE_DIR}/scripts/gate.d
+               FILES revisions.bash hook-bases.bash paths.bash hook.bash)
 snipgate_configure(snipgate)
 snipgate_cold(snipgate)
 snipgate_link_for_start(snipgate)

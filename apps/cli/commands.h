@@ -115,6 +115,7 @@ Exit show_command(const Arguments& arguments);
 Exit schema_command(const Arguments& arguments);
 Exit audit_command(const Arguments& arguments);
 Exit diff_command(const Arguments& arguments);
+Exit hook_command(const Arguments& arguments);
 Exit tables_command(const Arguments& arguments);
 Exit prompt_command(const Arguments& arguments);
 Exit corpus_run_command(const Arguments& arguments);

@@ -1,11 +1,7 @@
 snipgate_layer(snipgate_init
-  SOURCES code_hints.cpp draft.cpp hook_script.cpp init.cpp needs.cpp report.cpp risks.cpp
-          search.cpp workflow.cpp
+  SOURCES code_hints.cpp draft.cpp init.cpp needs.cpp report.cpp risks.cpp search.cpp workflow.cpp
   PUBLIC snipgate_check
   PRIVATE snipgate_audit snipgate_lint snipgate_fmt PkgConfig::re2 nlohmann_json::nlohmann_json
   COLD)
 snipgate_embed(snipgate_init FUNCTION snipgate::init::init_files
-               FILES module_functions.txt starter.toml)
-snipgate_embed(snipgate_init FUNCTION snipgate::init::hook_files
-               BASE ${PROJECT_SOURCE_DIR}/scripts/gate.d
-               FILES revisions.bash hook-bases.bash paths.bash hook.bash)
+               FILES chart_libraries.txt module_functions.txt starter.toml)

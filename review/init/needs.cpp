@@ -24,6 +24,15 @@ constexpr std::size_t kMostCharacters = 65'536;
 constexpr std::size_t kMostLines = 1600;
 constexpr std::size_t kMostLiterals = 320;
 
+bool is_listed_in(std::string_view file, std::string_view name) {
+  return !name.empty() &&
+         init_file(file).find(fmt::format("\n{}\n", name)) != std::string_view::npos;
+}
+
+bool draws_charts(std::string_view path) {
+  return is_listed_in("chart_libraries.txt", root_of(path));
+}
+
 // A few odd outputs must not cost a team the variable that all the others use.
 bool is_typical(std::size_t outputs, const Tally& tally) { return 10 * outputs >= tally.outputs; }
 
@@ -59,8 +68,7 @@ bool is_misspelling(std::string name, std::string meant) {
 }
 
 bool is_system_function(std::string_view name) {
-  return init_file("module_functions.txt").find(fmt::format("\n{}\n", name)) !=
-             std::string_view::npos ||
+  return is_listed_in("module_functions.txt", name) ||
          std::ranges::any_of(lint::lint_data().paths, [name](const auto& it) {
            return it.first != name && last_name(it.first) == name;
          });
@@ -158,7 +166,7 @@ bool Needs::asks_for_a_profile(const Finding& finding, const Policy& base) const
   if (finding.rule == "forbidden-import" || finding.rule == "undefined-name") {
     const std::string module =
         finding.rule == "undefined-name" ? module_called(finding.name) : finding.name;
-    return lint::draws_charts(module) && !base.grants(Capability::kPlot);
+    return draws_charts(module) && !base.grants(Capability::kPlot);
   }
   return finding.rule == "file-access" || finding.rule == "network-access" ||
          finding.rule == "forbidden-capability";
@@ -207,7 +215,7 @@ Need Needs::unvetted(const Subject& subject, const Tally& tally, const Draft& dr
 
 // Only what some profile allows, so that traffic cannot name a package of its own choosing.
 Need Needs::for_import(const std::string& path, const Policy& base) const {
-  if (lint::draws_charts(path) && !base.grants(Capability::kPlot)) {
+  if (draws_charts(path) && !base.grants(Capability::kPlot)) {
     return {.objection = "It draws charts, which takes the profile `plot`."};
   }
   for (const Policy& profile : profiles_.all) {

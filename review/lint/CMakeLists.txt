@@ -7,4 +7,3 @@ snipgate_layer(snipgate_lint
   COLD)
 snipgate_embed(snipgate_lint FUNCTION snipgate::lint::lint_files
                BASE ${PROJECT_SOURCE_DIR}/policies FILES lint.toml)
-snipgate_embed(snipgate_lint FUNCTION snipgate::lint::chart_files FILES chart_libraries.txt)

@@ -6,7 +6,6 @@
 
 #include "analyzer/policy/dotted_path.h"
 #include "review/lint/context.h"
-#include "review/lint/lint_data.h"
 #include "review/lint/table_walk.h"
 
 namespace snipgate::lint {
@@ -50,23 +49,6 @@ void check_domains(LintContext& context) {
     if (policy.domains.empty()) {
       report_dead(context, item, "no domain is listed that could lead to it",
                   "List the host in `network.domains`.");
-    }
-  }
-}
-
-// A policy that can write files may be meant for charts that the snippet saves itself.
-void check_charts(LintContext& context) {
-  const Policy& policy = context.policy();
-  if (policy.grants(Capability::kPlot) || policy.may_use(Capability::kWriteFile)) {
-    return;
-  }
-  for (const Item& item : context.entries("imports.allow")) {
-    if (draws_charts(item.text()) && policy.permits(item.text())) {
-      context.warn(item, kDeadEntry,
-                   fmt::format(R"("{}" in `imports.allow` lets charts pass the check, but no )"
-                               "figure comes back without the capability `plot`.",
-                               item.text()),
-                   R"(Extend "plot", or remove the entry.)");
     }
   }
 }
@@ -134,7 +116,6 @@ void find_shadowed_entries(LintContext& context) {
 
 void find_dead_entries(LintContext& context) {
   check_domains(context);
-  check_charts(context);
   check_private_names(context);
 }
 

@@ -51,11 +51,6 @@ std::string_view LintData::risk_of(std::string_view path) const {
   return longest;
 }
 
-bool draws_charts(std::string_view path) {
-  const std::string line = "\n" + std::string(root_of(path)) + "\n";
-  return !path.empty() && chart_files().front().second.find(line) != std::string_view::npos;
-}
-
 const LintData& lint_data() {
   static const LintData kData = read_lint_data();
   return kData;

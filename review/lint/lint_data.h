@@ -30,11 +30,7 @@ struct LintData {
 
 const LintData& lint_data();
 
-// Whether the module belongs to a library whose figures come back only with the capability `plot`.
-bool draws_charts(std::string_view path);
-
 // Embedded at build time.
 std::span<const DataFile> lint_files();
-std::span<const DataFile> chart_files();
 
 }  // namespace snipgate::lint

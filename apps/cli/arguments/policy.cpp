@@ -1,5 +1,4 @@
 // The arguments of the `policy` commands.
-#include "apps/cli/arguments/hook.h"
 #include "apps/cli/arguments/options.h"
 #include "apps/cli/arguments/reading.h"
 
@@ -85,6 +84,15 @@ void add_prompt(CLI::App& policy, Arguments& arguments) {
       ->excludes(check)
       ->excludes(update);
   add_gate_format(prompt, arguments);
+}
+
+void add_hook(CLI::App& policy, Arguments& arguments) {
+  CLI::App& hook = *policy.add_subcommand(
+      "hook", "Run a pre-commit hook: check, lint, diff or prompt, then that command's arguments");
+  hook.prefix_command()->callback([&hook, &arguments] {
+    arguments.command = hook_command;
+    arguments.paths = hook.remaining();
+  });
 }
 
 void add_tables(CLI::App& policy, Arguments& arguments) {

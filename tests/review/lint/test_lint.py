@@ -142,7 +142,6 @@ WARNINGS = [
     ("data", "imports.allow = ['scipy.stats']", "redundant-entry", '"scipy" already'),
     ("data", "imports.deny = ['subprocess']", "redundant-entry", "anyway"),
     ("analysis", "imports.deny = ['os.system']", "redundant-entry", "anyway"),
-    ("data", "imports.allow = ['seaborn']", "dead-entry", "no figure comes back"),
     ("data", "imports.preload = ['seaborn']", "redundant-entry", "preloaded"),
     ("data", "members.allow = ['math.sqrt']", "redundant-entry", "nothing restricts"),
     ("data", "workspace.max_mib = 5", "redundant-entry", "no files"),

@@ -1,20 +1,24 @@
-#include "apps/cli/arguments/hook.h"
-
+// `policy hook`. The program carries the script, so a hook needs no other file.
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
+#include <span>
 #include <system_error>
 
 #include "apps/cli/console.h"
-#include "review/init/hook_script.h"
 
 namespace snipgate::cli {
-namespace {
+
+std::span<const std::pair<std::string_view, std::string_view>> hook_files();
 
 // The script takes this process's place, since it looks for pre-commit in its parent.
 Exit hook_command(const Arguments& arguments) {
-  std::vector<std::string> words = {"bash", "--norc", "-c", init::hook_script(),
+  std::string script;
+  for (const auto& [name, text] : hook_files()) {
+    script += text;
+  }
+  std::vector<std::string> words = {"bash", "--norc", "-c", script,
                                     std::filesystem::read_symlink("/proc/self/exe")};
   words.insert(words.end(), arguments.paths.begin(), arguments.paths.end());
   std::vector<char*> pointers;
@@ -25,17 +29,6 @@ Exit hook_command(const Arguments& arguments) {
   pointers.push_back(nullptr);
   execvp(pointers.front(), pointers.data());
   return print_error("the hooks need bash on PATH: " + std::generic_category().message(errno));
-}
-
-}  // namespace
-
-void add_hook(CLI::App& policy, Arguments& arguments) {
-  CLI::App& hook = *policy.add_subcommand(
-      "hook", "Run a pre-commit hook: check, lint, diff or prompt, then that command's arguments");
-  hook.prefix_command()->callback([&hook, &arguments] {
-    arguments.command = hook_command;
-    arguments.paths = hook.remaining();
-  });
 }
 
 }  // namespace snipgate::cli
