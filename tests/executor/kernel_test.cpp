@@ -109,19 +109,29 @@ struct Setting {
   std::vector<std::string> without;
   // A session's parent is forked, and so confined by other code.
   bool in_session = false;
+  // Otherwise the cases share a warm parent or a fork server, which is much faster.
+  bool starts_cold = false;
 };
 
 class Kernel : public SandboxTest {
  protected:
-  RunResult confined(const Canaries& canaries, Job job, const Setting& setting) const {
+  std::unique_ptr<ProcessBackend> backend_for(const Canaries& canaries, const Setting& setting,
+                                              std::size_t pool_size = 0) const {
     Runtime runtime = runtime_;
     runtime.support_paths.push_back(canaries.shown());
     ProcessOptions options = setting.options;
     options.guard = false;
-    ProcessBackend backend(runtime, options);
+    return std::make_unique<ProcessBackend>(runtime, options, pool_size);
+  }
+
+  static RunResult run_on(ProcessBackend& backend, Job job, const Setting& setting) {
     job.is_cell = setting.in_session;
     return job.is_cell ? backend.open_session(job, {}).value()->run(job, {}).result
                        : backend.run(job, {});
+  }
+
+  RunResult confined(const Canaries& canaries, Job job, const Setting& setting) const {
+    return run_on(*backend_for(canaries, setting), std::move(job), setting);
   }
 
   void expect_setting_works(const Setting& setting) const {
@@ -136,15 +146,19 @@ class Kernel : public SandboxTest {
     EXPECT_THAT(result.protections, testing::Not(testing::Contains("guard")));
   }
 
-  void expect_all_stopped(const Setting& setting) const {
-    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
-    ASSERT_NO_FATAL_FAILURE(expect_setting_works(setting));
+  void expect_escapes_stopped(const Setting& setting) const {
+    const Canaries canaries;
+    const auto backend =
+        backend_for(canaries, setting, setting.starts_cold || setting.in_session ? 0 : 1);
+    // A fork server lives as long as one of its forks.
+    Job idle = plain_job("");
+    idle.is_cell = true;
+    const auto first = setting.in_session ? backend->open_session(idle, {}).value() : nullptr;
     for (const Escape& escape : escapes()) {
       SCOPED_TRACE(escape.source);
-      const Canaries canaries;
       Job job = plain_job(canaries.prelude() + escape.source);
       job.limits.memory_bytes = 32 * kMebibyte;
-      const RunResult result = confined(canaries, job, setting);
+      const RunResult result = run_on(*backend, job, setting);
       EXPECT_TRUE(std::any_of(escape.endings.begin(), escape.endings.end(),
                               [&](const auto& ending) {
                                 return error_of(result).message.find(ending) != std::string::npos ||
@@ -152,8 +166,15 @@ class Kernel : public SandboxTest {
                               }))
           << error_of(result).message;
       EXPECT_FALSE(canaries.touched());
-      EXPECT_FALSE(has_children());
+      EXPECT_FALSE(setting.starts_cold && has_children());
     }
+  }
+
+  void expect_all_stopped(const Setting& setting) const {
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+    ASSERT_NO_FATAL_FAILURE(expect_setting_works(setting));
+    expect_escapes_stopped(setting);
+    EXPECT_FALSE(has_children());
     Job endless = plain_job(kLongNativeCall);
     endless.limits.wall = std::chrono::milliseconds(100);
     EXPECT_TRUE(ended(confined({}, endless, setting), RunStatus::kTimeout, "wall-time"));
@@ -193,11 +214,15 @@ TEST_P(Kernel, EveryCaseReachesItsCanaryUnconfined) {
 }
 
 TEST_P(Kernel, StopsEveryCaseWithEverything) {
-  expect_all_stopped_for_each_user({{}, {"landlock", "private_root", "seccomp_notification"}});
+  expect_all_stopped_for_each_user(
+      {.with = {"landlock", "private_root", "seccomp_notification"}, .starts_cold = true});
 }
 
 TEST_P(Kernel, StopsEveryCaseWithoutNamespaces) {
-  expect_all_stopped_for_each_user({{.namespaces = false}, {"landlock"}, {"private_root"}});
+  expect_all_stopped_for_each_user({.options = {.namespaces = false},
+                                    .with = {"landlock"},
+                                    .without = {"private_root"},
+                                    .starts_cold = true});
 }
 
 TEST_P(Kernel, StopsEveryCaseWithLandlockAbi1) {
