@@ -124,9 +124,10 @@ class Proposer {
     Needs needs(profiles_, thresholds);
     needs.note_imports(imported_);
     Search search{check_, needs, thresholds, std::max(thresholds.common, share_of(samples_, 25))};
-    Draft draft = search.best_of(std::get<std::vector<Draft>>(starts));
-    write(draft);
-    explain_refusals(draft, needs);
+    Choice choice = search.best_of(std::get<std::vector<Draft>>(starts));
+    proposal_.profile_need = choice.profile_need;
+    write(choice.draft);
+    explain_refusals(choice.draft, needs);
     if (const std::optional<Error>& error = check_.error()) {
       return *error;
     }
@@ -169,9 +170,13 @@ class Proposer {
     const std::string domains = take_domains_out(draft);
     proposal_.profile = draft.base->name;
     proposal_.additions = draft.written();
+    const std::size_t need = proposal_.profile_need.outputs;
+    const std::string profile_note =
+        std::string(kProfileNote) +
+        (need == 0 ? "" : fmt::format("# This one is needed by {}.\n", counted(need, "output")));
     proposal_.text = fmt::format(
         "{}# `snipgate policy init` made it from {}. A count says how many need that line.\n{}{}{}",
-        kHeading, counted(proposal_.total, "output"), kProfileNote, draft.toml(), domains);
+        kHeading, counted(proposal_.total, "output"), profile_note, draft.toml(), domains);
     check_.under_texts({proposal_.text}, [this](std::span<const CheckedPart> parts) {
       proposal_.approved_after += is_sample(parts[0]) && parts[0].allowed ? 1 : 0;
     });

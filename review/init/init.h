@@ -46,6 +46,13 @@ struct Omission {
   std::string reason;
 };
 
+// The approved outputs that a tighter profile would refuse for their charts, files or requests.
+struct ProfileNeed {
+  std::size_t outputs = 0;
+  // The first one, as PATH:LINE.
+  std::string place;
+};
+
 struct Proposal {
   std::string text;
   std::string profile;
@@ -53,6 +60,8 @@ struct Proposal {
 
   // All that follows is about the traffic.
   std::size_t total = 0;
+  // No outputs, if the profile is the tightest or the user's choice.
+  ProfileNeed profile_need;
   std::size_t without_code = 0;
   // Each as PATH:LINE: MESSAGE.
   std::vector<std::string> broken;

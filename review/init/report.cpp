@@ -167,6 +167,11 @@ std::string report_as_text(const InitReport& report) {
   std::string text = text_line(fmt::format(
       "{} extends the profile `{}`.",
       report.path.empty() ? "The policy" : "Wrote " + report.path + ", which", proposal.profile));
+  if (const ProfileNeed& need = proposal.profile_need; need.outputs > 0) {
+    text += text_line(
+        fmt::format("That profile is needed by {}, first at {}. To choose another, pass --profile.",
+                    counted(need.outputs, "output"), need.place));
+  }
   if (!report.workflow_path.empty()) {
     text += text_line("Wrote " + report.workflow_path + ".");
   }
@@ -190,6 +195,9 @@ std::string report_as_json(const InitReport& report) {
                    {"profile", proposal.profile},
                    {"text", proposal.text},
                    {"outputs", proposal.total == 0 ? Json() : rates_json(proposal)}};
+  const ProfileNeed& need = proposal.profile_need;
+  document["profile_need"] =
+      need.outputs == 0 ? Json() : Json{{"outputs", need.outputs}, {"first", need.place}};
   document["additions"] = list_json(
       proposal.additions, [](const auto& it) { return addition_json(it.first, it.second); });
   document["risky"] = list_json(proposal.risky, [](const RiskySnippet& it) {

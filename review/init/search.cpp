@@ -138,6 +138,22 @@ void add_answers(const Search& search, Draft& draft) {
       {.key = "output.max_characters", .shape = Shape::kLimit, .limit = kPrintedCharacters});
 }
 
+ProfileNeed count_profile_need(const Search& search, const Draft& draft, const Draft& tighter) {
+  ProfileNeed need;
+  search.check.under_drafts({draft, tighter}, [&](std::span<const CheckedPart> parts) {
+    const auto cause = std::ranges::find_if(parts[1].findings, [&](const Finding& it) {
+      return search.needs.asks_for_a_profile(it, *tighter.base);
+    });
+    if (!is_sample(parts[0]) || !parts[0].allowed || cause == parts[1].findings.end()) {
+      return;
+    }
+    if (++need.outputs == 1) {
+      need.place = fmt::format("{}:{}", parts[1].path, cause->line);
+    }
+  });
+  return need;
+}
+
 }  // namespace
 
 void DraftCheck::under_drafts(const std::vector<Draft>& drafts, const PartSink& sink) {
@@ -214,8 +230,9 @@ std::vector<std::pair<Subject, Tally>> Tallies::most_frequent(std::size_t most) 
   return sorted;
 }
 
-Draft Search::best_of(const std::vector<Draft>& starts) {
+Choice Search::best_of(const std::vector<Draft>& starts) {
   GrownDraft best = grow(*this, starts.front());
+  std::optional<Draft> tighter;
   for (const Draft& start : std::span(starts).subspan(1)) {
     const std::size_t least =
         start.base->grants(Capability::kNetwork) ? network_threshold : thresholds.common;
@@ -225,12 +242,13 @@ Draft Search::best_of(const std::vector<Draft>& starts) {
       continue;
     }
     if (GrownDraft looser = grow(*this, start); gains(best, looser, least)) {
+      tighter = best.draft;
       best = std::move(looser);
     }
   }
   Draft draft = prune(*this, best.draft, starts.front());
   add_answers(*this, draft);
-  return draft;
+  return {draft, tighter ? count_profile_need(*this, draft, *tighter) : ProfileNeed{}};
 }
 
 }  // namespace snipgate::init

@@ -49,9 +49,14 @@ class Tallies {
 // Of one check's findings, only so many kinds are weighed, since each takes a run of lint.
 inline constexpr std::size_t kMostSubjects = 200;
 
+struct Choice {
+  Draft draft;
+  ProfileNeed profile_need;
+};
+
 struct Search {
   // The tightest of these drafts that the traffic needs, with the additions that it needs.
-  Draft best_of(const std::vector<Draft>& starts);
+  Choice best_of(const std::vector<Draft>& starts);
 
   DraftCheck& check;
   Needs& needs;

@@ -38,6 +38,19 @@ def test_additions_have_counts_and_the_rate_is_that_of_check(init, gate):
 )
 def test_a_looser_profile_is_chosen_only_for_reach_that_it_can_give(init, snippet, profile):
     assert init([TABLE] * 8 + [snippet] * 4)["extends"] == profile
+    need = None if profile == "data" else {"outputs": 4, "first": "outputs.jsonl:9"}
+    assert init.report["profile_need"] == need
+
+
+def test_a_looser_profile_counts_only_the_approved_outputs_that_need_it(init, gate):
+    read = "df = pd.read_csv('in.csv')"
+    snippets = [TABLE] * 8 + [read + "\neval('1')"] + [read] * 3 + ["plt.plot(sales)"] * 2
+    assert init(snippets)["extends"] == "analysis"
+    assert '# This one is needed by 3 outputs.\nextends = "analysis"' in init.text
+    done = gate("policy", "init", "--from", "outputs.jsonl", "--force")
+    assert "That profile is needed by 3 outputs, first at outputs.jsonl:10." in done.stdout
+    init(snippets, "--force", "--profile=analysis")
+    assert init.report["profile_need"] is None and "needed by" not in init.text
 
 
 @pytest.mark.parametrize(
