@@ -170,10 +170,11 @@ class Proposer {
     const std::string domains = take_domains_out(draft);
     proposal_.profile = draft.base->name;
     proposal_.additions = draft.written();
-    const std::size_t need = proposal_.profile_need.outputs;
-    const std::string profile_note =
-        std::string(kProfileNote) +
-        (need == 0 ? "" : fmt::format("# This one is needed by {}.\n", counted(need, "output")));
+    std::string profile_note(kProfileNote);
+    if (const ProfileNeed& need = proposal_.profile_need; need.outputs > 0) {
+      profile_note += fmt::format("# Chosen over \"{}\" for {}.\n", need.tighter,
+                                  counted(need.outputs, "output"));
+    }
     proposal_.text = fmt::format(
         "{}# `snipgate policy init` made it from {}. A count says how many need that line.\n{}{}{}",
         kHeading, counted(proposal_.total, "output"), profile_note, draft.toml(), domains);

@@ -46,8 +46,11 @@ struct Omission {
   std::string reason;
 };
 
-// The approved outputs that a tighter profile would refuse for their charts, files or requests.
+// Why a looser profile was chosen.
 struct ProfileNeed {
+  // The profile that would have been chosen otherwise.
+  std::string tighter;
+  // Those that it refuses for their charts, files or requests, and that can pass the looser one.
   std::size_t outputs = 0;
   // The first one, as PATH:LINE.
   std::string place;
@@ -60,7 +63,7 @@ struct Proposal {
 
   // All that follows is about the traffic.
   std::size_t total = 0;
-  // No outputs, if the profile is the tightest or the user's choice.
+  // Empty if the profile is the tightest or the user's choice.
   ProfileNeed profile_need;
   std::size_t without_code = 0;
   // Each as PATH:LINE: MESSAGE.

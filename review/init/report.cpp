@@ -168,9 +168,9 @@ std::string report_as_text(const InitReport& report) {
       "{} extends the profile `{}`.",
       report.path.empty() ? "The policy" : "Wrote " + report.path + ", which", proposal.profile));
   if (const ProfileNeed& need = proposal.profile_need; need.outputs > 0) {
-    text += text_line(
-        fmt::format("That profile is needed by {}, first at {}. To choose another, pass --profile.",
-                    counted(need.outputs, "output"), need.place));
+    text += text_line(fmt::format(
+        "It was chosen over `{}` for {}, first at {}. To choose another, pass --profile.",
+        need.tighter, counted(need.outputs, "output"), need.place));
   }
   if (!report.workflow_path.empty()) {
     text += text_line("Wrote " + report.workflow_path + ".");
@@ -197,7 +197,9 @@ std::string report_as_json(const InitReport& report) {
                    {"outputs", proposal.total == 0 ? Json() : rates_json(proposal)}};
   const ProfileNeed& need = proposal.profile_need;
   document["profile_need"] =
-      need.outputs == 0 ? Json() : Json{{"outputs", need.outputs}, {"first", need.place}};
+      need.outputs == 0
+          ? Json()
+          : Json{{"tighter", need.tighter}, {"outputs", need.outputs}, {"first", need.place}};
   document["additions"] = list_json(
       proposal.additions, [](const auto& it) { return addition_json(it.first, it.second); });
   document["risky"] = list_json(proposal.risky, [](const RiskySnippet& it) {

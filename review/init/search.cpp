@@ -139,7 +139,7 @@ void add_answers(const Search& search, Draft& draft) {
 }
 
 ProfileNeed count_profile_need(const Search& search, const Draft& draft, const Draft& tighter) {
-  ProfileNeed need;
+  ProfileNeed need{tighter.base->name};
   search.check.under_drafts({draft, tighter}, [&](std::span<const CheckedPart> parts) {
     const auto cause = std::ranges::find_if(parts[1].findings, [&](const Finding& it) {
       return search.needs.asks_for_a_profile(it, *tighter.base);

@@ -38,19 +38,25 @@ def test_additions_have_counts_and_the_rate_is_that_of_check(init, gate):
 )
 def test_a_looser_profile_is_chosen_only_for_reach_that_it_can_give(init, snippet, profile):
     assert init([TABLE] * 8 + [snippet] * 4)["extends"] == profile
-    need = None if profile == "data" else {"outputs": 4, "first": "outputs.jsonl:9"}
-    assert init.report["profile_need"] == need
+    need = {"tighter": "data", "outputs": 4, "first": "outputs.jsonl:9"}
+    assert init.report["profile_need"] == (None if profile == "data" else need)
 
 
-def test_a_looser_profile_counts_only_the_approved_outputs_that_need_it(init, gate):
+def test_a_looser_profile_counts_only_the_outputs_that_it_lets_pass(init, gate):
     read = "df = pd.read_csv('in.csv')"
     snippets = [TABLE] * 8 + [read + "\neval('1')"] + [read] * 3 + ["plt.plot(sales)"] * 2
     assert init(snippets)["extends"] == "analysis"
-    assert '# This one is needed by 3 outputs.\nextends = "analysis"' in init.text
+    assert '# Chosen over "plot" for 3 outputs.\nextends = "analysis"' in init.text
     done = gate("policy", "init", "--from", "outputs.jsonl", "--force")
-    assert "That profile is needed by 3 outputs, first at outputs.jsonl:10." in done.stdout
+    assert "It was chosen over `plot` for 3 outputs, first at outputs.jsonl:10." in done.stdout
     init(snippets, "--force", "--profile=analysis")
-    assert init.report["profile_need"] is None and "needed by" not in init.text
+    assert init.report["profile_need"] is None and "Chosen over" not in init.text
+
+
+def test_rare_charts_and_rare_reads_count_together_against_data(init):
+    rare = ["plt.plot(sales)", "df = pd.read_csv('in.csv')"] * 3
+    assert init([TABLE] * 94 + rare)["extends"] == "analysis"
+    assert '# Chosen over "data" for 6 outputs.' in init.text
 
 
 @pytest.mark.parametrize(
@@ -163,6 +169,7 @@ def test_a_domain_is_only_suggested(init):
         "extends": "research"
     }
     assert '#   "api.example.org",' in init.text and "localhost" not in init.text
+    assert init.report["profile_need"]["outputs"] == 1
 
 
 def test_a_variable_of_an_earlier_turn_is_not_predefined(gate):
