@@ -50,10 +50,9 @@ endif()
 
 # From the lowest layer up; see docs/internals/architecture.md.
 set(parts base grammar analyzer/source analyzer/syntax analyzer/policy analyzer/semantic
-          analyzer/engine rules prompts/extract prompts/instruction prompts/classify api)
+          analyzer/engine rules prompts/extract prompts/instruction prompts/classify api review/lint)
 if(SNIPGATE_EXECUTOR)
-  list(APPEND parts executor corpus review/audit review/diff review/lint review/init worker
-                    apps/mcp apps/cli)
+  list(APPEND parts executor corpus review/audit review/diff review/init worker apps/mcp apps/cli)
 endif()
 foreach(part IN LISTS parts)
   add_subdirectory(${part})

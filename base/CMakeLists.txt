@@ -1,6 +1,6 @@
 # The portable part, which the checker uses too.
 snipgate_layer(snipgate_base
-  SOURCES base64.cpp cell_format.cpp columnar.cpp csv.cpp
+  SOURCES base64.cpp cell_format.cpp columnar.cpp csv.cpp ip_address.cpp
           json_reader.cpp json_text.cpp printed_text.cpp read_options.cpp
           table.cpp terminal.cpp
   PUBLIC tl::expected nlohmann_json::nlohmann_json
@@ -11,7 +11,7 @@ snipgate_layer(snipgate_sha256 SOURCES sha256.cpp PRIVATE snipgate_fmt PkgConfig
 
 if(SNIPGATE_EXECUTOR)
   snipgate_layer(snipgate_system
-    SOURCES descriptor.cpp file_names.cpp ip_address.cpp subprocess.cpp
+    SOURCES descriptor.cpp file_names.cpp subprocess.cpp
     PUBLIC tl::expected
     PRIVATE snipgate_fmt PkgConfig::utf8proc)
 endif()
