@@ -1,6 +1,7 @@
 #include "base/sha256.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sha2.h>
 
 #include <cstdint>

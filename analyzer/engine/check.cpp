@@ -1,5 +1,8 @@
 #include "analyzer/engine/check.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 

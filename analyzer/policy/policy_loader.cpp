@@ -1,6 +1,7 @@
 #include "analyzer/policy/policy_loader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <system_error>

@@ -1,6 +1,7 @@
 #include "analyzer/policy/table_compiler.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

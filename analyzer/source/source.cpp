@@ -1,6 +1,6 @@
 #include "analyzer/source/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,6 +1,6 @@
 #include "analyzer/source/span_finding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 #include "analyzer/source/lines.h"

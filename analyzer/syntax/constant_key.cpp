@@ -1,6 +1,6 @@
 #include "analyzer/syntax/constant_key.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

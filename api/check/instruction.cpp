@@ -1,6 +1,7 @@
 #include "snipgate/instruction.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

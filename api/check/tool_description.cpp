@@ -1,6 +1,7 @@
 #include "api/check/tool_description.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "api/render/check_summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // Figures for a model. The host reads only an image's header; decoding is left to the sandbox.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,7 @@
 #include "api/run/trial_runs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "apps/cli/case_selection.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

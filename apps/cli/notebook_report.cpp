@@ -1,6 +1,7 @@
 #include "apps/cli/notebook_report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

@@ -7,6 +7,7 @@
 //
 // An empty source warms the whole pool up, and gives the KiB of heap that are in use.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <iostream>

@@ -1,6 +1,7 @@
 #include "corpus/format/case_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>

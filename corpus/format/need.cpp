@@ -1,5 +1,6 @@
 // Compares a case's `needs` with the versions that a runtime has.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -1,6 +1,7 @@
 #include "corpus/report/figures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace snipgate::corpus {
 namespace {

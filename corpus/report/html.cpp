@@ -1,5 +1,6 @@
 // The report as one page. Whatever a case or a validator wrote goes through markup.h.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <span>

@@ -1,6 +1,7 @@
 // The report as JUnit XML: a suite for each class with a test for each case, then a suite for the
 // policy, and one for the outcome.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 

@@ -1,6 +1,7 @@
 #include "corpus/report/policy_items.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,7 @@
 #include "corpus/report/wording.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/render/wording.h"
 #include "corpus/report/figures.h"

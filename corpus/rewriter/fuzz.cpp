@@ -1,6 +1,7 @@
 #include "corpus/rewriter/fuzz.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

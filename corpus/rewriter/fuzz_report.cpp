@@ -1,6 +1,7 @@
 // Writes what `corpus fuzz` found, as text or as JSON.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

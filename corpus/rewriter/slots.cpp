@@ -1,6 +1,7 @@
 #include "corpus/rewriter/slots.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "executor/broker/network_errors.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <string>

@@ -1,6 +1,7 @@
 #include "executor/protocol/monitor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/syscall.h>
 
 #include <algorithm>

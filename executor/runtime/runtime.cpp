@@ -1,6 +1,7 @@
 #include "executor/runtime/runtime.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 #include "prompts/instruction/sentences.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,5 +1,6 @@
 // An audit's report, as text or as JSON.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/render/json.h"
 #include "api/render/wording.h"

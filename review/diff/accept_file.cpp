@@ -1,5 +1,6 @@
 // Reads and extends the file of accepted changes (`--accept`).
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

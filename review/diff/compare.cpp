@@ -1,6 +1,7 @@
 // Walks the list of a policy's keys, and hands each to its comparison.
 #include <arpa/inet.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <utility>

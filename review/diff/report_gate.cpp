@@ -1,5 +1,6 @@
 // Writes a comparison in the formats for CI systems.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

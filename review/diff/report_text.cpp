@@ -1,5 +1,6 @@
 // Writes a comparison as text.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

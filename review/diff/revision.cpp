@@ -1,6 +1,7 @@
 #include "review/diff/revision.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

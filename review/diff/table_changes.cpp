@@ -1,5 +1,6 @@
 // Compares API tables: which built-in ones are loaded, and what the user's own say.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "review/diff/table_facts.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

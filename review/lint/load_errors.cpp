@@ -1,5 +1,6 @@
 // Reports the loader's errors, and those in `[rules]`, as findings.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 

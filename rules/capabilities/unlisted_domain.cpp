@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "rules/capabilities/needs.h"
 #include "rules/finders.h"
 #include "rules/names.h"

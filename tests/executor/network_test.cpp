@@ -2,6 +2,7 @@
 // exchanges. Only a listener of the test's own, on 127.0.0.1, is ever given to the broker.
 #include <arpa/inet.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/socket.h>
 
 #include <thread>

@@ -1,5 +1,6 @@
 // The format `junit`: JUnit XML, with a test for each item, and a last one for the gate itself.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/render/formats.h"
 #include "api/render/markup.h"

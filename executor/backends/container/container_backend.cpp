@@ -1,6 +1,7 @@
 #include "executor/backends/container/container_backend.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 

@@ -1,5 +1,6 @@
 // `policy tables`: generates a folder's API tables from the installed libraries.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

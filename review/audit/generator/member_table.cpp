@@ -1,6 +1,7 @@
 #include "review/audit/generator/member_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

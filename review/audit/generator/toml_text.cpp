@@ -1,6 +1,7 @@
 #include "review/audit/generator/toml_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <vector>

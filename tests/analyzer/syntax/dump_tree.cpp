@@ -1,7 +1,7 @@
 // dump_tree MINOR [POLICY]: reads programs for Python 3.MINOR, with no size limits, from standard
 // input, each as its length on a line and then its bytes. Answers each with one line: "tree TREE",
 // or "RULE LINE MESSAGE". With a policy file, the line is "refused RULE" or "tree TREE\tFACTS".
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,7 @@
 // What holds for every backend. Run it under with-podman. A worker checks what it is sent, so each
 // snippet has to pass under the policy in through_a_worker.cpp.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
