@@ -25,7 +25,8 @@ snipgate_layer(snipgate_executor
           backends/remote/worker_session.cpp
   PUBLIC snipgate_base snipgate_system Threads::Threads
   PRIVATE snipgate_fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
-          snipgate_sha256 PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS})
+          snipgate_sha256 PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS}
+          $<TARGET_NAME_IF_EXISTS:snipgate_carried_curl>)
 # Its headers alone: broker/libcurl.cpp loads the library when a run needs it.
 target_include_directories(snipgate_executor SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
 

@@ -18,7 +18,7 @@ snipgate_layer(snipgate_service
           http/microhttpd.cpp http/routes.cpp http/service.cpp http/startup_checks.cpp
           http/thread_pool.cpp
   PUBLIC snipgate_worker
-  PRIVATE ${CMAKE_DL_LIBS})
+  PRIVATE ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:snipgate_carried_microhttpd>)
 # Only its headers: http/microhttpd.cpp loads the library when a worker starts.
 target_include_directories(snipgate_service SYSTEM PRIVATE ${microhttpd_INCLUDE_DIRS})
 target_compile_definitions(snipgate_service PRIVATE SNIPGATE_VERSION="${PROJECT_VERSION}")

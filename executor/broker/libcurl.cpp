@@ -1,11 +1,12 @@
 #include "executor/broker/libcurl.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "base/late_library.h"
 #include "base/numbers.h"
 
 namespace snipgate::executor {
@@ -15,34 +16,32 @@ namespace {
 constexpr unsigned kOldestLibcurl = CURL_VERSION_BITS(7, 87, 0);
 
 std::optional<Libcurl> open_libcurl() {
-  void* library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    return std::nullopt;
-  }
-  const auto find = [library]<typename Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(dlsym(library, name));
-    return function != nullptr;
+  LateLibrary library("libcurl.so.4");
+  const Libcurl curl{
+      .easy_init = SNIPGATE_FUNCTION_IN(library, curl_easy_init),
+      .easy_setopt = SNIPGATE_FUNCTION_IN(library, curl_easy_setopt),
+      .easy_getinfo = SNIPGATE_FUNCTION_IN(library, curl_easy_getinfo),
+      .easy_cleanup = SNIPGATE_FUNCTION_IN(library, curl_easy_cleanup),
+      .multi_init = SNIPGATE_FUNCTION_IN(library, curl_multi_init),
+      .multi_add_handle = SNIPGATE_FUNCTION_IN(library, curl_multi_add_handle),
+      .multi_perform = SNIPGATE_FUNCTION_IN(library, curl_multi_perform),
+      .multi_poll = SNIPGATE_FUNCTION_IN(library, curl_multi_poll),
+      .multi_wakeup = SNIPGATE_FUNCTION_IN(library, curl_multi_wakeup),
+      .multi_info_read = SNIPGATE_FUNCTION_IN(library, curl_multi_info_read),
+      .multi_remove_handle = SNIPGATE_FUNCTION_IN(library, curl_multi_remove_handle),
+      .multi_cleanup = SNIPGATE_FUNCTION_IN(library, curl_multi_cleanup),
+      .slist_append = SNIPGATE_FUNCTION_IN(library, curl_slist_append),
+      .slist_free_all = SNIPGATE_FUNCTION_IN(library, curl_slist_free_all),
+      .url = SNIPGATE_FUNCTION_IN(library, curl_url),
+      .url_dup = SNIPGATE_FUNCTION_IN(library, curl_url_dup),
+      .url_set = SNIPGATE_FUNCTION_IN(library, curl_url_set),
+      .url_get = SNIPGATE_FUNCTION_IN(library, curl_url_get),
+      .url_cleanup = SNIPGATE_FUNCTION_IN(library, curl_url_cleanup),
+      .free = SNIPGATE_FUNCTION_IN(library, curl_free),
   };
-  Libcurl curl{};
-  decltype(&curl_version_info) version_info = nullptr;
-  decltype(&curl_global_init) global_init = nullptr;
-  const bool whole =
-      find(version_info, "curl_version_info") && find(global_init, "curl_global_init") &&
-      find(curl.easy_init, "curl_easy_init") && find(curl.easy_setopt, "curl_easy_setopt") &&
-      find(curl.easy_getinfo, "curl_easy_getinfo") &&
-      find(curl.easy_cleanup, "curl_easy_cleanup") && find(curl.multi_init, "curl_multi_init") &&
-      find(curl.multi_add_handle, "curl_multi_add_handle") &&
-      find(curl.multi_perform, "curl_multi_perform") && find(curl.multi_poll, "curl_multi_poll") &&
-      find(curl.multi_wakeup, "curl_multi_wakeup") &&
-      find(curl.multi_info_read, "curl_multi_info_read") &&
-      find(curl.multi_remove_handle, "curl_multi_remove_handle") &&
-      find(curl.multi_cleanup, "curl_multi_cleanup") &&
-      find(curl.slist_append, "curl_slist_append") &&
-      find(curl.slist_free_all, "curl_slist_free_all") && find(curl.url, "curl_url") &&
-      find(curl.url_dup, "curl_url_dup") && find(curl.url_set, "curl_url_set") &&
-      find(curl.url_get, "curl_url_get") && find(curl.url_cleanup, "curl_url_cleanup") &&
-      find(curl.free, "curl_free");
-  if (!whole || global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+  const auto version_info = SNIPGATE_FUNCTION_IN(library, curl_version_info);
+  const auto global_init = SNIPGATE_FUNCTION_IN(library, curl_global_init);
+  if (!library.is_whole() || global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
     return std::nullopt;
   }
   // A lookup that blocks would hold a run past its deadline.
@@ -51,6 +50,22 @@ std::optional<Libcurl> open_libcurl() {
     return std::nullopt;
   }
   return curl;
+}
+
+// The system's certificate authorities, or null to leave them to libcurl. The one that a portable
+// build carries knows of none, and then trusts nobody.
+const char* system_ca_file() {
+#ifdef SNIPGATE_PORTABLE
+  // Debian, Arch and NixOS; Fedora and Red Hat, in two places; SUSE; others.
+  for (const char* path :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(path, R_OK) == 0) {
+      return path;
+    }
+  }
+#endif
+  return nullptr;
 }
 
 // `handle` is empty, or holds the URL to which `text` is relative.
@@ -99,8 +114,8 @@ CurlRequest::CurlRequest(const Libcurl& curl, const std::string& ca_file)
   set(CURLOPT_SSL_VERIFYPEER, 1L);
   set(CURLOPT_SSL_VERIFYHOST, 2L);
   set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-  if (!ca_file.empty()) {
-    set(CURLOPT_CAINFO, ca_file.c_str());
+  if (const char* trusted = ca_file.empty() ? system_ca_file() : ca_file.c_str()) {
+    set(CURLOPT_CAINFO, trusted);
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
   }
   set(CURLOPT_NOSIGNAL, 1L);

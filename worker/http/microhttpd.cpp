@@ -1,32 +1,27 @@
 #include "worker/http/microhttpd.h"
 
-#include <dlfcn.h>
-
 #include <optional>
+
+#include "base/late_library.h"
 
 namespace snipgate::worker {
 namespace {
 
 std::optional<Microhttpd> open_microhttpd() {
-  void* library = dlopen("libmicrohttpd.so.12", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    return std::nullopt;
-  }
-  const auto find = [library]<typename Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(dlsym(library, name));
-    return function != nullptr;
+  LateLibrary library("libmicrohttpd.so.12");
+  const Microhttpd it{
+      .start_daemon = SNIPGATE_FUNCTION_IN(library, MHD_start_daemon),
+      .stop_daemon = SNIPGATE_FUNCTION_IN(library, MHD_stop_daemon),
+      .connection_info = SNIPGATE_FUNCTION_IN(library, MHD_get_connection_info),
+      .connection_values = SNIPGATE_FUNCTION_IN(library, MHD_get_connection_values),
+      .suspend = SNIPGATE_FUNCTION_IN(library, MHD_suspend_connection),
+      .resume = SNIPGATE_FUNCTION_IN(library, MHD_resume_connection),
+      .create_response = SNIPGATE_FUNCTION_IN(library, MHD_create_response_from_buffer),
+      .add_header = SNIPGATE_FUNCTION_IN(library, MHD_add_response_header),
+      .queue_response = SNIPGATE_FUNCTION_IN(library, MHD_queue_response),
+      .destroy_response = SNIPGATE_FUNCTION_IN(library, MHD_destroy_response),
   };
-  Microhttpd it{};
-  const bool is_complete =
-      find(it.start_daemon, "MHD_start_daemon") && find(it.stop_daemon, "MHD_stop_daemon") &&
-      find(it.connection_info, "MHD_get_connection_info") &&
-      find(it.connection_values, "MHD_get_connection_values") &&
-      find(it.suspend, "MHD_suspend_connection") && find(it.resume, "MHD_resume_connection") &&
-      find(it.create_response, "MHD_create_response_from_buffer") &&
-      find(it.add_header, "MHD_add_response_header") &&
-      find(it.queue_response, "MHD_queue_response") &&
-      find(it.destroy_response, "MHD_destroy_response");
-  return is_complete ? std::optional(it) : std::nullopt;
+  return library.is_whole() ? std::optional(it) : std::nullopt;
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ OF_THE_C_LIBRARY = re.compile(r"lib(c|m|dl|pthread|rt|resolv)\.so")
 def in_debian_13(gate):
     root = os.environ.get("SNIPGATE_TEST_DEBIAN_13")
     if not root or os.geteuid() != 0:
-        reason = "it takes root, and SNIPGATE_TEST_DEBIAN_13 from scripts/make-debian-13"
+        reason = "it takes root, and SNIPGATE_TEST_DEBIAN_13 from .ci/steps/environments"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     shutil.copy(gate.program, gate.folder)
     needed = subprocess.check_output(["ldd", gate.program], text=True)
