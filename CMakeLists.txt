@@ -18,6 +18,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# On ARM and others `char` has no sign, and bytes beyond ASCII would compare the other way.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^x86")
+  add_compile_options(-fsigned-char)
+endif()
 
 include(cmake/Layers.cmake)
 
