@@ -293,3 +293,24 @@ def test_a_paste_is_classified_as_by_the_command(gate, worker, text, kind):
     response = worker("POST", "/v1/classify", {"text": text})
     assert response["kind"] == kind
     assert gate.json("classify", "-", input=text) == (0, response.body)
+
+
+def test_a_tool_is_described_from_the_policy_and_the_inputs(plain):
+    inputs = [{"variable": "sales", "columns": [{"name": "net", "type": "int64"}]}]
+    once = plain("POST", "/v1/tool", {"inputs": inputs})["description"]
+    assert "starts afresh" in once and "`sales` is a DataFrame with 1 column" in once
+    cell = plain("POST", "/v1/tool", {"session": "new", "files": ["a.txt"]})["description"]
+    assert "next cell" in cell and "a.txt" in cell and plain.session("new").status == 404
+    for wrong, field in (
+        ({"inputs": [3]}, "`inputs[0]`"),
+        ({"inputs": [{"variable": "a b"}]}, "`a b`"),
+        ({"inputs": [{"variable": "a", "columns": [{"name": "n"}]}]}, "columns[0].type"),
+        ({"files": [None]}, "`files`"),
+    ):
+        assert field in plain("POST", "/v1/tool", wrong)["error"]["message"]
+
+
+def test_a_tables_cells_are_in_the_preview_and_not_in_the_feedback(plain):
+    answer = plain.run("import pandas as pd\ndf = pd.DataFrame({'n': [4711]})")
+    assert answer["preview"].startswith("df:\n> ") and "4711" in answer["preview"]
+    assert "4711" not in answer["feedback"] and plain.run("import os")["preview"] == ""

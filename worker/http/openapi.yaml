@@ -46,6 +46,24 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Libraries"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /v1/tool:
+    post:
+      operationId: describeTool
+      summary: The description of a tool that runs code here, for a model. It spends no budget and leaves no record.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ToolRequest"}}}
+      responses:
+        "200":
+          description: The inputs, the installed libraries and the policy's rules, in at most 2,048 characters.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, description]
+                properties: {version: {const: 1}, description: {type: string}}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /v1/run:
     post:
       operationId: run
@@ -367,6 +385,34 @@ components:
         installed: {type: array, items: {type: string}}
         missing: {type: array, items: {type: string}}
 
+    ToolRequest:
+      description: At most 256 KiB.
+      type: object
+      additionalProperties: false
+      properties:
+        profile: {type: string, description: "A profile or a policy of the worker; by default, the caller's first."}
+        policy_digest: {type: string, description: The policy must have this digest. It can replace `profile`.}
+        session:
+          $ref: "#/components/schemas/Handle"
+          description: Describes a tool whose calls are cells of this session. It opens no session.
+        inputs:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [variable]
+            properties:
+              variable: {type: string}
+              type: {type: string, description: "As Python calls it, such as `int`."}
+              columns:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [name, type]
+                  properties: {name: {type: string}, type: {type: string}}
+        files: {type: array, items: {type: string}, description: The names of the supplied files.}
+
     CheckRequest:
       type: object
       additionalProperties: false
@@ -630,6 +676,7 @@ components:
         cell: {type: [integer, "null"], description: "Its number, from 1. Null if it was neither denied nor started."}
         state_lost: {type: boolean, description: "The session's variables are gone. The first notice says since when."}
         feedback: {type: string, description: "The text for the model, as from `snipgate run --format agent`."}
+        preview: {type: string, description: "The corners of the table, to follow `feedback` if the model may see cells."}
         notices: {type: array, items: {type: string}}
         protections: {type: array, items: {type: string}}
         timings:

@@ -181,6 +181,20 @@ void read_files(JsonFields& fields, FirstError& error, JobRequest& request) {
   }
 }
 
+InputSummary read_summary(nlohmann::json& object, const std::string& place, FirstError& error) {
+  JsonFields fields(object, {"variable", "type", "columns"}, error, place);
+  InputSummary summary{fields.required_text("variable"), fields.text("type").value_or("")};
+  if (nlohmann::json* list = fields.list("columns")) {
+    std::vector<ColumnSummary>& columns = summary.columns.emplace();
+    for (std::size_t at = 0; at < list->size(); ++at) {
+      JsonFields column((*list)[at], {"name", "type"}, error,
+                        fmt::format("{}.columns[{}]", place, at));
+      columns.push_back({column.required_text("name"), column.required_text("type")});
+    }
+  }
+  return summary;
+}
+
 void check_within_policy(std::optional<double> asked, double limit, std::string_view key,
                          FirstError& error) {
   if (!error && asked > limit) {
@@ -322,6 +336,33 @@ ApiResult<const NamedPolicy*> parse_libraries_request(std::string_view body,
     FirstError error;
     JsonFields fields(object, {"profile", "policy_digest"}, error);
     return read_profile(fields, error, caller, auth, "");
+  });
+}
+
+ApiResult<ParsedTool> parse_tool_request(std::string_view body, const Principal& caller,
+                                         const Auth& auth, const FindSession& find) {
+  return parse_body(body).and_then([&](nlohmann::json object) {
+    FirstError error;
+    JsonFields fields(object, {"profile", "policy_digest", "session", "inputs", "files"}, error);
+    const std::string session = fields.identifier("session").value_or("");
+    ToolContext context{.session = !session.empty()};
+    nlohmann::json* inputs = fields.list("inputs");
+    for (std::size_t at = 0; inputs != nullptr && at < inputs->size(); ++at) {
+      context.inputs.push_back(read_summary((*inputs)[at], fmt::format("inputs[{}]", at), error));
+      check_variable_name(context.inputs.back().variable, fields);
+    }
+    const nlohmann::json* files = fields.list("files");
+    for (std::size_t at = 0; files != nullptr && at < files->size(); ++at) {
+      if (!(*files)[at].is_string()) {
+        fields.fail("files", "must hold the names of files");
+        break;
+      }
+      context.files.emplace_back((*files)[at]);
+    }
+    const std::string usual = default_settings(session, caller, find).profile;
+    return read_profile(fields, error, caller, auth, usual).map([&](const NamedPolicy* profile) {
+      return ParsedTool{profile, std::move(context)};
+    });
   });
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "snipgate/tool.h"
 #include "worker/job_request.h"
 
 namespace snipgate::worker {
@@ -20,6 +21,11 @@ struct ParsedCheck {
   std::optional<std::vector<std::string>> history;
 };
 
+struct ParsedTool {
+  const NamedPolicy* profile = nullptr;
+  ToolContext context;
+};
+
 // Gives the settings of the caller's session of that name, if there is one.
 using FindSession = std::function<std::optional<SessionSettings>(const std::string&)>;
 
@@ -30,6 +36,8 @@ ApiResult<JobRequest> parse_run_request(std::string_view body, const Principal& 
 ApiResult<JobRequest> parse_table_request(std::string_view body, const Principal& caller);
 ApiResult<const NamedPolicy*> parse_libraries_request(std::string_view body,
                                                       const Principal& caller, const Auth& auth);
+ApiResult<ParsedTool> parse_tool_request(std::string_view body, const Principal& caller,
+                                         const Auth& auth, const FindSession& find = {});
 // Returns the text to classify.
 ApiResult<std::string> parse_classify_request(std::string_view body);
 // For a route that takes no fields.

@@ -92,6 +92,20 @@ Response list_libraries(const RouteContext& context, Request& request) {
                  : profile.error();
 }
 
+Response describe_tool(const RouteContext& context, Request& request) {
+  auto tool = parse_tool_request(
+      request.body, *request.principal, context.auth, [&](const std::string& name) {
+        const SessionPointer session = context.sessions.find(*request.principal, name);
+        return session ? std::optional(session->settings) : std::nullopt;
+      });
+  if (!tool) {
+    return tool.error();
+  }
+  const Validator& validator = tool->profile->validator;
+  tool->context.libraries = context.runner.libraries(validator);
+  return json_response({{"description", tool_description_for(validator, tool->context)}});
+}
+
 Response classify_text(const RouteContext& /*context*/, Request& request) {
   const auto text = parse_classify_request(request.body);
   return text ? Response(200, render_classification(classify(*text), Format::kJson)) : text.error();
@@ -213,6 +227,8 @@ std::span<const Route> all_routes() {
   constexpr std::uint64_t kSmall = 1024;
   // 16 KiB of source, with every byte escaped.
   constexpr std::uint64_t kTableBody = std::uint64_t{100} << 10U;
+  // The names of some thousand columns.
+  constexpr std::uint64_t kToolBody = std::uint64_t{256} << 10U;
   // clang-format off
   static constexpr auto kRoutes = std::to_array<Route>({
       {"GET", "/healthz", kAnyone, kInline, kSmall, at_once<health>},
@@ -222,6 +238,7 @@ std::span<const Route> all_routes() {
       {"POST", "/v1/check", kCallers, kCheck, 0, at_once<check_source>},
       {"POST", "/v1/classify", kCallers, kCheck, 0, at_once<classify_text>},
       {"POST", "/v1/libraries", kCallers, kCheck, kSmall, at_once<list_libraries>},
+      {"POST", "/v1/tool", kCallers, kCheck, kToolBody, at_once<describe_tool>},
       {"POST", kRunRoute, kCallers, kRun, 0, run_source},
       {"POST", kTableRoute, kCallers, kRun, kTableBody, run_for_table},
       {"GET", "/v1/jobs/{job_id}", kCallers, kQuery, kSmall, at_once<job_status>},

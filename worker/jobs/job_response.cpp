@@ -4,6 +4,7 @@
 #include "base/base64.h"
 #include "base/verbatim_json.h"
 #include "snipgate/render.h"
+#include "snipgate/tool.h"
 
 namespace snipgate::worker {
 
@@ -39,7 +40,9 @@ RenderedResult render_result(const JobResult& result, const OpenRecord& record) 
   body["timings"]["check_ms"] = result.check_ms;
   body["timings"]["wait_ms"] = result.wait_ms;
   body["job_id"] = record.job_id;
-  body["feedback"] = render_run({}, run, {Format::kAgent});
+  const std::string feedback = render_run({}, run, {Format::kAgent});
+  body["feedback"] = feedback;
+  body["preview"] = run.table ? tool_answer(run).substr(feedback.size()) : "";
   body["has_result"] = run.result.has_value();
   body["result"] = run.result ? verbatim_json(*run.result) : Json();
   return {dump_with_verbatim(body) + "\n", std::move(outcome)};
