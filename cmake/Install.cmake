@@ -51,7 +51,7 @@ if(SNIPGATE_PORTABLE)
   install(DIRECTORY ${re2_LIBRARY_DIRS}/../share/notices/ DESTINATION ${notices})
 else()
   foreach(name libcli11 libexpat1 libexpected libfmt libmd libre2 libsqlite3 libtomlplusplus libutf8proc libyaml
-               nlohmann-json3)
+               nlohmann-json3 zlib1g)
     install(FILES /usr/share/doc/${name}-dev/copyright DESTINATION ${notices} RENAME ${name} OPTIONAL)
   endforeach()
 endif()

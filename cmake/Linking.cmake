@@ -20,14 +20,21 @@ function(snipgate_link_for_start target)
   endif()
 endfunction()
 
-# Such programs get the archive of a pkg-config library, if the system has one.
+# Such programs get the archives of a pkg-config library and of those that it requires, as a newer RE2
+# does Abseil, if all are there. Each must lie beside the shared one, to be of the same version.
 function(snipgate_prefer_archive name)
-  find_library(SNIPGATE_ARCHIVE_${name} lib${name}.a HINTS ${${name}_LIBRARY_DIRS})
-  if(SNIPGATE_ARCHIVE_${name})
-    set_property(TARGET PkgConfig::${name} PROPERTY INTERFACE_LINK_LIBRARIES
-                 $<$<BOOL:$<TARGET_PROPERTY:SNIPGATE_TAKES_ARCHIVES>>:${SNIPGATE_ARCHIVE_${name}}>
-                 ${${name}_LINK_LIBRARIES})
-  endif()
+  set(archives ${${name}_LINK_LIBRARIES})
+  list(FILTER archives EXCLUDE REGEX "(^|/lib)(atomic|dl|m|pthread|rt)([.](a|so))?$")
+  list(TRANSFORM archives REPLACE "[.]so$" .a)
+  foreach(archive IN LISTS archives)
+    if(NOT EXISTS ${archive})
+      return()
+    endif()
+  endforeach()
+  set(SNIPGATE_ARCHIVE_${name} ON PARENT_SCOPE)
+  list(TRANSFORM archives REPLACE ".+" "$<$<BOOL:$<TARGET_PROPERTY:SNIPGATE_TAKES_ARCHIVES>>:\\0>")
+  set_property(TARGET PkgConfig::${name} PROPERTY INTERFACE_LINK_LIBRARIES
+               ${archives} ${${name}_LINK_LIBRARIES})
 endfunction()
 
 if(SNIPGATE_STATIC_LIBRARIES)
@@ -37,6 +44,7 @@ if(SNIPGATE_STATIC_LIBRARIES)
   if(SNIPGATE_EXECUTOR)
     snipgate_prefer_archive(expat)
     snipgate_prefer_archive(sqlite3)
+    snipgate_prefer_archive(z)
   endif()
   # Debian has no archive of toml++, but its headers hold all its code. With that compiled in,
   # --as-needed drops the shared one.
