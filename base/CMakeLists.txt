@@ -9,7 +9,7 @@ snipgate_layer(snipgate_base
 # Apart, because the table compiler needs it early in the build.
 snipgate_layer(snipgate_sha256 SOURCES sha256.cpp PRIVATE snipgate_fmt PkgConfig::md)
 
-if(SNIPGATE_EXECUTOR)
+if(SNIPGATE_HAS_PROGRAM)
   snipgate_layer(snipgate_system
     SOURCES descriptor.cpp file_names.cpp subprocess.cpp
     PUBLIC tl::expected

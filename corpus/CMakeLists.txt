@@ -9,6 +9,8 @@ file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/c
 snipgate_embed(snipgate_cases FUNCTION snipgate::corpus::case_files
                BASE ${CMAKE_CURRENT_SOURCE_DIR}/cases FILES ${cases})
 
-add_subdirectory(report)
-add_subdirectory(rewriter)
-add_subdirectory(runner)
+if(SNIPGATE_EXECUTOR)
+  add_subdirectory(report)
+  add_subdirectory(rewriter)
+  add_subdirectory(runner)
+endif()

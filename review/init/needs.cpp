@@ -10,7 +10,7 @@
 #include "analyzer/policy/policy_loader.h"
 #include "analyzer/policy/setting_list.h"
 #include "analyzer/policy/spelling.h"
-#include "review/audit/generator/toml_text.h"
+#include "review/dotted_name.h"
 #include "review/lint/context.h"
 #include "review/lint/lint_data.h"
 #include "review/lint/table_walk.h"

@@ -88,7 +88,9 @@ std::string candidates_after(const CLI::App& app, std::span<const std::string> w
     return lines;
   }
   for (const CLI::App* next : command->get_subcommands({})) {
-    lines += next->get_name() + "\t" + next->get_description() + "\n";
+    if (!next->get_group().empty()) {
+      lines += next->get_name() + "\t" + next->get_description() + "\n";
+    }
   }
   for (const CLI::Option* option :
        command->get_options([](const CLI::Option* it) { return it->get_positional(); })) {

@@ -23,17 +23,21 @@ Exit dispatch(int count, char** words) {
   add_mcp(app, arguments);
   add_worker_commands(app, arguments);
 
+  CLI::App& classify =
+      add_command(app, arguments, "classify", classify_command,
+                  "Say whether a paste is code, a formula, a table or none of them");
+  add_format(classify, arguments, {"text", "json"});
+  classify
+      .add_option_function<std::string>(
+          "FILE", [&arguments](const std::string& file) { arguments.paths = {file}; },
+          "The paste, or - for standard input")
+      ->required();
+
   CLI::App& explain = add_command(app, arguments, "explain", explain_command,
                                   "Show a rule's page, or list the rules");
   add_text(explain, "RULE", arguments.rule, "RULE", "The id in a finding");
 
-  CLI::App& doctor = add_command(app, arguments, "doctor", doctor_command,
-                                 "Show what this machine offers the sandbox");
-  add_format(doctor, arguments, {"text", "json"});
-  add_policy(doctor, arguments, "every profile");
-  add_backend(doctor, arguments);
-  add_python(doctor, arguments);
-
+  add_doctor(app, arguments);
   add_policy_commands(app, arguments);
   add_corpus(app, arguments);
   add_completions(app, arguments);

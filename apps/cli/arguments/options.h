@@ -36,13 +36,18 @@ std::string reject_unless_variable(const std::string& name);
 std::string reject_blank_command(const std::string& command);
 
 void add_check(CLI::App& app, Arguments& arguments);
+void add_policy_commands(CLI::App& app, Arguments& arguments);
+void add_diff(CLI::App& policy, Arguments& arguments);
+void add_completions(CLI::App& app, Arguments& arguments);
+
+// The commands that need the executor. Either running/ or missing_commands.cpp defines these.
 void add_run(CLI::App& app, Arguments& arguments);
 void add_mcp(CLI::App& app, Arguments& arguments);
 void add_worker_commands(CLI::App& app, Arguments& arguments);
-void add_policy_commands(CLI::App& app, Arguments& arguments);
-void add_diff(CLI::App& policy, Arguments& arguments);
+void add_doctor(CLI::App& app, Arguments& arguments);
 void add_corpus(CLI::App& app, Arguments& arguments);
-void add_completions(CLI::App& app, Arguments& arguments);
+void add_audit(CLI::App& policy, Arguments& arguments);
+void add_tables(CLI::App& policy, Arguments& arguments);
 
 // If the words are a completion script's question, prints the answer.
 std::optional<Exit> answer_shell(const CLI::App& app, const std::vector<std::string>& words);

@@ -10,6 +10,7 @@
 #include "review/audit/generator/starting_table.h"
 #include "review/audit/generator/toml_text.h"
 #include "review/audit/tables/references.h"
+#include "review/dotted_name.h"
 
 namespace snipgate::review {
 namespace {

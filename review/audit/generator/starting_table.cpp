@@ -11,6 +11,7 @@
 #include "base/contains.h"
 #include "review/audit/crawler/prober.h"
 #include "review/audit/generator/toml_text.h"
+#include "review/dotted_name.h"
 #include "review/lint/lint_data.h"
 #include "review/members.h"
 

@@ -72,9 +72,4 @@ std::string toml_mapping(std::string_view key, const std::map<std::string, std::
                     : fmt::format("{}.{}\n", key, fmt::join(items, fmt::format("\n{}.", key)));
 }
 
-bool is_dotted_name(std::string_view text) {
-  static const RE2 kName(R"([\pL_][\pL\pN\pM_]*(\.[\pL_][\pL\pN\pM_]*)*)");
-  return RE2::FullMatch({text.data(), text.size()}, kName);
-}
-
 }  // namespace snipgate::review

@@ -13,7 +13,4 @@ std::string toml_words(std::string_view key, const std::set<std::string>& words)
 std::string toml_array(std::string_view key, const std::set<std::string>& texts);
 std::string toml_mapping(std::string_view key, const std::map<std::string, std::string>& pairs);
 
-// Whether the text is identifiers joined by dots. Such a text needs no escapes.
-bool is_dotted_name(std::string_view text);
-
 }  // namespace snipgate::review

@@ -1,11 +1,11 @@
 // `corpus fuzz`.
 #include <thread>
 
-#include "apps/cli/case_selection.h"
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
-#include "apps/cli/interrupt.h"
 #include "apps/cli/progress.h"
+#include "apps/cli/running/case_selection.h"
+#include "apps/cli/running/interrupt.h"
 #include "corpus/format/case_writer.h"
 #include "corpus/rewriter/fuzz.h"
 #include "rules/registry.h"

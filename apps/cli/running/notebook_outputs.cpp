@@ -1,10 +1,10 @@
-#include "apps/cli/notebook_outputs.h"
+#include "apps/cli/running/notebook_outputs.h"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "apps/cli/output_files.h"
+#include "apps/cli/running/output_files.h"
 
 namespace snipgate::cli {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "analyzer/policy/dotted_path.h"
-#include "apps/cli/corpus_review.h"
+#include "apps/cli/running/corpus_review.h"
 #include "corpus/format/cells.h"
 #include "corpus/format/selection.h"
 #include "review/diff/change.h"

@@ -6,7 +6,7 @@
 #include <latch>
 
 #include "apps/cli/console.h"
-#include "apps/cli/interrupt.h"
+#include "apps/cli/running/interrupt.h"
 #include "worker/http/service.h"
 
 namespace snipgate::cli {

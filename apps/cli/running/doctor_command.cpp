@@ -1,7 +1,7 @@
 // `doctor`.
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
-#include "apps/cli/run_inputs.h"
+#include "apps/cli/running/run_inputs.h"
 #include "snipgate/doctor.h"
 
 namespace snipgate::cli {

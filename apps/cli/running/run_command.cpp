@@ -1,10 +1,10 @@
 // `run`.
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
-#include "apps/cli/interrupt.h"
-#include "apps/cli/output_files.h"
-#include "apps/cli/run_exit.h"
-#include "apps/cli/run_inputs.h"
+#include "apps/cli/running/interrupt.h"
+#include "apps/cli/running/output_files.h"
+#include "apps/cli/running/run_exit.h"
+#include "apps/cli/running/run_inputs.h"
 #include "prompts/extract/file_kind.h"
 
 namespace snipgate::cli {

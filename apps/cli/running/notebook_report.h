@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "apps/cli/notebook_file.h"
-#include "apps/cli/notebook_outputs.h"
+#include "apps/cli/running/notebook_file.h"
+#include "apps/cli/running/notebook_outputs.h"
 #include "snipgate/render.h"
 
 namespace snipgate::cli {

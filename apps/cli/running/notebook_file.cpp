@@ -1,4 +1,4 @@
-#include "apps/cli/notebook_file.h"
+#include "apps/cli/running/notebook_file.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "apps/cli/case_selection.h"
+#include "apps/cli/running/case_selection.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,9 +2,9 @@
 
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
-#include "apps/cli/interrupt.h"
 #include "apps/cli/policy_in_use.h"
 #include "apps/cli/progress.h"
+#include "apps/cli/running/interrupt.h"
 #include "snipgate/review.h"
 
 namespace snipgate::cli {

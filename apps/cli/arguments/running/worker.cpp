@@ -1,4 +1,4 @@
-// The options of `serve`, `records` and `classify`.
+// The options of `serve` and `records`.
 #include <algorithm>
 
 #include "apps/cli/arguments/options.h"
@@ -62,16 +62,6 @@ void add_worker_commands(CLI::App& app, Arguments& arguments) {
       "A flag is also a variable, such as SNIPGATE_MAX_BODY_MIB, and a key of the file.\n"
       "The token is SNIPGATE_TOKEN; without it, one is generated in the state folder.");
   add_records(app, arguments);
-
-  CLI::App& classify =
-      add_command(app, arguments, "classify", classify_command,
-                  "Say whether a paste is code, a formula, a table or none of them");
-  add_format(classify, arguments, {"text", "json"});
-  classify
-      .add_option_function<std::string>(
-          "FILE", [&arguments](const std::string& file) { arguments.paths = {file}; },
-          "The paste, or - for standard input")
-      ->required();
 }
 
 }  // namespace snipgate::cli

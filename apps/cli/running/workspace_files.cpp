@@ -1,4 +1,4 @@
-#include "apps/cli/workspace_files.h"
+#include "apps/cli/running/workspace_files.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "apps/cli/files.h"
-#include "apps/cli/interrupt.h"
-#include "apps/cli/notebook_report.h"
-#include "apps/cli/run_exit.h"
-#include "apps/cli/run_inputs.h"
+#include "apps/cli/running/interrupt.h"
+#include "apps/cli/running/notebook_report.h"
+#include "apps/cli/running/run_exit.h"
+#include "apps/cli/running/run_inputs.h"
 #include "executor/errors.h"
 
 namespace snipgate::cli {

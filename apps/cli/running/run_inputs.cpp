@@ -1,4 +1,4 @@
-#include "apps/cli/run_inputs.h"
+#include "apps/cli/running/run_inputs.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,7 +6,7 @@
 
 #include "api/run/request_checks.h"
 #include "apps/cli/files.h"
-#include "apps/cli/workspace_files.h"
+#include "apps/cli/running/workspace_files.h"
 #include "base/numbers.h"
 #include "base/read_options.h"
 

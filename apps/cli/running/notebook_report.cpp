@@ -1,4 +1,4 @@
-#include "apps/cli/notebook_report.h"
+#include "apps/cli/running/notebook_report.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,5 +1,5 @@
 // Lints a policy, compares it with its profile, and tells reach from a harmless addition.
-#include "apps/cli/corpus_review.h"
+#include "apps/cli/running/corpus_review.h"
 
 #include <algorithm>
 #include <array>

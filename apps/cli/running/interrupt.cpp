@@ -1,4 +1,4 @@
-#include "apps/cli/interrupt.h"
+#include "apps/cli/running/interrupt.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "apps/cli/output_files.h"
+#include "apps/cli/running/output_files.h"
 
 #include <algorithm>
 #include <optional>

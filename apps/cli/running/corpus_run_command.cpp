@@ -3,12 +3,12 @@
 #include <map>
 #include <thread>
 
-#include "apps/cli/case_selection.h"
 #include "apps/cli/console.h"
-#include "apps/cli/corpus_review.h"
 #include "apps/cli/files.h"
-#include "apps/cli/interrupt.h"
 #include "apps/cli/progress.h"
+#include "apps/cli/running/case_selection.h"
+#include "apps/cli/running/corpus_review.h"
+#include "apps/cli/running/interrupt.h"
 #include "base/contains.h"
 #include "corpus/report/outcome.h"
 #include "corpus/report/render.h"

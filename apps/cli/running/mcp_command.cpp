@@ -4,8 +4,8 @@
 #include "api/run/request_checks.h"
 #include "apps/cli/console.h"
 #include "apps/cli/files.h"
-#include "apps/cli/interrupt.h"
-#include "apps/cli/run_inputs.h"
+#include "apps/cli/running/interrupt.h"
+#include "apps/cli/running/run_inputs.h"
 #include "apps/mcp/server.h"
 #include "base/contains.h"
 
