@@ -6,6 +6,7 @@ snipgate_layer(snipgate_executor
           calls/file_attributes.cpp
           outputs/kept_decoder.cpp outputs/left_out.cpp outputs/media_types.cpp outputs/svg.cpp
           outputs/table_decoder.cpp broker/request_filter.cpp broker/broker.cpp broker/libcurl.cpp
+          broker/content_coding.cpp
           broker/network_errors.cpp broker/transfer.cpp protocol/channel.cpp
           protocol/child_stream.cpp protocol/input_report.cpp protocol/monitor.cpp
           protocol/monitor_run.cpp
@@ -25,10 +26,12 @@ snipgate_layer(snipgate_executor
           backends/remote/worker_session.cpp
   PUBLIC snipgate_base snipgate_system Threads::Threads
   PRIVATE snipgate_fmt nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::seccomp
-          snipgate_sha256 PkgConfig::expat PkgConfig::utf8proc ${CMAKE_DL_LIBS}
+          snipgate_sha256 PkgConfig::expat PkgConfig::utf8proc PkgConfig::z ${CMAKE_DL_LIBS}
           $<TARGET_NAME_IF_EXISTS:snipgate_carried_curl>)
 # Its headers alone: broker/libcurl.cpp loads the library when a run needs it.
 target_include_directories(snipgate_executor SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
+
+target_compile_definitions(snipgate_executor PRIVATE ZLIB_CONST)
 
 # The harness modules are loaded in this order, so each follows those that it imports.
 snipgate_embed(snipgate_executor FUNCTION snipgate::executor::python_sources

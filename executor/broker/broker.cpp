@@ -145,15 +145,21 @@ tl::expected<std::string, NetworkError> follow_request(const Libcurl& curl, Http
       return tl::unexpected(NetworkError::kDomain);
     }
     --requests_left;
-    const auto response = transfer(curl, request, rules, deadline, stop);
+    auto response = transfer(curl, request, rules, deadline, stop);
     if (!response) {
       return tl::unexpected(response.error());
     }
     append_field(hops, encode_hop(request, *response));
     const auto location = follows ? redirect_in(*response) : std::nullopt;
     if (!location) {
+      const auto content =
+          decode_content(std::move(response->body), response->codings, rules.response_bytes,
+                         [&] { return stop.stop_requested() || Clock::now() >= response->due; });
+      if (!content) {
+        return tl::unexpected(content.error());
+      }
       std::string reply = encode_fields({""});
-      append_field(reply, response->body);
+      append_field(reply, *content);
       return reply.append(hops);
     }
     auto target = parse_location(curl, request.url, *location);

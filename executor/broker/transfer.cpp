@@ -8,6 +8,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/numbers.h"
+
 namespace snipgate::executor {
 namespace {
 
@@ -22,7 +24,6 @@ struct Exchange {
   bool found_address = false;
   bool connected = false;
   std::size_t header_bytes = 0;
-  bool compressed = false;
   // Why a callback ended the transfer.
   std::optional<NetworkError> error;
   HttpResponse response;
@@ -59,15 +60,27 @@ int start_reading(void* state, char* /*remote*/, char* /*local*/, int /*remote_p
   return CURL_PREREQFUNC_OK;
 }
 
-// Layers of compression multiply: a few bytes could keep libcurl inflating for hours, with no
-// output for the cap to count and no return to the loop that watches the time.
-bool adds_second_layer(const HttpHeader& header, Exchange& exchange) {
-  const std::string name = ascii_lower_case(header.name);
-  if (name == "transfer-encoding") {
-    return ascii_lower_case(header.value) != "chunked";
+// libcurl would undo other transfer codings by itself, where no cap applies. None was asked for.
+bool is_acceptable(const HttpHeader& header) {
+  if (ascii_lower_case(header.name) != "transfer-encoding") {
+    return true;
   }
-  return name == "content-encoding" && (std::exchange(exchange.compressed, true) ||
-                                        header.value.find_first_of(", \t") != std::string::npos);
+  const std::string coding = ascii_lower_case(header.value);
+  return coding == "chunked" || coding == "identity";
+}
+
+// Any Transfer-Encoding makes some versions of libcurl ignore Content-Length.
+bool is_cut_short(const HttpResponse& response) {
+  bool is_identity = false;
+  std::uint64_t length = 0;
+  for (const auto& [name, value] : response.headers) {
+    if (ascii_lower_case(name) == "transfer-encoding") {
+      is_identity = ascii_lower_case(value) == "identity";
+    } else if (ascii_lower_case(name) == "content-length") {
+      length = parse_unsigned(value).value_or(0);
+    }
+  }
+  return is_identity && response.status != 304 && response.body.size() < length;
 }
 
 bool add_header_line(std::string_view line, Exchange& exchange) {
@@ -83,11 +96,11 @@ bool add_header_line(std::string_view line, Exchange& exchange) {
       return false;
     }
     response.headers.back().value.append(" ").append(header_value_in(line));
-    return !adds_second_layer(response.headers.back(), exchange);
+    return is_acceptable(response.headers.back());
   } else if (colon != std::string_view::npos) {
     response.headers.push_back(
         {std::string(line.substr(0, colon)), std::string(header_value_in(line.substr(colon + 1)))});
-    return !adds_second_layer(response.headers.back(), exchange);
+    return is_acceptable(response.headers.back());
   }
   return true;
 }
@@ -105,11 +118,17 @@ std::size_t receive_header(char* data, std::size_t /*one*/, std::size_t size, vo
 
 std::size_t receive_body(char* data, std::size_t /*one*/, std::size_t size, void* state) {
   Exchange& exchange = *static_cast<Exchange*>(state);
-  if (exchange.response.body.size() + size > exchange.rules.response_bytes) {
+  HttpResponse& response = exchange.response;
+  // Now, since trailers join the headers later.
+  if (response.body.empty()) {
+    response.codings = codings_in(response.headers);
+  }
+  const std::uint64_t most = exchange.rules.response_bytes;
+  if (response.body.size() + size > (response.codings.empty() ? most : most_coded_bytes(most))) {
     exchange.error = NetworkError::kResponseSize;
     return CURL_WRITEFUNC_ERROR;
   }
-  exchange.response.body.append(data, size);
+  response.body.append(data, size);
   return size;
 }
 
@@ -119,7 +138,8 @@ void configure_transfer(CurlRequest& http, Exchange& exchange) {
   http.set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   // libcurl shares this time out among a host's addresses.
   http.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(request.connect.count()));
-  http.set(CURLOPT_ACCEPT_ENCODING, "gzip, deflate");
+  // As a plain header, so that libcurl leaves the body as it came.
+  http.add_header("Accept-Encoding: gzip, deflate");
   // To libcurl, "Name:" leaves a header of its own out, and "Name;" is one with an empty value.
   http.add_header("Expect:");
   for (const HttpHeader& header : request.headers) {
@@ -173,6 +193,10 @@ tl::expected<HttpResponse, NetworkError> transfer(const Libcurl& curl, const Htt
     return tl::unexpected(exchange.error.value_or(error_of_transfer(code, exchange)));
   }
   exchange.response.status = http.info(CURLINFO_RESPONSE_CODE);
+  if (is_cut_short(exchange.response)) {
+    return tl::unexpected(NetworkError::kConnection);
+  }
+  exchange.response.due = std::min(deadline, exchange.due);
   return std::move(exchange.response);
 }
 

@@ -6,8 +6,10 @@
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
+#include <vector>
 
 #include "base/descriptor.h"
+#include "executor/broker/content_coding.h"
 #include "executor/broker/libcurl.h"
 #include "executor/broker/network_errors.h"
 #include "executor/broker/request_filter.h"
@@ -30,8 +32,11 @@ struct HttpResponse {
   long status = 0;
   std::string reason;
   HttpHeaders headers;
-  // Decompressed.
+  // As it came, with these codings still on it.
   std::string body;
+  std::vector<Coding> codings;
+  // The end of the time for reading, which covers decoding too.
+  Clock::time_point due;
 };
 
 // The caller has checked the request; the addresses are checked here, as they are connected to.

@@ -50,8 +50,6 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(b"x" * int(query["size"]))
             case "/gzip":
                 self.reply(gzip.compress(b"x" * int(query["size"])), headers=[zipped])
-            case "/gzip-twice":
-                self.reply(gzip.compress(gzip.compress(b"x")), headers=[zipped, zipped])
             case "/gzip-in-transfer":
                 self.wfile.write(CHUNKED)
             case "/headers":
@@ -209,7 +207,6 @@ def test_each_failure_can_be_caught_and_names_its_rule(run, serve, listener, pyt
         f"base, True, data='a' * {2 * MIB}": ("RequestException", "1024 KiB in all"),
         f"base + '/plain?size={MIB + 1}'": ("ConnectionError", size),
         f"base + '/gzip?size={MIB + 1}'": ("ConnectionError", size),
-        "base + '/gzip-twice'": ("ConnectionError", "cannot be decompressed"),
         "base + '/gzip-in-transfer'": ("ConnectionError", "cannot be decompressed"),
         "base + '/headers'": ("ConnectionError", "too many headers"),
         "base + '/not-http'": ("ConnectionError", "not well-formed HTTP"),
