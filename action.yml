@@ -48,8 +48,14 @@ inputs:
   working-directory:
     description: The folder that the paths start from.
     default: .
+  version:
+    description: >-
+      The release to download from this action's repository, such as 1.2.3. Without `version` and
+      `program`, the action builds the gate and caches it.
+  checksum:
+    description: The SHA-256 of that release's program. By default, the one in its SHA256SUMS.
   program:
-    description: An installed snipgate. Without it, the action builds its own and caches that.
+    description: An installed snipgate.
 
 outputs:
   report:
@@ -60,25 +66,52 @@ runs:
   using: composite
   steps:
     - id: source
-      if: inputs.program == ''
       shell: bash
+      env:
+        PROGRAM: ${{ inputs.program }}
+        VERSION: ${{ inputs.version }}
+        CHECKSUM: ${{ inputs.checksum }}
+        REPOSITORY: ${{ github.action_repository }}
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        digest=$(find . /etc/os-release \( -name .git -o -name build \) -prune -o -xtype f -print0 |
-          sort -z | xargs -0 sha256sum | sha256sum)
-        echo "digest=${digest%% *}" >>"$GITHUB_OUTPUT"
-    - id: cache
-      if: inputs.program == ''
-      uses: actions/cache@v4
+        if [ -n "$PROGRAM" ] && [ -n "$VERSION" ]; then
+          echo "::error title=not-checked::give either the input program or version, not both"
+          exit 2
+        elif [ -n "$VERSION" ]; then
+          "$GITHUB_ACTION_PATH/scripts/action/download" "$RUNNER_TEMP/snipgate-program" \
+            "$REPOSITORY" "$VERSION" "$CHECKSUM"
+        elif [ -n "$CHECKSUM" ]; then
+          echo "::error title=not-checked::the input checksum needs the input version"
+          exit 2
+        elif [ -z "$PROGRAM" ]; then
+          if [ "$RUNNER_OS" != Linux ]; then
+            echo "::error title=not-checked::the gate needs a Linux runner, and this is $RUNNER_OS"
+            exit 2
+          fi
+          key=$("$GITHUB_ACTION_PATH/scripts/action/cache-key")
+          echo "key=$key" >>"$GITHUB_OUTPUT"
+        fi
+    - id: restore
+      if: steps.source.outputs.key != ''
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/snipgate-program
-        key: snipgate-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+        key: ${{ steps.source.outputs.key }}
     - id: build
-      if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
+      if: steps.source.outputs.key != '' && steps.restore.outputs.cache-hit != 'true'
       shell: bash
       run: |
-        "$GITHUB_ACTION_PATH/scripts/setup"
-        install -D "$GITHUB_ACTION_PATH/build/snipgate" "$RUNNER_TEMP/snipgate-program/snipgate"
+        if [[ $GITHUB_EVENT_NAME == pull_request* ]]; then
+          echo "::notice title=snipgate::Building the gate. Pull requests share only a build that" \
+            "this workflow made on a push to the default branch."
+        fi
+        "$GITHUB_ACTION_PATH/scripts/action/build" "$RUNNER_TEMP/snipgate-program"
+    # Now, and not at the end of the job, where a failed gate would prevent it.
+    - id: save
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/snipgate-program
+        key: ${{ steps.source.outputs.key }}
     - id: gate
       shell: bash
       working-directory: ${{ inputs.working-directory }}

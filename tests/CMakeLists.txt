@@ -3,7 +3,8 @@ set(parts analyzer/syntax analyzer/policy rules prompts/classify api)
 if(SNIPGATE_EXECUTOR)
   list(APPEND parts base executor executor/backends executor/calls prompts/extract
                     prompts/instruction corpus corpus/rewriter review/audit review/diff review/lint
-                    review/init worker python apps/cli apps/mcp bench deploy docs fuzz packages)
+                    review/init worker python apps/cli apps/mcp bench deploy docs fuzz packages
+                    scripts/action)
 endif()
 foreach(part IN LISTS parts)
   add_subdirectory(${part})

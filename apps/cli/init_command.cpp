@@ -9,6 +9,7 @@
 #include "apps/cli/policy_in_use.h"
 #include "apps/cli/replayed_inputs.h"
 #include "base/contains.h"
+#include "base/subprocess.h"
 #include "review/init/report.h"
 #include "review/init/workflow.h"
 
@@ -78,6 +79,22 @@ fs::path repository_root() {
   return here;
 }
 
+// As the clone learnt it from its origin, or empty.
+std::string default_branch() {
+  constexpr std::string_view kOrigin = "refs/remotes/origin/";
+  std::string name;
+  const auto keep = [&name](std::string_view piece) {
+    name += piece;
+    return true;
+  };
+  const auto ended =
+      run_program({.words = {"git", "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"}},
+                  {.output = keep}, std::chrono::seconds(10));
+  return ended && name.starts_with(kOrigin)
+             ? name.substr(kOrigin.size(), name.find('\n') - kOrigin.size())
+             : "";
+}
+
 // The recorded outputs. A folder stays one, so that later files count too, unless it was filtered.
 std::vector<std::string> recorded_among(const Arguments& arguments, const InputList& list) {
   const bool is_filtered = !arguments.includes.empty() || !arguments.excludes.empty();
@@ -99,6 +116,7 @@ Result<NewFile> plan_workflow(const Arguments& arguments, const InputList& list,
   const fs::path root = repository_root();
   std::error_code ignored;
   init::WorkflowSettings settings{.action = arguments.workflow.value_or(""),
+                                  .default_branch = default_branch(),
                                   .folder = fs::relative(".", root, ignored).string(),
                                   .inputs = arguments.inputs,
                                   .outputs = recorded_among(arguments, list),

@@ -17,24 +17,40 @@ Result<std::string> workflow_text(const WorkflowSettings& settings) {
         "--workflow: name the repository where you keep snipgate, and a commit of it, as in "
         "OWNER/snipgate@COMMIT"};
   }
+  // Other characters have a meaning in YAML or in GitHub's patterns.
+  static const RE2 kPlainBranch(R"(\w[\w./-]*)");
+  const std::string branches = RE2::FullMatch(settings.default_branch, kPlainBranch)
+                                   ? fmt::format("\"{}\"", settings.default_branch)
+                                   : "main, master";
+  static const RE2 kReleaseTag(R"(.*@v(\d+\.\d+\.\d+))");
+  std::string version;
+  const bool is_release = RE2::FullMatch(settings.action, kReleaseTag, &version);
   std::string text = fmt::format(R"(name: snipgate
-on: [pull_request, merge_group]
+on:
+  pull_request:
+  merge_group:
+  # Pull requests share only the cache that the default branch fills.
+  push:
+    branches: [{}]
 permissions:
   contents: read
 jobs:
   gate:
+    # A branch's first push has nothing to be compared with.
+    if: github.event.created != true
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
       - uses: {}
         with:
 )",
-                                 settings.action);
+                                 branches, settings.action);
   using Values = std::vector<std::string>;
   const auto given = [](bool is_given, std::string_view value) {
     return is_given ? Values{std::string(value)} : Values();
   };
   const std::vector<std::pair<std::string_view, Values>> inputs = {
+      {"version", given(is_release, version)},
       {"working-directory", given(settings.folder != ".", settings.folder)},
       {"policy", {settings.policy}},
       {"accept", {"snipgate-accepted.toml"}},

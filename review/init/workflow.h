@@ -18,6 +18,8 @@ inline constexpr std::string_view kBaselinePath = "baseline.json";
 struct WorkflowSettings {
   // As OWNER/REPOSITORY@REVISION.
   std::string action;
+  // Empty if it is not known.
+  std::string default_branch;
   std::string folder;
   std::string policy;
   std::vector<std::string> inputs;

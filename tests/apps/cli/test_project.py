@@ -244,9 +244,25 @@ def test_actionlint_accepts_the_action_and_its_use(project, gate):
         "jobs": {"steps": {"runs-on": "ubuntu-24.04", "steps": steps + action["runs"]["steps"]}},
     }
     (project.folder / ".github/workflows/steps.yml").write_text(yaml.safe_dump(workflow))
+    example = (project.folder / WORKFLOW).read_text()
+    written = project.gate.folder / "written"
+    project.run("git", "init", "-q", written)
+    project.run("snipgate", "policy", "init", "--workflow=acme/snipgate@v1.2.3", cwd=written)
+    text = (written / WORKFLOW).read_text().replace("acme/snipgate@v1.2.3", "./action")
+    project.write(".github/workflows/written.yml", text)
+    project.write(".github/workflows/pinned.yml", f"{example}          checksum: {'a' * 64}\n")
     project.run(f"{peers}/actionlint")
     project.edit(WORKFLOW, "corpus:", "corpse:")
     assert "corpse" in project.run(f"{peers}/actionlint", check=False).stdout
+
+
+def test_a_build_is_saved_before_the_gate_and_on_the_default_branch(gate):
+    steps = yaml.safe_load((gate.root / "action.yml").read_text())["runs"]["steps"]
+    assert [it["id"] for it in steps] == ["source", "restore", "build", "save", "gate"]
+    assert steps[1]["with"] == steps[3]["with"]
+    # YAML reads the key `on` as true.
+    triggers = yaml.safe_load((gate.root / "examples/project" / WORKFLOW).read_text())[True]
+    assert triggers["push"] == {"branches": ["main"]}
 
 
 @pytest.mark.parametrize("name", [WORKFLOW, ".pre-commit-config.yaml"])

@@ -114,6 +114,27 @@ def test_three_commands_make_a_gate_that_the_first_pull_request_passes(init, gat
     assert worse.returncode == 1 and "below the baseline" in worse.stdout
 
 
+@pytest.mark.parametrize(
+    ("default", "revision", "branches", "version"),
+    [
+        (None, "v1", ["main", "master"], None),
+        ("1.0", "v1.2.3", ["1.0"], "1.2.3"),
+        ("a]b", "0123abc", ["main", "master"], None),
+    ],
+)
+def test_the_workflow_names_the_default_branch_and_a_release(
+    gate, default, revision, branches, version
+):
+    subprocess.run(["git", "init", "-q", gate.folder], check=True)
+    if default:
+        gate.write(".git/refs/remotes/origin/HEAD", f"ref: refs/remotes/origin/{default}\n")
+    assert gate("policy", "init", f"--workflow=acme/snipgate@{revision}").returncode == 0
+    workflow = yaml.safe_load((gate.folder / ".github/workflows/snipgate.yml").read_text())
+    # YAML reads the key `on` as true.
+    assert workflow[True]["push"] == {"branches": branches}
+    assert workflow["jobs"]["gate"]["steps"][-1]["with"].get("version") == version
+
+
 def test_calls_of_other_tools_are_named(gate):
     calls = [{"name": "python", "input": {"code": TABLE}}, {"name": "search", "input": {"q": "a"}}]
     record = {"role": "assistant", "content": [{"type": "tool_use", **it} for it in calls]}
