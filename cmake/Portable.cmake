@@ -3,7 +3,7 @@
 
 add_compile_definitions(SNIPGATE_PORTABLE)
 add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -ffile-prefix-map=${PROJECT_BINARY_DIR}=build)
-add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed)
+add_link_options(-pthread -static-libstdc++ -static-libgcc LINKER:--as-needed)
 set(CMAKE_SKIP_RPATH ON)
 # Otherwise CMake leaves programs at a fixed address, unless the compiler's default says better.
 include(CheckPIESupported)
