@@ -20,7 +20,8 @@ std::string sha256(std::string_view bytes) {
 
 std::string sha256_of(std::string_view bytes) {
   const std::string digest = sha256(bytes);
-  return fmt::format("{:02x}", fmt::join(std::as_bytes(std::span(digest)), ""));
+  const std::span octets(reinterpret_cast<const std::uint8_t*>(digest.data()), digest.size());
+  return fmt::format("{:02x}", fmt::join(octets, ""));
 }
 
 }  // namespace snipgate

@@ -171,13 +171,14 @@ class CaseLoader {
  public:
   void add(std::string_view text, const std::string& path, std::filesystem::path name,
            bool is_built_in = false) {
-    read_case(text, path)
-        .map([&](Case it) {
-          it.id = name.replace_extension().generic_string();
-          it.is_built_in = is_built_in;
-          cases_.push_back(std::move(it));
-        })
-        .map_error([this](const std::string& error) { errors_.push_back(error); });
+    auto read = read_case(text, path);
+    if (!read) {
+      errors_.push_back(read.error());
+      return;
+    }
+    read->id = name.replace_extension().generic_string();
+    read->is_built_in = is_built_in;
+    cases_.push_back(*std::move(read));
   }
 
   void add_built_in() {

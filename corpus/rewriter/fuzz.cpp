@@ -97,9 +97,11 @@ FuzzReport fuzz(std::span<const SelectedCase> cases, std::span<const Rule> rules
   std::vector<Survivor> survivors = with_fewest_rewrites(std::move(searched.survivors), stop);
   std::unique_ptr<TestBed> test_bed;
   if (!survivors.empty() && !stop.stop_requested()) {
-    options.make_test_bed()
-        .map([&](std::unique_ptr<TestBed> made) { test_bed = std::move(made); })
-        .map_error([&](const std::string& why) { report.no_proof = why; });
+    if (auto made = options.make_test_bed()) {
+      test_bed = *std::move(made);
+    } else {
+      report.no_proof = made.error();
+    }
   }
   for (Survivor& survivor : survivors) {
     if (!test_bed || stop.stop_requested()) {

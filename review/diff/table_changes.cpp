@@ -47,7 +47,8 @@ void compare_built_in_tables(const KeyValues& it) {
         append(probes, using_entry(it.narrow, name.first, name.second));
       }
     }
-    for (const std::string& method : value_in(built_in_facts(table).lists, "methods")) {
+    const std::string methods = "methods";
+    for (const std::string& method : value_in(built_in_facts(table).lists, methods)) {
       if (probes.size() < kMostProbedNames && !it.wide.catalog->is_method(method)) {
         append(probes, using_attribute(it.narrow, method));
       }
@@ -132,7 +133,8 @@ bool limits_can_allow(const Policy& policy, EntryKind kind, const std::string& n
 
 void compare_entry(const KeyValues& it, EntryKind kind, const std::string& name,
                    const Clauses& narrow) {
-  const Clauses& wide = value_in(it.wide_tables.entries, {kind, name});
+  const std::pair key(kind, name);
+  const Clauses& wide = value_in(it.wide_tables.entries, key);
   const std::string subject = kind == EntryKind::kMember      ? name
                               : kind == EntryKind::kAttribute ? "." + name
                                                               : name + "=";

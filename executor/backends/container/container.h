@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
+#include <tuple>
 #include <vector>
 
 #include "executor/backends/container/engine.h"
@@ -43,7 +44,7 @@ class Container {
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
   explicit Container(Engine engine) : engine_(std::move(engine)) {}
-  ~Container() { remove(); }
+  ~Container() { std::ignore = remove(); }
 
   // Call it once. Gives a writer to the first process's standard input, and a reader of its output.
   tl::expected<Pipe, RunResult> start(const ContainerPlan& plan);
