@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "base/columnar.h"
+#include "base/re2_text.h"
 
 namespace snipgate {
 namespace {
@@ -66,13 +67,13 @@ bool is_plain_dtype(std::string_view name) {
       R"(|timedelta64\[(?:s|ms|us|ns)\]|period\[[\w-]{1,16}\])"
       R"(|interval\[(?:u?int|float)64, (?:left|right|both|neither)\])"
       R"(|datetime64\[(?:s|ms|us|ns)(?:, [A-Z][\w/+:-]{0,63})?\])");
-  return RE2::FullMatch(name, pattern);
+  return RE2::FullMatch(re2_text(name), pattern);
 }
 
 bool is_negative_number(std::string_view cell) {
   static const RE2 pattern(R"(-(?:inf|Infinity|\d+(?:\.\d*)?(?:[eE][+-]?\d+)?)"
                            R"((?:j|/\d+| [a-z]+(?:,? \+?\d+:\d\d:\d\d(?:\.\d+)?)?)?))");
-  return RE2::FullMatch(cell, pattern);
+  return RE2::FullMatch(re2_text(cell), pattern);
 }
 
 bool fits(ColumnType type, std::string_view cell) {
@@ -82,22 +83,22 @@ bool fits(ColumnType type, std::string_view cell) {
   switch (type) {
     case ColumnType::kInteger: {
       static const RE2 pattern(R"(-?\d+)");
-      return RE2::FullMatch(cell, pattern);
+      return RE2::FullMatch(re2_text(cell), pattern);
     }
     case ColumnType::kFloat: {
       static const RE2 pattern(R"(-?(?:\d+(?:\.\d*)?(?:e[+-]?\d+)?|inf)|nan)");
-      return RE2::FullMatch(cell, pattern);
+      return RE2::FullMatch(re2_text(cell), pattern);
     }
     case ColumnType::kBoolean:
       return cell == "True" || cell == "False";
     case ColumnType::kDatetime: {
       static const RE2 pattern(
           R"(-?\d+-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?(?:[+-]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?)");
-      return RE2::FullMatch(cell, pattern);
+      return RE2::FullMatch(re2_text(cell), pattern);
     }
     case ColumnType::kDuration: {
       static const RE2 pattern(R"(-?\d+ days(?: \+?\d\d:\d\d:\d\d(?:\.\d+)?)?)");
-      return RE2::FullMatch(cell, pattern);
+      return RE2::FullMatch(re2_text(cell), pattern);
     }
     case ColumnType::kText:
       return is_utf8(cell) && cell.find('\0') == std::string_view::npos;

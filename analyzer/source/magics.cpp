@@ -7,11 +7,10 @@
 
 #include "analyzer/source/lexer.h"
 #include "analyzer/source/text.h"
+#include "base/re2_text.h"
 
 namespace snipgate {
 namespace {
-
-re2::StringPiece piece_of(std::string_view text) { return {text.data(), text.size()}; }
 
 // A host may hand the original text to a real IPython, which evaluates `{...}` and `$name` in a
 // magic's line, comment included, and the value of a `%config`. So only constants pass.
@@ -24,7 +23,7 @@ bool is_harmless(std::string_view line) {
       R"(|%config[ \t]+(?:InlineBackend|Completer|IPCompleter)\.\w+[ \t]*=)"
       R"((?:'[\w.,:# -]*'|"[\w.,:# -]*"|[\d.]+|True|False|None|[ \t,:(){}\[\]])+))"
       R"((?:[ \t]+#[^{$\\]*|[ \t]*))");
-  return RE2::FullMatch(piece_of(line), kHarmless);
+  return RE2::FullMatch(re2_text(line), kHarmless);
 }
 
 // What `%time STATEMENT` or `%timeit STATEMENT` becomes. IPython ends the statement with the line,
@@ -36,8 +35,8 @@ std::optional<std::string> untimed(std::string_view line) {
   static const RE2 kOption(R"(\s--|['"]--[^'"])");
   std::string repeats;
   std::string statement;
-  if (!RE2::FullMatch(piece_of(line), kTimed, &repeats, &statement) ||
-      RE2::PartialMatch(piece_of(line), kOption) ||
+  if (!RE2::FullMatch(re2_text(line), kTimed, &repeats, &statement) ||
+      RE2::PartialMatch(re2_text(line), kOption) ||
       tokenize(statement, {.max_nesting = SIZE_MAX}).finding) {
     return std::nullopt;
   }
@@ -121,7 +120,7 @@ std::optional<Wording> refusal_of_magic(std::string_view command) {
       {R"(%%?[A-Za-z])", {kNotPython, "Remove it, or write it as Python."}},
   }};
   for (const Refusal& refusal : kRefusals) {
-    if (re2::StringPiece start = piece_of(command); RE2::Consume(&start, refusal.pattern)) {
+    if (re2::StringPiece start = re2_text(command); RE2::Consume(&start, refusal.pattern)) {
       return refusal.wording;
     }
   }
@@ -130,7 +129,7 @@ std::optional<Wording> refusal_of_magic(std::string_view command) {
 
 std::optional<Wording> refusal_of_question(std::string_view line) {
   static const RE2 kQuestion(R"([ \t]*(?:\?\??[ \t]*[\pL\w.*]+|[\pL\w.*]+\?\??)[ \t]*(?:#.*)?)");
-  if (!RE2::FullMatch(piece_of(line), kQuestion)) {
+  if (!RE2::FullMatch(re2_text(line), kQuestion)) {
     return std::nullopt;
   }
   return Wording{"`?` asks IPython for help, and is not Python.",

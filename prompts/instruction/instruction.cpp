@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "analyzer/policy/dotted_path.h"
+#include "base/re2_text.h"
 
 namespace snipgate::instruction {
 namespace {
@@ -61,7 +62,7 @@ const std::string& standard_modules() {
     std::string names;
     for (const auto& [path, content] : policy_files()) {
       if (path == "members/builtins.toml") {
-        RE2::PartialMatch(content, R"re(module_names = """([^"]*))re", &names);
+        RE2::PartialMatch(re2_text(content), R"re(module_names = """([^"]*))re", &names);
       }
     }
     std::ranges::replace(names, '\n', ' ');

@@ -10,6 +10,7 @@
 #include "analyzer/policy/dotted_path.h"
 #include "analyzer/source/fences.h"
 #include "analyzer/source/lines.h"
+#include "base/re2_text.h"
 
 namespace snipgate::instruction {
 
@@ -30,7 +31,7 @@ const std::map<std::string, Library>& libraries() {
   static const auto kLibraries = [] {
     static const RE2 kRow(R"((?m)^(\w+)(\??)(.*)$)");
     std::map<std::string, Library> found;
-    StringPiece rest(library_files().front().second);
+    StringPiece rest = re2_text(library_files().front().second);
     for (std::string module, common, titles;
          RE2::FindAndConsume(&rest, kRow, &module, &common, &titles);) {
       found[lower_case(module)] = {module, !common.empty()};
@@ -50,7 +51,7 @@ bool is_negative(std::string_view words) {
       R"((?i)\b(not|no|never|none|neither|nor|cannot|without|avoid\w*|except|unlike|instead of|)"
       R"(rather than|in place of|forbid\w*|bann?e?d?|block(ed|list)|den(y|ied)|refus\w+|reject\w*|prohibit\w*|)"
       R"(disallow\w*|unavailable|unsupported|off.limits|fails?)\b|n(?:'|\x{2019})t\b)");
-  return RE2::PartialMatch(words, kNegation);
+  return RE2::PartialMatch(re2_text(words), kNegation);
 }
 
 // As in "... is not installed".
@@ -60,15 +61,16 @@ bool is_ruled_out_by(std::string_view after) {
       R"((not|never|no longer|fail|forbidden|banned|blocked|denied|refused|rejected|prohibited|)"
       R"(disallowed|unavailable|unsupported|off.limits)\b|\bcannot\b|n(?:'|\x{2019})t\b|)"
       R"(^\W*(not|never|forbidden|banned|unavailable)\s*(available|allowed|installed|supported|\W*$))");
-  return RE2::PartialMatch(after, kRuledOut);
+  return RE2::PartialMatch(re2_text(after), kRuledOut);
 }
 
 bool is_meant_as_a_library(std::string_view before, std::string_view word, std::string_view after) {
   static const RE2 kBefore(R"((?i)(`|\b(import|install|module|library|package)\s+)$)");
   static const RE2 kAfter(R"((?i)^\W?\s+(library|module|package)\b)");
   static const RE2 kMember(R"(^\w+\.[a-z_]\w+)");
-  return RE2::PartialMatch(before, kBefore) || RE2::PartialMatch(after, kAfter) ||
-         (RE2::PartialMatch(word, kMember) && after.starts_with('('));
+  return RE2::PartialMatch(re2_text(before), kBefore) ||
+         RE2::PartialMatch(re2_text(after), kAfter) ||
+         (RE2::PartialMatch(re2_text(word), kMember) && after.starts_with('('));
 }
 
 class ProseReader {
@@ -85,7 +87,7 @@ class ProseReader {
       const Range line = line_from(text, next);
       next = after_line(text, line);
       const auto fence = fence_opened_by(text, line);
-      if (fence || is_heading(block) || RE2::PartialMatch(part_of(text, line), kStart)) {
+      if (fence || is_heading(block) || RE2::PartialMatch(re2_text(part_of(text, line)), kStart)) {
         read_block(block);
         block.begin = line.begin;
       }
@@ -113,7 +115,7 @@ class ProseReader {
     if (words.empty()) {
       return;
     }
-    StringPiece rest(words);
+    StringPiece rest = re2_text(words);
     const bool is_item = RE2::Consume(&rest, kListItem);
     std::string_view clause;
     for (bool is_first = true; !rest.empty(); is_first = false) {
@@ -137,7 +139,7 @@ class ProseReader {
     static const RE2 kName(R"(([\pL_]\w*(?:[.-]\w+)*))");
     // So that a long clause is read in linear time.
     constexpr std::size_t kNear = 200;
-    StringPiece rest(clause);
+    StringPiece rest = re2_text(clause);
     for (StringPiece found; RE2::FindAndConsume(&rest, kName, &found);) {
       const std::string_view word(found.data(), found.size());
       const auto library = libraries().find(lower_case(root_of(word)));
