@@ -8,6 +8,7 @@
 
 #include "executor/backends/process/fd_passing.h"
 #include "executor/backends/process/landlock.h"
+#include "executor/backends/process/recent_linux.h"
 #include "executor/backends/process/seccomp_filter.h"
 #include "executor/errors.h"
 

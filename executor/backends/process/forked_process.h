@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/descriptor.h"
+#include "executor/backends/process/recent_linux.h"
 
 namespace snipgate::executor {
 

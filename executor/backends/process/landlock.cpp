@@ -1,13 +1,14 @@
 #include "executor/backends/process/landlock.h"
 
 #include <fcntl.h>
-#include <linux/landlock.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+
+#include "executor/backends/process/recent_linux.h"
 
 namespace snipgate::executor {
 namespace {
@@ -19,6 +20,22 @@ struct RulesetAttributes {
   std::uint64_t scopes = 0;
 };
 
+struct [[gnu::packed]] PathRule {
+  std::uint64_t rights;
+  std::int32_t descriptor;
+};
+
+constexpr unsigned kAskVersion = 1;
+constexpr int kPathBeneath = 1;
+
+constexpr std::uint64_t kExecute = 1U << 0U;
+constexpr std::uint64_t kWriteFile = 1U << 1U;
+constexpr std::uint64_t kReadFile = 1U << 2U;
+constexpr std::uint64_t kReadFolder = 1U << 3U;
+constexpr std::uint64_t kRemoveFolder = 1U << 4U;
+constexpr std::uint64_t kRemoveFile = 1U << 5U;
+constexpr std::uint64_t kMakeFolder = 1U << 7U;
+constexpr std::uint64_t kMakeFile = 1U << 8U;
 constexpr std::uint64_t kRefer = 1U << 13U;
 constexpr std::uint64_t kTruncate = 1U << 14U;
 
@@ -34,17 +51,15 @@ RulesetAttributes everything_in(int abi) {
 
 std::uint64_t rights_for(VisiblePath::Use use, mode_t mode) {
   if (use == VisiblePath::Use::kDevice) {
-    return LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE;
+    return kReadFile | kWriteFile;
   }
-  return LANDLOCK_ACCESS_FS_READ_FILE |
-         (S_ISDIR(mode) ? LANDLOCK_ACCESS_FS_READ_DIR : LANDLOCK_ACCESS_FS_EXECUTE);
+  return kReadFile | (S_ISDIR(mode) ? kReadFolder : kExecute);
 }
 
 }  // namespace
 
 int landlock_abi() {
-  const long abi =
-      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  const long abi = syscall(SYS_landlock_create_ruleset, nullptr, 0, kAskVersion);
   return static_cast<int>(std::max(abi, 0L));
 }
 
@@ -62,8 +77,8 @@ tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePat
       // A path that does not exist is skipped.
       continue;
     }
-    const landlock_path_beneath_attr rule{rights_for(visible.use, status.st_mode), file.get()};
-    if (syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0) {
+    const PathRule rule{rights_for(visible.use, status.st_mode), file.get()};
+    if (syscall(SYS_landlock_add_rule, ruleset.get(), kPathBeneath, &rule, 0) != 0) {
       return tl::unexpected(errno);
     }
   }
@@ -71,15 +86,13 @@ tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePat
 }
 
 bool grant_current_folder(int ruleset, int abi, bool writable) {
-  constexpr std::uint64_t kReading = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
-  constexpr std::uint64_t kWriting = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG |
-                                     LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
-                                     LANDLOCK_ACCESS_FS_REMOVE_DIR | kRefer | kTruncate;
+  constexpr std::uint64_t kReading = kReadFile | kReadFolder;
+  constexpr std::uint64_t kWriting =
+      kWriteFile | kMakeFile | kMakeFolder | kRemoveFile | kRemoveFolder | kRefer | kTruncate;
   const Descriptor folder(open(".", O_PATH | O_CLOEXEC));
-  const landlock_path_beneath_attr rule{
-      (kReading | (writable ? kWriting : 0)) & everything_in(abi).file_rights, folder.get()};
-  return folder &&
-         syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+  const PathRule rule{(kReading | (writable ? kWriting : 0)) & everything_in(abi).file_rights,
+                      folder.get()};
+  return folder && syscall(SYS_landlock_add_rule, ruleset, kPathBeneath, &rule, 0) == 0;
 }
 
 bool enforce_ruleset(int ruleset) { return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0; }

@@ -10,6 +10,7 @@
 #include "executor/backends/process/landlock.h"
 #include "executor/backends/process/launcher.h"
 #include "executor/backends/process/privileges.h"
+#include "executor/backends/process/recent_linux.h"
 #include "executor/backends/process/seccomp_filter.h"
 #include "executor/backends/process/workspace.h"
 

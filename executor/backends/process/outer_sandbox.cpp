@@ -83,8 +83,9 @@ std::vector<std::string> OuterSandbox::mount_points() const {
 }
 
 bool OuterSandbox::plan(NamespaceMode mode) {
-  owner_ = mode == NamespaceMode::kPrivileged ? std::optional<uid_t>(kFirstUnusedUser + gettid())
-                                              : std::nullopt;
+  owner_ = mode == NamespaceMode::kPrivileged
+               ? std::optional<uid_t>(kFirstUnusedUser + syscall(SYS_gettid))
+               : std::nullopt;
   fd_socket_ = open_socket_pipe();
   return fd_socket_.has_value();
 }

@@ -25,6 +25,7 @@
 
 #include "base/descriptor.h"
 #include "executor/backends/process/namespaces.h"
+#include "executor/backends/process/recent_linux.h"
 #include "executor/frames.h"
 
 namespace snipgate::executor {
