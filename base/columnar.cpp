@@ -80,8 +80,8 @@ nlohmann::json array_part(const TableColumn& column, std::size_t& position) {
 }  // namespace
 
 const RawType* raw_type_named(std::string_view code) {
-  const auto* found = std::ranges::find(kRawTypes, code, &RawType::code);
-  return found == kRawTypes.end() ? nullptr : found;
+  const auto found = std::ranges::find(kRawTypes, code, &RawType::code);
+  return found == kRawTypes.end() ? nullptr : &*found;
 }
 
 void drop_categories(TableColumn& column) {

@@ -30,7 +30,7 @@ bool is_separator(const std::string& text) {
 std::optional<std::string> set_read_option(InputOptions& options, const std::string& key,
                                            const nlohmann::json& value) {
   const auto is_text = [](const nlohmann::json& it) { return it.is_string(); };
-  const auto* text = std::ranges::find(kTextOptions, key, [](const auto& it) { return it.first; });
+  const auto text = std::ranges::find(kTextOptions, key, [](const auto& it) { return it.first; });
   if (text == kTextOptions.end() && key != "header" && key != "text_columns") {
     constexpr std::size_t kLongestShown = 40;
     return fmt::format(

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # From the top down. A folder may include its own row and the rows below it.
 LAYERS = [
-    ["apps", "python"],
+    ["apps", "js", "python"],
     ["worker"],
     ["review"],
     ["corpus"],
@@ -42,7 +42,7 @@ def includes_in(root):
         for top in tops
         if top.name not in OUTSIDE | {"cmake"}
         for path in top.rglob("*")
-        if path.suffix in (".h", ".cpp")
+        if path.suffix in (".h", ".cpp") and "node_modules" not in path.parts
     ]
     by_name = {name.rpartition("/include/")[2]: name for name in sources}
     for source in sources:

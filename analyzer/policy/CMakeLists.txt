@@ -10,6 +10,10 @@ add_executable(compile_tables table_compiler_main.cpp)
 target_link_libraries(compile_tables PRIVATE snipgate_tables snipgate_fmt)
 snipgate_configure(compile_tables)
 snipgate_cold(compile_tables)
+if(EMSCRIPTEN)
+  # Node runs it, on the real files.
+  target_link_options(compile_tables PRIVATE -sNODERAWFS -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)
+endif()
 
 snipgate_layer(snipgate_policy
   SOURCES catalog.cpp named_members.cpp policy.cpp policy_file.cpp policy_loader.cpp
@@ -20,8 +24,13 @@ snipgate_layer(snipgate_policy
 file(GLOB policy_data CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/policies
      ${PROJECT_SOURCE_DIR}/policies/profiles/*.toml ${PROJECT_SOURCE_DIR}/policies/libraries/*.toml
      ${PROJECT_SOURCE_DIR}/policies/members/*.toml)
+set(embedded ${policy_data})
+if(EMSCRIPTEN)
+  # Only `policy audit` and `policy diff` read the text of the other tables.
+  list(FILTER embedded INCLUDE REGEX "^profiles/|^members/builtins[.]toml$")
+endif()
 snipgate_embed(snipgate_policy FUNCTION snipgate::policy_files BASE ${PROJECT_SOURCE_DIR}/policies
-               FILES ${policy_data})
+               FILES ${embedded})
 
 # A error in a table fails the build here, with its file and line.
 set(tables ${policy_data})

@@ -1,6 +1,7 @@
 #include "analyzer/semantic/literal_tally.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <unordered_set>
 
 namespace snipgate {
@@ -195,11 +196,15 @@ LiteralCount LiteralTally::repeated(NodeId sequence, NodeId factor) {
   if (total(once) == 0 || (total(once) == 1 && total(constant(factor)) == 0)) {
     return once;
   }
-  std::size_t times = 1;
+  // In 64 bits, since a product that wrapped around would count as few.
+  std::int64_t times = 1;
   for (const Value& value : values_.of(factor)) {
-    times = std::max<std::int64_t>(static_cast<std::int64_t>(times), value.integer.value_or(1));
+    times = std::max(times, value.integer.value_or(1));
   }
-  return LiteralCount{once.numbers * times, once.texts * times} + LiteralCount();
+  const auto multiplied = [times](std::uint64_t count) {
+    return static_cast<std::size_t>(std::min<std::uint64_t>(kMostCounted, count * times));
+  };
+  return {multiplied(once.numbers), multiplied(once.texts)};
 }
 
 }  // namespace snipgate

@@ -30,7 +30,7 @@ std::string_view declared_codec(std::string_view comment) {
       continue;
     }
     rest.remove_prefix(std::min(rest.find_first_not_of(" \t", 1), rest.size()));
-    const auto* end = std::ranges::find_if(
+    const auto end = std::ranges::find_if(
         rest, [](char c) { return !is_ascii_word(c) && c != '-' && c != '.'; });
     if (end != rest.begin()) {
       return {rest.begin(), end};

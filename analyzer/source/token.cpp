@@ -38,7 +38,7 @@ bool starts_expression(TokenKind kind) {
 }
 
 TokenKind classify_word(std::string_view word) {
-  const auto* keyword = std::lower_bound(
+  auto keyword = std::lower_bound(
       kKeywords.begin(), kKeywords.end(), word.front(),
       [](std::string_view spelling, char initial) { return spelling.front() < initial; });
   for (; keyword != kKeywords.end() && keyword->front() == word.front(); ++keyword) {

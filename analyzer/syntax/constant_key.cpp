@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <clocale>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -43,18 +44,21 @@ std::string integer_bits(std::string_view literal) {
   return bits.substr(std::min(bits.find('1'), bits.size()));
 }
 
+// Not by from_chars, which libc++ lacks for floats, and not by the locale of the host's program.
+double float_in(const std::string& literal) {
+  static auto* const kPlainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
+  return strtod_l(literal.c_str(), nullptr, kPlainLocale);
+}
+
 // Empty for zero.
 std::string real_key(const Node& number, bool is_negative) {
   std::string literal(number.text);
   std::erase(literal, '_');
   std::string magnitude;
-  double value = 0;
   if (number.kind == Kind::kInteger) {
     magnitude = integer_bits(literal);
-  } else if (std::from_chars(literal.data(), literal.data() + literal.size(), value).ec !=
-             std::errc()) {
-    const bool underflows = literal.find('-') != std::string::npos;
-    magnitude = underflows ? "" : "infinity";
+  } else if (const double value = float_in(literal); std::isinf(value)) {
+    magnitude = "infinity";
   } else {
     magnitude = value == std::floor(value) ? integer_bits(fmt::format("{:.0f}", value))
                                            : fmt::format("{:a}", value);

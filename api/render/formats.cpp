@@ -33,7 +33,7 @@ const std::vector<std::string>& gate_formats() {
 
 std::unique_ptr<GateWriter> gate_writer(std::string_view format, GateHeading heading,
                                         TextSink sink) {
-  const auto* found = std::ranges::find(kGateFormats, format, &GateFormat::name);
+  const auto found = std::ranges::find(kGateFormats, format, &GateFormat::name);
   return found == kGateFormats.end() ? nullptr
                                      : found->make_writer(std::move(heading), std::move(sink));
 }

@@ -22,7 +22,7 @@ using Words = std::span<const std::string_view>;
 constexpr std::string_view kPlainName = "[A-Za-z_][A-Za-z0-9_]*";
 
 Schema described(std::string_view key, const Schema& schema) {
-  const auto* found = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       kKeyDescriptions, [key](const KeyDescription& it) { return it.key == key; });
   if (found == kKeyDescriptions.end()) {
     throw std::logic_error(fmt::format("the key `{}` has no description", key));
