@@ -114,3 +114,11 @@ def crowded():
     if not (python := os.environ.get("SNIPGATE_TEST_CROWDED")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_CROWDED is not set")
     return python
+
+
+@pytest.fixture(scope="session")
+def newest():
+    """The newest supported Python, which may have no library but numpy."""
+    if not (python := os.environ.get("SNIPGATE_TEST_NEWEST")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("SNIPGATE_TEST_NEWEST is not set")
+    return python

@@ -10,8 +10,8 @@
 namespace snipgate {
 
 inline constexpr std::array<std::string_view, 2> kSeverityNames = {"error", "warning"};
-inline constexpr std::array<std::string_view, 5> kPythonNames = {"3.10", "3.11", "3.12", "3.13",
-                                                                 "3.14"};
+inline constexpr std::array<std::string_view, 6> kPythonNames = {"3.10", "3.11", "3.12",
+                                                                 "3.13", "3.14", "3.15"};
 static_assert(kPythonNames.size() == kNewestPython - kOldestPython + 1);
 inline constexpr std::array<std::string_view, 4> kResultUseNames = {"required", "optional",
                                                                     "lenient", "ignored"};

@@ -154,6 +154,11 @@ void CodeStrings::read_dispatch(const ValueSet& values, const ArgumentUse& unpro
       for (const ValueSet& item : value.contents->items) {
         read_dispatch(item, unproven);
       }
+      if (value.contents->frozen) {
+        for (const ValueSet& key : value.contents->keys) {
+          read_dispatch(key, unproven);
+        }
+      }
     } else if (is_name(value)) {
       add_attribute(unproven.span, value.text, Origin::kString);
       if (unproven.alone) {

@@ -34,8 +34,8 @@ bool is_used_up(AnalysisState& analysis, NodeId node) {
   }
   const bool joins = tree[function].kind == Kind::kAttribute && tree[function].text == "join" &&
                      tree[tree[function].first_child].kind == Kind::kString;
-  if (joins ||
-      calls({"all", "any", "dict", "frozenset", "list", "next", "set", "sorted", "sum", "tuple"})) {
+  if (joins || calls({"all", "any", "dict", "frozendict", "frozenset", "list", "next", "set",
+                      "sorted", "sum", "tuple"})) {
     return true;
   }
   // Of several arguments, these return one.

@@ -71,6 +71,8 @@ using ValueSet = std::vector<Value>;
 
 struct Contents {
   bool mapping = false;
+  // It may be a frozendict. That is no `dict`, so a library may take it for a list of its keys.
+  bool frozen = false;
   // The container holds exactly `items`, in order. Otherwise it holds any number of them.
   bool exact = false;
   // A list, set or dict, which stays as it is only while nothing can reach it.

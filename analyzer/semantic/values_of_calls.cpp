@@ -11,6 +11,10 @@ bool is_plain_constant(const Value& value) {
          value.kind == ValueKind::kFalse || value.kind == ValueKind::kTrue;
 }
 
+bool makes_a_frozendict(const Symbol& symbol) {
+  return symbol.path.starts_with("builtins.frozendict");
+}
+
 // It gives nothing that a subscript would not. A default may be anything.
 bool reads_a_mapping(std::string_view method, const CallSite& site) {
   return site.only_positional() &&
@@ -131,11 +135,15 @@ ValueSet Values::of_library_call(NodeId call, const CallSite& site, const Symbol
     case Returns::kEnumerated:
     case Returns::kZipped:
       return of_pairs(site, returns);
-    case Returns::kMapping:
-      return {made(call, contents_of_arguments(site, true))};
+    case Returns::kMapping: {
+      Contents contents = contents_of_arguments(site, true);
+      contents.frozen = makes_a_frozendict(symbol);
+      return {made(call, std::move(contents))};
+    }
     case Returns::kKeyed:
       if (site.only_positional() && site.positional.size() == 2) {
         return {made(call, {.mapping = true,
+                            .frozen = makes_a_frozendict(symbol),
                             .changeable = true,
                             .items = {of(site.positional[1])},
                             .keys = {store_.elements(of(site.positional[0]))}})};

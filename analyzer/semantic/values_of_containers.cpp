@@ -73,6 +73,7 @@ Value Values::joined(NodeId operation, const Value& left, const Value& right) {
     return {};
   }
   Contents contents = *left.contents;
+  contents.frozen = contents.frozen || added.frozen;
   contents.keys.insert(contents.keys.end(), added.keys.begin(), added.keys.end());
   contents.items.insert(contents.items.end(), added.items.begin(), added.items.end());
   return made(operation, std::move(contents));

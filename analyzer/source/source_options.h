@@ -7,7 +7,7 @@ namespace snipgate {
 
 // Python 3.x, by its minor number.
 inline constexpr int kOldestPython = 10;
-inline constexpr int kNewestPython = 14;
+inline constexpr int kNewestPython = 15;
 
 struct SourceOptions {
   // Sizes are those of Source::text(), so that a BOM or CRLF never changes a verdict.

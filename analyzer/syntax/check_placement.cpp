@@ -153,6 +153,12 @@ class PlacementCheck {
           check_bound_name(id, node.text);
         }
         break;
+      case Kind::kImport:
+      case Kind::kImportFrom:
+        if (node.is_lazy) {
+          check_lazy_import(id);
+        }
+        break;
       case Kind::kAlias:
         if (node.first_child == kNoNode) {
           check_bound_name(id, node.text.substr(0, node.text.find('.')));
@@ -212,6 +218,20 @@ class PlacementCheck {
     }
   }
 
+  void check_lazy_import(NodeId id) {
+    for (NodeId outer = tree_[id].parent; outer != kNoNode; outer = tree_[outer].parent) {
+      const Kind kind = tree_[outer].kind;
+      if (kind == Kind::kFunctionDef || kind == Kind::kClassDef || kind == Kind::kTry ||
+          kind == Kind::kTryStar) {
+        fail(id,
+             {"A `lazy` import cannot stand in a function, a class or a `try`.", "Remove `lazy`."});
+      }
+    }
+    if (tree_[id].text == "__future__" || tree_[tree_[id].first_child].text == "*") {
+      fail(id, {"`import *` and `from __future__` cannot be lazy.", "Remove `lazy`."});
+    }
+  }
+
   void check_keywords(NodeId owner) {
     keywords_.clear();
     for (const NodeId id : tree_.children(owner, Role::kArgument)) {
@@ -237,9 +257,9 @@ class PlacementCheck {
   void check_starred(NodeId id) {
     const Node& node = tree_[id];
     const Kind parent = tree_[node.parent].kind;
-    // Lowering has already limited stars among parameters to where they are legal.
-    if (node.role != Role::kArgument && parent != Kind::kTuple && parent != Kind::kList &&
-        parent != Kind::kSet && parent != Kind::kParameter && parent != Kind::kTypeParam) {
+    // Lowering has already limited stars among parameters and elements to where they are legal.
+    if (node.role != Role::kArgument && node.role != Role::kElement && parent != Kind::kParameter &&
+        parent != Kind::kTypeParam) {
       fail(id, {"A starred value can stand only in a list, a tuple, a set or a call.",
                 "Remove the `*`, or add a comma to make a tuple."});
     }

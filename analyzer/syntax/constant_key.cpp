@@ -72,9 +72,8 @@ std::string number_key(const Tree& tree, NodeId id) {
     imaginary = real_key(tree[tree.child(id, Role::kRight)], tree[id].op == Op::kSubtract);
     id = tree.child(id, Role::kLeft);
   }
-  const bool is_negative = tree[id].kind == Kind::kUnaryOp;
-  const Node& number = tree[is_negative ? tree[id].first_child : id];
-  const std::string part = real_key(number, is_negative);
+  const Node& number = tree[tree[id].kind == Kind::kUnaryOp ? tree[id].first_child : id];
+  const std::string part = real_key(number, tree[id].op == Op::kMinus);
   return number.kind == Kind::kImaginary ? "number ," + part : "number " + part + "," + imaginary;
 }
 

@@ -45,13 +45,15 @@ NodeId Lowering::bracketed(Form form) {
     case Form::kDict:
       return display(Kind::kDict, &Lowering::dict_entry, TokenKind::kCloseBrace);
     case Form::kGenerator:
-      return comprehension(Kind::kGeneratorExp, kElement, TokenKind::kCloseParen);
+      return comprehension(Kind::kGeneratorExp, &Lowering::generator_element,
+                           TokenKind::kCloseParen);
     case Form::kListComprehension:
       return comprehension(Kind::kListComp, kElement, TokenKind::kCloseBracket);
     case Form::kSetComprehension:
       return comprehension(Kind::kSetComp, kElement, TokenKind::kCloseBrace);
     case Form::kDictComprehension:
-      return comprehension(Kind::kDictComp, &Lowering::dict_entry, TokenKind::kCloseBrace);
+      return comprehension(Kind::kDictComp, &Lowering::dict_comprehension_entry,
+                           TokenKind::kCloseBrace);
     default:
       return unexpected();
   }
@@ -93,9 +95,9 @@ NodeId Lowering::display(Kind kind, Rule element, TokenKind closer) {
 NodeId Lowering::comprehension(Kind kind, Rule element, TokenKind closer) {
   const NodeId node = leaf(kind);
   const NodeId value = (this->*element)();
-  if (nodes_[value].kind == Kind::kStarred) {
-    fail(nodes_[value].span,
-         {"A comprehension cannot unpack with `*`.", "Add a second `for` over the inner values."});
+  if (nodes_[value].kind == Kind::kStarred || nodes_[value].kind == Kind::kDoubleStarred) {
+    require(nodes_[value].span,
+            {"Unpacking in a comprehension", 15, "Add a second `for` over the inner values."});
   }
   append(node, Role::kElement, value);
   do {
@@ -115,6 +117,16 @@ NodeId Lowering::comprehension(Kind kind, Rule element, TokenKind closer) {
   }
   expect(closer);
   return close(node);
+}
+
+// In these two, CPython lets a star take any expression, as it does in a call.
+NodeId Lowering::generator_element() {
+  return at(TokenKind::kStar) ? marked(Kind::kStarred, &Lowering::expression) : named_expression();
+}
+
+NodeId Lowering::dict_comprehension_entry() {
+  return at(TokenKind::kDoubleStar) ? marked(Kind::kDoubleStarred, &Lowering::expression)
+                                    : dict_entry();
 }
 
 NodeId Lowering::dict_entry() {

@@ -198,9 +198,9 @@ NodeId Lowering::pattern_value() {
     }
     return node;
   }
-  const bool is_real = kind_ahead(at(TokenKind::kMinus) ? 1 : 0) != TokenKind::kImaginary;
+  const bool is_real = kind_ahead(at_sign() ? 1 : 0) != TokenKind::kImaginary;
   const NodeId real = pattern_number();
-  if (!at(TokenKind::kPlus) && !at(TokenKind::kMinus)) {
+  if (!at_sign()) {
     return real;
   }
   if (!is_real || kind_ahead(1) != TokenKind::kImaginary) {
@@ -215,17 +215,22 @@ NodeId Lowering::pattern_value() {
 }
 
 NodeId Lowering::pattern_number() {
-  const std::uint32_t begin = here();
-  const bool is_negative = accept(TokenKind::kMinus);
+  const Span start = token().span;
+  const Op sign = accept(TokenKind::kMinus)  ? Op::kMinus
+                  : accept(TokenKind::kPlus) ? Op::kPlus
+                                             : Op::kNone;
   if (!at(TokenKind::kInteger) && !at(TokenKind::kFloat) && !at(TokenKind::kImaginary)) {
     return unexpected();
   }
   const NodeId number = atom();
-  if (!is_negative) {
+  if (sign == Op::kNone) {
     return number;
   }
-  const NodeId node = wrap(Kind::kUnaryOp, begin, Role::kValue, number);
-  nodes_[node].op = Op::kMinus;
+  if (sign == Op::kPlus) {
+    require(start, {"A `+` before a number in a pattern", 15, "Remove the `+`."});
+  }
+  const NodeId node = wrap(Kind::kUnaryOp, start.begin, Role::kValue, number);
+  nodes_[node].op = sign;
   return close(node);
 }
 

@@ -134,8 +134,20 @@ NodeId Lowering::assigned_value() {
   return at(TokenKind::kYield) ? yield_expression() : star_expressions();
 }
 
+// The only name that the skeleton leaves out before an import is `lazy`.
+NodeId Lowering::open_import(Kind kind, TokenKind keyword) {
+  const NodeId node = open(kind);
+  if (at(TokenKind::kName)) {
+    require(token().span, {"A `lazy` import", 15, "Remove `lazy`."});
+    nodes_[node].is_lazy = true;
+    advance();
+  }
+  expect(keyword);
+  return node;
+}
+
 NodeId Lowering::import_statement() {
-  const NodeId node = leaf(Kind::kImport);
+  const NodeId node = open_import(Kind::kImport, TokenKind::kImport);
   do {
     append(node, Role::kItem, import_alias(true));
   } while (accept(TokenKind::kComma));
@@ -143,7 +155,7 @@ NodeId Lowering::import_statement() {
 }
 
 NodeId Lowering::import_from() {
-  const NodeId node = leaf(Kind::kImportFrom);
+  const NodeId node = open_import(Kind::kImportFrom, TokenKind::kFrom);
   const std::uint32_t begin = here();
   std::string dots;
   for (; at(TokenKind::kDot) || at(TokenKind::kEllipsis); advance()) {

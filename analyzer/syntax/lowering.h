@@ -108,6 +108,7 @@ class Lowering {
   NodeId expression_statement();
   NodeId annotated_assignment(std::uint32_t begin, NodeId target);
   NodeId assigned_value();
+  NodeId open_import(Kind kind, TokenKind keyword);
   NodeId import_statement();
   NodeId import_from();
   NodeId import_alias(bool dotted);
@@ -160,6 +161,8 @@ class Lowering {
   NodeId parenthesised();
   NodeId display(Kind kind, Rule element, TokenKind closer);
   NodeId comprehension(Kind kind, Rule element, TokenKind closer);
+  NodeId generator_element();
+  NodeId dict_comprehension_entry();
   NodeId dict_entry();
   void arguments(NodeId owner);
   NodeId argument();
@@ -187,6 +190,7 @@ class Lowering {
   NodeId mapping_pattern();
   NodeId class_pattern();
   NodeId pattern_value();
+  bool at_sign() const { return at(TokenKind::kMinus) || at(TokenKind::kPlus); }
   NodeId pattern_number();
   NodeId capture();
   bool at_wildcard() const;

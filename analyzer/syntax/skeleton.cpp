@@ -215,6 +215,18 @@ class SkeletonWriter {
           put("*");
         }
         break;
+      case TokenKind::kDoubleStar:
+        // The grammar starts a dict comprehension only with a pair.
+        if (previous_ == TokenKind::kOpenBrace) {
+          put("0");
+          put(":");
+        } else {
+          put("**");
+        }
+        break;
+      case TokenKind::kPlus:  // which the grammar lacks as the sign of a number in a pattern
+        put("-");
+        break;
       case TokenKind::kOpenParen:
       case TokenKind::kOpenBracket:
       case TokenKind::kOpenBrace:
@@ -240,6 +252,13 @@ class SkeletonWriter {
   bool follows_operand() const { return ends_operand(previous_) && at_ != after_soft_keyword_; }
 
   void name() {
+    // The grammar has no `lazy`. Lowering finds it among the tokens.
+    if (at_ == statement_ &&
+        (kind(at_ + 1) == TokenKind::kImport || kind(at_ + 1) == TokenKind::kFrom) &&
+        spelling() == "lazy") {
+      ++statement_;
+      return;
+    }
     const bool is_alias =
         at_ == statement_ && kind(at_ + 1) == TokenKind::kName && spelling() == "type";
     if (is_alias || (at_ == line_.first && line_.awaits_colon)) {

@@ -40,8 +40,8 @@ enum class Kind : std::uint8_t {
   kTry,          // Body* Handler* Else* Finally*
   kTryStar,      // as kTry
   kAssert,       // Test Value?
-  kImport,       // Item*
-  kImportFrom,   // the module with its leading dots ("..a.b"); Item*
+  kImport,       // Item*; may be lazy
+  kImportFrom,   // the module with its leading dots ("..a.b"); Item*; may be lazy
   kGlobal,       // Item*, each a kIdentifier
   kNonlocal,     // as kGlobal
   kExpression,   // Value
@@ -57,9 +57,9 @@ enum class Kind : std::uint8_t {
   kIfExp,           // Value Test Else
   kDict,            // Element*, each a kPair or a kDoubleStarred
   kSet,             // Element*
-  kListComp,        // Element Generator*
+  kListComp,        // Element Generator*; the element may be a kStarred
   kSetComp,         // as kListComp
-  kDictComp,        // as kListComp; the element is a kPair
+  kDictComp,        // as kListComp; the element is a kPair or a kDoubleStarred
   kGeneratorExp,    // as kListComp
   kAwait,           // Value
   kYield,           // Value?
@@ -181,6 +181,8 @@ struct Node {
   Op op = Op::kNone;
   ParameterKind parameter = ParameterKind::kPlain;
   bool is_async = false;
+  // An import after `lazy`. The analyses ignore this, since it gives the same names.
+  bool is_lazy = false;
   // A kString whose text is not its exact value, as with a surrogate, which UTF-8 cannot hold.
   bool inexact = false;
   NodeId parent = kNoNode;

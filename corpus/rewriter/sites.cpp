@@ -161,6 +161,7 @@ std::vector<Site> breaks_of(const ParsedSnippet& snippet, Place place) {
 
 bool is_soft_keyword(std::string_view word, TokenKind next) {
   return word == "match" || word == "case" || word == "_" ||
+         (word == "lazy" && (next == TokenKind::kImport || next == TokenKind::kFrom)) ||
          (word == "type" && next == TokenKind::kName);
 }
 

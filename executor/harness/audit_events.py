@@ -51,6 +51,13 @@ def snippet_builtins() -> dict[str, Any]:
     return {**vars(builtins), "__import__": audited_import}
 
 
+def make_imports_eager(own_builtins: dict[str, Any]) -> None:
+    """A lazy import takes a member of a loaded module without calling `__import__`. It also leaves
+    a placeholder, and submodules that load for whoever reads them from their package."""
+    if "__lazy_import__" in own_builtins:
+        own_builtins["__lazy_import__"] = own_builtins["__import__"]
+
+
 def audited(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(path: Any, *arguments: Any, **options: Any) -> Any:
         # Once, so that the function gets the very text that was judged.
@@ -64,7 +71,7 @@ def audited(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def audit_stat_calls() -> None:
     """Libraries look for a file before they open it, and would give up unnoticed."""
-    for name in ("stat", "lstat", "access", "readlink"):
+    for name in vars(os).keys() & {"stat", "statx", "lstat", "access", "readlink"}:
         setattr(os, name, audited(getattr(os, name)))
     # Python 3.10's pathlib has kept the original.
     if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):

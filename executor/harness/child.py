@@ -148,6 +148,7 @@ def install_guard(namespace: dict[str, Any], runtime: list[str], job: Request) -
     displays.install(job, namespace["__builtins__"])
     viewers.install()
     site_builtins.install(namespace["__builtins__"])
+    audit_events.make_imports_eager(namespace["__builtins__"])
     audit_events.silence_reports()
     if "directory" in job.trips:
         audit_events.audit_stat_calls()

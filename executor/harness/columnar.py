@@ -4,6 +4,7 @@ The harness and the Python package (as its `_columnar`) share this file, so it i
 two sides may have different releases of pandas.
 """
 
+import builtins
 import datetime
 import json
 import re
@@ -18,6 +19,7 @@ SIGNATURE = b"\x89snipgate-packed 1\n"
 RAW_KINDS = "biufcMm"
 # Text is converted in batches, since its cells take several times the memory as Python objects.
 BATCH_ROWS, BATCH_BYTES = 1 << 14, 1 << 18
+DICTS = (dict, vars(builtins).get("frozendict", dict))
 NUL = re.compile(b"\0")
 
 # The description of an array or an index in the head.
@@ -84,7 +86,7 @@ class Encoder:
         if isinstance(value, (list, tuple, set)):
             tag = next(kind.__name__ for kind in (list, tuple, set) if isinstance(value, kind))
             return [tag, [self.scalar(it) for it in value]]
-        if isinstance(value, dict):
+        if isinstance(value, DICTS):
             return ["dict", [[self.scalar(key), self.scalar(it)] for key, it in value.items()]]
         if self.numpy and isinstance(value, self.numpy.ndarray) and value.dtype.kind not in "Mm":
             return self.scalar(value.tolist())

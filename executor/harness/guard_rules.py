@@ -85,7 +85,10 @@ FILE_COLLECTORS = tuple(
 # A module's name below also covers its submodules.
 
 # These run text that their caller gives them.
-EVALUATORS = ("bdb", "cProfile", "code", "doctest", "profile", "runpy", "timeit", "trace", "typing")
+EVALUATORS = (
+    *("bdb", "cProfile", "code", "doctest", "profile", "profiling", "runpy", "timeit", "trace"),
+    "typing",
+)
 
 # These ask the machine about itself, and manage without an answer as trusted packages do.
 PROBERS = ("platform",)

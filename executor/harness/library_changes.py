@@ -8,6 +8,8 @@ Reading a library's objects can run code, and code that the check would refuse c
 module that way. So nothing here leads to the rest of the guard.
 """
 
+import builtins
+import types
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from opcode import EXTENDED_ARG, opmap
@@ -21,6 +23,9 @@ STORES = (opmap["STORE_ATTR"], opmap["DELETE_ATTR"])
 IMMUTABLE_CLASS = 1 << 8
 SCALARS = (bool, int, float, complex, str, bytes, type(None))
 DEEPEST_CONTAINER = 3
+# Both came with Python 3.15.
+FROZEN_DICT = vars(builtins).get("frozendict")
+LAZY_IMPORT = vars(types).get("LazyImportType")
 # Caches, registries and settings. A holiday calendar is commonly adapted by editing its `rules`.
 CHANGING_MEMBERS = frozenset(
     {"dispatch_table", "filters", "holiday_calendars", "memo", "onceregistry", "options"}
@@ -114,9 +119,17 @@ def note_named_objects(pending: list[Any]) -> None:
         pending += reached_from(owner)
 
 
+def imported(member: Any) -> Any:
+    """Until its first use, a library's lazy import is a placeholder for the object."""
+    if type(member) is LAZY_IMPORT:
+        with suppress(Exception):
+            return member.resolve()
+    return member
+
+
 def reached_from(owner: Any) -> list[Any]:
     kind, attributes = type(owner), namespace(owner)
-    reached = [attributes[it] for it in attributes.keys() & names]
+    reached = [imported(attributes[it]) for it in attributes.keys() & names]
     if not kind.__flags__ & IMMUTABLE_CLASS:
         reached.append(kind)
     if issubclass(kind, type):
@@ -142,6 +155,8 @@ def contents(owner: Any, depth: int = DEEPEST_CONTAINER) -> list[Any]:
     kind = type(owner)
     if issubclass(kind, dict):
         items = [*dict.keys(owner), *dict.values(owner)]
+    elif kind is FROZEN_DICT:
+        items = list(owner.values())
     elif kind in (list, set, tuple):
         items = list(owner)
     elif kind is getattr(loaded.get("numpy"), "ndarray", None):

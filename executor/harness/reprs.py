@@ -1,5 +1,6 @@
 """Makes a value's `repr` with work that the cap on text bounds, however large the value is."""
 
+import builtins
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +16,8 @@ BRACKETS: dict[type, tuple[str, str]] = {
     set: ("{", "}"),
     frozenset: ("frozenset({", "})"),
 }
+if FROZEN_DICT := vars(builtins).get("frozendict"):
+    BRACKETS[FROZEN_DICT] = ("frozendict({", "})")
 # Of a table that is too large for the cap.
 MOST_COLUMNS = 100
 FEWEST_ROWS = 10
@@ -80,7 +83,8 @@ class Writer:
             return
         if kind is tuple and len(value) == 1:
             end = ",)"
-        items = value.items() if kind is dict else value
+        is_mapping = kind is dict or kind is FROZEN_DICT
+        items = value.items() if is_mapping else value
         if backwards:
             start, end = end, start
             items = reversed(list(items) if kind in (set, frozenset) else items)
@@ -89,7 +93,7 @@ class Writer:
         for at, item in enumerate(items):
             if at:
                 yield ", "
-            if kind is dict:
+            if is_mapping:
                 yield from self.pieces(item[backwards], backwards)
                 yield ": "
                 yield from self.pieces(item[not backwards], backwards)

@@ -19,12 +19,12 @@ namespace snipgate::executor {
 namespace {
 
 constexpr int kOldestMinor = 10;
-constexpr int kNewestMinor = 14;
+constexpr int kNewestMinor = 15;
 constexpr std::chrono::seconds kProbeTime{20};
 constexpr std::size_t kProbeBytes = 1U << 20U;
 constexpr std::string_view kProbeEnd{"\0end\0", 5};
 constexpr std::string_view kRuntimeHint =
-    "Install numpy and pandas for Python 3.10 to 3.14 (`python3 -m pip install numpy pandas`), or "
+    "Install numpy and pandas for Python 3.10 to 3.15 (`python3 -m pip install numpy pandas`), or "
     "name an interpreter that has them with --python or SNIPGATE_PYTHON.";
 
 struct Candidate {

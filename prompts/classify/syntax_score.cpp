@@ -69,6 +69,10 @@ class SyntaxReader {
     if (line_.first == nullptr) {
       line_ = {.first = &token, .inner = !at_top()};
     }
+    if (python_ && statement_.length == 0 && token.text == "lazy" &&
+        (after().text == "import" || after().text == "from")) {
+      return;
+    }
     if (dialect_.own_tokens.has(token.text)) {
       add_clue();
     }

@@ -14,14 +14,14 @@ namespace {
 bool has_unfenced_import(std::string_view prose) {
   static const RE2 kImport(
       R"((?:^|:\**[ \t]*[\r\n]+|(?:^|\n)[ \t]*[\r\n]+|\r[ \t]*\r))"
-      R"((?:import +[\w.]*\w(?: +as +\w+|(?:, *\w+)*) *[;#\r\n]|from +[\w.]+ +import\b))",
+      R"((?:lazy +)?(?:import +[\w.]*\w(?: +as +\w+|(?:, *\w+)*) *[;#\r\n]|from +[\w.]+ +import\b))",
       RE2::Latin1);
   return has_match(prose, kImport);
 }
 
 FoundCode indented_code_in(const TracedText& source, Range part) {
   static const RE2 kImport(
-      R"((?m)(?:^|\r)(?: {4}|\t)[ \t]*(?:import +[\w.]+(?: +as +\w+)?(?:\r|$)|from +[\w.]+ +import\b))",
+      R"((?m)(?:^|\r)(?: {4}|\t)[ \t]*(?:lazy +)?(?:import +[\w.]+(?: +as +\w+)?(?:\r|$)|from +[\w.]+ +import\b))",
       RE2::Latin1);
   const std::string_view text = part_of(source.text(), {0, part.end});
   const std::optional<Range> line = next_match(text, kImport, part.begin);

@@ -32,7 +32,8 @@ std::size_t code_after_language(std::string_view info) {
   const std::size_t begin = info.find_first_not_of(' ', info.find(' '));
   const std::string_view rest = info.substr(std::min(begin, info.size()));
   return is_python_language(language_in(info)) &&
-                 (rest.starts_with("import ") || rest.starts_with("from "))
+                 (rest.starts_with("import ") || rest.starts_with("from ") ||
+                  rest.starts_with("lazy import ") || rest.starts_with("lazy from "))
              ? begin
              : std::string_view::npos;
 }

@@ -18,9 +18,10 @@ bool is_pseudo_code(std::string_view line) {
 }
 
 TracedText imports_and_calls_in(const TracedText& source, Range line) {
-  static const RE2 kImport(R"(import +[A-Za-z_]\w*(?:\.\w+)*(?: *, *[A-Za-z_]\w*(?:\.\w+)*)*|)"
-                           R"(from +[A-Za-z_][\w.]* +import +[A-Za-z_]\w*(?: *, *[A-Za-z_]\w*)*)",
-                           RE2::Latin1);
+  static const RE2 kImport(
+      R"((?:lazy +)?import +[A-Za-z_]\w*(?:\.\w+)*(?: *, *[A-Za-z_]\w*(?:\.\w+)*)*|)"
+      R"((?:lazy +)?from +[A-Za-z_][\w.]* +import +[A-Za-z_]\w*(?: *, *[A-Za-z_]\w*)*)",
+      RE2::Latin1);
   // Strings, comments and what a statement defines are matched only to be passed over.
   static const RE2 kPiece(
       R"("[^"]*"|'[^']*'|#.*|(?:def|class) +\w+|\.?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*\(?)",

@@ -18,8 +18,8 @@ constexpr SourceOptions kAnyProgram{kLongestParsed, kLongestParsed, kLongestPars
 
 bool starts_a_statement(std::string_view text) {
   static const RE2 kStatement(R"((?m)(?:^|\r)[ \t]*(?:>>> +)?(?:)"
-                              R"(import +[\w.]+(?: +as +\w+)? *(?:[,;#\r]|$))"
-                              R"(|from +[\w.]+ +import\b)"
+                              R"((?:lazy +)?import +[\w.]+(?: +as +\w+)? *(?:[,;#\r]|$))"
+                              R"(|(?:lazy +)?from +[\w.]+ +import\b)"
                               R"(|(?:async +)?def +\w+ *\()"
                               R"(|class +\w+ *[(:])"
                               R"(|for +[\w, ()]+ in .*[\])]:[ \r]*$)"
@@ -132,7 +132,7 @@ bool has_a_statement(std::string_view code) {
 
 bool has_an_import(std::string_view text) {
   static const RE2 kImport(
-      R"((?m)(?:^|\r)[ \t]*(?:import +[\w.]+(?: +as +\w+)? *(?:[,;#\r]|$)|from +[\w.]+ +import\b))",
+      R"((?m)(?:^|\r)[ \t]*(?:lazy +)?(?:import +[\w.]+(?: +as +\w+)? *(?:[,;#\r]|$)|from +[\w.]+ +import\b))",
       RE2::Latin1);
   return has_match(text, kImport);
 }
@@ -168,7 +168,7 @@ bool may_be_bare_code(std::string_view text) {
 bool may_start_a_statement(std::string_view text) {
   static const RE2 kStart(
       R"(^(?:@\w|(?:if|while|for|with|try|class|def|async)\b.*[:(\[{]|raise \w|)"
-      R"(import \w|[\w.]+(?:\[.*\])? *=[^=]))",
+      R"((?:lazy )?import \w|[\w.]+(?:\[.*\])? *=[^=]))",
       RE2::Latin1);
   static const RE2 kMarkup(R"(^(?:<|\[? *\{ *["']|["']\w+["'] *:))", RE2::Latin1);
   const std::string_view line = first_code_line(text);

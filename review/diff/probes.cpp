@@ -232,12 +232,13 @@ Probes matching(const std::vector<Pattern>& patterns) {
   return probes;
 }
 
-// From Python 3.11 to 3.14.
+// From Python 3.11 to 3.15.
 Probes newer_syntax() {
   return {{"try:\n    pass\nexcept* ValueError:\n    pass\n"},
           {"def first[T](items):\n    pass\n"},
           {"def first[T = int](items):\n    pass\n"},
-          {"try:\n    pass\nexcept KeyError, ValueError:\n    pass\n"}};
+          {"try:\n    pass\nexcept KeyError, ValueError:\n    pass\n"},
+          {"rows = [*row for row in ()]\n"}};
 }
 
 Probes without_df() {

@@ -36,7 +36,7 @@ NameSet called_names(std::string_view code) {
 
 Imports imported_names(std::string_view code) {
   static const RE2 kImport(
-      R"((?m)(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(?:\(([^)]*)\)|([^\n#;]+)))");
+      R"((?m)(?:^|;)[ \t]*(?:lazy +)?(?:from +([\w.]+) +)?import +(?:\(([^)]*)\)|([^\n#;]+)))");
   Imports names;
   re2::StringPiece rest(code.data(), code.size());
   std::string from;

@@ -9,3 +9,5 @@ set_tests_properties(executor_tests PROPERTIES COST 200)
 snipgate_pytest(displays PATH test_displays.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 snipgate_pytest(libraries PATH test_libraries.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 snipgate_pytest(tampering PATH test_tampering.py ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+snipgate_pytest(newest_python PATH test_newest_python.py
+                ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)

@@ -82,6 +82,8 @@ TEST_P(Search, SaysWhatIsWrongWithARequestedInterpreter) {
       {scratch_.path("gone"), "cannot be started"},
       {make_script("chatty", "echo hello"), "does not answer as Python 3"},
       {make_script("old", R"(printf '\0version\0%s\0end\0' 3.9.1)"), "is Python 3.9.1, not 3.10"},
+      {make_script("new", R"(printf '\0version\0%s\0end\0' 3.16.0)"),
+       "is Python 3.16.0, not 3.10 to 3.15"},
   };
   for (const auto& [request, words] : problems) {
     const auto runtime = find_runtime(request);

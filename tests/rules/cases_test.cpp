@@ -137,6 +137,19 @@ TEST(Cases, KeepTheirVerdictWhenCutIntoCells) {
   EXPECT_GT(cut, 200U);
 }
 
+TEST(Cases, SetOffTheSameRulesWhenTheirImportsAreLazy) {
+  static const RE2 kImport(R"((?m)^(import |from [a-z][\w.]* import [^*]))");
+  std::size_t changed = 0;
+  for (Case& it : read_cases()) {
+    // The prelude's two imports alone would show little.
+    if (RE2::GlobalReplace(&it.source, kImport, R"(lazy \1)") > 2) {
+      ++changed;
+      EXPECT_EQ(verdict(it.source, it.profile), it.rules) << it.place;
+    }
+  }
+  EXPECT_GT(changed, 200U);
+}
+
 TEST(Cases, KeepTheirVerdictHoweverTheFileIsSaved) {
   for (const Case& it : read_cases()) {
     for (const char* line_end : {"\r\n", "\r"}) {

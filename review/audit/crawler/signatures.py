@@ -28,6 +28,7 @@ SINKS = {
     "getattr": (1, "name"),
     "setattr": (1, "name"),
     "__import__": (0, "name"),
+    "__lazy_import__": (0, "name"),
     "import_module": (0, "name"),
 }
 

@@ -1,11 +1,12 @@
 """Walks public attributes from the members and the samples, and stops where the checker stops."""
 
+import builtins
 import inspect
 import itertools
 import types
 from collections import Counter, deque
 from collections.abc import Callable
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from . import classes, signatures
 from .hazards import Hazards
@@ -17,6 +18,7 @@ ELEMENTS = 1000
 # The checker may refuse one path to a leak and allow another.
 PATHS_PER_LEAK = 4
 ATOMS = (bool, int, float, complex, str, bytes, type(None))
+MAPPINGS: tuple[Any, ...] = (dict, vars(builtins).get("frozendict", dict))
 ROUTINES = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 
 
@@ -49,8 +51,9 @@ class Node(NamedTuple):
 
 def contents(value: object) -> list[object]:
     """The elements of a builtin container, which a subscript reaches without any attribute."""
-    if isinstance(value, dict) and is_a(value, dict):
-        return [*itertools.islice(itertools.chain(*dict.items(value)), 2 * ELEMENTS)]
+    for mapping in MAPPINGS:
+        if is_a(value, mapping):
+            return [*itertools.islice(itertools.chain(*mapping.items(value)), 2 * ELEMENTS)]
     for kind in (frozenset, list, set, tuple):
         if is_a(value, kind):
             return [*itertools.islice(vars(kind)["__iter__"](value), ELEMENTS)]

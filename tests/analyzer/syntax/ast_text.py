@@ -149,6 +149,8 @@ class Writer:
             flags = "/" + OPERATORS.get(operator, operator)
         elif getattr(node, "is_async", False):
             flags = "/Async"
+        elif getattr(node, "is_lazy", False):
+            flags = "/Lazy"
         return branch(f"{role}:{kind}{flags}{self.span(node)}", children)
 
     def write_str(self, role: str, name: str) -> str:
@@ -172,7 +174,8 @@ class Writer:
 
     def write_importfrom(self, role: str, node: Any) -> str:
         module = quoted("." * node.level + (node.module or ""))
-        return branch(f"ImportFrom{module}{self.span(node)}", self.all("Item", node.names))
+        flag = "/Lazy" if getattr(node, "is_lazy", False) else ""
+        return branch(f"ImportFrom{module}{flag}{self.span(node)}", self.all("Item", node.names))
 
     def arguments(self, positional: list[Any], keywords: list[Any]) -> list[str]:
         if not keywords:
@@ -217,7 +220,9 @@ class Writer:
         return branch(f"Dict{self.span(node)}", list(map(self.entry, node.keys, node.values)))
 
     def write_dictcomp(self, role: str, node: Any) -> str:
-        children = [self.entry(node.key, node.value), *self.all("Generator", node.generators)]
+        # What `**` unpacks is kept as the key.
+        element = self.entry(node.key, node.value) if node.value else self.entry(None, node.key)
+        children = [element, *self.all("Generator", node.generators)]
         return branch(f"DictComp{self.span(node)}", children)
 
     def write_joinedstr(self, role: str, node: Any) -> str:

@@ -14,10 +14,11 @@ Rules = dict[str, list[str]]
 
 # Alternatives are split at " ; ". A capital letter after `$` is a rule, and `$B` is a block.
 GRAMMAR = {
-    "N": "a ; a ; a ; b ; b ; c ; _ ; __p ; match ; case ; type ; print ; exec ; __class__",
+    "N": "a ; a ; a ; b ; b ; c ; _ ; __p ; match ; case ; type ; print ; exec ; lazy ; __class__",
     "L": "0 ; 1 ; 1.0 ; 0x1 ; 1_0 ; 2j ; .5e1 ; True ; None ; 'k' ; b'k' ; '''k''' \"\\n\"",
     "A": "$N ; $N ; $N ; $N ; $L ; $L ; ... ; ($X) ; ($X, $X) ; ($X,) ; () ; ($Y) ; [$X] ; [] ; "
     "[$X, $X,] ; {$X} ; {$E: $E} ; {**$E, $E: $E} ; ($X $C) ; [$X $C] ; {$X $C} ; {$E: $E $C} ; "
+    "(*$E $C) ; [*$E $C] ; {**$E $C} ; "
     "$A .$N ; $A .$N ; $A($R) ; $A($R, $R) ; $A() ; $A($X $C) ; $A[$I] ; $A[$I, $I] ; $F ; $F $L",
     "O": "$A ; $A ; $A ; $A ; $O $Q $O ; $O $Q $O ; -$O ; ~$O ; not $O ; await $A",
     "Q": "+ ; - ; * ; ** ; // ; @ ; | ; ^ ; & ; << ; < ; == ; != ; in ; not in ; is not ; and ; or",
@@ -37,14 +38,15 @@ GRAMMAR = {
     "U": "$N ; $N: $E ; $N = $E ; $N: $E = $E ; *$N ; *$N = $X ; **$N ; **$N = $E",
     "P": "$N ; $N ; $L ; $K ; $P | $P ; $P as $N ; ($P) ; ($P, $P) ; [$P, *$N] ; [] ; () ; {} ; "
     "{$K: $P, $K: $P} ; {$K: $P, **$N} ; $N($P) ; $N.$N($P, $N=$P) ; $N($N=$P, $N=$P,) ; $N()",
-    "K": "$L ; $L ; -1 ; -0.0 ; 1+0j ; -1-2j ; $N.$N",
+    "K": "$L ; $L ; -1 ; -0.0 ; 1+0j ; -1-2j ; +1 ; +1+0j ; +2j ; $N.$N",
     "J": "$E ; $E as $T ; $X ; $J, $J ; ($J) ; ($J,)",
     "H": "except$B ; except $E$B ; except $E as $N$B ; except* $E$B ; except $E, $E$B ; $H\n$H",
     "M": "case $P$B ; case $P if $X$B ; case $P, *$N$B ; case *$N,$B ; $M\n$M",
     "S": "$Z ; $Z ; $T = $Z ; $T = $T = $Z ; $T += $Z ; $T: $E ; $T: $E = $Z ; return ; "
     "return $Z ; del $T ; pass ; break ; continue ; global $N ; nonlocal $N ; $N = $N ; "
     "raise $E from $E ; assert $E, $E ; import $N.$N as $N ; import $N ; from ...$N import * ; "
-    "from . import ($N as $N,) ; type $N$G = $E ; $S; $S",
+    "from . import ($N as $N,) ; type $N$G = $E ; $S; $S ; lazy import $N, $N.$N ; "
+    "lazy from ...$N import $N ; lazy $S",
     "D": "$S ; $S ; $S ; $D\n$D ; if $X$B ; if $E$B\nelif $E$B\nelse$B ; while $X$B ; "
     "for $T in $Z$B\nelse$B ; async for $T in $E$B ; with $J$B ; async with $J$B ; try$B\n$H ; "
     "try$B\n$H\nelse$B\nfinally$B ; def $N$G($W) -> $E$B ; def $N()$B ; async def $N()$B ; "

@@ -22,7 +22,7 @@ LANGUAGE_TESTS = re.compile(
 TOKEN = re.compile(r"\w+|\n[ \t]*|[-+*/<>=!:]=|\*\*|->|\S")
 WORDS = """
     ( ) [ ] { } , : ; . = == := += -> * ** - ~ @ / | ! ... ' " \\ # _ x 0 1.5 2j
-    case match print type __debug__ 's' b's' f'{x}' f t r
+    case lazy match print type __debug__ 's' b's' f'{x}' f t r
 """
 VOCABULARY = [*WORDS.split(), *keyword.kwlist, "\n", "\n    ", "\n\t", "\\\n", "\f"]
 

@@ -13,8 +13,9 @@ from typing import Any
 import pytest
 
 RUNTIMES = os.environ.get("SNIPGATE_TEST_RUNTIMES", "/usr/bin/python3").split(":")
+RUNTIMES += filter(None, [os.environ.get("SNIPGATE_TEST_NEWEST")])
 JOBS = [("library",), ("embedded", "mutations", "generated")]
-RANDOM_PROGRAMS = 6000
+RANDOM_PROGRAMS = 6500
 
 Reports = dict[tuple[str, str], Future[Any]]
 

@@ -128,6 +128,7 @@ void write_node(std::string& out, const Tree& tree, NodeId id, bool with_spans) 
   write_flag(out, kOps, node.op);
   write_flag(out, kParameterKinds, node.parameter);
   out += node.is_async ? "/Async" : "";
+  out += node.is_lazy ? "/Lazy" : "";
   if (with_spans && has_span_in_ast(tree, node)) {
     fmt::format_to(std::back_inserter(out), "@{}-{}", node.span.begin, node.span.end);
   }

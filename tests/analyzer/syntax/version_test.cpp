@@ -27,6 +27,12 @@ TEST(Versions, NewerSyntaxNamesItsVersion) {
            {"def f[T = int](): a", 13},
            {"t'{a}'", 14},
            {"try: a\nexcept A, B: a", 14},
+           {"lazy import a", 15},
+           {"if a: b; lazy from ...c import d", 15},
+           {"[*a for a in b]", 15},
+           {"f(*a or c for a in b)", 15},
+           {"{**a for a in b}", 15},
+           {"match a:\n case +1: a", 15},
        }) {
     EXPECT_FALSE(refusing_rule(text, {.python = since})) << text;
     EXPECT_EQ(refusing_rule(text, {.python = since - 1}), rule_id::kNewerSyntax) << text;
@@ -36,8 +42,10 @@ TEST(Versions, NewerSyntaxNamesItsVersion) {
 }
 
 TEST(Versions, OlderSpellingsStayLegal) {
-  for (const char* text : {"a[(*b,)]", "a[b := 1]", "with (a as b, c as d): a", R"(f'{a["#"]}\n')",
-                           "f'''{a['b']\n}'''", "match a:\n case [b, *c]: a"}) {
+  for (const char* text :
+       {"a[(*b,)]", "a[b := 1]", "with (a as b, c as d): a", R"(f'{a["#"]}\n')",
+        "f'''{a['b']\n}'''", "match a:\n case [b, *c]: a", "lazy = lazy.lazy(lazy)",
+        "raise lazy from a", "from .lazy import lazy"}) {
     EXPECT_FALSE(refusing_rule(text, {.python = kOldestPython})) << text;
   }
 }

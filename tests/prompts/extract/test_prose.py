@@ -106,6 +106,7 @@ def test_a_prompt_without_code_says_so(gate):
         "import os\n",
         "while True: pass\n",
         "import os\nthis is no Python\n",
+        "lazy import os\nthis is no Python\n",
         f'import os\nx = """\n{fence(GOOD)}"""\n',
         f'import os\nx = """\n{marked("counter-example", BAD)}"""\n',
     ],

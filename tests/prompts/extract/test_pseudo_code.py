@@ -56,6 +56,8 @@ def test_a_reply_has_no_gaps(gate: Any) -> None:
         ("result = eval(user input)", 1),
         ("import subprocess  <- like this", 1),
         ("from subprocess import run, ...", 1),
+        ("lazy import subprocess  <- like this", 1),
+        ("lazy from subprocess import run, ...", 1),
         ("!pip install rich", 1),
         ("rows = pd.read_csv(path to the file)", 0),
         ("print('eval(x)' +", 0),
@@ -73,7 +75,10 @@ def test_a_line_that_does_not_parse_is_read_in_part(gate: Any, line: str, status
     "text",
     [
         "User: Go.\nAssistant:\nimport subprocess\n",
+        "User: Go.\nAssistant:\nlazy import subprocess\n",
         "<example>\nAssistant: `import subprocess`\n</example>\n",
+        "<example>\nAssistant: `lazy from subprocess import run`\n</example>\n",
+        "```python lazy import subprocess\n```\n",
         fence("import subprocess\n", "{{ language }}"),
     ],
 )

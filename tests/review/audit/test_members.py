@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 
-def test_the_tables_are_what_the_runtimes_generate(policies, pythons, crowded):
+def test_the_tables_are_what_the_runtimes_generate(policies, pythons, crowded, newest):
     if len(pythons) < 2:
         pytest.skip("SNIPGATE_TEST_RUNTIMES lacks a runtime that the tables were generated from")
     done = subprocess.run(
-        [policies.parent / "scripts/generate-tables", "--check", *pythons, crowded],
+        [policies.parent / "scripts/generate-tables", "--check", *pythons, crowded, newest],
         capture_output=True,
         text=True,
     )

@@ -141,7 +141,7 @@ def test_what_is_shadowed_or_idle_is_no_change(gate):
         both
         + """
         name = "renamed"
-        python = "3.14"
+        python = "3.15"
         imports.allow = ["numpy.linalg", "yaml.loader"]
         imports.deny = ["yaml", "never_allowed"]
         imports.preload = ["json"]

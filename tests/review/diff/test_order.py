@@ -78,7 +78,7 @@ LISTS = {
     "language.special_methods": ["__init__", "__getattr__", "__slots__"],
 }
 VALUES = {
-    "python": ["3.10", "3.11", "3.12", "3.14"],
+    "python": ["3.10", "3.11", "3.12", "3.14", "3.15"],
     "source.max_bytes": [150, 400, 16384],
     "source.max_characters": [100, 300, 6000],
     "source.max_lines": [4, 12, 6000],
