@@ -50,6 +50,8 @@ export class Session {
   #supplied: Supplies;
   // What came with cells that did not run, and waits for one that does.
   #offered = new Supplies();
+  // Whether no worker has accepted them, so that they may be why it rejects a request.
+  #isOfferUntried = false;
 
   /** See `Sandbox.session`. */
   constructor(connection: Connection, fields: SessionFields, supplied: Supplies) {
@@ -220,7 +222,10 @@ export class Session {
       this.#mayBeOpen = true;
       const place = { session: this.#name, cell: this.#nextCell };
       const fields = { ...this.#fields, ...place, source, timeout_s: timeout };
-      return runJob(this.#connection, fields, this.#due().and(offer), signal);
+      return runJob(this.#connection, fields, this.#due().and(offer), signal).catch((error) => {
+        if (this.#isOfferUntried) this.#offered = new Supplies();
+        throw error;
+      });
     };
     let outcome = await send();
     if (outcome.document.error?.rejection?.type === "unexpected-cell") {
@@ -229,6 +234,7 @@ export class Session {
     }
     let { document } = outcome;
     this.#offered = this.#offered.and(offer);
+    this.#isOfferUntried = document.cell === null;
     this.#nextCell = (document.cell ?? this.#nextCell - 1) + 1;
     if (document.error?.type === "bad-input") {
       this.#offered = new Supplies();

@@ -198,6 +198,15 @@ describe("a session", () => {
     assert.equal((await last).status, "cancelled");
   });
 
+  test("drops a bad file that waited while the worker was out of reach", async (t) => {
+    const lossy = troubledFetch((send, number) => (number === 1 ? hangUp() : send()));
+    const session = worker.sandbox({ fetch: lossy }).session();
+    t.after(() => session.close());
+    assert.equal((await session.run("1", { files: { "../a": "" } })).status, "unavailable");
+    await assert.rejects(session.run("1"), { name: "InputError" });
+    assert.ok((await session.run("1")).ok);
+  });
+
   test("counts its state as lost if it cannot tell whether a cell ran", async (t) => {
     const lossy = troubledFetch((send, number) => (number === 2 ? hangUp() : send()));
     const session = worker.sandbox({ fetch: lossy }).session({ inputs: { n: 1 } });
