@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <fstream>
+#include <cstdio>
+#include <memory>
 #include <system_error>
 
 #include "analyzer/policy/policy_loader.h"
@@ -66,17 +67,21 @@ tl::expected<bool, std::string> holds_a_policy(const std::filesystem::path& path
 
 tl::expected<std::string, std::string> read_toml(const std::filesystem::path& path,
                                                  std::string_view noun, std::size_t most_mib) {
-  std::ifstream stream(path, std::ios::binary);
+  // Not a stream: libc++'s takes an error for the end, and so a part of a policy for all of it.
+  const auto close = [](std::FILE* opened) { std::fclose(opened); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+  if (!file) {
+    return unreadable(noun, path, std::generic_category().message(errno));
+  }
   std::string text;
-  for (std::array<char, 8192> block{}; stream.good();) {
-    stream.read(block.data(), block.size());
-    text.append(block.data(), stream.gcount());
+  for (std::array<char, 8192> block{}; std::feof(file.get()) == 0;) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    if (std::ferror(file.get()) != 0) {
+      return unreadable(noun, path, std::generic_category().message(errno));
+    }
     if (text.size() > most_mib << 20U) {
       return unreadable(noun, path, fmt::format("it is larger than {} MiB", most_mib));
     }
-  }
-  if (!stream.eof()) {
-    return unreadable(noun, path, std::generic_category().message(errno));
   }
   return text;
 }

@@ -19,7 +19,7 @@ interface Check {
 }
 
 function perform(machine: Machine, check: Check): Answer {
-  const answer = machine.call({ ...check.call, slot: slotOf(machine, check.policy) });
+  const answer = machine.call(check.call, slotOf(machine, check.policy));
   machine.lastCheck = check;
   return answer;
 }

@@ -7,7 +7,7 @@ import { spansIn } from "./spans.js";
 import { noFiles } from "./system.js";
 import type { LintFinding, LintReport } from "./types.js";
 
-const ABOUT_FILES = ["missing-extends", "invalid-tables"];
+const ABOUT_FILES = ["missing-parent", "invalid-tables"];
 
 /** As `snipgate policy lint`. A policy that does not load gives findings, and no exception. */
 export function lint(toml: string, options: TextOptions = {}): LintReport {

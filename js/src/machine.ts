@@ -30,7 +30,6 @@ type Exports = Record<Export, (slot?: number) => number> & {
 export interface Call {
   readonly name: Export;
   readonly texts: readonly string[];
-  readonly slot?: number;
   readonly system?: System;
 }
 
@@ -60,7 +59,7 @@ export class Machine {
   }
 
   /** After an exception, the instance is in an unknown state. */
-  call({ name, texts, slot, system }: Call): Answer {
+  call({ name, texts, system }: Call, slot?: number): Answer {
     const { exports, imports } = this;
     for (const text of texts) {
       const bytes = encode(text);

@@ -32,7 +32,7 @@ function loadInto(machine: Machine, load: Call): Answer {
   const [oldest] = slots;
   const isFull = oldest !== undefined && slots.size === SLOTS;
   const slot = isFull ? oldest[1] : slots.size;
-  const answer = machine.call({ ...load, slot });
+  const answer = machine.call(load, slot);
   if (answer.ok) {
     if (isFull) {
       slots.delete(oldest[0]);
@@ -55,7 +55,7 @@ export function slotOf(machine: Machine, policy: Policy): number {
 }
 
 export function textUnder(policy: Policy, name: Call["name"], texts: string[]): string {
-  return textOf(withMachine((it) => it.call({ name, texts, slot: slotOf(it, policy) })));
+  return textOf(withMachine((it) => it.call({ name, texts }, slotOf(it, policy))));
 }
 
 export function pathOfText(options: TextOptions): string {

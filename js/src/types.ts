@@ -27,7 +27,7 @@ export interface Span {
 /** The document of `snipgate check --format json`. */
 export interface CheckDocument {
   version: number;
-  policy: { name: string; digest: string };
+  policy: { name: string; digest: string; path: string | null };
   results: { path: string; verdict: "allow" | "deny"; findings: Finding[] }[];
   errors: { message: string }[];
 }

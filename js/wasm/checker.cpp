@@ -38,8 +38,11 @@ Answer fill_slot(int slot, const Result<Validator>& loaded) {
 }
 
 std::string verdict_of(const Validator& validator, Report report) {
-  std::string verdict =
-      serialise({{"allowed", report.allowed()}, {"findings", findings_json(report.findings)}});
+  // Building the usual answer would slow the check of a short snippet.
+  std::string verdict = report.allowed() && report.findings.empty()
+                            ? R"({"allowed":true,"findings":[]})"
+                            : serialise({{"allowed", report.allowed()},
+                                         {"findings", findings_json(report.findings)}});
   last_check.emplace(LastCheck{validator, {}}).files.push_back({"-", std::move(report)});
   return verdict;
 }

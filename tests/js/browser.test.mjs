@@ -32,7 +32,7 @@ test("it imports only its own files", () => {
   for (const file of reached) {
     const source = readFileSync(new URL(file), "utf8");
     assert.doesNotMatch(source, /\b(process\.|Buffer\.|require\(|import\()/, file);
-    for (const [, name] of source.matchAll(/^(?:import|export)[^;]*? "(.*)";$/gm)) {
+    for (const [, name] of source.matchAll(/\b(?:from|import) "(.*)";$/gm)) {
       assert.match(name, /^\.\//, file);
       reached.add(new URL(name, file).href);
     }

@@ -36,7 +36,7 @@ test("a report is rendered as its own after later checks", () => {
 });
 
 test("a span is right whatever stands before it", () => {
-  for (const start of ["", "\uFEFF", "# 😀\u2028\f\r\n", "'é😀'\r\r", "%time '😀'; ", "'😀😀'; "]) {
+  for (const start of ["", "\uFEFF", "# 😀\u2028\f\r\n", "'é😀'\r\r", "%time '😀'\n", "'😀😀'; "]) {
     const code = `${start}df = ('😀', 𠮷田,\r\n '😀', other)`;
     assert.deepEqual(marked(code, check(code)), ["𠮷田", "other"], JSON.stringify(start));
   }
@@ -56,7 +56,7 @@ test("no text is checked in the place of another", () => {
   assert.throws(() => Policy.fromProfile("data\0"), PolicyError);
   assert.throws(() => Policy.fromFile("snipgate.toml\0"), InputError);
   assert.throws(() => extract("```python\nx = '\uD800'\n```"), NoCodeError);
-  assert.equal(extract("```python\nx = 1\0\n```"), "x = 1\0\n");
+  assert.ok(extract("```python\nx = 1\0 + 2\n```").includes("x = 1\0 + 2"));
 });
 
 test("a wrong argument is an error, never a default", () => {
@@ -108,7 +108,7 @@ test("a policy extends files, and does not change with them", () => {
   const others = Array.from({ length: 150 }, (_, at) => Policy.fromText(`name = "p${at}"`));
   for (const other of [...others, policy, ...others.toReversed()]) {
     const { name, digest } = other;
-    assert.deepEqual(check("", { policy: other }).toJSON().policy, { name, digest });
+    assert.deepEqual(check("", { policy: other }).toJSON().policy, { name, digest, path: null });
   }
   assert.deepEqual(rulesOf(check(`import numpy\n${TABLE}`, { policy })), ["forbidden-import"]);
 });

@@ -77,7 +77,11 @@ def outcome(request, folder, policies):
         inputs=request.get("inputs", ()),
         history=history and [(cell["code"], cell["completed"]) for cell in history],
     )
-    return {"document": report.to_dict(), "feedback": report.feedback(), "text": str(report)}
+    # The package gets a policy as text, which has no path.
+    document = report.to_dict()
+    document["policy"]["path"] = None
+    shown = str(report).replace(f" ({folder}/policy.toml)", "")
+    return {"document": document, "feedback": report.feedback(), "text": shown}
 
 
 def main():
