@@ -1,5 +1,6 @@
 snipgate_layer(snipgate_executor
   SOURCES errors.cpp frames.cpp job.cpp runtime/font_cache.cpp runtime/runtime.cpp
+          runtime/link_targets.cpp runtime/linked_packages.cpp runtime/shared_libraries.cpp
           outputs/artifact_decoder.cpp outputs/judge.cpp
           outputs/display_decoder.cpp outputs/display_table.cpp
           calls/arguments.cpp calls/dispatcher.cpp calls/function_thread.cpp
@@ -17,7 +18,8 @@ snipgate_layer(snipgate_executor
           backends/process/launcher.cpp backends/process/namespaces.cpp
           backends/process/outer_sandbox.cpp backends/process/privileges.cpp
           backends/process/process_backend.cpp backends/process/seccomp_filter.cpp
-          backends/process/sandbox.cpp
+          backends/process/sandbox.cpp backends/process/chroot_folder.cpp backends/process/mounts.cpp
+          backends/process/root_layout.cpp backends/process/temporary_folder.cpp
           backends/process/workspace.cpp backends/container/container.cpp
           backends/container/container_backend.cpp backends/container/engine.cpp
           backends/container/image.cpp backends/remote/client.cpp

@@ -14,14 +14,22 @@
 namespace snipgate {
 namespace {
 
-HostCheck check_python(const RunnerOptions& options) {
+std::vector<HostCheck> check_python(const RunnerOptions& options) {
   const auto runtime = executor::find_runtime(options.python);
   if (!runtime) {
-    return {"python", false, true, runtime.error().message, runtime.error().hint};
+    return {{"python", false, true, runtime.error().message, runtime.error().hint}};
   }
-  return {"python", true, true,
-          fmt::format("{} ({}): {}", runtime->executable, runtime->origin, versions_of(*runtime)),
-          ""};
+  std::vector<HostCheck> checks = {
+      {"python", true, true,
+       fmt::format("{} ({}): {}", runtime->executable, runtime->origin, versions_of(*runtime)),
+       ""}};
+  for (const executor::HiddenLibrary& library : runtime->hidden_libraries) {
+    checks.push_back(
+        {"hidden library", false, false,
+         fmt::format("`{}` {} ({})", library.name, why_hidden(library), library.path),
+         fmt::format("Nothing to do unless snippets need it. {}", executor::kHiddenLibraryAdvice)});
+  }
+  return checks;
 }
 
 // The engine applies the protections, and the trial run lists them.
@@ -48,7 +56,7 @@ HostReport examine(const RunnerOptions& options, const std::optional<Validator>&
   switch (options.backend) {
     case BackendKind::kProcess:
       report.checks = executor::probe_machine();
-      report.checks.push_back(check_python(options));
+      std::ranges::move(check_python(options), std::back_inserter(report.checks));
       break;
     case BackendKind::kContainer:
       report.checks.push_back(

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <string>
 
@@ -63,6 +64,25 @@ std::vector<std::string> missing_behind(const RunError& error, std::string_view 
   std::vector<std::string> missing = libraries.missing;
   std::erase_if(missing, [&named](const std::string& name) { return !named.contains(name); });
   return missing;
+}
+
+// Its failure can look like any other: a folder of links that lead nowhere imports as empty.
+const executor::HiddenLibrary* hidden_behind(const RunResult& result, std::string_view source,
+                                             const executor::Runtime& runtime) {
+  const auto code = executor::error_code_of(result);
+  const RunError error = result.error.value_or(RunError());
+  const bool at_start =
+      code == executor::ErrorCode::kMissingModule || code == executor::ErrorCode::kBrokenModule;
+  constexpr auto kOfAnImport = std::to_array<std::string_view>(
+      {"ModuleNotFoundError", "ImportError", "PermissionError", "AttributeError", "NameError"});
+  if (!at_start && !contains(kOfAnImport, error.type)) {
+    return nullptr;
+  }
+  const std::string_view text = error.detail.empty() ? source : error.detail;
+  const auto found = std::ranges::find_if(runtime.hidden_libraries, [&](const auto& library) {
+    return has_word(at_start ? error.message : text, library.name);
+  });
+  return found == runtime.hidden_libraries.end() ? nullptr : &*found;
 }
 
 std::string use_another(const Libraries& libraries) {
@@ -134,6 +154,16 @@ void add_library_hints(RunResult& result, std::string_view source, const Policy&
   }
   RunError& error = *result.error;
   const Libraries libraries = libraries_of(policy, runtime);
+  if (const executor::HiddenLibrary* hidden = hidden_behind(result, source, runtime)) {
+    const std::string cause = fmt::format("`{}` {}.", hidden->name, why_hidden(*hidden));
+    if (result.status == RunStatus::kUnavailable) {
+      error.message = "The module " + cause;
+      error.hint = executor::kHiddenLibraryAdvice;
+    } else {
+      error.hint = cause + ' ' + use_another(libraries);
+    }
+    return;
+  }
   if (executor::error_code_of(result) == executor::ErrorCode::kMissingModule) {
     error.hint += " Or do it with the libraries that are installed: " +
                   fmt::format("{}.", fmt::join(libraries.installed, ", "));

@@ -48,7 +48,9 @@ def lines(path: str) -> "list[str]":
 
 def module_path() -> "list[str]":
     """Leaves out what .pth files add for editable installs: those are project folders."""
-    standard = os.path.dirname(os.__file__)
+    # An environment of Nix's links each file of the standard library.
+    origin = os.path.realpath(os.__file__) if os.path.islink(os.__file__) else os.__file__
+    standard = os.path.dirname(origin)
     packages = [entry for entry in sys.path if os.path.basename(entry) in PACKAGE_FOLDERS]
     sees_system = sys.prefix == sys.base_prefix or sys.base_prefix in site.PREFIXES
     if sees_system and not os.environ.get("PYTHONNOUSERSITE"):
@@ -111,9 +113,52 @@ def libraries(folders: "list[str]") -> "list[str]":
     return [name + " " + versions[name] for name in names]
 
 
+def editable_installs(folders: "list[str]") -> "dict[str, str]":
+    """From each import name to the file that records it. Plain Python finds these elsewhere."""
+    found = {}
+    for folder in folders:
+        names = listing(folder) if os.path.basename(folder) in PACKAGE_FOLDERS else []
+        if not any(name.endswith(".pth") for name in names):
+            continue
+        for name in filter(lambda name: name.endswith(".dist-info"), names):
+            metadata = os.path.join(folder, name)
+            source = "".join(lines(metadata + "/direct_url.json")).replace(" ", "")
+            if '"editable":true' in source:
+                provided = lines(metadata + "/top_level.txt") or [name.partition("-")[0]]
+                found.update(dict.fromkeys(provided, metadata))
+    for folder in sys.path:
+        if folder not in folders:
+            for name in listing(folder):
+                if name != "tests" and os.path.isfile(os.path.join(folder, name, "__init__.py")):
+                    found[name] = os.path.join(folder, name)
+    return {name: path for name, path in found.items() if name.isidentifier()}
+
+
+def executable() -> str:
+    """Nix's is a wrapper, which only tells the real one where the packages are."""
+    running = os.path.realpath("/proc/self/exe")
+    is_wrapped = (
+        os.path.basename(running).startswith("python")
+        and os.path.isfile(running)
+        and os.path.isfile(sys.executable)
+        and not os.path.samefile(running, sys.executable)
+    )
+    return running if is_wrapped else sys.executable
+
+
+def zone_folders() -> "list[str]":
+    if "/store/" not in os.path.realpath(sys.base_prefix):
+        return list(ZONE_FOLDERS)
+    # Too slow for every start, and only Nix and Guix have folders of their own.
+    import sysconfig
+
+    configured = (sysconfig.get_config_var("TZPATH") or "").split(":")
+    return [*ZONE_FOLDERS, *(it for it in configured if it.endswith("/share/zoneinfo"))]
+
+
 def loader() -> "list[str]":
     """The dynamic loader that the interpreter's 64-bit ELF header names."""
-    with open(sys.executable, "rb") as file:
+    with open(executable(), "rb") as file:
 
         def number(offset: int, size: int) -> int:
             file.seek(offset)
@@ -142,7 +187,7 @@ def library_folders() -> "list[str]":
 
 
 def support_paths() -> "list[str]":
-    paths = [*loader(), *LOADER_PATHS, *library_folders(), *ZONE_FOLDERS, *DATA_PATHS]
+    paths = [*loader(), *LOADER_PATHS, *library_folders(), *zone_folders(), *DATA_PATHS]
     paths.append(os.path.join(sys.base_prefix, "share", "zoneinfo"))
     paths.append(os.path.join(sys.prefix, "pyvenv.cfg"))
     # A library that was loaded from a home or project folder does not open that folder up.
@@ -230,12 +275,16 @@ def font_facts() -> "list[tuple[str, str]]":
 
 
 def main() -> None:
-    facts = [("version", ".".join(map(str, sys.version_info[:3]))), ("executable", sys.executable)]
+    facts = [("version", ".".join(map(str, sys.version_info[:3]))), ("executable", executable())]
     folders = module_path()
     facts += [("module_path", folder) for folder in folders]
     facts += [("support_path", path) for path in support_paths()]
     facts += font_facts()
-    facts += [("library", library) for library in libraries(folders)]
+    installed = libraries(folders)
+    facts += [("library", library) for library in installed]
+    visible = {library.partition(" ")[0] for library in installed}
+    editable = editable_installs(folders).items()
+    facts += [("editable", name + " " + path) for name, path in editable if name not in visible]
     facts.append(("built_in", " ".join([*getattr(sys, "stdlib_module_names", ()), *STAND_INS])))
     # The first NUL sets the facts apart from whatever a wrapper script has printed.
     text = "".join("\0" + key + "\0" + value for key, value in facts) + "\0end\0"

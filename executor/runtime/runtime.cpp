@@ -10,9 +10,11 @@
 #include <filesystem>
 #include <set>
 
+#include "base/contains.h"
 #include "base/descriptor.h"
 #include "base/environment.h"
 #include "base/subprocess.h"
+#include "executor/runtime/linked_packages.h"
 #include "executor/runtime/python_sources.h"
 
 namespace snipgate::executor {
@@ -88,6 +90,10 @@ Runtime read_facts(std::string_view output) {
       runtime.support_paths.push_back(value);
     } else if (key == "built_in") {
       runtime.built_in_modules = split_at(value, ' ');
+    } else if (key == "editable") {
+      const std::size_t space = value.find(' ');
+      runtime.hidden_libraries.push_back(
+          {value.substr(0, space), "an editable install", value.substr(space + 1)});
     } else if (key == "fonts") {
       runtime.font_state = value;
     } else if (key == "library") {
@@ -98,9 +104,7 @@ Runtime read_facts(std::string_view output) {
   return runtime;
 }
 
-}  // namespace
-
-tl::expected<Runtime, std::string> read_probe(std::string_view output) {
+tl::expected<Runtime, std::string> read_interpreter(std::string_view output) {
   if (!output.ends_with(kProbeEnd)) {
     return tl::unexpected<std::string>("does not answer as Python 3");
   }
@@ -112,14 +116,34 @@ tl::expected<Runtime, std::string> read_probe(std::string_view output) {
   if (!runtime.executable.starts_with('/')) {
     return tl::unexpected<std::string>("does not know its own path");
   }
+  return runtime;
+}
+
+tl::expected<Runtime, std::string> require_libraries(Runtime runtime) {
   std::vector<std::string_view> missing = {"numpy", "pandas"};
   for (const Library& library : runtime.libraries) {
     std::erase(missing, library.name);
+  }
+  for (const HiddenLibrary& library : runtime.hidden_libraries) {
+    if (contains(missing, library.name)) {
+      return tl::unexpected(
+          fmt::format("has {}, which {} ({})", library.name, why_hidden(library), library.path));
+    }
   }
   if (!missing.empty()) {
     return tl::unexpected(fmt::format("lacks {}", fmt::join(missing, " and ")));
   }
   return runtime;
+}
+
+}  // namespace
+
+tl::expected<Runtime, std::string> read_probe(std::string_view output) {
+  return read_interpreter(output).and_then(require_libraries);
+}
+
+std::string why_hidden(const HiddenLibrary& library) {
+  return "is hidden from the sandbox, because it is " + library.cause;
 }
 
 std::string find_program(const std::string& name) {
@@ -136,9 +160,10 @@ std::string find_program(const std::string& name) {
 namespace {
 
 tl::expected<Runtime, std::string> examine(const Candidate& candidate) {
-  return run_probe(candidate.path).and_then(read_probe).map([&](Runtime runtime) {
+  return run_probe(candidate.path).and_then(read_interpreter).and_then([&](Runtime runtime) {
     runtime.origin = candidate.origin;
-    return runtime;
+    follow_links(runtime);
+    return require_libraries(std::move(runtime));
   });
 }
 

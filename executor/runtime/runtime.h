@@ -17,6 +17,14 @@ struct Library {
   std::string version;
 };
 
+// Installed, but out of the sandbox's sight.
+struct HiddenLibrary {
+  std::string name;
+  // Follows "it is", and names no path, since a model or a worker's caller may read it.
+  std::string cause;
+  std::string path;
+};
+
 struct Runtime {
   // The interpreter itself, as an absolute path: a shim has been followed, a venv's link has not.
   std::string executable;
@@ -29,11 +37,14 @@ struct Runtime {
   std::string origin;
   // All that are installed, by import name; numpy and pandas come first.
   std::vector<Library> libraries;
+  std::vector<HiddenLibrary> hidden_libraries;
   // The sandbox's sys.path: the standard library and the package folders.
   std::vector<std::string> module_path;
   // The other files and folders that the interpreter needs: shared libraries, time zones, fonts,
-  // and the data that a distribution keeps outside a package.
+  // the data that a distribution keeps outside a package, and packages that are behind links.
   std::vector<std::string> support_paths;
+  // Paths whose links lead to those. They grant nothing.
+  std::vector<std::string> link_routes;
   // What can be imported without being installed: the standard library, and the harness's own.
   std::vector<std::string> built_in_modules;
   // Changes when a font is installed or removed.
@@ -48,6 +59,12 @@ tl::expected<Runtime, RunError> find_runtime(const std::optional<std::string>& r
 // For an interpreter elsewhere, from all that probe.py printed there. An error completes a sentence
 // that starts with the interpreter's name.
 tl::expected<Runtime, std::string> read_probe(std::string_view output);
+
+inline constexpr std::string_view kHiddenLibraryAdvice =
+    "Install a copy of it for this Python, as `pip install` does without `-e`.";
+
+// Completes a sentence that starts with the library's name.
+std::string why_hidden(const HiddenLibrary& library);
 
 // A path stays as it is, and a name is looked up in PATH. Empty if it is not there.
 std::string find_program(const std::string& name);

@@ -11,6 +11,7 @@
 #include <csignal>
 
 #include "base/descriptor.h"
+#include "executor/backends/process/namespaces.h"
 #include "tests/executor/fixture.h"
 
 namespace snipgate::executor {
@@ -187,7 +188,14 @@ class Kernel : public SandboxTest {
         SKIP_OUTSIDE_CI("this host lacks " + protection);
       }
     }
-    as_each_user([&] { expect_all_stopped(setting); });
+    as_each_user([&] {
+      // An old gVisor lets only root make a private root.
+      if (geteuid() != 0 && !has_mount_namespaces()) {
+        EXPECT_TRUE(ended(run(plain_job("")), RunStatus::kUnavailable, "missing-protection"));
+      } else {
+        expect_all_stopped(setting);
+      }
+    });
   }
 
   // Minutes inside one call, which no signal handler of the interpreter interrupts.
@@ -263,8 +271,7 @@ TEST_P(Kernel, StopsEveryCaseOnAHostThatDeniesUserNamespaces) {
   });
 }
 
-TEST_P(Kernel, ShowsNothingButTheRuntime) {
-  const Job job = plain_job(R"(
+constexpr const char* kLookAround = R"(
 import os, sys
 for path in ["/", "/usr", "/usr/bin", "/usr/share", "/etc", "/proc", "/sys", "/home", "/var"]:
     try:
@@ -280,13 +287,27 @@ for path in ["/etc/passwd", "/proc/self/maps", f"/proc/{os.getppid()}/fd/4"]:
         except OSError:
             continue
         raise KeyError(path)
-)");
-  if (!host_has("landlock") || !host_has("private_root")) {
-    SKIP_OUTSIDE_CI("this host lacks landlock or namespaces");
+)";
+
+TEST_P(Kernel, LandlockShowsNothingButTheRuntime) {
+  if (!host_has("landlock")) {
+    SKIP_OUTSIDE_CI("this host lacks landlock");
   }
   as_each_user([&] {
-    EXPECT_TRUE(ended(run(job, {.guard = false, .namespaces = false}), RunStatus::kOk));
-    EXPECT_TRUE(ended(run(job, {.guard = false, .landlock_abi = 0}), RunStatus::kOk));
+    EXPECT_TRUE(
+        ended(run(plain_job(kLookAround), {.guard = false, .namespaces = false}), RunStatus::kOk));
+  });
+}
+
+TEST_P(Kernel, APrivateRootShowsNothingButTheRuntime) {
+  if (!host_has("private_root")) {
+    SKIP_OUTSIDE_CI("this host lacks namespaces");
+  }
+  as_each_user([&] {
+    if (geteuid() == 0 || has_mount_namespaces()) {
+      EXPECT_TRUE(
+          ended(run(plain_job(kLookAround), {.guard = false, .landlock_abi = 0}), RunStatus::kOk));
+    }
   });
 }
 

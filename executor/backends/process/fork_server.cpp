@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "executor/backends/process/fd_passing.h"
 #include "executor/backends/process/landlock.h"
@@ -18,6 +19,10 @@ namespace {
 constexpr std::chrono::seconds kForkTime{30};
 // On a machine where no fork has worked yet. Each try costs an import.
 constexpr std::chrono::minutes kTimeBetweenTries{10};
+
+bool has_pidfds() {
+  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0))) || errno != ENOSYS;
+}
 
 // The server has no capability to mount with, so a throwaway copy of the host does that in the
 // server's namespaces. The next fork takes a copy of those, and with it the workspace.
@@ -72,7 +77,8 @@ std::optional<Sandbox> fork_sandbox(Sandbox& server, const Runtime& runtime,
   if (!process) {
     return std::nullopt;
   }
-  return Sandbox{std::move(workspace),
+  return Sandbox{nullptr,
+                 std::move(workspace),
                  ForkedProcess(std::move(process)),
                  Channel(std::move(input->writer), std::move(output->reader), Route::kDirect),
                  Descriptor(),
@@ -115,7 +121,7 @@ NewParent ForkServers::fork(const Job& job, const std::stop_token& stop) {
     return tl::unexpected(failure(ErrorCode::kCancelled));
   }
   // An outer sandbox has one set of canaries, in its own namespaces.
-  if (Clock::now() < next_try_.load() || options_.outer_sandbox != nullptr) {
+  if (Clock::now() < next_try_.load() || options_.outer_sandbox != nullptr || !has_pidfds()) {
     return nullptr;
   }
   Turn turn(*this, key);
@@ -134,7 +140,8 @@ NewParent ForkServers::fork_from(std::shared_ptr<Parent>& server, const Job& job
     }
     Parent& fresh = **launched;
     // Its forks would need real privileges to make their namespaces.
-    if (fresh.sandbox.namespaces == NamespaceMode::kPrivileged) {
+    if (fresh.sandbox.namespaces == NamespaceMode::kPrivileged ||
+        fresh.sandbox.namespaces == NamespaceMode::kChroot) {
       return give_up();
     }
     if (const auto warm = fresh.monitor.warm(runtime_, parent_setup_for(job, true), stop); !warm) {

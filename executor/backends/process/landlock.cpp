@@ -71,6 +71,9 @@ tl::expected<Descriptor, int> make_ruleset(int abi, const std::vector<VisiblePat
     return tl::unexpected(errno);
   }
   for (const VisiblePath& visible : paths) {
+    if (visible.use == VisiblePath::Use::kRoute) {
+      continue;
+    }
     const Descriptor file(open(visible.path.c_str(), O_PATH | O_CLOEXEC));
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) {

@@ -194,6 +194,9 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 tl::expected<ProcessGroup, LaunchError> launch(const LaunchPlan& plan) {
   const std::vector<char*> arguments = pointers_to(plan.arguments);
   const std::vector<char*> environment = pointers_to(plan.environment);
+  if (plan.namespaces != NamespaceMode::kNone && !plan.root->plan(plan.namespaces)) {
+    return tl::unexpected(LaunchError{LaunchStep::kNamespaces, errno});
+  }
   if (!plan.workspace->plan(plan.namespaces) ||
       (plan.outer_sandbox != nullptr && !plan.outer_sandbox->plan(plan.namespaces))) {
     return tl::unexpected(LaunchError{LaunchStep::kWorkspace, errno});

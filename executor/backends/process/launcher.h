@@ -41,7 +41,7 @@ struct LaunchPlan {
   std::array<int, 3> streams{};
   NamespaceMode namespaces = NamespaceMode::kNone;
   // Needed with namespaces.
-  const PrivateRoot* root = nullptr;
+  PrivateRoot* root = nullptr;
   // A Landlock ruleset, or -1.
   int ruleset = -1;
   std::string filter;

@@ -3,9 +3,14 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/seccomp.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 
 #include "executor/backends/process/landlock.h"
 #include "executor/backends/process/launcher.h"
@@ -58,10 +63,11 @@ Probe try_landlock(int abi) {
 
 // The error is that of the best mode.
 tl::expected<NamespaceMode, int> try_namespaces() {
-  const PrivateRoot root({{"/dev/null"}});
+  PrivateRoot root({{"/dev/null"}});
   int first_error = 0;
   for (const NamespaceMode mode : namespace_modes()) {
-    const Probe probe = try_in_child(mode, [&] { return root.enter(mode); });
+    const Probe probe = !root.plan(mode) ? Probe(tl::unexpected(errno))
+                                         : try_in_child(mode, [&] { return root.enter(mode); });
     if (probe) {
       return mode;
     }
@@ -70,23 +76,68 @@ tl::expected<NamespaceMode, int> try_namespaces() {
   return tl::unexpected(first_error);
 }
 
+const char* describe(NamespaceMode mode) {
+  if (mode == NamespaceMode::kChroot) {
+    return "a chroot, with PID, network, IPC and UTS namespaces, as root";
+  }
+  return mode == NamespaceMode::kUser ? "user, mount, PID, network, IPC and UTS namespaces"
+                                      : "mount, PID, network, IPC and UTS namespaces, as root";
+}
+
+const char* describe(const Workspace& workspace, bool on_host) {
+  if (on_host) {
+    return "a private folder under TMPDIR, whose caps are polled";
+  }
+  if (workspace.kernel_caps_bytes()) {
+    return workspace.kernel_caps_files() ? "a private tmpfs, whose caps the kernel enforces"
+                                         : "a private tmpfs, whose number of files is polled";
+  }
+  return "a private tmpfs, whose caps are polled";
+}
+
 HostCheck check_workspace(NamespaceMode mode) {
   Workspace workspace({.bytes = 1, .files = 1, .writable = true}, 0);
-  const PrivateRoot root({{"/dev/null"}}, workspace.mount_points());
+  PrivateRoot root({{"/dev/null"}}, workspace.mount_points());
   const bool on_host = mode == NamespaceMode::kNone;
-  const Probe probe =
-      !workspace.plan(mode) ? Probe(tl::unexpected(errno)) : try_in_child(mode, [&] {
-        return (on_host || root.enter(mode)) && workspace.enter(-1);
-      });
-  return feature("workspace", probe, false,
-                 on_host ? "a private folder under TMPDIR, whose caps are polled"
-                         : "a private tmpfs, whose caps the kernel enforces",
+  Probe probe = !root.plan(mode) || !workspace.plan(mode)
+                    ? Probe(tl::unexpected(errno))
+                    : try_in_child(mode, [&] {
+                        return (on_host || root.enter(mode)) && workspace.enter(-1);
+                      });
+  if (probe && !workspace.adopt()) {
+    probe = tl::unexpected(errno);
+  }
+  return feature("workspace", probe, false, describe(workspace, on_host),
                  on_host ? "Set TMPDIR to a folder that this user can write. Until then, only "
                            "policies without files run."
                          : "Allow mounting a tmpfs. Until then, only policies without files run.");
 }
 
 }  // namespace
+
+bool kernel_counts_threads() {
+  if (getuid() != 0 && geteuid() != 0) {
+    return true;
+  }
+  const auto is_refused_a_process = [] {
+    const rlimit none{};
+    if (!drop_capabilities() || setrlimit(RLIMIT_NPROC, &none) != 0) {
+      return false;
+    }
+    const long pid = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (pid == 0) {
+      syscall(SYS_exit_group, 0);
+    }
+    if (pid > 0) {
+      waitpid(static_cast<pid_t>(pid), nullptr, 0);
+    }
+    return pid < 0 && errno == EAGAIN;
+  };
+  // Only a kernel without notification needs the answer. Each child checks it again.
+  static const bool counts =
+      !compile_filter(FilterKind::kNotifyingChild) && try_plainly(is_refused_a_process);
+  return counts;
+}
 
 std::vector<HostCheck> probe_machine() {
   const int abi = landlock_abi();
@@ -109,13 +160,13 @@ std::vector<HostCheck> probe_machine() {
           "landlock", landlock, !namespaces, fmt::format("ABI {}", abi),
           "Use Linux 5.13 or newer with `landlock` in the kernel's `lsm=` list; in a container, "
           "allow the landlock system calls."),
-      feature(
-          "private_root", namespaces.map([](NamespaceMode) {}), !landlock,
-          namespaces == NamespaceMode::kUser
-              ? "user, mount, PID, network, IPC and UTS namespaces"
-              : "mount, PID, network, IPC and UTS namespaces, as root",
-          "Allow unprivileged user namespaces (on Ubuntu, by an AppArmor profile for snipgate), "
-          "on Linux 5.12 or newer. Without them, the names and sizes of files stay visible."),
+      feature("private_root", namespaces.map([](NamespaceMode) {}), !landlock,
+              describe(namespaces.value_or(NamespaceMode::kNone)),
+              has_mount_namespaces()
+                  ? "Allow unprivileged user namespaces (on Ubuntu, by an AppArmor profile for "
+                    "snipgate). Without them, the names and sizes of files stay visible."
+                  : "This kernel, probably an old gVisor, has no mount namespaces. Upgrade it, or "
+                    "run as root with CAP_SYS_ADMIN and a TMPDIR that can be written."),
       check_workspace(namespaces.value_or(NamespaceMode::kNone)),
   };
 }

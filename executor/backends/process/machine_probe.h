@@ -11,4 +11,7 @@ namespace snipgate::executor {
 // is required only where the other is missing.
 std::vector<HostCheck> probe_machine();
 
+// Whether RLIMIT_NPROC binds this user's sandboxes. Linux exempts root, and gVisor does not.
+bool kernel_counts_threads();
+
 }  // namespace snipgate::executor

@@ -8,17 +8,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <deque>
-#include <filesystem>
+#include <cerrno>
 #include <string_view>
 
 #include "base/descriptor.h"
+#include "executor/backends/process/mounts.h"
 
 namespace snipgate::executor {
 namespace {
 
 constexpr int kNobody = 65534;
-constexpr int kMostLinks = 40;
 // The new root is built over a folder that every host has and no runtime is in, so that nothing has
 // to be made on the host's disk.
 constexpr const char* kBuildSite = "/proc";
@@ -29,21 +28,26 @@ bool write_setting(const char* path, std::string_view text) {
   return file && write(file.get(), text.data(), text.size()) == std::ssize(text);
 }
 
-bool make_tree_read_only(const char* path) {
-  // struct mount_attr and its flags, which older C libraries do not declare.
-  struct {
-    std::uint64_t set, clear, propagation, user_namespace;
-  } attributes{};
-  constexpr std::uint64_t kReadOnlyAndNoSetuid = 3;
-  constexpr unsigned kRecursive = 0x8000;
-  attributes.set = kReadOnlyAndNoSetuid;
-  return syscall(SYS_mount_setattr, AT_FDCWD, path, kRecursive, &attributes, sizeof attributes) ==
-         0;
+bool stop_propagation() {
+  const auto make_private = [] {
+    return mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0;
+  };
+  // gVisor gives the mount namespace of a clone to the old user namespace, and a second to ours.
+  return make_private() || (errno == EPERM && unshare(CLONE_NEWNS) == 0 && make_private());
 }
 
 }  // namespace
 
+bool has_mount_namespaces() {
+  // Without them, CLONE_NEWNS succeeds and does nothing.
+  return access("/proc/self/ns", F_OK) != 0 || access("/proc/self/ns/mnt", F_OK) == 0 ||
+         errno != ENOENT;
+}
+
 std::vector<NamespaceMode> namespace_modes() {
+  if (!has_mount_namespaces()) {
+    return {NamespaceMode::kChroot};
+  }
   if (geteuid() == 0) {
     return {NamespaceMode::kUser, NamespaceMode::kPrivileged};
   }
@@ -60,100 +64,45 @@ unsigned long clone_flags(NamespaceMode mode) {
 
 PrivateRoot::PrivateRoot(const std::vector<VisiblePath>& paths,
                          const std::vector<std::string>& mount_points)
-    : user_map_(fmt::format("{} {} 1", kNobody, geteuid())),
-      group_map_(fmt::format("{} {} 1", kNobody, getegid())) {
-  // The loader's built-in search path goes through these where /usr is merged.
-  for (const char* path : {"/lib", "/lib64"}) {
-    std::error_code error;
-    if (const auto target = std::filesystem::read_symlink(path, error); !error) {
-      entries_[path] = {Entry::Kind::kLink, target};
-    }
-  }
-  for (const VisiblePath& visible : paths) {
-    plan(visible.path);
-  }
-  for (const std::string& path : mount_points) {
-    entries_.try_emplace(path);
-  }
-  // A mounted folder brings along what is in it.
-  for (const auto& [path, entry] : entries_) {
-    if (entry.kind == Entry::Kind::kMountedFolder) {
-      entries_.erase(entries_.lower_bound(path + '/'), entries_.lower_bound(path + char{'/' + 1}));
-    }
-  }
-}
+    : layout_(lay_out_root(paths, mount_points)),
+      user_map_(fmt::format("{} {} 1", kNobody, geteuid())),
+      group_map_(fmt::format("{} {} 1", kNobody, getegid())) {}
 
-// Resolves the path as the kernel would, and notes each folder and link on the way.
-void PrivateRoot::plan(const std::string& path) {
-  namespace fs = std::filesystem;
-  const fs::path whole(path);
-  std::deque<fs::path> parts(whole.begin(), whole.end());
-  fs::path reached = "/";
-  for (int links = 0; !parts.empty();) {
-    const fs::path part = std::move(parts.front());
-    parts.pop_front();
-    if (part.empty() || part == ".") {
-      continue;
-    }
-    const fs::path next = part == ".." ? reached.parent_path() : reached / part;
-    std::error_code error;
-    const fs::file_status status = fs::symlink_status(next, error);
-    if (error || links > kMostLinks) {
-      return;
-    }
-    if (fs::is_symlink(status)) {
-      const fs::path target = fs::read_symlink(next, error);
-      entries_[next] = {Entry::Kind::kLink, target};
-      parts.insert(parts.begin(), target.begin(), target.end());
-      ++links;
-    } else {
-      reached = next;
-      if (reached != "/") {
-        entries_.try_emplace(reached);
-      }
-    }
-  }
-  if (reached != "/") {
-    std::error_code error;
-    entries_[reached].kind =
-        fs::is_directory(reached, error) ? Entry::Kind::kMountedFolder : Entry::Kind::kMountedFile;
-  }
+bool PrivateRoot::plan(NamespaceMode mode) {
+  return mode != NamespaceMode::kChroot || chroot_folder_.build(layout_);
 }
 
 bool PrivateRoot::map_user() const {
-  return write_setting("/proc/self/setgroups", "deny") &&
+  // gVisor has no such setting. The filters deny setgroups anyway.
+  return (write_setting("/proc/self/setgroups", "deny") || errno == ENOENT) &&
          write_setting("/proc/self/uid_map", user_map_) &&
          write_setting("/proc/self/gid_map", group_map_);
 }
 
-bool PrivateRoot::create(const std::string& path, const Entry& entry) {
-  const char* inside = path.c_str() + 1;
-  if (entry.kind == Entry::Kind::kLink) {
-    return symlink(entry.link_target.c_str(), inside) == 0;
-  }
-  const int made = entry.kind == Entry::Kind::kMountedFile ? mknod(inside, S_IFREG | 0444, 0)
-                                                           : mkdir(inside, 0755);
-  return made == 0 && (entry.kind == Entry::Kind::kFolder ||
-                       mount(path.c_str(), inside, nullptr, MS_BIND | MS_REC, nullptr) == 0);
-}
-
-bool PrivateRoot::enter(NamespaceMode mode) const {
-  umask(022);
-  if ((mode == NamespaceMode::kUser && !map_user()) ||
-      sethostname(kHostName.data(), kHostName.size()) != 0 ||
-      mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
-      mount("tmpfs", kBuildSite, "tmpfs", MS_NODEV, "mode=755,size=1m") != 0 ||
+bool PrivateRoot::build_and_pivot() const {
+  const Descriptor process(open("/proc/self", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!stop_propagation() ||
+      mount("tmpfs", kBuildSite, "tmpfs", MS_NODEV, "mode=755,size=16m") != 0 ||
       chdir(kBuildSite) != 0) {
     return false;
   }
-  for (const auto& [path, entry] : entries_) {
-    if (!create(path, entry)) {
+  for (const auto& [path, entry] : layout_) {
+    const char* inside = path.c_str() + 1;
+    if (!entry.create(inside) || (entry.is_mounted() && mount(path.c_str(), inside, nullptr,
+                                                              MS_BIND | MS_REC, nullptr) != 0)) {
       return false;
     }
   }
   // Pivoting onto the same folder stacks the old root on the new one, from where it is detached.
-  return make_tree_read_only(".") && syscall(SYS_pivot_root, ".", ".") == 0 &&
-         umount2(".", MNT_DETACH) == 0;
+  return syscall(SYS_pivot_root, ".", ".") == 0 && umount2(".", MNT_DETACH) == 0 &&
+         make_root_read_only(process);
+}
+
+bool PrivateRoot::enter(NamespaceMode mode) const {
+  umask(022);
+  return (mode != NamespaceMode::kUser || map_user()) &&
+         sethostname(kHostName.data(), kHostName.size()) == 0 &&
+         (mode == NamespaceMode::kChroot ? chroot_folder_.enter() : build_and_pivot());
 }
 
 }  // namespace snipgate::executor

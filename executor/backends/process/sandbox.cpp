@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
 #include "executor/backends/process/landlock.h"
+#include "executor/backends/process/machine_probe.h"
 #include "executor/backends/process/seccomp_filter.h"
 #include "executor/errors.h"
 
@@ -83,7 +83,7 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
   const WorkspaceRules files = workspace_rules(like);
   const FilterOptions allowed{.changes_files = files.writable,
                               .has_threads = like.limits.threads > 1,
-                              .kernel_counts_threads = getuid() != 0 && geteuid() != 0};
+                              .kernel_counts_threads = kernel_counts_threads()};
   OuterSandbox* const outer_sandbox = options.outer_sandbox;
   const FilterKind kind =
       role == ParentRole::kForkServer ? FilterKind::kForkServer : FilterKind::kParent;
@@ -115,12 +115,12 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
     std::ranges::copy(outer_sandbox->mount_points(), std::back_inserter(mount_points));
     environment.push_back(outer_sandbox->variable());
   }
-  const PrivateRoot root(paths, mount_points);
+  auto root = std::make_unique<PrivateRoot>(paths, mount_points);
   LaunchPlan plan{
       .arguments = harness_arguments(),
       .environment = std::move(environment),
       .streams = {input->reader.get(), output->writer.get(), standard_error->writer.get()},
-      .root = &root,
+      .root = root.get(),
       .ruleset = ruleset->get(),
       .filter = std::move(*filter),
       .workspace = workspace.get(),
@@ -130,7 +130,8 @@ tl::expected<Sandbox, LaunchError> start_sandbox(const Runtime& runtime,
   if (!process) {
     return tl::unexpected(process.error());
   }
-  return Sandbox{std::move(workspace),
+  return Sandbox{std::move(root),
+                 std::move(workspace),
                  std::move(*process),
                  Channel(std::move(input->writer), std::move(output->reader), Route::kDirect),
                  std::move(standard_error->reader),
@@ -192,10 +193,11 @@ bool has_ended(const Sandbox& sandbox) {
   return std::visit([](const auto& process) { return process.has_ended(); }, sandbox.process);
 }
 
-// A PID namespace is empty by the time its first process is reaped. Without one, only the parent
-// can reap the child, so it gets the chance.
+// On Linux, a PID namespace is empty by the time its first process is reaped. Without one, and
+// under gVisor, which has no Landlock, only the parent can reap the child, so it gets the chance.
 void let_parent_reap(Sandbox& sandbox, const Monitor& monitor) {
-  if (sandbox.namespaces == NamespaceMode::kNone && monitor.child_may_live()) {
+  if ((sandbox.namespaces == NamespaceMode::kNone || landlock_abi() == 0) &&
+      monitor.child_may_live()) {
     sandbox.channel.hang_up();
     const Clock::time_point deadline = deadline_in(kReapingTime);
     // Not std::visit, which may throw: destructors call this.

@@ -21,7 +21,8 @@ enum class ParentRole : std::uint8_t { kOneRun, kManyRuns, kForkServer };
 
 // A confined interpreter that waits for the harness.
 struct Sandbox {
-  // First, so that it goes after the processes.
+  // First, so that they go after the processes. A fork has its server's root.
+  std::unique_ptr<PrivateRoot> root;
   std::unique_ptr<Workspace> workspace;
   std::variant<ProcessGroup, ForkedProcess> process;
   Channel channel;

@@ -51,8 +51,14 @@ class FilterBuilder {
  public:
   FilterBuilder(std::uint32_t otherwise, std::uint32_t forbidden)
       : context_(seccomp_init(otherwise), &seccomp_release), forbidden_(forbidden) {
-    note(context_ ? seccomp_attr_set(context_.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS)
-                  : -EOPNOTSUPP);
+    const auto on_other_architecture = [this](std::uint32_t action) {
+      return context_ ? seccomp_attr_set(context_.get(), SCMP_FLTATR_ACT_BADARCH, action)
+                      : -EOPNOTSUPP;
+    };
+    // gVisor can kill only the thread. Either way the call does not happen.
+    if (on_other_architecture(SCMP_ACT_KILL_PROCESS) != 0) {
+      note(on_other_architecture(SCMP_ACT_KILL));
+    }
   }
 
   void allow(Names names, Conditions conditions = {}) { add(SCMP_ACT_ALLOW, names, conditions); }

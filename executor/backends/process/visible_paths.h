@@ -15,6 +15,8 @@ struct VisiblePath {
     kRead,
     // A device that may be written to as well.
     kDevice,
+    // Only the links on the way, which a private root has to have.
+    kRoute,
   };
   std::string path;
   Use use = Use::kRead;
@@ -29,6 +31,9 @@ inline std::vector<VisiblePath> visible_paths(const Runtime& runtime) {
     for (const std::string& path : *list) {
       paths.push_back({path});
     }
+  }
+  for (const std::string& path : runtime.link_routes) {
+    paths.push_back({path, VisiblePath::Use::kRoute});
   }
   return paths;
 }

@@ -2,15 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <condition_variable>
-#include <cstdlib>
 #include <mutex>
 #include <thread>
 
@@ -18,6 +17,7 @@
 #include "executor/backends/process/fd_passing.h"
 #include "executor/backends/process/folder_tree.h"
 #include "executor/backends/process/landlock.h"
+#include "executor/backends/process/temporary_folder.h"
 
 namespace snipgate::executor {
 namespace {
@@ -25,26 +25,7 @@ namespace {
 // Not /workspace, where many a development container keeps the runtime.
 constexpr const char* kMountPoint = "/snipgate-workspace";
 constexpr std::string_view kFolderPrefix = "snipgate-workspace-";
-constexpr std::string_view kRandomPart = "XXXXXX";
 constexpr std::chrono::milliseconds kPollingPeriod{10};
-
-// A folder of ours that nobody has locked was left by a process that crashed.
-void remove_abandoned_folders(const Descriptor& site) {
-  visit_names(site, [&](const char* entry) {
-    const std::string_view name = entry;
-    if (name.starts_with(kFolderPrefix) &&
-        name.size() == kFolderPrefix.size() + kRandomPart.size()) {
-      const Descriptor folder = open_subfolder(site, entry);
-      struct stat status {};
-      if (fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
-          (status.st_mode & ACCESSPERMS) == S_IRWXU &&
-          flock(folder.get(), LOCK_EX | LOCK_NB) == 0 && empty_folder(folder)) {
-        unlinkat(site.get(), entry, AT_REMOVEDIR);
-      }
-    }
-    return true;
-  });
-}
 
 // Measures the folder again and again while `run` runs, and stops it at a cap.
 RunResult run_polled(const Descriptor& folder, const Limits& limits, const std::stop_token& stop,
@@ -119,42 +100,33 @@ bool Workspace::plan(NamespaceMode mode) {
   if (mode == NamespaceMode::kNone) {
     return make_folder();
   }
+  is_closed_by_modes_ = mode == NamespaceMode::kChroot && !rules_.writable;
+  options_without_inodes_ = fmt::format("mode={},size={}", is_closed_by_modes_ ? "500" : "700",
+                                        workspace_bytes_for(rules_.bytes + 1));
   // The top folder is an inode too.
-  mount_options_ = fmt::format("mode=700,size={},nr_inodes={}",
-                               workspace_bytes_for(rules_.bytes + 1), rules_.files + 2);
+  mount_options_ = fmt::format("{},nr_inodes={}", options_without_inodes_, rules_.files + 2);
   fd_socket_ = open_socket_pipe();
   return fd_socket_.has_value();
 }
 
 bool Workspace::make_folder() {
-  if (site_.empty()) {
-    const char* setting = secure_getenv("TMPDIR");
-    site_ = setting != nullptr && *setting == '/' ? setting : "/tmp";
+  auto made = make_temporary_folder(site_, kFolderPrefix, [](const TemporaryFolder& abandoned) {
+    return empty_folder(abandoned.folder);
+  });
+  if (made) {
+    host_path_ = std::move(made->path);
+    folder_ = std::move(made->folder);
   }
-  remove_abandoned_folders(Descriptor(open(site_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
-  // Until it is locked, another process may take a new folder for abandoned.
-  constexpr int kAttempts = 16;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    std::string path = fmt::format("{}/{}{}", site_, kFolderPrefix, kRandomPart);
-    if (mkdtemp(path.data()) == nullptr) {
-      return false;
-    }
-    Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    if (folder && flock(folder.get(), LOCK_EX | LOCK_NB) == 0 && access(path.c_str(), F_OK) == 0) {
-      host_path_ = std::move(path);
-      folder_ = std::move(folder);
-      return true;
-    }
-    const int error = errno;
-    rmdir(path.c_str());
-    errno = error;
-  }
-  return false;
+  return made.has_value();
 }
 
 bool Workspace::mount_tmpfs() const {
   constexpr unsigned long kInert = MS_NOSUID | MS_NODEV | MS_NOEXEC;
-  if (mount("tmpfs", kMountPoint, "tmpfs", kInert, mount_options_.c_str()) != 0) {
+  const auto mount_with = [](const std::string& options) {
+    return mount("tmpfs", kMountPoint, "tmpfs", kInert, options.c_str()) == 0;
+  };
+  // gVisor may not know nr_inodes.
+  if (!mount_with(mount_options_) && (errno != EINVAL || !mount_with(options_without_inodes_))) {
     return false;
   }
   const Descriptor top(open(kMountPoint, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -162,9 +134,10 @@ bool Workspace::mount_tmpfs() const {
     return false;
   }
   // A read-only view covers the mount, and only the host's descriptor still leads beneath it.
-  return rules_.writable || (mount(kMountPoint, kMountPoint, nullptr, MS_BIND, nullptr) == 0 &&
-                             mount(nullptr, kMountPoint, nullptr,
-                                   MS_REMOUNT | MS_BIND | MS_RDONLY | kInert, nullptr) == 0);
+  return rules_.writable || is_closed_by_modes_ ||
+         (mount(kMountPoint, kMountPoint, nullptr, MS_BIND, nullptr) == 0 &&
+          mount(nullptr, kMountPoint, nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | kInert,
+                nullptr) == 0);
 }
 
 bool Workspace::unmount_last() const {
@@ -194,7 +167,15 @@ bool Workspace::adopt() {
   }
   folder_ = receive_descriptor(fd_socket_->reader);
   fd_socket_.reset();
-  return static_cast<bool>(folder_);
+  struct statfs status {};
+  if (!folder_ || fstatfs(folder_.get(), &status) != 0) {
+    return false;
+  }
+  const auto block = static_cast<std::uint64_t>(status.f_bsize);
+  kernel_caps_bytes_ = status.f_blocks > 0 && block > 0 &&
+                       status.f_blocks - 1 <= workspace_bytes_for(rules_.bytes + 1) / block;
+  kernel_caps_files_ = status.f_files == rules_.files + 2;
+  return true;
 }
 
 bool Workspace::supply(std::span<const SuppliedFile> files) const {
@@ -202,7 +183,8 @@ bool Workspace::supply(std::span<const SuppliedFile> files) const {
     // No snippet can write in this folder, so no link can lie on the way.
     for (std::size_t slash = 0;
          (slash = supplied.name.find('/', slash + 1)) != std::string::npos;) {
-      mkdirat(folder_.get(), supplied.name.substr(0, slash).c_str(), S_IRWXU);
+      mkdirat(folder_.get(), supplied.name.substr(0, slash).c_str(),
+              is_closed_by_modes_ ? S_IRUSR | S_IXUSR : S_IRWXU);
     }
     unlinkat(folder_.get(), supplied.name.c_str(), 0);
     const Descriptor file(openat(folder_.get(), supplied.name.c_str(),
@@ -235,7 +217,8 @@ RunResult Workspace::serve_cell(const Job& job, const std::stop_token& stop, con
         ErrorCode::kStartUp,
         fmt::format("the files could not be put in the workspace ({})", error_text(errno)));
   }
-  const bool polled = rules_.writable && !host_path_.empty();
+  const bool is_capped = kernel_caps_bytes_ && kernel_caps_files_;
+  const bool polled = rules_.writable && !is_capped;
   std::optional<ErrorCode> passed;
   RunResult result = polled ? run_polled(folder_, job.limits, stop, run, passed) : run(stop, {});
   passed = passed ? passed : cap_passed_in(folder_, job.limits.workspace);
@@ -244,7 +227,12 @@ RunResult Workspace::serve_cell(const Job& job, const std::stop_token& stop, con
   }
   // No kernel holds this folder to its cap, so each further cell could add to it.
   result.state_lost = result.state_lost || (job.is_cell && polled && passed);
-  result.protections.emplace_back(host_path_.empty() ? "workspace_tmpfs" : "workspace_polled");
+  if (kernel_caps_bytes_) {
+    result.protections.emplace_back("workspace_tmpfs");
+  }
+  if (!is_capped) {
+    result.protections.emplace_back("workspace_polled");
+  }
   if (!rules_.writable) {
     result.protections.emplace_back("workspace_read_only");
   }

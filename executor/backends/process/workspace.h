@@ -56,6 +56,9 @@ class Workspace {
   std::uint64_t longest_file() const;
   // The top folder, or -1.
   int descriptor() const { return folder_.get(); }
+  // As the tmpfs itself reports. A cap that the kernel does not hold is polled.
+  bool kernel_caps_bytes() const { return kernel_caps_bytes_; }
+  bool kernel_caps_files() const { return kernel_caps_files_; }
 
   // One run.
 
@@ -83,7 +86,12 @@ class Workspace {
   int landlock_abi_;
   std::string site_;
   bool reusable_ = true;
+  bool kernel_caps_bytes_ = false;
+  bool kernel_caps_files_ = false;
+  // Where no mount can be made read-only, the folders' modes keep the sandbox from writing.
+  bool is_closed_by_modes_ = false;
   std::string mount_options_;
+  std::string options_without_inodes_;
   // Carries the descriptor of the tmpfs out of the namespace.
   std::optional<Pipe> fd_socket_;
   // Empty for a tmpfs.
