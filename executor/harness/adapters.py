@@ -95,9 +95,16 @@ def wake_by_pipe(events: Any) -> None:
     events.BaseSelectorEventLoop._make_self_pipe = make_self_pipe
 
 
+def assume_a_temporary_folder(util: Any) -> None:
+    """To choose how it starts processes, multiprocessing would try to write a file."""
+    if hasattr(util, "_has_writeable_tempdir"):
+        util._has_writeable_tempdir = lambda: True
+
+
 def install() -> None:
     imports.after("asyncio.selector_events", wake_by_pipe)
     imports.after("mimetypes", forget_system_media_types)
+    imports.after("multiprocessing.util", assume_a_temporary_folder)
     imports.after("numpy.linalg", detect_failed_allocations)
     imports.after("pathlib._os", copy_by_reading)
     imports.after("patsy.eval", run_formulas_as_the_snippet)

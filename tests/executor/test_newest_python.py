@@ -117,12 +117,30 @@ def test_cells_build_on_a_lazy_import(policy, newest):
         assert session.run(large).displays[0].text.startswith("frozendict({'a': frozendict({")
 
 
-def test_the_guard_tells_a_resolved_import_from_a_changed_library(tmp_path, newest):
-    (policy := tmp_path / "data.toml").write_text(
-        'extends = "data"\nimports.deny = ["pandas", "scipy"]\nresult.df = "ignored"\n'
-    )
-    prelude = "import collections, copy\nnames = collections.Counter('aab')\n"
+@pytest.fixture(scope="module")
+def strict(tmp_path_factory, newest):
+    policy = tmp_path_factory.mktemp("policy") / "strict.toml"
+    policy.write_text("""extends = "data"
+imports = { allow = ["multiprocessing"], deny = ["pandas", "scipy"] }
+members.allow = ["difflib.get_theme"]
+result.df = "ignored"
+""")
     with snipgate.Sandbox(policy=policy, python=newest) as sandbox:
-        assert sandbox.run(prelude + "names.most_common(1)\ncollections.UserDict().copy()").ok
-        changed = sandbox.run(prelude + "copy.copy(collections.Counter).label = 1")
-        assert changed.error.type == "guard-library-store"
+        yield sandbox
+
+
+def test_a_resolved_import_is_no_change_to_a_library(strict):
+    run = strict.run(
+        "import collections, dataclasses, difflib\ndifflib.get_theme()\n"
+        "collections.Counter('aab').most_common(1)\ncollections.UserDict().copy()"
+    )
+    assert run.ok, run.feedback()
+
+
+def test_the_guard_finds_a_change_to_what_a_library_imports_lazily(strict):
+    run = strict.run("import copy, difflib\ncopy.copy(difflib.get_theme).label = 1")
+    assert run.error.type == "guard-library-store"
+
+
+def test_a_process_pool_is_a_clear_error(strict):
+    assert strict.run("import multiprocessing\nmultiprocessing.Pool(2)").error.type == "parallelism"
