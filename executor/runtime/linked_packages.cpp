@@ -193,11 +193,13 @@ class LinkFollower {
     const fs::path real = real_path(link.path());
     if (real.empty()) {
       hide(link, "a missing file, or a loop of links", next);
-    } else if (follow_to_distribution(link, next)) {
       return;
-    } else if (const auto reason = follow_to_distribution(link, real) || is_shown(real.native())
-                                       ? std::nullopt
-                                       : follow_elsewhere(link, real)) {
+    }
+    if (follow_to_distribution(link, next)) {
+      return;
+    }
+    const bool is_reached = follow_to_distribution(link, real) || is_shown(real.native());
+    if (const auto reason = is_reached ? std::nullopt : follow_elsewhere(link, real)) {
       hide(link, *reason, real);
     } else {
       add_route(next, real);

@@ -4,6 +4,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
+#include "executor/backends/process/namespaces.h"
 #include "tests/executor/fixture.h"
 
 namespace snipgate::executor {
@@ -60,7 +61,7 @@ for path in ("/new", top + "new", inner + "new", inner + "file"):
 TEST_P(PrivateRootAlone, NothingRunsIfTheMountsCannotBeVerified) {
   in_own_process([&] {
     deny_system_call("mount_setattr", ENOSYS);
-    deny_system_call("statfs", ENOSYS);
+    deny_system_call(has_mount_namespaces() ? "statfs" : "rmdir", ENOSYS);
     EXPECT_TRUE(
         ended(run(plain_job(""), kRootAlone), RunStatus::kUnavailable, "missing-protection"));
   });

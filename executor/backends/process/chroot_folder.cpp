@@ -117,6 +117,6 @@ bool ChrootFolder::build(const RootLayout& layout) {
 
 // The ways out of a chroot take a capability or a descriptor of a folder outside, and the sandbox
 // gets neither.
-bool ChrootFolder::enter() const { return chdir(root_.c_str()) == 0 && chroot(".") == 0; }
+bool ChrootFolder::enter() const { return chroot(root_.c_str()) == 0 && chdir("/") == 0; }
 
 }  // namespace snipgate::executor
