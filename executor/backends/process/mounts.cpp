@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <cstdint>
 
+#include "executor/backends/process/recent_linux.h"
+
 namespace snipgate::executor {
 namespace {
 
