@@ -122,9 +122,12 @@ tl::expected<CorpusReport, std::string> start_report(TestBed* test_bed,
       .is_strict = options.is_strict,
       .date = fmt::format("{:%FT%T}Z", fmt::gmtime(std::time(nullptr))),
       .kernel = kernel_of_this_machine()};
-  for (const Column& column :
-       options.against ? std::vector<Column>{{"against"}} : columns_for(options.layers)) {
-    report.columns.push_back(column.name);
+  if (options.against) {
+    report.columns.emplace_back("against");
+  } else {
+    for (const Column& column : columns_for(options.layers)) {
+      report.columns.push_back(column.name);
+    }
   }
   if (test_bed == nullptr || !report.layers.kernel) {
     return report;

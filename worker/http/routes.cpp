@@ -81,9 +81,10 @@ Response check_source(const RouteContext& context, Request& request) {
   }
   const Validator& validator = check->profile->validator;
   auto report = report_for(*std::move(check), session.get());
-  return report ? Response(200, render_check(validator, {{"-", *std::move(report)}}, {},
-                                             {Format::kJson}))
-                : report.error();
+  if (!report) {
+    return report.error();
+  }
+  return Response(200, render_check(validator, {{"-", *std::move(report)}}, {}, {Format::kJson}));
 }
 
 Response list_libraries(const RouteContext& context, Request& request) {
