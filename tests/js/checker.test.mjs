@@ -108,7 +108,8 @@ test("a policy extends files, and does not change with them", () => {
   const others = Array.from({ length: 150 }, (_, at) => Policy.fromText(`name = "p${at}"`));
   for (const other of [...others, policy, ...others.toReversed()]) {
     const { name, digest } = other;
-    assert.deepEqual(check("", { policy: other }).toJSON().policy, { name, digest, path: null });
+    const path = other === policy ? join(folder, "équipe.toml") : null;
+    assert.deepEqual(check("", { policy: other }).toJSON().policy, { name, digest, path });
   }
   assert.deepEqual(rulesOf(check(`import numpy\n${TABLE}`, { policy })), ["forbidden-import"]);
 });
