@@ -100,8 +100,9 @@ class Relay:
     def run(self) -> None:
         """Returns when the child has ended or must end."""
         while True:
+            self.answer_new_threads()
             patience = STALL_MILLISECONDS if self.unsent else self.process.patience_ms()
-            ready = dict(self.events.poll(patience))
+            ready = dict(self.events.poll(1 if self.threads.waiting else patience))
             # The host sends one RELAY at a time, so whatever follows a stalled one is a KILL.
             if self.unsent and unread_bytes(wire.INCOMING) > self.unsent:
                 return
@@ -186,7 +187,7 @@ class Relay:
             limits_itself = number == self.rules.prlimit and not any(notification[FIRST_ARGUMENT])
             notification[:] = bytes(NOTIFICATION_BYTES)
             if number == self.rules.clone and flags << 16 & confine.CLONE_THREAD:
-                self.on_new_thread(key)
+                self.threads.ask(key)
             elif number == self.rules.exit:
                 self.threads.ending.add(thread)
                 self.answer(key)
@@ -203,14 +204,18 @@ class Relay:
             pass
         return True
 
-    def on_new_thread(self, key: int) -> None:
+    def answer_new_threads(self) -> None:
         """Refuses one too many as a full machine would."""
-        if self.threads.has_room():
-            self.answer(key)
-            self.threads.room -= 1
-        else:
-            self.answer(key, errno.EAGAIN)
-            self.refused_thread = True
+        for key, has_room in iter(self.threads.next_answer, None):
+            try:
+                self.answer(key, 0 if has_room else errno.EAGAIN)
+            except FileNotFoundError:
+                # A signal took the child out of the call.
+                continue
+            if has_room:
+                self.threads.room -= 1
+            else:
+                self.refused_thread = True
 
     def answer(self, key: int, error: int = 0) -> None:
         """Without an error, the call goes ahead."""

@@ -7,12 +7,12 @@ second choice: it does not count root's threads, and counts those of a user's ot
 from _thread import get_native_id, start_new_thread
 from os import sched_getaffinity, uname
 from resource import RLIMIT_NPROC, getrlimit
-from time import sleep
+from time import monotonic, sleep
 
 from . import confine
 
-# How often to look again, a millisecond apart, for a thread that has been joined but is not gone.
-PATIENCE = 100
+# How long a new thread waits for a place. `join` returns before the old one has even called `exit`.
+PATIENCE_SECONDS = 0.1
 
 
 def is_gone(thread: int) -> bool:
@@ -57,13 +57,21 @@ class ThreadCount:
         self.room = most - 1
         # A signal can take a thread out of its `exit` again, so it counts until it is gone.
         self.ending: set[int] = set()
+        # When each unanswered call for a new thread came, by its id.
+        self.waiting: dict[int, float] = {}
 
-    def has_room(self) -> bool:
-        for _ in range(PATIENCE):
-            gone = set(filter(is_gone, self.ending))
-            self.ending -= gone
-            self.room += len(gone)
-            if self.room or not self.ending:
-                break
-            sleep(0.001)
-        return self.room > 0
+    def ask(self, key: int) -> None:
+        self.waiting[key] = monotonic()
+
+    def next_answer(self) -> tuple[int, bool] | None:
+        """The oldest waiting call and whether there is room for it, unless it must wait on."""
+        if not self.waiting:
+            return None
+        gone = set(filter(is_gone, self.ending))
+        self.ending -= gone
+        self.room += len(gone)
+        key, asked = next(iter(self.waiting.items()))
+        if self.room <= 0 and monotonic() < asked + PATIENCE_SECONDS:
+            return None
+        del self.waiting[key]
+        return key, self.room > 0

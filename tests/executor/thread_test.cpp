@@ -54,6 +54,24 @@ for _ in range(20):
   });
 }
 
+// As after `join`. A stalled machine may miss one of the tries, but not all.
+TEST_P(Threads, OneThatIsAboutToEndMakesRoom) {
+  Job job = threaded_job(R"(
+import ctypes
+libc, thread, followed = ctypes.CDLL(None), ctypes.c_ulong(), 0
+for _ in range(5):
+    if libc.pthread_create(ctypes.byref(thread), None, libc.usleep, ctypes.c_void_p(20_000)) == 0:
+        followed += start(1, target=int)
+        libc.pthread_join(thread, None)
+    while started:
+        started.pop().join()
+assert followed
+)",
+                         2);
+  job.modules = {"ctypes"};
+  EXPECT_TRUE(is_ok(run(job)));
+}
+
 TEST_P(Threads, WithoutNotificationOnlyAUserWhomTheKernelCountsHasAny) {
   as_each_user([&] {
     const int most = geteuid() == 0 ? 0 : 4;
