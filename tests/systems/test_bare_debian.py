@@ -21,12 +21,13 @@ NOBODY = 65534
 # On a loopback that only this system has.
 SERVE_AND_RUN = """
 export SNIPGATE_TOKEN=a-token-for-this-test
+: >worker.log
 ./snipgate serve --listen 127.0.0.1:8470 --state state --tls-cert cert.pem --tls-key key.pem \
   --python "$0" 2>worker.log &
 trap "kill $!" EXIT
 until grep -q 8470 worker.log; do kill -0 $! && sleep 0.1 || exit; done
 echo 'import pandas as pd; df = pd.DataFrame({"n": range(2)})' |
-  ./snipgate run --worker https://127.0.0.1:8470 --format json - || true
+  ./snipgate run --backend remote --worker https://127.0.0.1:8470 --format json - || true
 """
 
 
