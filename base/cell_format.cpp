@@ -163,7 +163,7 @@ std::string_view ColumnBuffers::cell(std::size_t row, std::string& scratch) cons
   }
   if (layout == Layout::kCodes) {
     const std::int64_t code = integer_at(row);
-    return code < 0 ? "" : categories[code];
+    return code < 0 ? "" : categories[static_cast<std::size_t>(code)];
   }
   scratch.clear();
   if (missing.empty() || missing[row] == 0) {

@@ -105,7 +105,7 @@ PrintedText both_ends(std::string_view text, std::uint64_t most_characters) {
 }
 
 void TextCapture::append(std::string_view bytes) {
-  const std::uint64_t most = most_text_bytes(most_characters_);
+  const auto most = static_cast<std::size_t>(most_text_bytes(most_characters_));
   const std::string_view first = bytes.substr(0, most - start_.size());
   start_ += first;
   end_ += bytes.substr(first.size());

@@ -59,7 +59,7 @@ ArgumentRule read_argument_rule(EntrySource& section) {
   rule.position = section.integer("position", 0, kLastPosition);
   rule.name = section.text("name").value_or("");
   rule.rest = section.flag("rest").value_or(false);
-  rule.step = section.integer("step", 1, 2).value_or(1);
+  rule.step = static_cast<std::size_t>(section.integer("step", 1, 2).value_or(1));
   rule.each = section.flag("each").value_or(false);
   rule.single = section.flag("single").value_or(false);
   rule.keywords = section.flag("keywords").value_or(false);

@@ -79,8 +79,10 @@ std::vector<TomlError> resolve_named_members(Policy& policy) {
       }
     }
   }
-  for (const auto& [name, module] : policy.predefined_modules) {
-    const auto refuse = [&, &name = name, &module = module](std::string message) {
+  for (const auto& predefined : policy.predefined_modules) {
+    const std::string& name = predefined.first;
+    const std::string& module = predefined.second;
+    const auto refuse = [&](std::string message) {
       errors.push_back({TomlErrorKind::kUnknownModule, std::move(message), "",
                         "predefined.modules." + name, module});
     };

@@ -64,7 +64,7 @@ class SettingsReader {
   }
   void flag(std::string_view key, bool& value) { value = section_->flag(key).value_or(value); }
   void number(std::string_view key, std::size_t& value, std::int64_t least, std::int64_t most) {
-    value = section_->integer(key, least, most).value_or(value);
+    value = static_cast<std::size_t>(section_->integer(key, least, most).value_or(value));
   }
   void paths(std::string_view key, Texts& values) {
     checked(key, values, is_dotted_path,

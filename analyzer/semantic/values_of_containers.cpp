@@ -169,7 +169,7 @@ ValueSet Values::look_up(const Contents& contents, const ValueSet& index) {
   if (contents.exact && single != nullptr && single->integer) {
     const auto size = static_cast<std::int64_t>(contents.items.size());
     const std::int64_t at = *single->integer < 0 ? *single->integer + size : *single->integer;
-    return at >= 0 && at < size ? contents.items[at] : ValueSet();
+    return at >= 0 && at < size ? contents.items[static_cast<std::size_t>(at)] : ValueSet();
   }
   return store_.merge(contents.items);
 }

@@ -27,7 +27,7 @@ std::string start_of_file(const std::string& path) {
   if (error) {
     return "";
   }
-  std::string text(std::min(size, kMostHashedBytes), '\0');
+  std::string text(static_cast<std::size_t>(std::min(size, kMostHashedBytes)), '\0');
   std::ifstream stream(path, std::ios::binary);
   stream.read(text.data(), static_cast<std::streamsize>(text.size()));
   text.resize(static_cast<std::size_t>(stream.gcount()));
