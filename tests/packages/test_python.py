@@ -90,7 +90,7 @@ def test_the_wheel_needs_no_other_package(wheel, tmp_path):
     package = assert_works_in(tmp_path, "/usr/bin/python3")
     assert f"=> {package}/libre2" in run("ldd", package / "libsnipgate.so")
     names = zipfile.ZipFile(wheel).namelist()
-    assert {"snipgate/py.typed", "snipgate/notices/libre2"} <= set(names)
+    assert {"snipgate/py.typed", "snipgate/notices/libre2", "snipgate/notices/icu"} <= set(names)
 
 
 def test_pip_installs_from_a_git_url(repository, building, tmp_path):
