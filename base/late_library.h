@@ -1,26 +1,14 @@
-// A shared library that is loaded at its first use, so that other commands start without it. A
-// portable build has the library inside it instead. Once loaded, it stays.
+// A shared library that is loaded at its first use, so that other commands start without it. Once
+// loaded, it stays.
 #pragma once
 
 #include <dlfcn.h>
 
 namespace snipgate {
 
-#ifdef SNIPGATE_PORTABLE
-
-class LateLibrary {
+class SystemLibrary {
  public:
-  explicit LateLibrary(const char* /*file*/) {}
-  bool is_whole() const { return true; }
-};
-
-#define SNIPGATE_FUNCTION_IN(library, name) (&(name))
-
-#else
-
-class LateLibrary {
- public:
-  explicit LateLibrary(const char* file) : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {}
+  explicit SystemLibrary(const char* file) : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {}
 
   template <typename Function>
   Function find(const char* name) {
@@ -35,6 +23,23 @@ class LateLibrary {
   void* handle_;
   bool is_whole_ = true;
 };
+
+#define SNIPGATE_SYSTEM_FUNCTION(library, name) (library).find<decltype(&(name))>(#name)
+
+// The same, but a portable build has the library inside it instead.
+#ifdef SNIPGATE_PORTABLE
+
+class LateLibrary {
+ public:
+  explicit LateLibrary(const char* /*file*/) {}
+  bool is_whole() const { return true; }
+};
+
+#define SNIPGATE_FUNCTION_IN(library, name) (&(name))
+
+#else
+
+using LateLibrary = SystemLibrary;
 
 #define SNIPGATE_FUNCTION_IN(library, name) (library).find<decltype(&(name))>(#name)
 

@@ -66,10 +66,10 @@ if(NOT SKBUILD AND PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # Checking needs none of them. libcurl is loaded when a run uses the network, and libmicrohttpd
-  # by a worker.
+  # Checking needs none of them. libcurl is loaded when a run uses the network, libmicrohttpd
+  # by a worker, and libpq for a store in PostgreSQL.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-numpy, python3-pandas, python3-scipy, libcurl4, libmicrohttpd12")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-matplotlib, python3-openpyxl, python3-requests, python3-seaborn")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libpq5, python3-matplotlib, python3-openpyxl, python3-requests, python3-seaborn")
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   include(CPack)
 endif()

@@ -2,7 +2,7 @@ snipgate_layer(snipgate_fuzz_targets
   SOURCES targets/decoder.cpp targets/policy.cpp targets/source.cpp targets/strings.cpp
           targets/prompts.cpp targets/target.cpp targets/wire.cpp
   PRIVATE snipgate_api snipgate_executor snipgate_audit snipgate_lint snipgate_semantic snipgate_fmt
-          snipgate_worker tomlplusplus::tomlplusplus)
+          snipgate_worker_base tomlplusplus::tomlplusplus)
 target_compile_definitions(snipgate_fuzz_targets PRIVATE
   SNIPGATE_FUZZ_POLICIES="${CMAKE_CURRENT_SOURCE_DIR}/policies")
 if(NOT SNIPGATE_LIBFUZZER)

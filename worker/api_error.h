@@ -46,6 +46,7 @@ enum class ApiErrorCode : std::uint8_t {
   kSessionTime,
   kSessionCount,
   kInternal,
+  kWorkerUnreachable,
   kNotReady,
   kDraining,
   kStoreFailed,
@@ -55,7 +56,7 @@ struct ApiError {
   ApiErrorCode code = ApiErrorCode::kInternal;
   std::string message;
   std::optional<PassedCap> cap;
-  // Used with status 429 and 503. Unset if a retry would not help.
+  // Used with status 429, 502 and 503. Unset if a retry would not help.
   std::optional<std::chrono::milliseconds> retry_after = std::chrono::seconds(1);
 };
 

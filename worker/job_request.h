@@ -40,6 +40,8 @@ struct JobRequest {
   bool waits = true;
   // False if the worker generated `job_id`.
   bool has_callers_id = false;
+  // Whether a job may have this id already: it is the caller's, or the request was passed on.
+  bool may_be_repeat = false;
   // The name, size, hash and read options of each input and then of each file, in their order.
   Json input_list = Json::array();
   // Equal for requests that ask for the same, however their JSON is written.

@@ -16,6 +16,8 @@ struct JobResult {
   double check_ms = 0;
   // The time for which it was held or queued.
   double wait_ms = 0;
+  // In place of the run's findings, for a job that is known only from the store.
+  std::optional<Json> stored_findings;
 };
 
 JobResult failed_job(RunStatus status, std::string type, std::string message,

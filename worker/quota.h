@@ -10,6 +10,9 @@ namespace snipgate::worker {
 
 struct Principal;
 
+// A smaller body or response takes no memory from a quota: the limit on connections bounds it.
+inline constexpr std::size_t kSmallMessage = std::size_t{32} << 10U;
+
 class Quota {
  public:
   // A principal always gets `guaranteed`, even beyond the total.

@@ -54,6 +54,7 @@ constexpr auto kErrors = std::to_array<ErrorInfo>({
     {ApiErrorCode::kSessionTime, 429, "session-time"},
     {ApiErrorCode::kSessionCount, 429, "session-count"},
     {ApiErrorCode::kInternal, 500, "internal"},
+    {ApiErrorCode::kWorkerUnreachable, 502, "worker-unreachable"},
     {ApiErrorCode::kNotReady, 503, "not-ready"},
     {ApiErrorCode::kDraining, 503, "draining"},
     {ApiErrorCode::kStoreFailed, 503, "store-failed"},
@@ -67,7 +68,7 @@ Response::Response(int code, std::string text)
 
 Response::Response(const ApiError& error) {
   const ErrorInfo& info = *std::ranges::find(kErrors, error.code, &ErrorInfo::code);
-  const bool is_temporary = error.retry_after && (info.status == 429 || info.status == 503);
+  const bool is_temporary = error.retry_after && (info.status == 429 || info.status >= 502);
   Json fields = {{"type", info.type}, {"message", error.message}, {"retry", is_temporary}};
   if (error.cap) {
     fields["measured"] = amount_json(error.cap->measured);
@@ -96,6 +97,17 @@ Response download(std::string_view path, std::string content) {
     const bool is_unreserved = c != ':' && (c == '.' || is_identifier({&c, 1}));
     response.disposition +=
         is_unreserved ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return response;
+}
+
+Response relayed_response(int status, std::string body) {
+  Response response(status, std::move(body));
+  for (const ErrorInfo& it : kErrors) {
+    if (it.status == status &&
+        response.body->find(fmt::format(R"("type":"{}")", it.type)) != std::string::npos) {
+      response.error_type = it.type;
+    }
   }
   return response;
 }

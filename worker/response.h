@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "worker/api_error.h"
+#include "worker/peer.h"
 
 namespace snipgate::worker {
 
@@ -23,6 +24,9 @@ struct Response {
   Response(int code, std::string text);
   // Implicit, so that an error can be returned wherever a response is.
   Response(const ApiError& error);
+  // Not an answer: the request is for that worker, and is passed on. Only a route's handler may
+  // respond so, before it returns.
+  Response(Peer worker) : owner(std::move(worker)) {}
 
   int status = 0;
   // Shared by all requests that wait for the same job.
@@ -34,12 +38,15 @@ struct Response {
   std::string allowed_methods;
   std::string disposition;
   std::string_view error_type;
+  std::optional<Peer> owner;
 };
 
 // The body is `version`, followed by the fields, which may hold `verbatim_json`.
 Response json_response(const Json& fields, int status = 200);
 // A file's bytes, as an attachment that has the last part of its path for a name (RFC 8187).
 Response download(std::string_view path, std::string content);
+// Another worker's response, with the `error_type` that its body has.
+Response relayed_response(int status, std::string body);
 // Adds the header `Snipgate-Job`.
 Response with_job_id(const std::string& job_id, Response response);
 

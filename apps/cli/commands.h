@@ -95,7 +95,7 @@ struct Arguments {
   bool force = false;
   std::optional<std::size_t> min_count;
   std::optional<std::string> workflow;
-  // For `serve` and `records`, by their keys.
+  // For `serve`, `records` and `import-store`, by their keys.
   std::map<std::string, std::string> settings;
   worker::RecordFilter records;
 };
@@ -106,6 +106,7 @@ Exit run_notebook_command(const Arguments& arguments);
 Exit mcp_command(const Arguments& arguments);
 Exit serve_command(const Arguments& arguments);
 Exit records_command(const Arguments& arguments);
+Exit import_store_command(const Arguments& arguments);
 Exit classify_command(const Arguments& arguments);
 Exit explain_command(const Arguments& arguments);
 Exit doctor_command(const Arguments& arguments);

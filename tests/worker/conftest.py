@@ -1,16 +1,46 @@
+"""With SNIPGATE_TEST_STORE=postgres, the workers of these fixtures keep their store there."""
+
+import contextlib
+import os
+
 import pytest
+from worker.postgres import Postgres
 
 pytest.register_assert_rewrite("openapi", "server")
 
 from server import HELD, TEAM, Worker  # noqa: E402
 
+ON_POSTGRES = os.environ.get("SNIPGATE_TEST_STORE") == "postgres"
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [it for it in items if not (ON_POSTGRES and it.get_closest_marker("sqlite_only"))]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    # No test stops the machine, and what a process has written outlasts its crash.
+    with contextlib.closing(Postgres("fsync=off")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_store(request):
+    """Gives the URL of an empty database, or None for SQLite."""
+    return request.getfixturevalue("postgres").new_database if ON_POSTGRES else lambda: None
+
 
 @pytest.fixture
-def serve(tmp_path):
+def store(new_store):
+    return new_store()
+
+
+@pytest.fixture
+def serve(tmp_path, store):
     started = []
 
     def start(*flags, **options):
-        started.append(Worker(tmp_path, *flags, **options))
+        started.append(Worker(tmp_path, *flags, store=store, **options))
         return started[-1]
 
     yield start
@@ -26,18 +56,17 @@ def team(serve, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def worker(tmp_path_factory):
+def worker(tmp_path_factory, new_store):
     """With the light policy, for the tests that need no settings of their own."""
-    shared = Worker(
-        tmp_path_factory.mktemp("light"), "--runs", "2", "--workspaces", "100", "--sessions", "100"
-    )
+    flags = ("--runs", "2", "--workspaces", "100", "--sessions", "100")
+    shared = Worker(tmp_path_factory.mktemp("light"), *flags, store=new_store())
     yield shared
     shared.stop()
 
 
 @pytest.fixture(scope="session")
-def plain(tmp_path_factory):
+def plain(tmp_path_factory, new_store):
     """With the built-in profiles."""
-    shared = Worker(tmp_path_factory.mktemp("plain"), config="")
+    shared = Worker(tmp_path_factory.mktemp("plain"), config="", store=new_store())
     yield shared
     shared.stop()

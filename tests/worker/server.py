@@ -6,6 +6,7 @@ import http.server
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import threading
 import time
@@ -73,12 +74,25 @@ def eventually(condition):
     return found
 
 
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
 def descendants(pid):
     found = []
     for listing in Path(f"/proc/{pid}/task").glob("*/children"):
         for child in map(int, listing.read_text().split()):
             found += [child, *descendants(child)]
     return found
+
+
+def stored_as_version_1(folder):
+    (folder / "state").mkdir(parents=True)
+    with contextlib.closing(sqlite3.connect(folder / "state/snipgate.db")) as database:
+        database.executescript(Path(__file__).with_name("store-version-1.sql").read_text())
 
 
 @contextlib.contextmanager
@@ -179,8 +193,9 @@ class Client:
 class Worker(Client):
     """`config` is a settings file, in which `light.toml` and `NAME.token` can be named."""
 
-    def __init__(self, folder, *flags, config=None, environment=None, wrapper=()):
+    def __init__(self, folder, *flags, config=None, environment=None, wrapper=(), store=None):
         self.folder, self.state = folder, folder / "state"
+        self.store_words = ["--store", store] if store else ["--state", self.state]
         (folder / "light.toml").write_text(LIGHT)
         words = ["--policy", "light.toml"]
         if config is not None:
@@ -189,7 +204,7 @@ class Worker(Client):
         self.command = [*wrapper, PROGRAM, "serve", "--state", self.state, *words, *flags]
         defaults = {"TOKEN": TOKEN, "LISTEN": "127.0.0.1:0", "RUNS": "1", "WARM": "0"}
         self.environment = ENVIRONMENT | {f"SNIPGATE_{key}": it for key, it in defaults.items()}
-        self.environment |= environment or {}
+        self.environment |= ({"SNIPGATE_STORE": store} if store else {}) | (environment or {})
         self.token = self.environment["SNIPGATE_TOKEN"]
         self.start()
 
@@ -207,6 +222,10 @@ class Worker(Client):
         self.process.kill()
         self.process.wait()
 
+    def terminate(self):
+        self.process.terminate()
+        assert self.process.wait(60) == 0
+
     def restart(self):
         self.stop()
         self.start()
@@ -221,7 +240,7 @@ class Worker(Client):
         return Client(self.port, (self.state / f"{role}-{name}.token").read_text().strip())
 
     def records(self, *words):
-        command = [PROGRAM, "records", "--state", self.state, "--format", "json", *words]
+        command = [PROGRAM, "records", *self.store_words, "--format", "json", *words]
         return json.loads(subprocess.check_output(command, env=ENVIRONMENT))["records"]
 
     def connect(self):

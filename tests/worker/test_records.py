@@ -12,20 +12,12 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from server import DRAW, SLEEP, descendants, eventually
-
-VERSION_1 = Path(__file__).with_name("store-version-1.sql")
+import pytest
+from server import DRAW, SLEEP, descendants, eventually, is_running, stored_as_version_1
 
 
 def sha256(text):
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 def test_a_record_has_the_whole_run(worker):
@@ -72,7 +64,7 @@ def test_records_are_listed_chosen_and_exported(gate, serve):
     assert chosen("--until", "2020-01-01") == chosen("--caller", "other") == ""
 
     def exported(form):
-        return gate("records", "--state", worker.state, "--format", form).stdout
+        return gate("records", *worker.store_words, "--format", form).stdout
 
     assert [json.loads(line) for line in exported("jsonl").splitlines()] == everything
     rows = list(csv.DictReader(io.StringIO(exported("csv"))))
@@ -81,11 +73,12 @@ def test_records_are_listed_chosen_and_exported(gate, serve):
     assert exported("text").splitlines()[3].endswith("error (ZeroDivisionError)")
     for words, cause in [
         (["--since", "yesterday"], "not a time"),
-        (["--state", "no"], "No such"),
         (["--caller", ""], "empty"),
     ]:
-        done = gate("records", *words, env={"SNIPGATE_STATE": str(worker.state)})
+        done = gate("records", *worker.store_words, *words)
         assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+    done = gate("records", env={"SNIPGATE_STATE": "no"})
+    assert (done.returncode, done.stdout) == (2, "") and "No such" in done.stderr
 
 
 def test_a_caller_cannot_fill_the_disk_with_records(serve):
@@ -106,7 +99,7 @@ def test_a_snippet_that_passes_the_check_cannot_reach_the_store(worker):
         "  except OSError: pass"
     )
     paths = [str(it) for it in worker.state.iterdir()] + [f"/proc/{worker.process.pid}/environ"]
-    assert all(Path(it).exists() for it in paths) and len(paths) > 2
+    assert all(Path(it).exists() for it in paths) and len(paths) > 1
     reachable = ["/dev/null"]
     assert worker.result(source, inputs={"paths": {"value": paths + reachable}}) == reachable
 
@@ -134,7 +127,7 @@ def test_after_a_kill_under_load_nothing_answered_is_lost(serve):
             children = eventually(lambda: descendants(worker.process.pid))
             worker.stop()
             assert [it.result() for it in loads]
-        eventually(lambda children=children: not any(map(is_alive, children)))
+        eventually(lambda children=children: not any(map(is_running, children)))
         worker.start()
 
     records = worker.records()
@@ -167,6 +160,7 @@ def test_a_killed_run_is_not_repeated_and_one_that_waited_is(serve):
     assert [it["error_type"] for it in worker.records("--job", "waited")] == ["not-started", None]
 
 
+@pytest.mark.sqlite_only
 def test_an_answer_that_cannot_be_recorded_is_withheld(serve):
     worker = serve()
     worker.result(DRAW)
@@ -198,7 +192,7 @@ def test_sigterm_lets_runs_finish_and_takes_no_more(serve):
         worker.cancel("first")
         assert queued.result() == 2
     assert worker.process.wait(60) == 0
-    assert not any(map(is_alive, children))
+    assert not any(map(is_running, children))
     assert [it["status"] for it in worker.records()] == ["cancelled", "ok"]
 
 
@@ -218,13 +212,7 @@ def test_a_drain_ends_at_its_limit_or_a_second_signal(serve):
         assert worker.process.wait(60) == 0
 
 
-def stored_as_version_1(folder):
-    (folder / "state").mkdir()
-    database = sqlite3.connect(folder / "state/snipgate.db")
-    database.executescript(VERSION_1.read_text())
-    database.close()
-
-
+@pytest.mark.sqlite_only
 def test_a_store_of_version_1_opens_whole(gate, serve, tmp_path):
     stored_as_version_1(tmp_path)
     words = ("records", "--state", tmp_path / "state")
@@ -244,10 +232,12 @@ def test_a_store_of_version_1_opens_whole(gate, serve, tmp_path):
     assert list(old) == list(new)
 
 
-def test_old_records_go_only_when_that_is_asked_for(serve, tmp_path):
+def test_old_records_go_only_when_that_is_asked_for(gate, serve, store, tmp_path):
     stored_as_version_1(tmp_path)
     with sqlite3.connect(tmp_path / "state/snipgate.db") as database:
         database.execute("UPDATE records SET finished_ms = 1 WHERE job_id = 'refused'")
     database.close()
+    if store:
+        assert gate("import-store", "--store", store, "state").returncode == 0
     worker = serve("--record-days", "15000")
     eventually(lambda: [it["job_id"] for it in worker.records()] == ["kept"])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 import pytest
-from server import DRAW, SLEEP, descendants, eventually
+from server import DRAW, SLEEP, descendants, eventually, is_running
 
 # It cannot be interrupted, so its interpreter is killed.
 STUCK = "sum(range(10**15))"
@@ -27,14 +27,6 @@ def kill_interpreters(worker):
         with suppress(ProcessLookupError):
             os.kill(child, signal.SIGKILL)
     eventually(lambda: not any(map(is_running, children)))
-
-
-def is_running(pid):
-    try:
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 def test_cells_build_on_each_other_and_each_has_a_record(worker):

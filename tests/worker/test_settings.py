@@ -121,11 +121,11 @@ def test_a_store_is_for_one_worker_and_is_never_overwritten(serve, tmp_path):
     worker.stop()
     store = worker.state / "snipgate.db"
     with sqlite3.connect(store) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
-        database.execute("PRAGMA user_version = 3")
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
+        database.execute("PRAGMA user_version = 4")
     database.close()
     before = store.read_bytes()
-    assert "a newer snipgate wrote it, in version 3" in refused(tmp_path)
+    assert "a newer snipgate wrote it, in version 4" in refused(tmp_path)
     assert store.read_bytes() == before
     store.write_text("Some notes. " * 100)
     assert "not a database" in refused(tmp_path)

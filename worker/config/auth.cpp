@@ -8,12 +8,10 @@
 
 #include "analyzer/policy/policy_loader.h"
 #include "base/environment.h"
-#include "base/sha256.h"
 
 namespace snipgate::worker {
 namespace {
 
-constexpr std::size_t kMinPublicTokenLength = 16;
 constexpr std::string_view kDefaultName = "default";
 
 struct Token {
@@ -85,16 +83,17 @@ tl::expected<void, std::string> Auth::add_principal(const PrincipalSettings& set
   if (!token) {
     return fail(token.error());
   }
-  std::string& text = token->text;
-  text.erase(text.find_last_not_of(" \t\r\n") + 1).erase(0, text.find_first_not_of(" \t\r\n"));
-  if (text.empty() || std::ranges::any_of(text, [](char c) { return c <= ' ' || c > '~'; })) {
-    return fail(token->source + " must hold one token, in ASCII and without spaces");
+  Principal& principal = principals_.emplace_back(Principal{
+      .name = settings.name,
+      .role = settings.role,
+      .token_source = token->source,
+      .has_generated_token = settings.token_file.empty() && settings.token_variable.empty(),
+      .budget = settings.budget});
+  if (const auto added =
+          tokens_->add(principal, token->text, settings.token_variable.empty(), is_public);
+      !added) {
+    return fail(added.error());
   }
-  if (is_public && text.size() < kMinPublicTokenLength) {
-    return fail(fmt::format("off loopback, the token in {} must have at least {} characters",
-                            token->source, kMinPublicTokenLength));
-  }
-  Principal principal{settings.name, settings.role, token->source, {}, settings.budget};
   if (settings.role == Role::kCaller) {
     for (const std::string& name :
          settings.profiles.empty() ? default_profiles_ : settings.profiles) {
@@ -103,11 +102,6 @@ tl::expected<void, std::string> Auth::add_principal(const PrincipalSettings& set
       }
       principal.profiles.push_back({name, policies_.at(name)});
     }
-  }
-  const auto [existing, is_new] = principals_.emplace(sha256_of(text), std::move(principal));
-  if (!is_new) {
-    return fail(fmt::format("its token is also that of the {} `{}`",
-                            role_name(existing->second.role), existing->second.name));
   }
   return {};
 }
@@ -142,15 +136,17 @@ tl::expected<Auth, std::string> Auth::load(const Settings& settings, const State
   return loaded.map([&] { return std::move(auth); });
 }
 
-const Principal* Auth::find(std::string_view token) const {
-  const auto found = principals_.find(sha256_of(token));
-  return found == principals_.end() ? nullptr : &found->second;
+const Principal* Auth::caller(const std::string& name) const {
+  const auto found = std::ranges::find_if(principals_, [&](const Principal& it) {
+    return it.role == Role::kCaller && it.name == name;
+  });
+  return found == principals_.end() ? nullptr : &*found;
 }
 
 std::vector<const Principal*> Auth::principals() const {
   std::vector<const Principal*> all;
   all.reserve(principals_.size());
-  for (const auto& [hash, principal] : principals_) {
+  for (const Principal& principal : principals_) {
     all.push_back(&principal);
   }
   std::ranges::sort(all, {}, [](const Principal* it) { return std::tie(it->role, it->name); });
@@ -158,8 +154,7 @@ std::vector<const Principal*> Auth::principals() const {
 }
 
 std::size_t Auth::caller_count() const {
-  return std::ranges::count_if(principals_,
-                               [](const auto& it) { return it.second.role == Role::kCaller; });
+  return std::ranges::count(principals_, Role::kCaller, &Principal::role);
 }
 
 }  // namespace snipgate::worker

@@ -1,7 +1,9 @@
 // Authentication: the principal that each token belongs to, and the policies that it may use.
 #pragma once
 
+#include <list>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
@@ -11,6 +13,7 @@
 #include "snipgate/validator.h"
 #include "worker/config/settings.h"
 #include "worker/config/state_folder.h"
+#include "worker/config/tokens.h"
 
 namespace snipgate::worker {
 
@@ -30,6 +33,7 @@ struct Principal {
   Role role = Role::kCaller;
   // The file or the variable that has its token.
   std::string token_source;
+  bool has_generated_token = false;
   // The policies that a caller may use. The first is its default.
   std::vector<NamedPolicy> profiles;
   Budget budget;
@@ -43,10 +47,17 @@ class Auth {
                                               bool is_public);
 
   // Null for an unknown token.
-  const Principal* find(std::string_view token) const;
+  const Principal* find(std::string_view token) const { return tokens_->find(token); }
+  Tokens& tokens() const { return *tokens_; }
+  // Null if there is none of that name.
+  const Principal* caller(const std::string& name) const;
   // The callers come first, and there is at least one.
   std::vector<const Principal*> principals() const;
   std::size_t caller_count() const;
+  // A sole caller needs none, so its runs can use all the warm interpreters.
+  std::string tenant_of(const Principal& caller) const {
+    return caller_count() > 1 ? caller.name : "";
+  }
   // Whether the policy exists, whoever may use it.
   bool has_policy(const std::string& profile) const { return policies_.contains(profile); }
 
@@ -57,8 +68,8 @@ class Auth {
 
   std::map<std::string, Validator> policies_;
   std::vector<std::string> default_profiles_;
-  // Keyed by the token's hash, so that the time of a lookup reveals nothing about a token.
-  std::map<std::string, Principal> principals_;
+  std::list<Principal> principals_;
+  std::unique_ptr<Tokens> tokens_ = std::make_unique<Tokens>();
 };
 
 }  // namespace snipgate::worker

@@ -43,6 +43,8 @@ struct NumberSetting {
 const auto kTextSettings = std::to_array<TextSetting>({
     {"listen", &Settings::listen, "HOST:PORT", "The address; port 0 takes a free one"},
     {"state", &Settings::state, "DIR", "For the store and tokens (default: ~/.local/state/snipgate)"},
+    {"store", &Settings::store, "URL", "A PostgreSQL database to share with other workers, in place of SQLite"},
+    {"advertise", &Settings::advertise, "HOST:PORT", "Where those reach this one (default: its address, or else its host's name)"},
     {"tls_cert", &Settings::tls_cert, "FILE", "Serve HTTPS with this certificate chain, in PEM"},
     {"tls_key", &Settings::tls_key, "FILE", "And this key"},
     {"token_file", &Settings::token_file, "FILE", "The default caller's token, in place of SNIPGATE_TOKEN"},
@@ -68,6 +70,8 @@ const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
     {"answer_seconds", &Settings::answer_seconds, 1, kVeryLarge, "How long a job's answer can be fetched again"},
     {"record_days", &Settings::record_days, 0, 100'000, "How long records and job ids are kept; 0 is for ever"},
     {"sync_seconds", &Settings::sync_seconds, 0, 3600, "How often the store is flushed to disk; 0 is before each answer"},
+    {"lease_seconds", &Settings::lease_seconds, 2, 3600, "With --store: how long the others wait for a worker that has gone silent"},
+    {"store_connections", &Settings::store_connections, 1, 256, "With --store: connections to it, besides the one for the lease"},
 });
 
 const auto kBudgetSettings = std::to_array<NumberSetting<Budget>>({
@@ -77,7 +81,7 @@ const auto kBudgetSettings = std::to_array<NumberSetting<Budget>>({
     {"workspaces", &Budget::workspaces, 0, 1'000'000, "A caller's workspaces"},
     {"workspace_runs", &Budget::workspace_runs, 1, kVeryLarge, "Runs in one workspace"},
     {"workspace_seconds", &Budget::workspace_seconds, 1, kVeryLarge, "Their total time"},
-    {"workspace_mib", &Budget::workspace_mib, 1, 900, "The size of its files"},
+    {"workspace_mib", &Budget::workspace_mib, 1, kMaxWorkspaceMib, "The size of its files"},
     {"workspace_files", &Budget::workspace_files, 1, 100'000, "Their number"},
     {"workspace_idle_seconds", &Budget::workspace_idle_seconds, 1, kVeryLarge, "How long it lasts after its last run"},
     {"session_cells", &Budget::session_cells, 1, kVeryLarge, "Cells in one session"},
@@ -196,6 +200,10 @@ class Overrides {
         settings.*it.value = text(it.key).value_or(settings.*it.value);
       }
     }
+    // A worker that quietly took SQLite would share neither budgets nor job ids with the others.
+    if (settings.store.empty() && std::getenv("SNIPGATE_STORE") != nullptr) {
+      error = "SNIPGATE_STORE is empty";
+    }
     numbers(settings, kNumberSettings);
     numbers(settings, kBudgetSettings);
     if (std::optional<std::string> names = text("profiles")) {
@@ -291,6 +299,7 @@ tl::expected<Settings, std::string> load_settings(const std::map<std::string, st
   TomlSection root(file);
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
   Settings settings;
+  settings.config = path;
   read_common(root, folder, settings);
   overrides.apply(settings);
   read_principals(root, folder, settings);

@@ -10,6 +10,9 @@
 
 namespace snipgate::worker {
 
+// One file of this size still fits in the store.
+inline constexpr std::int64_t kMaxWorkspaceMib = 900;
+
 // The limits on one caller.
 struct Budget {
   std::int64_t runs_per_minute = 3000;
@@ -44,6 +47,9 @@ struct PrincipalSettings {
 struct Settings : Budget {
   std::string listen = "127.0.0.1:8470";
   std::string state;
+  // It may hold a password.
+  std::string store;
+  std::string advertise;
   std::string tls_cert;
   std::string tls_key;
   std::string token_file;
@@ -69,7 +75,11 @@ struct Settings : Budget {
   std::int64_t answer_seconds = 86'400;
   std::int64_t record_days = 0;
   std::int64_t sync_seconds = 1;
+  std::int64_t lease_seconds = 10;
+  std::int64_t store_connections = 4;
 
+  // The file that these came from, if any.
+  std::string config;
   // Each policy's name and file.
   std::map<std::string, std::string> policies;
   std::vector<PrincipalSettings> principals;

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "base/random_name.h"
+#include "worker/config/identifier.h"
 
 namespace snipgate::worker {
 namespace {
@@ -58,7 +59,19 @@ tl::expected<std::string, std::string> read_small_file(const std::string& path) 
 
 std::string store_path(const std::string& folder) { return folder + "/snipgate.db"; }
 
-tl::expected<StateFolder, std::string> StateFolder::claim(const std::string& path) {
+tl::expected<Descriptor, std::string> lock_out_worker(const std::string& store) {
+  std::error_code ignored;
+  const std::filesystem::path file = std::filesystem::canonical(store, ignored);
+  const std::string folder = file.parent_path().string();
+  Descriptor lock(
+      file == store_path(folder) ? open((folder + "/lock").c_str(), O_RDONLY | O_CLOEXEC) : -1);
+  if (lock && !lock_with_retries(lock)) {
+    return tl::unexpected<std::string>("a worker is using it; stop that first");
+  }
+  return lock;
+}
+
+tl::expected<StateFolder, std::string> StateFolder::claim(const std::string& path, bool is_shared) {
   StateFolder folder;
   std::error_code ignored;
   std::filesystem::path absolute = std::filesystem::absolute(path, ignored).lexically_normal();
@@ -67,6 +80,15 @@ tl::expected<StateFolder, std::string> StateFolder::claim(const std::string& pat
   std::filesystem::create_directories(absolute.parent_path(), ignored);
   if (mkdir(folder.path_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
     return cannot("make", folder.path_);
+  }
+  for (int number = 1; is_shared; ++number) {
+    folder.lock_ = open_private(fmt::format("{}/lock-{}", folder.path_, number));
+    if (folder.lock_ && flock(folder.lock_.get(), LOCK_EX | LOCK_NB) == 0) {
+      return folder;
+    }
+    if (errno != EWOULDBLOCK) {
+      return cannot("write in", folder.path_);
+    }
   }
   folder.lock_ = open_private(folder.path_ + "/lock");
   if (!folder.lock_) {
@@ -89,7 +111,7 @@ tl::expected<std::string, std::string> StateFolder::token_file(const std::string
   std::string path = path_ + "/" + name;
   const Descriptor file = open_private(path);
   struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) {
+  if (!file || flock(file.get(), LOCK_EX) != 0 || fstat(file.get(), &status) != 0) {
     return cannot("open", path);
   }
   if (status.st_uid != geteuid()) {
@@ -102,6 +124,16 @@ tl::expected<std::string, std::string> StateFolder::token_file(const std::string
     return cannot("write", path);
   }
   return path;
+}
+
+// If this fails, the next worker waits for this one's lease to end.
+std::string StateFolder::replace_worker_id(const std::string& id) const {
+  std::string last;
+  read_some(lock_, last);
+  return pwrite(lock_.get(), id.data(), id.size(), 0) > 0 && last.size() == id.size() &&
+                 is_identifier(last)
+             ? last
+             : "";
 }
 
 }  // namespace snipgate::worker

@@ -5,13 +5,11 @@
 
 #include <cmath>
 
+#include "base/random_name.h"
 #include "worker/config/identifier.h"
 
 namespace snipgate::worker {
 namespace {
-
-// Smaller bodies are not counted: the limit on connections bounds their memory.
-constexpr std::size_t kSmallMessage = std::size_t{32} << 10U;
 
 // With several callers, none may take more than half.
 Quota quota_for(std::int64_t total, const Auth& auth, std::uint64_t guaranteed = 0) {
@@ -94,6 +92,11 @@ ApiResult<void> check_access(Access access, const Principal* principal) {
   return {};
 }
 
+void drop_body(Request& request) {
+  std::string().swap(request.body);
+  request.memory = {};
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(const Settings& settings, RouteContext context, Log& log)
@@ -109,7 +112,8 @@ Dispatcher::Dispatcher(const Settings& settings, RouteContext context, Log& log)
       response_memory_(quota_for(settings.buffer_mib << 20U, context_.auth)),
       check_pool_(usable_cores()),
       run_pool_(std::max(2U, usable_cores() / 4)),
-      query_pool_(2) {}
+      query_pool_(2),
+      forwarder_(settings, context_.store.lease(), log) {}
 
 ApiResult<void> Dispatcher::reserve_body(std::uint64_t size, std::uint64_t more,
                                          Exchange& exchange) const {
@@ -157,6 +161,12 @@ ApiResult<void> Dispatcher::admit(const RequestHead& head, Exchange& exchange) {
 void Dispatcher::begin(const RequestHead& head, Exchange& exchange) {
   const std::string methods = find_route(head, exchange);
   exchange.request.principal = context_.auth.find(bearer_token(head.authorization));
+  if (context_.store.is_shared()) {
+    exchange.token = bearer_token(head.authorization);
+    exchange.is_passed_on = !head.for_worker.empty();
+    exchange.request.job_id =
+        is_identifier(head.job_id) && exchange.is_passed_on ? head.job_id : "";
+  }
   const ApiResult<void> admitted =
       check_access(exchange.route != nullptr ? exchange.route->access : Access::kAnyToken,
                    exchange.request.principal)
@@ -165,6 +175,10 @@ void Dispatcher::begin(const RequestHead& head, Exchange& exchange) {
               return api_error(
                   ApiErrorCode::kBadRequest,
                   "Send one Authorization, and one valid Content-Length or chunks alone.");
+            }
+            if (!head.for_worker.empty() && head.for_worker != context_.store.worker_id()) {
+              return api_error(ApiErrorCode::kWorkerUnreachable,
+                               "Another worker than the one that was meant has this address.");
             }
             if (exchange.route == nullptr) {
               return methods.empty()
@@ -196,8 +210,7 @@ void Dispatcher::add_body(std::string_view piece, Exchange& exchange) const {
     return;
   }
   exchange.response = room.error();
-  std::string().swap(body);
-  exchange.request.memory = {};
+  drop_body(exchange.request);
 }
 
 void Dispatcher::call_handler(Exchange& exchange, const Respond& respond) {
@@ -208,8 +221,8 @@ void Dispatcher::call_handler(Exchange& exchange, const Respond& respond) {
   try {
     exchange.route->handler(context_, exchange.request, respond);
   } catch (const StoreError& error) {
-    failed(error,
-           {ApiErrorCode::kStoreFailed, "The worker cannot use its store, so nothing was done."});
+    failed(error, {ApiErrorCode::kStoreFailed,
+                   "The worker cannot use its store. Send the request again."});
   } catch (const std::exception& error) {
     failed(error, {ApiErrorCode::kInternal, "The worker failed; its log has the cause."});
   }
@@ -243,20 +256,51 @@ void Dispatcher::handle_inline(Exchange& exchange) {
 void Dispatcher::handle_in_pool(const std::shared_ptr<Exchange>& exchange,
                                 const std::function<void()>& done) {
   const Respond respond = [this, exchange, done](Response response) {
-    set_response(std::move(response), *exchange);
+    if (response.owner && !exchange->is_passed_on) {
+      exchange->owner = std::move(response.owner);
+      return;
+    }
+    // It is passed on only once, so that no request can go round in a circle.
+    set_response(response.owner
+                     ? ApiError{ApiErrorCode::kBusy, "It has just moved to another worker."}
+                     : std::move(response),
+                 *exchange);
     done();
   };
   const RouteKind kind = exchange->route->kind;
   ThreadPool& pool = kind == RouteKind::kCheck ? check_pool_
                      : kind == RouteKind::kRun ? run_pool_
                                                : query_pool_;
-  if (!pool.post(exchange->request.principal, [this, exchange, respond] {
+  if (!pool.post(exchange->request.principal, [this, exchange, respond, done] {
         call_handler(*exchange, respond);
-        std::string().swap(exchange->request.body);
-        exchange->request.memory = {};
+        exchange->owner ? pass_on(exchange, respond, done) : drop_body(exchange->request);
       })) {
     respond(ApiError{ApiErrorCode::kDraining, "The worker is stopping."});
   }
+}
+
+void Dispatcher::pass_on(const std::shared_ptr<Exchange>& exchange, const Respond& respond,
+                         const std::function<void()>& done) {
+  Request& request = exchange->request;
+  const Route& route = *exchange->route;
+  // If the owner dies, the job is known by this id, and does not run again.
+  if (route.kind == RouteKind::kRun && request.job_id.empty()) {
+    request.job_id = random_name(16);
+  }
+  std::string path(route.path);
+  if (const std::size_t brace = path.find('{'); brace != std::string::npos) {
+    path.replace(brace, path.find('}') + 1 - brace, request.argument);
+  }
+  forwarder_.pass_on(*std::exchange(exchange->owner, std::nullopt),
+                     {route.method, std::move(path), exchange->token, request.job_id, request.body},
+                     [this, exchange, respond, done](std::optional<Response> response) {
+                       if (response) {
+                         drop_body(exchange->request);
+                         respond(*std::move(response));
+                       } else {
+                         handle_in_pool(exchange, done);
+                       }
+                     });
 }
 
 void Dispatcher::log_and_count(const Exchange& exchange) {
@@ -283,6 +327,7 @@ void Dispatcher::close() {
   for (ThreadPool* pool : {&check_pool_, &run_pool_, &query_pool_}) {
     pool->close();
   }
+  forwarder_.close();
 }
 
 std::uint64_t Dispatcher::buffered_bytes() const {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "worker/http/forwarder.h"
 #include "worker/http/routes.h"
 #include "worker/http/thread_pool.h"
 
@@ -22,6 +23,9 @@ struct RequestHead {
   // Whether a proxy could disagree with us on the body's length or on the token.
   bool is_ambiguous = false;
   bool has_query = false;
+  // From a worker that passes the request on.
+  std::string_view for_worker;
+  std::string_view job_id;
 };
 
 // One request and its response, from the head until the response has been sent.
@@ -30,6 +34,11 @@ struct Exchange {
   Request request;
   // With a Content-Length, memory for the whole body is reserved at once.
   bool has_length = false;
+  // Kept only with a shared store, to pass the request on with.
+  std::string token;
+  bool is_passed_on = false;
+  // Set by a handler, when the request is another worker's.
+  std::optional<Peer> owner;
   QuotaLease slot;
   QuotaLease response_memory;
   std::optional<Response> response;
@@ -39,6 +48,9 @@ struct Exchange {
 class Dispatcher {
  public:
   Dispatcher(const Settings& settings, RouteContext context, Log& log);
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  ~Dispatcher() { close(); }
 
   // Each of these three may set the exchange's response, which ends the request.
   void begin(const RequestHead& head, Exchange& exchange);
@@ -58,6 +70,8 @@ class Dispatcher {
   ApiResult<void> reserve_body(std::uint64_t size, std::uint64_t more, Exchange& exchange) const;
   void call_handler(Exchange& exchange, const Respond& respond);
   void set_response(Response response, Exchange& exchange);
+  void pass_on(const std::shared_ptr<Exchange>& exchange, const Respond& respond,
+               const std::function<void()>& done);
 
   const Settings& settings_;
   const RouteContext context_;
@@ -73,6 +87,7 @@ class Dispatcher {
   ThreadPool check_pool_;
   ThreadPool run_pool_;
   ThreadPool query_pool_;
+  Forwarder forwarder_;
 };
 
 }  // namespace snipgate::worker

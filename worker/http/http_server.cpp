@@ -38,6 +38,10 @@ MHD_Result read_header(void* state, MHD_ValueKind /*kind*/, const char* name, co
   } else if (strcasecmp(name, "Transfer-Encoding") == 0) {
     head.body_bytes.reset();
     is_valid = ++lengths == 1 && strcasecmp(value, "chunked") == 0;
+  } else if (strcasecmp(name, kWorkerHeader) == 0) {
+    head.for_worker = value;
+  } else if (strcasecmp(name, executor::kJobHeader) == 0) {
+    head.job_id = value;
   }
   head.is_ambiguous = head.is_ambiguous || !is_valid;
   return MHD_YES;
@@ -65,7 +69,7 @@ MHD_Result send_response(MHD_Connection* connection, const Exchange& exchange, b
   add("Content-Disposition",
       is_attachment && response.disposition.empty() ? "attachment" : response.disposition);
   add(executor::kApiHeader, std::to_string(executor::kApiRevision));
-  add("Snipgate-Job", response.job_id);
+  add(executor::kJobHeader, response.job_id);
   add("Retry-After", response.retry_after ? std::to_string(response.retry_after->count()) : "");
   add("WWW-Authenticate", response.status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : "");
   add("Allow", response.allowed_methods);

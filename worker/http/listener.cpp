@@ -25,7 +25,7 @@ Listener listener_for(Descriptor socket) {
   const std::string name = host.data();
   return {std::move(socket),
           (bound.ss_family == AF_INET6 ? "[" + name + "]:" : name + ":") + port.data(),
-          name.starts_with("127.") || name == "::1"};
+          name.starts_with("127.") || name == "::1", name == "0.0.0.0" || name == "::"};
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ struct Listener {
   // HOST:PORT, with the actual port if 0 was asked for.
   std::string address;
   bool is_loopback = false;
+  // Whether it takes every address of the machine.
+  bool is_wildcard = false;
 };
 
 // `address` is HOST:PORT, with an IPv6 address in brackets.

@@ -13,6 +13,10 @@ info:
 
     A job's "answer" is the response of its route, which the worker stores so that it can be fetched
     again.
+
+    Of workers that share a store, any takes any request. One that passes a request on to another adds
+    the headers `Snipgate-Worker` and `Snipgate-Job`, which are not for clients. After `worker-unreachable`,
+    the other may have taken the request.
   license: {name: MIT, identifier: MIT}
 servers:
   - url: http://127.0.0.1:8470
@@ -945,6 +949,7 @@ components:
                          workspace-count, session-cells, session-time, session-count]
                   title: "429"
                 - {enum: [internal], title: "500"}
+                - {enum: [worker-unreachable], title: "502"}
                 - {enum: [not-ready, draining, store-failed], title: "503"}
             message: {type: string}
             retry: {type: boolean, description: Whether the same request may succeed after `Retry-After`.}

@@ -292,7 +292,7 @@ JobRequest finalise(JobRequest request, const std::string& cell_fields = "") {
       cell_fields.empty() ? digest_of({request.route, request.profile->name, request.workspace,
                                        request.source, limits, inputs})
                           : digest_of({request.route, cell_fields, request.source, limits, inputs});
-  request.has_callers_id = !request.job_id.empty();
+  request.may_be_repeat = request.has_callers_id = !request.job_id.empty();
   if (!request.has_callers_id) {
     request.job_id = random_name(16);
   }

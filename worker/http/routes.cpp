@@ -6,6 +6,7 @@
 #include "snipgate/classify.h"
 #include "snipgate/render.h"
 #include "worker/http/request_parser.h"
+#include "worker/http/workspace_routes.h"
 
 namespace snipgate::worker {
 
@@ -68,19 +69,32 @@ ApiResult<Report> report_for(ParsedCheck check, const NamedSession* session) {
   return validator.check(check.source, check.request);
 }
 
-Response check_source(const RouteContext& context, Request& request) {
+// The session that a request names, as its body is parsed. A check waits for the store only if
+// another worker may have its session, so it knows only those that are open.
+struct OpenSessionFinder {
+  std::optional<SessionSettings> operator()(const std::string& name) {
+    owner = context.sessions.find_elsewhere(caller, name);
+    session = context.sessions.find(caller.name, name);
+    return session ? std::optional(session->settings) : std::nullopt;
+  }
+
+  const RouteContext& context;
+  const Principal& caller;
+  std::optional<Peer> owner;
   SessionPointer session;
-  // A check does not wait for the store, so it knows only the sessions that are open.
-  auto check = parse_check_request(
-      request.body, *request.principal, context.auth, [&](const std::string& name) {
-        session = context.sessions.find(*request.principal, name);
-        return session ? std::optional(session->settings) : std::nullopt;
-      });
+};
+
+Response check_source(const RouteContext& context, Request& request) {
+  OpenSessionFinder found{context, *request.principal};
+  auto check = parse_check_request(request.body, *request.principal, context.auth, std::ref(found));
+  if (found.owner) {
+    return *found.owner;
+  }
   if (!check) {
     return check.error();
   }
   const Validator& validator = check->profile->validator;
-  auto report = report_for(*std::move(check), session.get());
+  auto report = report_for(*std::move(check), found.session.get());
   if (!report) {
     return report.error();
   }
@@ -94,11 +108,11 @@ Response list_libraries(const RouteContext& context, Request& request) {
 }
 
 Response describe_tool(const RouteContext& context, Request& request) {
-  auto tool = parse_tool_request(
-      request.body, *request.principal, context.auth, [&](const std::string& name) {
-        const SessionPointer session = context.sessions.find(*request.principal, name);
-        return session ? std::optional(session->settings) : std::nullopt;
-      });
+  OpenSessionFinder found{context, *request.principal};
+  auto tool = parse_tool_request(request.body, *request.principal, context.auth, std::ref(found));
+  if (found.owner) {
+    return *found.owner;
+  }
   if (!tool) {
     return tool.error();
   }
@@ -112,112 +126,73 @@ Response classify_text(const RouteContext& /*context*/, Request& request) {
   return text ? Response(200, render_classification(classify(*text), Format::kJson)) : text.error();
 }
 
-void submit_job(ApiResult<JobRequest> job, const RouteContext& context, Request& request,
+// `parse` gives the worker that has the job's session, if that is another.
+using ParseJob = std::function<ApiResult<JobRequest>(std::optional<Peer>&)>;
+
+void submit_job(const ParseJob& parse, const RouteContext& context, Request& request,
                 const Respond& respond) {
-  std::string().swap(request.body);
-  if (!job) {
-    respond(job.error());
-    return;
+  constexpr int kAttempts = 3;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    std::optional<Peer> owner;
+    ApiResult<JobRequest> job = parse(owner);
+    request.is_idempotent = !job || job->has_callers_id;
+    if (owner || !job) {
+      respond(owner ? Response(*owner) : job.error());
+      return;
+    }
+    // Without other workers, it is neither read again nor passed on.
+    if (!context.store.is_shared()) {
+      std::string().swap(request.body);
+    }
+    if (!job->has_callers_id && !request.job_id.empty()) {
+      job->job_id = request.job_id;
+      job->may_be_repeat = true;
+    }
+    job->run.tenant = context.auth.tenant_of(*request.principal);
+    if (context.admission.submit(*std::move(job), request.memory, respond)) {
+      return;
+    }
   }
-  // A sole caller needs no tenant, so its runs can use all the warm interpreters.
-  job->run.tenant = context.auth.caller_count() > 1 ? request.principal->name : "";
-  request.is_idempotent = job->has_callers_id;
-  context.scheduler.submit(*std::move(job), std::move(request.memory), respond);
+  respond(ApiError{ApiErrorCode::kBusy, "Other workers are taking this job or its session."});
 }
 
 void run_source(const RouteContext& context, Request& request, const Respond& respond) {
-  const auto find = [&](const std::string& name) {
-    return context.sessions.settings_of(*request.principal, name);
+  const Principal& caller = *request.principal;
+  const auto parse = [&](std::optional<Peer>& owner) {
+    return parse_run_request(request.body, caller, context.auth, [&](const std::string& name) {
+      owner = context.sessions.find_elsewhere(caller, name);
+      return owner ? std::nullopt : context.sessions.settings_of(caller, name);
+    });
   };
-  submit_job(parse_run_request(request.body, *request.principal, context.auth, find), context,
-             request, respond);
+  submit_job(parse, context, request, respond);
 }
 
 void run_for_table(const RouteContext& context, Request& request, const Respond& respond) {
-  submit_job(parse_table_request(request.body, *request.principal), context, request, respond);
+  const auto parse = [&](std::optional<Peer>& /*owner*/) {
+    return parse_table_request(request.body, *request.principal);
+  };
+  submit_job(parse, context, request, respond);
 }
 
 Response job_status(const RouteContext& context, Request& request) {
-  return context.scheduler.status(*request.principal, request.argument);
+  return context.admission.status(*request.principal, request.argument);
 }
 
 void cancel_job(const RouteContext& context, Request& request, const Respond& respond) {
-  context.scheduler.cancel(*request.principal, request.argument, respond);
-}
-
-Response list_workspaces(const RouteContext& context, Request& request) {
-  return json_response({{"workspaces", context.store.workspaces(*request.principal)}});
-}
-
-template <bool kRemoves>
-Response one_workspace(const RouteContext& context, Request& request) {
-  if (const auto error =
-          kRemoves ? context.sessions.workspace_in_use(*request.principal, request.argument)
-                   : std::nullopt) {
-    return *error;
-  }
-  const auto fields = context.store.workspace(*request.principal, request.argument, kRemoves);
-  return fields ? json_response(*fields) : fields.error();
-}
-
-Response file_response(const Request& request, ApiResult<std::string> content) {
-  return content ? download(request.file_path, *std::move(content)) : content.error();
-}
-
-Response session_file(const RouteContext& context, Request& request) {
-  const SessionPointer session = context.sessions.find(*request.principal, request.argument);
-  if (!session) {
-    return no_such_session();
-  }
-  auto stored = session->settings.workspace.empty()
-                    ? std::nullopt
-                    : context.store.workspace_file(*request.principal, session->settings.workspace,
-                                                   request.file_path);
-  return file_response(request, stored ? *std::move(stored) : session->file(request.file_path));
-}
-
-// Whoever has named only a session looks for its files under that name.
-Response workspace_file(const RouteContext& context, Request& request) {
-  if (auto stored =
-          context.store.workspace_file(*request.principal, request.argument, request.file_path)) {
-    return file_response(request, *std::move(stored));
-  }
-  return context.sessions.find(*request.principal, request.argument)
-             ? session_file(context, request)
-             : ApiError{ApiErrorCode::kNotFound, "This caller has no such workspace or session."};
-}
-
-Response list_sessions(const RouteContext& context, Request& request) {
-  Json all = Json::array();
-  for (const SessionPointer& session : context.sessions.all_of(*request.principal)) {
-    all.push_back(session->describe());
-  }
-  return json_response({{"sessions", std::move(all)}});
-}
-
-Response one_session(const RouteContext& context, Request& request) {
-  const SessionPointer session = context.sessions.find(*request.principal, request.argument);
-  if (!session) {
-    return no_such_session();
-  }
-  const auto workspace =
-      context.store.workspace(*request.principal, session->settings.workspace, false);
-  Json fields = session->describe();
-  fields["files"] = workspace ? workspace->at("files") : session->file_list();
-  return json_response(fields);
+  context.admission.cancel(*request.principal, request.argument, respond);
 }
 
 void delete_session(const RouteContext& context, Request& request, const Respond& respond) {
-  context.scheduler.delete_session(*request.principal, request.argument, respond);
+  context.session_ending.remove(*request.principal, request.argument, respond);
 }
 
 Response list_held(const RouteContext& context, Request& /*request*/) {
-  return context.scheduler.held_jobs();
+  return context.approvals.list();
 }
 
 template <bool kReleases>
 Response decide_held(const RouteContext& context, Request& request) {
-  return context.scheduler.decide(*request.principal, request.argument, kReleases);
+  return context.approvals.decide(*request.principal, request.argument, kReleases, request.memory);
 }
 
 }  // namespace
@@ -245,8 +220,8 @@ std::span<const Route> all_routes() {
       {"GET", "/v1/jobs/{job_id}", kCallers, kQuery, kSmall, at_once<job_status>},
       {"POST", "/v1/jobs/{job_id}/cancel", kCallers, kQuery, kSmall, without_fields<cancel_job>},
       {"GET", "/v1/workspaces", kCallers, kQuery, kSmall, at_once<list_workspaces>},
-      {"GET", "/v1/workspaces/{name}", kCallers, kQuery, kSmall, at_once<one_workspace<false>>},
-      {"DELETE", "/v1/workspaces/{name}", kCallers, kQuery, kSmall, at_once<one_workspace<true>>},
+      {"GET", "/v1/workspaces/{name}", kCallers, kQuery, kSmall, at_once<one_workspace>},
+      {"DELETE", "/v1/workspaces/{name}", kCallers, kQuery, kSmall, at_once<delete_workspace>},
       {"GET", "/v1/workspaces/{name}/files/{path}", kCallers, kQuery, kSmall, at_once<workspace_file>},
       {"GET", "/v1/sessions", kCallers, kQuery, kSmall, at_once<list_sessions>},
       {"GET", "/v1/sessions/{name}", kCallers, kQuery, kSmall, at_once<one_session>},

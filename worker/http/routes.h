@@ -9,16 +9,20 @@
 #include <string_view>
 #include <vector>
 
-#include "worker/jobs/scheduler.h"
+#include "worker/jobs/admission.h"
+#include "worker/jobs/approvals.h"
+#include "worker/jobs/session_ending.h"
 
 namespace snipgate::worker {
 
 // What the handlers use.
 struct RouteContext {
   const Auth& auth;
-  JobStore& store;
+  Store& store;
   SessionRegistry& sessions;
-  Scheduler& scheduler;
+  Admission& admission;
+  Approvals& approvals;
+  SessionEnding& session_ending;
   Metrics& metrics;
   const Runner& runner;
   std::function<std::optional<ApiError>()> readiness_error;
@@ -34,6 +38,8 @@ struct Request {
   std::string body;
   // Accounts for the body, and for the job that is parsed from it.
   QuotaLease memory;
+  // For a run that has no id of its own, once it has been passed on.
+  std::string job_id;
   // False if sending the request again would run its snippet again.
   bool is_idempotent = true;
 };

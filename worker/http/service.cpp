@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <iterator>
 
 #include "base/sleep.h"
 #include "worker/http/http_server.h"
 #include "worker/http/microhttpd.h"
+#include "worker/http/own_address.h"
 #include "worker/http/startup_checks.h"
+#include "worker/store/expiry.h"
 
 namespace snipgate::worker {
 namespace {
@@ -32,20 +36,26 @@ RunnerOptions runner_options_for(const Settings& settings) {
 }  // namespace
 
 struct Service::Running {
-  Running(Settings given, StateFolder claimed, Auth loaded, int log_descriptor)
+  Running(Settings given, StateFolder claimed, Auth loaded, const StoreAddress& address, Peer own,
+          int log_descriptor)
       : settings(std::move(given)),
         folder(std::move(claimed)),
         auth(std::move(loaded)),
-        log(log_descriptor) {}
+        self(std::move(own)),
+        store_name(address.shown()),
+        log(log_descriptor),
+        store(address, settings, self, folder.replace_worker_id(self.id), log) {}
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
 
   ~Running() {
     warmer.request_stop();
+    token_reader = {};
     cleaner = {};
     scheduler.stop();
     dispatcher.close();
-    sessions.close_all();
+    session_ending.close_all();
+    store.lease().give_up();
     flusher = {};
     wait_until(2s, {}, [this] { return connections.busy() == 0; });
   }
@@ -57,12 +67,12 @@ struct Service::Running {
     }
   }
 
-  std::optional<ApiError> readiness_error() const {
+  std::optional<ApiError> readiness_error() {
     if (scheduler.is_draining()) {
       return ApiError{ApiErrorCode::kDraining, "The worker is stopping."};
     }
     if (store.is_failing()) {
-      return ApiError{ApiErrorCode::kStoreFailed, "The worker cannot write its store."};
+      return ApiError{ApiErrorCode::kStoreFailed, "The worker cannot reach or write its store."};
     }
     // /readyz needs no token, so the reason, which names local paths, goes only to the log.
     return is_warm ? std::nullopt
@@ -71,8 +81,9 @@ struct Service::Running {
                          "No sandbox has started yet. If one has failed, the log says why."});
   }
 
-  std::vector<MetricSample> samples() const {
+  std::vector<MetricSample> samples() {
     std::vector<MetricSample> all = scheduler.samples();
+    all.push_back(approvals.sample());
     std::ranges::copy(sessions.samples(), std::back_inserter(all));
     all.insert(
         all.end(),
@@ -102,6 +113,11 @@ struct Service::Running {
       }
     }
     is_warm = true;
+    while (store.is_failing()) {
+      if (!sleep_unless_stopped(50ms, stop)) {
+        return;
+      }
+    }
     log.write("info", "ready");
   }
 
@@ -111,16 +127,44 @@ struct Service::Running {
       task();
       is_failing = false;
     } catch (const std::exception& error) {
-      if (!std::exchange(is_failing, true)) {
+      // The lease has logged why a shared store is out of reach.
+      if (!std::exchange(is_failing, true) && store.lease().is_sound()) {
         log.write("error", "fault", {{"message", error.what()}});
       }
     }
   }
 
+  // One task's failure does not keep the others from their work.
+  void clean_up() {
+    scheduler.drop_held_cells();
+    const auto tasks = std::to_array<std::function<void()>>({
+        [this] { store.checkpoint(); },
+        [this] { recovery.sweep(); },
+        [this] { approvals.clean_up(); },
+        [this] { session_ending.clean_up(); },
+        [this] { delete_expired_rows(store, settings); },
+    });
+    failing_tasks.resize(tasks.size());
+    for (std::size_t at = 0; at < tasks.size(); ++at) {
+      run_and_log(tasks.at(at), failing_tasks[at]);
+    }
+  }
+
   void clean_periodically(const std::stop_token& stop) {
-    for (bool store_fails = false, scheduler_fails = false; sleep_unless_stopped(500ms, stop);) {
-      run_and_log([this] { store.clean_up(); }, store_fails);
-      run_and_log([this] { scheduler.clean_up(); }, scheduler_fails);
+    while (sleep_unless_stopped(500ms, stop)) {
+      clean_up();
+    }
+  }
+
+  // On a thread of its own, so that a token can be revoked while the store hangs.
+  void follow_tokens(const std::stop_token& stop) {
+    while (sleep_unless_stopped(500ms, stop)) {
+      for (const auto& [principal, error] : auth.tokens().reload()) {
+        log.write(error.empty() ? "info" : "error", "token-changed",
+                  {{"name", principal->name},
+                   {"role", role_name(principal->role)},
+                   {"error", text_or_null(error)}});
+      }
     }
   }
 
@@ -143,7 +187,10 @@ struct Service::Running {
     log.write("info", "listening",
               {{"url", url},
                {"version", SNIPGATE_VERSION},
+               {"worker", self.id},
+               {"advertised", text_or_null(self.url)},
                {"state", folder.path()},
+               {"store", store_name},
                {"runs", settings.runs},
                {"connections", settings.connections},
                {"tokens", std::move(tokens)}});
@@ -151,29 +198,44 @@ struct Service::Running {
       log.write("warning", "plain-http",
                 {{"message", "Tokens and snippets cross the network unencrypted."}});
     }
+    if (store.is_shared() &&
+        std::ranges::any_of(auth.principals(), &Principal::has_generated_token)) {
+      log.write("warning", "generated-tokens",
+                {{"message", "Only workers with this state folder know its generated tokens."}});
+    }
   }
 
   const Settings settings;
   const StateFolder folder;
   const Auth auth;
+  const Peer self;
+  const std::string store_name;
   Log log;
   Metrics metrics;
   std::atomic<bool> is_warm = settings.warm == 0;
   std::string url;
-  JobStore store{store_path(folder.path()), settings};
+  std::deque<bool> failing_tasks;
+  Store store;
+  JobStore jobs{store, settings, auth.caller_count()};
   const Runner runner{runner_options_for(settings)};
   Connections connections{static_cast<std::size_t>(settings.connections),
                           std::chrono::seconds(settings.client_seconds)};
   SessionRegistry sessions{settings, store, log};
-  Scheduler scheduler{settings, auth.caller_count(), runner, store, sessions, log, metrics};
-  Dispatcher dispatcher{settings,
-                        {auth, store, sessions, scheduler, metrics, runner,
-                         [this] { return readiness_error(); }, [this] { return samples(); }},
-                        log};
+  Scheduler scheduler{settings, auth.caller_count(), runner, store, jobs, {log, metrics}};
+  Recovery recovery{auth, store, scheduler, {log, metrics}};
+  Admission admission{runner, store, jobs, sessions, scheduler, recovery, {log, metrics}};
+  Approvals approvals{auth, store, jobs, sessions, scheduler, recovery};
+  SessionEnding session_ending{store, sessions, scheduler, recovery, log};
+  Dispatcher dispatcher{
+      settings,
+      {auth, store, sessions, admission, approvals, session_ending, metrics, runner,
+       [this] { return readiness_error(); }, [this] { return samples(); }},
+      log};
   HttpServer server{dispatcher, connections};
   std::jthread warmer;
   std::jthread cleaner;
   std::jthread flusher;
+  std::jthread token_reader;
 };
 
 Service::Service(std::unique_ptr<Running> running) : running_(std::move(running)) {}
@@ -192,7 +254,10 @@ tl::expected<Service, StartError> Service::start(const Settings& given, int log_
   if (const auto error = fit_descriptor_limit(settings)) {
     return fail(*error, true);
   }
-  auto folder = StateFolder::claim(settings.state);
+  const auto address = store_address(settings);
+  auto folder = address.and_then([&](const StoreAddress& it) {
+    return StateFolder::claim(settings.state, it.url.has_value());
+  });
   const auto listener =
       folder.and_then([&](const StateFolder&) { return listen_on(settings.listen); });
   auto auth = listener.and_then(
@@ -203,14 +268,19 @@ tl::expected<Service, StartError> Service::start(const Settings& given, int log_
   if (const auto error = error_in_secret_paths(settings, *folder)) {
     return fail(*error);
   }
-  const std::string store = store_path(folder->path());
+  auto self = describe_self(settings, *listener);
+  if (!self) {
+    return fail(self.error());
+  }
   std::unique_ptr<Running> running;
   try {
     running = std::make_unique<Running>(std::move(settings), *std::move(folder), *std::move(auth),
-                                        log_descriptor);
+                                        *address, *std::move(self), log_descriptor);
   } catch (const StoreError& error) {
-    return fail(fmt::format("cannot use {}: {}", store, error.what()));
+    return fail(fmt::format("cannot use {}: {}", address->shown(), error.what()));
   }
+  // Before the first request, so that none finds an earlier process's job still running.
+  running->clean_up();
   if (const auto started = running->server.start(*listener, running->settings); !started) {
     return fail(started.error());
   }
@@ -218,6 +288,7 @@ tl::expected<Service, StartError> Service::start(const Settings& given, int log_
   running->warmer = std::jthread(std::bind_front(&Running::warm_up, running.get()));
   running->cleaner = std::jthread(std::bind_front(&Running::clean_periodically, running.get()));
   running->flusher = std::jthread(std::bind_front(&Running::flush_periodically, running.get()));
+  running->token_reader = std::jthread(std::bind_front(&Running::follow_tokens, running.get()));
   return Service(std::move(running));
 }
 

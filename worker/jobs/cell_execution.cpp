@@ -7,16 +7,18 @@
 #include <utility>
 
 #include "worker/jobs/execution.h"
+#include "worker/jobs/kept_files.h"
 
 namespace snipgate::worker {
 namespace {
 
-// The files of a session without a workspace are not stored, so only the policy caps them.
+// A session's own files end with it, so only the policy caps them, and what the store can take.
 Budget file_budget(const NamedSession& session) {
   Budget budget = session.caller->budget;
   if (session.settings.workspace.empty()) {
     const Policy& policy = session.profile->policy();
-    budget.workspace_mib = static_cast<std::int64_t>(policy.workspace_mib);
+    budget.workspace_mib =
+        std::min(static_cast<std::int64_t>(policy.workspace_mib), kMaxWorkspaceMib);
     budget.workspace_files = static_cast<std::int64_t>(policy.workspace_files);
   }
   return budget;
@@ -62,24 +64,20 @@ ApiResult<RunRequest> begin_cell(Job& job, JobStore& store, const Runner& runner
   if (const ApiResult<void> fits = count_supplies(given, budget, state); !fits) {
     return tl::unexpected(fits.error());
   }
-  const bool has_workspace = !session.settings.workspace.empty();
   const bool uploads = session.settings.keeps_files && !given.files.empty();
-  const bool loads = has_workspace && !state.interpreter && policy.may_use(Capability::kReadFile);
+  const bool loads =
+      session.settings.keeps_files && !state.interpreter && policy.may_use(Capability::kReadFile);
   ApiResult<Files> files;
   if (uploads || loads) {
-    files = with_uploads(has_workspace ? store.files(job.record) : *state.files, given.files,
-                         file_budget(session), policy);
+    files = with_uploads(store.files(job.record), given.files, file_budget(session), policy);
   }
   const std::chrono::milliseconds left(budget.session_seconds * 1000 - state.used_ms);
   return files
       .and_then([&](const Files& all) {
         return store.start(job.record, job.request, std::min(time_wanted(given, policy), left),
-                           has_workspace && uploads ? &all : nullptr, state.cells + 1);
+                           uploads ? &all : nullptr, state.cells + 1);
       })
       .map([&] {
-        if (uploads && !has_workspace) {
-          state.files = std::make_shared<const Files>(*std::exchange(files, {}));
-        }
         if (!state.interpreter) {
           state.interpreter = start_interpreter(job, runner, *std::move(files));
         }
@@ -122,10 +120,8 @@ ApiResult<JobResult> run_cell(Job& job, JobStore& store, const Runner& runner,
     if (!is_allowed || !run.findings.empty()) {
       store.record_check(job.record, job.request, is_allowed, run.findings);
     }
-    if (run.kept_files && job.request.workspace.empty()) {
-      state.files = std::make_shared<const Files>(*std::exchange(run.kept_files, std::nullopt));
-    } else if (run.kept_files && !job.request.profile->policy().may_use(Capability::kReadFile)) {
-      merge_stored_files(store.files(job.record), job.request.caller->budget, run);
+    if (run.kept_files && !job.request.profile->policy().may_use(Capability::kReadFile)) {
+      merge_stored_files(store.files(job.record), file_budget(*job.session), run);
     }
     state.used_cells += result.attempts;
     state.used_ms += std::lround(std::ceil(run.timings.run_ms));
@@ -133,18 +129,19 @@ ApiResult<JobResult> run_cell(Job& job, JobStore& store, const Runner& runner,
   });
 }
 
-std::string loss_notice(const JobRequest& request) {
+std::string loss_notice(bool has_kept_files) {
   return fmt::format(
       "The session's state was lost before this cell: it was idle for too long, or the worker "
       "stopped or failed. Earlier cells' variables, imports and {}, so this cell started afresh.",
-      request.workspace.empty() ? "files are gone, as are their inputs"
-                                : "inputs are gone, but for the files that the workspace has kept");
+      has_kept_files ? "inputs are gone, but for the files that the workspace has kept"
+                     : "files are gone, as are their inputs");
 }
 
 }  // namespace
 
 Report check_for_approval(Job& job, JobStore& store) {
   const Clock::time_point began = Clock::now();
+  job.record.starts_session = !job.session->state().interpreter;
   Report report = job.session->check(job.request.source, declared_by(job.request.run));
   job.check_ms = milliseconds_since(began);
   if (report.allowed()) {
@@ -159,17 +156,19 @@ ApiResult<JobResult> execute_cell(Job& job, JobStore& store, const Runner& runne
     return tl::unexpected(turn.error());
   }
   SessionState state = session.state();
+  job.record.starts_session = !state.interpreter;
   const bool is_released = job.request.run.released;
   // If the interpreter has gone since the cell was held, the session itself does not run it.
   if (is_released && !store.has_approved_files(job.record, job.request)) {
     return approval_outdated("Another run has changed the workspace's files");
   }
+  const bool has_kept_files = state.has_untold_loss && store.has_files(job.record);
   ApiResult<JobResult> result = session.profile->policy().needs_approval && !is_released
                                     ? deny_unapproved(job, store, runner)
                                     : run_cell(job, store, runner, state);
   if (result) {
     if (std::exchange(state.has_untold_loss, false)) {
-      tell_state_lost(result->run, loss_notice(job.request));
+      tell_state_lost(result->run, loss_notice(has_kept_files));
     }
     state.cells = job.record.cell;
     session.update(std::move(state));

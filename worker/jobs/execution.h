@@ -7,6 +7,7 @@
 #include "snipgate/runner.h"
 #include "worker/job_result.h"
 #include "worker/jobs/job.h"
+#include "worker/store/job_store.h"
 
 namespace snipgate::worker {
 

@@ -1,4 +1,4 @@
-// A job that has been admitted and has not ended.
+// A job that this worker has in its memory: it has been admitted, and has not ended.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 #include "worker/job_request.h"
 #include "worker/jobs/named_session.h"
 #include "worker/quota.h"
-#include "worker/store/job_store.h"
+#include "worker/store/open_record.h"
 
 namespace snipgate::worker {
 
@@ -25,12 +25,13 @@ struct Job {
   JobState state = JobState::kQueued;
   QuotaLease slot;
   QuotaLease memory;
+  // Whether it has been cancelled, or the worker is stopping. `stop` follows.
+  bool is_ending = false;
   std::stop_source stop;
   double check_ms = 0;
   Clock::time_point admitted = Clock::now();
-  // Set for a job that needs approval.
-  std::string approval_id;
-  std::int64_t expires_ms = 0;
+  // Another worker has its workspace, so it does not ask again before this.
+  Clock::time_point not_before;
   // The run requests that wait for its result, and the cancel requests that wait for its end.
   std::vector<Respond> waiting;
   std::vector<Respond> cancelling;

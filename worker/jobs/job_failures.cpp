@@ -1,5 +1,7 @@
 #include "worker/jobs/job_failures.h"
 
+#include "executor/errors.h"
+
 namespace snipgate::worker {
 
 JobResult interrupted(const OpenRecord& record) {
@@ -19,14 +21,25 @@ JobResult not_started(std::string message) {
                     "Its job id is free again.");
 }
 
+JobResult cancelled_job() { return {executor::failure(executor::ErrorCode::kCancelled)}; }
+
 tl::unexpected<ApiError> draining_error() {
   return api_error(ApiErrorCode::kDraining,
                    "The worker is stopping, and has not started this run. Send it again.");
 }
 
+tl::unexpected<ApiError> unstarted_error() {
+  return api_error(ApiErrorCode::kStoreFailed,
+                   "The store cannot be used, so the run was not started.");
+}
+
 ApiError unrecorded_error() {
   return {ApiErrorCode::kStoreFailed,
           "The job's record could not be written, so its answer is withheld."};
+}
+
+ApiError job_conflict() {
+  return {ApiErrorCode::kJobConflict, "This `job_id` was first sent with another request."};
 }
 
 void tell_session_ended(RunResult& run) {

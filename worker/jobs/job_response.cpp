@@ -40,6 +40,9 @@ RenderedResult render_result(const JobResult& result, const OpenRecord& record) 
   body["timings"]["check_ms"] = result.check_ms;
   body["timings"]["wait_ms"] = result.wait_ms;
   body["job_id"] = record.job_id;
+  if (result.stored_findings) {
+    body["findings"] = *result.stored_findings;
+  }
   const std::string feedback = render_run({}, run, {Format::kAgent});
   body["feedback"] = feedback;
   body["preview"] = run.table ? tool_answer(run).substr(feedback.size()) : "";

@@ -5,7 +5,7 @@
 
 #include "worker/job_request.h"
 #include "worker/job_result.h"
-#include "worker/store/job_store.h"
+#include "worker/store/open_record.h"
 
 namespace snipgate::worker {
 

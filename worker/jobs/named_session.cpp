@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "api/render/json.h"
-#include "base/sha256.h"
 #include "worker/store/database.h"
 
 namespace snipgate::worker {
@@ -30,11 +29,13 @@ std::int64_t SessionState::supplied_bytes() const {
   return bytes;
 }
 
-NamedSession::NamedSession(const JobRequest& first, std::int64_t earlier_cells)
+NamedSession::NamedSession(const JobRequest& first, std::int64_t earlier_cells,
+                           std::stop_token workers_membership)
     : caller(first.caller),
       name(first.session),
       profile(first.profile),
-      settings(first.session_settings) {
+      settings(first.session_settings),
+      membership(std::move(workers_membership)) {
   update({.cells = earlier_cells, .has_untold_loss = earlier_cells > 0});
 }
 
@@ -73,7 +74,7 @@ ApiResult<void> NamedSession::check_turn(const JobRequest& request) const {
   }
   if (request.expected_cell.value_or(now.cells + 1) != now.cells + 1) {
     return api_error(ApiErrorCode::kUnexpectedCell,
-                     fmt::format("On this worker, the session's next cell is {}.", now.cells + 1));
+                     fmt::format("The session's next cell is {}.", now.cells + 1));
   }
   if (now.used_cells >= budget.session_cells) {
     return session_used_up(ApiErrorCode::kSessionCells,
@@ -110,23 +111,29 @@ Json NamedSession::describe() const {
           {"expires", moment_json(time_from_ms(now.expires_ms))}};
 }
 
-Json NamedSession::file_list() const {
-  const std::shared_ptr<const Files> files = state().files;
-  Json list = Json::array();
-  for (const SuppliedFile& it : *files) {
-    list.push_back(
-        {{"name", it.name}, {"bytes", it.content.size()}, {"sha256", sha256_of(it.content)}});
-  }
-  return list;
+void NamedSession::add_cell(const std::string& job_id) {
+  const std::lock_guard lock(mutex_);
+  open_cells_.push_back(job_id);
 }
 
-ApiResult<std::string> NamedSession::file(const std::string& path) const {
-  const std::shared_ptr<const Files> files = state().files;
-  const auto found = std::ranges::find(*files, path, &SuppliedFile::name);
-  if (found == files->end()) {
-    return api_error(ApiErrorCode::kNotFound, "The session has kept no such file.");
-  }
-  return found->content;
+void NamedSession::remove_cell(const std::string& job_id) {
+  const std::lock_guard lock(mutex_);
+  open_cells_.remove(job_id);
+}
+
+std::vector<std::string> NamedSession::open_cells() const {
+  const std::lock_guard lock(mutex_);
+  return {open_cells_.begin(), open_cells_.end()};
+}
+
+bool NamedSession::is_next(const std::string& job_id) const {
+  const std::lock_guard lock(mutex_);
+  return !open_cells_.empty() && open_cells_.front() == job_id;
+}
+
+bool NamedSession::is_idle() const {
+  const std::lock_guard lock(mutex_);
+  return open_cells_.empty();
 }
 
 ApiError no_such_session() {

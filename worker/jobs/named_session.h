@@ -7,13 +7,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "snipgate/session.h"
 #include "worker/job_request.h"
-#include "worker/jobs/kept_files.h"
 
 namespace snipgate::worker {
 
@@ -25,8 +25,6 @@ struct SessionState {
   std::shared_ptr<Session> interpreter;
   // Whether the next answer must say that the worker has lost the earlier cells' state.
   bool has_untold_loss = false;
-  // Those of a session without a workspace, for downloads.
-  std::shared_ptr<const Files> files = std::make_shared<const Files>();
   // The size of each input and file that the interpreter holds, to supply it again after a loss.
   std::map<std::string, std::int64_t> input_bytes;
   std::map<std::string, std::int64_t> file_bytes;
@@ -42,7 +40,8 @@ struct SessionState {
 class NamedSession {
  public:
   // If the name has had `earlier_cells`, their state is lost.
-  NamedSession(const JobRequest& first, std::int64_t earlier_cells);
+  NamedSession(const JobRequest& first, std::int64_t earlier_cells,
+               std::stop_token workers_membership);
 
   SessionState state() const;
   // Also renews the expiry.
@@ -56,25 +55,30 @@ class NamedSession {
   Report check(std::string_view source, CheckRequest request) const;
 
   Json describe() const;
-  // Of a session without a workspace.
-  Json file_list() const;
-  ApiResult<std::string> file(const std::string& path) const;
+
+  // Its cells that have not ended, by their job ids, in their order.
+  void add_cell(const std::string& job_id);
+  void remove_cell(const std::string& job_id);
+  std::vector<std::string> open_cells() const;
+  bool is_next(const std::string& job_id) const;
+  bool is_idle() const;
 
   const Principal* const caller;
   const std::string name;
   const NamedPolicy* const profile;
   const SessionSettings settings;
+  // Once it has stopped, another worker may have the session.
+  const std::stop_token membership;
 
-  // The scheduler's lock guards these three, but `is_deleted` can be read without it.
-  // The job ids of its cells that have not ended, in their order.
-  std::list<std::string> open_jobs;
-  // It takes no more cells, and ends with the last of those.
+  // The lock on admission guards these two, but `is_deleted` can be read without it.
+  // It takes no more cells, and ends with the last that is open.
   std::atomic<bool> is_deleted = false;
   std::vector<Respond> deleting;
 
  private:
   mutable std::mutex mutex_;
   SessionState state_;
+  std::list<std::string> open_cells_;
 };
 
 using SessionPointer = std::shared_ptr<NamedSession>;

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 
-#include "base/random_name.h"
-#include "executor/errors.h"
-#include "snipgate/render.h"
+#include "api/render/json.h"
 #include "worker/jobs/cell_execution.h"
 #include "worker/jobs/execution.h"
 #include "worker/jobs/job_failures.h"
 #include "worker/jobs/job_response.h"
 #include "worker/jobs/job_status.h"
+#include "worker/store/job_closing.h"
 
 namespace snipgate::worker {
 namespace {
-
-constexpr int kAccepted = 202;
 
 void respond_or_wait(Job& job, bool waits, const Respond& respond) {
   if (!waits || job.state == JobState::kHeld) {
@@ -39,289 +36,184 @@ Quota slot_quota(std::int64_t slots, std::int64_t own_slots, std::int64_t waitin
 
 }  // namespace
 
-Scheduler::Scheduler(const Settings& settings, std::size_t callers, Runner runner, JobStore& store,
-                     SessionRegistry& sessions, Log& log, Metrics& metrics)
+Scheduler::Scheduler(const Settings& settings, std::size_t callers, Runner runner, Store& store,
+                     JobStore& jobs, JobLog log)
     : settings_(settings),
       runner_(std::move(runner)),
       store_(store),
-      sessions_(sessions),
+      jobs_(jobs),
       log_(log),
-      metrics_(metrics),
       slots_(slot_quota(settings.runs, settings.runs_per_caller, settings.queue, callers)),
       held_slots_(slot_quota(0, 0, settings.queue, callers)),
       queue_(settings.runs_per_caller) {
-  for (const OpenRecord& record : store_.unfinished()) {
-    finish_lost(record);
-  }
   for (std::int64_t count = 0; count < settings.runs; ++count) {
     threads_.emplace_back([this](const std::stop_token& stop) { run_jobs(stop); });
   }
 }
 
-// Closes a record whose result is lost. A job that had started may have had effects, so it keeps
-// its id.
-void Scheduler::finish_lost(const OpenRecord& record) {
-  const bool started = record.time_limit.has_value();
-  const JobResult result =
-      started ? interrupted(record) : not_started("The worker stopped before this run started.");
-  const RenderedResult rendered = render_result(result, record);
-  store_.finish(record, result.run, rendered.outcome, rendered.response, started);
-  log_.write("warning", "recovered",
-             {{"record", record.id},
-              {"caller", record.caller},
-              {"job_id", record.job_id},
-              {"started", started}});
-}
-
-// False if the job id is unused, and `respond` is still the caller's to call.
-bool Scheduler::respond_to_duplicate(const JobRequest& request, const Respond& respond) {
-  const ApiError conflict{ApiErrorCode::kJobConflict,
-                          "This `job_id` was first sent with another request."};
-  if (const auto found = open_.find({request.caller, request.job_id}); found != open_.end()) {
-    if (found->second->request.fingerprint == request.fingerprint) {
-      respond_or_wait(*found->second, request.waits, respond);
-    } else {
-      respond(conflict);
-    }
-    return true;
-  }
-  std::optional<StoredJob> stored = store_.find_job(*request.caller, request.job_id);
-  if (!stored || stored->fingerprint.empty()) {
-    return false;
-  }
-  if (stored->fingerprint != request.fingerprint) {
-    respond(conflict);
-  } else if (stored->response) {
-    respond(Response(200, *std::move(stored->response)));
-  } else if (stored->finished) {
-    respond(ApiError{ApiErrorCode::kAnswerExpired,
-                     "This job has ended, and its answer is no longer kept."});
-  } else {
-    respond(unrecorded_error());
-  }
-  return true;
-}
-
-ApiResult<void> Scheduler::admit(const JobPointer& job) {
-  if (draining_) {
-    return draining_error();
-  }
-  JobRequest& request = job->request;
-  const bool is_cell = !request.session.empty();
-  const bool may_run = is_cell || job->report.allowed();
-  auto session = may_run ? sessions_.admit(request) : nullptr;
-  if (!session) {
-    return tl::unexpected(session.error());
-  }
-  const bool needs_approval = may_run && request.profile->policy().needs_approval;
+ApiResult<QuotaLease> Scheduler::take_slot(const JobRequest& request) {
+  const bool needs_approval = request.profile->policy().needs_approval;
   QuotaLease slot(needs_approval ? held_slots_ : slots_, request.caller);
-  if (may_run && !slot.take(1)) {
-    return api_error(ApiErrorCode::kQueueFull, needs_approval ? "Too many runs wait for approval."
-                                                              : "The queue of runs is full.");
+  if (!slot.take(1)) {
+    return api_error(ApiErrorCode::kQueueFull,
+                     needs_approval ? "Too many runs wait for approval, or have just had it."
+                                    : "The queue of runs is full.");
   }
-  return store_.admit(request, job->report).map([&](OpenRecord record) {
-    job->record = std::move(record);
-    job->slot = std::move(slot);
-    job->admitted = Clock::now();
-    open_[{request.caller, request.job_id}] = job;
-    if (is_cell) {
-      job->session = *std::move(session);
-      // No connection is kept waiting for an approver, who may first have an earlier cell to see.
-      request.waits = request.waits && !(needs_approval && !job->session->open_jobs.empty());
-      sessions_.add_cell(job->session, request.job_id);
-    }
-    if (needs_approval && !is_cell) {
-      hold(job);
-    } else if (may_run) {
-      queue_.add(job);
-      changed_.notify_one();
-    }
-  });
+  return slot;
 }
 
-void Scheduler::hold(const JobPointer& job) {
-  job->state = JobState::kHeld;
-  job->approval_id = random_name(16);
-  job->expires_ms = now_ms() + settings_.approval_seconds * 1000;
-  held_.push_back(job);
-  log_.write("info", "held",
-             {{"caller", job->request.caller->name},
-              {"job_id", job->request.job_id},
-              {"approval_id", job->approval_id}});
-}
-
-void Scheduler::submit(JobRequest request, QuotaLease memory, const Respond& respond) {
-  const Respond respond_with_id = [respond, job_id = request.job_id](Response response) {
-    respond(with_job_id(job_id, std::move(response)));
-  };
-  const Clock::time_point began = Clock::now();
-  const Validator& validator = request.profile->validator;
-  Report report = request.session.empty()
-                      ? validator.check(request.source, declared_by(request.run))
-                      : Report();
-  const auto job = std::make_shared<Job>(Job{.request = std::move(request),
-                                             .report = std::move(report),
-                                             .memory = std::move(memory),
-                                             .check_ms = milliseconds_since(began)});
-  std::unique_lock lock(mutex_);
-  if (job->request.has_callers_id && respond_to_duplicate(job->request, respond_with_id)) {
-    return;
-  }
-  if (const ApiResult<void> admitted = admit(job); !admitted) {
-    respond_with_id(admitted.error());
-  } else if (job->session || job->report.allowed()) {
-    respond_or_wait(*job, job->request.waits, respond_with_id);
-  } else {
-    job->waiting.push_back(respond_with_id);
-    lock.unlock();
-    finish(job, JobResult{runner_.denied(validator, job->report.findings)});
-  }
-}
-
-Response Scheduler::status(const Principal& caller, const std::string& job_id) {
+void Scheduler::add(const JobPointer& job, const Respond& respond) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = open_.find({&caller, job_id}); found != open_.end()) {
-    return open_job_status(*found->second, 200);
+  open_[{job->record.caller, job->record.job_id}] = job;
+  if (respond) {
+    respond_or_wait(*job, job->request.waits || !job->record.charged, respond);
   }
-  const std::optional<StoredJob> stored = store_.find_job(caller, job_id);
-  if (!stored) {
-    return ApiError{ApiErrorCode::kNotFound, "This caller has no such job."};
+  if (job->record.charged) {
+    queue_.add(job);
+    changed_.notify_one();
   }
-  return stored->finished
-             ? ended_job_status(job_id, stored->response ? &*stored->response : nullptr)
-             : unrecorded_error();
 }
 
-void Scheduler::cancel(const Principal& caller, const std::string& job_id, const Respond& respond) {
+JobPointer Scheduler::find(const Key& key) const {
+  const auto found = open_.find(key);
+  return found == open_.end() ? nullptr : found->second;
+}
+
+std::vector<JobPointer> Scheduler::cells_of(const NamedSession& session) const {
+  std::vector<JobPointer> cells;
+  for (const std::string& job_id : session.open_cells()) {
+    if (JobPointer job = find({session.caller->name, job_id})) {
+      cells.push_back(std::move(job));
+    }
+  }
+  return cells;
+}
+
+bool Scheduler::has(const OpenRecord& record) const {
+  const std::lock_guard lock(mutex_);
+  const JobPointer job = find({record.caller, record.job_id});
+  return job && job->record.id == record.id;
+}
+
+bool Scheduler::respond_to_repeat(const JobRequest& request, const Respond& respond) {
+  const std::lock_guard lock(mutex_);
+  const JobPointer job = find({request.caller->name, request.job_id});
+  if (job && job->request.fingerprint == request.fingerprint) {
+    respond_or_wait(*job, request.waits, respond);
+  } else if (job) {
+    respond(job_conflict());
+  }
+  return job != nullptr;
+}
+
+std::optional<Response> Scheduler::status(const Principal& caller,
+                                          const std::string& job_id) const {
+  const std::lock_guard lock(mutex_);
+  const JobPointer job = find({caller.name, job_id});
+  // After a lapse of the lease, the store may have closed it.
+  return job && store_.lease().is_in_force(job->record.term)
+             ? std::optional(open_job_status(*job, 200))
+             : std::nullopt;
+}
+
+bool Scheduler::cancel(const Principal& caller, const std::string& job_id, const Respond& respond) {
   std::unique_lock lock(mutex_);
-  const auto found = open_.find({&caller, job_id});
-  if (found == open_.end()) {
-    lock.unlock();
-    respond(status(caller, job_id));
-    return;
+  const JobPointer job = find({caller.name, job_id});
+  if (job) {
+    job->cancelling.push_back(respond);
+    end_jobs({job}, cancelled_job(), std::move(lock));
   }
-  const JobPointer job = found->second;
-  job->cancelling.push_back(respond);
-  cancel_jobs({job}, std::move(lock));
+  return job != nullptr;
 }
 
-void Scheduler::cancel_jobs(const std::vector<JobPointer>& jobs,
-                            std::unique_lock<std::mutex> lock) {
+void Scheduler::cancel_cells(const NamedSession& session, std::function<void()> then) {
+  std::unique_lock lock(mutex_);
+  const std::vector<JobPointer> cells = cells_of(session);
+  const auto left = std::make_shared<std::atomic<std::size_t>>(cells.size() + 1);
+  const Respond count = [left, then = std::move(then)](const Response& /*response*/) {
+    if (--*left == 0) {
+      then();
+    }
+  };
+  for (const JobPointer& job : cells) {
+    job->cancelling.push_back(count);
+  }
+  end_jobs(cells, cancelled_job(), std::move(lock));
+  count({});
+}
+
+// Those that are running end on their own threads.
+void Scheduler::end_jobs(const std::vector<JobPointer>& jobs, const ApiResult<JobResult>& unstarted,
+                         std::unique_lock<std::mutex> lock) {
   std::vector<JobPointer> waiting;
   for (const JobPointer& job : jobs) {
-    if (held_.remove(job) > 0 || queue_.remove(job)) {
+    if (held_.erase(job) > 0 || queue_.remove(job)) {
       waiting.push_back(job);
     }
+    job->is_ending = true;
   }
   lock.unlock();
   for (const JobPointer& job : jobs) {
     job->stop.request_stop();
   }
   for (const JobPointer& job : waiting) {
-    finish(job, JobResult{executor::failure(executor::ErrorCode::kCancelled)});
+    finish(job, unstarted);
   }
 }
 
-void Scheduler::delete_session(const Principal& caller, const std::string& name,
-                               const Respond& respond) {
-  std::unique_lock lock(mutex_);
-  const SessionPointer session = sessions_.find(caller, name);
-  // Whoever deletes a session knows that its state is gone, so no later cell is told.
-  store_.forget_session(caller, name);
-  if (!session) {
-    respond(no_such_session());
-    return;
-  }
-  session->deleting.push_back(respond);
-  if (session->is_deleted.exchange(true)) {
-    return;
-  }
-  std::vector<JobPointer> cells;
-  for (const std::string& job_id : session->open_jobs) {
-    cells.push_back(open_.at({&caller, job_id}));
-  }
-  cancel_jobs(cells, std::move(lock));
-  if (cells.empty()) {
-    finish_deleting(*session);
-  }
-}
-
-void Scheduler::finish_deleting(NamedSession& session) {
-  const Response response = json_response(session.describe());
-  session.close();
-  try {
-    // Again, since a cell may have started in the meantime.
-    store_.forget_session(*session.caller, session.name);
-  } catch (const StoreError& error) {
-    log_.write("error", "fault", {{"message", error.what()}});
-  }
-  std::unique_lock lock(mutex_);
-  sessions_.remove(session, "deleted");
-  const std::vector<Respond> waiting = std::exchange(session.deleting, {});
-  lock.unlock();
-  for (const Respond& respond : waiting) {
-    respond(response);
-  }
-}
-
-Response Scheduler::held_jobs() const {
+JobPointer Scheduler::take_held(const OpenRecord& record) {
   const std::lock_guard lock(mutex_);
-  return held_jobs_list(held_);
+  JobPointer job = find({record.caller, record.job_id});
+  return held_.erase(job) > 0 ? job : nullptr;
 }
 
-Response Scheduler::decide(const Principal& approver, const std::string& approval_id,
-                           bool releases) {
+void Scheduler::release(const JobPointer& job, std::int64_t turn) {
+  const std::lock_guard lock(mutex_);
+  job->state = JobState::kQueued;
+  job->request.run.released = true;
+  job->record.turn = turn;
+  queue_.add(job);
+  changed_.notify_one();
+}
+
+void Scheduler::hold_again(const JobPointer& job) {
+  const std::lock_guard lock(mutex_);
+  held_.insert(job);
+}
+
+JobPointer Scheduler::next_job(const std::stop_token& stop) {
+  JobPointer job;
   std::unique_lock lock(mutex_);
-  const auto found = std::ranges::find(held_, approval_id, &Job::approval_id);
-  if (found == held_.end() || (*found)->expires_ms <= now_ms()) {
-    return ApiError{ApiErrorCode::kNotFound,
-                    "No run is held under this id. It may have been decided, or have expired."};
+  while (!job && !stop.stop_requested()) {
+    const bool polls = queue_.has_postponed();
+    changed_.wait_for(lock, stop, polls ? RunQueue::kRetryInterval : std::chrono::hours(1), [&] {
+      job = queue_.begin_turn();
+      return job || queue_.has_postponed() != polls;
+    });
   }
-  store_.record_approver((*found)->record, approver.name);
-  const JobPointer job = std::move(*found);
-  held_.erase(found);
-  if (releases) {
-    job->state = JobState::kQueued;
-    job->request.run.released = true;
-    queue_.add(job);
-    changed_.notify_one();
-  }
-  lock.unlock();
-  if (!releases) {
-    finish(job, failed_job(RunStatus::kCancelled, "approval-refused",
-                           "An approver has refused the run."));
-  }
-  return with_job_id(job->request.job_id,
-                     json_response({{"approval_id", approval_id},
-                                    {"decision", releases ? "released" : "rejected"}}));
+  return job;
 }
 
 void Scheduler::run_jobs(const std::stop_token& stop) {
-  while (true) {
-    JobPointer job;
-    if (std::unique_lock lock(mutex_);
-        !changed_.wait(lock, stop, [&] { return (job = queue_.begin_turn()) != nullptr; })) {
-      return;
-    }
-    ++running_;
+  while (const JobPointer job = next_job(stop)) {
     const double wait_ms = milliseconds_since(job->admitted);
-    ApiResult<JobResult> result;
+    std::optional<ApiResult<JobResult>> ended;
     try {
-      if (hold_cell(job)) {
-        continue;
-      }
-      result = run(*job);
+      ended = take_turn(job);
     } catch (const std::exception& error) {
-      log_.write("error", "fault", {{"job_id", job->request.job_id}, {"message", error.what()}});
-      result = job->record.time_limit
-                   ? ApiResult<JobResult>(interrupted(job->record))
-                   : api_error(ApiErrorCode::kStoreFailed,
-                               "The store cannot be used, so the run was not started.");
+      log_.fault(job->record, error);
+      ended = job->record.time_limit ? ApiResult<JobResult>(interrupted(job->record))
+                                     : unstarted_error();
       if (job->record.cell > 0) {
         job->session->lose_state(job->record.cell);
       }
     }
-    if (result && stopping_ && result->run.status == RunStatus::kCancelled) {
+    if (!ended) {
+      continue;
+    }
+    ApiResult<JobResult>& result = *ended;
+    if (result && result->run.status == RunStatus::kCancelled &&
+        (stopping_ || job->record.term.stop_requested())) {
       result->run.status = RunStatus::kUnavailable;
       result->run.error = interrupted(job->record).run.error;
     }
@@ -332,6 +224,38 @@ void Scheduler::run_jobs(const std::stop_token& stop) {
   }
 }
 
+std::optional<ApiResult<JobResult>> Scheduler::take_turn(const JobPointer& job) {
+  const ApiResult<bool> has_come = jobs_.has_turn_come(job->record, job->request);
+  if (!has_come) {
+    return tl::unexpected(has_come.error());
+  }
+  const auto unstarted = [this] {
+    return stopping_ ? ApiResult<JobResult>(draining_error()) : cancelled_job();
+  };
+  {
+    const std::lock_guard lock(mutex_);
+    if (job->is_ending) {
+      return unstarted();
+    }
+    if (!*has_come) {
+      queue_.postpone(job);
+      changed_.notify_all();
+      return std::nullopt;
+    }
+    job->state = JobState::kRunning;
+    ++running_;
+  }
+  if (hold_cell(job)) {
+    return std::nullopt;
+  }
+  // `hold_cell` has not held it, because it could never be released.
+  if (job->session && job->report.allowed() && !job->request.run.released) {
+    return draining_ ? draining_error() : unstarted();
+  }
+  const std::stop_callback on_lost_lease(job->record.term, [&job] { job->stop.request_stop(); });
+  return job->session ? execute_cell(*job, jobs_, runner_) : execute(*job, jobs_, runner_);
+}
+
 // A cell is held only when its turn has come, so that the approver sees its check against all the
 // cells before it, and no other cell can change the session before it runs.
 bool Scheduler::hold_cell(const JobPointer& job) {
@@ -339,41 +263,31 @@ bool Scheduler::hold_cell(const JobPointer& job) {
   if (!job->session || !request.profile->policy().needs_approval || request.run.released) {
     return false;
   }
-  Report report = check_for_approval(*job, store_);
+  Report report = check_for_approval(*job, jobs_);
+  const auto admission = lock_admission();
   std::unique_lock lock(mutex_);
   job->report = std::move(report);
-  if (!job->report.allowed() || draining_ || !job->cancelling.empty() || job->session->is_deleted) {
+  if (!job->report.allowed() || draining_) {
     return false;
   }
-  end_turn(*job);
-  hold(job);
-  const Response held = open_job_status(*job, kAccepted);
-  const std::vector<Respond> waiting = std::exchange(job->waiting, {});
   lock.unlock();
-  for (const Respond& respond : waiting) {
-    respond(held);
+  jobs_.hold_cell(job->record, run_to_hold(*job));
+  lock.lock();
+  if (job->is_ending) {
+    return false;
+  }
+  --running_;
+  queue_.end_turn(*job);
+  job->state = JobState::kHeld;
+  held_.insert(job);
+  log_.held(job->record);
+  for (const Respond& respond : std::exchange(job->waiting, {})) {
+    respond(open_job_status(*job, kAccepted));
   }
   return true;
 }
 
-ApiResult<JobResult> Scheduler::run(Job& job) {
-  // `hold_cell` has not held it, because it could never be released.
-  if (job.session && job.report.allowed() && !job.request.run.released) {
-    return draining_ ? ApiResult<JobResult>(draining_error())
-                     : JobResult{executor::failure(executor::ErrorCode::kCancelled)};
-  }
-  return sessions_.check_workspace(job.request, true).and_then([&] {
-    return job.session ? execute_cell(job, store_, runner_) : execute(job, store_, runner_);
-  });
-}
-
-void Scheduler::end_turn(const Job& job) {
-  --running_;
-  queue_.end_turn(job);
-}
-
-void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
-  const JobRequest& request = job->request;
+bool Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   const bool has_result = ended.has_value();
   Response response = has_result ? Response() : Response(ended.error());
   JobResult result = has_result ? *std::move(ended) : not_started(ended.error().message);
@@ -386,10 +300,11 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   bool recorded = true;
   try {
     RenderedResult rendered = render_result(result, job->record);
-    store_.finish(job->record, run, rendered.outcome, rendered.response, has_result);
+    close_own_job(store_, job->record, {run, rendered.outcome, rendered.response, has_result},
+                  job->session ? serialise(job->session->describe()) : "");
     response = has_result ? Response(200, std::move(rendered.response)) : response;
   } catch (const std::exception& error) {
-    log_.write("error", "fault", {{"job_id", request.job_id}, {"message", error.what()}});
+    log_.fault(job->record, error);
     response = unrecorded_error();
     recorded = false;
   }
@@ -397,23 +312,22 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   if (!recorded && job->record.cell > 0) {
     job->session->lose_state(job->record.cell);
   }
-  metrics_.count_run(request.profile->name, status_name(run.status), result.wait_ms / 1000,
-                     run.timings.total_ms / 1000);
-  bool ends_session = false;
+  log_.ended(job->record, result);
+  remove(job, response);
+  return recorded;
+}
+
+void Scheduler::remove(const JobPointer& job, const Response& response) {
+  const std::string& job_id = job->record.job_id;
   {
     const std::lock_guard lock(mutex_);
-    open_.erase({request.caller, request.job_id});
-    if (!recorded) {
-      unrecorded_.push_back(job->record);
-    }
-    if (job->state == JobState::kRunning) {
-      end_turn(*job);
-    }
+    open_.erase({job->record.caller, job_id});
+    running_ -= job->state == JobState::kRunning ? 1 : 0;
+    queue_.end_turn(*job);
     if (job->session) {
-      job->session->open_jobs.remove(request.job_id);
-      ends_session = job->session->is_deleted && job->session->open_jobs.empty();
+      job->session->remove_cell(job_id);
     }
-    if (job->session && !queue_.empty()) {
+    if ((job->session || job->record.turn != 0) && !queue_.empty()) {
       changed_.notify_all();
     }
     // Released before the response, so that the caller's next request finds room.
@@ -423,73 +337,48 @@ void Scheduler::finish(const JobPointer& job, ApiResult<JobResult> ended) {
   for (const Respond& respond : job->waiting) {
     respond(response);
   }
-  if (!job->cancelling.empty()) {
-    response =
-        response.status == 200 ? ended_job_status(request.job_id, response.body.get()) : response;
-  }
   for (const Respond& respond : job->cancelling) {
-    respond(response);
-  }
-  log_.write("info", "job",
-             with_cell({{"record", job->record.id},
-                        {"caller", request.caller->name},
-                        {"job_id", request.job_id},
-                        {"profile", request.profile->name},
-                        {"status", status_name(run.status)},
-                        {"error", run.error ? Json(run.error->type) : Json()}},
-                       request.session, job->record.cell));
-  if (ends_session) {
-    finish_deleting(*job->session);
+    respond(response.status == 200 ? ended_job_status(job_id, response.body.get()) : response);
   }
 }
 
-std::vector<JobPointer> Scheduler::take_held(std::int64_t expiring_by) {
-  std::vector<JobPointer> taken;
-  const std::lock_guard lock(mutex_);
-  while (!held_.empty() && held_.front()->expires_ms <= expiring_by) {
-    taken.push_back(held_.front());
-    held_.pop_front();
-  }
-  return taken;
-}
-
-void Scheduler::clean_up() {
-  for (const JobPointer& job : take_held(now_ms())) {
-    finish(job, failed_job(RunStatus::kCancelled, "approval-expired",
-                           "No approver released the run in time."));
-  }
+void Scheduler::drop_held_cells() {
   std::unique_lock lock(mutex_);
-  const std::vector<SessionPointer> expired = sessions_.take_expired();
-  lock.unlock();
-  for (const SessionPointer& session : expired) {
-    session->close();
-  }
-  lock.lock();
-  for (; !unrecorded_.empty(); unrecorded_.pop_back()) {
-    finish_lost(unrecorded_.back());
+  std::vector<JobPointer> dropped;
+  std::vector<JobPointer> behind;
+  std::erase_if(held_, [&](const JobPointer& job) {
+    if (!draining_ && !job->record.term.stop_requested()) {
+      return false;
+    }
+    dropped.push_back(job);
+    std::ranges::remove_copy(cells_of(*job->session), std::back_inserter(behind), job);
+    return true;
+  });
+  const auto error = draining_ ? draining_error() : unstarted_error();
+  end_jobs(behind, error, std::move(lock));
+  for (const JobPointer& job : dropped) {
+    remove(job, error.value());
   }
 }
 
 void Scheduler::drain() {
-  draining_ = true;
-  for (const JobPointer& job : take_held(INT64_MAX)) {
-    finish(job, draining_error());
+  {
+    const auto admission = lock_admission();
+    draining_ = true;
   }
+  drop_held_cells();
 }
 
 void Scheduler::stop() {
   stopping_ = true;
   drain();
   std::unique_lock lock(mutex_);
-  const std::list<JobPointer> queued = queue_.remove_all();
-  const std::map<Key, JobPointer> open = open_;
-  lock.unlock();
-  for (const auto& [key, job] : open) {
-    job->stop.request_stop();
+  std::vector<JobPointer> all;
+  all.reserve(open_.size());
+  for (const auto& [key, job] : open_) {
+    all.push_back(job);
   }
-  for (const JobPointer& job : queued) {
-    finish(job, draining_error());
-  }
+  end_jobs(all, draining_error(), std::move(lock));
   threads_.clear();
 }
 
@@ -498,8 +387,7 @@ std::vector<MetricSample> Scheduler::samples() const {
   const std::uint64_t admitted = slots_.taken();
   return {{"run_slots", "Runs that can go on at once.", static_cast<std::uint64_t>(settings_.runs)},
           {"runs_running", "Runs that are going on.", running},
-          {"runs_queued", "Runs that wait for a slot.", admitted - std::min(admitted, running)},
-          {"runs_held", "Runs that needed approval and have not ended.", held_slots_.taken()}};
+          {"runs_queued", "Runs that wait for a slot.", admitted - std::min(admitted, running)}};
 }
 
 }  // namespace snipgate::worker

@@ -4,15 +4,10 @@
 
 #include <algorithm>
 
+#include "api/render/json.h"
+
 namespace snipgate::worker {
 namespace {
-
-ApiError workspace_held_by(const NamedSession& session) {
-  return {ApiErrorCode::kWorkspaceInUse,
-          fmt::format("The session `{}` has this workspace's files. Change them in a cell of that "
-                      "session, or delete the session first.",
-                      session.name)};
-}
 
 ApiResult<void> check_settings(const SessionSettings& given, const SessionSettings& settled) {
   for (const auto& [field, differs] : {std::pair{"profile", given.profile != settled.profile},
@@ -29,10 +24,22 @@ ApiResult<void> check_settings(const SessionSettings& given, const SessionSettin
 
 }  // namespace
 
-SessionPointer SessionRegistry::find(const Principal& caller, const std::string& name) const {
+SessionPointer SessionRegistry::find(const std::string& caller, const std::string& name) const {
   const std::lock_guard lock(mutex_);
-  const auto found = open_.find({&caller, name});
-  return found == open_.end() ? nullptr : found->second;
+  for (auto [it, end] = open_.equal_range({caller, name}); it != end; ++it) {
+    if (!it->second->membership.stop_requested()) {
+      return it->second;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<Peer> SessionRegistry::find_elsewhere(const Principal& caller,
+                                                    const std::string& name) const {
+  if (!store_.is_shared() || (!store_.lease().term().stop_requested() && find(caller.name, name))) {
+    return std::nullopt;
+  }
+  return session_elsewhere(*store_.connect(), caller.name, name, store_.worker_id());
 }
 
 std::vector<SessionPointer> SessionRegistry::all() const {
@@ -45,45 +52,13 @@ std::vector<SessionPointer> SessionRegistry::all() const {
   return sessions;
 }
 
-std::vector<SessionPointer> SessionRegistry::all_of(const Principal& caller) const {
-  std::vector<SessionPointer> sessions = all();
-  std::erase_if(sessions, [&](const SessionPointer& it) { return it->caller != &caller; });
-  return sessions;
-}
-
 std::optional<SessionSettings> SessionRegistry::settings_of(const Principal& caller,
                                                             const std::string& name) const {
-  if (const SessionPointer session = find(caller, name)) {
+  if (const SessionPointer session = find(caller.name, name)) {
     return session->settings;
   }
-  const std::optional<StoredSession> stored = store_.find_session(caller, name);
+  const std::optional<StoredSession> stored = find_session(*store_.connect(), caller.name, name);
   return stored ? std::optional(stored->settings) : std::nullopt;
-}
-
-ApiResult<void> SessionRegistry::check_workspace(const JobRequest& request,
-                                                 bool is_starting) const {
-  const bool may_write = !request.session.empty() || !request.run.files.empty() ||
-                         request.profile->policy().may_use(Capability::kWriteFile);
-  if (request.workspace.empty() || !may_write) {
-    return {};
-  }
-  for (const SessionPointer& it : all_of(*request.caller)) {
-    if (it->settings.workspace == request.workspace && it->name != request.session &&
-        (!is_starting || it->state().interpreter)) {
-      return tl::unexpected(workspace_held_by(*it));
-    }
-  }
-  return {};
-}
-
-std::optional<ApiError> SessionRegistry::workspace_in_use(const Principal& caller,
-                                                          const std::string& workspace) const {
-  for (const SessionPointer& it : all_of(caller)) {
-    if (it->settings.workspace == workspace) {
-      return workspace_held_by(*it);
-    }
-  }
-  return std::nullopt;
 }
 
 ApiResult<void> SessionRegistry::check_room(const Principal& caller) const {
@@ -93,7 +68,7 @@ ApiResult<void> SessionRegistry::check_room(const Principal& caller) const {
     return api_error(ApiErrorCode::kSessionCount, std::move(message), passed_cap(limit + 1, limit),
                      limit > 0 ? std::optional(kPause) : std::nullopt);
   };
-  if (std::ssize(all_of(caller)) >= settings_.sessions_per_caller) {
+  if (std::ranges::count(all(), &caller, &NamedSession::caller) >= settings_.sessions_per_caller) {
     return full(fmt::format("This caller may have {} sessions. Delete one, or let one expire.",
                             settings_.sessions_per_caller),
                 settings_.sessions_per_caller);
@@ -105,31 +80,38 @@ ApiResult<void> SessionRegistry::check_room(const Principal& caller) const {
 }
 
 ApiResult<SessionPointer> SessionRegistry::admit(const JobRequest& request) const {
-  if (request.session.empty()) {
-    return check_workspace(request, false).map([] { return SessionPointer(); });
-  }
   const Principal& caller = *request.caller;
-  if (const SessionPointer open = find(caller, request.session)) {
+  if (const SessionPointer open = find(caller.name, request.session)) {
     if (open->is_deleted) {
       return api_error(ApiErrorCode::kBusy, "A session of this name is being deleted.");
     }
     return check_settings(request.session_settings, open->settings)
-        .and_then(
-            [&] { return open->open_jobs.empty() ? open->check_turn(request) : ApiResult<void>(); })
+        .and_then([&] { return open->is_idle() ? open->check_turn(request) : ApiResult<void>(); })
         .map([&] { return SessionPointer(open); });
   }
-  const std::optional<StoredSession> stored = store_.find_session(caller, request.session);
-  auto session = std::make_shared<NamedSession>(request, stored ? stored->cells : 0);
-  return session->check_turn(request)
-      .and_then([&] { return check_workspace(request, false); })
-      .and_then([&] { return check_room(caller); })
-      .map([&] { return std::move(session); });
+  const std::optional<StoredSession> stored =
+      find_session(*store_.connect(), caller.name, request.session);
+  auto session = std::make_shared<NamedSession>(request, stored ? stored->cells : 0,
+                                                store_.lease().membership());
+  return session->check_turn(request).and_then([&] { return check_room(caller); }).map([&] {
+    return std::move(session);
+  });
+}
+
+std::optional<SessionOpening> SessionRegistry::opening_of(const SessionPointer& session) const {
+  if (!session || find(session->caller->name, session->name) == session) {
+    return std::nullopt;
+  }
+  return SessionOpening{session->state().cells, serialise(session->describe())};
 }
 
 void SessionRegistry::add_cell(const SessionPointer& session, const std::string& job_id) {
-  session->open_jobs.push_back(job_id);
+  session->add_cell(job_id);
   const std::lock_guard lock(mutex_);
-  if (open_.try_emplace({session->caller, session->name}, session).second) {
+  const std::pair key(session->caller->name, session->name);
+  const auto [first, end] = open_.equal_range(key);
+  if (std::none_of(first, end, [&](const auto& it) { return it.second == session; })) {
+    open_.emplace(key, session);
     log_.write("info", "session-opened",
                {{"caller", session->caller->name},
                 {"session", session->name},
@@ -137,29 +119,12 @@ void SessionRegistry::add_cell(const SessionPointer& session, const std::string&
   }
 }
 
-void SessionRegistry::remove(const NamedSession& session, std::string_view reason) {
-  log_.write("info", "session-ended",
-             {{"caller", session.caller->name}, {"session", session.name}, {"reason", reason}});
+void SessionRegistry::remove(const SessionPointer& session, std::string_view reason) {
   const std::lock_guard lock(mutex_);
-  open_.erase({session.caller, session.name});
-}
-
-std::vector<SessionPointer> SessionRegistry::take_expired() {
-  std::vector<SessionPointer> expired = all();
-  std::erase_if(expired, [now = now_ms()](const SessionPointer& it) {
-    return !it->open_jobs.empty() || it->is_deleted || it->state().expires_ms > now;
-  });
-  for (const SessionPointer& session : expired) {
-    ++expired_;
-    remove(*session, "expired");
-  }
-  return expired;
-}
-
-void SessionRegistry::close_all() {
-  for (const SessionPointer& session : all()) {
-    session->close();
-    remove(*session, "shutdown");
+  if (std::erase_if(open_, [&](const auto& it) { return it.second == session; }) > 0) {
+    expired_ += reason == "expired" ? 1 : 0;
+    log_.write("info", "session-ended",
+               {{"caller", session->caller->name}, {"session", session->name}, {"reason", reason}});
   }
 }
 

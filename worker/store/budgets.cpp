@@ -11,32 +11,37 @@ constexpr std::int64_t kDayMs = 86'400'000;
 constexpr std::int64_t kMinuteUs = 60'000'000;
 
 struct Spending {
+  std::int64_t now = 0;
   // When the rate limit's bucket will be full again.
   std::int64_t refilled_us = 0;
   std::int64_t runs = 0;
   std::int64_t bytes = 0;
 };
 
-Spending spending_of(Database& database, const std::string& caller, std::int64_t day) {
+// By the database's clock: two workers that disagreed on the day would reset each other's counts.
+Spending spending_of(Database& database, const std::string& caller) {
   Rows row = database.query(
-      "SELECT rested_us, runs * (day = ?2), recorded_bytes * (day = ?2) "
-      "FROM budgets WHERE caller = ?1",
-      {caller, day});
-  return row.next() ? Spending{row.number(0), row.number(1), row.number(2)} : Spending();
+      "SELECT now_ms(), rested_us, day, runs, recorded_bytes "
+      "FROM (SELECT 1) AS one LEFT JOIN budgets ON caller = ?",
+      {caller});
+  row.next();
+  const bool is_today = row.number(2) == row.number(0) / kDayMs;
+  return {row.number(0), row.number(1), is_today ? row.number(3) : 0, is_today ? row.number(4) : 0};
 }
 
 }  // namespace
 
-ApiResult<void> spend_request(Database& database, const Principal& caller, std::int64_t bytes,
-                              bool is_run, std::int64_t now) {
+ApiResult<std::int64_t> spend_request(Database& database, const Principal& caller,
+                                      std::int64_t bytes, bool is_run) {
   const Budget& budget = caller.budget;
+  Spending it = spending_of(database, caller.name);
+  const std::int64_t now = it.now;
   const auto over = [now](ApiErrorCode code, const std::string& what, PassedCap cap) {
     return api_error(
         code,
         fmt::format("This caller has used its {} of the day, which ends at midnight UTC.", what),
         cap, std::chrono::milliseconds(kDayMs - now % kDayMs));
   };
-  Spending it = spending_of(database, caller.name, now / kDayMs);
   it.runs += is_run ? 1 : 0;
   if (is_run && it.runs > budget.runs_per_day) {
     return over(ApiErrorCode::kDailyRuns, fmt::format("{} runs", budget.runs_per_day),
@@ -63,9 +68,9 @@ ApiResult<void> spend_request(Database& database, const Principal& caller, std::
   database.run(
       "INSERT INTO budgets (caller, rested_us, day, runs, recorded_bytes) "
       "VALUES (?1, ?2, ?3, ?4, ?5) "
-      "ON CONFLICT DO UPDATE SET rested_us = ?2, day = ?3, runs = ?4, recorded_bytes = ?5",
+      "ON CONFLICT (caller) DO UPDATE SET rested_us = ?2, day = ?3, runs = ?4, recorded_bytes = ?5",
       {caller.name, it.refilled_us, now / kDayMs, it.runs, it.bytes});
-  return {};
+  return now;
 }
 
 void spend_record_bytes(Database& database, const std::string& caller, std::int64_t bytes) {

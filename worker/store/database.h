@@ -1,27 +1,34 @@
-// A thin wrapper around one SQLite connection, for one thread at a time.
+// One connection to the store, for one thread at a time. SQLite and PostgreSQL take the same
+// statements: `?` or `?N` stands for a value, and `now_ms()` is the database's clock, which all
+// workers share.
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <initializer_list>
-#include <map>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <variant>
-
-#include "base/descriptor.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include <vector>
 
 namespace snipgate::worker {
 
 // Every part of the store throws this, so that unwinding rolls the transaction back.
 struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+// Trying again may help. If a commit throws this, it may have taken effect.
+struct StoreUnreachable : StoreError {
+  using StoreError::StoreError;
+};
+
+// The job is no longer this worker's to record.
+struct LeaseLost : StoreError {
+  LeaseLost() : StoreError("the worker has lost its lease") {}
 };
 
 // The store's times are milliseconds since 1970, in UTC.
@@ -34,67 +41,78 @@ struct Blob {
 };
 using SqlValue = std::variant<std::nullptr_t, std::int64_t, std::string_view, Blob>;
 
+// Neither database takes a larger value.
+inline constexpr std::size_t kMaxValueBytes = 999'000'000;
+
+class Cursor {
+ public:
+  virtual ~Cursor() = default;
+
+  virtual bool next() = 0;
+  virtual int columns() const = 0;
+  // Its bytes last until the next row.
+  virtual SqlValue value(int column) const = 0;
+};
+
 class Rows {
  public:
-  Rows(sqlite3_stmt* statement, std::atomic<bool>& failed)
-      : statement_(statement), failed_(&failed) {}
+  explicit Rows(std::unique_ptr<Cursor> cursor) : cursor_(std::move(cursor)) {}
 
-  bool next();
+  bool next() { return cursor_->next(); }
+  int columns() const { return cursor_->columns(); }
+  SqlValue value(int column) const { return cursor_->value(column); }
   // Null reads as zero, or as empty.
   std::int64_t number(int column) const;
   std::string text(int column) const;
 
  private:
-  struct Reset {
-    void operator()(sqlite3_stmt* statement) const;
-  };
-  std::unique_ptr<sqlite3_stmt, Reset> statement_;
-  std::atomic<bool>* failed_;
+  std::unique_ptr<Cursor> cursor_;
 };
+
+// What a transaction keeps other workers from changing. SQLite always locks everything.
+struct RowsOnly {};
+struct WholeStore {};
+// A string is a caller's name, and covers its jobs, budgets, workspaces and sessions.
+using LockScope = std::variant<RowsOnly, std::string_view, WholeStore>;
 
 class Database {
  public:
-  enum class Access : std::uint8_t { kRead, kWrite };
+  virtual ~Database() = default;
 
-  // The file must exist; it may be empty.
-  Database(const std::string& path, Access access);
+  virtual void script(const std::string& sql) = 0;
+  // The statement is prepared once, and kept under its text.
+  virtual Rows execute(std::string_view sql, std::span<const SqlValue> values) = 0;
 
-  void script(const char* sql);
-  // `sql` must be a string literal: it is the key of the cached statement.
-  Rows query(std::string_view sql, std::initializer_list<SqlValue> values = {});
+  Rows query(std::string_view sql, std::initializer_list<SqlValue> values = {}) {
+    return execute(sql, values);
+  }
   void run(std::string_view sql, std::initializer_list<SqlValue> values = {});
   // The first column of the first row; zero without one.
   std::int64_t number(std::string_view sql, std::initializer_list<SqlValue> values = {});
+  // The first column of every row.
+  std::vector<std::string> texts(std::string_view sql, std::initializer_list<SqlValue> values = {});
 
-  // Whether a statement has failed since `test_write` last succeeded. Thread-safe.
-  bool has_failed() const { return failed_; }
-  void test_write();
-
-  // Opens the write-ahead log, for syncing. It exists once a transaction has begun.
-  Descriptor open_log() const;
-  // Changes whenever `run` commits a change. Thread-safe.
-  int committed_changes() const { return committed_changes_; }
+  // Zero if the database is empty. Throws if another program wrote it.
+  virtual std::int64_t schema_version() = 0;
+  // Brings the tables from that version to this release's. Call it inside a transaction.
+  virtual void migrate_from(std::int64_t version) = 0;
+  // False once the server has closed the connection, or has left it waiting for too long.
+  virtual bool is_usable() = 0;
 
  private:
   friend class Transaction;
-  struct Close {
-    void operator()(sqlite3* connection) const;
-    void operator()(sqlite3_stmt* statement) const;
-  };
-  std::unique_ptr<sqlite3, Close> connection_;
-  std::map<std::string_view, std::unique_ptr<sqlite3_stmt, Close>> statements_;
-  std::atomic<bool> failed_ = false;
-  std::atomic<int> committed_changes_ = 0;
+  virtual void begin(const LockScope& scope) = 0;
+  virtual void roll_back() noexcept = 0;
 };
 
 class Transaction {
  public:
-  explicit Transaction(Database& database) : database_(database) {
-    database.run("BEGIN IMMEDIATE");
+  Transaction(Database& database, const LockScope& scope) : database_(database) {
+    database.begin(scope);
   }
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
-  ~Transaction();
+  ~Transaction() { database_.roll_back(); }
 
   void commit() { database_.run("COMMIT"); }
 

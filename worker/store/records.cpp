@@ -8,28 +8,18 @@
 #include "api/render/json.h"
 #include "base/csv.h"
 #include "snipgate/render.h"
-#include "worker/config/state_folder.h"
 #include "worker/job_result.h"
+#include "worker/store/postgres_database.h"
 #include "worker/store/schema.h"
+#include "worker/store/store.h"
+#include "worker/store/stored_json.h"
 
 namespace snipgate::worker {
 namespace {
 
-#define SNIPGATE_RECORD_FILTER                                                          \
-  "(?1 = '' OR caller = ?1) AND (?2 = '' OR job_id = ?2) AND (?3 = '' OR status = ?3) " \
-  "AND received_ms >= ?4 AND received_ms < ?5"
-
-#define SNIPGATE_NEXT_RECORD(cell_columns)                                              \
-  "SELECT id, caller, job_id, route, workspace, received_ms, started_ms, finished_ms, " \
-  "profile, policy_digest, source, source_bytes, source_sha256, supplies, verdict, "    \
-  "findings, approver, status, error_type, outcome, " cell_columns                      \
-  " FROM records JOIN orders ON record = id "                                           \
-  "WHERE " SNIPGATE_RECORD_FILTER " AND id > ?6 AND id <= ?7 ORDER BY id LIMIT 1"
-
-Json stored_json(const std::string& text) {
-  Json value = Json::parse(text, nullptr, false);
-  return value.is_discarded() ? throw StoreError("a record is damaged") : value;
-}
+constexpr std::string_view kRecordFilter =
+    "(?1 = '' OR caller = ?1) AND (?2 = '' OR job_id = ?2) AND (?3 = '' OR status = ?3) "
+    "AND received_ms >= ?4 AND received_ms < ?5";
 
 // Has every field, even for a job that has not ended. A null row gives a blank record, for the
 // header of the CSV.
@@ -121,12 +111,12 @@ std::string format_record(const Json& record, std::string_view format, bool is_f
   return (format == "json" && !is_first ? "," : "") + serialise(record);
 }
 
-std::optional<std::int64_t> parse_time_ms(Database& database, const std::string& text,
-                                          std::int64_t fallback) {
+std::optional<std::int64_t> parse_time_ms(const std::string& text, std::int64_t fallback) {
   if (text.empty()) {
     return fallback;
   }
-  Rows row = database.query(
+  SqliteDatabase calendar(":memory:", SqliteDatabase::Access::kRead);
+  Rows row = calendar.query(
       "SELECT round((julianday(?1) - 2440587.5) * 86400000) "
       "WHERE ?1 GLOB '[0-9][0-9][0-9][0-9]-*' AND julianday(?1) IS NOT NULL",
       {text});
@@ -136,39 +126,44 @@ std::optional<std::int64_t> parse_time_ms(Database& database, const std::string&
 std::optional<std::string> write_records(Database& database, const RecordFilter& filter,
                                          std::string_view format,
                                          const std::function<bool(std::string_view)>& sink) {
-  const auto since = parse_time_ms(database, filter.since, 0);
-  const auto until = parse_time_ms(database, filter.until, INT64_MAX);
+  const auto since = parse_time_ms(filter.since, 0);
+  const auto until = parse_time_ms(filter.until, INT64_MAX);
   if (!since || !until) {
     return fmt::format("`{}` is not a time; write it as 2026-01-31 or 2026-01-31T12:00:00Z",
                        since ? filter.until : filter.since);
   }
-  const std::int64_t newest =
-      has_schema(database) ? database.number("SELECT max(id) FROM records") : 0;
-  std::int64_t after = filter.last == 0 || newest == 0
-                           ? 0
-                           : database.number("SELECT id FROM records WHERE " SNIPGATE_RECORD_FILTER
-                                             " AND id <= ?6 ORDER BY id DESC LIMIT 1 OFFSET ?7",
-                                             {filter.caller, filter.job_id, filter.status, *since,
-                                              *until, newest, filter.last});
+  const std::int64_t version = readable_version(database);
+  const std::int64_t newest = version > 0 ? database.number("SELECT max(id) FROM records") : 0;
+  std::int64_t after =
+      filter.last == 0 || newest == 0
+          ? 0
+          : database.number(
+                fmt::format("SELECT id FROM records WHERE {} AND id <= ?6 "
+                            "ORDER BY id DESC LIMIT 1 OFFSET ?7",
+                            kRecordFilter),
+                {filter.caller, filter.job_id, filter.status, *since, *until, newest, filter.last});
   // Only a worker upgrades a store, and version 1 has no cells.
-  const char* next_record = database.number("PRAGMA user_version") > 1
-                                ? SNIPGATE_NEXT_RECORD("session, cell")
-                                : SNIPGATE_NEXT_RECORD("'', 0");
+  const std::string next_records = fmt::format(
+      "SELECT id, caller, job_id, route, workspace, received_ms, started_ms, finished_ms, "
+      "profile, policy_digest, source, source_bytes, source_sha256, supplies, verdict, "
+      "findings, approver, status, error_type, outcome, {} FROM records JOIN orders ON record = id "
+      "WHERE {} AND id > ?6 AND id <= ?7 AND record > ?6 ORDER BY id LIMIT 100",
+      version > 1 ? "session, cell" : "'', 0", kRecordFilter);
   bool wanted = sink(header_for(format));
-  // One query for each record: a query left open while a pager waits would keep the write-ahead log
-  // from shrinking.
-  for (bool is_first = true; wanted && after < newest; is_first = false) {
-    Json record;
-    if (Rows row = database.query(next_record, {filter.caller, filter.job_id, filter.status, *since,
-                                                *until, after, newest});
-        row.next()) {
-      record = record_of(&row);
-      after = row.number(0);
+  // In batches: a query left open while a pager waits would keep the write-ahead log from
+  // shrinking.
+  for (bool is_first = true; wanted && after < newest;) {
+    std::string batch;
+    for (Rows rows = database.query(next_records, {filter.caller, filter.job_id, filter.status,
+                                                   *since, *until, after, newest});
+         rows.next(); is_first = false) {
+      batch += format_record(record_of(&rows), format, is_first);
+      after = rows.number(0);
     }
-    if (record.is_null()) {
+    if (batch.empty()) {
       break;
     }
-    wanted = sink(format_record(record, format, is_first));
+    wanted = sink(batch);
   }
   if (wanted && format == "json") {
     sink("]}\n");
@@ -176,24 +171,26 @@ std::optional<std::string> write_records(Database& database, const RecordFilter&
   return std::nullopt;
 }
 
-#undef SNIPGATE_NEXT_RECORD
-#undef SNIPGATE_RECORD_FILTER
-
 }  // namespace
 
-std::optional<std::string> export_records(const std::string& state_folder,
-                                          const RecordFilter& filter, std::string_view format,
+std::optional<std::string> export_records(const StoreAddress& store, const RecordFilter& filter,
+                                          std::string_view format,
                                           const std::function<bool(std::string_view)>& sink) {
-  const std::string path = store_path(state_folder);
-  if (access(path.c_str(), R_OK) != 0) {
-    return fmt::format("cannot read {}: {}; --state names a worker's folder", path,
+  if (!store.url && access(store.path.c_str(), R_OK) != 0) {
+    return fmt::format("cannot read {}: {}; --state names a worker's folder", store.path,
                        error_text(errno));
   }
   try {
-    Database database(path, Database::Access::kRead);
-    return write_records(database, filter, format, sink);
+    const std::unique_ptr<Database> database =
+        store.url ? connect_to_postgres(*store.url)
+                  : std::make_unique<SqliteDatabase>(store.path, SqliteDatabase::Access::kRead);
+    // A mistyped database must not pass for one in which nothing has run.
+    if (store.url && readable_version(*database) == 0) {
+      throw StoreError("no worker has used it");
+    }
+    return write_records(*database, filter, format, sink);
   } catch (const StoreError& error) {
-    return fmt::format("cannot read {}: {}", path, error.what());
+    return fmt::format("cannot read {}: {}", store.shown(), error.what());
   }
 }
 

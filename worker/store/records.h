@@ -10,6 +10,8 @@
 
 namespace snipgate::worker {
 
+struct StoreAddress;
+
 // An empty field matches every record.
 struct RecordFilter {
   std::string caller;
@@ -24,8 +26,8 @@ struct RecordFilter {
 
 // Writes the records to the sink, oldest first, until it returns false. `format` is "text", "json",
 // "jsonl" or "csv". Returns an error message if it fails.
-std::optional<std::string> export_records(const std::string& state_folder,
-                                          const RecordFilter& filter, std::string_view format,
+std::optional<std::string> export_records(const StoreAddress& store, const RecordFilter& filter,
+                                          std::string_view format,
                                           const std::function<bool(std::string_view)>& sink);
 
 }  // namespace snipgate::worker

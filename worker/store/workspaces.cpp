@@ -16,15 +16,63 @@ tl::unexpected<ApiError> used_up(ApiErrorCode code, const std::string& what, Pas
                    cap, std::nullopt);
 }
 
+// A workspace outlasts its jobs, and the session that has its files.
+const std::string kHasExpired =
+    "open_jobs = 0 AND expires_ms <= now_ms() AND NOT EXISTS (SELECT 1 FROM open_sessions "
+    "WHERE open_sessions.caller = workspaces.caller AND workspace = workspaces.name)";
+
+ApiResult<void> check_count(Database& database, const Principal& caller) {
+  Rows row = database.query(
+      "SELECT count(*), min(expires_ms) - now_ms() FROM workspaces "
+      "WHERE caller = ? AND name NOT LIKE '/%'",
+      {caller.name});
+  row.next();
+  const std::int64_t limit = caller.budget.workspaces;
+  if (row.number(0) < limit) {
+    return {};
+  }
+  return api_error(
+      ApiErrorCode::kWorkspaceCount,
+      fmt::format("This caller may have {} workspaces. Delete one, or let one expire.", limit),
+      passed_cap(row.number(0) + 1, limit), std::chrono::milliseconds(row.number(1)));
+}
+
 }  // namespace
+
+HashedFiles::HashedFiles(const std::vector<SuppliedFile>& all) : files(&all) {
+  for (const SuppliedFile& file : all) {
+    hashes.push_back(sha256_of(file.content));
+  }
+}
 
 std::optional<StoredWorkspace> StoredWorkspace::find(Database& database, const std::string& caller,
                                                      const std::string& name) {
   const std::int64_t id = database.number(
-      "SELECT id FROM workspaces WHERE caller = ? AND name = ? "
-      "AND (open_jobs > 0 OR expires_ms > ?)",
-      {caller, name, now_ms()});
+      "SELECT id FROM workspaces WHERE caller = ? AND name = ? AND NOT (" + kHasExpired + ")",
+      {caller, name});
   return id == 0 ? std::nullopt : std::optional(StoredWorkspace(database, id));
+}
+
+StoredWorkspace StoredWorkspace::of_job(Database& database, const std::string& caller,
+                                        const std::string& name) {
+  const auto workspace = find(database, caller, name);
+  return workspace ? *workspace : throw StoreError("a job's workspace is missing");
+}
+
+StoredWorkspace StoredWorkspace::create(Database& database, const Principal& caller,
+                                        const std::string& name, std::chrono::seconds idle) {
+  return {database, database.number("INSERT INTO workspaces (caller, name, expires_ms) "
+                                    "VALUES (?, ?, now_ms() + ?) RETURNING id",
+                                    {caller.name, name, idle.count() * 1000})};
+}
+
+void StoredWorkspace::open_for_session(Database& database, const Principal& caller,
+                                       const std::string& session) {
+  if (!find(database, caller.name, own_workspace(session))) {
+    remove_expired(database, caller.name);
+    create(database, caller, own_workspace(session),
+           std::chrono::seconds(caller.budget.session_idle_seconds));
+  }
 }
 
 ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& caller,
@@ -32,21 +80,11 @@ ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& c
   const Budget& budget = caller.budget;
   std::optional<StoredWorkspace> workspace = find(database, caller.name, name);
   if (!workspace) {
-    remove_expired(database);
-    const std::int64_t count =
-        1 + database.number("SELECT count(*) FROM workspaces WHERE caller = ?", {caller.name});
-    if (count > budget.workspaces) {
-      const std::int64_t first_expiry =
-          database.number("SELECT min(expires_ms) FROM workspaces WHERE caller = ?", {caller.name});
-      return api_error(
-          ApiErrorCode::kWorkspaceCount,
-          fmt::format("This caller may have {} workspaces. Delete one, or let one expire.",
-                      budget.workspaces),
-          passed_cap(count, budget.workspaces), std::chrono::milliseconds(first_expiry - now_ms()));
+    remove_expired(database, caller.name);
+    if (ApiResult<void> room = check_count(database, caller); !room) {
+      return room;
     }
-    database.run("INSERT INTO workspaces (caller, name, expires_ms) VALUES (?, ?, ?)",
-                 {caller.name, name, now_ms() + budget.workspace_idle_seconds * 1000});
-    workspace = StoredWorkspace(database, database.number("SELECT last_insert_rowid()"));
+    workspace = create(database, caller, name, std::chrono::seconds(budget.workspace_idle_seconds));
   }
   if (is_cell) {
     database.run("UPDATE workspaces SET open_jobs = open_jobs + 1 WHERE id = ?", {workspace->id_});
@@ -64,16 +102,41 @@ ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& c
   });
 }
 
-void StoredWorkspace::remove_expired(Database& database) {
-  database.run("DELETE FROM workspaces WHERE open_jobs = 0 AND expires_ms <= ?", {now_ms()});
+std::vector<std::string> StoredWorkspace::callers_with_expired(Database& database) {
+  return database.texts("SELECT DISTINCT caller FROM workspaces WHERE " + kHasExpired);
 }
 
-void StoredWorkspace::close_job(std::optional<std::chrono::milliseconds> used,
-                                std::optional<std::chrono::seconds> idle) const {
+void StoredWorkspace::remove_expired(Database& database, const std::string& caller) {
+  database.run("DELETE FROM workspaces WHERE caller = ? AND " + kHasExpired, {caller});
+}
+
+void StoredWorkspace::close_job(std::optional<std::chrono::milliseconds> used) const {
   database_->run(
-      "UPDATE workspaces SET open_jobs = open_jobs - 1, runs = runs - ?, used_ms = used_ms + ?, "
-      "expires_ms = max(expires_ms, ?) WHERE id = ?",
-      {used ? 0 : 1, used ? used->count() : 0, idle ? now_ms() + idle->count() * 1000 : 0, id_});
+      "UPDATE workspaces SET open_jobs = open_jobs - 1, runs = runs - ?, used_ms = used_ms + ? "
+      "WHERE id = ?",
+      {used ? 0 : 1, used ? used->count() : 0, id_});
+}
+
+void StoredWorkspace::keep_for(std::chrono::seconds idle) const {
+  database_->run(
+      "UPDATE workspaces SET expires_ms = now_ms() + ?1 "
+      "WHERE id = ?2 AND expires_ms < now_ms() + ?1",
+      {idle.count() * 1000, id_});
+}
+
+std::int64_t StoredWorkspace::add_turn() const {
+  return database_->number("INSERT INTO turns (workspace) VALUES (?) RETURNING id", {id_});
+}
+
+bool StoredWorkspace::has_turn_come(Database& database, std::int64_t turn) {
+  return database.number(
+             "SELECT 1 FROM turns WHERE id < ?1 "
+             "AND workspace = (SELECT workspace FROM turns WHERE id = ?1) LIMIT 1",
+             {turn}) == 0;
+}
+
+void StoredWorkspace::end_turn(Database& database, std::int64_t turn) {
+  database.run("DELETE FROM turns WHERE id = ?", {turn});
 }
 
 ApiResult<std::chrono::milliseconds> StoredWorkspace::time_left(const Budget& budget) const {
@@ -98,21 +161,29 @@ std::vector<SuppliedFile> StoredWorkspace::files() const {
 }
 
 std::optional<std::string> StoredWorkspace::file(const std::string& path) const {
+  // PostgreSQL would refuse text that is not UTF-8.
+  if (!is_plain_path(path)) {
+    return std::nullopt;
+  }
   Rows row =
       database_->query("SELECT content FROM files WHERE workspace = ? AND name = ?", {id_, path});
   return row.next() ? std::optional(row.text(0)) : std::nullopt;
 }
 
-void StoredWorkspace::replace_files(const std::vector<SuppliedFile>& files) const {
+void StoredWorkspace::replace_files(const HashedFiles& given) const {
   std::map<std::string, std::string> before;
   for (Rows rows = database_->query("SELECT name, sha256 FROM files WHERE workspace = ?", {id_});
        rows.next();) {
     before.emplace(rows.text(0), rows.text(1));
   }
-  for (const auto& [name, content] : files) {
-    const std::string hash = sha256_of(content);
+  for (std::size_t at = 0; at < given.hashes.size(); ++at) {
+    const auto& [name, content] = (*given.files)[at];
+    const std::string& hash = given.hashes[at];
     if (const auto old = before.extract(name); !old || old.mapped() != hash) {
-      database_->run("REPLACE INTO files VALUES (?, ?, ?, ?)", {id_, name, hash, Blob{content}});
+      database_->run(
+          "INSERT INTO files VALUES (?, ?, ?, ?) ON CONFLICT (workspace, name) "
+          "DO UPDATE SET sha256 = excluded.sha256, content = excluded.content",
+          {id_, name, hash, Blob{content}});
     }
   }
   for (const auto& [name, hash] : before) {
@@ -155,10 +226,10 @@ Json StoredWorkspace::describe(const Budget& budget, bool with_files) const {
 
 Json StoredWorkspace::describe_all(Database& database, const Principal& caller) {
   Json all = Json::array();
-  for (Rows rows = database.query("SELECT name FROM workspaces WHERE caller = ? ORDER BY name",
-                                  {caller.name});
-       rows.next();) {
-    if (const auto workspace = find(database, caller.name, rows.text(0))) {
+  for (const std::string& name : database.texts(
+           "SELECT name FROM workspaces WHERE caller = ? AND name NOT LIKE '/%' ORDER BY name",
+           {caller.name})) {
+    if (const auto workspace = find(database, caller.name, name)) {
       all.push_back(workspace->describe(caller.budget, false));
     }
   }

@@ -1,5 +1,5 @@
-// Workspaces: the files that a caller keeps between runs, and their budgets. Call these inside a
-// transaction.
+// Workspaces: the files that a caller keeps between runs, and their budgets. Call those that
+// write with the caller locked.
 #pragma once
 
 #include <chrono>
@@ -15,34 +15,58 @@
 
 namespace snipgate::worker {
 
+// A session that names no workspace keeps its files in one of its own. No request can name that,
+// and it does not count as one of the caller's.
+inline std::string own_workspace(const std::string& session) { return "/" + session; }
+
+// Hashing takes too long to be done under a lock.
+struct HashedFiles {
+  explicit HashedFiles(const std::vector<SuppliedFile>& all);
+
+  const std::vector<SuppliedFile>* files;
+  std::vector<std::string> hashes;
+};
+
 class StoredWorkspace {
  public:
   // Nothing if the caller has none of that name.
   static std::optional<StoredWorkspace> find(Database& database, const std::string& caller,
                                              const std::string& name);
+  // A workspace is never removed while a job needs it, so a missing one means a damaged store.
+  static StoredWorkspace of_job(Database& database, const std::string& caller,
+                                const std::string& name);
   // Registers a job, and creates the workspace if it is new. A cell spends its session's budget,
   // and not the workspace's.
   static ApiResult<void> open_job(Database& database, const Principal& caller,
                                   const std::string& name, bool is_cell);
-  static void remove_expired(Database& database);
+  // Creates the session's own workspace, unless an earlier worker has left it.
+  static void open_for_session(Database& database, const Principal& caller,
+                               const std::string& session);
+  static std::vector<std::string> callers_with_expired(Database& database);
+  static void remove_expired(Database& database, const std::string& caller);
   static Json describe_all(Database& database, const Principal& caller);
 
-  // Unregisters a job. `used` is unset if it never started, which refunds its run. `idle` renews
-  // the expiry.
-  void close_job(std::optional<std::chrono::milliseconds> used,
-                 std::optional<std::chrono::seconds> idle) const;
+  // Unregisters a job. `used` is unset if it never started, which refunds its run.
+  void close_job(std::optional<std::chrono::milliseconds> used) const;
+  void keep_for(std::chrono::seconds idle) const;
+  // Jobs take turns in the order in which they have asked, whichever worker has them.
+  std::int64_t add_turn() const;
+  static bool has_turn_come(Database& database, std::int64_t turn);
+  static void end_turn(Database& database, std::int64_t turn);
   ApiResult<std::chrono::milliseconds> time_left(const Budget& budget) const;
 
   std::vector<SuppliedFile> files() const;
   std::optional<std::string> file(const std::string& path) const;
   // The name, size and hash of each file, sorted by name.
   Json file_list() const;
-  void replace_files(const std::vector<SuppliedFile>& files) const;
+  void replace_files(const HashedFiles& given) const;
 
   Json describe(const Budget& budget, bool with_files) const;
   ApiResult<void> remove() const;
 
  private:
+  static StoredWorkspace create(Database& database, const Principal& caller,
+                                const std::string& name, std::chrono::seconds idle);
   StoredWorkspace(Database& database, std::int64_t id) : database_(&database), id_(id) {}
 
   Database* database_;

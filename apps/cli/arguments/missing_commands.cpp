@@ -36,6 +36,7 @@ void add_tables(CLI::App& policy, Arguments& arguments) {
 void add_worker_commands(CLI::App& app, Arguments& arguments) {
   add_missing(app, arguments, "serve");
   add_missing(app, arguments, "records");
+  add_missing(app, arguments, "import-store");
 }
 
 }  // namespace snipgate::cli

@@ -1,17 +1,17 @@
 // `snipgate records`: lists or exports a worker's records.
 #include "apps/cli/console.h"
-#include "worker/config/settings.h"
+#include "worker/store/store.h"
 
 namespace snipgate::cli {
 
 Exit records_command(const Arguments& arguments) {
-  const auto settings = worker::load_settings(arguments.settings);
-  if (!settings) {
-    return print_error(settings.error());
+  const auto store = worker::load_settings(arguments.settings).and_then(worker::store_address);
+  if (!store) {
+    return print_error(store.error());
   }
   Exit status = Exit::kOk;
   const std::optional<std::string> error = worker::export_records(
-      settings->state, arguments.records, arguments.format_name, [&status](std::string_view text) {
+      *store, arguments.records, arguments.format_name, [&status](std::string_view text) {
         status = print(text, Exit::kOk);
         return status == Exit::kOk;
       });

@@ -28,12 +28,15 @@ bool is_loopback(const std::string& host) {
 
 std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* state) {
   WorkerResponse& response = static_cast<ResponseBuffer*>(state)->response;
-  std::string line = ascii_lower_case({data, size});
+  std::string line(data, size);
   std::erase_if(line, [](char c) { return c <= ' '; });
-  const std::string name = line.substr(0, line.find(':'));
-  const std::uint64_t number = parse_unsigned(line.substr(line.find(':') + 1)).value_or(0);
+  const std::string name = ascii_lower_case(line.substr(0, line.find(':')));
+  const std::string value = line.substr(line.find(':') + 1);
+  const std::uint64_t number = parse_unsigned(value).value_or(0);
   if (name == ascii_lower_case(kApiHeader)) {
     response.revision = number;
+  } else if (name == ascii_lower_case(kJobHeader)) {
+    response.job_id = value;
   } else if (name == "retry-after") {
     response.retry_after = std::chrono::seconds(std::min<std::uint64_t>(number, INT32_MAX));
   }
@@ -111,6 +114,14 @@ tl::expected<WorkerResponse, TransportError> send_request(const WorkerAddress& a
   http.set(CURLOPT_ERRORBUFFER, message.data());
   http.add_header("Content-Type: application/json");
   http.add_header("Authorization: Bearer " + address.token);
+  for (const std::string& line : request.headers) {
+    http.add_header(line);
+  }
+  if (!address.public_key.empty()) {
+    http.set(CURLOPT_PINNEDPUBLICKEY, address.public_key.c_str());
+    http.set(CURLOPT_SSL_VERIFYPEER, 0L);
+    http.set(CURLOPT_SSL_VERIFYHOST, 0L);
+  }
   if (request.body) {
     http.post(*request.body);
   }

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
+#include <vector>
 
 #include "base/descriptor.h"
 #include "executor/backend.h"
@@ -22,6 +23,9 @@ struct WorkerAddress {
   std::string ca_file;
   // Whether the token may go unencrypted to another machine.
   bool plain_http = false;
+  // If it is not empty, the server must have this key, and its certificate is not looked at. It is
+  // "sha256//" and the hash in base64.
+  std::string public_key;
 };
 
 // Unset if requests can be sent to the address.
@@ -34,6 +38,8 @@ struct WorkerRequest {
   std::uint64_t max_response_bytes = std::uint64_t{1} << 20U;
   Clock::time_point deadline;
   bool is_delete = false;
+  // Whole lines, such as "Name: value".
+  std::vector<std::string> headers;
 };
 
 struct WorkerResponse {
@@ -41,6 +47,7 @@ struct WorkerResponse {
   // The API revision from its header. Zero if the server is not a worker.
   std::uint64_t revision = 0;
   std::chrono::seconds retry_after{0};
+  std::string job_id;
   std::string body;
 };
 

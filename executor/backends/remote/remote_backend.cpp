@@ -18,6 +18,7 @@ using std::chrono::milliseconds;
 
 constexpr long kHttpOk = 200;
 constexpr long kHttpAccepted = 202;
+constexpr long kHttpBadGateway = 502;
 // On top of a run's own limit, for its wait in the queue and its interpreter's start.
 constexpr milliseconds kQueueTime{90'000};
 constexpr milliseconds kMaxQueueTime{900'000};
@@ -74,8 +75,10 @@ tl::expected<WorkerResponse, RunResult> RemoteBackend::send_with_retries(
         (response->status == kHttpOk || response->status == kHttpAccepted)) {
       return *std::move(response);
     }
-    const bool is_lost =
-        response ? response->revision == 0 && response->status >= 500 : response.error().was_sent;
+    // A worker's own 502 is for a request that it has passed on to another.
+    const bool is_lost = response ? (response->revision == 0 && response->status >= 500) ||
+                                        response->status == kHttpBadGateway
+                                  : response.error().was_sent;
     delivery.may_have_arrived = delivery.may_have_arrived || is_lost;
     // Time that the worker spent on the request does not count as time in which it was unreachable.
     if ((response || is_lost) && Clock::now() - began > kLongAttempt) {

@@ -9,6 +9,8 @@ namespace snipgate::executor {
 // client may need.
 inline constexpr const char* kApiHeader = "Snipgate-Api";
 inline constexpr std::uint64_t kApiRevision = 2;
+// Names the job that a response is about.
+inline constexpr const char* kJobHeader = "Snipgate-Job";
 // The least that a worker needs for a one-off run, and for a session.
 inline constexpr std::uint64_t kRunRevision = 1;
 inline constexpr std::uint64_t kSessionRevision = 2;

@@ -37,7 +37,14 @@ export interface Outcome {
 const RESPONSE_SECONDS = 240;
 const CANCEL_MS = 10_000;
 // A worker may also respond with these after it has run the job.
-const AFTER_A_RUN = ["busy", "store-failed", "internal", "answer-waits", "answer-expired"];
+const AFTER_A_RUN = [
+  "busy",
+  "store-failed",
+  "worker-unreachable",
+  "internal",
+  "answer-waits",
+  "answer-expired",
+];
 
 function isNotFound(reply: Reply): boolean {
   return reply.error?.rejection?.type === "not-found";

@@ -1,4 +1,4 @@
-// The options of `serve` and `records`.
+// The options of `serve`, `records` and `import-store`.
 #include <algorithm>
 
 #include "apps/cli/arguments/options.h"
@@ -23,7 +23,9 @@ void add_records(CLI::App& app, Arguments& arguments) {
   CLI::App& records = add_command(app, arguments, "records", records_command,
                                   "List or export a worker's records of runs");
   add_setting(records, arguments, {"state", "DIR", "The worker's folder (default: as for serve)"});
-  add_setting(records, arguments, {"config", "FILE", "The worker's settings, for their `state`"});
+  add_setting(records, arguments, {"store", "URL", "The workers' PostgreSQL database, instead"});
+  add_setting(records, arguments,
+              {"config", "FILE", "The worker's settings, for their `state` or `store`"});
   add_format(records, arguments, {"text", "json", "jsonl", "csv"});
   worker::RecordFilter& filter = arguments.records;
   // An unset shell variable must not quietly export every caller's records.
@@ -50,6 +52,17 @@ void add_records(CLI::App& app, Arguments& arguments) {
       ->type_name("N");
 }
 
+void add_import_store(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, arguments, "import-store", import_store_command,
+                                  "Copy workers' SQLite stores into PostgreSQL");
+  command
+      .add_option("PATH", arguments.paths,
+                  "The state folder of a stopped worker, or its SQLite file")
+      ->required();
+  add_setting(command, arguments, {"store", "URL", "The database (default: SNIPGATE_STORE)"});
+  add_setting(command, arguments, {"config", "FILE", "The workers' settings, for their `store`"});
+}
+
 }  // namespace
 
 void add_worker_commands(CLI::App& app, Arguments& arguments) {
@@ -62,6 +75,7 @@ void add_worker_commands(CLI::App& app, Arguments& arguments) {
       "A flag is also a variable, such as SNIPGATE_MAX_BODY_MIB, and a key of the file.\n"
       "The token is SNIPGATE_TOKEN; without it, one is generated in the state folder.");
   add_records(app, arguments);
+  add_import_store(app, arguments);
 }
 
 }  // namespace snipgate::cli

@@ -1,0 +1,42 @@
+// Lends connections to the store, each to one thread at a time.
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "worker/store/database.h"
+
+namespace snipgate::worker {
+
+class ConnectionPool {
+  struct GiveBack {
+    void operator()(Database* database) const { pool->give_back(database); }
+    ConnectionPool* pool;
+  };
+
+ public:
+  using Open = std::function<std::unique_ptr<Database>()>;
+  using Connection = std::unique_ptr<Database, GiveBack>;
+
+  // Each is opened at its first use, and again when it has broken.
+  ConnectionPool(std::size_t size, Open open) : open_(std::move(open)), free_(size) {}
+
+  // Waits for a free one, so a thread must not take a second.
+  Connection take();
+
+ private:
+  void give_back(Database* database);
+
+  const Open open_;
+  std::mutex mutex_;
+  std::condition_variable has_free_;
+  std::vector<std::unique_ptr<Database>> free_;
+};
+
+using Connection = ConnectionPool::Connection;
+
+}  // namespace snipgate::worker
