@@ -2,4 +2,4 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 configMapGenerator:
   - name: snipgate-router
-    files: [nginx.conf, elastic.conf, strict.conf]
+    files: [nginx.conf, strict.conf]

@@ -8,6 +8,12 @@ import pytest
 from manifests import DEPLOY, ROOT, ROUTER, WORKERS, output, pod_spec
 
 PROGRAM = os.environ.get("SNIPGATE_PROGRAM", str(ROOT / "build" / "snipgate"))
+# The libraries that the worker loads as it starts, by their packages.
+LOADED = {
+    "libmicrohttpd12": "libmicrohttpd.so.12",
+    "libpq5": "libpq.so.5",
+    "libcurl4": "libcurl.so.4",
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,9 +34,10 @@ def loopback_only():
 def images(loopback_only, tmp_path_factory):
     """Builds both recipes, with this machine's files in the place of the packages they install."""
     context = tmp_path_factory.mktemp("context")
-    # The worker loads this library as it starts.
-    server = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libmicrohttpd.so.12"
-    programs = ["/usr/bin/tini", "/usr/sbin/nginx", server]
+    folder = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}"
+    programs = ["/usr/bin/tini", "/usr/sbin/nginx"]
+    words = (DEPLOY / "worker/Containerfile").read_text().split()
+    programs += [f"{folder}/{file}" for package, file in LOADED.items() if package in words]
     libraries = re.findall(r"(/\S+) \(0x", output("ldd", PROGRAM, *programs))
     for path in {*programs, *libraries}:
         copy = context / "root" / path.lstrip("/")
@@ -48,6 +55,6 @@ def images(loopback_only, tmp_path_factory):
         "--build-context=packages=container-image://localhost/packages",
         f"--build-context=program={context}/prefix",
     ]
-    for workload, recipe in ((WORKERS, "worker"), (ROUTER, "router")):
-        name = pod_spec("elastic", workload)["containers"][0]["image"]
+    for workload, recipe in ((WORKERS["strict"], "worker"), (ROUTER, "router")):
+        name = pod_spec("strict", workload)["containers"][0]["image"]
         output(*build, f"--tag={name}", DEPLOY / recipe)

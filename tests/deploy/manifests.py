@@ -1,6 +1,7 @@
 """The files in deploy/, as Kustomize renders them."""
 
 import functools
+import json
 import os
 import subprocess
 import time
@@ -10,7 +11,8 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 DEPLOY = ROOT / "deploy"
-WORKERS = ("StatefulSet", "snipgate")
+WORKERS = {"strict": ("StatefulSet", "snipgate"), "elastic": ("Deployment", "snipgate")}
+IMPORT = DEPLOY / "kubernetes/import-store.yaml"
 ROUTER = ("Deployment", "snipgate-router")
 
 
@@ -37,6 +39,14 @@ def render(variant):
     """Each object, by its kind and name."""
     text = output(tool("kubectl"), "kustomize", DEPLOY / "kubernetes" / variant)
     return {(item["kind"], item["metadata"]["name"]): item for item in yaml.safe_load_all(text)}
+
+
+@functools.cache
+def compose(variant):
+    file = DEPLOY / {"strict": "compose.yaml", "elastic": "compose.elastic.yaml"}[variant]
+    words = ["--file", file, "--env-file=/dev/null", "config", "--format=json"]
+    password = {"SNIPGATE_STORE_PASSWORD": "secret"}
+    return json.loads(output(tool("docker-compose"), *words, env=password))
 
 
 def pod_spec(variant, workload):

@@ -13,6 +13,9 @@ from manifests import ROUTER, WORKERS, eventually, mounted_files, output, pod_sp
 
 CLONE_NEWUSER = 0x10000000
 
+# No two runs of it give the same.
+CLOCK = "import time\nresult = str(time.time_ns())\n"
+
 # It lets anything past the check and the guard, so that only the kernel is left.
 OPEN_POLICY = """
 [imports]
@@ -58,15 +61,21 @@ class Answer:
         return json.loads(self.text)
 
 
+def result(answer):
+    assert (answer.status, answer.headers["Snipgate-Api"]) == (200, "2"), answer.text
+    assert answer.json["status"] == "ok", answer.text
+    return answer.json["result"]
+
+
 class Pod:
     """It shares the tests' network, where `address` is one of loopback's."""
 
-    def __init__(self, folder, variant, workload, address):
-        self.folder, self.variant, self.address = folder, variant, address
+    def __init__(self, folder, variant, spec, address=None, store=None):
+        self.folder, self.variant, self.spec, self.address = folder, variant, spec, address
+        self.secrets = {"snipgate-store": {"url": store}}
         self.name = f"pod-{secrets.token_hex(4)}"
-        self.spec = pod_spec(variant, workload)
         [self.container] = self.spec["containers"]
-        self.port = self.container["ports"][0]["containerPort"]
+        self.port = self.container["ports"][0]["containerPort"] if address else None
         self.mounts = {each["name"]: each["mountPath"] for each in self.container["volumeMounts"]}
         folder.mkdir()
 
@@ -89,6 +98,14 @@ class Pod:
         assert set(context) <= {"fsGroupChangePolicy", "sysctls"}, "not translated for Podman"
         return [*words, f"--memory={size(self.container['resources']['limits']['memory'])}"]
 
+    def variable(self, entry):
+        source = entry["valueFrom"]
+        if secret := source.get("secretKeyRef"):
+            value = self.secrets[secret["name"]][secret["key"]]
+        else:
+            value = {"status.podIP": self.address}[source["fieldRef"]["fieldPath"]]
+        return f"--env={entry['name']}={value}"
+
     def volume(self, mount, files):
         """As the kubelet prepares it: owned by root, and open to `fsGroup`."""
         name, target = mount["name"], mount["mountPath"]
@@ -96,6 +113,8 @@ class Pod:
         if "emptyDir" in source:
             assert source["emptyDir"]["medium"] == "Memory"
             return f"--tmpfs={target}:size={size(source['emptyDir']['sizeLimit'])},mode=1777"
+        if claim := source.get("persistentVolumeClaim"):
+            return f"--volume={claim['claimName']}:{target}"
         group = self.spec["securityContext"].get("fsGroup", 0)
         folder = self.folder / name
         folder.mkdir()
@@ -114,6 +133,7 @@ class Pod:
             # Podman's own are higher than some machines let it set.
             *("--ulimit=nofile=4096", "--ulimit=nproc=4096"),
             *("--log-driver=k8s-file", *self.restrictions(denied_calls), *words),
+            *map(self.variable, self.container.get("env", [])),
             *(
                 self.volume(m, (files or {}).get(m["name"], {}))
                 for m in self.container["volumeMounts"]
@@ -176,11 +196,15 @@ def make_tokens(*callers):
     return {name: secrets.token_hex(16) for name in ("agent", "approver", "monitor", *callers)}
 
 
-def worker(folder, tokens, *words, warm, ordinal=0, budgets=None, denied_calls=()):
-    """A worker with the shipped settings. Further callers may use the policies above."""
-    pod = Pod(folder, "elastic", WORKERS, address_of(ordinal))
+def worker(folder, tokens, *words, warm, ordinal=0, store=None, budgets=None, denied_calls=()):
+    """A worker with the shipped settings. Further callers may use the policies above.
+
+    With the URL of a store it is elastic's, and otherwise strict's.
+    """
+    variant = "elastic" if store else "strict"
+    pod = Pod(folder, variant, pod_spec(variant, WORKERS[variant]), address_of(ordinal), store)
     [volume] = (each for each in pod.spec["volumes"] if "configMap" in each)
-    text = mounted_files("elastic", volume)["serve.toml"]
+    text = mounted_files(variant, volume)["serve.toml"]
     shipped = tomllib.loads(text)
     text += '[policies]\nopen = "open.toml"\nheld = "held.toml"\n'
     for name in tokens.keys() - {*shipped["callers"], *shipped["approvers"], *shipped["monitors"]}:
@@ -196,9 +220,11 @@ def worker(folder, tokens, *words, warm, ordinal=0, budgets=None, denied_calls=(
     return pod
 
 
-def router(folder, variant):
-    pod = Pod(folder, variant, ROUTER, "127.0.0.1")
-    names = (name for kind, name in render(variant) if kind == "Service")
+def router(folder, files=None):
+    """`files` take the place of its settings."""
+    pod = Pod(folder, "strict", pod_spec("strict", ROUTER), "127.0.0.1")
+    names = (name for kind, name in render("strict") if kind == "Service")
     ordinals = [int(name.rpartition("-")[2]) for name in names if name[-1].isdigit()]
-    pod.launch(*(f"--add-host=snipgate-{each}:{address_of(each)}" for each in ordinals))
+    hosts = (f"--add-host=snipgate-{each}:{address_of(each)}" for each in ordinals)
+    pod.launch(*hosts, files={"settings": files or {}})
     return pod

@@ -1,6 +1,5 @@
 """The manifests, on a real API server with its controllers. There is no node, so no Pod runs."""
 
-import copy
 import json
 import os
 import re
@@ -10,14 +9,22 @@ import subprocess
 import urllib.error
 import urllib.parse
 import urllib.request
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
-from manifests import DEPLOY, ROUTER, WORKERS, eventually, output, pod_spec, render, settings, tool
+import yaml
+from manifests import DEPLOY, ROOT, ROUTER, WORKERS, eventually, output, settings, tool
 
 SERVER = "https://127.0.0.1:6443"
-CORE = "/api/v1/namespaces/snipgate"
-CONTROLLERS = "deployment,replicaset,statefulset,serviceaccount,horizontalpodautoscaling,disruption"
+CONTROLLERS = (
+    "deployment,replicaset,statefulset,job,serviceaccount,horizontalpodautoscaling,disruption,"
+    "garbagecollector"
+)
+MANUAL = (ROOT / "docs/reference/deploying.md").read_text()
+NAME = "app.kubernetes.io/name"
+# Each variant is in a namespace of its name. These are the Pods that it should have there.
+ROLES = {"strict": {"snipgate-worker": 2, "snipgate-router": 2}, "elastic": {"snipgate-worker": 2}}
 
 
 class Cluster:
@@ -73,10 +80,21 @@ class Cluster:
         assert status == 200, text
         return json.loads(text)
 
-    def pods(self, labels):
-        selector = urllib.parse.quote(",".join(f"{key}={value}" for key, value in labels.items()))
-        found = self.get(f"{CORE}/pods?labelSelector={selector}")["items"]
-        return {pod["metadata"]["name"]: pod for pod in found}
+    def items(self, namespace, kind, group="api/v1", query=""):
+        found = self.get(f"/{group}/namespaces/{namespace}/{kind}?{query}")["items"]
+        return {item["metadata"]["name"]: item for item in found}
+
+    def pods(self, namespace, labels=None, expressions=()):
+        terms = [f"{key}={value}" for key, value in (labels or {}).items()]
+        terms += [
+            f"{each['key']} {each['operator'].lower()} ({','.join(each['values'])})"
+            for each in expressions
+        ]
+        query = urllib.parse.urlencode({"labelSelector": ",".join(terms)})
+        return self.items(namespace, "pods", query=query)
+
+    def roles(self, *selection):
+        return Counter(pod["metadata"]["labels"][NAME] for pod in self.pods(*selection).values())
 
     def kubectl(self, *words):
         return output(
@@ -86,6 +104,13 @@ class Cluster:
 
     def apply(self, folder, *words):
         return self.kubectl("apply", "--validate=strict", "--kustomize", folder, *words)
+
+
+def overlay(folder, **keys):
+    for key in ("resources", "components"):
+        keys[key] = [os.path.relpath(DEPLOY / "kubernetes" / n, folder) for n in keys.get(key, [])]
+    (folder / "kustomization.yaml").write_text(json.dumps(keys))
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -112,10 +137,13 @@ def cluster(loopback_only, tmp_path_factory):
             "--allow-privileged",
         )
         eventually(cluster.ready, cluster.log)
-        cluster.apply(DEPLOY / "kubernetes/elastic")
+        for variant in ROLES:
+            place = tmp_path_factory.mktemp(variant)
+            cluster.apply(overlay(place, namespace=variant, resources=[variant]))
         cluster.start(
             *(stack, "kube-controller-manager", f"--kubeconfig={cluster.config}"),
             *(f"--controllers={CONTROLLERS}", "--leader-elect=false", "--secure-port=0"),
+            *("--horizontal-pod-autoscaler-sync-period=1s", "--kube-api-qps=200"),
             f"--flex-volume-plugin-dir={folder}/plugins",
         )
         yield cluster
@@ -123,33 +151,29 @@ def cluster(loopback_only, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def pods(cluster):
-    """What the controllers made of each workload, once the autoscaler has had its say."""
-    objects = render("elastic")
-    wanted = {
-        WORKERS: objects["HorizontalPodAutoscaler", "snipgate"]["spec"]["minReplicas"],
-        ROUTER: objects[ROUTER]["spec"]["replicas"],
+    """What the controllers made of each variant, once the autoscaler has had its say."""
+    eventually(lambda: {each: cluster.roles(each) for each in ROLES} == ROLES, cluster.log)
+    return {variant: cluster.pods(variant) for variant in ROLES}
+
+
+def claims(pod):
+    sources = (volume.get("persistentVolumeClaim") for volume in pod["spec"]["volumes"])
+    return [source["claimName"] for source in sources if source]
+
+
+def test_only_stricts_workers_have_volumes(pods):
+    found = {name: claims(pod) for name, pod in (pods["strict"] | pods["elastic"]).items()}
+    assert {name: each for name, each in found.items() if each} == {
+        name: [f"state-{name}"] for name in ("snipgate-0", "snipgate-1")
     }
-
-    def made(workload):
-        found = cluster.pods(objects[workload]["spec"]["selector"]["matchLabels"])
-        return len(found) == wanted[workload] and found
-
-    return {each: eventually(lambda each=each: made(each), cluster.log) for each in wanted}
-
-
-def test_each_worker_is_admitted_with_a_volume_of_its_own(pods):
-    assert set(pods[WORKERS]) == {"snipgate-0", "snipgate-1"}
-    for name, pod in pods[WORKERS].items():
-        claims = [volume.get("persistentVolumeClaim") for volume in pod["spec"]["volumes"]]
-        assert {"claimName": f"state-{name}"} in claims
 
 
 def test_no_pod_gets_the_clusters_credentials(pods):
-    for pod in (pods[WORKERS] | pods[ROUTER]).values():
+    for pod in (pods["strict"] | pods["elastic"]).values():
         assert not [volume for volume in pod["spec"]["volumes"] if "projected" in volume]
 
 
-@pytest.mark.parametrize("workload", [WORKERS, ROUTER], ids=["worker", "router"])
+@pytest.mark.parametrize(("variant", "role"), [(v, role) for v in ROLES for role in ROLES[v]])
 @pytest.mark.parametrize(
     ("weaker", "complaint"),
     [
@@ -159,10 +183,10 @@ def test_no_pod_gets_the_clusters_credentials(pods):
         ({"seccompProfile": {"type": "Unconfined"}}, "seccompProfile"),
     ],
 )
-def test_a_weakened_pod_is_refused(cluster, pods, workload, weaker, complaint):
-    spec = copy.deepcopy(next(iter(pods[workload].values()))["spec"])
+def test_a_weakened_pod_is_refused(cluster, pods, variant, role, weaker, complaint):
+    spec = cluster.pods(variant, {NAME: role}).popitem()[1]["spec"]
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "copy"}, "spec": spec}
-    path = f"{CORE}/pods?dryRun=All&fieldValidation=Strict"
+    path = f"/api/v1/namespaces/{variant}/pods?dryRun=All&fieldValidation=Strict"
     assert cluster.ask(path, pod)[0] == 201
 
     spec["containers"][0]["securityContext"] |= weaker
@@ -172,51 +196,61 @@ def test_a_weakened_pod_is_refused(cluster, pods, workload, weaker, complaint):
     assert complaint in text
 
 
-def overlay(folder, **keys):
-    for key in ("resources", "components"):
-        keys[key] = [os.path.relpath(DEPLOY / "kubernetes" / n, folder) for n in keys.get(key, [])]
-    (folder / "kustomization.yaml").write_text(json.dumps(keys))
-    return folder
-
-
 def test_a_misspelt_field_is_refused(cluster, tmp_path):
     patch = [{"op": "add", "path": "/spec/template/spec/securityContext/runAsUsr", "value": 1}]
-    patches = [{"target": {"kind": "StatefulSet"}, "patch": json.dumps(patch)}]
+    patches = [{"target": {"kind": "Deployment"}, "patch": json.dumps(patch)}]
+    folder = overlay(tmp_path, namespace="elastic", resources=["elastic"], patches=patches)
     with pytest.raises(AssertionError, match=r"unknown field .*runAsUsr"):
-        cluster.apply(overlay(tmp_path, resources=["elastic"], patches=patches), "--dry-run=server")
+        cluster.apply(folder, "--dry-run=server")
 
 
-def test_the_strict_variant_is_accepted_with_the_internet(cluster, tmp_path):
-    folder = overlay(tmp_path, resources=["strict"], components=["internet"])
-    applied = cluster.apply(folder, "--dry-run=server")
-    assert "statefulset.apps/snipgate configured" in applied
-    assert "snipgate-internet created" in applied
-    assert "autoscal" not in applied
+@pytest.mark.parametrize("variant", ROLES)
+def test_the_manuals_kustomization_is_accepted_with_the_internet(cluster, tmp_path, variant):
+    keys = yaml.safe_load("".join(re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)))
+    keys |= {"namespace": variant, "resources": [variant], "components": ["internet"]}
+    (tmp_path / "serve.toml").write_text("# mine")
+    applied = cluster.apply(overlay(tmp_path, **keys), "--dry-run=server", "--output=json")
+    found = {(it["kind"], it["metadata"]["name"]): it for it in json.loads(applied)["items"]}
+
+    pod = found[WORKERS[variant]]["spec"]["template"]
+    assert pod["spec"]["containers"][0]["image"] == "REGISTRY/snipgate-worker:TAG"
+    [name] = (each["configMap"]["name"] for each in pod["spec"]["volumes"] if "configMap" in each)
+    assert found["ConfigMap", name]["data"] == {"serve.toml": "# mine"}
+    internet = found["NetworkPolicy", "snipgate-internet"]["spec"]
+    assert internet["podSelector"] == {"matchLabels": pod["metadata"]["labels"]}
+    if variant == "elastic":
+        rules = found["NetworkPolicy", "snipgate-store"]["spec"]["egress"]
+        assert {port["port"] for rule in rules for port in rule["ports"]} == {6432, 53}
 
 
-def test_disruption_budgets_find_their_pods(cluster, pods):
+@pytest.mark.parametrize("variant", ROLES)
+def test_disruption_budgets_find_their_pods(cluster, pods, variant):
     def counts():
-        found = cluster.get("/apis/policy/v1/namespaces/snipgate/poddisruptionbudgets")["items"]
-        return sorted(budget["status"]["expectedPods"] for budget in found)
+        found = cluster.items(variant, "poddisruptionbudgets", "apis/policy/v1")
+        return {name: budget["status"]["expectedPods"] for name, budget in found.items()}
 
-    eventually(lambda: counts() == sorted(map(len, pods.values())), counts)
+    eventually(lambda: counts() == ROLES[variant], counts)
 
 
-def test_the_policies_let_callers_reach_only_the_router(cluster, pods):
+def allowed_traffic(cluster, namespace):
     """Which Pods the rules select. Nothing here enforces them."""
-    role = {name: each for each, found in pods.items() for name in found}
 
     def roles(selector):
-        return {role[name] for name in cluster.pods(selector.get("matchLabels", {}))}
+        return cluster.roles(
+            namespace, selector.get("matchLabels"), selector.get("matchExpressions", ())
+        )
 
     def peers(peer):
-        if "podSelector" in peer:
-            return roles(peer["podSelector"])
-        return {f"{key}={value}" for key, value in peer["namespaceSelector"]["matchLabels"].items()}
+        [(kind, selector)] = peer.items()
+        if kind == "podSelector":
+            return roles(selector)
+        if kind == "ipBlock":
+            return [selector["cidr"]]
+        return [f"{k}={v}" for k, v in selector["matchLabels"].items()] if selector else ["cluster"]
 
     closed, allowed = set(), set()
-    path = "/apis/networking.k8s.io/v1/namespaces/snipgate/networkpolicies"
-    for policy in (item["spec"] for item in cluster.get(path)["items"]):
+    policies = cluster.items(namespace, "networkpolicies", "apis/networking.k8s.io/v1")
+    for policy in (item["spec"] for item in policies.values()):
         for subject in roles(policy["podSelector"]):
             closed |= {(subject, direction) for direction in policy["policyTypes"]}
             for direction, word in (("ingress", "from"), ("egress", "to")):
@@ -227,39 +261,82 @@ def test_the_policies_let_callers_reach_only_the_router(cluster, pods):
                     for other in peers(peer)
                     for port in rule["ports"]
                 }
+    assert closed == {(each, way) for each in roles({}) for way in ("Ingress", "Egress")}
+    return allowed
 
-    def port(workload):
-        return pod_spec("elastic", workload)["containers"][0]["ports"][0]["containerPort"]
 
-    assert closed == {(each, direction) for each in pods for direction in ("Ingress", "Egress")}
-    assert allowed == {
-        (ROUTER, "from", "snipgate-client=true", port(ROUTER)),
-        (ROUTER, "to", "kubernetes.io/metadata.name=kube-system", 53),
-        (ROUTER, "to", WORKERS, port(WORKERS)),
-        (WORKERS, "from", ROUTER, port(WORKERS)),
+DNS = ("to", "kubernetes.io/metadata.name=kube-system", 53)
+TO_THE_STORE = {
+    DNS,
+    *(
+        ("to", place, 5432)
+        for place in ("cluster", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
+    ),
+}
+ELASTIC_TRAFFIC = {
+    ("snipgate-worker", "from", "snipgate-client=true", 8470),
+    ("snipgate-worker", "from", "snipgate-worker", 8470),
+    ("snipgate-worker", "to", "snipgate-worker", 8470),
+    *(("snipgate-worker", *each) for each in TO_THE_STORE),
+}
+
+
+def test_stricts_policies_let_callers_reach_only_the_router(cluster, pods):
+    assert allowed_traffic(cluster, "strict") == {
+        ("snipgate-router", "from", "snipgate-client=true", 8080),
+        ("snipgate-router", *DNS),
+        ("snipgate-router", "to", "snipgate-worker", 8470),
+        ("snipgate-worker", "from", "snipgate-router", 8470),
     }
 
 
+def test_elastics_policies_let_workers_reach_only_each_other_and_the_store(cluster, pods):
+    assert allowed_traffic(cluster, "elastic") == ELASTIC_TRAFFIC
+
+
+def selector(cluster, namespace, service):
+    spec = cluster.items(namespace, "services")[service]["spec"]
+    assert spec["clusterIP"] != "None"
+    assert [(port["port"], port["targetPort"]) for port in spec["ports"]] == [(8470, "http")]
+    return spec["selector"]
+
+
+@pytest.mark.parametrize(
+    ("variant", "role"), [("strict", "snipgate-router"), ("elastic", "snipgate-worker")]
+)
+def test_callers_have_the_same_address_in_both_variants(cluster, pods, variant, role):
+    assert cluster.roles(variant, selector(cluster, variant, "snipgate")) == {role: 2}
+
+
 def test_each_name_that_the_router_knows_is_one_worker(cluster, pods):
-    def selected(name):
-        service = cluster.get(f"{CORE}/services/{name}")["spec"]
-        assert service["clusterIP"] != "None"
-        return set(cluster.pods(service["selector"]))
+    names = set(re.findall(r"server (\S+):8470", settings("strict", ROUTER)["workers.conf"]))
+    assert {
+        name: set(cluster.pods("strict", selector(cluster, "strict", name))) for name in names
+    } == {name: {name} for name in cluster.pods("strict", {NAME: "snipgate-worker"})}
 
-    assert selected("snipgate") == set(pods[ROUTER])
 
-    most = render("elastic")["HorizontalPodAutoscaler", "snipgate"]["spec"]["maxReplicas"]
-    names = set(re.findall(r"server (\S+):8470", settings("elastic", ROUTER)["workers.conf"]))
-    assert len(names) == most
+def test_the_manuals_commands_move_strict_to_elastic(cluster, tmp_path):
+    cluster.apply(DEPLOY / "kubernetes/strict")
+    eventually(lambda: cluster.roles("snipgate") == ROLES["strict"], cluster.log)
 
-    def scale(count):
-        cluster.kubectl("scale", "-n", "snipgate", "statefulset/snipgate", f"--replicas={count}")
-        labels = render("elastic")[WORKERS]["spec"]["selector"]["matchLabels"]
-        eventually(lambda: len(cluster.pods(labels)) == count, cluster.log)
+    # The manual has the user's folder beside a copy of the project.
+    (tmp_path / "snipgate").symlink_to(ROOT)
+    (folder := tmp_path / "mine").mkdir()
+    [script] = re.findall(r"```sh\n(kubectl -n snipgate delete .*?\ndone\n)", MANUAL, re.DOTALL)
+    variables = {
+        "PATH": f"{tool('kubectl').parent}:{os.environ['PATH']}",
+        "KUBECONFIG": str(cluster.config),
+        "KUBECACHEDIR": f"{cluster.folder}/cache",
+    }
+    overlay(folder, resources=["elastic"])
+    output("bash", "-eo", "pipefail", "-c", script, cwd=folder, env=variables)
 
-    scale(most)
-    assert {name: selected(name) for name in names} == {name: {name} for name in names}
-    scale(len(pods[WORKERS]))
-    # A worker that comes back finds its state.
-    claims = cluster.get(f"{CORE}/persistentvolumeclaims")["items"]
-    assert {claim["metadata"]["name"] for claim in claims} == {f"state-{name}" for name in names}
+    wanted = ROLES["elastic"] | {"snipgate-import": 2}
+    eventually(lambda: cluster.roles("snipgate") == wanted, lambda: cluster.roles("snipgate"))
+    jobs = cluster.pods("snipgate", {NAME: "snipgate-import"}).values()
+    assert sorted(map(claims, jobs)) == [["state-snipgate-0"], ["state-snipgate-1"]]
+    assert allowed_traffic(cluster, "snipgate") == ELASTIC_TRAFFIC | {
+        ("snipgate-import", *each) for each in TO_THE_STORE
+    }
+    assert set(cluster.items("snipgate", "services")) == {"snipgate"}
+    assert cluster.roles("snipgate", selector(cluster, "snipgate", "snipgate")) == ROLES["elastic"]

@@ -1,13 +1,10 @@
-# Workers that scale with their load, behind the router. See docs/reference/deploying.md.
+# Workers that share a store in PostgreSQL, and scale with their load. See docs/reference/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: snipgate
 resources:
-  - ../../router
-  - ../../worker
-  - namespace.yaml
   - workers.yaml
-  - worker-services.yaml
   - autoscaler.yaml
-  - router.yaml
   - network-policies.yaml
+components:
+  - ../common

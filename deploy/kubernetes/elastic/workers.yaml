@@ -1,91 +1,36 @@
+# The rest of the Pod is in ../common/worker-pod.yaml.
 apiVersion: apps/v1
-kind: StatefulSet
+kind: Deployment
 metadata:
   name: snipgate
 spec:
   # No `replicas`: applying this again would undo the autoscaler's choice.
-  serviceName: snipgate-workers
-  podManagementPolicy: Parallel
-  selector:
-    matchLabels: {app.kubernetes.io/name: snipgate-worker}
   template:
-    metadata:
-      labels: {app.kubernetes.io/name: snipgate-worker}
     spec:
-      automountServiceAccountToken: false
-      # The Services would become SNIPGATE_* variables, which is where the worker finds settings.
-      enableServiceLinks: false
-      # Above drain_seconds.
-      terminationGracePeriodSeconds: 150
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        runAsGroup: 10001
-        fsGroup: 10001
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile: {type: RuntimeDefault}
-      topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {app.kubernetes.io/name: snipgate-worker}
       containers:
         - name: worker
-          image: localhost/snipgate-worker
-          imagePullPolicy: IfNotPresent
-          args: [serve, --config, /etc/snipgate/serve.toml]
-          ports:
-            - {name: http, containerPort: 8470}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          # Memory is for two runs at the largest profile's limit, four sessions, their
-          # interpreters and the buffers. A limit on CPU would only turn runs into timeouts.
-          resources:
-            requests: {cpu: "2", memory: 3Gi}
-            limits: {memory: 18Gi}
-          startupProbe:
-            httpGet: {path: /healthz, port: http}
-            periodSeconds: 2
-            failureThreshold: 60
-          livenessProbe:
-            httpGet: {path: /healthz, port: http}
-            timeoutSeconds: 5
-            failureThreshold: 6
-          # Patient, because a worker that is not ready loses its callers.
-          readinessProbe:
-            httpGet: {path: /readyz, port: http}
-            periodSeconds: 5
-            timeoutSeconds: 5
-          volumeMounts:
-            - {name: state, mountPath: /var/lib/snipgate}
-            - {name: scratch, mountPath: /tmp}
-            - {name: settings, mountPath: /etc/snipgate, readOnly: true}
-            - {name: tokens, mountPath: /run/tokens, readOnly: true}
+          env:
+            - name: SNIPGATE_STORE
+              valueFrom:
+                secretKeyRef: {name: snipgate-store, key: url}
+            # The default is the Pod's name, which the other workers cannot look up.
+            - name: SNIPGATE_ADVERTISE
+              valueFrom:
+                fieldRef: {fieldPath: status.podIP}
+          # New connections keep coming until every node has heard that this Pod is going.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 10}
       volumes:
-        # In memory, where the size is a cap. On disk, going over it would evict the worker.
-        - name: scratch
-          emptyDir: {medium: Memory, sizeLimit: 1Gi}
-        - name: settings
-          configMap: {name: snipgate-worker}
-        - name: tokens
-          secret: {secretName: snipgate-tokens, defaultMode: 0440}
-  volumeClaimTemplates:
-    - metadata:
-        name: state
-      spec:
-        accessModes: [ReadWriteOnce]
-        resources:
-          requests: {storage: 10Gi}
+        # Holds only a lock file.
+        - name: state
+          emptyDir: {medium: Memory, sizeLimit: 1Mi}
 ---
-apiVersion: policy/v1
-kind: PodDisruptionBudget
+apiVersion: v1
+kind: Service
 metadata:
-  name: snipgate-worker
+  name: snipgate
 spec:
-  maxUnavailable: 1
-  unhealthyPodEvictionPolicy: AlwaysAllow
-  selector:
-    matchLabels: {app.kubernetes.io/name: snipgate-worker}
+  selector: {app.kubernetes.io/name: snipgate-worker}
+  ports:
+    - {name: http, port: 8470, targetPort: http}

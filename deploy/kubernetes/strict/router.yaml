@@ -67,7 +67,7 @@ spec:
             name: snipgate-router
             items:
               - {key: nginx.conf, path: nginx.conf}
-              - {key: elastic.conf, path: workers.conf}
+              - {key: strict.conf, path: workers.conf}
 ---
 apiVersion: v1
 kind: Service
