@@ -59,7 +59,7 @@ const auto kNumberSettings = std::to_array<NumberSetting<Settings>>({
     {"warm", &Settings::warm, 0, 1024, "Interpreters to start before it is ready (default: runs)"},
     {"interpreters", &Settings::interpreters, 1, 2048, "Warm interpreters to keep, for all callers and profiles (default: twice runs)"},
     {"sessions", &Settings::sessions, 0, 4096, "Open sessions, each with an interpreter of its own"},
-    {"sessions_per_caller", &Settings::sessions_per_caller, 0, 4096, "Of those, for one caller (default: half, or all for the only one)"},
+    {"sessions_per_caller", &Settings::sessions_per_caller, 0, 4096, "Sessions of one caller, on all workers (default: half of each one's, or all for the only caller)"},
     {"queue", &Settings::queue, 0, 100'000, "Runs that may wait, and apart from those, that may be held"},
     {"connections", &Settings::connections, 16, 100'000, "Open connections"},
     {"max_body_mib", &Settings::max_body_mib, 1, 2047, "The largest request"},
@@ -231,7 +231,10 @@ std::optional<std::string> derive_and_validate(Settings& settings) {
   if (settings.runs_per_caller < 0) {
     settings.runs_per_caller = has_several_callers ? (settings.runs + 1) / 2 : settings.runs;
   }
-  if (settings.sessions_per_caller < 0) {
+  if (settings.sessions_per_caller >= 0 && !settings.store.empty()) {
+    settings.shared_sessions_per_caller = settings.sessions_per_caller;
+    settings.sessions_per_caller = std::min(settings.sessions_per_caller, settings.sessions);
+  } else if (settings.sessions_per_caller < 0) {
     settings.sessions_per_caller =
         has_several_callers ? (settings.sessions + 1) / 2 : settings.sessions;
   }
@@ -245,6 +248,9 @@ std::optional<std::string> derive_and_validate(Settings& settings) {
     }
     settings.state =
         (state_home.starts_with('/') ? state_home : home + "/.local/state") + "/snipgate";
+  }
+  if (settings.state.find("://") != std::string::npos) {
+    return "`state` is a folder; a database's URL goes in `store`";
   }
   if (settings.interpreters < std::max(settings.runs, settings.warm)) {
     return "`interpreters` must be at least `runs` and `warm`";

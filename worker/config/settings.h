@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <tl/expected.hpp>
 #include <vector>
@@ -64,6 +65,8 @@ struct Settings : Budget {
   std::int64_t warm = -1;
   std::int64_t interpreters = -1;
   std::int64_t sessions_per_caller = -1;
+  // With a shared store, a `sessions_per_caller` that was given counts on all workers together.
+  std::optional<std::int64_t> shared_sessions_per_caller;
   std::int64_t sessions = 16;
   std::int64_t queue = 64;
   std::int64_t connections = 1024;

@@ -296,6 +296,10 @@ void Dispatcher::pass_on(const std::shared_ptr<Exchange>& exchange, const Respon
                      [this, exchange, respond, done](std::optional<Response> response) {
                        if (response) {
                          drop_body(exchange->request);
+                         // Its caller has no other way to ask what became of it.
+                         if (!exchange->request.is_idempotent && response->status == kBadGateway) {
+                           response->job_id = exchange->request.job_id;
+                         }
                          respond(*std::move(response));
                        } else {
                          handle_in_pool(exchange, done);

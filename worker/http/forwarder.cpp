@@ -10,13 +10,11 @@ namespace snipgate::worker {
 namespace {
 
 constexpr long kHttpUnauthorized = 401;
-constexpr long kHttpBadGateway = 502;
 
-Response unreachable_owner(const ForwardedRequest& request, std::string_view cause) {
-  return with_job_id(
-      request.job_id,
-      ApiError{ApiErrorCode::kWorkerUnreachable,
-               fmt::format("The worker that has this session or job gave no answer: {}.", cause)});
+Response unreachable_owner(std::string_view cause) {
+  return ApiError{
+      ApiErrorCode::kWorkerUnreachable,
+      fmt::format("The worker that has this session or job gave no answer: {}.", cause)};
 }
 
 Response relayed(executor::WorkerResponse answer) {
@@ -55,10 +53,9 @@ std::optional<Response> Forwarder::send(const Peer& owner, const ForwardedReques
     auto answer = executor::send_request(address, sent, given_up.get_token());
     const bool is_from_worker = answer && answer->revision > 0;
     if (is_from_worker && answer->status == kHttpUnauthorized) {
-      return unreachable_owner(request,
-                               "it does not know this token, and all workers need the same");
+      return unreachable_owner("it does not know this token, and all workers need the same");
     }
-    if (is_from_worker && answer->status != kHttpBadGateway) {
+    if (is_from_worker && answer->status != kBadGateway) {
       return relayed(*std::move(answer));
     }
     deadline = deadline.value_or(deadline_in(std::chrono::seconds(2 * settings_.lease_seconds)));
@@ -68,14 +65,14 @@ std::optional<Response> Forwarder::send(const Peer& owner, const ForwardedReques
                   {"url", owner.url},
                   {"message", answer ? "Another server has that address." : answer.error().message},
                   {"hint", "Each worker must reach the others, at the address of `advertise`."}});
-      return unreachable_owner(request, "it cannot be reached, and the log says why");
+      return unreachable_owner("it cannot be reached, and the log says why");
     }
   } while (sleep_unless_stopped(std::chrono::milliseconds(200), given_up.get_token()));
   if (closing.stop_requested()) {
-    return unreachable_owner(request, "this one, which passed the request on, is stopping");
+    return unreachable_owner("this one, which passed the request on, is stopping");
   }
   if (term.stop_requested()) {
-    return unreachable_owner(request, "this one, which passed the request on, has lost the store");
+    return unreachable_owner("this one, which passed the request on, has lost the store");
   }
   return std::nullopt;
 }
@@ -91,7 +88,7 @@ void Forwarder::pass_on(Peer owner, ForwardedRequest request, const Done& done) 
       try {
         response = send(owner, request, stop);
       } catch (const std::exception& error) {
-        response = unreachable_owner(request, error.what());
+        response = unreachable_owner(error.what());
       }
       done(std::move(response));
       added.has_ended = true;

@@ -20,6 +20,8 @@ namespace snipgate::worker {
 
 // A request that is passed on has the id of the worker that is meant in this header.
 inline constexpr const char* kWorkerHeader = "Snipgate-Worker";
+// The status of `worker-unreachable`.
+inline constexpr int kBadGateway = 502;
 
 struct ForwardedRequest {
   std::string_view method;

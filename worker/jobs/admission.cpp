@@ -92,7 +92,10 @@ bool Admission::submit(JobRequest request, QuotaLease& memory, const Respond& re
   ApiResult<std::optional<OpenRecord>> record = admit(*job, is_held);
   if (!record) {
     job->slot = {};
-    respond_with_id(record.error());
+    const std::optional<Peer> other = record.error().code == ApiErrorCode::kSessionCount
+                                          ? sessions_.find_room_elsewhere(*job->request.caller)
+                                          : std::nullopt;
+    respond_with_id(other ? Response(*other) : record.error());
     return true;
   }
   if (!*record) {

@@ -100,7 +100,7 @@ ApiResult<bool> Approvals::release_from_store(const UnfinishedJob& held,
     return recovery_.end_held(std::move(outdated),
                               approval_outdated("The policy or the session has changed"));
   }
-  return scheduler_.take_slot(job->request).map([&](QuotaLease slot) {
+  return scheduler_.take_slot(job->request).and_then([&](QuotaLease slot) -> ApiResult<bool> {
     const std::optional<std::int64_t> turn =
         jobs_.release(job->record, job->request, approver, sessions_.opening_of(job->session));
     if (turn) {
@@ -111,6 +111,9 @@ ApiResult<bool> Approvals::release_from_store(const UnfinishedJob& held,
         sessions_.add_cell(job->session, job->record.job_id);
       }
       scheduler_.add(job, {});
+    }
+    if (!turn && find_held_job(*store_.connect(), held.record.approval_id)) {
+      return api_error(ApiErrorCode::kBusy, "Another worker has just opened a session.");
     }
     return turn.has_value();
   });

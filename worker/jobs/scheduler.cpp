@@ -347,7 +347,7 @@ void Scheduler::drop_held_cells() {
   std::vector<JobPointer> dropped;
   std::vector<JobPointer> behind;
   std::erase_if(held_, [&](const JobPointer& job) {
-    if (!draining_ && !job->record.term.stop_requested()) {
+    if (!draining_ && !job->record.term.stop_requested() && !job->is_ending) {
       return false;
     }
     dropped.push_back(job);

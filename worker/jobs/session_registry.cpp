@@ -1,7 +1,5 @@
 #include "worker/jobs/session_registry.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "api/render/json.h"
@@ -62,21 +60,21 @@ std::optional<SessionSettings> SessionRegistry::settings_of(const Principal& cal
 }
 
 ApiResult<void> SessionRegistry::check_room(const Principal& caller) const {
-  // Sessions are long-lived, so asking again at once is of no use.
-  constexpr std::chrono::seconds kPause(30);
-  const auto full = [&](std::string message, std::int64_t limit) {
-    return api_error(ApiErrorCode::kSessionCount, std::move(message), passed_cap(limit + 1, limit),
-                     limit > 0 ? std::optional(kPause) : std::nullopt);
-  };
-  if (std::ranges::count(all(), &caller, &NamedSession::caller) >= settings_.sessions_per_caller) {
-    return full(fmt::format("This caller may have {} sessions. Delete one, or let one expire.",
-                            settings_.sessions_per_caller),
-                settings_.sessions_per_caller);
+  const std::vector<SessionPointer> open = all();
+  if (std::ranges::count(open, &caller, &NamedSession::caller) >= settings_.sessions_per_caller) {
+    return too_many_sessions(settings_.sessions_per_caller, true);
   }
-  if (std::ssize(all()) >= settings_.sessions) {
-    return full("The worker has no room for another session now.", settings_.sessions);
+  if (std::ssize(open) >= settings_.sessions) {
+    return too_many_sessions(settings_.sessions, false);
   }
   return {};
+}
+
+std::optional<Peer> SessionRegistry::find_room_elsewhere(const Principal& caller) const {
+  const Connection database = store_.connect();
+  return check_session_count(*database, caller.name, settings_)
+             ? worker_with_room(*database, caller.name, settings_, store_.worker_id())
+             : std::nullopt;
 }
 
 ApiResult<SessionPointer> SessionRegistry::admit(const JobRequest& request) const {
@@ -93,9 +91,10 @@ ApiResult<SessionPointer> SessionRegistry::admit(const JobRequest& request) cons
       find_session(*store_.connect(), caller.name, request.session);
   auto session = std::make_shared<NamedSession>(request, stored ? stored->cells : 0,
                                                 store_.lease().membership());
-  return session->check_turn(request).and_then([&] { return check_room(caller); }).map([&] {
-    return std::move(session);
-  });
+  return session->check_turn(request)
+      .and_then([&] { return check_session_count(*store_.connect(), caller.name, settings_); })
+      .and_then([&] { return check_room(caller); })
+      .map([&] { return std::move(session); });
 }
 
 std::optional<SessionOpening> SessionRegistry::opening_of(const SessionPointer& session) const {

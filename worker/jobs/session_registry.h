@@ -29,6 +29,8 @@ class SessionRegistry {
   // Nothing unless another worker has it. It asks the store only if that is shared, and the session
   // is not surely here.
   std::optional<Peer> find_elsewhere(const Principal& caller, const std::string& name) const;
+  // For a session that this worker has no room for.
+  std::optional<Peer> find_room_elsewhere(const Principal& caller) const;
   // Also those that another worker may have taken over.
   std::vector<SessionPointer> all() const;
   // Also of a session whose state was lost, so that it goes on as it was.

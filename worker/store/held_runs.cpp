@@ -137,8 +137,7 @@ std::optional<HeldRequest> load_held_request(Database& database, const OpenRecor
 }
 
 std::vector<std::string> shown_held_runs(Database& database) {
-  return database.texts(
-      "SELECT shown FROM held_runs WHERE expires_ms > now_ms() ORDER BY expires_ms, record");
+  return database.texts("SELECT shown FROM held_runs WHERE expires_ms > now_ms() ORDER BY record");
 }
 
 std::int64_t count_held_runs(Database& database) {

@@ -113,6 +113,12 @@ ApiResult<bool> JobStore::make_room(Database& database, const NewJob& job, OpenR
   if (record.charged && may_write_workspace(request)) {
     room = check_no_session_has(database, record.caller, record.workspace, record.session);
   }
+  if (room && job.opening) {
+    if (session_elsewhere(database, record.caller, record.session, store_.worker_id())) {
+      return false;
+    }
+    room = check_session_count(database, record.caller, settings_);
+  }
   if (room && job.to_hold) {
     room = check_room_to_hold(database, record.caller, settings_.queue, has_several_callers_);
   }
@@ -235,7 +241,8 @@ std::optional<std::int64_t> JobStore::release(const OpenRecord& record, const Jo
       turn = own.next() ? std::optional(own.number(0)) : std::nullopt;
       return;
     }
-    if (opening && !open_session(database, request, *opening, worker_id)) {
+    if (opening && !(check_session_count(database, record.caller, settings_) &&
+                     open_session(database, request, *opening, worker_id))) {
       turn.reset();
       return;
     }

@@ -176,6 +176,14 @@ class PostgresDatabase : public Database {
   Rows execute(std::string_view sql, std::span<const SqlValue> values) override {
     const Parameters parameters(values);
     const int count = static_cast<int>(values.size());
+    // Large values take time to arrive, in which the server counts the transaction as idle, and
+    // then to be written.
+    constexpr std::size_t kBytesPerMs = 1000;
+    const milliseconds extra(parameters.total_bytes / kBytesPerMs);
+    if (patience_.count() > 0 && extra > patience_ / 10) {
+      script(fmt::format("SET LOCAL idle_in_transaction_session_timeout = {}",
+                         (patience_ / 2 + extra).count()));
+    }
     auto found = statements_.find(sql);
     if (found == statements_.end()) {
       const std::string name = fmt::format("snipgate_{}", statements_.size());
@@ -188,7 +196,7 @@ class PostgresDatabase : public Database {
     require(connection_ && pq().send_prepared(connection_.get(), found->second.c_str(), count,
                                               parameters.starts.data(), parameters.lengths.data(),
                                               parameters.formats.data(), kBinary) != 0);
-    return Rows(std::make_unique<ResultCursor>(receive(parameters.total_bytes)));
+    return Rows(std::make_unique<ResultCursor>(receive(extra)));
   }
 
   std::int64_t schema_version() override {
@@ -277,12 +285,9 @@ class PostgresDatabase : public Database {
     }
   }
 
-  // The last result. A server that has been sent much may take longer to write it.
-  PgResult receive(std::size_t sent_bytes = 0) {
-    constexpr std::size_t kBytesPerMs = 10'000;
-    const milliseconds patience = patience_.count() == 0
-                                      ? milliseconds::max()
-                                      : patience_ + milliseconds(sent_bytes / kBytesPerMs);
+  // The last result.
+  PgResult receive(milliseconds extra = {}) {
+    const milliseconds patience = patience_.count() == 0 ? milliseconds::max() : patience_ + extra;
     PgResult last;
     for (wait(patience); PgResult result{pq().get_result(connection_.get())}; wait(patience)) {
       const ExecStatusType status = pq().result_status(result.get());

@@ -6,6 +6,13 @@
 #include "worker/store/workspaces.h"
 
 namespace snipgate::worker {
+namespace {
+
+std::optional<Peer> first_peer(Rows row) {
+  return row.next() ? std::optional(Peer{row.text(0), row.text(1), row.text(2)}) : std::nullopt;
+}
+
+}  // namespace
 
 std::string workspace_of_session(const std::string& name, const SessionSettings& settings) {
   return settings.workspace.empty() && settings.keeps_files ? own_workspace(name)
@@ -40,11 +47,10 @@ std::optional<StoredSession> find_session(Database& database, const std::string&
 
 std::optional<Peer> session_elsewhere(Database& database, const std::string& caller,
                                       const std::string& name, const std::string& worker_id) {
-  Rows row = database.query(
-      "SELECT id, url, public_key FROM open_sessions JOIN workers ON owner = id "
-      "WHERE caller = ? AND name = ? AND owner <> ?",
-      {caller, name, worker_id});
-  return row.next() ? std::optional(Peer{row.text(0), row.text(1), row.text(2)}) : std::nullopt;
+  return first_peer(
+      database.query("SELECT id, url, public_key FROM open_sessions JOIN workers ON owner = id "
+                     "WHERE caller = ? AND name = ? AND owner <> ?",
+                     {caller, name, worker_id}));
 }
 
 std::optional<std::string> find_session_workspace(Database& database, const std::string& caller,
@@ -92,6 +98,37 @@ ApiResult<void> check_no_session_has(Database& database, const std::string& call
                    fmt::format("The session `{}` has this workspace's files. Change them in a cell "
                                "of that session, or delete the session first.",
                                row.text(0)));
+}
+
+tl::unexpected<ApiError> too_many_sessions(std::int64_t limit, bool is_callers_limit) {
+  // Sessions are long-lived, so asking again at once is of no use.
+  constexpr std::chrono::seconds kPause(30);
+  return api_error(
+      ApiErrorCode::kSessionCount,
+      is_callers_limit
+          ? fmt::format("This caller may have {} sessions. Delete one, or let one expire.", limit)
+          : "The worker has no room for another session now.",
+      passed_cap(limit + 1, limit), limit > 0 ? std::optional(kPause) : std::nullopt);
+}
+
+ApiResult<void> check_session_count(Database& database, const std::string& caller,
+                                    const Settings& settings) {
+  const std::optional<std::int64_t> limit = settings.shared_sessions_per_caller;
+  if (limit &&
+      database.number("SELECT count(*) FROM open_sessions WHERE caller = ?", {caller}) >= *limit) {
+    return too_many_sessions(*limit, true);
+  }
+  return {};
+}
+
+std::optional<Peer> worker_with_room(Database& database, const std::string& caller,
+                                     const Settings& settings, const std::string& worker_id) {
+  return first_peer(
+      database.query("SELECT id, url, public_key FROM workers WHERE id <> ? "
+                     "AND (SELECT count(*) FROM open_sessions WHERE owner = id) < ? "
+                     "AND (SELECT count(*) FROM open_sessions WHERE owner = id AND caller = ?) < ? "
+                     "ORDER BY random() LIMIT 1",
+                     {worker_id, settings.sessions, caller, settings.sessions_per_caller}));
 }
 
 bool open_session(Database& database, const JobRequest& request, const SessionOpening& opening,

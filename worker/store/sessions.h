@@ -55,6 +55,15 @@ ApiResult<void> check_no_session_has(Database& database, const std::string& call
                                      const std::string& writers_session = "",
                                      bool is_starting = false);
 
+// For a caller, or a worker, that may have no more than `limit`.
+tl::unexpected<ApiError> too_many_sessions(std::int64_t limit, bool is_callers_limit);
+// Whether the caller may open one more, by the limit on all workers together.
+ApiResult<void> check_session_count(Database& database, const std::string& caller,
+                                    const Settings& settings);
+// Any other worker that has room for a session of the caller, if its settings are these.
+std::optional<Peer> worker_with_room(Database& database, const std::string& caller,
+                                     const Settings& settings, const std::string& worker_id);
+
 // False if another worker has the session, or has run a cell of it since it was looked up.
 bool open_session(Database& database, const JobRequest& request, const SessionOpening& opening,
                   const std::string& worker_id);

@@ -1,6 +1,7 @@
 // The command line: parses arguments and hands them to a command.
 #include <algorithm>
 #include <exception>
+#include <span>
 #include <string>
 
 #include "apps/cli/arguments/options.h"
@@ -8,6 +9,19 @@
 
 namespace snipgate::cli {
 namespace {
+
+// A message about such a word would repeat its password.
+bool has_stray_database_url(std::span<char*> words) {
+  std::string_view before;
+  return std::ranges::any_of(words, [&before](std::string_view word) {
+    const std::string_view option =
+        word.starts_with("--") ? word.substr(0, word.find('=')) : before;
+    const std::string_view value = word.substr(word.starts_with("--") ? word.find('=') + 1 : 0);
+    before = word;
+    return (value.starts_with("postgres://") || value.starts_with("postgresql://")) &&
+           option != "--store";
+  });
+}
 
 Exit dispatch(int count, char** words) {
   Arguments arguments;
@@ -49,6 +63,11 @@ Exit dispatch(int count, char** words) {
   if (count > 1 && words[1][0] != '-' &&
       app.get_subcommands([words](CLI::App* it) { return it->check_name(words[1]); }).empty()) {
     return print_error("there is no command `" + std::string(words[1]) + "`; --help lists them");
+  }
+  if (const std::string_view name = count > 1 ? words[1] : "";
+      (name == "serve" || name == "records" || name == "import-store") &&
+      has_stray_database_url({words, words + count})) {
+    return print_error("a database's URL goes in SNIPGATE_STORE, or after --store");
   }
   try {
     app.parse(count, words);
