@@ -1,4 +1,4 @@
-"""Measures snipgate's worker. Ends with 2 if it cannot measure."""
+"""Measures snipgate's worker. Ends with 1 if a target is missed, and 2 if it cannot measure."""
 
 import argparse
 import os
@@ -11,16 +11,18 @@ from runs.latency import SNIPPET
 from speed.__main__ import GALLERY
 from speed.measure import Bench, BenchError, exit_status
 
-from . import checks, overhead
+from . import checks, faults, overhead, scaling, stores
 
 ROOT = Path(__file__).resolve().parents[2]
-PARTS = ["checks", "runs"]
+PARTS = ["checks", "runs", "stores", "scaling", "faults"]
 
 
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/worker/run", description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build-bench", help="has the programs")
-    parser.add_argument("--python", default="python3", help="an interpreter with pandas and scipy")
+    parser.add_argument(
+        "--python", default="python3", help="an interpreter with pandas, scipy and requests"
+    )
     parser.add_argument("--only", choices=PARTS, action="append", help="a part to run")
     parser.add_argument("--smoke", action="store_true", help="only a few rounds")
     return parser.parse_args()
@@ -42,10 +44,13 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
                 "the snippet of the runs": ("data", [bench.write("snippet.py", SNIPPET)]),
             },
         )
+    python = os.path.abspath(python)
     if "runs" in parts:
-        overhead.run(bench, os.path.abspath(python))
-    # There is no target to miss.
-    return True
+        overhead.run(bench, python)
+    if "stores" in parts:
+        stores.run(bench, python)
+    scales = "scaling" not in parts or scaling.run(bench, python)
+    return ("faults" not in parts or faults.run(bench, python)) and scales
 
 
 if __name__ == "__main__":

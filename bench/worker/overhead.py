@@ -39,7 +39,7 @@ def run(bench: Bench, python: str) -> None:
     with (
         serving(bench, "data", python, 1) as host,
         running_worker(bench, "--runs=1", f"--python={python}") as service,
-        socket.create_connection(("127.0.0.1", int(service.url.rpartition(":")[2]))) as connection,
+        socket.create_connection(("127.0.0.1", service.port)) as connection,
     ):
         table = host.run(SNIPPET).text
         rounds = [

@@ -10,4 +10,5 @@ def test_every_part_runs(gate):
     command = [sys.executable, "-B", "-m", "worker", *words]
     done = subprocess.run(command, cwd=gate.root / "bench", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "/v1/check with 64 clients" in done.stdout and "/v1/run takes" in done.stdout
+    parts = ["/v1/check with 64 clients", "/v1/run takes", "Runs recorded", "Three over", "kill -9"]
+    assert [it for it in parts if it not in done.stdout] == []

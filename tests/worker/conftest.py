@@ -1,4 +1,4 @@
-"""With SNIPGATE_TEST_STORE=postgres, the workers of these fixtures keep their store there."""
+"""With SNIPGATE_TEST_STORE=postgres, only the store's contract is tested, and on PostgreSQL."""
 
 import contextlib
 import os
@@ -11,10 +11,18 @@ pytest.register_assert_rewrite("openapi", "server")
 from server import HELD, TEAM, Worker  # noqa: E402
 
 ON_POSTGRES = os.environ.get("SNIPGATE_TEST_STORE") == "postgres"
+# The files whose tests must pass on either store.
+CONTRACT = {"api", "approval", "callers", "records", "sessions", "workspaces"}
 
 
 def pytest_collection_modifyitems(items):
-    items[:] = [it for it in items if not (ON_POSTGRES and it.get_closest_marker("sqlite_only"))]
+    if ON_POSTGRES:
+        items[:] = [
+            it
+            for it in items
+            if it.path.stem.removeprefix("test_") in CONTRACT
+            and not it.get_closest_marker("sqlite_only")
+        ]
 
 
 @pytest.fixture(scope="session")

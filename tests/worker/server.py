@@ -89,6 +89,17 @@ def descendants(pid):
     return found
 
 
+def refused(folder, *flags, **variables):
+    command = [PROGRAM, "serve", *flags]
+    defaults = {"SNIPGATE_STATE": "state", "SNIPGATE_LISTEN": "127.0.0.1:0", "SNIPGATE_WARM": "0"}
+    environment = ENVIRONMENT | defaults | variables
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 2, done.stderr
+    return done.stderr
+
+
 def stored_as_version_1(folder):
     (folder / "state").mkdir(parents=True)
     with contextlib.closing(sqlite3.connect(folder / "state/snipgate.db")) as database:
@@ -193,8 +204,10 @@ class Client:
 class Worker(Client):
     """`config` is a settings file, in which `light.toml` and `NAME.token` can be named."""
 
-    def __init__(self, folder, *flags, config=None, environment=None, wrapper=(), store=None):
-        self.folder, self.state = folder, folder / "state"
+    def __init__(
+        self, folder, *flags, config=None, environment=None, wrapper=(), store=None, state=None
+    ):
+        self.folder, self.state = folder, state or folder / "state"
         self.store_words = ["--store", store] if store else ["--state", self.state]
         (folder / "light.toml").write_text(LIGHT)
         words = ["--policy", "light.toml"]
@@ -242,6 +255,11 @@ class Worker(Client):
     def records(self, *words):
         command = [PROGRAM, "records", *self.store_words, "--format", "json", *words]
         return json.loads(subprocess.check_output(command, env=ENVIRONMENT))["records"]
+
+    def sqlite(self):
+        return contextlib.closing(
+            sqlite3.connect(f"file:{self.state}/snipgate.db?mode=ro", uri=True)
+        )
 
     def connect(self):
         return socket.create_connection(("127.0.0.1", self.port), timeout=60)

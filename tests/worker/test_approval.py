@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
-from server import DRAW, HELD, eventually
+from server import DRAW, HELD, SLEEP, eventually
 
 READ = "result = open('a').read()"
 CHANGES = {
@@ -89,8 +88,7 @@ def test_the_remote_backend_waits_for_approval_even_over_a_restart(gate, serve, 
     with ThreadPoolExecutor() as pool:
         done = pool.submit(gate.json, *remote, input="result = 4", env=worker.environment)
         eventually(lambda: ops("GET", "/v1/approvals")["approvals"])
-        worker.process.send_signal(signal.SIGTERM)
-        assert worker.process.wait() == 0
+        worker.terminate()
         worker.start()
         [held] = eventually(lambda: ops("GET", "/v1/approvals")["approvals"])
         ops("POST", f"/v1/approvals/{held['approval_id']}/release")
@@ -158,3 +156,34 @@ def test_a_file_cannot_appear_in_a_workspace_that_was_new(with_a_file):
     ann.run(**CHANGES["uploaded"], workspace="new")
     release(ops, held)
     assert ann.ended("j")["error"]["type"] == "approval-outdated"
+
+
+@pytest.mark.parametrize("stop", ["stop", "terminate"])
+def test_a_held_run_outlasts_a_restart_with_all_that_it_brought(with_a_file, stop):
+    worker, ann, ops = with_a_file
+    source = DRAW + "\nresult = [n, open('a').read(), open('b', 'rb').read().hex(), result]"
+    fields = {"inputs": {"n": {"value": 10**30 + 1}}, "files": [{"name": "b", "data": "AP8="}]}
+    fields |= {"workspace": "w", "seed": 5}
+    held = ann.run(source, profile="held", job_id="j", **fields)
+    slow = ann.run(SLEEP, profile="held", job_id="slow", timeout_s=0.1)
+    shown = ops("GET", "/v1/approvals").raw
+    getattr(worker, stop)()
+    worker.start()
+    ann, ops = worker.client("caller", "ann"), worker.client("approver", "ops")
+    assert ops("GET", "/v1/approvals").raw == shown
+    assert ann.run(source, profile="held", job_id="j", **fields).raw == held.raw
+    release(ops, held)
+    release(ops, slow)
+    result = ann.ended("j")["result"]
+    assert result[:3] == [10**30 + 1, "seen", "00ff"] and result == ann.result(source, **fields)
+    assert ann.ended("slow")["status"] == "timeout"
+    assert [it["approver"] for it in worker.records("--job", "j")] == ["ops"]
+
+
+def test_a_held_table_keeps_its_read_options(serve, tmp_path):
+    (tmp_path / "held.toml").write_text('extends = "analysis"\napproval.required = true')
+    worker = serve("--policy", "held.toml", config="")
+    table = {"text": "1;2,5", "options": {"separator": ";", "decimal": ",", "header": "none"}}
+    held = worker.run("result = t.values.tolist()", job_id="j", inputs={"t": table})
+    release(worker.client("approver", "default"), held)
+    assert worker.ended("j")["result"] == [[1, 2.5]]

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import sqlite3
 from pathlib import Path
 
 import pytest
@@ -28,8 +27,7 @@ def log_is_synced(worker):
 @contextlib.contextmanager
 def reading(worker):
     """Holds one view of the store, as a backup does."""
-    address = f"file:{worker.state}/snipgate.db?mode=ro"
-    with contextlib.closing(sqlite3.connect(address, uri=True)) as reader:
+    with worker.sqlite() as reader:
         reader.executescript("BEGIN; SELECT count(*) FROM records")
         yield reader
 

@@ -244,7 +244,7 @@ def test_files_come_with_any_cell_and_can_be_downloaded(worker, name, first):
         assert got.headers["Content-Type"] == "application/octet-stream"
         assert got.headers.get_filename() == path.partition("/")[2]
         assert worker("GET", route + "in%2Fx").raw == b"<p>"
-        for absent in ("in", "", "../x", "in//x", "%0d%0a"):
+        for absent in ("in", "", "../x", "in//x", "%0d%0a", "%ff"):
             assert worker("GET", route + absent).error_type == "not-found"
     worker.result("os.remove('in/x')", session=name)
     assert worker("GET", f"/v1/workspaces/{name}/files/in/x").error_type == "not-found"
@@ -334,3 +334,44 @@ def test_an_approval_does_not_outlast_the_state(approved):
     assert (answer["status"], answer["has_result"]) == ("unavailable", False) and is_told_once(
         answer
     )
+
+
+@pytest.mark.parametrize("stop", ["stop", "terminate"])
+def test_a_held_cell_outlasts_a_restart_only_if_it_needs_no_state(approved, stop):
+    worker, send, decide = approved
+    ann = worker.client("caller", "ann")
+    send("a = 1")
+    decide()
+    send("a", job_id="later")
+    held = {it: ann.run("a = 2", session=it, profile="held", job_id=it) for it in ("new", "gone")}
+    getattr(worker, stop)()
+    worker.start()
+    ann, ops = worker.client("caller", "ann"), worker.client("approver", "ops")
+    assert ann.job("later")["answer"]["error"]["type"] == "not-started"
+    assert ann.run("a", session="new", profile="held").error_type == "busy"
+    ann("DELETE", "/v1/sessions/gone")
+    assert ann.job("gone")["answer"]["status"] == "cancelled"
+    ops("POST", f"/v1/approvals/{held['new']['approval_id']}/release")
+    assert (ann.ended("new")["status"], ann.ended("new")["cell"]) == ("ok", 1)
+    assert ann.run("a", session="new")["state"] == "held"
+
+
+def test_a_sessions_own_files_outlast_its_worker_and_not_its_end(serve):
+    worker = serve("--workspaces", "0")
+    for name in ("kept", "deleted"):
+        worker.result("open('a', 'w').write('.')", session=name, files=[{"name": "b", "text": ""}])
+    worker.restart()
+    assert worker("GET", "/v1/workspaces")["workspaces"] == []
+    assert worker("GET", "/v1/sessions/kept/files/a").raw == b"."
+    answer = worker.run(LIST, session="kept")
+    assert answer["result"] == ["a", "b"] and "has kept" in answer["notices"][0]
+    assert [it["name"] for it in worker.records()[-1]["inputs"]] == ["a", "b"]
+    worker("DELETE", "/v1/sessions/deleted")
+    assert worker.result(LIST, session="deleted") == []
+
+    worker.command += ["--session-idle-seconds", "1"]
+    worker.restart()
+    worker.result("open('a', 'w').close()", session="expired")
+    eventually(lambda: worker("GET", "/v1/sessions/expired/files/a").status == 404)
+    answer = worker.run(LIST, session="expired")
+    assert answer["result"] == [] and "files are gone" in answer["notices"][0]

@@ -9,18 +9,7 @@ import subprocess
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from server import DRAW, ENVIRONMENT, PROGRAM, TOKEN, Client, eventually
-
-
-def refused(folder, *flags, **variables):
-    command = [PROGRAM, "serve", *flags]
-    defaults = {"SNIPGATE_STATE": "state", "SNIPGATE_LISTEN": "127.0.0.1:0", "SNIPGATE_WARM": "0"}
-    environment = ENVIRONMENT | defaults | variables
-    done = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=60
-    )
-    assert done.returncode == 2, done.stderr
-    return done.stderr
+from server import DRAW, ENVIRONMENT, PROGRAM, TOKEN, Client, eventually, refused
 
 
 def test_as_shipped_it_has_a_private_token_that_lasts(serve):
