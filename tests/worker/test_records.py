@@ -186,7 +186,8 @@ def test_sigterm_lets_runs_finish_and_takes_no_more(serve):
         eventually(lambda: worker.job("second").status == 200)
         worker.process.send_signal(signal.SIGTERM)
         eventually(lambda: worker("GET", "/readyz").error_type == "draining")
-        assert worker.run(DRAW).error_type == "draining"
+        refused = worker.run(DRAW)
+        assert (refused.error_type, refused.headers["Connection"]) == ("draining", "close")
         assert worker("GET", "/healthz").status == worker.check(DRAW).status == 200
         children = eventually(lambda: descendants(worker.process.pid))
         worker.cancel("first")

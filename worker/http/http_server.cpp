@@ -87,7 +87,9 @@ struct HttpCallbacks {
     server.dispatcher_.log_and_count(exchange);
     server.connections_.responding(socket_of(connection), exchange.response->body->size(),
                                    is_early);
-    return send_response(connection, exchange, is_early);
+    // A load balancer chooses a worker for each connection, and the retry should find another.
+    return send_response(connection, exchange,
+                         is_early || exchange.response->status == MHD_HTTP_SERVICE_UNAVAILABLE);
   }
 
   static MHD_Result begin(HttpServer& server, MHD_Connection* connection, RequestHead given,
