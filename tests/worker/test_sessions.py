@@ -356,6 +356,18 @@ def test_a_held_cell_outlasts_a_restart_only_if_it_needs_no_state(approved, stop
     assert ann.run("a", session="new")["state"] == "held"
 
 
+def test_a_held_cell_does_not_take_a_workspace_from_a_session_opened_since(approved):
+    worker, send, _ = approved
+    route = f"/v1/approvals/{send('a = 1', workspace='w')['approval_id']}/release"
+    worker.restart()
+    ann, ops = worker.client("caller", "ann"), worker.client("approver", "ops")
+    ann.result("", session="since", workspace="w")
+    assert ops("POST", route).error_type == "workspace-in-use"
+    ann.result("", session="since")
+    ann("DELETE", "/v1/sessions/since")
+    assert ops("POST", route)["decision"] == "released"
+
+
 def test_a_sessions_own_files_outlast_its_worker_and_not_its_end(serve):
     worker = serve("--workspaces", "0")
     for name in ("kept", "deleted"):

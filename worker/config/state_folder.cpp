@@ -12,7 +12,6 @@
 #include <thread>
 
 #include "base/random_name.h"
-#include "worker/config/identifier.h"
 
 namespace snipgate::worker {
 namespace {
@@ -126,13 +125,21 @@ tl::expected<std::string, std::string> StateFolder::token_file(const std::string
   return path;
 }
 
-// If this fails, the next worker waits for this one's lease to end.
+// A copy of the folder has the id of a worker that may be alive, so the id is written with what
+// tells this very file. If this fails, the next worker waits for this one's lease to end.
 std::string StateFolder::replace_worker_id(const std::string& id) const {
+  struct stat status {};
+  const auto boot = read_small_file("/proc/sys/kernel/random/boot_id");
+  if (!boot || fstat(lock_.get(), &status) != 0) {
+    return "";
+  }
+  const std::string place = fmt::format(" {} {} {}", status.st_dev, status.st_ino, *boot);
   std::string last;
   read_some(lock_, last);
-  return pwrite(lock_.get(), id.data(), id.size(), 0) > 0 && last.size() == id.size() &&
-                 is_identifier(last)
-             ? last
+  const std::string line = id + place;
+  return ftruncate(lock_.get(), 0) == 0 && pwrite(lock_.get(), line.data(), line.size(), 0) > 0 &&
+                 last.size() == line.size() && last.ends_with(place)
+             ? last.substr(0, id.size())
              : "";
 }
 

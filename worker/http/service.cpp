@@ -50,6 +50,7 @@ struct Service::Running {
 
   ~Running() {
     warmer.request_stop();
+    store.stop_retrying();
     token_reader = {};
     cleaner = {};
     scheduler.stop();

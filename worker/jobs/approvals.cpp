@@ -23,20 +23,23 @@ bool Approvals::end(UnfinishedJob held, const JobResult& result, AdmissionLock a
   return scheduler_.finish(job, result) ? true : throw StoreError("its end was not recorded");
 }
 
-bool Approvals::release_cell(const UnfinishedJob& held, const std::string& approver) {
+ApiResult<bool> Approvals::release_cell(const UnfinishedJob& held, const std::string& approver) {
   const JobPointer job = scheduler_.take_held(held.record);
   if (!job) {
     return false;
   }
   try {
-    const std::optional<std::int64_t> turn = jobs_.release(job->record, job->request, approver);
-    // Only the end of this worker's lease lets another take it.
-    scheduler_.release(job, turn ? *turn : throw LeaseLost());
+    return jobs_.release(job->record, job->request, approver)
+        .map([&](std::optional<std::int64_t> turn) {
+          // Only the end of this worker's lease lets another take it.
+          scheduler_.release(job, turn ? *turn : throw LeaseLost());
+          return true;
+        })
+        .or_else([&](const ApiError& /*error*/) { scheduler_.hold_again(job); });
   } catch (...) {
     scheduler_.hold_again(job);
     throw;
   }
-  return true;
 }
 
 ApiResult<JobPointer> Approvals::restore(const UnfinishedJob& held, HeldRequest stored) {
@@ -100,23 +103,23 @@ ApiResult<bool> Approvals::release_from_store(const UnfinishedJob& held,
     return recovery_.end_held(std::move(outdated),
                               approval_outdated("The policy or the session has changed"));
   }
-  return scheduler_.take_slot(job->request).and_then([&](QuotaLease slot) -> ApiResult<bool> {
-    const std::optional<std::int64_t> turn =
-        jobs_.release(job->record, job->request, approver, sessions_.opening_of(job->session));
-    if (turn) {
-      job->record.turn = *turn;
-      job->slot = std::move(slot);
-      job->memory = std::move(memory);
-      if (job->session) {
-        sessions_.add_cell(job->session, job->record.job_id);
-      }
-      scheduler_.add(job, {});
-    }
-    if (!turn && find_held_job(*store_.connect(), held.record.approval_id)) {
-      return api_error(ApiErrorCode::kBusy, "Another worker has just opened a session.");
-    }
-    return turn.has_value();
-  });
+  ApiResult<QuotaLease> slot = scheduler_.take_slot(job->request);
+  if (!slot) {
+    return tl::unexpected(slot.error());
+  }
+  return jobs_.release(job->record, job->request, approver, sessions_.opening_of(job->session))
+      .map([&](std::optional<std::int64_t> turn) {
+        if (turn) {
+          job->record.turn = *turn;
+          job->slot = *std::move(slot);
+          job->memory = std::move(memory);
+          if (job->session) {
+            sessions_.add_cell(job->session, job->record.job_id);
+          }
+          scheduler_.add(job, {});
+        }
+        return turn.has_value();
+      });
 }
 
 Response Approvals::decide(const Principal& approver, const std::string& approval_id, bool releases,

@@ -37,7 +37,7 @@ class Approvals {
 
   // Each of these gives false if the run is no longer held.
   bool end(UnfinishedJob held, const JobResult& result, AdmissionLock admission);
-  bool release_cell(const UnfinishedJob& held, const std::string& approver);
+  ApiResult<bool> release_cell(const UnfinishedJob& held, const std::string& approver);
   ApiResult<bool> release_from_store(const UnfinishedJob& held, const std::string& approver,
                                      QuotaLease& memory);
   // The job as this worker would run it, or null if the approval does not cover that.

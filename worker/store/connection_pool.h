@@ -1,6 +1,7 @@
 // Lends connections to the store, each to one thread at a time.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -23,18 +24,23 @@ class ConnectionPool {
   using Connection = std::unique_ptr<Database, GiveBack>;
 
   // Each is opened at its first use, and again when it has broken.
-  ConnectionPool(std::size_t size, Open open) : open_(std::move(open)), free_(size) {}
+  ConnectionPool(std::size_t size, Open open) : size_(size), open_(std::move(open)) {}
 
   // Waits for a free one, so a thread must not take a second.
   Connection take();
+  // Whether the last `take` could get none.
+  bool is_failing() const { return is_failing_; }
 
  private:
   void give_back(Database* database);
 
+  const std::size_t size_;
   const Open open_;
   std::mutex mutex_;
-  std::condition_variable has_free_;
-  std::vector<std::unique_ptr<Database>> free_;
+  std::condition_variable changed_;
+  std::vector<std::unique_ptr<Database>> idle_;
+  std::size_t lent_ = 0;
+  std::atomic<bool> is_failing_ = false;
 };
 
 using Connection = ConnectionPool::Connection;

@@ -26,6 +26,11 @@ struct StoreUnreachable : StoreError {
   using StoreError::StoreError;
 };
 
+// An import or an upgrade has locked the whole store, for as long as it takes.
+struct StoreLocked : StoreUnreachable {
+  StoreLocked() : StoreUnreachable("an import or an upgrade has locked the store") {}
+};
+
 // The job is no longer this worker's to record.
 struct LeaseLost : StoreError {
   LeaseLost() : StoreError("the worker has lost its lease") {}

@@ -7,20 +7,19 @@
 namespace snipgate::worker {
 namespace {
 
-// Only the oldest are looked at, so this takes no longer in a large store. Each caller's go under
-// its own lock, since deleting an answer changes its budget.
+// Each caller's go under its own lock, since deleting an answer changes its budget.
 void delete_oldest(Store& store, std::string_view table, std::string_view key,
                    std::string_view time, std::int64_t age_ms) {
   const std::string expired = fmt::format(
-      "FROM (SELECT {1}, caller, {2} FROM {0} ORDER BY {1} LIMIT 500) AS oldest "
-      "WHERE {2} < now_ms() - ?",
-      table, key, time);
+      "FROM (SELECT {1}, caller FROM {0} WHERE {2} < ? ORDER BY {2} LIMIT 500) AS oldest", table,
+      key, time);
   const Connection database = store.connect();
-  for (const std::string& caller : database->texts("SELECT DISTINCT caller " + expired, {age_ms})) {
+  const std::int64_t before = database->number("SELECT now_ms()") - age_ms;
+  for (const std::string& caller : database->texts("SELECT DISTINCT caller " + expired, {before})) {
     Transaction transaction(*database, caller);
-    database->run(fmt::format("DELETE FROM {0} WHERE {1} IN (SELECT {1} {2} AND caller = ?)", table,
-                              key, expired),
-                  {age_ms, caller});
+    database->run(fmt::format("DELETE FROM {0} WHERE {1} IN (SELECT {1} {2} WHERE caller = ?)",
+                              table, key, expired),
+                  {before, caller});
     transaction.commit();
   }
 }

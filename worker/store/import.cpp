@@ -158,56 +158,74 @@ class StoreCopy {
     }
   }
 
-  // Of two with one name, the one that was used last keeps it, unless the other is in use now.
-  void settle_workspace_names() {
-    constexpr std::string_view kRename =
-        "UPDATE workspaces SET name = ?3 WHERE caller = ?1 AND name = ?2";
-    for (const std::string& id : source_.texts("SELECT id || '' FROM workspaces")) {
-      std::string caller;
-      std::string name;
-      bool ours_gives_way = false;
-      {
-        Rows ours = source_.query(
-            "SELECT caller, name, open_jobs, expires_ms FROM workspaces WHERE id = ?", {id});
-        ours.next();
-        caller = ours.text(0);
-        name = ours.text(1);
-        Rows theirs = target_.query(
-            "SELECT open_jobs + (SELECT count(*) FROM open_sessions WHERE caller = ?1 "
-            "AND workspace = ?2), expires_ms FROM workspaces WHERE caller = ?1 AND name = ?2",
-            {caller, name});
-        if (!theirs.next()) {
-          continue;
-        }
-        if (ours.number(2) > 0 && theirs.number(0) > 0) {
-          throw StoreError(fmt::format(
-              "the workspace `{}` of the caller `{}` has jobs that have not ended, both here and "
-              "in the database; start this store's worker, and end them",
-              name, caller));
-        }
-        ours_gives_way =
-            theirs.number(0) > 0 || (ours.number(2) == 0 && ours.number(3) <= theirs.number(1));
-      }
-      const std::string other = free_name(caller, name);
-      (ours_gives_way ? source_ : target_).run(kRename, {caller, name, other});
-      renamings_ += fmt::format("  `{}` had two workspaces called `{}`; {} is now `{}`\n", caller,
-                                name, ours_gives_way ? "this store's" : "the other", other);
+  // Of two with one name, the one that was used last keeps it, unless the other is in use now. This
+  // gives the side that must take another, or null if the name is not taken.
+  Database* side_to_rename(const std::string& caller, const std::string& name) {
+    Rows ours =
+        source_.query("SELECT open_jobs, expires_ms FROM workspaces WHERE caller = ? AND name = ?",
+                      {caller, name});
+    Rows theirs = target_.query(
+        "SELECT open_jobs + (SELECT count(*) FROM open_sessions WHERE caller = ?1 "
+        "AND workspace = ?2), expires_ms FROM workspaces WHERE caller = ?1 AND name = ?2",
+        {caller, name});
+    if (!ours.next() || !theirs.next()) {
+      return nullptr;
     }
+    if (ours.number(0) > 0 && theirs.number(0) > 0) {
+      throw StoreError(fmt::format(
+          "the workspace `{}` of the caller `{}` has jobs that have not ended, both here and "
+          "in the database; start this store's worker, and end them",
+          name, caller));
+    }
+    return theirs.number(0) > 0 || (ours.number(0) == 0 && ours.number(1) <= theirs.number(1))
+               ? &source_
+               : &target_;
+  }
+
+  void settle_workspace_names() {
+    for (const std::string& caller : source_.texts("SELECT DISTINCT caller FROM workspaces")) {
+      for (const std::string& name :
+           source_.texts("SELECT name FROM workspaces WHERE caller = ?", {caller})) {
+        if (Database* side = side_to_rename(caller, name)) {
+          rename_workspace(*side, caller, name);
+        }
+      }
+    }
+  }
+
+  // A session's own files become a workspace, since no session can have them.
+  void rename_workspace(Database& side, const std::string& caller, const std::string& name) {
+    const bool is_sessions = name.starts_with('/');
+    const std::string shown = name.substr(is_sessions ? 1 : 0);
+    const std::string other = free_name(caller, shown);
+    side.run("UPDATE workspaces SET name = ?3 WHERE caller = ?1 AND name = ?2",
+             {caller, name, other});
+    side.run(
+        "UPDATE sessions SET renamed_workspace = ?3 WHERE caller = ?1 AND "
+        "coalesce(renamed_workspace, (SELECT workspace FROM records WHERE id = record)) = ?2",
+        {caller, name, other});
+    renamings_ +=
+        fmt::format("  `{}` had two {} called `{}`; {} files are now in the workspace `{}`\n",
+                    caller, is_sessions ? "sessions" : "workspaces", shown,
+                    &side == &source_ ? "this store's" : "the other's", other);
   }
 
   // Of two with one name, the one with the later cell stays, unless the other is open now.
   void merge_sessions() {
-    for (Rows row = source_.query(
-             "SELECT record + ?, caller, name, memory_bytes, seed, keeps_files FROM sessions",
-             {last_record_});
+    for (Rows row =
+             source_.query("SELECT record + ?, caller, name, memory_bytes, seed, keeps_files, "
+                           "renamed_workspace FROM sessions",
+                           {last_record_});
          row.next();) {
       target_.run(
-          "INSERT INTO sessions AS old VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (caller, name) "
-          "DO UPDATE SET record = ?1, memory_bytes = ?4, seed = ?5, keeps_files = ?6 "
+          "INSERT INTO sessions AS old VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) "
+          "ON CONFLICT (caller, name) DO UPDATE SET record = ?1, memory_bytes = ?4, seed = ?5, "
+          "keeps_files = ?6, renamed_workspace = ?7 "
           "WHERE (SELECT received_ms FROM records WHERE id = ?1) > "
           "(SELECT received_ms FROM records WHERE id = old.record) "
           "AND NOT EXISTS (SELECT 1 FROM open_sessions WHERE caller = ?2 AND name = ?3)",
-          {row.value(0), row.value(1), row.value(2), row.value(3), row.value(4), row.value(5)});
+          {row.value(0), row.value(1), row.value(2), row.value(3), row.value(4), row.value(5),
+           row.value(6)});
     }
   }
 

@@ -86,9 +86,6 @@ void settle(Database& database, const OpenRecord& record, const Ending& ending, 
   if (record.charged && !record.time_limit) {
     refund_run(database, record.caller, record.received_ms);
   }
-  if (!record.approval_id.empty()) {
-    remove_held_run(database, record.id);
-  }
   if (turn != 0) {
     StoredWorkspace::end_turn(database, turn);
   }
@@ -122,6 +119,9 @@ void close_own_job(Store& store, const OpenRecord& record, const Ending& ending,
                                  {worker_id, worker_id});
     if (turn) {
       settle(database, record, ending, *turn, kept);
+      if (!record.approval_id.empty()) {
+        remove_held_run(database, record.id);
+      }
       if (!record.session.empty()) {
         describe_session(database, record, session_description);
       }
@@ -146,6 +146,8 @@ bool close_stored_job(Store& store, const UnfinishedJob& job, const Ending& endi
                                "coalesce(owner, '') = ?9 AND coalesce(allowed_ms, 0) = ?10",
                                {job.owner_id, record.time_limit ? record.time_limit->count() : 0});
   if (turn) {
+    // It may have been held since it was read.
+    remove_held_run(*database, record.id);
     settle(*database, record, ending, *turn, std::nullopt);
     transaction.commit();
   }

@@ -57,11 +57,12 @@ std::optional<StoredJob> find_job(Database& database, const std::string& caller,
                                   const std::string& job_id) {
   // Again if it ends between the two queries.
   while (true) {
-    // Stores that were merged can have one id twice, and the one that keeps it may be the earlier.
+    // Stores that were merged can have one id twice, and the one that ran may be the earlier.
     Rows row = database.query(
         "SELECT id, fingerprint, finished_ms, stored_ms, body "
         "FROM records LEFT JOIN answers ON record = id WHERE id = (SELECT id FROM records "
-        "WHERE caller = ? AND job_id = ? ORDER BY fingerprint IS NULL, id DESC LIMIT 1)",
+        "WHERE caller = ? AND job_id = ? "
+        "ORDER BY fingerprint IS NULL, started_ms IS NULL, id DESC LIMIT 1)",
         {caller, job_id});
     if (!row.next()) {
       return std::nullopt;
@@ -79,6 +80,13 @@ bool is_job_id_taken(Database& database, const std::string& caller, const std::s
   return database.number(
              "SELECT 1 FROM records WHERE caller = ? AND job_id = ? AND fingerprint IS NOT NULL",
              {caller, job_id}) != 0;
+}
+
+bool has_twin_run(Database& database, const OpenRecord& record) {
+  return database.number(
+             "SELECT 1 FROM records WHERE caller = ? AND job_id = ? AND id <> ? "
+             "AND (started_ms IS NOT NULL OR (finished_ms IS NULL AND approver IS NOT NULL))",
+             {record.caller, record.job_id, record.id}) != 0;
 }
 
 std::vector<UnfinishedJob> own_and_orphaned_jobs(Database& database, const std::string& worker_id) {

@@ -40,6 +40,8 @@ struct StoredJob {
 std::optional<StoredJob> find_job(Database& database, const std::string& caller,
                                   const std::string& job_id);
 bool is_job_id_taken(Database& database, const std::string& caller, const std::string& job_id);
+// Whether another record with its job id has started, or is about to. Only an import makes two.
+bool has_twin_run(Database& database, const OpenRecord& record);
 
 // Those of this worker, and those whose owner is gone.
 std::vector<UnfinishedJob> own_and_orphaned_jobs(Database& database, const std::string& worker_id);

@@ -226,10 +226,26 @@ void JobStore::hold_cell(OpenRecord& record, const RunToHold& run) {
   });
 }
 
-std::optional<std::int64_t> JobStore::release(const OpenRecord& record, const JobRequest& request,
-                                              const std::string& approver,
-                                              const std::optional<SessionOpening>& opening) {
+ApiResult<void> JobStore::open_held_session(Database& database, const JobRequest& request,
+                                            const SessionOpening& opening) {
+  const std::string& caller = request.caller->name;
+  return (may_write_workspace(request)
+              ? check_no_session_has(database, caller, request.workspace, request.session)
+              : ApiResult<void>())
+      .and_then([&] { return check_session_count(database, caller, settings_); })
+      .and_then([&]() -> ApiResult<void> {
+        if (!open_session(database, request, opening, store_.worker_id())) {
+          return api_error(ApiErrorCode::kBusy, "Another worker has just opened its session.");
+        }
+        return {};
+      });
+}
+
+ApiResult<std::optional<std::int64_t>> JobStore::release(
+    const OpenRecord& record, const JobRequest& request, const std::string& approver,
+    const std::optional<SessionOpening>& opening) {
   const std::string& worker_id = store_.worker_id();
+  ApiResult<void> may_run;
   std::optional<std::int64_t> turn;
   store_.persist(record.term, [&](Database& database) {
     Transaction transaction(database, record.caller);
@@ -241,17 +257,21 @@ std::optional<std::int64_t> JobStore::release(const OpenRecord& record, const Jo
       turn = own.next() ? std::optional(own.number(0)) : std::nullopt;
       return;
     }
-    if (opening && !(check_session_count(database, record.caller, settings_) &&
-                     open_session(database, request, *opening, worker_id))) {
-      turn.reset();
-      return;
+    if (has_twin_run(database, record)) {
+      may_run =
+          api_error(ApiErrorCode::kJobConflict,
+                    "A job with this id, from another imported store, has run. Reject this one.");
+    } else if (opening) {
+      may_run = open_held_session(database, request, *opening);
     }
-    turn = add_turn(database, record);
-    database.run("UPDATE records SET approver = ?, owner = ?, turn = ? WHERE id = ?",
-                 {approver, worker_id, *turn, record.id});
-    transaction.commit();
+    if (may_run) {
+      turn = add_turn(database, record);
+      database.run("UPDATE records SET approver = ?, owner = ?, turn = ? WHERE id = ?",
+                   {approver, worker_id, *turn, record.id});
+      transaction.commit();
+    }
   });
-  return turn;
+  return may_run.map([&] { return turn; });
 }
 
 bool JobStore::has_approved_files(const OpenRecord& record, const JobRequest& request) {

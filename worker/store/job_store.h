@@ -40,10 +40,11 @@ class JobStore {
                     const std::vector<Finding>& findings);
   void hold_cell(OpenRecord& record, const RunToHold& run);
   // Makes a held job this worker's, and gives its turn. It gives nothing if the job is no longer
-  // held, or another worker has its session.
-  std::optional<std::int64_t> release(const OpenRecord& record, const JobRequest& request,
-                                      const std::string& approver,
-                                      const std::optional<SessionOpening>& opening = {});
+  // held. After an error it still is.
+  ApiResult<std::optional<std::int64_t>> release(const OpenRecord& record,
+                                                 const JobRequest& request,
+                                                 const std::string& approver,
+                                                 const std::optional<SessionOpening>& opening = {});
   // Whether the kept files that the run would find now are those that its approver was shown.
   bool has_approved_files(const OpenRecord& record, const JobRequest& request);
 
@@ -62,6 +63,8 @@ class JobStore {
   // Gives false for what `admit` gives nothing.
   ApiResult<bool> make_room(Database& database, const NewJob& job, OpenRecord& record,
                             std::int64_t bytes);
+  ApiResult<void> open_held_session(Database& database, const JobRequest& request,
+                                    const SessionOpening& opening);
 
   Store& store_;
   const Settings& settings_;

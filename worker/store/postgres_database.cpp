@@ -159,7 +159,7 @@ class PostgresDatabase : public Database {
     // A statement must see all that was committed before its transaction got its lock. A commit
     // that a crash could undo would let a job run twice. A plan that is made while a table is
     // small stays in use as it grows.
-    PostgresDatabase::script(fmt::format(
+    send_script(fmt::format(
         "SET search_path = snipgate; SET default_transaction_isolation = 'read committed';"
         "SELECT set_config('synchronous_commit', 'on', false) "
         "WHERE current_setting('synchronous_commit') = 'off';"
@@ -168,10 +168,7 @@ class PostgresDatabase : public Database {
         patience.count() * 3 / 4, patience.count() / 2));
   }
 
-  void script(const std::string& sql) override {
-    require(connection_ && pq().send_script(connection_.get(), sql.c_str()) != 0);
-    receive();
-  }
+  void script(const std::string& sql) override { send_script(sql); }
 
   Rows execute(std::string_view sql, std::span<const SqlValue> values) override {
     const Parameters parameters(values);
@@ -235,14 +232,26 @@ class PostgresDatabase : public Database {
  private:
   // Two callers whose names have the same hash merely wait for each other.
   void begin(const LockScope& scope) override {
-    std::string sql =
-        fmt::format("BEGIN; SELECT pg_advisory_xact_lock{}({}, -1)",
-                    std::holds_alternative<WholeStore>(scope) ? "" : "_shared", kApplicationId);
-    if (const auto* caller = std::get_if<std::string_view>(&scope)) {
-      sql += fmt::format("; SELECT pg_advisory_xact_lock({}, x'{}'::integer)", kApplicationId,
-                         sha256_of(*caller).substr(0, 7));
+    if (std::holds_alternative<WholeStore>(scope)) {
+      script(fmt::format("BEGIN; SELECT pg_advisory_xact_lock({}, -1)", kApplicationId));
+      return;
     }
-    script(sql);
+    const auto* caller = std::get_if<std::string_view>(&scope);
+    const std::string lock = caller == nullptr
+                                 ? "1"
+                                 : fmt::format("pg_advisory_xact_lock({}, x'{}'::integer)",
+                                               kApplicationId, sha256_of(*caller).substr(0, 7));
+    const PgResult locked = send_script(fmt::format(
+        "BEGIN; SELECT {} WHERE pg_try_advisory_xact_lock_shared({}, -1)", lock, kApplicationId));
+    if (pq().row_count(locked.get()) == 0) {
+      roll_back();
+      throw StoreLocked();
+    }
+  }
+
+  PgResult send_script(const std::string& sql) {
+    require(connection_ && pq().send_script(connection_.get(), sql.c_str()) != 0);
+    return receive();
   }
 
   void roll_back() noexcept override {

@@ -64,6 +64,8 @@ CREATE TABLE answers (
   body bytea NOT NULL
 );
 CREATE INDEX answers_of_callers ON answers (caller, record);
+CREATE INDEX records_by_age ON records (finished_ms) WHERE finished_ms IS NOT NULL;
+CREATE INDEX answers_by_age ON answers (stored_ms);
 
 CREATE TABLE budgets (
   caller text PRIMARY KEY,
@@ -131,6 +133,7 @@ CREATE TABLE sessions (
   memory_bytes bigint,
   seed bigint,
   keeps_files bigint NOT NULL,
+  renamed_workspace text,
   UNIQUE (caller, name)
 );
 

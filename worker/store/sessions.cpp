@@ -27,7 +27,8 @@ std::string workspace_for(const JobRequest& request) {
 std::optional<StoredSession> find_session(Database& database, const std::string& caller,
                                           const std::string& name) {
   Rows row = database.query(
-      "SELECT profile, workspace, memory_bytes, coalesce(seed, -1), keeps_files, cell "
+      "SELECT profile, coalesce(renamed_workspace, workspace), memory_bytes, coalesce(seed, -1), "
+      "keeps_files, cell "
       "FROM sessions JOIN records ON record = id WHERE sessions.caller = ? AND name = ?",
       {caller, name});
   if (!row.next()) {
@@ -158,8 +159,9 @@ void record_cell(Database& database, const OpenRecord& record, const SessionSett
   };
   database.run("UPDATE records SET cell = ?, verdict = 'allow' WHERE id = ?", {cell, record.id});
   database.run(
-      "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (caller, name) "
-      "DO UPDATE SET record = ?1, memory_bytes = ?4, seed = ?5, keeps_files = ?6",
+      "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL) ON CONFLICT (caller, name) "
+      "DO UPDATE SET record = ?1, memory_bytes = ?4, seed = ?5, keeps_files = ?6, "
+      "renamed_workspace = NULL",
       {record.id, record.caller, record.session, or_null(settings.memory_bytes),
        or_null(settings.seed), settings.keeps_files ? 1 : 0});
   if (!record.workspace.empty()) {

@@ -115,6 +115,13 @@ CREATE TABLE workers (
 -- The worker that has the job in its memory. A held run needs none.
 ALTER TABLE records ADD COLUMN owner TEXT;
 
+-- After an import, the ids are not in the order of time.
+CREATE INDEX records_by_age ON records (finished_ms) WHERE finished_ms IS NOT NULL;
+CREATE INDEX answers_by_age ON answers (stored_ms);
+
+-- The name that an import has given to the workspace of its last cell, if it had to change that.
+ALTER TABLE sessions ADD COLUMN renamed_workspace TEXT;
+
 -- The jobs that wait for a workspace, on any worker. The first of each may run.
 CREATE TABLE turns (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -70,13 +70,16 @@ Connection Store::connect() {
 
 void Store::persist(const std::stop_token& term, const std::function<void(Database&)>& step) {
   // A lease can last while this one step keeps failing, such as on a lock that an operator holds.
-  const Clock::time_point deadline = deadline_in(std::chrono::seconds(3 * settings_.lease_seconds));
-  while (lease_.is_in_force(term)) {
+  const std::chrono::seconds patience(3 * settings_.lease_seconds);
+  for (Clock::time_point deadline = deadline_in(patience); lease_.is_in_force(term);) {
     try {
       step(*connect());
       return;
-    } catch (const StoreUnreachable&) {
-      if (Clock::now() > deadline) {
+    } catch (const StoreUnreachable& error) {
+      if (dynamic_cast<const StoreLocked*>(&error) != nullptr) {
+        deadline = deadline_in(patience);
+      }
+      if (is_stopping_ || Clock::now() > deadline) {
         throw;
       }
       sleep_unless_stopped(std::chrono::milliseconds(100), term);
@@ -113,7 +116,8 @@ void Store::flush() {
 }
 
 bool Store::is_failing() {
-  return is_shared() ? !lease_.is_sound() : file_->has_failed() || flush_failed_;
+  return is_shared() ? !lease_.is_sound() || pool_.is_failing()
+                     : file_->has_failed() || flush_failed_;
 }
 
 }  // namespace snipgate::worker

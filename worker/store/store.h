@@ -41,6 +41,8 @@ class Store {
   // For a step of a job, which should outlast a restart of the database: it is tried again while
   // the job's term lasts. It must be safe to repeat after a commit whose outcome was lost.
   void persist(const std::stop_token& term, const std::function<void(Database&)>& step);
+  // From now on, `persist` tries only once.
+  void stop_retrying() { is_stopping_ = true; }
 
   // For SQLite: checkpoints its write-ahead log. For one thread only.
   void checkpoint();
@@ -66,6 +68,7 @@ class Store {
   // Unset at first: a worker that was killed may have left commits that are not on the disk.
   std::optional<int> flushed_changes_;
   std::atomic<bool> flush_failed_ = false;
+  std::atomic<bool> is_stopping_ = false;
 };
 
 }  // namespace snipgate::worker

@@ -5,7 +5,14 @@
 namespace snipgate::cli {
 
 Exit records_command(const Arguments& arguments) {
-  const auto store = worker::load_settings(arguments.settings).and_then(worker::store_address);
+  const auto& flags = arguments.settings;
+  const auto store = worker::load_settings(flags).and_then([&](worker::Settings settings) {
+    // A flag comes before a variable or the file.
+    if (flags.contains("state") && !flags.contains("store")) {
+      settings.store.clear();
+    }
+    return worker::store_address(settings);
+  });
   if (!store) {
     return print_error(store.error());
   }

@@ -116,9 +116,10 @@ def test_a_held_run_is_decided_once_from_any_worker(three, fields):
     a, b, c = three
 
     def hold():
-        held = a.run(DRAW + "  # draft", profile="held", **fields)
-        assert b.job(held["job_id"]).raw == held.raw
-        return held["job_id"], f"/v1/approvals/{held['approval_id']}"
+        job_id = a.run(DRAW + "  # draft", profile="held", **fields)["job_id"]
+        held = eventually(lambda: (it := a.job(job_id))["state"] == "held" and it)
+        assert b.job(job_id).raw == held.raw
+        return job_id, f"/v1/approvals/{held['approval_id']}"
 
     job_id, route = hold()
     assert [it["job_id"] for it in c.approver("GET", "/v1/approvals")["approvals"]] == [job_id]

@@ -1,6 +1,7 @@
 """A worker that dies or pauses, and a database that goes away."""
 
 import contextlib
+import shutil
 import signal
 import subprocess
 import sys
@@ -57,6 +58,13 @@ def test_only_a_dead_workers_jobs_are_closed(cluster):
     starting.result(DRAW, job_id="queued")
     assert [it["error_type"] for it in starting.records("--job", "queued")] == ["not-started", None]
     assert starting.job("alive")["state"] == "running"
+
+
+def test_a_copy_of_a_state_folder_does_not_pass_for_a_restart(cluster):
+    living = cluster.add()
+    occupy(living, "alive")
+    other = cluster.add(state=shutil.copytree(living.state, cluster.folder / "copy"))
+    assert other.job("alive")["state"] == "running"
 
 
 def test_a_paused_worker_kills_its_run_and_records_nothing(cluster):
@@ -119,6 +127,7 @@ def test_a_worker_that_stops_hands_over_its_sessions_at_once(cluster):
     stopping.result("n = 1", session="s")
     stopping.occupy("last")
     stopping.process.terminate()
+    eventually(lambda: stopping.log("draining"))
     answer = eventually(
         lambda: (it := other.run("1", session="s")).status == 200 and it["state_lost"]
     )
@@ -160,6 +169,37 @@ def test_a_run_outlasts_a_short_outage(shaky):
         shaky.server.start()
         assert running.result()["status"] == cancelling.result()["answer"]["status"] == "cancelled"
     assert [it["status"] for it in worker.records()] == ["cancelled"]
+
+
+def test_a_run_outlasts_a_long_import_and_others_are_told_to_retry(cluster):
+    worker = cluster.add("--lease-seconds", "100")
+    occupy(worker, "j")
+    with (
+        ThreadPoolExecutor() as pool,
+        subprocess.Popen(cluster.server.psql(cluster.url), stdin=subprocess.PIPE) as importer,
+    ):
+        importer.stdin.write(b"SELECT pg_advisory_lock(x'736e7067'::integer, -1);\n")
+        importer.stdin.flush()
+        eventually(lambda: worker.run("import sys").error_type == "store-failed")
+        cancelling = pool.submit(worker.cancel, "j")
+        assert worker.run(DRAW)["error"]["retry"] and not cancelling.done()
+    assert cancelling.result()["answer"]["status"] == "cancelled"
+
+
+def test_a_worker_makes_do_with_the_connections_that_it_is_allowed(cluster):
+    worker = cluster.add("--runs", "4")
+    name = cluster.url.rpartition("/")[2]
+    cluster.server.sql(f"ALTER DATABASE {name} CONNECTION LIMIT 0")
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(worker.result, ["result = 1"] * 24)) == {1}
+    cluster.server.sql(
+        # All but the first, which is the lease's.
+        "SELECT pg_terminate_backend(pid) FROM (SELECT pid FROM pg_stat_activity "
+        f"WHERE datname = '{name}' ORDER BY backend_start OFFSET 1) AS pool"
+    )
+    eventually(lambda: worker("GET", "/readyz").status == 503)
+    cluster.server.sql(f"ALTER DATABASE {name} CONNECTION LIMIT -1")
+    eventually(lambda: worker("GET", "/readyz").status == 200)
 
 
 def test_a_database_that_hangs_counts_as_absent(shaky):

@@ -82,13 +82,55 @@ def test_stores_are_merged_beside_running_workers(cluster, old, move_in):
     b.restart()
     b.stop()
     report = move_in(a.state, b.state / "snipgate.db")
-    assert "two workspaces called `w`; the other is now `w.2`" in report
+    assert "two workspaces called `w`; the other's files are now in the workspace `w.2`" in report
     assert [new("GET", f"/v1/workspaces/{it}/files/f").raw for it in ("w", "w.2")] == [
         b"newer",
         b"older",
     ]
     assert len(new.records()) == 6 and len(new.records("--job", "twice")) == 2
     assert new.run(DRAW, job_id="kept").raw == first.raw
+
+
+def test_merged_sessions_keep_their_own_files(cluster, old, move_in):
+    a, b = old("a"), old("b")
+    for worker, name in ((a, "a"), (b, "b")):
+        worker.result(f"open('f', 'w').write('{name}')", session=name, workspace="w")
+        worker.result(f"open('f', 'w').write('{name}')", session="chat")
+        worker.stop()
+    assert "two sessions called `chat`" in move_in(b.state, a.state)
+    new = cluster.add()
+    found = {it: new.result("result = open('f').read()", session=it) for it in ("a", "b", "chat")}
+    assert found == {"a": "a", "b": "b", "chat": "b"}
+    assert new("GET", "/v1/workspaces/chat.2/files/f").raw == b"a"
+    assert new.result("import os\nresult = os.listdir()", session="chat.2") == []
+
+
+def test_a_job_that_two_stores_hold_runs_once(cluster, old, move_in):
+    workers = [old("a"), old("b")]
+    held = [it.run(DRAW, profile="held", job_id="j")["approval_id"] for it in workers]
+    for worker in workers:
+        worker.stop()
+    move_in(*(it.state for it in workers))
+    new = cluster.add()
+    decisions = [new.approver("POST", f"/v1/approvals/{it}/release") for it in held]
+    assert [it.error_type for it in decisions] == [None, "job-conflict"]
+    assert new.ended("j")["status"] == "ok"
+
+
+def test_old_records_expire_behind_newer_ones(cluster, move_in, gate, tmp_path):
+    new = cluster.add("--record-days", "15000")
+    new.result(DRAW)
+    columns = "caller, job_id, route, workspace, profile, policy_digest, verdict, received_ms"
+    cluster.sql(
+        f"INSERT INTO records ({columns}, finished_ms) "
+        f"SELECT {columns}, finished_ms FROM records, generate_series(1, 600)"
+    )
+    stored_as_version_1(tmp_path / "a")
+    move_in("a/state")
+    cluster.sql("UPDATE records SET finished_ms = 1 WHERE job_id = 'refused'")
+    eventually(lambda: not new.records("--job", "refused"))
+    old = gate.json("records", "--state", "a/state", env={"SNIPGATE_STORE": cluster.url})[1]
+    assert [it["job_id"] for it in old["records"]] == ["kept", "refused"]
 
 
 def test_a_released_store_moves_in_and_stays_as_it_was(cluster, move_in, gate, tmp_path):
