@@ -54,12 +54,27 @@ def wait_until(condition: Callable[[], object]) -> None:
         time.sleep(0.01)
 
 
-def kill(_postgres: Postgres, victim: Service, _url: str) -> None:
+def freeze_in_a_run(postgres: Postgres, victim: Service, url: str) -> None:
+    """Or anywhere, if it has none for a while."""
+    query = (
+        "SELECT 1 FROM snipgate.records JOIN snipgate.workers ON workers.id = owner "
+        f"WHERE url = '{victim.url}' AND started_ms > 0 AND finished_ms IS NULL"
+    )
+    for _ in range(50):
+        victim.process.send_signal(signal.SIGCONT)
+        time.sleep(0.03)
+        victim.process.send_signal(signal.SIGSTOP)
+        if postgres.sql(query, url):
+            return
+
+
+def kill(postgres: Postgres, victim: Service, url: str) -> None:
+    freeze_in_a_run(postgres, victim, url)
     victim.process.kill()
 
 
 def pause(postgres: Postgres, victim: Service, url: str) -> None:
-    victim.process.send_signal(signal.SIGSTOP)
+    freeze_in_a_run(postgres, victim, url)
     query = f"SELECT 1 FROM snipgate.workers WHERE url = '{victim.url}'"
     wait_until(lambda: not postgres.sql(query, url))
     victim.process.send_signal(signal.SIGCONT)

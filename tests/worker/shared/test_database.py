@@ -1,12 +1,11 @@
 """The database's URL, its tables and their version."""
 
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from server import DRAW, ENVIRONMENT, PROGRAM, eventually, refused
+from server import DRAW, eventually, refused
 
 SECRET = "hunter2"
 # The names of the tables and their columns, in order.
@@ -137,9 +136,8 @@ def test_a_roles_own_defaults_do_not_weaken_it(cluster):
     assert cluster.sql("SELECT settings FROM records") == "on read committed"
 
 
-def test_only_a_shared_store_loads_libpq(cluster, serve):
-    def has_libpq(worker):
-        return "libpq" in Path(f"/proc/{worker.process.pid}/maps").read_text()
-
-    assert has_libpq(cluster.add()) and not has_libpq(serve())
-    assert "libpq" not in subprocess.check_output(["ldd", PROGRAM], env=ENVIRONMENT, text=True)
+def test_only_a_shared_store_needs_libpq(serve, tmp_path):
+    (tmp_path / "libpq.so.5").write_text("No library.")
+    without = {"LD_LIBRARY_PATH": str(tmp_path)}
+    assert "needs libpq.so.5" in refused(tmp_path, "--store=postgresql://127.0.0.1/d", **without)
+    serve(environment=without).result(DRAW)

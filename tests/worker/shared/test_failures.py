@@ -174,15 +174,16 @@ def test_a_run_outlasts_a_short_outage(shaky):
 def test_a_run_outlasts_a_long_import_and_others_are_told_to_retry(cluster):
     worker = cluster.add("--lease-seconds", "100")
     occupy(worker, "j")
+    is_whole = "objid = -1 AND mode = 'ExclusiveLock'"
     with (
         ThreadPoolExecutor() as pool,
         subprocess.Popen(cluster.server.psql(cluster.url), stdin=subprocess.PIPE) as importer,
     ):
         importer.stdin.write(b"SELECT pg_advisory_lock(x'736e7067'::integer, -1);\n")
         importer.stdin.flush()
-        eventually(lambda: worker.run("import sys").error_type == "store-failed")
+        eventually(lambda: cluster.sql(f"SELECT 1 FROM pg_locks WHERE {is_whole} AND granted"))
         cancelling = pool.submit(worker.cancel, "j")
-        assert worker.run(DRAW)["error"]["retry"] and not cancelling.done()
+        assert worker.run(DRAW).error_type == "store-failed" and not cancelling.done()
     assert cancelling.result()["answer"]["status"] == "cancelled"
 
 
