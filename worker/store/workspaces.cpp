@@ -17,7 +17,7 @@ tl::unexpected<ApiError> used_up(ApiErrorCode code, const std::string& what, Pas
 }
 
 // A workspace outlasts its jobs, and the session that has its files.
-const std::string kHasExpired =
+constexpr std::string_view kHasExpired =
     "open_jobs = 0 AND expires_ms <= now_ms() AND NOT EXISTS (SELECT 1 FROM open_sessions "
     "WHERE open_sessions.caller = workspaces.caller AND workspace = workspaces.name)";
 
@@ -48,7 +48,8 @@ HashedFiles::HashedFiles(const std::vector<SuppliedFile>& all) : files(&all) {
 std::optional<StoredWorkspace> StoredWorkspace::find(Database& database, const std::string& caller,
                                                      const std::string& name) {
   const std::int64_t id = database.number(
-      "SELECT id FROM workspaces WHERE caller = ? AND name = ? AND NOT (" + kHasExpired + ")",
+      fmt::format("SELECT id FROM workspaces WHERE caller = ? AND name = ? AND NOT ({})",
+                  kHasExpired),
       {caller, name});
   return id == 0 ? std::nullopt : std::optional(StoredWorkspace(database, id));
 }
@@ -103,11 +104,13 @@ ApiResult<void> StoredWorkspace::open_job(Database& database, const Principal& c
 }
 
 std::vector<std::string> StoredWorkspace::callers_with_expired(Database& database) {
-  return database.texts("SELECT DISTINCT caller FROM workspaces WHERE " + kHasExpired);
+  return database.texts(
+      fmt::format("SELECT DISTINCT caller FROM workspaces WHERE {}", kHasExpired));
 }
 
 void StoredWorkspace::remove_expired(Database& database, const std::string& caller) {
-  database.run("DELETE FROM workspaces WHERE caller = ? AND " + kHasExpired, {caller});
+  database.run(fmt::format("DELETE FROM workspaces WHERE caller = ? AND {}", kHasExpired),
+               {caller});
 }
 
 void StoredWorkspace::close_job(std::optional<std::chrono::milliseconds> used) const {
