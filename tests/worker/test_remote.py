@@ -150,14 +150,15 @@ def test_time_spent_on_a_run_does_not_use_up_the_retries(remote, worker):
 
 
 @pytest.mark.parametrize("known", [True, False])
-def test_a_networked_job_is_resent_only_to_a_worker_that_knows_it(remote, worker, known):
+@pytest.mark.parametrize("headers", [{}, OURS], ids=["from-a-router", "from-a-worker"])
+def test_a_networked_job_is_resent_only_to_a_worker_that_knows_it(remote, worker, known, headers):
     real, requests = worker.run("result = 1").body, []
 
     def router(asked):
         if isinstance(asked, str):
             return (200 if known else 404, OURS, {})
         requests.append(asked)
-        return (200, OURS, real) if len(requests) > 1 else (502, {}, {})
+        return (200, OURS, real) if len(requests) > 1 else (502, headers, {})
 
     with fake_worker(router) as url:
         document = remote(url, "result = 1", "--profile", "research")

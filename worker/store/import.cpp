@@ -69,10 +69,10 @@ class StoreCopy {
         last_workspace_(target.number("SELECT max(id) FROM workspaces")) {}
 
   std::string run() {
-    if (has_record("max")) {
+    if (has_record("max") && has_last_ending()) {
       return "it was imported before\n";
     }
-    if (has_record("min")) {
+    if (has_record("min") || has_record("max")) {
       throw StoreError(
           "it was imported before, and a worker has used it since, so its budgets and workspaces "
           "would count twice; `snipgate records --state` still reads it");
@@ -114,6 +114,17 @@ class StoreCopy {
     return row.next() &&
            target_.number(
                "SELECT 1 FROM records WHERE caller = ? AND job_id = ? AND received_ms = ?",
+               {row.value(0), row.value(1), row.value(2)}) != 0;
+  }
+
+  // A worker can end a job, such as a held one, without adding a record.
+  bool has_last_ending() {
+    Rows row = source_.query(
+        "SELECT caller, job_id, finished_ms FROM records WHERE finished_ms IS NOT NULL "
+        "ORDER BY finished_ms DESC LIMIT 1");
+    return !row.next() ||
+           target_.number(
+               "SELECT 1 FROM records WHERE caller = ? AND job_id = ? AND finished_ms = ?",
                {row.value(0), row.value(1), row.value(2)}) != 0;
   }
 

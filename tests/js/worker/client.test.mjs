@@ -133,6 +133,17 @@ describe("a run", () => {
     assert.match(result.feedback(), new RegExp(`job \`${result.jobId}\`, which may have run`));
   });
 
+  test("that a worker has passed on without an answer is fetched, not sent again", async () => {
+    const error = { type: "worker-unreachable", message: "No answer.", retry: true };
+    const headers = { "Snipgate-Api": "2", "Retry-After": "1" };
+    const lossy = troubledFetch(async (send) => {
+      await (await send()).arrayBuffer();
+      return Response.json({ error }, { status: 502, headers });
+    });
+    assert.ok((await worker.sandbox({ fetch: lossy }).run("pass")).ok);
+    assert.equal(lossy.runs, 1);
+  });
+
   test("is sent again after Retry-After if it was not taken", async () => {
     const error = { type: "busy", message: "Busy.", retry: true };
     const headers = { "Snipgate-Api": "2", "Retry-After": "1" };

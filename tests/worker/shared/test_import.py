@@ -160,3 +160,14 @@ def test_either_all_stores_move_in_or_none(cluster, old, move_in, gate, tmp_path
     worker.stop()
     assert "a worker has used it since" in move_in(worker.state, status=2)
     assert "name the PostgreSQL database" in gate("import-store", worker.state).stderr
+
+
+def test_a_store_that_has_ended_a_job_since_does_not_pass_for_imported(old, move_in):
+    worker = old("a")
+    worker.run(DRAW, profile="held", job_id="j")
+    worker.stop()
+    move_in(worker.state)
+    worker.start()
+    worker.cancel("j")
+    worker.stop()
+    assert "a worker has used it since" in move_in(worker.state, status=2)
